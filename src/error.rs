@@ -1,0 +1,90 @@
+//! The one error type.
+
+use std::fmt::{self, Debug, Display};
+
+/// The result of a call that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong. Its message names the body, the value and the remedy.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, PartialEq, Eq)]
+struct Details {
+    kind: ErrorKind,
+    body: Option<usize>,
+    field: Option<&'static str>,
+    message: String,
+}
+
+/// The class of an [`Error`], for programs that react to it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A value that describes nothing, such as a NaN, a negative size or a zero quaternion.
+    InvalidInput,
+    /// A handle to a removed body, or a pending step that can't be collected any more.
+    Stale,
+    /// The adapter that was demanded is missing.
+    NoAdapter,
+    /// There are more pairs or neighbours than the limit allows.
+    PairLimit,
+    /// There are more bodies than the back end can hold.
+    BodyLimit,
+    /// The device was lost, ran out of memory or did not finish its work.
+    Device,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new(Details { kind, body: None, field: None, message: message.into() }))
+    }
+
+    /// Reads "`field` is `value`: `remedy`".
+    #[cold]
+    pub(crate) fn invalid(field: &'static str, value: impl Display, remedy: &str) -> Self {
+        let mut error = Self::new(ErrorKind::InvalidInput, format!("{field} is {value}: {remedy}"));
+        error.0.field = Some(field);
+        error
+    }
+
+    #[cold]
+    pub(crate) fn of_body(mut self, index: usize) -> Self {
+        self.0.body = Some(index);
+        self
+    }
+
+    /// The class of this error.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The index of the body at fault, if there is one.
+    pub fn body(&self) -> Option<usize> {
+        self.0.body
+    }
+
+    /// The name of the field or argument at fault, if there is one.
+    pub fn field(&self) -> Option<&str> {
+        self.0.field
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(body) = self.0.body {
+            write!(f, "body {body}: ")?;
+        }
+        f.write_str(&self.0.message)
+    }
+}
+
+// `main` and `unwrap` print this form, so it reads as a sentence too.
+impl Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.0.kind)
+    }
+}
+
+impl std::error::Error for Error {}

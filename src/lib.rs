@@ -1,0 +1,12 @@
+//! Collision detection in 2D and 3D.
+
+pub use glam;
+
+mod error;
+mod space;
+mod threads;
+pub use error::{Error, ErrorKind, Result};
+pub use space::{Pose, Pose2, Pose3, Vector};
+
+mod bounds;
+pub use bounds::{Aabb, Aabb2, Aabb3, Sphere, Sphere2, Sphere3};
