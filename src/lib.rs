@@ -10,3 +10,6 @@ pub use space::{Pose, Pose2, Pose3, Vector};
 
 mod bounds;
 pub use bounds::{Aabb, Aabb2, Aabb3, Sphere, Sphere2, Sphere3};
+
+mod construct;
+pub use construct::decompose_polygon;

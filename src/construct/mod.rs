@@ -1,0 +1,27 @@
+//! Convex hulls and convex decompositions. Every decision is an exact predicate, so nothing here
+//! has a tolerance.
+
+mod decompose;
+mod hull_2d;
+mod hull_3d;
+
+pub use decompose::decompose_polygon;
+pub(crate) use hull_2d::hull_2d;
+pub(crate) use hull_3d::{Hull, hull_3d};
+
+use glam::{Vec2, Vec3};
+
+/// Twice the area of a triangle, positive if it runs anticlockwise. The sign is exact.
+#[inline]
+fn turn(a: Vec2, b: Vec2, c: Vec2) -> f64 {
+    let coord = |p: Vec2| robust::Coord { x: p.x, y: p.y };
+    robust::orient2d(coord(a), coord(b), coord(c))
+}
+
+/// Six times the volume of a tetrahedron, positive if `a`, `b`, `c` run anticlockwise as seen from
+/// `point`. The sign is exact.
+#[inline]
+fn height([a, b, c]: [Vec3; 3], point: Vec3) -> f64 {
+    let coord = |p: Vec3| robust::Coord3D { x: p.x, y: p.y, z: p.z };
+    -robust::orient3d(coord(a), coord(b), coord(c), coord(point))
+}
