@@ -3,7 +3,7 @@
 use std::fmt::{Debug, Display};
 use std::ops::{Add, Mul, Neg, Sub};
 
-use glam::{Quat, Vec2, Vec3, Vec4};
+use glam::{DQuat, Quat, Vec2, Vec3, Vec4};
 
 use crate::{Error, Result};
 
@@ -152,6 +152,24 @@ impl<V: Vector> Pose<V> {
     #[inline]
     pub(crate) fn turn(&self) -> [f32; 4] {
         self.turn.0
+    }
+
+    /// The pose nearest to a rotation in space, which in 2D is about z.
+    pub(crate) fn from_quat(position: V, rotation: DQuat) -> Self {
+        let turn = match V::DIM {
+            2 => Vec2::pack((2.0 * rotation.z.atan2(rotation.w)) as f32),
+            _ => Vec3::pack(rotation.as_quat()),
+        };
+        Self { position, turn }
+    }
+
+    /// The rotation of a checked pose as a unit quaternion, which in 2D is about z.
+    pub(crate) fn quat(&self) -> DQuat {
+        let turn = self.turn().map(f64::from);
+        match V::DIM {
+            2 => DQuat::from_rotation_z(turn[1].atan2(turn[0])),
+            _ => DQuat::from_array(turn).normalize(),
+        }
     }
 
     #[inline]
