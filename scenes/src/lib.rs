@@ -1,0 +1,17 @@
+//! Seeded scenes for tests, examples, the viewer and benchmarks.
+//!
+//! A scene is plain data, so that a renderer or another library can build its own shapes from it.
+//! Its density is the same for any body count, and its bodies are in no spatial order. Lengths are
+//! in metres, y is up, and speeds are per frame.
+
+mod form;
+mod kind;
+mod layouts;
+mod scene;
+mod space;
+
+pub use form::Form;
+pub use kind::{AnyScene, Kind};
+pub use layouts::{clusters, crowd, gas, mixed, pile, plaza, resting};
+pub use scene::{Body, Scene};
+pub use space::Space;
