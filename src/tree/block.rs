@@ -1,0 +1,149 @@
+//! Eight boxes side by side, and the SIMD tests on them.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
+use glam::Vec3;
+
+use crate::Aabb3;
+
+pub(super) const WIDTH: usize = 8;
+
+/// A box with its collision filter. In an inner node the filter is the OR of those below.
+///
+/// The shaders read the same layout.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Item {
+    pub min: Vec3,
+    pub layers: u32,
+    pub max: Vec3,
+    pub mask: u32,
+}
+
+impl Item {
+    /// Meets nothing, and leaves a union as it was.
+    pub(crate) const NONE: Self =
+        Self { min: Vec3::INFINITY, layers: 0, max: Vec3::NEG_INFINITY, mask: 0 };
+
+    #[inline]
+    pub(crate) fn new(aabb: Aabb3) -> Self {
+        Self { min: aabb.min(), layers: u32::MAX, max: aabb.max(), mask: u32::MAX }
+    }
+
+    #[inline]
+    pub(crate) fn center(&self) -> Vec3 {
+        self.min * 0.5 + self.max * 0.5
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(64))]
+pub(super) struct Block {
+    min: [[f32; WIDTH]; 3],
+    max: [[f32; WIDTH]; 3],
+    layers: [u32; WIDTH],
+    mask: [u32; WIDTH],
+}
+
+impl Block {
+    pub(super) const EMPTY: Self = Self {
+        min: [[f32::INFINITY; WIDTH]; 3],
+        max: [[f32::NEG_INFINITY; WIDTH]; 3],
+        layers: [0; WIDTH],
+        mask: [0; WIDTH],
+    };
+
+    #[inline(always)]
+    pub(super) fn get(&self, lane: usize) -> Item {
+        let corner =
+            |axes: &[[f32; WIDTH]; 3]| Vec3::new(axes[0][lane], axes[1][lane], axes[2][lane]);
+        Item {
+            min: corner(&self.min),
+            layers: self.layers[lane],
+            max: corner(&self.max),
+            mask: self.mask[lane],
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, lane: usize, item: Item) {
+        for axis in 0..3 {
+            self.min[axis][lane] = item.min[axis];
+            self.max[axis][lane] = item.max[axis];
+        }
+        self.layers[lane] = item.layers;
+        self.mask[lane] = item.mask;
+    }
+
+    pub(super) fn union(&self) -> Item {
+        dispatch!(Level::new(), simd => self.union_with(simd))
+    }
+
+    #[inline(always)]
+    fn union_with<S: Simd>(&self, simd: S) -> Item {
+        let mut item = Item::NONE;
+        for axis in 0..3 {
+            item.min[axis] = f32x8::load_array(simd, self.min[axis]).reduce_min();
+            item.max[axis] = f32x8::load_array(simd, self.max[axis]).reduce_max();
+        }
+        for lane in 0..WIDTH {
+            item.layers |= self.layers[lane];
+            item.mask |= self.mask[lane];
+        }
+        item
+    }
+
+    /// A bit for each lane whose box touches `probe`'s and whose filter agrees with it.
+    #[inline(always)]
+    pub(super) fn meets<S: Simd>(&self, simd: S, probe: &Item) -> u32 {
+        let refused = (u32x8::load_array(simd, self.layers) & probe.mask).simd_eq(0)
+            | (u32x8::load_array(simd, self.mask) & probe.layers).simd_eq(0);
+        let mut hit = !refused;
+        for axis in 0..3 {
+            hit &= f32x8::load_array(simd, self.min[axis]).simd_le(probe.max[axis])
+                & f32x8::load_array(simd, self.max[axis]).simd_ge(probe.min[axis]);
+        }
+        hit.to_bitmask() as u32
+    }
+
+    /// A bit for each lane with a layer in `mask`. Empty lanes have none.
+    #[inline(always)]
+    pub(super) fn on_layers<S: Simd>(&self, simd: S, mask: u32) -> u32 {
+        (u32x8::load_array(simd, self.layers) & mask).simd_ne(0).to_bitmask() as u32
+    }
+
+    /// Along one axis, the interval of shifts of `probe` at which it overlaps each lane.
+    #[inline(always)]
+    pub(super) fn shifts<S: Simd>(
+        &self,
+        simd: S,
+        probe: &Item,
+        axis: usize,
+    ) -> (f32x8<S>, f32x8<S>) {
+        (
+            f32x8::load_array(simd, self.min[axis]) - probe.max[axis],
+            f32x8::load_array(simd, self.max[axis]) - probe.min[axis],
+        )
+    }
+}
+
+/// Makes each lane of `parents` the union of one block of `children`.
+pub(super) fn enclose(children: &[Block], parents: &mut [Block]) {
+    dispatch!(Level::new(), simd => {
+        for (parent, children) in parents.iter_mut().zip(children.chunks(WIDTH)) {
+            for lane in 0..WIDTH {
+                parent.set(lane, if lane < children.len() { children[lane].union_with(simd) } else { Item::NONE });
+            }
+        }
+    });
+}
+
+/// The indices of the set bits, lowest first.
+#[inline(always)]
+pub(super) fn lanes(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % WIDTH);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}

@@ -1,0 +1,121 @@
+use std::ops::ControlFlow;
+
+use glam::Vec3;
+
+use super::*;
+
+const SIZES: [usize; 8] = [0, 1, 2, 8, 9, 64, 65, 3000];
+
+/// On a lattice, so that many boxes touch exactly and brute force needs no tolerance.
+fn boxes(rng: &mut fastrand::Rng, count: usize) -> Vec<Aabb3> {
+    let side = (count as f32).cbrt() as i32 * 2 + 1;
+    let mut point = |range: std::ops::Range<i32>| {
+        Vec3::from_array([0; 3].map(|_| rng.i32(range.clone()) as f32))
+    };
+    (0..count)
+        .map(|_| (point(-side..side), point(0..4)))
+        .map(|(min, size)| Aabb3::new(min, min + size))
+        .collect()
+}
+
+fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
+    items.sort();
+    items
+}
+
+fn those(boxes: &[Aabb3], wanted: impl Fn(&Aabb3) -> bool) -> Vec<u32> {
+    (0..boxes.len() as u32).filter(|&index| wanted(&boxes[index as usize])).collect()
+}
+
+fn joined(first: &Tree, second: &Tree) -> Vec<[u32; 2]> {
+    let mut pairs = Vec::new();
+    let _ = Joiner::new(first, second).run(0..first.order.len(), |a, b| {
+        pairs.extend(
+            a.iter().zip(b).map(|(&a, &b)| [first.order[a as usize], second.order[b as usize]]),
+        );
+        ControlFlow::Continue(())
+    });
+    pairs
+}
+
+#[test]
+fn joins_match_brute_force() {
+    let rng = &mut fastrand::Rng::with_seed(1);
+    let all = |a: &[Aabb3], b: &[Aabb3]| -> Vec<[u32; 2]> {
+        (0..)
+            .zip(a)
+            .flat_map(|(i, a)| those(b, |b| a.overlaps(b)).into_iter().map(move |j| [i, j]))
+            .collect()
+    };
+    for count in SIZES {
+        let a = boxes(rng, count);
+        let tree = Tree::from_boxes(&a);
+        let within = joined(&tree, &tree).iter().map(|&[i, j]| [i.min(j), i.max(j)]).collect();
+        assert_eq!(
+            sorted(within),
+            all(&a, &a).into_iter().filter(|[i, j]| i < j).collect::<Vec<_>>()
+        );
+        for b in SIZES.map(|count| boxes(rng, count)) {
+            assert_eq!(sorted(joined(&tree, &Tree::from_boxes(&b))), all(&a, &b));
+        }
+    }
+}
+
+#[test]
+fn walks_match_brute_force_after_updates() {
+    let rng = &mut fastrand::Rng::with_seed(2);
+    for count in SIZES {
+        let mut all = boxes(rng, count);
+        let mut tree = Tree::from_boxes(&all);
+        for (slot, moved) in boxes(rng, count).into_iter().enumerate().step_by(5) {
+            all[tree.order[slot] as usize] = moved;
+            tree.update(slot, Item::new(moved));
+        }
+        for probe in boxes(rng, 40) {
+            let [mut touched, mut near, mut passed] = [vec![], vec![], vec![]];
+            let _ = tree.overlapping(probe, |index| {
+                touched.push(index);
+                ControlFlow::Continue(())
+            });
+            assert_eq!(sorted(touched), those(&all, |other| probe.overlaps(other)));
+
+            tree.nearest(probe, 3.0, |index| {
+                near.push(index);
+                3.0
+            });
+            let gap = |other: &Aabb3| {
+                (other.min() - probe.max()).max(probe.min() - other.max()).max(Vec3::ZERO)
+            };
+            assert_eq!(sorted(near), those(&all, |other| gap(other).length_squared() <= 9.0));
+
+            let motion = Vec3::from_array([0; 3].map(|_| rng.i32(-1..=1) as f32));
+            tree.along(probe, motion, 9.0, |index| {
+                passed.push(index);
+                9.0
+            });
+            let at = |t: i32| {
+                Aabb3::new(probe.min() + motion * t as f32, probe.max() + motion * t as f32)
+            };
+            assert_eq!(sorted(passed), those(&all, |other| (0..=9).any(|t| at(t).overlaps(other))));
+        }
+    }
+}
+
+#[test]
+fn outliers_and_tight_clusters_keep_neighbours_close_in_the_order() {
+    let rng = &mut fastrand::Rng::with_seed(3);
+    let mut unit = || Vec3::new(rng.f32(), rng.f32(), rng.f32());
+    let points: Vec<_> =
+        (0..40_000).map(|index| unit() * [1e-6, 1.0, 1e9, 1e30][index % 4]).collect();
+    let mut order = Vec::new();
+    Sorter::default().sort(points.len(), |index| Some(points[index]), &mut order);
+    assert_eq!(sorted(order.clone()), (0..40_000).collect::<Vec<_>>());
+    let tiny: Vec<_> = order
+        .iter()
+        .filter(|&index| index % 4 == 0)
+        .map(|&index| points[index as usize] * 1e6)
+        .collect();
+    let mean_step =
+        tiny.windows(2).map(|step| step[0].distance(step[1])).sum::<f32>() / tiny.len() as f32;
+    assert!(mean_step < 0.06, "{mean_step}");
+}

@@ -1,0 +1,153 @@
+//! One probe's walk through the tree. Every test errs on the side of a visit.
+
+use std::ops::ControlFlow;
+
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use glam::Vec3;
+
+use super::Tree;
+use super::block::{Block, Item, WIDTH, lanes};
+use crate::Aabb3;
+
+/// Seven waiting siblings on each of the eleven levels that 2³² items need.
+const STACK: usize = 80;
+/// Covers the rounding of the few operations that give a distance or a time.
+const SHORTEN: f32 = 1.0 - 8.0 * f32::EPSILON;
+
+impl Tree {
+    /// Visits the index of every item that touches `aabb`.
+    pub(crate) fn overlapping(
+        &self,
+        aabb: Aabb3,
+        visit: impl FnMut(u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        self.meeting(Item::new(aabb), visit)
+    }
+
+    /// Visits the index of every item that touches `probe` and agrees with its filter.
+    pub(crate) fn meeting(
+        &self,
+        probe: Item,
+        mut visit: impl FnMut(u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let visit = |index| if visit(index).is_break() { -1.0 } else { 0.0 };
+        let limit = dispatch!(Level::new(), simd => self.best_first(
+            0.0,
+            #[inline(always)]
+            |block, _| (block.meets(simd, &probe), [0.0; WIDTH]),
+            visit,
+        ));
+        if limit < 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    /// Visits items within `max_distance` of `aabb`, nearer ones early. `visit` returns the new
+    /// limit, and a negative one ends the walk.
+    pub(crate) fn nearest(&self, aabb: Aabb3, max_distance: f32, visit: impl FnMut(u32) -> f32) {
+        self.nearest_on_layers(aabb, u32::MAX, max_distance, visit);
+    }
+
+    pub(crate) fn nearest_on_layers(
+        &self,
+        aabb: Aabb3,
+        mask: u32,
+        max_distance: f32,
+        visit: impl FnMut(u32) -> f32,
+    ) {
+        let probe = Item::new(aabb);
+        dispatch!(Level::new(), simd => self.best_first(
+            max_distance,
+            #[inline(always)]
+            |block, limit| {
+                let mut squared = f32x8::splat(simd, 0.0);
+                for axis in 0..3 {
+                    let (low, high) = block.shifts(simd, &probe, axis);
+                    let gap = low.max(-high).max(0.0);
+                    squared += gap * gap;
+                }
+                let distance = squared.min(f32::MAX).sqrt() * SHORTEN;
+                (distance.simd_le(limit).to_bitmask() as u32 & block.on_layers(simd, mask), distance.to_array())
+            },
+            visit,
+        ));
+    }
+
+    /// Visits items that `start + t * motion` touches for a `t` in `0..=max_t`, earlier ones early.
+    /// `visit` returns the new `max_t`, and a negative one ends the walk.
+    pub(crate) fn along(
+        &self,
+        start: Aabb3,
+        motion: Vec3,
+        max_t: f32,
+        visit: impl FnMut(u32) -> f32,
+    ) {
+        self.along_on_layers(start, motion, u32::MAX, max_t, visit);
+    }
+
+    pub(crate) fn along_on_layers(
+        &self,
+        start: Aabb3,
+        motion: Vec3,
+        mask: u32,
+        max_t: f32,
+        visit: impl FnMut(u32) -> f32,
+    ) {
+        let (probe, inverse) = (Item::new(start), motion.recip());
+        dispatch!(Level::new(), simd => self.best_first(
+            max_t,
+            #[inline(always)]
+            |block, limit| {
+                let (mut enters, mut leaves) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, limit));
+                let mut hits = block.on_layers(simd, mask);
+                for axis in 0..3 {
+                    let (low, high) = block.shifts(simd, &probe, axis);
+                    if inverse[axis].is_finite() {
+                        let (low, high) = (low * inverse[axis], high * inverse[axis]);
+                        (enters, leaves) = (enters.max(low.min(high)), leaves.min(low.max(high)));
+                    } else {
+                        hits &= (low.simd_le(0.0) & high.simd_ge(0.0)).to_bitmask() as u32;
+                    }
+                }
+                enters *= SHORTEN;
+                (hits & enters.simd_le(leaves).to_bitmask() as u32, enters.to_array())
+            },
+            visit,
+        ));
+    }
+
+    /// Depth first, the child of least cost first, past every node that costs more than the limit.
+    /// Returns the last limit.
+    #[inline(always)]
+    fn best_first(
+        &self,
+        mut limit: f32,
+        test: impl Fn(&Block, f32) -> (u32, [f32; WIDTH]),
+        mut visit: impl FnMut(u32) -> f32,
+    ) -> f32 {
+        let mut stack = [(0.0, 0, 0); STACK];
+        stack[0] = (0.0, self.levels.len() as u32, 0);
+        let mut waiting = usize::from(!self.levels.is_empty());
+        while waiting > 0 && limit >= 0.0 {
+            waiting -= 1;
+            let (cost, height, node) = stack[waiting];
+            if cost > limit {
+                continue;
+            }
+            if height == 0 {
+                limit = visit(self.order[node as usize]);
+                continue;
+            }
+            let (hits, costs) = test(&self.levels[height as usize - 1][node as usize], limit);
+            let siblings = waiting;
+            for lane in lanes(hits) {
+                let mut place = waiting;
+                while place > siblings && stack[place - 1].0 < costs[lane] {
+                    stack[place] = stack[place - 1];
+                    place -= 1;
+                }
+                stack[place] = (costs[lane], height - 1, node * WIDTH as u32 + lane as u32);
+                waiting += 1;
+            }
+        }
+        limit
+    }
+}
