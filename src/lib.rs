@@ -13,6 +13,5 @@ pub use bounds::{Aabb, Aabb2, Aabb3, Obb, Obb2, Obb3, Sphere, Sphere2, Sphere3};
 
 mod construct;
 pub use construct::decompose_polygon;
-pub use bounds::{Aabb, Aabb2, Aabb3, Sphere, Sphere2, Sphere3};
 
 mod tree;
