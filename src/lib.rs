@@ -15,3 +15,25 @@ mod construct;
 pub use construct::decompose_polygon;
 
 mod tree;
+
+mod adapter;
+mod backend;
+mod broad;
+#[cfg_attr(not(feature = "gpu"), path = "gpu/absent.rs")]
+mod gpu;
+mod harvest;
+mod neighbours;
+mod records;
+mod shared;
+mod sort;
+mod stats;
+pub use backend::{Backend, BackendInfo};
+pub use broad::{Bounds, Bounds2, Bounds3, BroadPhase, BroadPhase2, BroadPhase3, PendingPairs};
+pub use neighbours::{
+    Agent, Agent2, Agent3, Lists, Neighbours, Neighbours2, Neighbours3, Target, Target2, Target3,
+};
+pub use stats::{Stage, Stats};
+#[cfg(feature = "gpu")]
+pub use wgpu;
+#[cfg(feature = "gpu")]
+pub mod embed;

@@ -6,9 +6,54 @@ use rayon::prelude::*;
 /// How many threads share the work.
 pub(crate) fn count() -> usize {
     #[cfg(feature = "parallel")]
-    return rayon::current_num_threads();
-    #[cfg(not(feature = "parallel"))]
+    if !ALONE.get() {
+        return rayon::current_num_threads();
+    }
     1
+}
+
+thread_local! {
+    static ALONE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
+/// Keeps [`for_each`] on this thread during `work`. Work done under a lock needs this, since the
+/// pool's threads may all be waiting for that lock.
+pub(crate) fn alone(work: impl FnOnce()) {
+    let before = ALONE.replace(true);
+    work();
+    ALONE.set(before);
+}
+
+/// The first `count` of a list of per-job buffers, which never shrinks.
+pub(crate) fn at_least<T: Default>(buffers: &mut Vec<T>, count: usize) -> &mut [T] {
+    if buffers.len() < count {
+        buffers.resize_with(count, T::default);
+    }
+    &mut buffers[..count]
+}
+
+/// Makes `out` the `parts` one after another.
+pub(crate) fn concatenate<'a, T: Copy + Send + Sync + 'a>(
+    parts: impl ExactSizeIterator<Item = &'a [T]> + Clone + Send,
+    out: &mut Vec<T>,
+) {
+    /// Less than this is copied sooner than a thread wakes.
+    const SMALL_BYTES: usize = 1 << 20;
+    let total: usize = parts.clone().map(<[T]>::len).sum();
+    match parts.clone().find_map(<[T]>::first) {
+        Some(&filler) if total * size_of::<T>() > SMALL_BYTES => out.resize(total, filler),
+        _ => {
+            out.clear();
+            return parts.for_each(|part| out.extend_from_slice(part));
+        }
+    }
+    let mut unclaimed = &mut out[..];
+    let jobs = parts.map(|part| {
+        let claimed;
+        (claimed, unclaimed) = std::mem::take(&mut unclaimed).split_at_mut(part.len());
+        (part, claimed)
+    });
+    for_each(jobs, |(part, claimed)| claimed.copy_from_slice(part));
 }
 
 /// Calls `work` on every job, in any order. A lone job stays on the calling thread, so that a small

@@ -14,8 +14,8 @@ mod walk;
 
 pub(crate) use block::Item;
 pub(crate) use join::Joiner;
-pub(crate) use order::Sorter;
 
+use crate::sort::Sorter;
 use crate::{Aabb3, threads};
 use block::{Block, WIDTH};
 
@@ -44,7 +44,7 @@ impl Tree {
         count: usize,
         item: impl Fn(usize) -> Option<Item> + Sync,
     ) {
-        sorter.sort(count, |index| item(index).map(|item| item.center()), &mut self.order);
+        self.reorder(sorter, count, |index| item(index).map(|item| item.center()));
         self.fill(&mut Vec::new(), |index| (item(index).unwrap_or(Item::NONE), ()));
     }
 
@@ -55,7 +55,7 @@ impl Tree {
         count: usize,
         center: impl Fn(usize) -> Option<glam::Vec3> + Sync,
     ) {
-        sorter.sort(count, center, &mut self.order);
+        order::along_curve(sorter, count, center, &mut self.order);
     }
 
     /// Sets every box from `fetch`, whose second result goes to `extras` by slot.

@@ -1,100 +1,37 @@
-//! Orders points along the Hilbert curve, at any scale and on any number of threads.
+//! Orders points along the Hilbert curve, at any scale.
 //!
-//! Each thread deals its share of the points into piles by the key's top byte; then each takes
-//! whole piles and finishes them in its cache. Points that share a key get a curve of their own, so
-//! far outliers and tight clusters cost another round and never spoil the order.
+//! Points that share a key get a curve of their own, so far outliers and tight clusters cost
+//! another round and never spoil the order.
 
 use glam::Vec3;
 
 use super::hilbert::{Curve, KEY_BITS};
-use crate::threads;
+use crate::sort::{Entry, Sorter, entry, key, sort_by_key};
 
-const PILES: usize = 256;
-const POINTS_PER_JOB: usize = 8192;
 /// Points that decide where the first curve lies.
 const SAMPLES: usize = 256;
 /// The longest run of equal keys that is left in index order: two leaves.
 const LONGEST_TIE: usize = 16;
 
-/// A key in the high half and an index in the low one.
-type Entry = u64;
-
-/// The sort's memory, kept from one frame to the next.
-#[derive(Default)]
-pub(crate) struct Sorter {
-    shares: Vec<Share>,
-}
-
-#[derive(Default)]
-struct Share {
-    dealt: Vec<Entry>,
-    /// Where each pile starts in `dealt`, and where the last one ends.
-    starts: Vec<u32>,
-}
-
-thread_local! {
-    static SCRATCH: std::cell::Cell<[Vec<Entry>; 2]> = const { std::cell::Cell::new([Vec::new(), Vec::new()]) };
-}
-
-fn with_scratch(work: impl FnOnce(&mut Vec<Entry>, &mut Vec<Entry>)) {
-    let [mut entries, mut spare] = SCRATCH.take();
-    entries.clear();
-    work(&mut entries, &mut spare);
-    SCRATCH.set([entries, spare]);
-}
-
-impl Sorter {
-    /// Fills `order` with the indices below `count` that have a point.
-    pub(crate) fn sort(
-        &mut self,
-        count: usize,
-        point: impl Fn(usize) -> Option<Vec3> + Sync,
-        order: &mut Vec<u32>,
-    ) {
-        let curve = sampled_curve(count, &point);
-        self.shares.resize_with(count.div_ceil(POINTS_PER_JOB), Share::default);
-        threads::for_each(self.shares.iter_mut().enumerate(), |(job, share)| {
-            with_scratch(|entries, _| {
-                for index in job * POINTS_PER_JOB..count.min((job + 1) * POINTS_PER_JOB) {
-                    if let Some(point) = point(index) {
-                        entries.push(entry(curve.key(point), index));
-                    }
-                }
-                share.dealt.resize(entries.len(), 0);
-                let ends = deal(entries, &mut share.dealt, KEY_BITS - 8);
-                share.starts.clear();
-                share.starts.extend([0].into_iter().chain(ends));
-            });
-        });
-
-        let shares = &self.shares;
-        let total: usize = shares.iter().map(|share| share.dealt.len()).sum();
-        order.resize(total, 0);
-        let jobs = total.div_ceil(POINTS_PER_JOB).next_power_of_two().min(PILES);
-        let mut unclaimed = &mut order[..];
-        let jobs = (0..jobs).map(|job| {
-            let [first, end] = [job, job + 1].map(|job| job * PILES / jobs);
-            let piles = shares.iter().map(move |share| {
-                &share.dealt[share.starts[first] as usize..share.starts[end] as usize]
-            });
-            let claimed;
-            (claimed, unclaimed) =
-                std::mem::take(&mut unclaimed).split_at_mut(piles.clone().map(<[_]>::len).sum());
-            (piles, claimed)
-        });
-        threads::for_each(jobs, |(piles, order)| {
-            with_scratch(|entries, spare| {
-                piles.for_each(|pile| entries.extend_from_slice(pile));
-                spare.resize(entries.len(), 0);
-                finish(entries, spare, &|index| point(index).unwrap_or_default());
-                order.iter_mut().zip(entries).for_each(|(index, entry)| *index = *entry as u32);
-            });
-        });
-    }
-}
-
-fn entry(key: u32, index: usize) -> Entry {
-    u64::from(key) << 32 | index as u64
+/// Fills `order` with the indices below `count` that have a point.
+pub(super) fn along_curve(
+    sorter: &mut Sorter,
+    count: usize,
+    point: impl Fn(usize) -> Option<Vec3> + Sync,
+    order: &mut Vec<u32>,
+) {
+    let curve = sampled_curve(count, &point);
+    let produce = |range: std::ops::Range<usize>, entries: &mut Vec<Entry>| {
+        for index in range {
+            if let Some(point) = point(index) {
+                entries.push(entry(curve.key(point), index as u32));
+            }
+        }
+    };
+    sorter.sort(count, KEY_BITS, produce, order, |entries, spare, order| {
+        break_ties(entries, spare, &|entry| point(entry as u32 as usize).unwrap_or_default());
+        order.iter_mut().zip(entries).for_each(|(index, entry)| *index = *entry as u32);
+    });
 }
 
 /// A curve over most of the points: the outermost samples may be strays.
@@ -117,51 +54,26 @@ fn sampled_curve(count: usize, point: &impl Fn(usize) -> Option<Vec3>) -> Curve 
     Curve::over(min, max)
 }
 
-/// One stable counting pass on the key's byte at `shift`. Returns where each pile ends.
-fn deal(from: &[Entry], to: &mut [Entry], shift: u32) -> [u32; PILES] {
-    let pile = |entry: Entry| usize::from((entry >> (32 + shift)) as u8);
-    let mut next = [0; PILES];
-    from.iter().for_each(|&entry| next[pile(entry)] += 1);
-    let mut start = 0;
-    next.iter_mut().for_each(|count| (*count, start) = (start, start + *count));
-    for &entry in from {
-        to[next[pile(entry)] as usize] = entry;
-        next[pile(entry)] += 1;
-    }
-    next
-}
-
-/// Sorts by key, then breaks long ties. Each round narrows a tie's box at least 256 times, so the
-/// range of `f32` bounds the depth.
-fn finish(entries: &mut [Entry], spare: &mut [Entry], point: &impl Fn(usize) -> Vec3) {
-    if entries.len() < PILES {
-        entries.sort_unstable();
-    } else {
-        deal(entries, spare, 0);
-        deal(spare, entries, 8);
-        deal(entries, spare, 16);
-        entries.copy_from_slice(spare);
-    }
+/// Each round narrows a tie's box at least 256 times, so the range of `f32` bounds the depth.
+fn break_ties(entries: &mut [Entry], spare: &mut [Entry], point: &impl Fn(Entry) -> Vec3) {
     let mut start = 0;
     while start + LONGEST_TIE < entries.len() {
-        let key = entries[start] >> 32;
-        if entries[start + LONGEST_TIE] >> 32 != key {
+        let shared = key(entries[start]);
+        if key(entries[start + LONGEST_TIE]) != shared {
             start += 1;
             continue;
         }
-        let length = entries[start..].partition_point(|entry| entry >> 32 == key);
-        let tie = &mut entries[start..start + length];
+        let length = entries[start..].partition_point(|&entry| key(entry) == shared);
+        let (tie, spare) = (&mut entries[start..start + length], &mut spare[..length]);
         start += length;
-        let points = tie.iter().map(|&entry| point(entry as u32 as usize));
+        let points = tie.iter().map(|&entry| point(entry));
         let (min, max) = points
             .fold((Vec3::MAX, Vec3::MIN), |(min, max), point| (min.min(point), max.max(point)));
         let curve = Curve::over(min, max);
-        for slot in tie.iter_mut() {
-            let index = *slot as u32 as usize;
-            *slot = entry(curve.key(point(index)), index);
-        }
-        if tie.iter().any(|entry| entry >> 32 != tie[0] >> 32) {
-            finish(tie, &mut spare[..length], point);
+        tie.iter_mut().for_each(|old| *old = entry(curve.key(point(*old)), *old as u32));
+        if tie.iter().any(|&entry| key(entry) != key(tie[0])) {
+            sort_by_key(tie, spare, KEY_BITS);
+            break_ties(tie, spare, point);
         }
     }
 }

@@ -108,7 +108,12 @@ fn outliers_and_tight_clusters_keep_neighbours_close_in_the_order() {
     let points: Vec<_> =
         (0..40_000).map(|index| unit() * [1e-6, 1.0, 1e9, 1e30][index % 4]).collect();
     let mut order = Vec::new();
-    Sorter::default().sort(points.len(), |index| Some(points[index]), &mut order);
+    order::along_curve(
+        &mut Sorter::default(),
+        points.len(),
+        |index| Some(points[index]),
+        &mut order,
+    );
     assert_eq!(sorted(order.clone()), (0..40_000).collect::<Vec<_>>());
     let tiny: Vec<_> = order
         .iter()

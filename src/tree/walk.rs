@@ -30,7 +30,7 @@ impl Tree {
         probe: Item,
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let visit = |index| if visit(index).is_break() { -1.0 } else { 0.0 };
+        let visit = |slot: usize| if visit(self.order[slot]).is_break() { -1.0 } else { 0.0 };
         let limit = dispatch!(Level::new(), simd => self.best_first(
             0.0,
             #[inline(always)]
@@ -42,16 +42,22 @@ impl Tree {
 
     /// Visits items within `max_distance` of `aabb`, nearer ones early. `visit` returns the new
     /// limit, and a negative one ends the walk.
-    pub(crate) fn nearest(&self, aabb: Aabb3, max_distance: f32, visit: impl FnMut(u32) -> f32) {
-        self.nearest_on_layers(aabb, u32::MAX, max_distance, visit);
+    pub(crate) fn nearest(
+        &self,
+        aabb: Aabb3,
+        max_distance: f32,
+        mut visit: impl FnMut(u32) -> f32,
+    ) {
+        self.nearest_slots(aabb, u32::MAX, max_distance, |slot| visit(self.order[slot]));
     }
 
-    pub(crate) fn nearest_on_layers(
+    /// As [`Self::nearest`], for the slots of items with a layer in `mask`.
+    pub(crate) fn nearest_slots(
         &self,
         aabb: Aabb3,
         mask: u32,
         max_distance: f32,
-        visit: impl FnMut(u32) -> f32,
+        visit: impl FnMut(usize) -> f32,
     ) {
         let probe = Item::new(aabb);
         dispatch!(Level::new(), simd => self.best_first(
@@ -78,18 +84,19 @@ impl Tree {
         start: Aabb3,
         motion: Vec3,
         max_t: f32,
-        visit: impl FnMut(u32) -> f32,
+        mut visit: impl FnMut(u32) -> f32,
     ) {
-        self.along_on_layers(start, motion, u32::MAX, max_t, visit);
+        self.slots_along(start, motion, u32::MAX, max_t, |slot| visit(self.order[slot]));
     }
 
-    pub(crate) fn along_on_layers(
+    /// As [`Self::along`], for the slots of items with a layer in `mask`.
+    pub(crate) fn slots_along(
         &self,
         start: Aabb3,
         motion: Vec3,
         mask: u32,
         max_t: f32,
-        visit: impl FnMut(u32) -> f32,
+        visit: impl FnMut(usize) -> f32,
     ) {
         let (probe, inverse) = (Item::new(start), motion.recip());
         dispatch!(Level::new(), simd => self.best_first(
@@ -121,7 +128,7 @@ impl Tree {
         &self,
         mut limit: f32,
         test: impl Fn(&Block, f32) -> (u32, [f32; WIDTH]),
-        mut visit: impl FnMut(u32) -> f32,
+        mut visit: impl FnMut(usize) -> f32,
     ) -> f32 {
         let mut stack = [(0.0, 0, 0); STACK];
         stack[0] = (0.0, self.levels.len() as u32, 0);
@@ -133,7 +140,7 @@ impl Tree {
                 continue;
             }
             if height == 0 {
-                limit = visit(self.order[node as usize]);
+                limit = visit(node as usize);
                 continue;
             }
             let (hits, costs) = test(&self.levels[height as usize - 1][node as usize], limit);

@@ -1,0 +1,38 @@
+// Gives each body a place in its bucket, or sends it to the tree.
+// #use grid
+
+@group(0) @binding(1) var<uniform> scale: vec4<f32>;
+@group(0) @binding(2) var<storage, read> items: array<Item>;
+@group(0) @binding(3) var<storage, read_write> counts: array<atomic<u32>>;
+// A body's tag, and its bucket with its rank there.
+@group(0) @binding(4) var<storage, read_write> places: array<vec2<u32>>;
+@group(0) @binding(5) var<storage, read_write> keys: array<vec4<u32>>;
+@group(0) @binding(6) var<storage, read_write> census: array<atomic<u32>, 4>;
+
+@compute @workgroup_size(GROUP)
+fn main(thread: Thread) {
+    let body = thread_index(thread);
+    if body >= params.bodies {
+        return;
+    }
+    let item = items[body];
+    var place = vec2(NONE);
+    if item.layers != 0u && item.mask != 0u {
+        let lo = fixed(item.lo);
+        let hi = fixed(item.hi);
+        if all(hi - lo < vec3(CELL_STEPS)) {
+            let bucket = bucket_of(cell_of(lo));
+            let rank = atomicAdd(&counts[bucket], 1u);
+            if rank < BUCKET_ROOM {
+                place = vec2(tag_of(lo, hi), bucket * BUCKET_ROOM + rank);
+            } else {
+                // The count never drops below BUCKET_ROOM again, so no rank is given twice.
+                atomicSub(&counts[bucket], 1u);
+            }
+        }
+        if place.y == NONE {
+            keys[atomicAdd(&census[IN_TREE], 1u)].w = body;
+        }
+    }
+    places[body] = place;
+}

@@ -1,0 +1,120 @@
+// The nearest targets that each agent sees, as pairs (agent, target) that stand together, nearest
+// first. The walk starts at the agent's own place on the curve, so the horizon closes in at once.
+// #use output tree walk sight key precedes
+
+// Agents that ran out of allowance, and the horizon that each had reached.
+@group(0) @binding(3) var<storage, read_write> spills: array<vec2<u32>>;
+
+const MOST: u32 = 32u;
+const RESUMING_GROUP: u32 = 256u;
+
+// The bits of the squared distance, and the target: in order of both.
+var<private> best: array<vec2<u32>, MOST>;
+var<private> held: u32;
+
+fn closer(a: vec2<u32>, b: vec2<u32>) -> bool {
+    return (a.x < b.x) | ((a.x == b.x) & (a.y < b.y));
+}
+
+fn visit(body: u32) {
+    let squared = sight_of(body);
+    let entry = vec2(bitcast<u32>(squared), body);
+    let last = params.nearest - 1u;
+    if squared < 0.0 || (held > last && !closer(entry, best[last])) {
+        return;
+    }
+    var place = min(held, last);
+    for (; place > 0u && closer(entry, best[max(place, 1u) - 1u]); place--) {
+        best[place] = best[place - 1u];
+        spent++;
+    }
+    best[place] = entry;
+    spent++;
+    held = min(held + 1u, params.nearest);
+    if held > last {
+        horizon = bitcast<f32>(best[last].x);
+    }
+}
+
+fn own_leaf() -> u32 {
+    let key = key_of(0u, agent.position, 0u);
+    var before = 0u;
+    for (var stride = 1u << firstLeadingBit(leaf_count() | 1u); stride > 0u; stride /= 2u) {
+        if before + stride <= leaf_count() && precedes(keys[before + stride - 1u], key) {
+            before += stride;
+        }
+    }
+    return before;
+}
+
+fn store_best() {
+    if held > 0u {
+        let first = reserve(held);
+        for (var rank = 0u; rank < held; rank++) {
+            store(first + rank, vec2(probe, best[rank].y));
+        }
+    }
+}
+
+@compute @workgroup_size(GROUP)
+fn main(thread: Thread) {
+    if thread_index(thread) >= params.agents {
+        return;
+    }
+    take_probe(agent_for(thread_index(thread)));
+    if !in_this_part(probe) {
+        return;
+    }
+    var range = vec2(max(own_leaf(), params.nearest) - params.nearest, leaf_count());
+    var finished = true;
+    for (var lap = 0u; lap < 2u; lap++) {
+        let reached = walk(range.x, range.y, ALLOWANCE);
+        finished &= reached >= range.y;
+        range = vec2(0u, range.x);
+    }
+    if finished {
+        store_best();
+    } else {
+        spills[atomicAdd(&tally[SPILLED], 1u)] = vec2(probe, bitcast<u32>(horizon));
+    }
+    report_cut_loops();
+}
+
+var<workgroup> wg_distances: array<atomic<u32>, MOST>;
+var<workgroup> wg_targets: array<atomic<u32>, MOST>;
+
+// A workgroup for each spilled agent. Every thread finds the best of its own share of the leaves,
+// and the winners are then drawn from those one by one.
+@compute @workgroup_size(RESUMING_GROUP)
+fn resume(thread: Thread) {
+    if thread.lane < MOST {
+        atomicStore(&wg_distances[thread.lane], NONE);
+        atomicStore(&wg_targets[thread.lane], NONE);
+    }
+    if group_index(thread) < atomicLoad(&tally[SPILLED]) {
+        let spill = spills[group_index(thread)];
+        take_probe(spill.x);
+        horizon = bitcast<f32>(spill.y);
+        let share = (leaf_count() + RESUMING_GROUP - 1u) / RESUMING_GROUP;
+        walk(thread.lane * share, min((thread.lane + 1u) * share, leaf_count()), NONE);
+    }
+    workgroupBarrier();
+    var drawn = 0u;
+    for (var rank = 0u; rank < params.nearest; rank++) {
+        let offer = select(vec2(NONE), best[min(drawn, MOST - 1u)], drawn < held);
+        atomicMin(&wg_distances[rank], offer.x);
+        workgroupBarrier();
+        if offer.x == atomicLoad(&wg_distances[rank]) {
+            atomicMin(&wg_targets[rank], offer.y);
+        }
+        workgroupBarrier();
+        drawn += u32(offer.y == atomicLoad(&wg_targets[rank]));
+    }
+    if thread.lane == 0u {
+        for (held = 0u; held < params.nearest && atomicLoad(&wg_targets[min(held, MOST - 1u)]) != NONE; held++) {
+            best[held].y = atomicLoad(&wg_targets[held]);
+        }
+        store_best();
+    }
+    report_cut_loops();
+}

@@ -1,0 +1,58 @@
+// Pairs found by walking the tree: a grid body looks among the huge bodies, and a tree body among
+// the leaves after its own.
+// #use output emit candidate tree walk spill
+
+@group(0) @binding(4) var<uniform> census: vec4<u32>;
+@group(0) @binding(5) var<storage, read> items: array<Item>;
+@group(0) @binding(6) var<storage, read> balls: array<Ball>;
+@group(0) @binding(7) var<storage, read> keys: array<vec4<u32>>;
+@group(0) @binding(8) var<storage, read> nodes: array<Item>;
+@group(0) @binding(9) var<storage, read> slots: array<vec2<u32>>;
+
+var<private> probe: u32;
+var<private> probe_item: Item;
+var<private> probe_ball: Ball;
+
+fn take_probe(body: u32) {
+    probe = body;
+    probe_item = items[body];
+    probe_ball = balls[body];
+}
+
+fn wanted(node: Item) -> bool {
+    return meet(probe_item, node);
+}
+
+fn visit(body: u32) {
+    if meet(probe_item, items[body]) {
+        test_balls(probe, probe_ball, body);
+    }
+}
+
+@compute @workgroup_size(GROUP)
+fn main(thread: Thread) {
+    let walkers = leaf_count() + select(0u, census[IN_GRID], census[HUGE] > 0u);
+    if group_index(thread) * GROUP >= walkers {
+        return;
+    }
+    open_output(thread);
+    let index = thread_index(thread);
+    if index < walkers {
+        // The body, and its first leaf.
+        var start: vec2<u32>;
+        if index < leaf_count() {
+            start = vec2(keys[index].w, index + 1u);
+        } else {
+            start = vec2(slots[index - leaf_count()].y, leaf_count() - census[HUGE]);
+        }
+        walk_or_spill(start.x, start.y);
+    }
+    close_output(thread);
+}
+
+@compute @workgroup_size(GROUP)
+fn resume(thread: Thread) {
+    open_output(thread);
+    resume_spill(thread);
+    close_output(thread);
+}

@@ -1,0 +1,129 @@
+//! A back end at work: sends each search to the device or leaves it to the CPU, and recovers from
+//! the device's failures.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{Backend, BackendInfo};
+use crate::gpu::{Flight, Gpu, Remote};
+use crate::{Error, ErrorKind, Result, Stats, threads};
+
+#[derive(Debug)]
+pub(crate) struct Engine {
+    backend: Backend,
+    dim: usize,
+    /// `None` if there is no device, or it has been given up.
+    device: Option<(Gpu, BackendInfo)>,
+    /// Made on first use, and again after a failure, which may have left it half done.
+    remote: Option<Remote>,
+    /// Names `remote` among all that there ever were: only it can collect its flights.
+    epoch: u64,
+    cpu: BackendInfo,
+    on_device: bool,
+}
+
+/// An epoch, or any other number that must be unique in the process.
+pub(crate) fn unique() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Engine {
+    pub(crate) fn new(backend: Backend, dim: usize) -> Result<Self> {
+        let (device, reason) = match backend.device() {
+            None => (None, backend.reason.to_owned()),
+            Some(Err(error)) if backend.falls_back => (None, error.to_string()),
+            Some(Err(error)) => return Err(error.clone()),
+            Some(Ok(gpu)) => {
+                let reason = backend.reason.to_owned();
+                let info = BackendInfo {
+                    name: gpu.name(),
+                    reason,
+                    is_gpu: true,
+                    is_hardware: gpu.is_hardware(),
+                };
+                (
+                    Some((gpu.clone(), info)),
+                    "the number of bodies is below the GPU threshold or above its limit".to_owned(),
+                )
+            }
+        };
+        let name = format!(
+            "CPU, {} thread{}",
+            threads::count(),
+            if threads::count() == 1 { "" } else { "s" }
+        );
+        let cpu = BackendInfo { name, reason, is_gpu: false, is_hardware: false };
+        Ok(Self {
+            backend,
+            dim,
+            on_device: device.is_some(),
+            device,
+            remote: None,
+            epoch: unique(),
+            cpu,
+        })
+    }
+
+    /// The back end that took the last search.
+    pub(crate) fn info(&self) -> &BackendInfo {
+        self.device.as_ref().filter(|_| self.on_device).map_or(&self.cpu, |(_, info)| info)
+    }
+
+    pub(crate) fn pair_limit(&self) -> usize {
+        self.backend.pair_limit
+    }
+
+    pub(crate) fn epoch(&self) -> u64 {
+        self.epoch
+    }
+
+    /// Starts a search on the device, or returns `None` if the CPU is to do it.
+    pub(crate) fn launch(
+        &mut self,
+        bodies: usize,
+        begin: impl FnOnce(&mut Remote) -> Result<Flight>,
+    ) -> Result<Option<Flight>> {
+        let Some((gpu, _)) = self.device.as_ref().filter(|_| bodies >= self.backend.gpu_threshold)
+        else {
+            self.on_device = false;
+            return Ok(None);
+        };
+        self.on_device = true;
+        let launched = match &mut self.remote {
+            Some(remote) => begin(remote),
+            None => Remote::new(gpu, self.dim, self.backend.pair_limit)
+                .and_then(|remote| begin(self.remote.insert(remote))),
+        };
+        launched.map(Some).or_else(|error| self.recover(error).map(|()| None))
+    }
+
+    /// As [`Remote::collect`], for a flight of this epoch. `None` means that the search has to be
+    /// started again.
+    pub(crate) fn collect(
+        &mut self,
+        flight: &mut Flight,
+        pairs: &mut Vec<[u32; 2]>,
+        stats: &mut Stats,
+    ) -> Result<Option<bool>> {
+        let collected =
+            self.remote.as_mut().map(|remote| remote.collect(flight, pairs, stats)).transpose();
+        collected.or_else(|error| self.recover(error).map(|()| None))
+    }
+
+    /// Returns the error, unless the CPU is to take over.
+    fn recover(&mut self, error: Error) -> Result<()> {
+        if error.kind() == ErrorKind::Device {
+            (self.remote, self.epoch) = (None, unique());
+        }
+        match error.kind() {
+            ErrorKind::Device if self.backend.falls_back => {
+                log::warn!("going on with the CPU, as {error}");
+                (self.device, self.cpu.reason) = (None, error.to_string());
+            }
+            ErrorKind::BodyLimit if self.backend.falls_back => {}
+            _ => return Err(error),
+        }
+        self.on_device = false;
+        Ok(())
+    }
+}

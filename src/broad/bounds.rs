@@ -1,0 +1,124 @@
+//! What the broad phase knows of a body.
+
+use std::marker::PhantomData;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use bytemuck::TransparentWrapper;
+use glam::{Vec2, Vec3, Vec3A};
+
+use crate::records::{Ball, NO_RADIUS, Record};
+use crate::tree::Item;
+use crate::{Aabb, Error, Result, Sphere, Vector, threads};
+
+/// A body's box, sphere and collision filter.
+///
+/// Two bodies are a candidate pair when their boxes overlap, their spheres overlap, each one's
+/// layers meet the other's mask, they are not both static, and they have no owner in common.
+#[derive(Clone, Copy, Debug, PartialEq, TransparentWrapper)]
+#[repr(transparent)]
+#[transparent(Record)]
+pub struct Bounds<V>(Record, PhantomData<V>);
+
+/// [`Bounds`] in 2D.
+pub type Bounds2 = Bounds<Vec2>;
+/// [`Bounds`] in 3D.
+pub type Bounds3 = Bounds<Vec3>;
+
+impl<V: Vector> Bounds<V> {
+    /// A body inside both volumes, on layer 1, that pairs with every layer.
+    #[inline]
+    pub fn new(aabb: Aabb<V>, sphere: Sphere<V>) -> Self {
+        let item = Item { layers: 1, ..Item::new(aabb.to_3d()) };
+        let ball =
+            Ball { center: sphere.center().to_vec3(), radius: sphere.radius(), owner: 0, flags: 0 };
+        Self(Record { item, ball }, PhantomData)
+    }
+
+    /// A body that is tested by its box alone.
+    #[inline]
+    pub fn from_aabb(aabb: Aabb<V>) -> Self {
+        Self::new(aabb, Sphere::new(V::default(), NO_RADIUS))
+    }
+
+    /// A sphere, with the box around it.
+    #[inline]
+    pub fn from_sphere(sphere: Sphere<V>) -> Self {
+        let reach = V::from_vec3(Vec3::splat(sphere.radius()));
+        Self::new(Aabb::new(sphere.center() - reach, sphere.center() + reach), sphere)
+    }
+
+    /// The layers that the body is on, one to a bit.
+    #[inline]
+    #[must_use]
+    pub fn with_layers(mut self, layers: u32) -> Self {
+        self.0.item.layers = layers;
+        self
+    }
+
+    /// The layers that the body pairs with.
+    #[inline]
+    #[must_use]
+    pub fn with_mask(mut self, mask: u32) -> Self {
+        self.0.item.mask = mask;
+        self
+    }
+
+    /// Two static bodies never pair. They cost least while they stay as they are.
+    #[inline]
+    #[must_use]
+    pub fn with_static(mut self, is_static: bool) -> Self {
+        self.0.ball.flags =
+            self.0.ball.flags & !Ball::STATIC | if is_static { Ball::STATIC } else { 0 };
+        self
+    }
+
+    /// Bodies with the same owner never pair.
+    #[inline]
+    #[must_use]
+    pub fn with_owner(mut self, owner: u32) -> Self {
+        self.0.ball.flags |= Ball::OWNED;
+        self.0.ball.owner = owner;
+        self
+    }
+
+    #[inline]
+    fn sphere_is_valid(&self) -> bool {
+        let Ball { center, radius, .. } = self.0.ball;
+        center.extend(radius).is_finite() & (radius >= 0.0)
+    }
+
+    #[inline]
+    fn box_is_valid(&self) -> bool {
+        let (min, max) = (Vec3A::from(self.0.item.min), Vec3A::from(self.0.item.max));
+        (min.cmpge(Vec3A::MIN) & min.cmple(max) & max.cmple(Vec3A::MAX)).all()
+    }
+
+    fn fault(&self) -> Error {
+        let Record { item, ball } = self.0;
+        if !ball.center.is_finite() {
+            Error::invalid("center", V::from_vec3(ball.center), "use finite coordinates")
+        } else if !self.sphere_is_valid() {
+            Error::invalid("radius", ball.radius, "use a finite length that is not negative")
+        } else {
+            let corners = format!("{} to {}", V::from_vec3(item.min), V::from_vec3(item.max));
+            Error::invalid("aabb", corners, "use finite corners, the lowest first")
+        }
+    }
+
+    /// The bodies' records, or the fault of the first that has one.
+    pub(super) fn checked(bodies: &[Self]) -> Result<&[Record]> {
+        const PER_JOB: usize = 16_384;
+        let first_fault = AtomicUsize::new(usize::MAX);
+        threads::for_each(bodies.chunks(PER_JOB).enumerate(), |(job, bodies)| {
+            if let Some(place) =
+                bodies.iter().position(|body| !(body.sphere_is_valid() & body.box_is_valid()))
+            {
+                first_fault.fetch_min(job * PER_JOB + place, Ordering::Relaxed);
+            }
+        });
+        let index = first_fault.into_inner();
+        bodies
+            .get(index)
+            .map_or(Ok(Self::peel_slice(bodies)), |body| Err(body.fault().of_body(index)))
+    }
+}

@@ -1,0 +1,118 @@
+//! The broad phase: bounds in, candidate pairs out. It knows no shapes.
+
+mod bounds;
+mod cpu;
+mod finder;
+
+use std::marker::PhantomData;
+
+use glam::{Vec2, Vec3};
+
+pub use bounds::{Bounds, Bounds2, Bounds3};
+pub(crate) use finder::Finder;
+pub use finder::PendingPairs;
+
+use crate::backend::Engine;
+use crate::{Backend, BackendInfo, Result, Stage, Stats, Vector};
+
+/// Finds the pairs of [`Bounds`] that overlap, for programs that have their own shapes.
+///
+/// A pair is two indices into the slice, the lower first. Pairs come in any order, each once.
+///
+/// ```
+/// use jostle::{Backend, Bounds, BroadPhase3, Sphere, glam::Vec3};
+///
+/// let bodies = [0.0, 0.8, 5.0].map(|x| Bounds::from_sphere(Sphere::new(Vec3::X * x, 0.5)));
+/// let mut broad = BroadPhase3::new(Backend::auto())?;
+/// assert_eq!(broad.find_pairs(&bodies)?, [[0, 1]]);
+/// # Ok::<(), jostle::Error>(())
+/// ```
+pub struct BroadPhase<V> {
+    finder: Finder,
+    space: PhantomData<V>,
+}
+
+/// A [`BroadPhase`] in 2D.
+pub type BroadPhase2 = BroadPhase<Vec2>;
+/// A [`BroadPhase`] in 3D.
+pub type BroadPhase3 = BroadPhase<Vec3>;
+
+impl<V: Vector> BroadPhase<V> {
+    /// A broad phase on `backend`.
+    ///
+    /// # Errors
+    /// If a demanded adapter is missing.
+    pub fn new(backend: Backend) -> Result<Self> {
+        Ok(Self { finder: Finder::new(backend, V::DIM)?, space: PhantomData })
+    }
+
+    /// Finds the pairs and waits for them.
+    ///
+    /// # Errors
+    /// If a body's bounds are not finite or are inside out, a limit is passed, or the device fails.
+    pub fn find_pairs(&mut self, bodies: &[Bounds<V>]) -> Result<&[[u32; 2]]> {
+        let pending = self.begin(bodies)?;
+        self.finish(pending)
+    }
+
+    /// Starts a search without waiting for the device. Any number can be in flight.
+    ///
+    /// # Errors
+    /// As [`Self::find_pairs`]. Some show only when the search is finished.
+    pub fn begin(&mut self, bodies: &[Bounds<V>]) -> Result<PendingPairs> {
+        let mut stats = Stats::default();
+        let records = stats.timed(Stage::Broad, |_| Bounds::checked(bodies))?;
+        self.finder.begin(records, stats)
+    }
+
+    /// The search's pairs if they are ready. It never waits.
+    ///
+    /// # Errors
+    /// As [`Self::find_pairs`], and if this search has already given its pairs or an error.
+    pub fn try_finish(&mut self, pending: &mut PendingPairs) -> Result<Option<&[[u32; 2]]>> {
+        Ok(self.finder.advance(pending)?.then(|| self.finder.pairs()))
+    }
+
+    /// Waits for the search's pairs.
+    ///
+    /// # Errors
+    /// As [`Self::try_finish`].
+    pub fn finish(&mut self, mut pending: PendingPairs) -> Result<&[[u32; 2]]> {
+        self.finder.finish(&mut pending)?;
+        Ok(self.finder.pairs())
+    }
+
+    /// Awaits the search's pairs, on any executor.
+    ///
+    /// # Errors
+    /// As [`Self::try_finish`].
+    pub async fn finish_async(&mut self, mut pending: PendingPairs) -> Result<&[[u32; 2]]> {
+        self.finder.finish_async(&mut pending).await?;
+        Ok(self.finder.pairs())
+    }
+
+    /// What the search that was finished last cost.
+    pub fn stats(&self) -> &Stats {
+        self.finder.stats()
+    }
+
+    /// The back end that took the last search.
+    pub fn backend(&self) -> &BackendInfo {
+        self.finder.engine.info()
+    }
+
+    /// Goes on with another back end, which also takes over the searches in flight.
+    ///
+    /// # Errors
+    /// If a demanded adapter is missing. The old back end then stays.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
+        self.finder.engine = Engine::new(backend, V::DIM)?;
+        Ok(())
+    }
+}
+
+impl<V: Vector> std::fmt::Debug for BroadPhase<V> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("BroadPhase").field("backend", self.backend()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,92 @@
+//! A search's header, read back on request.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use crate::gpu::{Header, Readback};
+use crate::{Result, Stats};
+
+/// Whether [`GpuPairs`](super::GpuPairs) holds every pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// It does.
+    Complete,
+    /// There was room for only some of them; see [`Report::needed`].
+    OutOfRoom,
+    /// The search stopped at the pair limit.
+    OverLimit,
+    /// No search has run, or the driver cut it short.
+    Unfinished,
+}
+
+/// What a search found and cost.
+#[derive(Clone, Copy, Debug)]
+pub struct Report {
+    header: Header,
+    stats: Stats,
+}
+
+impl Report {
+    /// Whether every pair is there.
+    pub fn status(&self) -> Status {
+        match self.header.status {
+            Header::COMPLETE => Status::Complete,
+            Header::OUT_OF_ROOM => Status::OutOfRoom,
+            Header::OVER_LIMIT => Status::OverLimit,
+            _ => Status::Unfinished,
+        }
+    }
+
+    /// The pairs in the buffer.
+    pub fn count(&self) -> usize {
+        self.header.count as usize
+    }
+
+    /// The capacity that would hold every pair, if the search ran to its end.
+    pub fn needed(&self) -> usize {
+        self.header.needed as usize
+    }
+
+    /// The bodies and agents that were left out for a bad value.
+    pub fn invalid(&self) -> usize {
+        self.header.invalid as usize
+    }
+
+    /// Memory, dispatches and, with timestamp queries, the stage times of the searcher's last
+    /// recording before the report was requested.
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+}
+
+/// A [`Report`] on its way. It can be dropped at any time.
+#[derive(Debug)]
+#[must_use = "poll it with `try_get`"]
+pub struct PendingReport {
+    readback: Readback,
+    stats: Stats,
+    wanted: Arc<AtomicU32>,
+    outcome: Option<Result<Report>>,
+}
+
+impl PendingReport {
+    pub(super) fn new(readback: Readback, stats: Stats, wanted: Arc<AtomicU32>) -> Self {
+        Self { readback, stats, wanted, outcome: None }
+    }
+
+    /// The report, if the encoder has been submitted and has run. It never waits.
+    ///
+    /// # Errors
+    /// If the device failed, or the encoder was dropped.
+    pub fn try_get(&mut self) -> Result<Option<Report>> {
+        if self.outcome.is_none() && self.readback.has_landed() {
+            let header = self.readback.read(&mut self.stats, |header, _| header);
+            if let Ok(Header { status: Header::OUT_OF_ROOM, needed, .. }) = header {
+                self.wanted.fetch_max(needed + needed / 2, Ordering::Relaxed);
+            }
+            self.outcome = Some(header.map(|header| Report { header, stats: self.stats }));
+        }
+        self.outcome.clone().transpose()
+    }
+}

@@ -1,0 +1,264 @@
+//! The grid and the tree on the device, and the passes that build and search them.
+
+use super::kernels::Kernel;
+use super::recorder::{Binding, GROUP, Pass, Recorder, Store};
+use super::scan::Scan;
+use super::tree::{Tree, TreeStores};
+use super::{Gpu, Output, Params};
+use crate::records::{AgentRecord, Ball};
+use crate::tree::Item;
+use crate::{Error, ErrorKind, Result, Stage};
+
+/// Bodies that a thread of `fit_cells` measures.
+const BODIES_PER_THREAD: usize = 8;
+
+/// Where a pass finds its bodies or agents.
+pub(crate) enum Feed<'a> {
+    /// In our buffers, but for this many changes waiting in each of the key buffers.
+    Uploaded([usize; 2]),
+    /// In the host's buffers.
+    Columns(&'a [Binding; 5]),
+}
+
+#[derive(Debug)]
+pub(crate) struct Index {
+    items: Store,
+    balls: Store,
+    agents: Store,
+    /// The grid: where each bucket starts, each body's place, and the bodies in order.
+    starts: Store,
+    places: Store,
+    slots: Store,
+    spills: Store,
+    tree: TreeStores,
+    scan: Scan,
+    plan: Binding,
+    census: Binding,
+    resume: Binding,
+}
+
+/// The buffers that bodies are uploaded to.
+pub(super) struct Bodies {
+    pub items: Binding,
+    pub balls: Binding,
+    pub tree: Tree,
+}
+
+fn check_count(count: usize, most: usize, what: &str) -> Result<()> {
+    if count <= most {
+        return Ok(());
+    }
+    let remedy =
+        "use a device with a larger `max_storage_buffer_binding_size`, or the CPU back end";
+    Err(Error::new(
+        ErrorKind::BodyLimit,
+        format!("{count} {what} are over this device's limit of {most}: {remedy}"),
+    ))
+}
+
+impl Gpu {
+    pub(crate) fn check_bodies(&self, count: usize) -> Result<()> {
+        check_count(count, self.max_bodies(), "bodies")
+    }
+
+    pub(crate) fn check_agents(&self, count: usize) -> Result<()> {
+        check_count(count, self.room_for::<AgentRecord>().min(self.max_bodies()), "agents")
+    }
+}
+
+impl Index {
+    pub(crate) fn new(recorder: &mut Recorder) -> Result<Self> {
+        Ok(Self {
+            items: Store::default(),
+            balls: Store::default(),
+            agents: Store::default(),
+            starts: Store::default(),
+            places: Store::default(),
+            slots: Store::default(),
+            spills: Store::default(),
+            tree: TreeStores::default(),
+            scan: Scan::default(),
+            plan: recorder.words("grid plan")?,
+            census: recorder.words("census")?,
+            resume: recorder.words("resume arguments")?,
+        })
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        let stores = [
+            &self.items,
+            &self.balls,
+            &self.agents,
+            &self.starts,
+            &self.places,
+            &self.slots,
+            &self.spills,
+        ];
+        stores.map(Store::bytes).iter().sum::<u64>() + self.tree.bytes() + self.scan.bytes()
+    }
+
+    pub(super) fn bodies(&mut self, recorder: &mut Recorder, count: usize) -> Result<Bodies> {
+        Ok(Bodies {
+            items: recorder.fit::<Item>(&mut self.items, "boxes", count)?,
+            balls: recorder.fit::<Ball>(&mut self.balls, "spheres", count)?,
+            tree: self.tree.fit(recorder, count)?,
+        })
+    }
+
+    pub(super) fn agents(&mut self, recorder: &mut Recorder, count: usize) -> Result<Binding> {
+        recorder.fit::<AgentRecord>(&mut self.agents, "agents", count)
+    }
+
+    fn load(
+        &self,
+        pass: &mut Pass<'_>,
+        feed: &Feed<'_>,
+        count: usize,
+        bodies: &Bodies,
+    ) -> Result<()> {
+        let Bodies { items, balls, tree } = bodies;
+        match feed {
+            Feed::Columns([a, b, c, d, e]) => {
+                pass.run(Kernel::GatherBodies, count, &[a, b, c, d, e, items, balls, &self.census])
+            }
+            Feed::Uploaded(changes) => {
+                (changes.iter().zip(&tree.keys)).try_for_each(|(&count, changes)| {
+                    pass.run(Kernel::ApplyChanges, count, &[changes, items, balls])
+                })
+            }
+        }
+    }
+
+    /// Records the whole broad phase.
+    pub(crate) fn record_pairs(
+        &mut self,
+        recorder: &mut Recorder,
+        encoder: &mut wgpu::CommandEncoder,
+        params: &Params,
+        feed: &Feed<'_>,
+        output: &mut Output,
+    ) -> Result<()> {
+        let (count, buckets) = (params.bodies as usize, (1 << params.cell_bits) + 1);
+        let bodies = self.bodies(recorder, count)?;
+        let Bodies { items, balls, tree } = &bodies;
+        let starts =
+            &recorder.fit::<u32>(&mut self.starts, "bucket starts", Scan::padded(buckets))?;
+        let places = &recorder.fit::<[u32; 2]>(&mut self.places, "places", count)?;
+        let slots = &recorder.fit::<[u32; 2]>(&mut self.slots, "slots", count)?;
+        let spills = &recorder.fit::<[u32; 2]>(&mut self.spills, "spills", count)?;
+        let pairs = &output.pairs(recorder, params)?;
+        let (plan, census, tally) = (&self.plan.clone(), &self.census.clone(), &output.tally);
+
+        encoder.clear_buffer(&starts.buffer, 0, Some(4 * buckets as u64));
+        encoder.clear_buffer(&census.buffer, 0, None);
+        encoder.clear_buffer(&tally.buffer, 0, None);
+        recorder.pass(encoder, Stage::Order, |pass| {
+            self.load(pass, feed, count, &bodies)?;
+            pass.run(Kernel::SampleSizes, count.min(GROUP), &[items, plan])?;
+            pass.run(Kernel::FitCells, count.div_ceil(BODIES_PER_THREAD), &[items, plan])?;
+            pass.run(
+                Kernel::CountCells,
+                count,
+                &[plan, items, starts, places, &tree.keys[0], census],
+            )?;
+            self.scan.run(pass, starts, buckets)?;
+            pass.run(Kernel::FillCells, count, &[places, starts, slots, census])
+        })?;
+        recorder.pass(encoder, Stage::Search, |pass| {
+            pass.run(
+                Kernel::GridPairs,
+                count,
+                &[tally, pairs, plan, census, items, balls, starts, slots],
+            )?;
+            let large = [tally, pairs, plan, census, items, balls, starts, slots, &tree.keys[0]];
+            pass.run(Kernel::LargePairs, count, &large)?;
+            tree.build(pass, census, items)?;
+            let walk = [
+                tally,
+                pairs,
+                spills,
+                census,
+                items,
+                balls,
+                tree.sorted_keys(),
+                &tree.nodes,
+                slots,
+            ];
+            pass.run(Kernel::TreePairs, count, &walk)?;
+            self.conclude(pass, Kernel::ResumeTreePairs, &walk[..8], output)
+        })
+    }
+
+    /// Records the tree that neighbour searches walk.
+    pub(crate) fn record_targets(
+        &mut self,
+        recorder: &mut Recorder,
+        encoder: &mut wgpu::CommandEncoder,
+        params: &Params,
+        feed: &Feed<'_>,
+    ) -> Result<()> {
+        let count = params.bodies as usize;
+        let bodies = self.bodies(recorder, count)?;
+        encoder.clear_buffer(&self.census.buffer, 0, None);
+        recorder.pass(encoder, Stage::Order, |pass| {
+            self.load(pass, feed, count, &bodies)?;
+            pass.run(
+                Kernel::PointKeys,
+                count,
+                &[&bodies.items, &bodies.tree.keys[0], &self.census],
+            )?;
+            bodies.tree.build(pass, &self.census, &bodies.items)
+        })
+    }
+
+    /// Records a neighbour search of the tree that [`Self::record_targets`] left.
+    pub(crate) fn record_neighbours(
+        &mut self,
+        recorder: &mut Recorder,
+        encoder: &mut wgpu::CommandEncoder,
+        params: &Params,
+        feed: &Feed<'_>,
+        output: &mut Output,
+    ) -> Result<()> {
+        let count = params.agents as usize;
+        let Bodies { items, tree, .. } = &self.bodies(recorder, params.bodies as usize)?;
+        let agents = &self.agents(recorder, count)?;
+        let spills = &recorder.fit::<[u32; 2]>(&mut self.spills, "spills", count)?;
+        let (pairs, tally) = (&output.pairs(recorder, params)?, &output.tally);
+        let [search, resume] = match params.nearest {
+            0 => [Kernel::Within, Kernel::ResumeWithin],
+            _ => [Kernel::Nearest, Kernel::ResumeNearest],
+        };
+        encoder.clear_buffer(&tally.buffer, 0, None);
+        recorder.pass(encoder, Stage::Search, |pass| {
+            if let Feed::Columns([a, b, c, d, e]) = feed {
+                pass.run(Kernel::GatherAgents, count, &[a, b, c, d, e, agents, tally])?;
+            }
+            let walk = [
+                tally,
+                pairs,
+                spills,
+                &self.census,
+                items,
+                agents,
+                tree.sorted_keys(),
+                &tree.nodes,
+            ];
+            pass.run(search, count, &walk)?;
+            self.conclude(pass, resume, &walk, output)
+        })
+    }
+
+    /// Finishes the walks that ran out of allowance, and writes the header.
+    fn conclude(
+        &self,
+        pass: &mut Pass<'_>,
+        resume: Kernel,
+        buffers: &[&Binding],
+        output: &Output,
+    ) -> Result<()> {
+        pass.run(Kernel::PlanResume, 1, &[&self.census, &output.tally, &self.resume])?;
+        pass.run_indirect(resume, &self.resume, buffers)?;
+        pass.run(Kernel::WriteHeader, 1, &[&self.census, &output.tally, &output.header])
+    }
+}

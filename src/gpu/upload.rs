@@ -1,0 +1,139 @@
+//! Keeps the device's bodies equal to the host's, sending only what changed.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Feed;
+use super::context::device_failed;
+use super::index::Bodies;
+use super::recorder::{Binding, Recorder};
+use crate::records::Record;
+use crate::{Result, threads};
+
+const BODIES_PER_JOB: usize = 16_384;
+
+/// `Change` of `shaders/apply_changes.wgsl`. Their list starts with its length, padded to 16 bytes.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Change {
+    pub record: Record,
+    pub body: u32,
+    pub padding: u32,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Mirror {
+    /// What the device holds. A search in flight keeps the version that it was given.
+    current: Arc<Vec<Record>>,
+    /// Earlier versions, whose memory is used again once their searches are over.
+    retired: Vec<Arc<Vec<Record>>>,
+    /// The buffers that hold `current`. A replaced one is empty.
+    held_in: Option<[Binding; 2]>,
+    changed_by_job: Vec<Vec<u32>>,
+    changed: Vec<u32>,
+}
+
+impl Mirror {
+    pub(super) fn current(&self) -> Arc<Vec<Record>> {
+        Arc::clone(&self.current)
+    }
+
+    /// Queues the writes that make the device hold `records`. The next submission must apply the
+    /// changes that this returns.
+    pub(super) fn upload(
+        &mut self,
+        recorder: &mut Recorder,
+        bodies: &Bodies,
+        records: &[Record],
+    ) -> Result<Feed<'static>> {
+        let buffers = [bodies.items.clone(), bodies.balls.clone()];
+        let valid =
+            if self.held_in.take().as_ref() == Some(&buffers) { self.current.len() } else { 0 };
+        self.take_in(records, valid);
+
+        let mut counts = [0; 2];
+        if let (Some(&first), Some(&last)) = (self.changed.first(), self.changed.last()) {
+            // The key buffers are idle until the sort, and hold changes for half of the bodies.
+            let room = (bodies.tree.keys[0].size.min(bodies.tree.keys[1].size) as usize - 16)
+                / size_of::<Change>();
+            let span = first as usize..last as usize + 1;
+            if self.changed.len() > (2 * room).min(span.len() / 2) {
+                write(
+                    recorder,
+                    &bodies.items,
+                    span.start * size_of_val(&records[0].item),
+                    &records[span.clone()],
+                    |record| record.item,
+                )?;
+                write(
+                    recorder,
+                    &bodies.balls,
+                    span.start * size_of_val(&records[0].ball),
+                    &records[span],
+                    |record| record.ball,
+                )?;
+            } else {
+                for ((changed, list), count) in
+                    self.changed.chunks(room).zip(&bodies.tree.keys).zip(&mut counts)
+                {
+                    *count = changed.len();
+                    write(recorder, list, 0, &[*count as u32], |&count| count)?;
+                    write(recorder, list, 16, changed, |&body| Change {
+                        record: records[body as usize],
+                        body,
+                        padding: 0,
+                    })?;
+                }
+            }
+        }
+        self.held_in = Some(buffers);
+        Ok(Feed::Uploaded(counts))
+    }
+
+    /// Makes `current` equal to `records`, and lists those that differ or lie past the first `valid`.
+    fn take_in(&mut self, records: &[Record], valid: usize) {
+        let current = crate::shared::make_mut(&mut self.current, &mut self.retired);
+        current.resize(records.len(), Record::default());
+        let changed_by_job =
+            threads::at_least(&mut self.changed_by_job, records.len().div_ceil(BODIES_PER_JOB));
+        let jobs = current
+            .chunks_mut(BODIES_PER_JOB)
+            .zip(records.chunks(BODIES_PER_JOB))
+            .zip(&mut *changed_by_job);
+        threads::for_each(jobs.enumerate(), |(job, ((current, records), changed))| {
+            changed.clear();
+            for (body, (old, new)) in (job * BODIES_PER_JOB..).zip(current.iter_mut().zip(records))
+            {
+                if body >= valid || !old.same(new) {
+                    *old = *new;
+                    changed.push(body as u32);
+                }
+            }
+        });
+        threads::concatenate(changed_by_job.iter().map(Vec::as_slice), &mut self.changed);
+    }
+}
+
+/// Converts `values` straight into the queue's staging memory.
+pub(super) fn write<S: Sync, T: Pod>(
+    recorder: &mut Recorder,
+    to: &Binding,
+    offset: usize,
+    values: &[S],
+    convert: impl Fn(&S) -> T + Sync,
+) -> Result<()> {
+    let Some(size) = wgpu::BufferSize::new((values.len() * size_of::<T>()) as u64) else {
+        return Ok(());
+    };
+    let view = recorder.gpu.queue().write_buffer_with(&to.buffer, offset as u64, size);
+    let mut view = view.ok_or_else(|| device_failed("it refused an upload"))?;
+    let mut unwritten = view.slice(..);
+    for value in values {
+        if let Some(mut place) = unwritten.split_off(..size_of::<T>()) {
+            place.copy_from_slice(bytemuck::bytes_of(&convert(value)));
+        }
+    }
+    recorder.stats.uploaded_bytes += size.get();
+    Ok(())
+}

@@ -1,0 +1,141 @@
+//! Those who look, and those who are looked for.
+
+use std::marker::PhantomData;
+
+use glam::{Vec2, Vec3};
+
+use crate::records::{ALL_ROUND, AgentRecord, NO_RADIUS, cone_of};
+use crate::space::check_point;
+use crate::tree::Item;
+use crate::{Error, Result, Vector};
+
+/// The most nearest neighbours that an agent can ask for.
+pub(super) const MOST_NEAREST: usize = 32;
+
+/// A point that agents can see.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Target<V> {
+    position: V,
+    layers: u32,
+}
+
+/// A [`Target`] in 2D.
+pub type Target2 = Target<Vec2>;
+/// A [`Target`] in 3D.
+pub type Target3 = Target<Vec3>;
+
+impl<V: Vector> Target<V> {
+    /// A target on layer 1.
+    #[inline]
+    pub fn new(position: V) -> Self {
+        Self { position, layers: 1 }
+    }
+
+    /// The layers that the target is on, one to a bit.
+    #[inline]
+    #[must_use]
+    pub fn with_layers(self, layers: u32) -> Self {
+        Self { layers, ..self }
+    }
+
+    #[inline]
+    pub(super) fn check(&self) -> Result<()> {
+        check_point("position", self.position)
+    }
+
+    #[inline]
+    pub(super) fn item(&self) -> Item {
+        Item {
+            min: self.position.to_vec3(),
+            layers: self.layers,
+            max: self.position.to_vec3(),
+            mask: u32::MAX,
+        }
+    }
+}
+
+/// A place to look from, and what can be seen from there.
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::TransparentWrapper)]
+#[repr(transparent)]
+#[transparent(AgentRecord)]
+pub struct Agent<V>(AgentRecord, PhantomData<V>);
+
+/// An [`Agent`] in 2D.
+pub type Agent2 = Agent<Vec2>;
+/// An [`Agent`] in 3D.
+pub type Agent3 = Agent<Vec3>;
+
+impl<V: Vector> Agent<V> {
+    /// An agent that sees every target at most `radius` away, which may be infinite.
+    #[inline]
+    pub fn new(position: V, radius: f32) -> Self {
+        let record = AgentRecord {
+            position: position.to_vec3(),
+            radius: if radius > NO_RADIUS { NO_RADIUS } else { radius },
+            cone: ALL_ROUND,
+            mask: u32::MAX,
+            excluded: u32::MAX,
+            ..AgentRecord::default()
+        };
+        Self(record, PhantomData)
+    }
+
+    /// The layers that the agent sees.
+    #[inline]
+    #[must_use]
+    pub fn with_mask(mut self, mask: u32) -> Self {
+        self.0.mask = mask;
+        self
+    }
+
+    /// Limits sight to a cone about `heading`, `field_of_view` radians from edge to edge.
+    ///
+    /// The heading may have any length, so a velocity will do; with a zero one the agent sees all
+    /// round. A target at the agent's very position is always in view.
+    #[inline]
+    #[must_use]
+    pub fn facing(mut self, heading: V, field_of_view: f32) -> Self {
+        let heading = heading.to_vec3();
+        let exponent = (heading.abs().max_element().to_bits() >> 23).min(253);
+        self.0.heading = heading * f32::from_bits((254 - exponent) << 23);
+        (self.0.cone, self.0.field_of_view) = (cone_of(field_of_view), field_of_view);
+        self
+    }
+
+    /// Leaves out the target with this index, usually the agent itself.
+    #[inline]
+    #[must_use]
+    pub fn excluding(mut self, target: u32) -> Self {
+        self.0.excluded = target;
+        self
+    }
+
+    #[inline]
+    pub(super) fn check(&self) -> Result<()> {
+        check_point("position", V::from_vec3(self.0.position))?;
+        check_point("heading", V::from_vec3(self.0.heading))?;
+        check_field_of_view(self.0.field_of_view)?;
+        if self.0.radius >= 0.0 {
+            Ok(())
+        } else {
+            Err(Error::invalid("radius", self.0.radius, "use 0 or more"))
+        }
+    }
+}
+
+#[inline]
+pub(crate) fn check_field_of_view(angle: f32) -> Result<()> {
+    if angle >= 0.0 {
+        Ok(())
+    } else {
+        Err(Error::invalid("field_of_view", angle, "use an angle of 0 or more, in radians"))
+    }
+}
+
+pub(crate) fn check_k(k: usize) -> Result<usize> {
+    if (1..=MOST_NEAREST).contains(&k) {
+        Ok(k)
+    } else {
+        Err(Error::invalid("k", k, "ask for 1 to 32 neighbours"))
+    }
+}

@@ -1,0 +1,217 @@
+//! Neighbour searches: what each of many agents sees among many points.
+
+mod agent;
+mod cpu;
+mod lists;
+
+use bytemuck::TransparentWrapper;
+use glam::{Vec2, Vec3};
+
+pub use agent::{Agent, Agent2, Agent3, Target, Target2, Target3};
+pub(crate) use agent::{check_field_of_view, check_k};
+pub use lists::Lists;
+
+use crate::backend::Engine;
+use crate::gpu::Flight;
+use crate::records::{AgentRecord, Record};
+use crate::sort::Sorter;
+use crate::tree::Item;
+use crate::{Backend, BackendInfo, Result, Stage, Stats, Vector};
+use cpu::CpuNeighbours;
+
+/// Finds, for all agents at once, the targets that each one sees.
+///
+/// Give it the targets once a frame, then search them as often as needed. Seeing is one-way, and
+/// an agent need not be a target.
+///
+/// ```
+/// use jostle::{Agent, Backend, Neighbours2, Target, glam::Vec2};
+///
+/// let fish = [0.0, 1.0, 3.0].map(|x| Vec2::new(x, 0.0));
+/// let mut search = Neighbours2::new(Backend::auto())?;
+/// search.build(&fish.map(Target::new))?;
+/// let agents: Vec<_> = (0..).zip(fish).map(|(me, at)| Agent::new(at, 2.0).excluding(me)).collect();
+/// assert_eq!(search.within(&agents)?.get(1), [0, 2]);
+/// assert_eq!(search.nearest(&agents, 1)?.get(1), [0]);
+/// # Ok::<(), jostle::Error>(())
+/// ```
+pub struct Neighbours<V> {
+    engine: Engine,
+    targets: Vec<Target<V>>,
+    /// The targets as the device takes them, and the engine's epoch when it did.
+    records: Vec<Record>,
+    on_device: Option<u64>,
+    on_cpu: bool,
+    cpu: CpuNeighbours,
+    pairs: Vec<[u32; 2]>,
+    sorter: Sorter,
+    lists: Lists,
+    stats: Stats,
+}
+
+/// [`Neighbours`] in 2D.
+pub type Neighbours2 = Neighbours<Vec2>;
+/// [`Neighbours`] in 3D.
+pub type Neighbours3 = Neighbours<Vec3>;
+
+/// How a search waits for the device.
+#[derive(Clone, Copy)]
+enum Wait {
+    Blocking,
+    Yielding,
+}
+
+impl<V: Vector> Neighbours<V> {
+    /// A search on `backend`, with no targets yet.
+    ///
+    /// # Errors
+    /// If a demanded adapter is missing.
+    pub fn new(backend: Backend) -> Result<Self> {
+        Ok(Self {
+            engine: Engine::new(backend, V::DIM)?,
+            targets: Vec::new(),
+            records: Vec::new(),
+            on_device: None,
+            on_cpu: false,
+            cpu: CpuNeighbours::default(),
+            pairs: Vec::new(),
+            sorter: Sorter::default(),
+            lists: Lists::default(),
+            stats: Stats::default(),
+        })
+    }
+
+    /// Replaces the targets. Their tree is built by the first search that follows.
+    ///
+    /// # Errors
+    /// If a position is not finite. The old targets then stay.
+    pub fn build(&mut self, targets: &[Target<V>]) -> Result<()> {
+        targets
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, target)| target.check().map_err(|error| error.of_body(index)))?;
+        self.targets.clear();
+        self.targets.extend_from_slice(targets);
+        (self.on_device, self.on_cpu) = (None, false);
+        Ok(())
+    }
+
+    /// Every target that each agent sees, in order of index.
+    ///
+    /// # Errors
+    /// If an agent has a bad value, a limit is passed, or the device fails.
+    pub fn within(&mut self, agents: &[Agent<V>]) -> Result<&Lists> {
+        pollster::block_on(self.search(agents, 0, Wait::Blocking))
+    }
+
+    /// The `k` nearest targets that each agent sees: nearest first, and ties in order of index.
+    ///
+    /// # Errors
+    /// As [`Self::within`], and unless `k` is from 1 to 32.
+    pub fn nearest(&mut self, agents: &[Agent<V>], k: usize) -> Result<&Lists> {
+        pollster::block_on(self.search(agents, check_k(k)?, Wait::Blocking))
+    }
+
+    /// [`Self::within`], awaited on any executor.
+    ///
+    /// # Errors
+    /// As [`Self::within`].
+    pub async fn within_async(&mut self, agents: &[Agent<V>]) -> Result<&Lists> {
+        self.search(agents, 0, Wait::Yielding).await
+    }
+
+    /// [`Self::nearest`], awaited on any executor.
+    ///
+    /// # Errors
+    /// As [`Self::nearest`].
+    pub async fn nearest_async(&mut self, agents: &[Agent<V>], k: usize) -> Result<&Lists> {
+        self.search(agents, check_k(k)?, Wait::Yielding).await
+    }
+
+    /// What the last search cost, with the tree if it built that.
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+
+    /// The back end that took the last search.
+    pub fn backend(&self) -> &BackendInfo {
+        self.engine.info()
+    }
+
+    /// Goes on with another back end and the same targets.
+    ///
+    /// # Errors
+    /// If a demanded adapter is missing. The old back end then stays.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
+        self.engine = Engine::new(backend, V::DIM)?;
+        Ok(())
+    }
+
+    async fn search(&mut self, agents: &[Agent<V>], nearest: usize, wait: Wait) -> Result<&Lists> {
+        let (started, mut stats) = (web_time::Instant::now(), Stats::default());
+        agents
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, agent)| agent.check().map_err(|error| error.of_body(index)))?;
+        let agents = Agent::peel_slice(agents);
+        let mut whole = None;
+        if let Some(mut flight) = self.launch(agents, nearest, &mut stats)? {
+            while whole != Some(true) {
+                match wait {
+                    Wait::Blocking => flight.wait()?,
+                    Wait::Yielding => flight.landed().await,
+                }
+                whole = self.engine.collect(&mut flight, &mut self.pairs, &mut stats)?;
+                if whole.is_none() {
+                    break;
+                }
+            }
+        }
+        if whole.is_none() {
+            if !std::mem::replace(&mut self.on_cpu, true) {
+                stats.timed(Stage::Order, |_| {
+                    self.cpu.build(self.targets.len(), |index| self.targets[index].item())
+                });
+            }
+            stats.timed(Stage::Search, |_| {
+                self.cpu.search(agents, nearest, self.engine.pair_limit(), &mut self.pairs)
+            })?;
+        }
+        stats.timed(Stage::Lists, |_| {
+            self.lists.fill(&mut self.sorter, &self.pairs, agents.len(), nearest == 0)
+        });
+        stats.add_time(Stage::Broad, started.elapsed());
+        self.stats = stats;
+        Ok(&self.lists)
+    }
+
+    fn launch(
+        &mut self,
+        agents: &[AgentRecord],
+        nearest: usize,
+        stats: &mut Stats,
+    ) -> Result<Option<Flight>> {
+        let is_built = self.on_device == Some(self.engine.epoch());
+        let flight = self.engine.launch(self.targets.len().max(agents.len()), |remote| {
+            if !is_built {
+                let items = self.targets.iter().map(Target::item);
+                self.records.clear();
+                self.records.extend(items.map(|item: Item| Record { item, ..Record::default() }));
+            }
+            remote.begin_neighbours((!is_built).then_some(&self.records), agents, nearest, stats)
+        })?;
+        if flight.is_some() {
+            self.on_device = Some(self.engine.epoch());
+        }
+        Ok(flight)
+    }
+}
+
+impl<V: Vector> std::fmt::Debug for Neighbours<V> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Neighbours")
+            .field("targets", &self.targets.len())
+            .field("backend", self.backend())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,114 @@
+//! Bodies and agents as both back ends read them. The shaders declare the same layouts and tests.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use crate::tree::Item;
+use crate::{Error, ErrorKind};
+
+/// A sphere this large is not tested, as its square would overflow.
+pub(crate) const NO_RADIUS: f32 = 1e18;
+/// More than the rounding of the sphere test, so that spheres that touch always pass.
+const SPHERE_SLACK: f32 = 1.000_001;
+
+/// One body of the broad phase. With no layer or no mask it pairs with nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Record {
+    pub item: Item,
+    pub ball: Ball,
+}
+
+impl Record {
+    #[inline]
+    pub(crate) fn can_pair(&self) -> bool {
+        self.item.layers != 0 && self.item.mask != 0
+    }
+
+    #[inline]
+    pub(crate) fn is_static(&self) -> bool {
+        self.ball.flags & Ball::STATIC != 0
+    }
+
+    /// Equality of bits, which is quicker than that of floats.
+    #[inline]
+    pub(crate) fn same(&self, other: &Self) -> bool {
+        bytemuck::bytes_of(self) == bytemuck::bytes_of(other)
+    }
+}
+
+/// What is tested once two boxes meet.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Ball {
+    pub center: Vec3,
+    pub radius: f32,
+    pub owner: u32,
+    pub flags: u32,
+}
+
+impl Ball {
+    pub(crate) const STATIC: u32 = 1;
+    pub(crate) const OWNED: u32 = 2;
+
+    /// Whether both are static, or parts of one owner.
+    #[inline(always)]
+    pub(crate) fn related(&self, other: &Self) -> bool {
+        let shared =
+            if self.owner == other.owner { Self::STATIC | Self::OWNED } else { Self::STATIC };
+        self.flags & other.flags & shared != 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        let reach = self.radius + other.radius;
+        let touching = self.center.distance_squared(other.center) <= reach * reach * SPHERE_SLACK;
+        !self.related(other) & (touching | (reach >= NO_RADIUS))
+    }
+}
+
+/// One query of a neighbour search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct AgentRecord {
+    pub position: Vec3,
+    pub radius: f32,
+    /// Scaled by a power of two to about unit size.
+    pub heading: Vec3,
+    /// See [`cone_of`].
+    pub cone: f32,
+    pub mask: u32,
+    pub excluded: u32,
+    /// As it was given, for checking. With `padding` it fills the 48 bytes that the shaders step by.
+    pub field_of_view: f32,
+    pub padding: u32,
+}
+
+pub(crate) const ALL_ROUND: f32 = -2.0;
+
+/// The cosine of half a field of view times its own magnitude, which can be tested with no root.
+pub(crate) fn cone_of(field_of_view: f32) -> f32 {
+    let cosine = (field_of_view / 2.0).cos();
+    if field_of_view >= std::f32::consts::TAU { ALL_ROUND } else { cosine * cosine.abs() }
+}
+
+impl AgentRecord {
+    /// The square of the distance to a target, and whether the agent sees it, layers aside.
+    #[inline(always)]
+    pub(crate) fn sight(&self, target: Vec3, index: u32) -> (f32, bool) {
+        let offset = target - self.position;
+        let (squared, ahead) = (offset.length_squared(), offset.dot(self.heading));
+        let in_view = ahead * ahead.abs() >= self.cone * squared * self.heading.length_squared();
+        (squared, in_view & (squared <= self.radius * self.radius) & (index != self.excluded))
+    }
+}
+
+pub(crate) fn over_pair_limit(limit: usize) -> Error {
+    Error::new(
+        ErrorKind::PairLimit,
+        format!(
+            "there are more pairs than the limit of {limit}: spread the bodies out, keep them apart with layers, \
+             or raise the limit with `with_pair_limit`"
+        ),
+    )
+}

@@ -1,0 +1,17 @@
+//! The broad phase and neighbour searches against brute force, on both back ends.
+
+mod layouts;
+mod neighbours;
+mod pairs;
+
+use std::sync::LazyLock;
+
+use jostle::Backend;
+
+/// One device for all the tests, so that each kernel is compiled once.
+static GPU: LazyLock<Backend> = LazyLock::new(Backend::gpu);
+
+fn backends() -> Vec<Backend> {
+    let gpu = cfg!(feature = "gpu").then(|| GPU.clone());
+    [Backend::cpu()].into_iter().chain(gpu).collect()
+}
