@@ -1,0 +1,172 @@
+//! Choosing, timing and reporting cases.
+
+use std::hint::black_box;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::Result;
+use serde_json::json;
+
+/// Times jostle beside its peers. A ratio is the peer's median time over ours.
+#[derive(clap::Parser)]
+pub struct Options {
+    /// Run the cases whose name contains this, such as `broad/cpu` or `pile`
+    #[arg(default_value = "", hide_default_value = true)]
+    filter: String,
+    /// Print one JSON object a case, with times in seconds
+    #[arg(long)]
+    json: bool,
+    /// Body counts
+    #[arg(long, value_name = "N,N", value_delimiter = ',', default_value = "100000")]
+    pub bodies: Vec<usize>,
+}
+
+/// Runs the chosen cases, and prints each as it ends.
+pub struct Bench {
+    options: Options,
+    ran: usize,
+    failed: usize,
+}
+
+impl Bench {
+    pub fn new(options: Options) -> Self {
+        Self { options, ran: 0, failed: 0 }
+    }
+
+    /// Runs a case if the filter chooses it. A case whose sides disagree returns an error, and gets
+    /// no figure.
+    pub fn case(&mut self, name: &str, compare: impl FnOnce(&mut Run) -> Result<()>) {
+        if !name.contains(&self.options.filter) {
+            return;
+        }
+        if self.ran == 0 && !self.options.json {
+            print_row(["case", "ours", "mean", "peer", "mean", "ratio", "against"]);
+        }
+        self.ran += 1;
+        let mut run = Run::default();
+        match compare(&mut run) {
+            Ok(()) => self.report(name, &run),
+            Err(error) => {
+                self.failed += 1;
+                eprintln!("{name} failed: {error:#}");
+            }
+        }
+    }
+
+    pub fn finish(self) -> ExitCode {
+        if self.ran == 0 {
+            eprintln!("no case has `{}` in its name", self.options.filter);
+        }
+        ExitCode::from(u8::from(self.ran == 0 || self.failed > 0))
+    }
+
+    fn report(&self, name: &str, run: &Run) {
+        let ours = &run.ours;
+        let best = run.peers.iter().min_by(|a, b| a.1.median().total_cmp(&b.1.median()));
+        if self.options.json {
+            let line = json!({
+                "case": name,
+                "ours": ours.median(),
+                "ours_mean": ours.mean(),
+                "peer": best.map(|(_, times)| times.median()),
+                "peer_mean": best.map(|(_, times)| times.mean()),
+                "peer_name": best.map(|(name, _)| name),
+                "note": run.note,
+            });
+            return println!("{line}");
+        }
+        let [peer, peer_mean, ratio, against] =
+            best.map_or_else(Default::default, |(name, times)| {
+                let ratio = format!("{:.2}×", times.median() / ours.median());
+                [duration(times.median()), duration(times.mean()), ratio, format!("{name}; ")]
+            });
+        let [median, mean] = [ours.median(), ours.mean()].map(duration);
+        let against = against + &run.note;
+        print_row([
+            name,
+            &median,
+            &mean,
+            &peer,
+            &peer_mean,
+            &ratio,
+            against.trim_end_matches("; "),
+        ]);
+    }
+}
+
+fn print_row([case, ours, mean, peer, peer_mean, ratio, against]: [&str; 7]) {
+    println!("{case:<34} {ours:>10} {mean:>10} {peer:>10} {peer_mean:>10} {ratio:>7}  {against}");
+}
+
+fn duration(seconds: f64) -> String {
+    match seconds {
+        1e-3.. => format!("{:.2} ms", seconds * 1e3),
+        1e-6.. => format!("{:.2} µs", seconds * 1e6),
+        _ => format!("{:.1} ns", seconds * 1e9),
+    }
+}
+
+/// The timings of one case. It may time several ways to use a peer, and the fastest is reported.
+#[derive(Default)]
+pub struct Run {
+    ours: Times,
+    peers: Vec<(&'static str, Times)>,
+    frame: usize,
+    warm_up: usize,
+    /// What the case found, or where it ran.
+    pub note: String,
+}
+
+impl Run {
+    /// Starts the next frame, if there is one. The first `warm_up` frames are not counted.
+    pub fn next_frame(&mut self, warm_up: usize, timed: usize) -> bool {
+        (self.frame, self.warm_up) = (self.frame + 1, warm_up);
+        self.frame <= warm_up + timed
+    }
+
+    /// True on every `n`th frame after the warm-up, for work too slow to do on all of them.
+    pub fn every(&self, n: usize) -> bool {
+        self.frame > self.warm_up && (self.frame - self.warm_up).is_multiple_of(n)
+    }
+
+    /// Times our side of this frame.
+    pub fn ours<R>(&mut self, work: impl FnOnce() -> R) -> R {
+        let counted = self.every(1);
+        self.ours.time(counted, work)
+    }
+
+    /// Times the named peer's side of this frame.
+    pub fn peer<R>(&mut self, name: &'static str, work: impl FnOnce() -> R) -> R {
+        let known = self.peers.iter().position(|(known, _)| *known == name);
+        let index = known.unwrap_or_else(|| {
+            self.peers.push((name, Times::default()));
+            self.peers.len() - 1
+        });
+        let counted = self.every(1);
+        self.peers[index].1.time(counted, work)
+    }
+}
+
+/// Seconds, in ascending order.
+#[derive(Default)]
+struct Times(Vec<f64>);
+
+impl Times {
+    fn time<R>(&mut self, counted: bool, work: impl FnOnce() -> R) -> R {
+        let start = Instant::now();
+        let result = black_box(work());
+        let seconds = start.elapsed().as_secs_f64();
+        if counted {
+            self.0.insert(self.0.partition_point(|&time| time < seconds), seconds);
+        }
+        result
+    }
+
+    fn median(&self) -> f64 {
+        self.0.get(self.0.len() / 2).copied().unwrap_or(f64::NAN)
+    }
+
+    fn mean(&self) -> f64 {
+        self.0.iter().sum::<f64>() / self.0.len() as f64
+    }
+}

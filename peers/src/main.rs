@@ -1,0 +1,59 @@
+//! Times jostle beside parry, rapier and kiddo: the same input and threads, in one process, in turns.
+
+#![expect(clippy::duplicate_mod, reason = "parry and rapier have a crate for each dimension")]
+
+mod harness;
+mod neighbours;
+
+#[path = "."]
+mod dim2 {
+    use jostle::glam::Vec2 as V;
+    use parry2d as parry;
+
+    pub mod broad;
+}
+
+#[path = "."]
+mod dim3 {
+    use jostle::glam::Vec3 as V;
+    use parry3d as parry;
+
+    pub mod broad;
+}
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use harness::{Bench, Options};
+use jostle::Backend;
+use jostle_scenes::{AnyScene, Kind};
+
+/// The back ends by the names that cases give them. `gpu` is any adapter, software included.
+const BACKENDS: &[(&str, fn() -> Backend)] = &[
+    ("cpu", Backend::cpu),
+    #[cfg(feature = "gpu")]
+    ("gpu", Backend::gpu),
+];
+
+fn main() -> ExitCode {
+    let options = Options::parse();
+    let counts = options.bodies.clone();
+    let scenes = || Kind::ALL.into_iter().flat_map(|kind| counts.iter().map(move |&n| (kind, n)));
+    let mut bench = Bench::new(options);
+
+    for (name, backend) in BACKENDS {
+        for (kind, n) in scenes() {
+            bench.case(&format!("broad/{name}/{kind}/{n}"), |run| match kind.build(n) {
+                AnyScene::Dim2(scene) => dim2::broad::compare(run, scene, backend()),
+                AnyScene::Dim3(scene) => dim3::broad::compare(run, scene, backend()),
+            });
+        }
+    }
+    for (name, backend) in BACKENDS {
+        for &n in &counts {
+            let case = format!("neighbours/{name}/{n}");
+            bench.case(&case, |run| neighbours::compare(run, n, backend()));
+        }
+    }
+    bench.finish()
+}
