@@ -37,3 +37,13 @@ pub use stats::{Stage, Stats};
 pub use wgpu;
 #[cfg(feature = "gpu")]
 pub mod embed;
+
+mod shape;
+mod tolerance;
+pub use shape::{Shape, Shape2, Shape3, Support};
+
+mod narrow;
+pub use narrow::{
+    Contact, Contact2, Contact3, Manifold, Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2,
+    ManifoldPoint3, Posed, Posed2, Posed3, Separation, Separation2, Separation3,
+};

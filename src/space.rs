@@ -48,9 +48,33 @@ pub trait Vector:
 }
 
 mod sealed {
-    pub trait Sealed {}
-    impl Sealed for glam::Vec2 {}
-    impl Sealed for glam::Vec3 {}
+    pub trait Sealed {
+        /// Room for the points of a contact manifold.
+        type Patch<T: Copy + PartialEq + Send + Sync>: Copy
+            + PartialEq
+            + Send
+            + Sync
+            + AsRef<[T]>
+            + AsMut<[T]>;
+
+        fn patch<T: Copy + PartialEq + Send + Sync>(fill: T) -> Self::Patch<T>;
+    }
+
+    impl Sealed for glam::Vec2 {
+        type Patch<T: Copy + PartialEq + Send + Sync> = [T; 2];
+
+        fn patch<T: Copy + PartialEq + Send + Sync>(fill: T) -> [T; 2] {
+            [fill; 2]
+        }
+    }
+
+    impl Sealed for glam::Vec3 {
+        type Patch<T: Copy + PartialEq + Send + Sync> = [T; 4];
+
+        fn patch<T: Copy + PartialEq + Send + Sync>(fill: T) -> [T; 4] {
+            [fill; 4]
+        }
+    }
 
     /// A quaternion as given, of any length, or in 2D (cosine, sine, angle, 0).
     #[derive(Clone, Copy, PartialEq)]

@@ -1,0 +1,105 @@
+//! The separating axis test for oriented boxes: 4 axes in 2D and 15 in 3D.
+//!
+//! Gottschalk, Lin and Manocha, "OBBTree" (1996). The usual epsilon on the rotation matrix is left
+//! out, since it fattens long boxes: in double precision an allowance for rounding on each edge
+//! axis is enough to keep parallel edges sound. A box may be flat, a segment or a point.
+
+use glam::DVec3;
+
+use super::closed::on_segments;
+use super::pair::{Axis, Pair};
+use crate::shape::Frame;
+use crate::tolerance::{PARALLEL, ROUNDING};
+
+/// Two boxes, in the frame of the first.
+pub(crate) struct Boxes<'a> {
+    pair: &'a Pair<'a>,
+    half_a: DVec3,
+    half_b: DVec3,
+    b_in_a: Frame,
+}
+
+impl<'a> Boxes<'a> {
+    #[inline(always)]
+    pub fn new(pair: &'a Pair<'a>, half_a: DVec3, half_b: DVec3) -> Self {
+        Self { pair, half_a, half_b, b_in_a: pair.a.frame.local(pair.b.frame) }
+    }
+
+    /// The gaps along the axes of a, and along those of b.
+    #[inline(always)]
+    fn face_gaps(&self) -> [DVec3; 2] {
+        let spread = Frame { rotation: self.b_in_a.rotation.abs(), position: DVec3::ZERO };
+        let offset = self.b_in_a.position;
+        [
+            offset.abs() - self.half_a - spread.vector(self.half_b),
+            self.b_in_a.local_vector(offset).abs() - self.half_b - spread.local_vector(self.half_a),
+        ]
+    }
+
+    /// The gaps along the cross products of each axis of a with axis `j` of b, times their lengths.
+    #[inline(always)]
+    fn edge_gaps(&self, j: usize) -> DVec3 {
+        let (k, l) = ((j + 1) % 3, (j + 2) % 3);
+        let axis = |index: usize| self.b_in_a.rotation.col(index);
+        let (e, a) = (axis(j).abs(), self.half_a);
+        let of_a = DVec3::new(a.y * e.z + a.z * e.y, a.z * e.x + a.x * e.z, a.x * e.y + a.y * e.x);
+        let of_b = axis(l).abs() * self.half_b[k] + axis(k).abs() * self.half_b[l];
+        axis(j).cross(self.b_in_a.position).abs() - of_a - of_b
+    }
+
+    /// A lower bound on the distance that is positive exactly when the boxes are apart. It stops at
+    /// the faces if they show more than `enough`.
+    #[inline(always)]
+    pub fn clearance(&self, enough: f64) -> f64 {
+        let [of_a, of_b] = self.face_gaps();
+        let most = |gaps: DVec3| gaps.max_element();
+        let faces = most(of_a.max(of_b)) - self.pair.touch;
+        if faces > enough || self.pair.a.convex.planar {
+            return faces;
+        }
+        let edges = most(self.edge_gaps(0).max(self.edge_gaps(1)).max(self.edge_gaps(2)));
+        faces.max(edges - ROUNDING * self.pair.scale)
+    }
+
+    /// The axis of least overlap. A face wins a tie with a pair of edges.
+    #[inline]
+    pub fn best_axis(&self) -> Axis {
+        let planar = self.pair.a.convex.planar;
+        let [of_a, of_b] = self.face_gaps().map(|g| if planar { g.with_z(f64::MIN) } else { g });
+        let (gap_a, gap_b) = (of_a.max_element(), of_b.max_element());
+        let tolerance = self.pair.tolerance();
+        let (mut gap, mut edges) = (gap_a.max(gap_b) + tolerance, None);
+        for j in 0..if planar { 0 } else { 3 } {
+            let e = self.b_in_a.rotation.col(j) * self.b_in_a.rotation.col(j);
+            let lengths = DVec3::new(e.y + e.z, e.z + e.x, e.x + e.y).map(f64::sqrt);
+            let gaps = self.edge_gaps(j) / lengths;
+            for i in 0..3 {
+                if (gaps[i] > gap) & (lengths[i] > PARALLEL) {
+                    (gap, edges) = (gaps[i], Some((i, j)));
+                }
+            }
+        }
+        let towards_b = |axis: DVec3| axis * 1f64.copysign(axis.dot(self.b_in_a.position));
+        let corner_a = |normal: DVec3| self.half_a.copysign(normal);
+        let corner_b = |normal: DVec3| self.half_b.copysign(-self.b_in_a.local_vector(normal));
+        let (gap, normal, on_a) = if let Some((i, j)) = edges {
+            let (u, v) = (DVec3::AXES[i], self.b_in_a.rotation.col(j));
+            let normal = towards_b(u.cross(v).normalize());
+            let middle_a = corner_a(normal) * (1.0 - u);
+            let middle_b = self.b_in_a.point(corner_b(normal) * (1.0 - DVec3::AXES[j]));
+            let (s, _) = on_segments(middle_b - middle_a, u, self.half_a[i], v, self.half_b[j]);
+            (gap, normal, middle_a + u * s)
+        } else if gap_a >= gap_b {
+            let normal = towards_b(DVec3::AXES[of_a.max_position()]);
+            (gap_a, normal, self.b_in_a.point(corner_b(normal)) - normal * gap_a)
+        } else {
+            let normal = towards_b(self.b_in_a.rotation.col(of_b.max_position()));
+            (gap_b, normal, corner_a(normal))
+        };
+        let on_b = self.b_in_a.local_point(on_a + normal * gap);
+        let outside = (on_a.abs() - self.half_a).max(on_b.abs() - self.half_b).max_element();
+        let frame = self.pair.a.frame;
+        let on_a = (outside <= tolerance).then(|| frame.point(on_a));
+        Axis { gap, normal: frame.vector(normal), on_a }
+    }
+}

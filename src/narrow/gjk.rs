@@ -1,0 +1,68 @@
+//! The distance between two convex cores.
+//!
+//! Gilbert, Johnson and Keerthi, "A fast procedure for computing the distance between complex
+//! objects in three-dimensional space" (1988), with the bounds of van den Bergen, "A fast and robust
+//! GJK implementation" (1999). Unlike there, a miss is reported only with a separating axis to
+//! prove it: a stall returns the best simplex. 2D shapes never get past a triangle.
+
+use glam::DVec3;
+
+use super::pair::Pair;
+use super::simplex::{Simplex, Vertex};
+use crate::tolerance::GJK_ITERATIONS;
+
+/// When to stop, as distances between the cores. The iterates do not depend on it, so two searches
+/// with the same `beyond` agree on whether the cores are that far apart.
+#[derive(Clone, Copy)]
+pub(crate) struct Goal {
+    /// Give up once the cores are proved farther apart than this.
+    pub beyond: f64,
+    /// Stop once they are known to be this near.
+    pub enough: f64,
+    /// Go on, even when converged, until it is known on which side of this the distance lies.
+    pub decide: f64,
+}
+
+impl Pair<'_> {
+    /// The point of a − b that is farthest along `direction`.
+    #[inline(always)]
+    pub fn support(&self, direction: DVec3) -> Vertex {
+        let on_a = self.a.support(direction);
+        Vertex { point: on_a - self.b.support(-direction), on_a }
+    }
+
+    /// The simplex nearest the origin, or `None` if the cores are beyond the goal.
+    pub fn gjk(&self, goal: Goal) -> Option<Simplex> {
+        let tolerance = self.tolerance();
+        let [beyond, enough, decide] = [goal.beyond, goal.enough, goal.decide].map(|x| x * x);
+        let a_to_b = self.b.center() - self.a.center();
+        let first = self.support(a_to_b);
+        let mut simplex = Simplex::new(first);
+        // Lower bounds are kept multiplied by their axis's length, which saves the square root.
+        let exceeds = |gap: f64, axis: f64, limit: f64| gap * gap.abs() > limit * axis;
+        if exceeds(-first.point.dot(a_to_b), a_to_b.length_squared(), beyond)
+            && simplex.squared > beyond
+        {
+            return None;
+        }
+        for _ in 0..GJK_ITERATIONS {
+            let Simplex { nearest, squared, .. } = simplex;
+            if squared <= enough {
+                break;
+            }
+            let vertex = self.support(-nearest);
+            let gap = vertex.point.dot(nearest);
+            if exceeds(gap, squared, beyond) && squared > beyond {
+                return None;
+            }
+            let converged = !exceeds(squared - gap, squared, tolerance * tolerance);
+            if converged && (squared <= decide || exceeds(gap, squared, decide)) {
+                break;
+            }
+            if !simplex.advance(vertex) {
+                break;
+            }
+        }
+        Some(simplex)
+    }
+}

@@ -1,0 +1,227 @@
+//! The queries on two convex shapes, and the choice of algorithm for each pairing.
+//!
+//! Every algorithm works on the cores, and the radii come off at the end. `within` and `contact`
+//! decide by the same arithmetic, so they always agree.
+
+use glam::DVec3;
+
+use super::boxes::Boxes;
+use super::gjk::Goal;
+use super::simplex::Simplex;
+use super::{closed, polygons};
+use crate::shape::{Core, Frame, Placed};
+use crate::tolerance::{CONVERGED_CURVED, CONVERGED_FLAT, CONVERGED_FLOOR, TOUCH};
+
+/// Where two shapes are closest, or overlap most deeply.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Nearest {
+    /// Negative when they overlap.
+    pub distance: f64,
+    /// A unit vector from a to b.
+    pub normal: DVec3,
+    pub on_a: DVec3,
+}
+
+impl Nearest {
+    /// What a distance query returns for shapes that touch.
+    pub const TOUCHING: Self = Self { distance: 0.0, normal: DVec3::ZERO, on_a: DVec3::ZERO };
+
+    #[inline]
+    pub fn on_b(&self) -> DVec3 {
+        self.on_a + self.normal * self.distance
+    }
+
+    /// The same with a and b swapped.
+    #[inline]
+    pub fn flipped(self) -> Self {
+        Self { normal: -self.normal, on_a: self.on_b(), ..self }
+    }
+
+    /// The points are distinct.
+    #[inline(always)]
+    fn between(on_a: DVec3, a_to_b: DVec3) -> Self {
+        let distance = a_to_b.length();
+        Self { distance, normal: a_to_b * distance.recip(), on_a }
+    }
+}
+
+/// The best axis of a separating axis test.
+pub(crate) struct Axis {
+    pub gap: f64,
+    pub normal: DVec3,
+    /// The witness, unless the vertex or edge that sets the gap passes beside the other shape.
+    pub on_a: Option<DVec3>,
+}
+
+/// Two convex shapes of the same dimension.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair<'a> {
+    pub a: Placed<'a>,
+    pub b: Placed<'a>,
+    /// A bound on every coordinate.
+    pub scale: f64,
+    /// The widest gap that counts as touching.
+    pub touch: f64,
+    radii: f64,
+}
+
+impl<'a> Pair<'a> {
+    #[inline(always)]
+    pub fn new(a: Placed<'a>, b: Placed<'a>) -> Self {
+        let scale = a.scale() + b.scale();
+        Self { a, b, scale, touch: TOUCH * scale, radii: a.convex.radius + b.convex.radius }
+    }
+
+    /// The smaller shape's size.
+    #[inline(always)]
+    pub fn size(&self) -> f64 {
+        let (a, b) = (self.a.convex.extent.size, self.b.convex.extent.size);
+        if a < b { a } else { b }
+    }
+
+    /// How far from the truth a distance may be.
+    #[inline(always)]
+    pub fn tolerance(&self) -> f64 {
+        if self.a.convex.curved | self.b.convex.curved {
+            CONVERGED_CURVED * self.size() + CONVERGED_FLOOR * self.scale
+        } else {
+            CONVERGED_FLAT * self.size() + self.touch
+        }
+    }
+
+    /// The distance between the cores at which the shapes are `margin` apart.
+    #[inline(always)]
+    fn limit(&self, margin: f64) -> f64 {
+        margin + self.radii + self.touch
+    }
+
+    #[inline(always)]
+    fn boxes(&self) -> Option<Boxes<'_>> {
+        match (&self.a.convex.core, &self.b.convex.core) {
+            (Core::Cuboid { half: a }, Core::Cuboid { half: b }) => Some(Boxes::new(self, *a, *b)),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn are_polygons(&self) -> bool {
+        let (a, b) = (self.a.convex, self.b.convex);
+        a.planar && polygons::suits(&a.core) && polygons::suits(&b.core)
+    }
+
+    /// Whether the signed distance is at most `margin`.
+    #[inline]
+    pub fn within(&self, margin: f64) -> bool {
+        let limit = self.limit(margin);
+        if let Some((on_a, on_b)) = closed::closest(self.a, self.b) {
+            return on_a.distance_squared(on_b) <= limit * limit;
+        }
+        if let Some(boxes) = self.boxes() {
+            let clearance = boxes.clearance(margin);
+            if clearance > margin || clearance <= 0.0 {
+                return clearance <= 0.0;
+            }
+        } else if self.are_polygons() {
+            match polygons::best_axis(self, limit) {
+                None => return false,
+                Some(axis) if axis.gap <= self.touch || axis.on_a.is_some() => return true,
+                Some(_) => {}
+            }
+        }
+        self.gjk(Goal { beyond: limit, enough: limit, decide: limit }).is_some()
+    }
+
+    /// The closest points, [`Nearest::TOUCHING`], or `None` if the gap is wider than `cutoff`.
+    #[inline]
+    pub fn distance(&self, cutoff: f64) -> Option<Nearest> {
+        let (touching, beyond) = (self.limit(0.0), self.limit(cutoff));
+        let (on_a, a_to_b) = if let Some((on_a, on_b)) = closed::closest(self.a, self.b) {
+            (on_a, on_b - on_a)
+        } else if self.boxes().is_some_and(|boxes| boxes.clearance(0.0) <= 0.0) {
+            return Some(Nearest::TOUCHING);
+        } else {
+            let simplex = self.gjk(Goal { beyond, enough: touching, decide: touching })?;
+            if simplex.squared <= touching * touching {
+                return Some(Nearest::TOUCHING);
+            }
+            (simplex.on_a(), -simplex.nearest)
+        };
+        if a_to_b.length_squared() <= touching * touching {
+            return Some(Nearest::TOUCHING);
+        }
+        Some(self.grown(Nearest::between(on_a, a_to_b))).filter(|gap| gap.distance <= cutoff)
+    }
+
+    /// The signed distance, if it is at most `margin`.
+    #[inline]
+    pub fn contact(&self, margin: f64) -> Option<Nearest> {
+        let mut nearest = self.grown(self.between_cores(margin)?);
+        if nearest.distance > margin {
+            nearest.distance = margin;
+        }
+        Some(nearest)
+    }
+
+    #[inline(always)]
+    fn grown(&self, cores: Nearest) -> Nearest {
+        let on_a = cores.on_a + cores.normal * self.a.convex.radius;
+        Nearest { distance: cores.distance - self.radii, on_a, ..cores }
+    }
+
+    #[inline(always)]
+    fn between_cores(&self, margin: f64) -> Option<Nearest> {
+        let limit = self.limit(margin);
+        if let Some((on_a, on_b)) = closed::closest(self.a, self.b) {
+            let squared = on_a.distance_squared(on_b);
+            if squared > limit * limit {
+                return None;
+            } else if squared > self.touch * self.touch {
+                return Some(Nearest::between(on_a, on_b - on_a));
+            }
+            return self.gjk(self.exact(f64::INFINITY)).map(|simplex| self.finish(&simplex));
+        }
+        if let Some(boxes) = self.boxes() {
+            let clearance = boxes.clearance(margin);
+            if clearance > margin {
+                return None;
+            } else if clearance <= 0.0 {
+                return Some(self.along(boxes.best_axis()));
+            }
+        } else if self.are_polygons() {
+            let axis = polygons::best_axis(self, limit)?;
+            if axis.gap <= self.touch || axis.on_a.is_some() {
+                return Some(self.along(axis));
+            }
+        }
+        self.gjk(self.exact(limit)).map(|simplex| self.finish(&simplex))
+    }
+
+    #[inline(always)]
+    fn exact(&self, limit: f64) -> Goal {
+        Goal { beyond: limit, enough: self.touch, decide: limit }
+    }
+
+    /// The signed distance between the cores, from where GJK stopped.
+    fn finish(&self, simplex: &Simplex) -> Nearest {
+        if simplex.squared > self.touch * self.touch {
+            return Nearest::between(simplex.on_a(), -simplex.nearest);
+        }
+        match (self.a.convex.core.as_box(), self.b.convex.core.as_box()) {
+            (Some(a), Some(b)) => self.along(Boxes::new(self, a, b).best_axis()),
+            _ => self.epa(simplex),
+        }
+    }
+
+    #[inline(always)]
+    fn along(&self, Axis { gap, normal, on_a }: Axis) -> Nearest {
+        let on_a = on_a.unwrap_or_else(|| self.meeting_point(normal * -gap));
+        Nearest { distance: gap, normal, on_a }
+    }
+
+    /// A point of the first core that the second touches once it has moved by `shift`.
+    fn meeting_point(&self, shift: DVec3) -> DVec3 {
+        let frame = &Frame { position: self.b.frame.position + shift, ..*self.b.frame };
+        let touching = Pair { b: Placed { convex: self.b.convex, frame }, ..*self };
+        touching.gjk(self.exact(f64::INFINITY)).map_or(self.a.center(), |simplex| simplex.on_a())
+    }
+}

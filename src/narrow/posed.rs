@@ -1,0 +1,242 @@
+//! A shape at a checked pose, and the queries on it.
+
+use glam::{DVec3, Vec2, Vec3};
+
+use super::contact::{Contact, Manifold, Separation};
+use super::manifold;
+use super::pair::{Nearest, Pair};
+use super::parts::{self, Piece};
+use crate::shape::{Frame, Geometry, Placed, Span, round, widen};
+use crate::tolerance::PADDING;
+use crate::{Aabb, Pose, Result, Shape, Sphere, Vector};
+
+/// A shape at a pose, from [`Shape::at`]. Its queries need no world and no device.
+///
+/// In each query `self` is a and `other` is b. Touching counts as overlap. A negative or NaN margin
+/// counts as 0.
+#[derive(Clone, Copy, Debug)]
+pub struct Posed<'a, V: Vector> {
+    shape: &'a Shape<V>,
+    pose: Pose<V>,
+}
+
+/// A [`Posed`] shape in 2D.
+pub type Posed2<'a> = Posed<'a, Vec2>;
+/// A [`Posed`] shape in 3D.
+pub type Posed3<'a> = Posed<'a, Vec3>;
+
+impl<V: Vector> Shape<V> {
+    /// The shape at a position or a [`Pose`], ready for queries. A pose that is not finite, or has
+    /// a zero quaternion, is an error.
+    #[inline]
+    pub fn at(&self, pose: impl Into<Pose<V>>) -> Result<Posed<'_, V>> {
+        let pose = pose.into();
+        pose.check()?;
+        Ok(Posed::trusted(self, pose))
+    }
+}
+
+impl<'a, V: Vector> Posed<'a, V> {
+    /// For a pose that is already checked.
+    #[inline]
+    pub(crate) fn trusted(shape: &'a Shape<V>, pose: Pose<V>) -> Self {
+        Self { shape, pose }
+    }
+
+    /// The smallest axis-aligned box around the shape, or `None` for a half-space.
+    pub fn aabb(&self) -> Option<Aabb<V>> {
+        let Span { min, max } = self.geometry().span(&self.frame(DVec3::ZERO))?;
+        let outward = |exact: DVec3, sign: f32| {
+            let rounded = (exact * f64::from(sign)).to_array().map(round_up);
+            V::from_vec3(Vec3::from_array(rounded) * sign)
+        };
+        Some(Aabb::new(outward(min, -1.0), outward(max, 1.0)))
+    }
+
+    /// A sphere around the shape, not always the smallest, or `None` for a half-space.
+    pub fn bounding_sphere(&self) -> Option<Sphere<V>> {
+        let (center, radius) = self.ball(&self.frame(DVec3::ZERO));
+        radius.is_finite().then(|| Sphere::new(center, round_up(radius)))
+    }
+
+    /// Bounds that meet the other body's whenever the two are `within(margin)`.
+    #[inline]
+    pub(crate) fn padded_bounds(&self, margin: f32) -> Option<(Aabb<V>, Sphere<V>)> {
+        let frame = self.frame(DVec3::ZERO);
+        let padding = self.shape.padding() + widen_margin(margin) * (0.5 + PADDING);
+        let aabb = self.geometry().span(&frame)?.grown(padding).outward();
+        let (center, radius) = self.ball(&frame);
+        let radius = (radius * (1.0 + PADDING) + padding) as f32 + f32::MIN_POSITIVE;
+        let aabb = Aabb::new(V::from_vec3(aabb.min()), V::from_vec3(aabb.max()));
+        Some((aabb, Sphere::new(center, radius)))
+    }
+
+    /// Whether the shapes touch or overlap.
+    #[inline]
+    pub fn overlaps(&self, other: &Posed<'_, V>) -> bool {
+        self.within(other, 0.0)
+    }
+
+    /// Whether [`contact`](Self::contact) finds anything.
+    #[inline]
+    pub(crate) fn within(&self, other: &Posed<'_, V>, margin: f32) -> bool {
+        let margin = widen_margin(margin);
+        if self.out_of_reach(other, margin) {
+            return false;
+        }
+        self.cores_meet(other)
+            || self.query(other, |pair| pair.within(margin), |a, b| parts::within(a, b, margin))
+    }
+
+    /// The distance between the shapes, and their closest points. It is quicker than
+    /// [`contact`](Self::contact) for shapes that overlap, as it does not ask how deeply.
+    pub fn distance(&self, other: &Posed<'_, V>) -> Separation<V> {
+        let nearest = match self.cores_meet(other) {
+            true => Some(Nearest::TOUCHING),
+            false => self.query(other, |pair| pair.distance(f64::INFINITY), parts::distance),
+        };
+        Separation::new(self.position(), nearest)
+    }
+
+    /// The deepest contact, if the signed distance is at most `margin`.
+    ///
+    /// With a compound, polygon or mesh it is that of the deepest part.
+    pub fn contact(&self, other: &Posed<'_, V>, margin: f32) -> Option<Contact<V>> {
+        let margin = widen_margin(margin);
+        if self.out_of_reach(other, margin) {
+            return None;
+        }
+        let (nearest, parts) = self.query(
+            other,
+            |pair| Some((pair.contact(margin)?, [0, 0])),
+            |a, b| parts::contact(a, b, margin, None),
+        )?;
+        Some(Contact::new(self.position(), &nearest, parts))
+    }
+
+    /// Appends a manifold for each pair of convex parts whose signed distance is at most `margin`.
+    pub fn manifolds(&self, other: &Posed<'_, V>, margin: f32, manifolds: &mut Vec<Manifold<V>>) {
+        self.contact_and_manifolds(other, margin, manifolds);
+    }
+
+    /// [`contact`](Self::contact) and [`manifolds`](Self::manifolds) at once.
+    pub(crate) fn contact_and_manifolds(
+        &self,
+        other: &Posed<'_, V>,
+        margin: f32,
+        manifolds: &mut Vec<Manifold<V>>,
+    ) -> Option<Contact<V>> {
+        let margin = widen_margin(margin);
+        if self.out_of_reach(other, margin) {
+            return None;
+        }
+        let (origin, frames) = (self.position(), self.frames(other));
+        let (nearest, parts) = if let Some(pair) = self.pair(other, &frames) {
+            let nearest = pair.contact(margin)?;
+            manifold::between(&pair, &nearest, margin, |spots| {
+                manifolds.push(Manifold::new(origin, nearest.normal, [0, 0], spots));
+            });
+            (nearest, [0, 0])
+        } else {
+            let start = manifolds.len();
+            let mut add = |normal, parts, spots: &[_]| {
+                manifolds.push(Manifold::new(origin, normal, parts, spots));
+            };
+            let (a, b) = self.pieces(other, &frames);
+            let deepest = parts::contact(a, b, margin, Some(&mut add))?;
+            manifolds[start..].sort_unstable_by_key(|found| (found.part_a(), found.part_b()));
+            deepest
+        };
+        Some(Contact::new(origin, &nearest, parts))
+    }
+
+    #[inline(always)]
+    pub(crate) fn geometry(&self) -> &'a Geometry {
+        self.shape.geometry()
+    }
+
+    #[inline(always)]
+    pub(crate) fn position(&self) -> DVec3 {
+        widen(self.pose.position())
+    }
+
+    /// The shape's frame in coordinates that start at `origin`.
+    #[inline(always)]
+    pub(crate) fn frame(&self, origin: DVec3) -> Frame {
+        self.shape.frame(&self.pose, self.position() - origin)
+    }
+
+    /// The bounding sphere, grown by the rounding of its centre.
+    #[inline(always)]
+    fn ball(&self, frame: &Frame) -> (V, f64) {
+        let extent = self.geometry().extent();
+        let center = frame.point(extent.center);
+        let rounded: V = round(center);
+        (rounded, extent.size + (widen(rounded) - center).abs().element_sum())
+    }
+
+    /// Whether the shapes are farther apart than `margin` however they are turned.
+    #[inline(always)]
+    fn out_of_reach(&self, other: &Posed<'_, V>, margin: f64) -> bool {
+        let reach = self.geometry().extent().reach + other.geometry().extent().reach + margin;
+        self.position().distance_squared(other.position()) > reach * reach * (1.0 + PADDING)
+    }
+
+    /// Whether the shapes overlap however they are turned.
+    #[inline(always)]
+    fn cores_meet(&self, other: &Posed<'_, V>) -> bool {
+        let inner = self.geometry().extent().inner + other.geometry().extent().inner;
+        self.position().distance_squared(other.position()) < inner * inner.abs()
+    }
+
+    #[inline(always)]
+    fn frames(&self, other: &Posed<'_, V>) -> [Frame; 2] {
+        [self.shape.frame(&self.pose, DVec3::ZERO), other.frame(self.position())]
+    }
+
+    #[inline(always)]
+    fn pair<'q>(&'q self, other: &'q Posed<'_, V>, frames: &'q [Frame; 2]) -> Option<Pair<'q>> {
+        let (Geometry::Convex(a), Geometry::Convex(b)) = (self.geometry(), other.geometry()) else {
+            return None;
+        };
+        Some(Pair::new(
+            Placed { convex: a, frame: &frames[0] },
+            Placed { convex: b, frame: &frames[1] },
+        ))
+    }
+
+    #[inline(always)]
+    fn pieces<'q>(
+        &'q self,
+        other: &'q Posed<'_, V>,
+        frames: &'q [Frame; 2],
+    ) -> (Piece<'q>, Piece<'q>) {
+        (Piece::whole(self.geometry(), &frames[0]), Piece::whole(other.geometry(), &frames[1]))
+    }
+
+    /// Two convex shapes skip the walk over parts.
+    #[inline(always)]
+    fn query<R>(
+        &self,
+        other: &Posed<'_, V>,
+        convex: impl FnOnce(&Pair) -> R,
+        general: impl FnOnce(Piece, Piece) -> R,
+    ) -> R {
+        let frames = self.frames(other);
+        if let Some(pair) = self.pair(other, &frames) {
+            return convex(&pair);
+        }
+        let (a, b) = self.pieces(other, &frames);
+        general(a, b)
+    }
+}
+
+#[inline(always)]
+fn widen_margin(margin: f32) -> f64 {
+    if margin > 0.0 { margin.into() } else { 0.0 }
+}
+
+fn round_up(exact: f64) -> f32 {
+    let rounded = exact as f32;
+    if f64::from(rounded) < exact { rounded.next_up() } else { rounded }
+}

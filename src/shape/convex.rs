@@ -1,0 +1,240 @@
+//! Convex shapes: a core with a support function, grown by a radius.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::custom::Custom;
+use super::frame::{Extent, Frame, Span};
+use super::polytope::{Polytope, Side};
+
+/// A convex set about its own origin. Those with an axis have it along Y.
+#[derive(Clone)]
+#[repr(u8)]
+pub(crate) enum Core {
+    Point,
+    Segment {
+        half_height: f64,
+    },
+    Cuboid {
+        half: DVec3,
+    },
+    Cylinder {
+        radius: f64,
+        half_height: f64,
+    },
+    Cone {
+        radius: f64,
+        half_height: f64,
+    },
+    Triangle([DVec3; 3]),
+    Polygon(Arc<[Side]>),
+    Hull {
+        polytope: Arc<Polytope>,
+        scale: DVec3,
+    },
+    Custom(Arc<Custom>),
+    /// A curved shape scaled unevenly. `base` is not itself stretched.
+    Stretched {
+        base: Arc<Convex>,
+        scale: DVec3,
+    },
+}
+
+impl Core {
+    /// A point that is farthest along `direction`, which may have any length.
+    #[inline(always)]
+    pub fn support(&self, direction: DVec3) -> DVec3 {
+        match self {
+            Self::Point => DVec3::ZERO,
+            Self::Segment { half_height } => {
+                DVec3::new(0.0, half_height.copysign(direction.y), 0.0)
+            }
+            Self::Cuboid { half } => half.copysign(direction),
+            Self::Cylinder { radius, half_height } => {
+                rim(*radius, half_height.copysign(direction.y), direction)
+            }
+            Self::Cone { radius, half_height } => {
+                let (base, apex) = (rim(*radius, -half_height, direction), DVec3::Y * half_height);
+                if (base - apex).dot(direction) > 0.0 { base } else { apex }
+            }
+            Self::Triangle([a, b, c]) => {
+                let nearer = if (b - a).dot(direction) > 0.0 { b } else { a };
+                *if (c - nearer).dot(direction) > 0.0 { c } else { nearer }
+            }
+            Self::Polygon(sides) => sides[Side::farthest(sides, direction.xy())].start.extend(0.0),
+            Self::Hull { polytope, scale } => polytope.map.support(direction * scale) * scale,
+            Self::Custom(custom) => custom.support(direction),
+            Self::Stretched { base, scale } => base.stretched_support(*scale, direction),
+        }
+    }
+
+    /// The half extents, if this is a box, or a segment or point that can stand for one.
+    #[inline]
+    pub fn as_box(&self) -> Option<DVec3> {
+        match *self {
+            Self::Point => Some(DVec3::ZERO),
+            Self::Segment { half_height } => Some(DVec3::new(0.0, half_height, 0.0)),
+            Self::Cuboid { half } => Some(half),
+            _ => None,
+        }
+    }
+
+    pub fn polygon(vertices: impl Iterator<Item = DVec2>) -> Self {
+        Self::Polygon(Side::around(&vertices.collect::<Vec<_>>()).collect())
+    }
+
+    fn extent(&self, planar: bool) -> Extent {
+        let inside = |depth: f64| if depth >= 0.0 { depth } else { f64::NEG_INFINITY };
+        match self {
+            Self::Point => Extent::centered(0.0, 0.0),
+            Self::Segment { half_height } => Extent::centered(*half_height, 0.0),
+            Self::Cuboid { half } => {
+                let inner = if planar { half.xy().min_element() } else { half.min_element() };
+                Extent::centered(half.length(), inner)
+            }
+            Self::Cylinder { radius, half_height } => {
+                Extent::centered(radius.hypot(*half_height), radius.min(*half_height))
+            }
+            &Self::Cone { radius, half_height } => {
+                // The sphere through apex and rim, or through the rim alone if the cone is squat.
+                let drop = (radius * radius / (4.0 * half_height)).min(half_height);
+                Extent {
+                    center: DVec3::NEG_Y * drop,
+                    size: radius.hypot(half_height - drop).max(half_height + drop),
+                    reach: radius.hypot(half_height),
+                    inner: inside(radius * half_height / radius.hypot(2.0 * half_height)),
+                }
+            }
+            Self::Triangle(corners) => Extent::of_points(corners.iter().copied()),
+            Self::Polygon(sides) => {
+                let depth = sides.iter().map(|s| s.start.dot(s.normal)).fold(f64::MAX, f64::min);
+                let inner = inside(if sides.len() > 2 { depth } else { -1.0 });
+                Extent { inner, ..Extent::of_points(sides.iter().map(|s| s.start.extend(0.0))) }
+            }
+            Self::Hull { polytope, scale } => Extent {
+                inner: inside(polytope.depth_of_origin(*scale)),
+                ..Extent::of_points(polytope.map.points().iter().map(|p| p * scale))
+            },
+            Self::Custom(custom) => {
+                let Span { min, max } = custom.span;
+                let (center, size) = (custom.span.center(), custom.span.half().length());
+                Extent { center, size, reach: max.max(-min).length(), inner: f64::NEG_INFINITY }
+            }
+            Self::Stretched { base, scale } => {
+                let Extent { center, size, reach, inner } = base.extent;
+                let (least, most) = (scale.min_element(), scale.max_element());
+                let (center, inner) = (center * scale, inner * least);
+                Extent { center, size: size * most, reach: reach * most, inner }
+            }
+        }
+    }
+}
+
+/// The point farthest along `direction` of a circle about the Y axis.
+#[inline(always)]
+fn rim(radius: f64, y: f64, direction: DVec3) -> DVec3 {
+    let outward = direction.xz().length_squared();
+    let stretch = if outward > 1e-280 { radius / outward.sqrt() } else { 0.0 };
+    DVec3::new(direction.x * stretch, y, direction.z * stretch)
+}
+
+/// Every point within `radius` of `core`.
+#[derive(Clone)]
+pub(crate) struct Convex {
+    pub core: Core,
+    pub radius: f64,
+    pub extent: Extent,
+    /// The shape is 2D, in the plane z = 0.
+    pub planar: bool,
+    /// The shape ignores the rotation of its pose.
+    pub upright: bool,
+    /// The core has no finite set of vertices, so iterations only approach the answer.
+    pub curved: bool,
+}
+
+impl Convex {
+    pub fn new(core: Core, radius: f64, planar: bool) -> Self {
+        let Extent { center, size, reach, inner } = core.extent(planar);
+        let (size, reach, inner) = (size + radius, reach + radius, inner + radius);
+        let upright = matches!(core, Core::Point);
+        let curved = matches!(
+            core,
+            Core::Cylinder { .. } | Core::Cone { .. } | Core::Custom(_) | Core::Stretched { .. }
+        );
+        Self {
+            core,
+            radius,
+            extent: Extent { center, size, reach, inner },
+            planar,
+            upright,
+            curved,
+        }
+    }
+
+    /// Whether a support function of the user's describes the shape.
+    #[inline]
+    pub fn is_custom(&self) -> bool {
+        match &self.core {
+            Core::Stretched { base, .. } => matches!(base.core, Core::Custom(_)),
+            core => matches!(core, Core::Custom(_)),
+        }
+    }
+
+    #[inline(never)]
+    fn stretched_support(&self, scale: DVec3, direction: DVec3) -> DVec3 {
+        let direction = direction * scale;
+        (self.core.support(direction) + direction.normalize_or_zero() * self.radius) * scale
+    }
+
+    /// The tightest box around the shape in `frame`.
+    #[inline(always)]
+    pub fn span(&self, frame: &Frame) -> Span {
+        let axis = frame.rotation.y_axis;
+        let half = match self.core {
+            Core::Point => DVec3::ZERO,
+            Core::Segment { half_height } => axis.abs() * half_height,
+            Core::Cuboid { half } => frame.rotation.abs() * half,
+            _ => return self.supported_span(frame),
+        };
+        Span::around(frame.position, half + self.radius)
+    }
+
+    fn supported_span(&self, frame: &Frame) -> Span {
+        match &self.core {
+            Core::Triangle(corners) => Span::of(corners.map(|p| frame.point(p))),
+            Core::Polygon(sides) => {
+                Span::of(sides.iter().map(|s| frame.point(s.start.extend(0.0))))
+            }
+            core => Span::supported(frame, |direction| core.support(direction)),
+        }
+    }
+}
+
+/// A convex shape in the coordinates of a query, which have the world's axes and their origin at
+/// the first body.
+#[derive(Clone, Copy)]
+pub(crate) struct Placed<'a> {
+    pub convex: &'a Convex,
+    pub frame: &'a Frame,
+}
+
+impl Placed<'_> {
+    /// A point of the core, without the radius, that is farthest along `direction`.
+    #[inline(always)]
+    pub fn support(&self, direction: DVec3) -> DVec3 {
+        self.frame.point(self.convex.core.support(self.frame.local_vector(direction)))
+    }
+
+    /// The middle of the bounding sphere.
+    #[inline]
+    pub fn center(&self) -> DVec3 {
+        self.frame.point(self.convex.extent.center)
+    }
+
+    /// A bound on the shape's coordinates.
+    #[inline]
+    pub fn scale(&self) -> f64 {
+        self.convex.extent.reach + self.frame.position.abs().element_sum()
+    }
+}

@@ -1,0 +1,298 @@
+//! Shapes: their constructors, which check every value once, and the geometry behind them.
+
+mod composite;
+mod convex;
+mod custom;
+mod frame;
+mod geometry;
+mod polytope;
+#[cfg(feature = "serde")]
+mod serial;
+mod support_map;
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+pub(crate) use composite::{Composite, Surface};
+pub(crate) use convex::{Convex, Core, Placed};
+pub use custom::Support;
+pub(crate) use frame::{Frame, Span, round, widen};
+pub(crate) use geometry::Geometry;
+pub(crate) use polytope::{Polytope, Side};
+
+use crate::construct::hull_2d;
+use crate::space::{MAX_LENGTH, check_length, check_point};
+use crate::{Error, Pose, Result, Vector, decompose_polygon};
+
+/// Queries recurse through compounds, so this bounds their stack.
+const MAX_NESTING: u8 = 16;
+
+/// A shape about its own origin. Clones share it, so many bodies can have one shape.
+///
+/// [`at`](Self::at) places it for queries:
+///
+/// ```
+/// use jostle::{Shape3, glam::Vec3};
+///
+/// let (ball, floor) = (Shape3::sphere(0.5)?, Shape3::cuboid(Vec3::new(9.0, 1.0, 9.0))?);
+/// let contact = floor.at(Vec3::ZERO)?.contact(&ball.at(Vec3::Y * 1.25)?, 0.0).unwrap();
+/// assert_eq!((contact.distance(), contact.normal()), (-0.25, Vec3::Y));
+/// # Ok::<(), jostle::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Shape<V: Vector>(Arc<Data<V>>);
+
+/// A [`Shape`] in 2D.
+pub type Shape2 = Shape<Vec2>;
+/// A [`Shape`] in 3D.
+pub type Shape3 = Shape<Vec3>;
+
+struct Data<V: Vector> {
+    geometry: Geometry,
+    padding: f64,
+    /// How many compounds deep the shape goes.
+    nesting: u8,
+    source: Source<V>,
+}
+
+/// How a shape was made, where its geometry does not tell.
+#[derive(Debug)]
+#[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only `Debug` reads the fields"))]
+enum Source<V: Vector> {
+    Sphere { radius: f32 },
+    Aabb { half_extents: V },
+    Cuboid { half_extents: V },
+    Capsule { radius: f32, half_height: f32 },
+    Cylinder { radius: f32, half_height: f32 },
+    Cone { radius: f32, half_height: f32 },
+    ConvexHull,
+    HalfSpace { normal: V },
+    Polygon { outline: Vec<Vec2>, holes: Vec<Vec<Vec2>> },
+    Mesh,
+    Compound { parts: Vec<(Shape<V>, Pose<V>)> },
+    Custom,
+    Scaled { shape: Shape<V>, scale: V },
+}
+
+impl<V: Vector> Shape<V> {
+    /// A solid sphere, or a disc in 2D. A radius of 0 makes a point.
+    pub fn sphere(radius: f32) -> Result<Self> {
+        check_length("radius", radius)?;
+        Ok(Self::convex(Core::Point, radius, Source::Sphere { radius }))
+    }
+
+    /// A box that stays aligned with the axes: it ignores the rotation of its pose.
+    pub fn aabb(half_extents: V) -> Result<Self> {
+        let convex = Convex::new(cuboid(half_extents)?, 0.0, V::DIM == 2);
+        let geometry = Geometry::Convex(Convex { upright: true, ..convex });
+        Ok(Self::new(geometry, Source::Aabb { half_extents }))
+    }
+
+    /// A box that turns with its pose.
+    pub fn cuboid(half_extents: V) -> Result<Self> {
+        Ok(Self::convex(cuboid(half_extents)?, 0.0, Source::Cuboid { half_extents }))
+    }
+
+    /// Everything within `radius` of the segment from `-half_height` to `half_height` on the Y axis.
+    pub fn capsule(radius: f32, half_height: f32) -> Result<Self> {
+        let source = Source::Capsule { radius, half_height };
+        let (_, half_height) = axial(radius, half_height)?;
+        Ok(Self::convex(Core::Segment { half_height }, radius, source))
+    }
+
+    /// The convex hull of one or more points, in any order. It may be flat, a segment or a point.
+    pub fn convex_hull(points: &[V]) -> Result<Self> {
+        if points.is_empty() {
+            return Err(Error::invalid("points", "empty", "give at least one point"));
+        }
+        points.iter().try_for_each(|&point| check_point("points", point))?;
+        let points = points.iter().map(|point| point.to_vec3());
+        let core = if V::DIM == 2 {
+            let hull = hull_2d(&points.map(Vec3::truncate).collect::<Vec<_>>());
+            Core::polygon(hull.iter().map(|point| point.as_dvec2()))
+        } else {
+            let polytope = Arc::new(Polytope::new(&points.collect::<Vec<_>>()));
+            Core::Hull { polytope, scale: glam::DVec3::ONE }
+        };
+        Ok(Self::convex(core, 0.0, Source::ConvexHull))
+    }
+
+    /// Everything behind the plane (in 2D, the line) through the origin that faces along `normal`.
+    /// Two half-spaces never touch each other.
+    pub fn half_space(normal: V) -> Result<Self> {
+        let refuse = || Error::invalid("normal", normal, "use a finite, non-zero vector");
+        let unit = widen(normal).try_normalize().ok_or_else(refuse)?;
+        Ok(Self::new(Geometry::HalfSpace(unit), Source::HalfSpace { normal }))
+    }
+
+    /// One or more bounded shapes, each at a pose. Contacts number the parts in this order.
+    ///
+    /// An [`aabb`](Self::aabb) part stays aligned with the compound's axes, and turns with them.
+    pub fn compound(parts: impl IntoIterator<Item = (Self, Pose<V>)>) -> Result<Self> {
+        let parts: Vec<_> = parts.into_iter().collect();
+        let Some(nesting) = parts.iter().map(|(shape, _)| shape.0.nesting + 1).max() else {
+            return Err(Error::invalid("parts", "empty", "give at least one part"));
+        };
+        if nesting > MAX_NESTING {
+            let value = format!("{nesting} compounds deep");
+            return Err(Error::invalid("parts", value, "list the inner parts in one compound"));
+        }
+        let place = |(index, (shape, pose)): (usize, &(Self, Pose<V>))| {
+            pose.check()?;
+            if shape.reach().is_infinite() {
+                let value = format!("unbounded at index {index}");
+                return Err(Error::invalid("parts", value, "give a half-space a body of its own"));
+            }
+            Ok((shape.geometry().clone(), shape.frame(pose, widen(pose.position()))))
+        };
+        let placed = parts.iter().enumerate().map(place).collect::<Result<_>>()?;
+        let geometry = Geometry::Composite(Composite::compound(placed, None));
+        let padding = geometry.padding();
+        Ok(Self(Arc::new(Data { geometry, padding, nesting, source: Source::Compound { parts } })))
+    }
+
+    /// A convex shape of your own, known by its support function.
+    pub fn custom(shape: impl Support<V>) -> Result<Self> {
+        let core = Core::Custom(Arc::new(custom::Custom::new(shape)?));
+        Ok(Self::convex(core, 0.0, Source::Custom))
+    }
+
+    /// The shape stretched along its own axes by positive factors. A 3D hull's or a mesh's data is
+    /// shared, not copied.
+    ///
+    /// Unequal factors are refused for a compound if they would shear one of its turned parts.
+    pub fn scaled(&self, scale: V) -> Result<Self> {
+        let refuse = |remedy| Error::invalid("scale", scale, remedy);
+        let in_plane = |v: V| if V::DIM == 2 { widen(v).with_z(widen(v).x) } else { widen(v) };
+        let (shape, total) = match &self.0.source {
+            Source::Scaled { shape, scale: earlier } => {
+                (shape, round(widen(*earlier) * widen(scale)))
+            }
+            _ => (self, scale),
+        };
+        let factors = in_plane(total);
+        if !(factors.is_finite() && factors.min_element() > 0.0) {
+            return Err(refuse("use positive, finite factors"));
+        }
+        let geometry = (shape.geometry().scaled(factors)).ok_or_else(|| {
+            refuse("it shears a turned part; scale the parts, or use equal factors")
+        })?;
+        let span = geometry.span(&Frame::IDENTITY);
+        if span.is_some_and(|span| span.max.max(-span.min).max_element() > MAX_LENGTH.into()) {
+            return Err(refuse("keep the shape's coordinates within 1e17"));
+        }
+        let (padding, nesting) = (geometry.padding(), shape.0.nesting);
+        let source = Source::Scaled { shape: shape.clone(), scale: total };
+        Ok(Self(Arc::new(Data { geometry, padding, nesting, source })))
+    }
+
+    fn new(geometry: Geometry, source: Source<V>) -> Self {
+        Self(Arc::new(Data { padding: geometry.padding(), geometry, nesting: 0, source }))
+    }
+
+    fn convex(core: Core, radius: f32, source: Source<V>) -> Self {
+        Self::new(Geometry::Convex(Convex::new(core, radius.into(), V::DIM == 2)), source)
+    }
+
+    #[inline(always)]
+    pub(crate) fn geometry(&self) -> &Geometry {
+        &self.0.geometry
+    }
+
+    /// The frame that a checked pose gives this shape, at `position`.
+    #[inline(always)]
+    pub(crate) fn frame(&self, pose: &Pose<V>, position: glam::DVec3) -> Frame {
+        if self.geometry().is_upright() {
+            Frame::at(position)
+        } else {
+            Frame::turned(pose, position)
+        }
+    }
+
+    /// How far bounds must stand off the shape to hold everything that touches it.
+    #[inline(always)]
+    pub(crate) fn padding(&self) -> f64 {
+        self.0.padding
+    }
+
+    /// The greatest distance from the shape's origin, or infinity if it is unbounded.
+    #[inline]
+    pub(crate) fn reach(&self) -> f32 {
+        (self.geometry().extent().reach as f32).next_up()
+    }
+
+    /// Whether one is a clone of the other.
+    #[inline]
+    pub(crate) fn same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Shape2 {
+    /// A solid polygon, which may be concave and have holes. Each ring may wind either way.
+    ///
+    /// Contacts number the parts as [`decompose_polygon`] lists them.
+    pub fn polygon(outline: &[Vec2], holes: &[Vec<Vec2>]) -> Result<Self> {
+        let geometry = Geometry::Composite(Composite::polygon(&decompose_polygon(outline, holes)?));
+        Ok(Self::new(
+            geometry,
+            Source::Polygon { outline: outline.to_vec(), holes: holes.to_vec() },
+        ))
+    }
+}
+
+impl Shape3 {
+    /// A solid cylinder along the Y axis.
+    pub fn cylinder(radius: f32, half_height: f32) -> Result<Self> {
+        let source = Source::Cylinder { radius, half_height };
+        let (radius, half_height) = axial(radius, half_height)?;
+        Ok(Self::convex(Core::Cylinder { radius, half_height }, 0.0, source))
+    }
+
+    /// A solid cone with its base at `-half_height` on the Y axis and its apex at `half_height`.
+    pub fn cone(radius: f32, half_height: f32) -> Result<Self> {
+        let source = Source::Cone { radius, half_height };
+        let (radius, half_height) = axial(radius, half_height)?;
+        Ok(Self::convex(Core::Cone { radius, half_height }, 0.0, source))
+    }
+
+    /// A two-sided surface of one or more triangles, with no inside. Vertices need not be welded,
+    /// and triangles may have no area. Contacts number the triangles in this order.
+    pub fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self> {
+        vertices.iter().try_for_each(|&vertex| check_point("vertices", vertex))?;
+        if triangles.is_empty() {
+            return Err(Error::invalid("triangles", "empty", "give at least one triangle"));
+        }
+        let count = vertices.len();
+        if let Some(at) = triangles.iter().position(|t| t.iter().any(|&v| v as usize >= count)) {
+            let value = format!("{:?} at index {at}", triangles[at]);
+            let remedy = format!("use indices below the number of vertices, {count}");
+            return Err(Error::invalid("triangles", value, &remedy));
+        }
+        let surface = Surface::new(vertices.to_vec(), triangles.to_vec());
+        Ok(Self::new(Geometry::Composite(Composite::mesh(surface)), Source::Mesh))
+    }
+}
+
+impl<V: Vector> fmt::Debug for Shape<V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.source.fmt(f)
+    }
+}
+
+fn cuboid<V: Vector>(half_extents: V) -> Result<Core> {
+    half_extents
+        .to_vec3()
+        .to_array()
+        .into_iter()
+        .try_for_each(|h| check_length("half_extents", h))?;
+    Ok(Core::Cuboid { half: widen(half_extents).abs() })
+}
+
+fn axial(radius: f32, half_height: f32) -> Result<(f64, f64)> {
+    check_length("radius", radius)?;
+    check_length("half_height", half_height)?;
+    Ok((radius.abs().into(), half_height.abs().into()))
+}

@@ -1,0 +1,176 @@
+//! Convex hulls as the narrow phase reads them: a polytope in 3D and a polygon in 2D.
+
+use std::collections::HashMap;
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
+use glam::{DVec2, DVec3, Vec3};
+
+use super::support_map::SupportMap;
+use crate::construct::hull_3d;
+use crate::tolerance::{COPLANAR, WELD};
+
+/// A 3D hull. A flat one has two faces, and a segment or a point has none.
+#[derive(Debug)]
+pub(crate) struct Polytope {
+    pub map: SupportMap,
+    pub faces: Vec<Face>,
+    /// The vertices of all faces, each face anticlockwise from outside.
+    pub corners: Vec<u32>,
+    /// The faces at vertex `v` are `fans[fan_starts[v]..fan_starts[v + 1]]`.
+    fans: Vec<u32>,
+    fan_starts: Vec<u32>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Face {
+    /// Outward and of unit length.
+    pub normal: DVec3,
+    /// Its run of `Polytope::corners`.
+    pub corners: Range<usize>,
+}
+
+impl Polytope {
+    /// `points` is checked and not empty.
+    pub fn new(points: &[Vec3]) -> Self {
+        let hull = hull_3d(points);
+        let vertices: Vec<DVec3> = hull.vertices.iter().map(|v| v.as_dvec3()).collect();
+        let (mut faces, mut corners, mut incidences) = (Vec::new(), Vec::new(), Vec::new());
+        for Patch { normal, rim, members } in merge_coplanar(&vertices, &hull.faces) {
+            let touched = members.iter().flat_map(|&member| &hull.faces[member]);
+            incidences.extend(touched.map(|&vertex| (vertex, faces.len() as u32)));
+            faces.push(Face { normal, corners: corners.len()..corners.len() + rim.len() });
+            corners.extend(rim);
+        }
+        incidences.sort_unstable();
+        incidences.dedup();
+        let start = |vertex| incidences.partition_point(|&(v, _)| v < vertex) as u32;
+        let fan_starts = (0..=vertices.len() as u32).map(start).collect();
+        let fans = incidences.iter().map(|&(_, face)| face).collect();
+        Self { map: SupportMap::new(vertices), faces, corners, fans, fan_starts }
+    }
+
+    /// The faces that meet at a vertex.
+    #[inline]
+    pub fn fan(&self, vertex: usize) -> impl Iterator<Item = &Face> {
+        let run = self.fan_starts[vertex] as usize..self.fan_starts[vertex + 1] as usize;
+        self.fans[run].iter().map(|&face| &self.faces[face as usize])
+    }
+
+    /// How deep the origin lies in the scaled hull; negative if it is outside.
+    pub fn depth_of_origin(&self, scale: DVec3) -> f64 {
+        if self.faces.len() < 4 {
+            return f64::NEG_INFINITY;
+        }
+        let depth = |face: &Face| {
+            let corners = self.corners[face.corners.clone()].iter();
+            let heights = corners.map(|&v| self.map.points()[v as usize].dot(face.normal));
+            heights.fold(f64::INFINITY, f64::min) / (face.normal / scale).length()
+        };
+        self.faces.iter().map(depth).fold(f64::INFINITY, f64::min)
+    }
+}
+
+/// Faces of the exact hull that count as one.
+struct Patch {
+    normal: DVec3,
+    rim: Vec<u32>,
+    members: Vec<usize>,
+}
+
+fn sides(face: &[u32]) -> impl Iterator<Item = (u32, u32)> {
+    face.iter().copied().zip(face.iter().copied().cycle().skip(1))
+}
+
+/// Joins faces that only rounding tells apart, so that a hull can rest on the whole of a side.
+fn merge_coplanar(vertices: &[DVec3], faces: &[Vec<u32>]) -> Vec<Patch> {
+    let at = |vertex: u32| vertices[vertex as usize];
+    let area = |face: &Vec<u32>| -> DVec3 {
+        sides(face).map(|(p, q)| (at(p) - at(face[0])).cross(at(q) - at(face[0]))).sum()
+    };
+    let areas: Vec<DVec3> = faces.iter().map(area).collect();
+    let owners: HashMap<(u32, u32), usize> =
+        faces.iter().enumerate().flat_map(|(f, face)| sides(face).map(move |s| (s, f))).collect();
+    let weld = WELD * vertices.iter().map(|v| v.length()).fold(0.0, f64::max);
+    // The largest faces have the most reliable planes, so they gather the others.
+    let mut order: Vec<usize> = (0..faces.len()).collect();
+    order.sort_by(|&f, &g| areas[g].length_squared().total_cmp(&areas[f].length_squared()));
+    let mut seeds = vec![None; faces.len()];
+    let mut patches = Vec::new();
+    for seed in order {
+        if seeds[seed].is_some() {
+            continue;
+        }
+        seeds[seed] = Some(seed);
+        let (normal, origin) = (areas[seed].normalize_or(DVec3::Y), at(faces[seed][0]));
+        let coplanar = |f: usize| {
+            areas[f].dot(normal) >= COPLANAR * areas[f].length()
+                && faces[f].iter().all(|&v| (at(v) - origin).dot(normal).abs() <= weld)
+        };
+        let (mut members, mut border, mut next) = (vec![seed], Vec::new(), 0);
+        while let Some(&member) = members.get(next) {
+            next += 1;
+            for (p, q) in sides(&faces[member]) {
+                match owners.get(&(q, p)) {
+                    Some(&f) if seeds[f] == Some(seed) => {}
+                    Some(&f) if seeds[f].is_none() && coplanar(f) => {
+                        seeds[f] = Some(seed);
+                        members.push(f);
+                    }
+                    _ => border.push((p, q)),
+                }
+            }
+        }
+        match single_loop(border) {
+            Some(rim) => patches.push(Patch { normal, rim, members }),
+            None => patches.extend(members.into_iter().map(|f| Patch {
+                normal: areas[f].normalize_or(normal),
+                rim: faces[f].clone(),
+                members: vec![f],
+            })),
+        }
+    }
+    patches
+}
+
+/// The vertices in order, if the edges make exactly one loop.
+fn single_loop(mut edges: Vec<(u32, u32)>) -> Option<Vec<u32>> {
+    edges.sort_unstable();
+    let (first, mut vertex) = *edges.first()?;
+    let mut rim = vec![first];
+    while vertex != first && rim.len() < edges.len() {
+        rim.push(vertex);
+        vertex = edges[edges.binary_search_by_key(&vertex, |edge| edge.0).ok()?].1;
+    }
+    (vertex == first && rim.len() == edges.len()).then_some(rim)
+}
+
+/// A vertex of an anticlockwise convex polygon, with the outward unit normal of the side after it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Side {
+    pub start: DVec2,
+    pub normal: DVec2,
+}
+
+impl Side {
+    pub fn around(vertices: &[DVec2]) -> impl Iterator<Item = Self> {
+        let ends = vertices.iter().cycle().skip(1);
+        let normal = |along: DVec2| -along.perp().normalize_or(DVec2::X);
+        vertices
+            .iter()
+            .zip(ends)
+            .map(move |(&start, &end)| Self { start, normal: normal(end - start) })
+    }
+
+    /// The index of a vertex that is farthest along `direction`.
+    #[inline(always)]
+    pub fn farthest(sides: &[Self], direction: DVec2) -> usize {
+        let (mut best, mut height) = (0, f64::NEG_INFINITY);
+        for (index, side) in sides.iter().enumerate() {
+            let along = side.start.dot(direction);
+            best = select_unpredictable(along > height, index, best);
+            height = if along > height { along } else { height };
+        }
+        best
+    }
+}

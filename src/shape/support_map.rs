@@ -1,0 +1,159 @@
+//! The farthest of a set of points in any direction, in constant time.
+//!
+//! Directions are binned on a grid over each face of an octahedron, and each cell lists the points
+//! that can be farthest for some direction in it. Unlike hill climbing this needs no adjacency and
+//! no starting guess, and a lookup has no branch that depends on the direction.
+
+use std::hint::select_unpredictable;
+
+use glam::DVec3;
+
+/// Points, with an index of them by direction.
+#[derive(Debug)]
+pub(crate) struct SupportMap {
+    points: Vec<DVec3>,
+    /// Cells along each side of an octant's grid.
+    side: usize,
+    cells: Vec<Group>,
+    /// The rest of the lists that do not fit in their cell.
+    overflow: Vec<Group>,
+}
+
+/// Candidates, repeated to fill the group, and the place in `overflow` of any more, plus one.
+#[derive(Clone, Copy, Debug, Default)]
+struct Group {
+    points: [u32; 4],
+    next: u32,
+}
+
+/// A square of an octant's grid.
+#[derive(Clone, Copy)]
+struct Square {
+    octant: usize,
+    corner: (usize, usize),
+    width: usize,
+}
+
+impl SupportMap {
+    /// `points` is not empty.
+    pub fn new(points: Vec<DVec3>) -> Self {
+        // About eight cells a point leave few of them with more than one group.
+        let side = if points.len() <= 4 { 1 } else { (2 * points.len()).isqrt() };
+        let side = side.next_power_of_two().min(128);
+        let cells = vec![Group::default(); 8 * side * side];
+        let all: Vec<u32> = (0..points.len() as u32).collect();
+        let mut map = Self { points, side, cells, overflow: Vec::new() };
+        for octant in 0..8 {
+            map.fill(Square { octant, corner: (0, 0), width: side }, &all);
+        }
+        map
+    }
+
+    #[inline]
+    pub fn points(&self) -> &[DVec3] {
+        &self.points
+    }
+
+    /// The index of a point that is farthest along `direction`.
+    #[inline(always)]
+    pub fn farthest(&self, direction: DVec3) -> usize {
+        let size = direction.abs();
+        // Just short of the side, so that a direction along an axis stays on the grid.
+        let to_grid = self.side as f64 * (1.0 - 1e-15) / size.element_sum();
+        let (i, j) = ((size.x * to_grid) as u8 as usize, (size.y * to_grid) as u8 as usize);
+        let octant = direction.is_negative_bitmask() as usize;
+        let cell = (octant * self.side + i) * self.side + j;
+        let mut group = self.cells.get(cell).unwrap_or(&self.cells[0]);
+        let along = |index: u32| (self.points[index as usize].dot(direction), index);
+        let farther = |a: (f64, u32), b: (f64, u32)| {
+            (if b.0 > a.0 { b.0 } else { a.0 }, select_unpredictable(b.0 > a.0, b.1, a.1))
+        };
+        let best_of = |&Group { points: [a, b, c, d], .. }: &Group| {
+            farther(farther(along(a), along(b)), farther(along(c), along(d)))
+        };
+        let mut best = best_of(group);
+        while group.next != 0 {
+            group = &self.overflow[group.next as usize - 1];
+            best = farther(best, best_of(group));
+        }
+        best.1 as usize
+    }
+
+    #[inline(always)]
+    pub fn support(&self, direction: DVec3) -> DVec3 {
+        self.points[self.farthest(direction)]
+    }
+
+    fn fill(&mut self, square: Square, candidates: &[u32]) {
+        let Square { octant, corner: (i, j), width } = square;
+        if i + j > self.side {
+            return;
+        }
+        let narrowed;
+        let mut candidates = candidates;
+        if candidates.len() > 4 {
+            narrowed = self.contenders(square, candidates);
+            candidates = &narrowed;
+        }
+        if width > 1 {
+            let width = width / 2;
+            for corner in [(i, j), (i + width, j), (i, j + width), (i + width, j + width)] {
+                self.fill(Square { octant, corner, width }, candidates);
+            }
+            return;
+        }
+        let chain = |rest: Option<Group>, chunk: &[u32]| {
+            self.overflow.extend(rest);
+            let next = if rest.is_some() { self.overflow.len() as u32 } else { 0 };
+            Some(Group { points: std::array::from_fn(|k| chunk[k % chunk.len()]), next })
+        };
+        let first = candidates.chunks(4).fold(None, chain);
+        self.cells[(octant * self.side + i) * self.side + j] = first.unwrap_or_default();
+    }
+
+    /// Drops each point that a leader beats at all four corners of the square, and so all over it.
+    fn contenders(&self, square: Square, candidates: &[u32]) -> Vec<u32> {
+        let sign = |bit: usize| if square.octant >> bit & 1 == 1 { -1.0 } else { 1.0 };
+        let corners = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(di, dj)| {
+            let x = (square.corner.0 + di * square.width) as f64;
+            let y = (square.corner.1 + dj * square.width) as f64;
+            DVec3::new(x * sign(0), y * sign(1), (self.side as f64 - x - y) * sign(2))
+        });
+        let heights = |index: u32| corners.map(|corner| corner.dot(self.points[index as usize]));
+        let mut leaders = [heights(candidates[0]); 4];
+        for mine in candidates.iter().map(|&index| heights(index)) {
+            for (k, leader) in leaders.iter_mut().enumerate() {
+                if mine[k] > leader[k] {
+                    *leader = mine;
+                }
+            }
+        }
+        let contends = |&index: &u32| {
+            let mine = heights(index);
+            let beats = |leader: &[f64; 4]| *leader != mine && (0..4).all(|k| leader[k] >= mine[k]);
+            !leaders.iter().any(beats)
+        };
+        candidates.iter().copied().filter(contends).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lookup_agrees_with_a_scan_on_round_flat_and_lattice_clouds() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut vector = move || DVec3::new(rng.f64(), rng.f64(), rng.f64()) * 2.0 - 1.0;
+        let forms: [fn(DVec3) -> DVec3; 3] =
+            [DVec3::normalize, |v| v.with_y(0.0).normalize(), |v| (v * 2.0).round()];
+        for (count, form) in [1, 4, 5, 32, 700].into_iter().flat_map(|n| forms.map(|f| (n, f))) {
+            let map = SupportMap::new((0..count).map(|_| form(vector())).collect());
+            for trial in 0..2000 {
+                let direction = if trial % 4 == 0 { (vector() * 2.0).round() } else { vector() };
+                let best = map.points().iter().map(|p| p.dot(direction)).fold(f64::MIN, f64::max);
+                assert!(best - map.support(direction).dot(direction) < 1e-13, "{direction}");
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The narrow phase's tolerances and iteration limits.
+//!
+//! No tolerance is a length. Each is a share of one of these:
+//! - a shape's *size*, the radius of its bounding sphere; for a pair, the smaller shape's;
+//! - a shape's *reach*, the greatest distance from its origin;
+//! - a pair's *scale*, both reaches plus the offset between the shapes, which bounds every
+//!   coordinate in the calculation and so its rounding.
+
+/// Of the scale. A gap this small is touching: far above double-precision rounding, so that exact
+/// contact is never missed, and far below what single-precision input can express.
+pub(crate) const TOUCH: f64 = 1e-10;
+
+/// Of the scale. What a few double-precision sums and products can lose.
+pub(crate) const ROUNDING: f64 = 1e-14;
+
+/// Of the size. GJK and EPA stop when their bounds are this close. Shapes with flat faces nearly
+/// always reach the exact answer first.
+pub(crate) const CONVERGED_FLAT: f64 = 1e-6;
+
+/// Of the size. The same for a curved shape, where each further digit costs iterations: a tenth of
+/// the documented accuracy.
+pub(crate) const CONVERGED_CURVED: f64 = 1e-4;
+
+/// Of the scale. The closest that the bounds need come for a curved shape, however small the other
+/// shape is: the rounding of a single-precision support function.
+pub(crate) const CONVERGED_FLOOR: f64 = 1e-7;
+
+/// A sine. Box edges closer to parallel give no axis: it would be mostly rounding, and a face's
+/// axis is as good to within single precision.
+pub(crate) const PARALLEL: f64 = 1e-7;
+
+/// Of the reach. How far apart single-precision vertices can be that were meant to share a plane,
+/// an edge or a place.
+pub(crate) const WELD: f64 = 4.0 * f32::EPSILON as f64;
+
+/// A cosine. Faces of a hull that differ by more (0.6°) never merge, however narrow they are.
+pub(crate) const COPLANAR: f64 = 0.99995;
+
+/// Of the reach. Bounds grow by this much, which is more than any gap that counts as touching.
+pub(crate) const PADDING: f64 = 8.0 * f32::EPSILON as f64;
+
+/// Of the reach. The same for a support function of the user's, whose rounding can stall GJK.
+pub(crate) const PADDING_CUSTOM: f64 = 2.0 * CONVERGED_CURVED;
+
+/// Of the size. Manifold points this close are one, and a corner this far outside a face is on it,
+/// so that ids stay the same when equal faces are stacked.
+pub(crate) const MANIFOLD_SLACK: f64 = 2e-5;
+
+/// A ratio. A face or manifold point displaces an earlier one only when this much better, so that
+/// rounding does not choose between equals.
+pub(crate) const HYSTERESIS: f64 = 1.001;
+
+/// A cosine. A face more steeply inclined to the normal (78°) meets the other shape with an edge.
+pub(crate) const EDGE_ON: f64 = 0.2;
+
+/// A sine. Edges closer to parallel (3°) lie along each other and touch at two points.
+pub(crate) const ALONGSIDE: f64 = 0.05;
+
+/// Radians. A shape known only by its support function is probed this far around the normal for
+/// the corners of a face.
+pub(crate) const PROBE_TILT: f64 = 0.03;
+
+/// Of the size. Probed points closer than this lie on one curve, and are not separate corners.
+pub(crate) const PROBE_SPACING: f64 = 0.1;
+
+/// A sine. A normal that leans further over a neighbouring triangle or edge comes from a seam.
+pub(crate) const SEAM_LEAN: f64 = 1e-5;
+
+/// Of a triangle's longest side. The step that finds which way it extends from a point on it.
+pub(crate) const SEAM_STEP: f64 = 1e-5;
+
+/// Flat shapes need about ten iterations of GJK, and curved ones in exact contact about forty.
+pub(crate) const GJK_ITERATIONS: usize = 128;
+
+/// Enough points for EPA to trace both rims of coaxial cylinders to `CONVERGED_CURVED`.
+pub(crate) const EPA_POINTS: usize = 640;
