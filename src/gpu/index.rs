@@ -22,18 +22,18 @@ pub(crate) enum Feed<'a> {
 
 #[derive(Debug)]
 pub(crate) struct Index {
-    items: Store,
-    balls: Store,
+    pub(super) items: Store,
+    pub(super) balls: Store,
     agents: Store,
     /// The grid: where each bucket starts, each body's place, and the bodies in order.
-    starts: Store,
+    pub(super) starts: Store,
     places: Store,
-    slots: Store,
+    pub(super) slots: Store,
     spills: Store,
-    tree: TreeStores,
+    pub(super) tree: TreeStores,
     scan: Scan,
-    plan: Binding,
-    census: Binding,
+    pub(super) plan: Binding,
+    pub(super) census: Binding,
     resume: Binding,
 }
 

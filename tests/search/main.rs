@@ -1,8 +1,14 @@
 //! The broad phase and neighbour searches against brute force, on both back ends.
 
+#[cfg(feature = "gpu")]
+mod host;
 mod layouts;
+#[cfg(feature = "gpu")]
+mod limits;
 mod neighbours;
 mod pairs;
+#[cfg(feature = "gpu")]
+mod resident;
 
 use std::sync::LazyLock;
 
