@@ -47,3 +47,9 @@ pub use narrow::{
     Contact, Contact2, Contact3, Manifold, Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2,
     ManifoldPoint3, Posed, Posed2, Posed3, Separation, Separation2, Separation3,
 };
+
+mod world;
+pub use world::{
+    Body, Body2, Body3, BodyId, Detail, Pair, PendingStep, Step, Step2, Step3, World, World2,
+    World3,
+};

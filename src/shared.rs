@@ -5,21 +5,44 @@ use std::sync::Arc;
 /// Retired versions that are kept for reuse. More steps than this in flight cost an allocation each.
 const KEPT: usize = 4;
 
-/// The list in `current`, copied first if a search still reads it. The copy reuses the memory of a
-/// `retired` version that none reads any more.
-#[inline]
-pub(crate) fn make_mut<'a, T: Clone>(
-    current: &'a mut Arc<Vec<T>>,
-    retired: &mut Vec<Arc<Vec<T>>>,
-) -> &'a mut Vec<T> {
-    if Arc::strong_count(current) > 1 {
-        let free = retired.iter().position(|version| Arc::strong_count(version) == 1);
-        let mut copy = free.map(|place| retired.swap_remove(place)).unwrap_or_default();
-        Arc::make_mut(&mut copy).clone_from(current);
-        let old = std::mem::replace(current, copy);
-        if retired.len() < KEPT {
-            retired.push(old);
-        }
+#[derive(Debug)]
+pub(crate) struct Shared<T> {
+    current: Arc<Vec<T>>,
+    /// Earlier versions, whose memory is used again once nothing reads them.
+    retired: Vec<Arc<Vec<T>>>,
+}
+
+impl<T> Default for Shared<T> {
+    fn default() -> Self {
+        Self { current: Arc::default(), retired: Vec::new() }
     }
-    Arc::make_mut(current)
+}
+
+impl<T> std::ops::Deref for Shared<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        &self.current
+    }
+}
+
+impl<T: Clone> Shared<T> {
+    /// The list as it is now, for good.
+    pub(crate) fn share(&self) -> Arc<Vec<T>> {
+        Arc::clone(&self.current)
+    }
+
+    /// The list, copied first if it is shared.
+    #[inline]
+    pub(crate) fn edit(&mut self) -> &mut Vec<T> {
+        if Arc::strong_count(&self.current) > 1 {
+            let free = self.retired.iter().position(|version| Arc::strong_count(version) == 1);
+            let mut copy = free.map(|place| self.retired.swap_remove(place)).unwrap_or_default();
+            Arc::make_mut(&mut copy).clone_from(&self.current);
+            let old = std::mem::replace(&mut self.current, copy);
+            self.retired.extend((self.retired.len() < KEPT).then_some(old));
+        }
+        Arc::make_mut(&mut self.current)
+    }
 }

@@ -9,6 +9,7 @@ use super::context::device_failed;
 use super::index::Bodies;
 use super::recorder::{Binding, Recorder};
 use crate::records::Record;
+use crate::shared::Shared;
 use crate::{Result, threads};
 
 const BODIES_PER_JOB: usize = 16_384;
@@ -25,9 +26,7 @@ pub(super) struct Change {
 #[derive(Debug, Default)]
 pub(super) struct Mirror {
     /// What the device holds. A search in flight keeps the version that it was given.
-    current: Arc<Vec<Record>>,
-    /// Earlier versions, whose memory is used again once their searches are over.
-    retired: Vec<Arc<Vec<Record>>>,
+    current: Shared<Record>,
     /// The buffers that hold `current`. A replaced one is empty.
     held_in: Option<[Binding; 2]>,
     changed_by_job: Vec<Vec<u32>>,
@@ -36,7 +35,7 @@ pub(super) struct Mirror {
 
 impl Mirror {
     pub(super) fn current(&self) -> Arc<Vec<Record>> {
-        Arc::clone(&self.current)
+        self.current.share()
     }
 
     /// Queues the writes that make the device hold `records`. The next submission must apply the
@@ -93,7 +92,7 @@ impl Mirror {
 
     /// Makes `current` equal to `records`, and lists those that differ or lie past the first `valid`.
     fn take_in(&mut self, records: &[Record], valid: usize) {
-        let current = crate::shared::make_mut(&mut self.current, &mut self.retired);
+        let current = self.current.edit();
         current.resize(records.len(), Record::default());
         let changed_by_job =
             threads::at_least(&mut self.changed_by_job, records.len().div_ceil(BODIES_PER_JOB));

@@ -1,0 +1,249 @@
+//! Bodies, and the handles and pairs that name them.
+
+use glam::{Vec2, Vec3};
+
+use crate::records::Ball;
+use crate::tree::Item;
+use crate::{Pose, Shape, Vector};
+
+/// Names a body in its world. Once the body is removed, the handle is refused for good.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BodyId {
+    pub(super) index: u32,
+    /// From 1 up, so that the default handle names no body.
+    pub(super) generation: u32,
+}
+
+impl BodyId {
+    /// A small number for indexing the caller's own lists. Bodies are numbered from 0 as they are
+    /// inserted, and a removed body's number is used again.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+}
+
+/// Two bodies, the one with the lower index first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Pair {
+    a: BodyId,
+    b: BodyId,
+}
+
+impl Pair {
+    /// The pair of two bodies, given in either order.
+    #[inline]
+    pub fn new(one: BodyId, other: BodyId) -> Self {
+        Self { a: one.min(other), b: one.max(other) }
+    }
+
+    /// The body that contact normals point away from.
+    #[inline]
+    pub fn a(self) -> BodyId {
+        self.a
+    }
+
+    /// The body that contact normals point towards.
+    #[inline]
+    pub fn b(self) -> BodyId {
+        self.b
+    }
+
+    /// The partner of `body`, if `body` is in the pair.
+    #[inline]
+    pub fn other(self, body: BodyId) -> Option<BodyId> {
+        (body == self.a).then_some(self.b).or((body == self.b).then_some(self.a))
+    }
+}
+
+/// Everything about a body but its shape and pose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
+pub(super) struct Settings {
+    pub layers: u32,
+    pub mask: u32,
+    pub owner: Option<u32>,
+    pub is_static: bool,
+    pub is_sensor: bool,
+    pub is_fast: bool,
+    pub is_enabled: bool,
+    pub user_value: u64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            layers: 1,
+            mask: u32::MAX,
+            owner: None,
+            is_static: false,
+            is_sensor: false,
+            is_fast: false,
+            is_enabled: true,
+            user_value: 0,
+        }
+    }
+}
+
+impl Settings {
+    /// The filter as the broad phase takes it, with no volume.
+    #[inline]
+    pub(super) fn filter(&self) -> (Item, Ball) {
+        let flags = (u32::from(self.is_static) * Ball::STATIC)
+            | (u32::from(self.owner.is_some()) * Ball::OWNED);
+        let item = Item {
+            layers: if self.is_enabled { self.layers } else { 0 },
+            mask: self.mask,
+            ..Item::default()
+        };
+        (item, Ball { owner: self.owner.unwrap_or_default(), flags, ..Ball::default() })
+    }
+
+    pub(super) fn may_pair(&self, other: &Self) -> bool {
+        let ((ours, ball), (theirs, other_ball)) = (self.filter(), other.filter());
+        ours.layers & theirs.mask != 0
+            && theirs.layers & ours.mask != 0
+            && !ball.related(&other_ball)
+    }
+}
+
+/// A shape, its pose and how it takes part in a [`World`](crate::World).
+#[derive(Clone, Debug)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(bound(
+        serialize = "Shape<V>: serde::Serialize, Pose<V>: serde::Serialize",
+        deserialize = "Shape<V>: serde::Deserialize<'de>, Pose<V>: serde::Deserialize<'de>"
+    ))
+)]
+pub struct Body<V: Vector> {
+    pub(super) shape: Shape<V>,
+    pub(super) pose: Pose<V>,
+    pub(super) settings: Settings,
+}
+
+/// A [`Body`] in 2D.
+pub type Body2 = Body<Vec2>;
+/// A [`Body`] in 3D.
+pub type Body3 = Body<Vec3>;
+
+impl<V: Vector> Body<V> {
+    /// A body at the origin, on layer 1, that pairs with every layer. It shares `shape`.
+    pub fn new(shape: &Shape<V>) -> Self {
+        Self { shape: shape.clone(), pose: Pose::default(), settings: Settings::default() }
+    }
+
+    /// Its pose, or just its position.
+    #[must_use]
+    pub fn at(self, pose: impl Into<Pose<V>>) -> Self {
+        Self { pose: pose.into(), ..self }
+    }
+
+    /// The layers that it is on, one to a bit.
+    #[must_use]
+    pub fn with_layers(mut self, layers: u32) -> Self {
+        self.settings.layers = layers;
+        self
+    }
+
+    /// The layers that it pairs with. Two bodies pair if each one's layers meet the other's mask.
+    #[must_use]
+    pub fn with_mask(mut self, mask: u32) -> Self {
+        self.settings.mask = mask;
+        self
+    }
+
+    /// Bodies with the same owner never pair.
+    #[must_use]
+    pub fn with_owner(mut self, owner: impl Into<Option<u32>>) -> Self {
+        self.settings.owner = owner.into();
+        self
+    }
+
+    /// Two static bodies never pair. They can be moved, but cost least while they are not.
+    #[must_use]
+    pub fn with_static(mut self, is_static: bool) -> Self {
+        self.settings.is_static = is_static;
+        self
+    }
+
+    /// A sensor's pairs have overlaps and events, but no contacts or manifolds.
+    #[must_use]
+    pub fn with_sensor(mut self, is_sensor: bool) -> Self {
+        self.settings.is_sensor = is_sensor;
+        self
+    }
+
+    /// A fast body is swept from its pose at the last step, and gives
+    /// [`impacts`](crate::Step::impacts).
+    #[must_use]
+    pub fn with_fast(mut self, is_fast: bool) -> Self {
+        self.settings.is_fast = is_fast;
+        self
+    }
+
+    /// A body that is not enabled keeps its handle, but is in no pair and answers no query.
+    #[must_use]
+    pub fn with_enabled(mut self, is_enabled: bool) -> Self {
+        self.settings.is_enabled = is_enabled;
+        self
+    }
+
+    /// A number for the caller, such as an entity's bits.
+    #[must_use]
+    pub fn with_user_value(mut self, user_value: u64) -> Self {
+        self.settings.user_value = user_value;
+        self
+    }
+
+    /// Its shape.
+    pub fn shape(&self) -> &Shape<V> {
+        &self.shape
+    }
+
+    /// Its pose.
+    pub fn pose(&self) -> Pose<V> {
+        self.pose
+    }
+
+    /// See [`Self::with_layers`].
+    pub fn layers(&self) -> u32 {
+        self.settings.layers
+    }
+
+    /// See [`Self::with_mask`].
+    pub fn mask(&self) -> u32 {
+        self.settings.mask
+    }
+
+    /// See [`Self::with_owner`].
+    pub fn owner(&self) -> Option<u32> {
+        self.settings.owner
+    }
+
+    /// See [`Self::with_static`].
+    pub fn is_static(&self) -> bool {
+        self.settings.is_static
+    }
+
+    /// See [`Self::with_sensor`].
+    pub fn is_sensor(&self) -> bool {
+        self.settings.is_sensor
+    }
+
+    /// See [`Self::with_fast`].
+    pub fn is_fast(&self) -> bool {
+        self.settings.is_fast
+    }
+
+    /// See [`Self::with_enabled`].
+    pub fn is_enabled(&self) -> bool {
+        self.settings.is_enabled
+    }
+
+    /// See [`Self::with_user_value`].
+    pub fn user_value(&self) -> u64 {
+        self.settings.user_value
+    }
+}

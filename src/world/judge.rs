@@ -1,0 +1,136 @@
+//! Runs the narrow phase over a step's candidates.
+
+use std::sync::Arc;
+
+use super::bounds::{Sweeps, origin_of};
+use super::store::{Snapshot, View};
+use super::{Detail, Pair};
+use crate::harvest::Harvest;
+use crate::sort::{Sorter, sort_pairs};
+use crate::{Contact, Manifold, Result, Vector, threads};
+
+const PAIRS_PER_JOB: usize = 1024;
+
+pub(super) type Filter = Arc<dyn Fn(Pair, [u64; 2]) -> bool + Send + Sync>;
+
+/// All that a step's results depend on, fixed when it began.
+pub(super) struct Case<V: Vector> {
+    pub bodies: Snapshot<V>,
+    pub sweeps: Sweeps<V>,
+    pub unbounded: Vec<u32>,
+    pub margin: f32,
+    pub detail: Detail,
+    pub filter: Option<Filter>,
+}
+
+/// One job's results.
+#[derive(Debug, Default)]
+pub(super) struct Verdicts<V: Vector> {
+    /// The job's first candidate.
+    pub first: [u32; 2],
+    pub overlaps: Vec<Pair>,
+    pub contacts: Vec<(Pair, Contact<V>)>,
+    pub manifolds: Vec<Manifold<V>>,
+    pub manifold_pairs: Vec<Pair>,
+}
+
+#[derive(Default)]
+pub(super) struct Judge {
+    sorter: Sorter,
+    harvest: Harvest,
+    merged: Vec<[u32; 2]>,
+    sorted: Vec<[u32; 2]>,
+}
+
+impl Judge {
+    /// Adds the pairs of unbounded bodies to the broad phase's, sorts them, and returns their number.
+    pub(super) fn gather<V: Vector>(
+        &mut self,
+        case: &Case<V>,
+        pairs: &[[u32; 2]],
+        limit: usize,
+    ) -> Result<usize> {
+        let bodies = case.bodies.view();
+        if !case.unbounded.is_empty() {
+            self.harvest.run(bodies.slots.len(), limit, &mut self.merged, |range, basket| {
+                case.unbounded.iter().try_for_each(|&one| {
+                    let pairs = range
+                        .clone()
+                        .map(|other| other as u32)
+                        .map(|other| (other, [one.min(other), one.max(other)]));
+                    basket.extend(
+                        pairs.map(|(other, pair)| {
+                            (pair, case.may_touch_unbounded(one, other, pair))
+                        }),
+                    )
+                })
+            })?;
+            self.merged.extend_from_slice(pairs);
+        }
+        let pairs = if case.unbounded.is_empty() { pairs } else { &self.merged };
+        if pairs.len() > limit {
+            return Err(crate::records::over_pair_limit(limit));
+        }
+        sort_pairs(&mut self.sorter, pairs, bodies.slots.len(), true, &mut self.sorted, |pair| {
+            pair
+        });
+        Ok(pairs.len())
+    }
+
+    /// Tests the pairs that were gathered last.
+    pub(super) fn decide<V: Vector>(&self, case: &Case<V>, verdicts: &mut Vec<Verdicts<V>>) {
+        let jobs = self.sorted.chunks(PAIRS_PER_JOB);
+        verdicts.resize_with(jobs.len(), Verdicts::default);
+        threads::for_each(verdicts.iter_mut().zip(jobs), |(verdicts, pairs)| {
+            verdicts.first = pairs[0];
+            verdicts.overlaps.clear();
+            verdicts.contacts.clear();
+            verdicts.manifolds.clear();
+            verdicts.manifold_pairs.clear();
+            let bodies = case.bodies.view();
+            pairs.iter().for_each(|&pair| case.decide(bodies, pair, verdicts));
+        });
+    }
+}
+
+impl<V: Vector> Case<V> {
+    fn may_touch_unbounded(&self, one: u32, other: u32, [a, b]: [u32; 2]) -> bool {
+        let bodies = self.bodies.view();
+        let [first, second] = [a, b].map(|body| &bodies.slots[body as usize].settings);
+        let counted_before = other <= one && self.unbounded.binary_search(&other).is_ok();
+        let may_touch = || {
+            let posed = bodies.posed(a).zip(bodies.posed(b));
+            posed.is_some_and(|(a, b)| first.is_fast || second.is_fast || a.within(&b, self.margin))
+        };
+        !counted_before && first.may_pair(second) && may_touch()
+    }
+
+    #[inline]
+    fn decide(&self, bodies: View<'_, V>, [a, b]: [u32; 2], out: &mut Verdicts<V>) {
+        let (Some(first), Some(second)) = (bodies.posed(a), bodies.posed(b)) else { return };
+        let pair = Pair::new(bodies.id(a), bodies.id(b));
+        let [ours, theirs] = [a, b].map(|body| &bodies.slots[body as usize].settings);
+        if self
+            .filter
+            .as_ref()
+            .is_some_and(|filter| !filter(pair, [ours.user_value, theirs.user_value]))
+        {
+            return;
+        }
+        let contact = match self.detail {
+            Detail::Contacts if !ours.is_sensor && !theirs.is_sensor => {
+                first.contact(&second, self.margin)
+            }
+            Detail::Manifolds if !ours.is_sensor && !theirs.is_sensor => {
+                let contact = first.contact_and_manifolds(&second, self.margin, &mut out.manifolds);
+                out.manifold_pairs.resize(out.manifolds.len(), pair);
+                contact
+            }
+            _ => return out.overlaps.extend(first.within(&second, self.margin).then_some(pair)),
+        };
+        if let Some(contact) = contact {
+            out.overlaps.push(pair);
+            out.contacts.push((pair, contact));
+        }
+    }
+}

@@ -1,0 +1,272 @@
+//! The world: bodies in; overlaps, contacts, events and answers to queries out.
+
+mod body;
+mod bounds;
+mod judge;
+mod query_tree;
+mod step;
+mod stepping;
+mod store;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+pub use body::{Body, Body2, Body3, BodyId, Pair};
+pub use step::{Detail, Step, Step2, Step3};
+pub use stepping::PendingStep;
+
+use crate::backend::{Engine, unique};
+use crate::broad::Finder;
+use crate::space::check_length;
+use crate::{Backend, BackendInfo, Pose, Result, Shape, Vector};
+use bounds::Records;
+use judge::{Filter, Judge};
+use query_tree::LazyTree;
+use store::Store;
+
+/// A set of bodies whose overlaps are found one step at a time.
+///
+/// A call that is given a stale handle or a bad pose returns an error that names the body and the
+/// field, and leaves the world as it was.
+pub struct World<V: Vector> {
+    identity: u64,
+    bodies: Store<V>,
+    records: Records,
+    /// Where each fast body that has moved stood at the last step.
+    origins: BTreeMap<u32, Pose<V>>,
+    tree: LazyTree,
+    /// Poses that wait until all have been checked.
+    staged: Vec<(u32, Pose<V>)>,
+    margin: f32,
+    detail: Detail,
+    filter: Option<Filter>,
+    finder: Finder,
+    judge: Judge,
+    begun: u64,
+    step: Step<V>,
+    /// The overlaps of the step before `step`.
+    earlier: Vec<Pair>,
+}
+
+/// A [`World`] in 2D.
+pub type World2 = World<Vec2>;
+/// A [`World`] in 3D.
+pub type World3 = World<Vec3>;
+
+impl<V: Vector> World<V> {
+    /// An empty world on `backend`.
+    ///
+    /// # Errors
+    /// If a demanded adapter is missing.
+    pub fn new(backend: Backend) -> Result<Self> {
+        Ok(Self {
+            identity: unique(),
+            bodies: Store::default(),
+            records: Records::default(),
+            origins: BTreeMap::new(),
+            tree: LazyTree::default(),
+            staged: Vec::new(),
+            margin: 0.0,
+            detail: Detail::default(),
+            filter: None,
+            finder: Finder::new(backend, V::DIM)?,
+            judge: Judge::default(),
+            begun: 0,
+            step: Step::default(),
+            earlier: Vec::new(),
+        })
+    }
+
+    /// The back end that took the last step.
+    pub fn backend(&self) -> &BackendInfo {
+        self.finder.engine.info()
+    }
+
+    /// Goes on with another back end. Bodies, event state and steps in flight all carry over.
+    ///
+    /// # Errors
+    /// If a demanded adapter is missing. The old back end then stays.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
+        self.finder.engine = Engine::new(backend, V::DIM)?;
+        Ok(())
+    }
+
+    /// Makes bodies that are at most `margin` apart count as overlapping. It starts at 0.
+    ///
+    /// # Errors
+    /// If it is negative or not finite.
+    pub fn set_margin(&mut self, margin: f32) -> Result<()> {
+        check_length("margin", margin)?;
+        if std::mem::replace(&mut self.margin, margin) != margin {
+            self.records.mark_all();
+        }
+        Ok(())
+    }
+
+    /// Sets how much is worked out for each overlap. It starts at [`Detail::Overlaps`].
+    pub fn set_detail(&mut self, detail: Detail) {
+        self.detail = detail;
+    }
+
+    /// Drops each candidate pair for which `keep` is false, before its shapes are tested.
+    ///
+    /// `keep` gets the pair and the user values of its two bodies, on any thread.
+    pub fn set_filter(&mut self, keep: impl Fn(Pair, [u64; 2]) -> bool + Send + Sync + 'static) {
+        self.filter = Some(Arc::new(keep));
+    }
+
+    /// Undoes [`Self::set_filter`].
+    pub fn clear_filter(&mut self) {
+        self.filter = None;
+    }
+
+    /// The number of bodies, enabled or not.
+    pub fn len(&self) -> usize {
+        self.bodies.len()
+    }
+
+    /// Whether there is no body.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether the handle names a body.
+    pub fn contains(&self, body: BodyId) -> bool {
+        self.bodies.get(body).is_ok()
+    }
+
+    /// Every body's handle, in order.
+    pub fn ids(&self) -> impl Iterator<Item = BodyId> {
+        let bodies = self.bodies.view();
+        (0..)
+            .zip(bodies.slots)
+            .filter(|(_, slot)| slot.shape.is_some())
+            .map(move |(index, _)| bodies.id(index))
+    }
+
+    /// A copy of a body.
+    pub fn body(&self, body: BodyId) -> Result<Body<V>> {
+        self.bodies.body(body)
+    }
+
+    /// A body's pose.
+    pub fn pose(&self, body: BodyId) -> Result<Pose<V>> {
+        self.bodies.get(body).map(|_| self.bodies.view().poses[body.index()])
+    }
+
+    /// A body's user value.
+    pub fn user_value(&self, body: BodyId) -> Result<u64> {
+        self.bodies.get(body).map(|(_, settings)| settings.user_value)
+    }
+
+    /// Adds a body.
+    pub fn insert(&mut self, body: Body<V>) -> Result<BodyId> {
+        let id = self.bodies.insert(body)?;
+        self.changed(id);
+        Ok(id)
+    }
+
+    /// Takes a body out. Its overlaps end at the next step.
+    pub fn remove(&mut self, body: BodyId) -> Result<Body<V>> {
+        let removed = self.bodies.remove(body)?;
+        self.changed(body);
+        Ok(removed)
+    }
+
+    /// Changes anything about a body, and keeps its handle. A new pose counts as a teleport.
+    pub fn replace(&mut self, body: BodyId, new: Body<V>) -> Result<()> {
+        if self.pose(body)? != new.pose {
+            self.teleport(body, new.pose)?;
+        }
+        self.edit(body, |slot| (slot.shape, slot.settings) = (Some(new.shape), new.settings))
+    }
+
+    /// Gives a body another shape.
+    pub fn set_shape(&mut self, body: BodyId, shape: &Shape<V>) -> Result<()> {
+        self.edit(body, |slot| slot.shape = Some(shape.clone()))
+    }
+
+    /// Switches a body on or off; see [`Body::with_enabled`].
+    pub fn set_enabled(&mut self, body: BodyId, is_enabled: bool) -> Result<()> {
+        self.edit(body, |slot| slot.settings.is_enabled = is_enabled)
+    }
+
+    /// Sets the layers that a body is on.
+    pub fn set_layers(&mut self, body: BodyId, layers: u32) -> Result<()> {
+        self.edit(body, |slot| slot.settings.layers = layers)
+    }
+
+    /// Sets the layers that a body pairs with.
+    pub fn set_mask(&mut self, body: BodyId, mask: u32) -> Result<()> {
+        self.edit(body, |slot| slot.settings.mask = mask)
+    }
+
+    /// Moves a body to a pose. A bare position is a pose with no rotation.
+    pub fn set_pose(&mut self, body: BodyId, pose: impl Into<Pose<V>>) -> Result<()> {
+        self.set_poses([(body, pose)])
+    }
+
+    /// Moves many bodies, or on an error none.
+    pub fn set_poses<P: Into<Pose<V>>>(
+        &mut self,
+        poses: impl IntoIterator<Item = (BodyId, P)>,
+    ) -> Result<()> {
+        self.staged.clear();
+        for (body, pose) in poses {
+            let pose = pose.into();
+            self.bodies.get(body)?;
+            pose.check().map_err(|error| error.of_body(body.index()))?;
+            self.staged.push((body.index, pose));
+        }
+        let (slots, poses) = self.bodies.poses_mut();
+        let tree = self.tree.changes();
+        for &(body, pose) in &self.staged {
+            let old = std::mem::replace(&mut poses[body as usize], pose);
+            if old != pose {
+                self.records.mark(body);
+                tree.note(body);
+                let settings = &slots[body as usize].settings;
+                if settings.is_fast && settings.is_enabled {
+                    self.origins.entry(body).or_insert(old);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves a body with no sweep, even if it is fast.
+    pub fn teleport(&mut self, body: BodyId, pose: impl Into<Pose<V>>) -> Result<()> {
+        self.set_pose(body, pose)?;
+        self.origins.remove(&body.index);
+        Ok(())
+    }
+
+    fn edit(&mut self, body: BodyId, change: impl FnOnce(&mut store::Slot<V>)) -> Result<()> {
+        change(self.bodies.slot_mut(body)?);
+        self.changed(body);
+        Ok(())
+    }
+
+    fn changed(&mut self, body: BodyId) {
+        let slot = &self.bodies.view().slots[body.index()];
+        self.records.reshape(
+            body.index,
+            slot.shape.as_ref().is_some_and(|shape| shape.reach().is_infinite()),
+        );
+        self.tree.changes().note(body.index);
+        if !(slot.shape.is_some() && slot.settings.is_fast && slot.settings.is_enabled) {
+            self.origins.remove(&body.index);
+        }
+    }
+}
+
+impl<V: Vector> std::fmt::Debug for World<V> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("World")
+            .field("bodies", &self.len())
+            .field("backend", self.backend())
+            .finish_non_exhaustive()
+    }
+}

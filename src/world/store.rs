@@ -1,0 +1,145 @@
+//! A world's bodies, in slots that are used again.
+
+use std::sync::Arc;
+
+use super::body::{Body, BodyId, Settings};
+use crate::shared::Shared;
+use crate::{Error, ErrorKind, Pose, Posed, Result, Shape, Vector};
+
+/// Leaves room for an index in a sort key's spare bits, and is beyond any machine's memory.
+const MOST_BODIES: usize = 1 << 30;
+
+#[derive(Clone, Debug)]
+pub(super) struct Slot<V: Vector> {
+    /// `None` while the slot is free.
+    pub shape: Option<Shape<V>>,
+    pub generation: u32,
+    pub settings: Settings,
+}
+
+/// The bodies at one moment.
+#[derive(Clone, Copy)]
+pub(super) struct View<'a, V: Vector> {
+    pub slots: &'a [Slot<V>],
+    pub poses: &'a [Pose<V>],
+}
+
+impl<'a, V: Vector> View<'a, V> {
+    #[inline]
+    pub(super) fn id(&self, index: u32) -> BodyId {
+        BodyId { index, generation: self.slots[index as usize].generation }
+    }
+
+    /// The body in a slot, if there is one and it is enabled.
+    #[inline]
+    pub(super) fn posed(&self, index: u32) -> Option<Posed<'a, V>> {
+        self.posed_at(index, self.poses[index as usize])
+    }
+
+    #[inline]
+    pub(super) fn posed_at(&self, index: u32, pose: Pose<V>) -> Option<Posed<'a, V>> {
+        let slot = &self.slots[index as usize];
+        slot.shape
+            .as_ref()
+            .filter(|_| slot.settings.is_enabled)
+            .map(|shape| Posed::trusted(shape, pose))
+    }
+}
+
+/// The bodies as a step in flight was given them.
+#[derive(Debug)]
+pub(super) struct Snapshot<V: Vector> {
+    slots: Arc<Vec<Slot<V>>>,
+    poses: Arc<Vec<Pose<V>>>,
+}
+
+impl<V: Vector> Snapshot<V> {
+    pub(super) fn view(&self) -> View<'_, V> {
+        View { slots: &self.slots, poses: &self.poses }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Store<V: Vector> {
+    slots: Shared<Slot<V>>,
+    poses: Shared<Pose<V>>,
+    free: Vec<u32>,
+    len: usize,
+}
+
+impl<V: Vector> Store<V> {
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(super) fn view(&self) -> View<'_, V> {
+        View { slots: &self.slots, poses: &self.poses }
+    }
+
+    pub(super) fn snapshot(&self) -> Snapshot<V> {
+        Snapshot { slots: self.slots.share(), poses: self.poses.share() }
+    }
+
+    #[inline]
+    pub(super) fn get(&self, id: BodyId) -> Result<(&Shape<V>, &Settings)> {
+        match self.slots.get(id.index()) {
+            Some(Slot { shape: Some(shape), generation, settings })
+                if *generation == id.generation =>
+            {
+                Ok((shape, settings))
+            }
+            _ => Err(Error::new(
+                ErrorKind::Stale,
+                "it was removed, or is not of this world: drop the handle",
+            )
+            .of_body(id.index())),
+        }
+    }
+
+    pub(super) fn body(&self, id: BodyId) -> Result<Body<V>> {
+        let (shape, &settings) = self.get(id)?;
+        Ok(Body { shape: shape.clone(), pose: self.poses[id.index()], settings })
+    }
+
+    pub(super) fn insert(&mut self, body: Body<V>) -> Result<BodyId> {
+        let index = self.free.last().map_or(self.slots.len(), |&index| index as usize);
+        body.pose.check().map_err(|error| error.of_body(index))?;
+        if index >= MOST_BODIES {
+            return Err(Error::new(
+                ErrorKind::BodyLimit,
+                format!("a world's limit is {MOST_BODIES} bodies: use several"),
+            ));
+        }
+        if self.free.pop().is_none() {
+            self.slots.edit().push(Slot { shape: None, generation: 0, settings: body.settings });
+            self.poses.edit().push(body.pose);
+        }
+        let slot = &mut self.slots.edit()[index];
+        *slot = Slot {
+            shape: Some(body.shape),
+            generation: slot.generation + 1,
+            settings: body.settings,
+        };
+        self.poses.edit()[index] = body.pose;
+        self.len += 1;
+        Ok(BodyId { index: index as u32, generation: slot.generation })
+    }
+
+    pub(super) fn remove(&mut self, id: BodyId) -> Result<Body<V>> {
+        let body = self.body(id)?;
+        self.slots.edit()[id.index()].shape = None;
+        self.len -= 1;
+        // A slot whose generations are used up is left empty, or an old handle would come alive.
+        self.free.extend((id.generation < u32::MAX).then_some(id.index));
+        Ok(body)
+    }
+
+    pub(super) fn slot_mut(&mut self, id: BodyId) -> Result<&mut Slot<V>> {
+        self.get(id)?;
+        Ok(&mut self.slots.edit()[id.index()])
+    }
+
+    pub(super) fn poses_mut(&mut self) -> (&[Slot<V>], &mut [Pose<V>]) {
+        (&self.slots, self.poses.edit())
+    }
+}
