@@ -53,3 +53,6 @@ pub use world::{
     Body, Body2, Body3, BodyId, Detail, Pair, PendingStep, Step, Step2, Step3, World, World2,
     World3,
 };
+
+mod cast;
+pub use cast::{Hit, Hit2, Hit3, Impact, Impact2, Impact3, Ray, Ray2, Ray3};

@@ -74,3 +74,22 @@ pub(crate) const GJK_ITERATIONS: usize = 128;
 
 /// Enough points for EPA to trace both rims of coaxial cylinders to `CONVERGED_CURVED`.
 pub(crate) const EPA_POINTS: usize = 640;
+
+/// Of the gap that counts as touching. A cast aims to stop this far short, so that it never steps
+/// through a triangle and the closest points still give a normal.
+pub(crate) const CAST_GAP: f64 = 2.0;
+
+/// Of a pair's tolerance. A straight cast ends when the next step would be this short.
+pub(crate) const CAST_FINISH: f64 = 0.01;
+
+/// Of the distance. How far the gap along a cast's axis may fall short of it. With a looser axis
+/// the steps would close in on a plane that stands off the shapes.
+pub(crate) const CAST_AXIS: f64 = 0.1;
+
+/// A straight cast takes a handful of steps. A wheel that rolls half a turn at 10⁻⁵ of its radius
+/// above the ground takes about this many.
+pub(crate) const CAST_ITERATIONS: usize = 1024;
+
+/// Radians. A sweep searches a tree of parts once for each such turn, so that a straight box stays
+/// close to the curved path.
+pub(crate) const SWEEP_SLICE: f64 = 0.25;

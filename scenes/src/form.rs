@@ -1,7 +1,7 @@
 //! Shapes as plain data.
 
 use jostle::glam::{Mat3, Vec3};
-use jostle::{Aabb, Pose};
+use jostle::{Aabb, Pose, Result, Shape};
 
 use crate::Space;
 
@@ -20,6 +20,16 @@ pub enum Form<V> {
 }
 
 impl<V: Space> Form<V> {
+    /// The shape that this describes.
+    pub fn shape(&self) -> Result<Shape<V>> {
+        match self {
+            Self::Sphere { radius } => Shape::sphere(*radius),
+            Self::Box { half_extents } => Shape::cuboid(*half_extents),
+            Self::Capsule { radius, half_height } => Shape::capsule(*radius, *half_height),
+            Self::Convex { points } => Shape::convex_hull(points),
+        }
+    }
+
     /// The distance from the origin to the farthest point.
     pub fn reach(&self) -> f32 {
         match self {

@@ -1,7 +1,7 @@
 //! Bodies and their motion.
 
 use jostle::glam::Vec3;
-use jostle::{Aabb, Pose, Sphere};
+use jostle::{Aabb, Pose, Result, Shape, Sphere};
 
 use crate::{Form, Space};
 
@@ -32,6 +32,11 @@ pub struct Scene<V: Space> {
 }
 
 impl<V: Space> Scene<V> {
+    /// The palette as shapes, in the same order.
+    pub fn shapes(&self) -> Result<Vec<Shape<V>>> {
+        self.forms.iter().map(Form::shape).collect()
+    }
+
     /// Moves every body that is not static by one frame.
     pub fn advance(&mut self) {
         for body in self.bodies.iter_mut().filter(|body| !body.is_static) {

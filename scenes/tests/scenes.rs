@@ -97,3 +97,17 @@ fn mixed_spans_a_factor_of_a_thousand() {
     let ratio = radii().fold(0.0, f32::max) / radii().fold(f32::MAX, f32::min);
     assert!((990.0..1020.0).contains(&ratio), "{ratio}");
 }
+
+#[test]
+fn bounds_are_those_of_the_shapes() -> jostle::Result<()> {
+    for scene in [jostle_scenes::pile(200), jostle_scenes::mixed(200)] {
+        let shapes = scene.shapes()?;
+        for body in &scene.bodies {
+            let (ours, exact) =
+                (scene.aabb(body), shapes[body.form].at(body.pose)?.aabb().unwrap());
+            assert!(ours.min().abs_diff_eq(exact.min(), 1e-5));
+            assert!(ours.max().abs_diff_eq(exact.max(), 1e-5));
+        }
+    }
+    Ok(())
+}

@@ -20,7 +20,7 @@ const OF_B: u16 = 0x8000;
 
 /// A point of a manifold.
 #[derive(Clone, Copy)]
-pub(super) struct Spot {
+pub(crate) struct Spot {
     pub on_a: DVec3,
     pub distance: f64,
     pub id: u32,

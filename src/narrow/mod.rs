@@ -12,11 +12,11 @@ mod feature;
 mod gjk;
 mod manifold;
 pub(crate) mod pair;
-mod parts;
+pub(crate) mod parts;
 mod polygons;
 mod posed;
 mod scratch;
-mod seams;
+pub(crate) mod seams;
 mod simplex;
 
 pub use contact::{

@@ -10,7 +10,9 @@ use super::gjk::Goal;
 use super::simplex::Simplex;
 use super::{closed, polygons};
 use crate::shape::{Core, Frame, Placed};
-use crate::tolerance::{CONVERGED_CURVED, CONVERGED_FLAT, CONVERGED_FLOOR, TOUCH};
+use crate::tolerance::{
+    CAST_AXIS, CONVERGED_CURVED, CONVERGED_FLAT, CONVERGED_FLOOR, GJK_ITERATIONS, TOUCH,
+};
 
 /// Where two shapes are closest, or overlap most deeply.
 #[derive(Clone, Copy, Debug)]
@@ -150,6 +152,28 @@ impl<'a> Pair<'a> {
             return Some(Nearest::TOUCHING);
         }
         Some(self.grown(Nearest::between(on_a, a_to_b))).filter(|gap| gap.distance <= cutoff)
+    }
+
+    /// The closest points of shapes that are apart, to within a share of their distance however
+    /// small that is, so that the normal is an axis that separates them.
+    pub fn clearance(&self) -> Option<Nearest> {
+        let touching = self.limit(0.0);
+        let (on_a, a_to_b) = if let Some((on_a, on_b)) = closed::closest(self.a, self.b) {
+            (on_a, on_b - on_a)
+        } else {
+            let goal = Goal { beyond: f64::INFINITY, enough: touching, decide: touching };
+            let mut simplex = self.gjk(goal)?;
+            for _ in 0..GJK_ITERATIONS {
+                let (distance, vertex) = (simplex.squared.sqrt(), self.support(-simplex.nearest));
+                let shortfall = simplex.squared - vertex.point.dot(simplex.nearest);
+                let sharp = shortfall <= CAST_AXIS * (distance - self.radii) * distance;
+                if distance <= touching || sharp || !simplex.advance(vertex) {
+                    break;
+                }
+            }
+            (simplex.on_a(), -simplex.nearest)
+        };
+        (a_to_b.length() > touching).then(|| self.grown(Nearest::between(on_a, a_to_b)))
     }
 
     /// The signed distance, if it is at most `margin`.

@@ -10,7 +10,7 @@ use crate::tolerance::{PADDING, PADDING_CUSTOM, TOUCH};
 
 /// A shape, or a part of one, in the coordinates of a query.
 #[derive(Clone, Copy)]
-pub(super) struct Piece<'a> {
+pub(crate) struct Piece<'a> {
     geometry: &'a Geometry,
     frame: &'a Frame,
     /// Its index in the outermost shape.
@@ -148,7 +148,7 @@ fn walk(a: &Piece, b: &Piece, mut limit: f64, visit: &mut Visit) -> f64 {
     limit
 }
 
-pub(super) fn within(a: Piece, b: Piece, margin: f64) -> bool {
+pub(crate) fn within(a: Piece, b: Piece, margin: f64) -> bool {
     walk(&a, &b, margin, &mut |_, _, leaves| if leaves.within(margin) { STOP } else { margin })
         < 0.0
 }
@@ -166,11 +166,11 @@ pub(super) fn distance(a: Piece, b: Piece) -> Option<Nearest> {
 }
 
 /// Takes a manifold's normal, parts and points.
-pub(super) type Emit<'e> = dyn FnMut(DVec3, [u32; 2], &[Spot]) + 'e;
+pub(crate) type Emit<'e> = dyn FnMut(DVec3, [u32; 2], &[Spot]) + 'e;
 
 /// The deepest contact and its parts, the lowest of them in a tie. It is the same with or without
 /// `manifolds`, which is given every contact's.
-pub(super) fn contact(
+pub(crate) fn contact(
     a: Piece,
     b: Piece,
     margin: f64,

@@ -156,6 +156,11 @@ impl<'a, V: Vector> Posed<'a, V> {
     }
 
     #[inline(always)]
+    pub(crate) fn pose(&self) -> &Pose<V> {
+        &self.pose
+    }
+
+    #[inline(always)]
     pub(crate) fn position(&self) -> DVec3 {
         widen(self.pose.position())
     }

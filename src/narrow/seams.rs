@@ -14,7 +14,7 @@ use crate::tolerance::{SEAM_LEAN, SEAM_STEP, WELD};
 
 /// The surface that a part belongs to.
 #[derive(Clone, Copy)]
-pub(super) struct Seams<'a> {
+pub(crate) struct Seams<'a> {
     surface: &'a Surface,
     frame: &'a Frame,
     /// Points this close are the same.

@@ -1,0 +1,146 @@
+//! Point containment, rays, shape casts and time of impact.
+//!
+//! `walk` breaks moving shapes into pairs of convex parts and `advance` finds each pair's first
+//! touch. `pierce` does both for a ray. Coordinates have the world's axes, and their origin moves
+//! with the target.
+
+mod advance;
+mod motion;
+mod pierce;
+mod ray;
+mod results;
+mod walk;
+
+use glam::DVec3;
+pub use ray::{Ray, Ray2, Ray3};
+pub use results::{Hit, Hit2, Hit3, Impact, Impact2, Impact3};
+
+use self::advance::{Piece, Touch};
+use self::motion::Motion;
+use self::pierce::{Line, point};
+use self::walk::Earliest;
+use crate::narrow::parts;
+use crate::shape::{Frame, Geometry, round, widen};
+use crate::{Pose, Posed, Result, Vector};
+
+impl<V: Vector> Posed<'_, V> {
+    /// Whether the point is in the shape or on its surface. A mesh has only its surface, and
+    /// nothing contains a point that is not finite.
+    pub fn contains(&self, point: V) -> bool {
+        let place = Frame::at(widen(point) - self.position());
+        let (point, frame) = (pierce::point(V::DIM == 2), self.frame(self.position()));
+        let shape = parts::Piece::whole(self.geometry(), &frame);
+        place.position.is_finite() && parts::within(parts::Piece::whole(&point, &place), shape, 0.0)
+    }
+
+    /// Where the ray first touches the shape.
+    ///
+    /// - Grazing counts: a ray along a face or through a corner hits. Rays parallel to an axis are
+    ///   like any other, and none passes between adjacent triangles.
+    /// - A ray that starts inside the shape or on it hits at distance 0, at its own origin, with
+    ///   the normal of the nearest way out.
+    /// - A ray of no length hits if the shape [`contains`](Self::contains) its origin.
+    ///
+    /// ```
+    /// use jostle::{Ray, Shape3, glam::Vec3};
+    ///
+    /// let ball = Shape3::sphere(1.0)?;
+    /// let ray = Ray::new(Vec3::ZERO, Vec3::X, f32::INFINITY)?;
+    /// let hit = ball.at(Vec3::X * 5.0)?.cast_ray(&ray).unwrap();
+    /// assert_eq!((hit.distance(), hit.normal()), (4.0, Vec3::NEG_X));
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    pub fn cast_ray(&self, ray: &Ray<V>) -> Option<Hit<V>> {
+        let (origin, frame) = (widen(ray.origin()) - self.position(), self.frame(self.position()));
+        let line = Line { origin, direction: ray.direction, length: ray.length };
+        let (mut touch, mut part) = line.pierce(self.geometry(), &frame)?;
+        if touch.time == 0.0 {
+            let start =
+                deepest([&point(V::DIM == 2), self.geometry()], [&Frame::at(origin), &frame]);
+            (touch, part) = start.map_or((touch, part), |(touch, [_, part])| (touch, part));
+        }
+        let point = round(widen(ray.origin()) + ray.direction * touch.time);
+        Some(Hit { distance: touch.time as f32, point, normal: round(-touch.nearest.normal), part })
+    }
+
+    /// Where this shape first touches `target` as it moves by `motion`, without turning.
+    ///
+    /// Shapes that touch from the start hit at distance 0 whichever way they move, with the normal
+    /// and part of their deepest [`contact`](Self::contact). A motion that is not finite hits nothing.
+    pub fn cast_shape(&self, motion: V, target: &Posed<'_, V>) -> Option<Hit<V>> {
+        let velocity = Some(widen(motion)).filter(|velocity| velocity.is_finite())?;
+        let (Touch { time, nearest }, [_, part]) = self.meet(target, velocity, [DVec3::ZERO; 2])?;
+        Some(Hit {
+            distance: (time * velocity.length()) as f32,
+            point: round(target.position() + nearest.on_b()),
+            normal: round(-nearest.normal),
+            part,
+        })
+    }
+
+    /// The first touch as this shape moves to `to` while `other` moves to `other_to`.
+    ///
+    /// Each origin moves in a straight line, and each shape turns about its origin by the shortest
+    /// arc, both at a steady rate. Shapes that touch from the start give time 0, with the normal and
+    /// parts of their deepest [`contact`](Self::contact). No touch is missed: a search that fails to
+    /// converge reports the last time at which the shapes are known to be apart.
+    ///
+    /// # Errors
+    ///
+    /// If a pose is not finite, or has a zero quaternion.
+    ///
+    /// ```
+    /// use jostle::{Shape3, glam::Vec3};
+    ///
+    /// let (bullet, wall) = (Shape3::sphere(0.005)?, Shape3::cuboid(Vec3::new(0.0005, 1.0, 1.0))?);
+    /// let (from, to) = (Vec3::X * -8.0, Vec3::X * 8.0);
+    /// let impact = bullet.at(from)?.sweep(to.into(), &wall.at(Vec3::ZERO)?, Vec3::ZERO.into())?;
+    /// assert_eq!(impact.unwrap().normal(), Vec3::X);
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    pub fn sweep(
+        &self,
+        to: Pose<V>,
+        other: &Posed<'_, V>,
+        other_to: Pose<V>,
+    ) -> Result<Option<Impact<V>>> {
+        let ((own, own_spin), (drift, spin)) = (self.move_to(to)?, other.move_to(other_to)?);
+        Ok(self.meet(other, own - drift, [own_spin, spin]).map(
+            |(Touch { time, nearest }, parts)| {
+                let point = other.position() + drift * time + nearest.on_a.midpoint(nearest.on_b());
+                Impact {
+                    time: time as f32,
+                    point: round(point),
+                    normal: round(nearest.normal),
+                    parts,
+                }
+            },
+        ))
+    }
+
+    /// The velocity and spin that reach a pose in unit time.
+    fn move_to(&self, to: Pose<V>) -> Result<(DVec3, DVec3)> {
+        to.check()?;
+        let turns = !self.geometry().is_upright() && self.pose().turn() != to.turn();
+        let spin = turns.then(|| Motion::spin_between(self.pose().quat(), to.quat()));
+        Ok((widen(to.position()) - self.position(), spin.unwrap_or_default()))
+    }
+
+    /// `velocity` is this shape's, relative to the other.
+    fn meet(&self, other: &Posed<'_, V>, velocity: DVec3, spins: [DVec3; 2]) -> Earliest {
+        let (a, b) = (self.geometry(), other.geometry());
+        let own = Motion { start: self.frame(other.position()), velocity, spin: spins[0] };
+        let start = other.frame(other.position());
+        let theirs = Motion { start, velocity: DVec3::ZERO, spin: spins[1] };
+        let found = walk::earliest(Piece::whole(a, &own), Piece::whole(b, &theirs))?;
+        let at_start = (found.0.time == 0.0).then(|| deepest([a, b], [&own.start, &theirs.start]));
+        at_start.flatten().or(Some(found))
+    }
+}
+
+/// The deepest contact at time 0, if a shape has parts. A walk stops at the first part it finds there.
+fn deepest(shapes: [&Geometry; 2], frames: [&Frame; 2]) -> Earliest {
+    shapes.iter().find(|shape| matches!(shape, Geometry::Composite(_)))?;
+    let [a, b] = [0, 1].map(|k| parts::Piece::whole(shapes[k], frames[k]));
+    parts::contact(a, b, 0.0, None).map(|(nearest, parts)| (Touch { time: 0.0, nearest }, parts))
+}

@@ -1,0 +1,6 @@
+//! Points, rays, shape casts and sweeps, against brute force.
+
+mod chance;
+mod rays;
+mod sweeps;
+mod zoo;
