@@ -46,7 +46,9 @@ impl<'a> Seams<'a> {
     fn leans(&self, point: DVec3, normal: DVec3, mut visit: impl FnMut([DVec3; 3], DVec3)) {
         self.surface.near(Span::of([point]), self.weld, |index| {
             let corners @ [a, b, c] = self.surface.triangle(index);
-            let foot = on_triangle(&corners, point);
+            // A witness a hair from a corner is at it, or that hair would count as a lean.
+            let corner = corners.into_iter().find(|corner| corner.distance(point) <= self.weld);
+            let foot = corner.unwrap_or_else(|| on_triangle(&corners, point));
             let step = SEAM_STEP * (b - a).length_squared().max((c - a).length_squared()).sqrt();
             if step > 0.0 && foot.distance_squared(point) <= self.weld * self.weld {
                 // About the foot, so that the small step is not lost in large coordinates.
