@@ -8,17 +8,27 @@ mod neighbours;
 #[path = "."]
 mod dim2 {
     use jostle::glam::Vec2 as V;
-    use parry2d as parry;
+    use {parry2d as parry, rapier2d as rapier};
 
     pub mod broad;
+    pub mod step;
+
+    fn rotation(angle: f32) -> parry::math::Rotation {
+        parry::math::Rotation::new(angle)
+    }
 }
 
 #[path = "."]
 mod dim3 {
     use jostle::glam::Vec3 as V;
-    use parry3d as parry;
+    use {parry3d as parry, rapier3d as rapier};
 
     pub mod broad;
+    pub mod step;
+
+    fn rotation(quaternion: jostle::glam::Quat) -> parry::math::Rotation {
+        quaternion
+    }
 }
 
 use std::process::ExitCode;
@@ -48,6 +58,12 @@ fn main() -> ExitCode {
                 AnyScene::Dim3(scene) => dim3::broad::compare(run, scene, backend()),
             });
         }
+    }
+    for (kind, n) in scenes() {
+        bench.case(&format!("step/{kind}/{n}"), |run| match kind.build(n) {
+            AnyScene::Dim2(scene) => dim2::step::compare(run, scene),
+            AnyScene::Dim3(scene) => dim3::step::compare(run, scene),
+        });
     }
     for (name, backend) in BACKENDS {
         for &n in &counts {
