@@ -1,0 +1,185 @@
+//! The scene file.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use jostle::glam::{Quat, Vec2, Vec3};
+use jostle::{Backend, Body, Pose, Shape, Vector, World};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+use crate::fields::{self, Fields};
+use crate::mesh::Mesh;
+
+/// The newest version of the format. Every older one stays readable.
+const VERSION: u32 = 1;
+
+/// A scene whose bodies are not yet read.
+pub struct SceneFile<'a> {
+    dim: u32,
+    margin: f32,
+    bodies: Vec<&'a RawValue>,
+    folder: &'a Path,
+}
+
+impl<'a> SceneFile<'a> {
+    /// Paths in the scene are relative to `folder`.
+    pub fn parse(text: &'a str, folder: &'a Path) -> Result<Self> {
+        let scene: Fields = serde_json::from_str(text).context("not a JSON scene")?;
+        // The version comes first, as a newer file may well have fields that are unknown here.
+        let version: u32 = scene.required("version")?;
+        ensure!(version == VERSION, "version is {version}: this program reads version {VERSION}");
+        scene.allow(&["version", "dim", "margin", "bodies"])?;
+        let dim = scene.required("dim")?;
+        ensure!(dim == 2 || dim == 3, "dim is {dim}: use 2 or 3");
+        let margin = scene.optional("margin")?.unwrap_or(0.0);
+        Ok(Self { dim, margin, bodies: scene.required("bodies")?, folder })
+    }
+
+    pub fn dim(&self) -> u32 {
+        self.dim
+    }
+
+    pub fn world<V: Dimension>(&self, backend: Backend) -> Result<World<V>> {
+        let mut world = World::new(backend)?;
+        world.set_margin(self.margin)?;
+        let mut shapes = HashMap::new();
+        for (index, text) in self.bodies.iter().enumerate() {
+            // The world's own errors already name the body.
+            world.insert(self.body(text, &mut shapes).with_context(|| format!("body {index}"))?)?;
+        }
+        Ok(world)
+    }
+
+    /// `shapes` holds every shape so far by its text, so that equal ones are built once and shared.
+    fn body<V: Dimension>(
+        &self,
+        text: &'a RawValue,
+        shapes: &mut HashMap<&'a str, Shape<V>>,
+    ) -> Result<Body<V>> {
+        let body: Fields = fields::parse(text)?;
+        body.allow(&["shape", "position", V::ROTATION, "layers", "mask"])?;
+        let text: &RawValue = body.required("shape")?;
+        let shape = match shapes.entry(text.get()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(shape(text, self.folder).context("shape")?),
+        };
+        let rotation = body.optional(V::ROTATION)?.map(V::rotation).unwrap_or_default();
+        Ok(Body::new(shape)
+            .at(Pose::new(vector(&body, "position")?, rotation))
+            .with_layers(body.optional("layers")?.unwrap_or(1))
+            .with_mask(body.optional("mask")?.unwrap_or(u32::MAX)))
+    }
+}
+
+fn shape<V: Dimension>(text: &RawValue, folder: &Path) -> Result<Shape<V>> {
+    let shape: Fields = fields::parse(text)?;
+    let kind: String = shape.required("type")?;
+    Ok(match &*kind {
+        "sphere" => {
+            shape.allow(&["type", "radius"])?;
+            Shape::sphere(shape.required("radius")?)?
+        }
+        "aabb" | "box" => {
+            shape.allow(&["type", "half_extents"])?;
+            let make = if kind == "box" { Shape::cuboid } else { Shape::aabb };
+            make(vector(&shape, "half_extents")?)?
+        }
+        "capsule" => upright(&shape, Shape::capsule)?,
+        "convex" => {
+            shape.allow(&["type", "points"])?;
+            Shape::convex_hull(&vectors(shape.required("points")?))?
+        }
+        _ => V::own_shape(&kind, &shape, folder)?,
+    })
+}
+
+fn upright<V: Vector>(
+    shape: &Fields,
+    make: fn(f32, f32) -> jostle::Result<Shape<V>>,
+) -> Result<Shape<V>> {
+    shape.allow(&["type", "radius", "half_height"])?;
+    Ok(make(shape.required("radius")?, shape.required("half_height")?)?)
+}
+
+fn vector<V: Dimension>(fields: &Fields, name: &'static str) -> Result<V> {
+    fields.required::<V::Coordinates>(name).map(Into::into)
+}
+
+fn vectors<V: Dimension>(list: Vec<V::Coordinates>) -> Vec<V> {
+    list.into_iter().map(Into::into).collect()
+}
+
+/// What differs between 2D and 3D files.
+pub trait Dimension: Vector {
+    type Coordinates: DeserializeOwned + Serialize + From<Self> + Into<Self>;
+    type Turn: DeserializeOwned;
+
+    /// The name of a body's rotation.
+    const ROTATION: &str;
+
+    fn rotation(turn: Self::Turn) -> Self::Rotation;
+
+    /// A shape that the other dimension lacks.
+    fn own_shape(kind: &str, shape: &Fields, folder: &Path) -> Result<Shape<Self>>;
+}
+
+impl Dimension for Vec2 {
+    type Coordinates = [f32; 2];
+    type Turn = f32;
+
+    const ROTATION: &str = "angle";
+
+    fn rotation(angle: f32) -> f32 {
+        angle
+    }
+
+    fn own_shape(kind: &str, shape: &Fields, _: &Path) -> Result<Shape<Self>> {
+        if kind != "polygon" {
+            bail!("type is `{kind}`: in 2D use sphere, aabb, box, capsule, convex or polygon");
+        }
+        shape.allow(&["type", "points", "holes"])?;
+        let holes: Vec<_> = shape.optional("holes")?.unwrap_or_default();
+        let holes: Vec<_> = holes.into_iter().map(vectors).collect();
+        Ok(Shape::polygon(&vectors(shape.required("points")?), &holes)?)
+    }
+}
+
+impl Dimension for Vec3 {
+    type Coordinates = [f32; 3];
+    type Turn = [f32; 4];
+
+    const ROTATION: &str = "rotation";
+
+    fn rotation(quaternion: [f32; 4]) -> Quat {
+        Quat::from_array(quaternion)
+    }
+
+    fn own_shape(kind: &str, shape: &Fields, folder: &Path) -> Result<Shape<Self>> {
+        match kind {
+            "cylinder" => upright(shape, Shape::cylinder),
+            "cone" => upright(shape, Shape::cone),
+            "mesh" => mesh(shape, folder),
+            _ => bail!(
+                "type is `{kind}`: in 3D use sphere, aabb, box, capsule, cylinder, cone, convex or mesh"
+            ),
+        }
+    }
+}
+
+fn mesh(shape: &Fields, folder: &Path) -> Result<Shape<Vec3>> {
+    shape.allow(&["type", "vertices", "triangles", "path"])?;
+    let path: Option<String> = shape.optional("path")?;
+    match (path, shape.optional("vertices")?, shape.optional::<Vec<_>>("triangles")?) {
+        (Some(path), None, None) => {
+            let path = crate::mesh::locate(folder, &path);
+            let mesh = Mesh::read(&path).and_then(|m| Ok(Shape::mesh(&m.vertices, &m.triangles)?));
+            mesh.with_context(|| path.display().to_string())
+        }
+        (None, Some(vertices), Some(triangles)) => Ok(Shape::mesh(&vectors(vertices), &triangles)?),
+        _ => bail!("a mesh takes either `path`, or both `vertices` and `triangles`"),
+    }
+}
