@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// A part of the work, for [`Stats::time`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Stage {
     /// A world's bounds of the bodies that changed.
