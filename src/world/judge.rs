@@ -7,7 +7,7 @@ use super::store::{Snapshot, View};
 use super::{Detail, Pair};
 use crate::harvest::Harvest;
 use crate::sort::{Sorter, sort_pairs};
-use crate::{Contact, Manifold, Result, Vector, threads};
+use crate::{Contact, Impact, Manifold, Result, Vector, threads};
 
 const PAIRS_PER_JOB: usize = 1024;
 
@@ -32,6 +32,7 @@ pub(super) struct Verdicts<V: Vector> {
     pub contacts: Vec<(Pair, Contact<V>)>,
     pub manifolds: Vec<Manifold<V>>,
     pub manifold_pairs: Vec<Pair>,
+    pub impacts: Vec<(Pair, Impact<V>)>,
 }
 
 #[derive(Default)]
@@ -87,6 +88,7 @@ impl Judge {
             verdicts.contacts.clear();
             verdicts.manifolds.clear();
             verdicts.manifold_pairs.clear();
+            verdicts.impacts.clear();
             let bodies = case.bodies.view();
             pairs.iter().for_each(|&pair| case.decide(bodies, pair, verdicts));
         });
@@ -117,6 +119,9 @@ impl<V: Vector> Case<V> {
         {
             return;
         }
+        if ours.is_fast || theirs.is_fast {
+            out.impacts.extend(self.impact(bodies, [a, b]).map(|impact| (pair, impact)));
+        }
         let contact = match self.detail {
             Detail::Contacts if !ours.is_sensor && !theirs.is_sensor => {
                 first.contact(&second, self.margin)
@@ -132,5 +137,17 @@ impl<V: Vector> Case<V> {
             out.overlaps.push(pair);
             out.contacts.push((pair, contact));
         }
+    }
+
+    fn impact(&self, bodies: View<'_, V>, pair: [u32; 2]) -> Option<Impact<V>> {
+        let (origins, ends) = (
+            pair.map(|body| origin_of(&self.sweeps, body)),
+            pair.map(|body| bodies.poses[body as usize]),
+        );
+        origins[0].or(origins[1])?;
+        let [first, second] =
+            [0, 1].map(|side| bodies.posed_at(pair[side], origins[side].unwrap_or(ends[side])));
+        // The only error is a bad pose, and these have been checked.
+        first?.sweep(ends[0], &second?, ends[1]).ok()?
     }
 }

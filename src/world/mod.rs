@@ -3,6 +3,7 @@
 mod body;
 mod bounds;
 mod judge;
+mod query;
 mod query_tree;
 mod step;
 mod stepping;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 pub use body::{Body, Body2, Body3, BodyId, Pair};
+pub use query::Query;
 pub use step::{Detail, Step, Step2, Step3};
 pub use stepping::PendingStep;
 

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use super::judge::Verdicts;
 use super::{BodyId, Pair};
 use crate::sort::Sorter;
-use crate::{Contact, Lists, Manifold, Stats, Vector};
+use crate::{Contact, Impact, Lists, Manifold, Stats, Vector};
 
 /// How much a world works out for each overlap. Each level includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -108,6 +108,14 @@ impl<V: Vector> Step<V> {
             &manifolds[manifold_pairs.partition_point(|&other| other < pair)
                 ..manifold_pairs.partition_point(|&other| other <= pair)]
         })
+    }
+
+    /// The first touch of each pair in which a fast body moved, sensors included. A partner that is
+    /// not fast counts as standing at its new pose.
+    pub fn impacts(&self) -> impl Iterator<Item = (Pair, &Impact<V>)> + Clone {
+        self.verdicts
+            .iter()
+            .flat_map(|verdicts| verdicts.impacts.iter().map(|(pair, impact)| (*pair, impact)))
     }
 
     /// How many pairs the broad phase passed on.

@@ -1,0 +1,261 @@
+//! Rays, casts and other questions about a world as it stands.
+
+use std::ops::ControlFlow;
+
+use super::store::View;
+use super::{BodyId, World};
+use crate::space::check_point;
+use crate::tree::{Item, Tree};
+use crate::{Aabb, Aabb3, Contact, Error, Hit, Posed, Ray, Result, Shape, Vector, threads};
+
+/// Questions about a world's true shapes at their current poses, answered on the CPU.
+///
+/// Sensors answer like any body, and the world's margin and filter play no part. Lists are in
+/// order of body, and of bodies that tie the lowest wins.
+///
+/// ```
+/// use jostle::{Backend, Body, Ray, Shape3, World3, glam::Vec3};
+///
+/// let mut world = World3::new(Backend::cpu())?;
+/// let ball = Shape3::sphere(0.5)?;
+/// let player = world.insert(Body::new(&ball))?;
+/// let enemy = world.insert(Body::new(&ball).at(Vec3::X * 4.0))?;
+/// let shot = Ray::new(Vec3::ZERO, Vec3::X, 100.0)?;
+/// let (body, hit) = world.query().excluding(&[player]).cast_ray(&shot).unwrap();
+/// assert_eq!((body, hit.distance()), (enemy, 3.5));
+/// # Ok::<(), jostle::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Query<'a, V: Vector> {
+    world: &'a World<V>,
+    bodies: View<'a, V>,
+    tree: &'a Tree,
+    loose: &'a [u32],
+    mask: u32,
+    excluded: &'a [BodyId],
+}
+
+impl<V: Vector> World<V> {
+    /// Starts a query of every enabled body. The first after a change updates a tree.
+    pub fn query(&self) -> Query<'_, V> {
+        let bodies = self.bodies.view();
+        let index = self.tree.get(bodies);
+        Query {
+            world: self,
+            bodies,
+            tree: &index.tree,
+            loose: &index.loose,
+            mask: u32::MAX,
+            excluded: &[],
+        }
+    }
+}
+
+/// The best answer so far, by distance and then by body.
+struct Best<T> {
+    limit: f32,
+    found: Option<(BodyId, T)>,
+}
+
+impl<T> Best<T> {
+    /// Returns the distance past which nothing can win.
+    fn offer(&mut self, body: BodyId, answer: Option<(f32, T)>) -> f32 {
+        if let Some((distance, answer)) = answer
+            && (distance < self.limit
+                || (distance == self.limit && self.found.as_ref().is_none_or(|best| body < best.0)))
+        {
+            (self.limit, self.found) = (distance, Some((body, answer)));
+        }
+        self.limit
+    }
+}
+
+impl<'a, V: Vector> Query<'a, V> {
+    /// Asks only bodies with a layer in `mask`.
+    #[must_use]
+    pub fn with_mask(self, mask: u32) -> Self {
+        Self { mask, ..self }
+    }
+
+    /// Leaves these bodies out.
+    #[must_use]
+    pub fn excluding(self, bodies: &'a [BodyId]) -> Self {
+        Self { excluded: bodies, ..self }
+    }
+
+    /// The first body that the ray hits.
+    pub fn cast_ray(&self, ray: &Ray<V>) -> Option<(BodyId, Hit<V>)> {
+        let mut best = Best { limit: f32::INFINITY, found: None };
+        self.along_ray(ray, |body, hit| {
+            best.offer(body, hit.map(|hit| (hit.distance(), hit))).min(ray.max_distance())
+        });
+        best.found
+    }
+
+    /// Any one body that the ray hits, which is quicker to find than the first.
+    pub fn cast_ray_any(&self, ray: &Ray<V>) -> Option<(BodyId, Hit<V>)> {
+        let mut found = None;
+        self.along_ray(ray, |body, hit| {
+            found = hit.map(|hit| (body, hit));
+            if found.is_some() { -1.0 } else { ray.max_distance() }
+        });
+        found
+    }
+
+    /// The first hit on every body that the ray hits, nearest first.
+    pub fn cast_ray_all(&self, ray: &Ray<V>) -> Vec<(BodyId, Hit<V>)> {
+        let mut hits = Vec::new();
+        self.along_ray(ray, |body, hit| {
+            hits.extend(hit.map(|hit| (body, hit)));
+            ray.max_distance()
+        });
+        hits.sort_unstable_by(|a, b| a.1.distance().total_cmp(&b.1.distance()).then(a.0.cmp(&b.0)));
+        hits
+    }
+
+    /// The first body that `shape` touches as it moves by `motion`.
+    ///
+    /// # Errors
+    /// If `motion` is not finite.
+    pub fn cast_shape(&self, shape: &Posed<'_, V>, motion: V) -> Result<Option<(BodyId, Hit<V>)>> {
+        check_point("motion", motion)?;
+        let (mut best, length) =
+            (Best { limit: f32::INFINITY, found: None }, motion.to_vec3().as_dvec3().length());
+        let visit = |body, posed: Posed<'_, V>| {
+            let distance =
+                best.offer(body, shape.cast_shape(motion, &posed).map(|hit| (hit.distance(), hit)));
+            // A move of no length divides to NaN, which `min` drops.
+            ((f64::from(distance) / length) as f32).next_up().min(1.0)
+        };
+        self.walk(1.0, visit, |limit, visit| {
+            self.tree.slots_along(box_of(shape), motion.to_vec3(), self.mask, limit, visit)
+        });
+        Ok(best.found)
+    }
+
+    /// The bodies that hold `point`, inside or on their surface.
+    ///
+    /// # Errors
+    /// If `point` is not finite.
+    pub fn containing(&self, point: V) -> Result<Vec<BodyId>> {
+        check_point("point", point)?;
+        Ok(self.touching(Aabb::new(point, point).to_3d(), |posed| posed.contains(point)))
+    }
+
+    /// The bodies that `shape` overlaps or touches.
+    pub fn overlapping(&self, shape: &Posed<'_, V>) -> Vec<BodyId> {
+        self.touching(box_of(shape), |posed| shape.overlaps(posed))
+    }
+
+    /// The body with the least signed distance from `point`, if that is at most `max_distance`.
+    /// The contact leads from the point to the body's surface.
+    ///
+    /// # Errors
+    /// If `point` is not finite, or `max_distance` is negative or NaN.
+    pub fn nearest(&self, point: V, max_distance: f32) -> Result<Option<(BodyId, Contact<V>)>> {
+        if max_distance.is_nan() || max_distance < 0.0 {
+            return Err(Error::invalid("max_distance", max_distance, "use 0 or more"));
+        }
+        check_point("point", point)?;
+        let dot = Shape::sphere(0.0)?;
+        let (dot, mut best) = (dot.at(point)?, Best { limit: max_distance, found: None });
+        let visit = |body, posed: Posed<'_, V>| {
+            let contact = dot.contact(&posed, (best.limit.max(0.0) * WIDEN).min(f32::MAX));
+            best.offer(body, contact.map(|contact| (contact.distance(), contact))).max(0.0)
+        };
+        let probe = Aabb::new(point, point).to_3d();
+        self.walk(max_distance, visit, |limit, visit| {
+            self.tree.nearest_slots(probe, self.mask, limit, visit)
+        });
+        Ok(best.found)
+    }
+
+    /// Asks one question for each of `items`, on all threads. The answers are in the same order.
+    ///
+    /// ```
+    /// # use jostle::{Backend, Query, Ray, World3, glam::Vec3};
+    /// # let world = World3::new(Backend::cpu())?;
+    /// # let rays = vec![Ray::new(Vec3::ZERO, Vec3::X, 1.0)?];
+    /// let hits = world.query().batch(&rays, Query::cast_ray);
+    /// # assert_eq!(hits, [None]);
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    pub fn batch<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        ask: impl Fn(&Self, &T) -> R + Sync,
+    ) -> Vec<R> {
+        threads::map(items, |item| ask(self, item))
+    }
+
+    fn along_ray(&self, ray: &Ray<V>, mut visit: impl FnMut(BodyId, Option<Hit<V>>) -> f32) {
+        let (start, direction) =
+            (Aabb::new(ray.origin(), ray.origin()).to_3d(), ray.direction().to_vec3());
+        self.walk(
+            ray.max_distance(),
+            |body, posed| visit(body, posed.cast_ray(ray)),
+            |limit, visit| self.tree.slots_along(start, direction, self.mask, limit, visit),
+        );
+    }
+
+    fn touching(&self, aabb: Aabb3, test: impl Fn(&Posed<'_, V>) -> bool) -> Vec<BodyId> {
+        let mut found = Vec::new();
+        let mut visit = |index| {
+            found.extend(
+                self.admitted(index).filter(|(_, posed)| test(posed)).map(|(body, _)| body),
+            );
+            ControlFlow::Continue(())
+        };
+        let _ = self.outside_tree().try_for_each(&mut visit);
+        let _ = self.tree.meeting(Item { mask: self.mask, ..Item::new(aabb) }, visit);
+        found.sort_unstable();
+        found
+    }
+
+    /// Visits the bodies outside the tree, then those that `descend` finds in it. `visit` returns
+    /// the walk's new limit, and a negative one ends it.
+    fn walk(
+        &self,
+        mut limit: f32,
+        mut visit: impl FnMut(BodyId, Posed<'a, V>) -> f32,
+        descend: impl FnOnce(f32, &mut dyn FnMut(usize) -> f32),
+    ) {
+        let mut offer = |index, limit: f32| match self.admitted(index) {
+            Some((body, posed)) if limit >= 0.0 => visit(body, posed),
+            _ => limit,
+        };
+        self.outside_tree().for_each(|index| limit = offer(index, limit));
+        descend(limit, &mut |slot| {
+            limit = offer(self.tree.order()[slot], limit);
+            limit
+        });
+    }
+
+    fn outside_tree(&self) -> impl Iterator<Item = u32> {
+        self.loose.iter().copied().chain(self.world.records.unbounded())
+    }
+
+    fn admitted(&self, index: u32) -> Option<(BodyId, Posed<'a, V>)> {
+        let (body, layers) =
+            (self.bodies.id(index), self.bodies.slots[index as usize].settings.layers);
+        let posed = self.bodies.posed(index)?;
+        (layers & self.mask != 0 && !self.excluded.contains(&body)).then_some((body, posed))
+    }
+}
+
+/// Keeps a body whose distance ties with the best one, however that was rounded.
+const WIDEN: f32 = 1.0 + 4.0 * f32::EPSILON;
+
+fn box_of<V: Vector>(shape: &Posed<'_, V>) -> Aabb3 {
+    let everything = Aabb::new(glam::Vec3::splat(-1e30), glam::Vec3::splat(1e30));
+    shape.padded_bounds(0.0).map_or(everything, |(aabb, _)| aabb.to_3d())
+}
+
+impl<V: Vector> std::fmt::Debug for Query<'_, V> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Query")
+            .field("mask", &self.mask)
+            .field("excluded", &self.excluded)
+            .finish_non_exhaustive()
+    }
+}
