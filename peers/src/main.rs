@@ -3,6 +3,7 @@
 #![expect(clippy::duplicate_mod, reason = "parry and rapier have a crate for each dimension")]
 
 mod harness;
+mod narrow;
 mod neighbours;
 
 #[path = "."]
@@ -71,5 +72,6 @@ fn main() -> ExitCode {
             bench.case(&case, |run| neighbours::compare(run, n, backend()));
         }
     }
+    narrow::cases(&mut bench);
     bench.finish()
 }
