@@ -29,6 +29,10 @@ pub(crate) const CONVERGED_FLOOR: f64 = 1e-7;
 /// axis is as good to within single precision.
 pub(crate) const PARALLEL: f64 = 1e-7;
 
+/// A ratio of squares. A triangle with one side this much shorter than another is a needle, whose
+/// normal would lose three digits or more if taken from the long sides.
+pub(crate) const NEEDLE: f64 = 1e-6;
+
 /// Of the reach. How far apart single-precision vertices can be that were meant to share a plane,
 /// an edge or a place.
 pub(crate) const WELD: f64 = 4.0 * f32::EPSILON as f64;
@@ -56,9 +60,12 @@ pub(crate) const EDGE_ON: f64 = 0.2;
 /// A sine. Edges closer to parallel (3°) lie along each other and touch at two points.
 pub(crate) const ALONGSIDE: f64 = 0.05;
 
+/// A cosine. A capsule that slopes more (18°) touches with its lower end alone.
+pub(crate) const CAPSULE_SLOPE: f64 = 0.95;
+
 /// Radians. A shape known only by its support function is probed this far around the normal for
 /// the corners of a face.
-pub(crate) const PROBE_TILT: f64 = 0.03;
+pub(crate) const PROBE_TILT: f64 = 0.01;
 
 /// Of the size. Probed points closer than this lie on one curve, and are not separate corners.
 pub(crate) const PROBE_SPACING: f64 = 0.1;
@@ -71,6 +78,9 @@ pub(crate) const SEAM_STEP: f64 = 1e-5;
 
 /// Flat shapes need about ten iterations of GJK, and curved ones in exact contact about forty.
 pub(crate) const GJK_ITERATIONS: usize = 128;
+
+/// Of those iterations, how many may bring no measurable gain before GJK is taken to be cycling.
+pub(crate) const GJK_STALLS: usize = 16;
 
 /// Enough points for EPA to trace both rims of coaxial cylinders to `CONVERGED_CURVED`.
 pub(crate) const EPA_POINTS: usize = 640;

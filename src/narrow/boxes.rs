@@ -1,15 +1,23 @@
-//! The separating axis test for oriented boxes: 4 axes in 2D and 15 in 3D.
+//! The separating axis test for oriented boxes, on 15 axes, of which 4 apply in 2D.
 //!
 //! Gottschalk, Lin and Manocha, "OBBTree" (1996). The usual epsilon on the rotation matrix is left
 //! out, since it fattens long boxes: in double precision an allowance for rounding on each edge
 //! axis is enough to keep parallel edges sound. A box may be flat, a segment or a point.
 
+use std::hint::select_unpredictable;
+
 use glam::DVec3;
 
 use super::closed::on_segments;
-use super::pair::{Axis, Pair};
+use super::pair::{Axis, Nearest, Pair};
 use crate::shape::Frame;
 use crate::tolerance::{PARALLEL, ROUNDING};
+
+/// The index of the greatest element, the first in a tie, without a branch.
+#[inline(always)]
+pub(super) fn greatest(v: DVec3) -> usize {
+    select_unpredictable((v.z > v.x) & (v.z > v.y), 2, usize::from(v.y > v.x))
+}
 
 /// Two boxes, in the frame of the first.
 pub(crate) struct Boxes<'a> {
@@ -47,42 +55,71 @@ impl<'a> Boxes<'a> {
         axis(j).cross(self.b_in_a.position).abs() - of_a - of_b
     }
 
-    /// A lower bound on the distance that is positive exactly when the boxes are apart. It stops at
+    /// A lower bound on the distance that is positive exactly when 3D boxes are apart. It stops at
     /// the faces if they show more than `enough`.
     #[inline(always)]
     pub fn clearance(&self, enough: f64) -> f64 {
         let [of_a, of_b] = self.face_gaps();
         let most = |gaps: DVec3| gaps.max_element();
         let faces = most(of_a.max(of_b)) - self.pair.touch;
-        if faces > enough || self.pair.a.convex.planar {
+        if faces > enough {
             return faces;
         }
         let edges = most(self.edge_gaps(0).max(self.edge_gaps(1)).max(self.edge_gaps(2)));
         faces.max(edges - ROUNDING * self.pair.scale)
     }
 
-    /// The axis of least overlap. A face wins a tie with a pair of edges.
+    /// The axis of least overlap.
     #[inline]
     pub fn best_axis(&self) -> Axis {
+        let (gap, normal, on_a) = self.widest_gap();
+        let on_b = self.b_in_a.local_point(on_a + normal * gap);
+        let outside = (on_a.abs() - self.half_a).max(on_b.abs() - self.half_b).max_element();
+        let frame = self.pair.a.frame;
+        let on_a = (outside <= self.pair.tolerance()).then(|| frame.point(on_a));
+        Axis { gap, normal: frame.vector(normal), on_a }
+    }
+
+    /// The closest points of boxes that are apart, if they are on the features that set the widest
+    /// gap, as most are.
+    #[inline]
+    pub fn gap(&self) -> Option<Nearest> {
+        let in_a = |point: DVec3| point.max(-self.half_a).min(self.half_a);
+        let in_b =
+            self.b_in_a.local_point(in_a(self.widest_gap().2)).max(-self.half_b).min(self.half_b);
+        let on_b = self.b_in_a.point(in_b);
+        let (on_a, a_to_b) = (in_a(on_b), on_b - in_a(on_b));
+        // No point of a is nearer to `on_b`. It remains that no point of b lies behind it.
+        let towards_a = self.b_in_a.local_vector(-a_to_b);
+        let behind = self.half_b.dot(towards_a.abs()) - in_b.dot(towards_a);
+        let (frame, tolerance) = (self.pair.a.frame, self.pair.tolerance());
+        (behind * behind < tolerance * tolerance * a_to_b.length_squared())
+            .then(|| Nearest::between(frame.point(on_a), frame.vector(a_to_b)))
+    }
+
+    /// The gap, its axis, and where the corner or edge that sets it meets the plane of a. A face
+    /// wins a tie with a pair of edges.
+    #[inline(always)]
+    fn widest_gap(&self) -> (f64, DVec3, DVec3) {
         let planar = self.pair.a.convex.planar;
         let [of_a, of_b] = self.face_gaps().map(|g| if planar { g.with_z(f64::MIN) } else { g });
         let (gap_a, gap_b) = (of_a.max_element(), of_b.max_element());
-        let tolerance = self.pair.tolerance();
-        let (mut gap, mut edges) = (gap_a.max(gap_b) + tolerance, None);
+        let (mut gap, mut edges) = (gap_a.max(gap_b) + self.pair.tolerance(), usize::MAX);
         for j in 0..if planar { 0 } else { 3 } {
             let e = self.b_in_a.rotation.col(j) * self.b_in_a.rotation.col(j);
             let lengths = DVec3::new(e.y + e.z, e.z + e.x, e.x + e.y).map(f64::sqrt);
             let gaps = self.edge_gaps(j) / lengths;
             for i in 0..3 {
-                if (gaps[i] > gap) & (lengths[i] > PARALLEL) {
-                    (gap, edges) = (gaps[i], Some((i, j)));
-                }
+                let wider = if lengths[i] > PARALLEL { gaps[i] } else { f64::MIN };
+                edges = select_unpredictable(wider > gap, 4 * j + i, edges);
+                gap = if wider > gap { wider } else { gap };
             }
         }
         let towards_b = |axis: DVec3| axis * 1f64.copysign(axis.dot(self.b_in_a.position));
         let corner_a = |normal: DVec3| self.half_a.copysign(normal);
         let corner_b = |normal: DVec3| self.half_b.copysign(-self.b_in_a.local_vector(normal));
-        let (gap, normal, on_a) = if let Some((i, j)) = edges {
+        if edges != usize::MAX {
+            let (i, j) = (edges % 4, edges / 4);
             let (u, v) = (DVec3::AXES[i], self.b_in_a.rotation.col(j));
             let normal = towards_b(u.cross(v).normalize());
             let middle_a = corner_a(normal) * (1.0 - u);
@@ -90,16 +127,11 @@ impl<'a> Boxes<'a> {
             let (s, _) = on_segments(middle_b - middle_a, u, self.half_a[i], v, self.half_b[j]);
             (gap, normal, middle_a + u * s)
         } else if gap_a >= gap_b {
-            let normal = towards_b(DVec3::AXES[of_a.max_position()]);
+            let normal = towards_b(DVec3::AXES[greatest(of_a)]);
             (gap_a, normal, self.b_in_a.point(corner_b(normal)) - normal * gap_a)
         } else {
-            let normal = towards_b(self.b_in_a.rotation.col(of_b.max_position()));
+            let normal = towards_b(self.b_in_a.rotation.col(greatest(of_b)));
             (gap_b, normal, corner_a(normal))
-        };
-        let on_b = self.b_in_a.local_point(on_a + normal * gap);
-        let outside = (on_a.abs() - self.half_a).max(on_b.abs() - self.half_b).max_element();
-        let frame = self.pair.a.frame;
-        let on_a = (outside <= tolerance).then(|| frame.point(on_a));
-        Axis { gap, normal: frame.vector(normal), on_a }
+        }
     }
 }

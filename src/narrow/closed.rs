@@ -4,7 +4,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::simplex::weights;
+use super::simplex::{area, weights};
 use crate::shape::{Core, Placed};
 
 /// The closest points of two cores, if there is a formula for them.
@@ -97,7 +97,7 @@ pub(crate) fn on_segment(from: DVec3, to: DVec3, point: DVec3) -> DVec3 {
 pub(crate) fn on_triangle(&[a, b, c]: &[DVec3; 3], point: DVec3) -> DVec3 {
     let (ab, ac) = (b - a, c - a);
     let [u, v, w] = weights(a - point, ab, ac);
-    let normal = ab.cross(ac);
+    let normal = area(ab, ac);
     // The normal of a triangle any thinner is mostly rounding, and its sides cover it.
     let has_area = normal.length_squared() > 1e-20 * ab.length_squared() * ac.length_squared();
     if has_area && u >= 0.0 && v >= 0.0 && w >= 0.0 {

@@ -8,9 +8,9 @@
 
 use glam::DVec3;
 
-use super::pair::{Nearest, Pair};
+use super::pair::{Axis, Pair};
 use super::scratch::{self, Slot};
-use super::simplex::{Simplex, Vertex, blend, weights};
+use super::simplex::{Simplex, Vertex, area, blend, weights};
 use crate::tolerance::{EPA_POINTS, ROUNDING};
 
 thread_local! {
@@ -19,7 +19,7 @@ thread_local! {
 
 impl Pair<'_> {
     /// The least motion that parts the cores, given a simplex that holds or touches the origin.
-    pub fn epa(&self, simplex: &Simplex) -> Nearest {
+    pub fn epa(&self, simplex: &Simplex) -> Axis {
         let Simplex { mut vertices, len, .. } = *simplex;
         let a_to_b = self.b.center() - self.a.center();
         let full = if self.a.convex.planar { 3 } else { 4 };
@@ -28,7 +28,7 @@ impl Pair<'_> {
             vertices[count] = self.support(normal);
             let depth = vertices[count].point.dot(normal);
             if depth <= 4.0 * self.touch {
-                return Nearest { distance: -depth, normal, on_a: simplex.on_a() };
+                return Axis { gap: -depth, normal, on_a: Some(simplex.on_a()) };
             }
         }
         scratch::with(&POLYTOPE, |polytope| {
@@ -40,8 +40,7 @@ impl Pair<'_> {
             };
             found.unwrap_or_else(|| {
                 let normal = a_to_b.normalize_or(DVec3::X);
-                let Vertex { point, on_a } = self.support(normal);
-                Nearest { distance: -point.dot(normal), normal, on_a }
+                Axis { gap: -self.support(normal).point.dot(normal), normal, on_a: None }
             })
         })
     }
@@ -54,18 +53,18 @@ fn square_to(vertices: &[Vertex], preferred: DVec3, planar: bool) -> DVec3 {
         1 => preferred,
         2 if planar => to(1).cross(DVec3::Z),
         2 => to(1).normalize_or(DVec3::Y).any_orthonormal_vector(),
-        _ => to(1).cross(to(2)),
+        _ => area(to(1), to(2)),
     };
     normal.normalize_or(DVec3::X) * 1f64.copysign(normal.dot(preferred))
 }
 
 /// The 2D case, where the polytope is a ring of vertices.
-fn expand_polygon(pair: &Pair, ring: &mut Vec<Vertex>) -> Option<Nearest> {
+fn expand_polygon(pair: &Pair, ring: &mut Vec<Vertex>) -> Option<Axis> {
     if (ring[1].point - ring[0].point).cross(ring[2].point - ring[0].point).z < 0.0 {
         ring.swap(1, 2);
     }
     let tolerance = pair.tolerance();
-    let mut best: Option<Nearest> = None;
+    let mut best: Option<Axis> = None;
     for _ in 0..EPA_POINTS {
         let ends = |k: usize| (ring[k], ring[(k + 1) % ring.len()]);
         // Sides in line with each other tie as lines, so they are ranked as segments.
@@ -81,11 +80,14 @@ fn expand_polygon(pair: &Pair, ring: &mut Vec<Vertex>) -> Option<Nearest> {
         let normal = (q.point - p.point).cross(DVec3::Z).try_normalize()?;
         let new = pair.support(normal);
         let depth = new.point.dot(normal);
-        let found = Nearest { distance: -depth, normal, on_a: p.on_a.lerp(q.on_a, share) };
         if depth - p.point.dot(normal) <= tolerance {
-            return Some(found);
+            return Some(Axis { gap: -depth, normal, on_a: Some(p.on_a.lerp(q.on_a, share)) });
         }
-        best = best.filter(|best| best.distance >= found.distance).or(Some(found));
+        best = best.filter(|best| best.gap >= -depth).or(Some(Axis {
+            gap: -depth,
+            normal,
+            on_a: None,
+        }));
         ring.insert(side + 1, new);
     }
     best
@@ -125,30 +127,28 @@ const REMOVED: f64 = f64::INFINITY;
 
 impl Polytope {
     /// Starts from the four `vertices`. `None` if they have no volume.
-    fn expand(&mut self, pair: &Pair) -> Option<Nearest> {
+    fn expand(&mut self, pair: &Pair) -> Option<Axis> {
         self.start()?;
         let (tolerance, rounding) = (pair.tolerance(), 100.0 * ROUNDING * pair.scale);
-        let mut best = (f64::INFINITY, self.facets[0]);
+        let mut best = (f64::INFINITY, self.facets[0].normal);
         while self.vertices.len() < EPA_POINTS {
             let (index, distance) = self.closest();
             let facet = self.facets[index];
             let new = pair.support(facet.normal);
             let depth = new.point.dot(facet.normal);
             if depth - distance <= tolerance {
-                let on_a = self.witness(&facet, distance + tolerance);
-                return Some(Nearest { distance: -depth, normal: facet.normal, on_a });
+                let on_a = Some(self.witness(&facet, distance + tolerance));
+                return Some(Axis { gap: -depth, normal: facet.normal, on_a });
             }
             if depth < best.0 {
-                best = (depth, facet);
+                best = (depth, facet.normal);
             }
             self.open(index, new.point, rounding);
             if self.close(new).is_none() {
                 break;
             }
         }
-        let (depth, facet) = best;
-        let on_a = blend(self.corners(&facet), self.weights(&facet, DVec3::ZERO));
-        Some(Nearest { distance: -depth, normal: facet.normal, on_a })
+        Some(Axis { gap: -best.0, normal: best.1, on_a: None })
     }
 
     fn start(&mut self) -> Option<()> {
@@ -178,7 +178,7 @@ impl Polytope {
     fn add(&mut self, corners: [u16; 3], across: [u16; 3]) -> Option<u16> {
         let mut facet = Facet { normal: DVec3::ZERO, corners, across };
         let [a, b, c] = self.corners(&facet);
-        let area = (b.point - a.point).cross(c.point - a.point);
+        let area = area(b.point - a.point, c.point - a.point);
         let squared = area.length_squared();
         if squared < f64::MIN_POSITIVE {
             return None;

@@ -4,6 +4,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
+use super::boxes::greatest;
 use crate::shape::{Convex, Core, Placed, Polytope, Side};
 use crate::tolerance::{HYSTERESIS, PROBE_SPACING, PROBE_TILT};
 
@@ -110,7 +111,9 @@ impl Feature {
                     self.push(sides[k].start.extend(0.0), k);
                 }
             }
-            Core::Hull { ref polytope, scale } => self.of_hull(polytope, scale, direction),
+            Core::Hull { ref polytope, scale } => {
+                self.of_hull(polytope, scale.unwrap_or(DVec3::ONE), direction)
+            }
             Core::Stretched { ref base, scale } if !base.is_custom() && base.radius == 0.0 => {
                 self.of_stretched(base, scale, direction);
             }
@@ -120,7 +123,7 @@ impl Feature {
 
     #[inline(always)]
     fn of_box(&mut self, half: DVec3, direction: DVec3, planar: bool) {
-        let axis = direction.abs().max_position();
+        let axis = greatest(direction.abs());
         let face = 2 * axis + usize::from(direction[axis] < 0.0);
         self.normal = DVec3::AXES[axis] * 1f64.copysign(direction[axis]);
         let middle = self.normal * half;

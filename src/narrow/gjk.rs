@@ -9,7 +9,7 @@ use glam::DVec3;
 
 use super::pair::Pair;
 use super::simplex::{Simplex, Vertex};
-use crate::tolerance::GJK_ITERATIONS;
+use crate::tolerance::{GJK_ITERATIONS, GJK_STALLS, ROUNDING};
 
 /// When to stop, as distances between the cores. The iterates do not depend on it, so two searches
 /// with the same `beyond` agree on whether the cores are that far apart.
@@ -36,6 +36,8 @@ impl Pair<'_> {
         let tolerance = self.tolerance();
         let [beyond, enough, decide] = [goal.beyond, goal.enough, goal.decide].map(|x| x * x);
         let a_to_b = self.b.center() - self.a.center();
+        // With no direction the first vertex might not be on the boundary, as EPA needs.
+        let a_to_b = if a_to_b == DVec3::ZERO { DVec3::X } else { a_to_b };
         let first = self.support(a_to_b);
         let mut simplex = Simplex::new(first);
         // Lower bounds are kept multiplied by their axis's length, which saves the square root.
@@ -45,21 +47,28 @@ impl Pair<'_> {
         {
             return None;
         }
+        let (mut may_miss, mut stalls) = (true, 0);
         for _ in 0..GJK_ITERATIONS {
-            let Simplex { nearest, squared, .. } = simplex;
+            let Simplex { nearest, squared, away, .. } = simplex;
             if squared <= enough {
                 break;
             }
-            let vertex = self.support(-nearest);
+            may_miss &= squared > beyond;
+            let vertex = self.support(-away);
             let gap = vertex.point.dot(nearest);
-            if exceeds(gap, squared, beyond) && squared > beyond {
+            if exceeds(gap, squared, beyond) & may_miss {
                 return None;
             }
             let converged = !exceeds(squared - gap, squared, tolerance * tolerance);
             if converged && (squared <= decide || exceeds(gap, squared, decide)) {
                 break;
             }
-            if !simplex.advance(vertex) {
+            // Close to a long edge, a step that mends the direction gains less than rounding loses.
+            let within_rounding = |new: f64| {
+                stalls += 1;
+                stalls <= GJK_STALLS && new.sqrt() <= squared.sqrt() + ROUNDING * self.scale
+            };
+            if !simplex.advance(vertex, within_rounding) {
                 break;
             }
         }

@@ -11,7 +11,7 @@ use super::feature::{Corner, Feature};
 use super::pair::{Nearest, Pair};
 use super::scratch::{self, Slot};
 use crate::shape::{Core, Placed};
-use crate::tolerance::{ALONGSIDE, EDGE_ON, HYSTERESIS, MANIFOLD_SLACK, WELD};
+use crate::tolerance::{ALONGSIDE, CAPSULE_SLOPE, EDGE_ON, HYSTERESIS, MANIFOLD_SLACK, WELD};
 
 /// The id of the deepest point, when it is no corner of the clipped features.
 const DEEPEST: u32 = u32::MAX;
@@ -70,11 +70,11 @@ pub(super) fn on_plane(
     scratch::with(&CLIPPER, |Clipper { a: feature, spots, .. }| {
         feature.find(shape, -up, 0);
         spots.clear();
-        spots.extend(feature.corners.iter().map(|corner| {
-            let on_shape = corner.point - up * shape.convex.radius;
+        spots.extend(feature.corners.iter().filter_map(|corner| {
+            let on_shape = corner.point - up * skin(shape, corner.point, -up)?;
             let distance = up.dot(on_shape - on_plane);
             let on_a = if swapped { on_shape } else { on_shape - up * distance };
-            Spot { on_a, distance, id: id(corner.after, corner.after) }
+            Some(Spot { on_a, distance, id: corner.after.into() })
         }));
         let slack = MANIFOLD_SLACK * shape.convex.extent.size + WELD * shape.convex.extent.reach;
         emit(select(spots, contact, margin, slack, shape.convex.planar));
@@ -101,12 +101,22 @@ impl Clipper {
                     feature.keep_edge(direction);
                 }
             }
-            self.overlap_edges(normal, slack);
+            let girth = match pair.b.convex.core {
+                Core::Cylinder { radius, .. } => radius,
+                _ => pair.b.convex.radius,
+            };
+            self.overlap_edges(normal, girth, slack);
         }
-        let (radius_a, radius_b) = (pair.a.convex.radius, pair.b.convex.radius);
-        for spot in &mut self.spots {
-            spot.on_a += normal * radius_a;
-            spot.distance -= radius_a + radius_b;
+        if pair.a.convex.radius + pair.b.convex.radius > 0.0 {
+            self.spots.retain_mut(|spot| {
+                let of_b = skin(pair.b, spot.on_a + normal * spot.distance, -normal);
+                let Some((of_a, of_b)) = skin(pair.a, spot.on_a, normal).zip(of_b) else {
+                    return false;
+                };
+                spot.on_a += normal * of_a;
+                spot.distance -= of_a + of_b;
+                true
+            });
         }
         select(&mut self.spots, contact, margin, slack + pair.tolerance(), planar)
     }
@@ -143,8 +153,9 @@ impl Clipper {
         }));
     }
 
-    /// The ends of the stretch where two edges lie along each other, as seen along `normal`.
-    fn overlap_edges(&mut self, normal: DVec3, slack: f64) {
+    /// The ends of the stretch where two edges lie along each other, as seen along `normal`. The
+    /// second is the crest of a round side of radius `girth`, which may be 0.
+    fn overlap_edges(&mut self, normal: DVec3, girth: f64, slack: f64) {
         let (&[a0, a1], &[b0, b1]) = (&self.a.corners[..], &self.b.corners[..]) else { return };
         let level = |v: DVec3| v - normal * normal.dot(v);
         let (along_a, along_b) = (level(a1.point - a0.point), level(b1.point - b0.point));
@@ -162,14 +173,35 @@ impl Clipper {
         let start = if low.0 > slack { low } else { (0.0, a0) };
         let end = if high.0 < length - slack { high } else { (length, a1) };
         if start.0 < end.0 {
-            self.spots.extend([start, end].map(|(at, corner)| {
+            self.spots.extend([start, end].into_iter().filter_map(|(at, corner)| {
                 let on_a = a0.point.lerp(a1.point, at / length);
                 let share = ((at - low.0) / (high.0 - low.0)).clamp(0.0, 1.0);
-                let distance = normal.dot(low.1.point.lerp(high.1.point, share) - on_a);
-                Spot { on_a, distance, id: corner.after.into() }
+                let to_b = low.1.point.lerp(high.1.point, share) - on_a;
+                let aside = level(to_b).length_squared();
+                let sag = girth - (girth * girth - aside).max(0.0).sqrt();
+                let spot = Spot { on_a, distance: normal.dot(to_b) + sag, id: corner.after.into() };
+                (aside <= slack * slack || sag < girth * (1.0 - CAPSULE_SLOPE)).then_some(spot)
             }));
         }
     }
+}
+
+/// How far the surface is from a point of the core along `direction`. `None` where a capsule's side
+/// slopes too much to bear on anything.
+#[inline]
+fn skin(shape: Placed, point: DVec3, direction: DVec3) -> Option<f64> {
+    let radius = shape.convex.radius;
+    let Core::Segment { half_height } = shape.convex.core else { return Some(radius) };
+    let axis = shape.frame.rotation.y_axis;
+    let cosine = axis.dot(direction);
+    let to_end = half_height - (axis * 1f64.copysign(cosine)).dot(point - shape.frame.position);
+    let in_cap = radius * radius - to_end * to_end * (1.0 - cosine * cosine);
+    let depth = if to_end * to_end * (1.0 - cosine * cosine) <= (radius * cosine).powi(2) {
+        to_end * cosine.abs() + in_cap.max(0.0).sqrt()
+    } else {
+        radius / (1.0 - cosine * cosine).sqrt()
+    };
+    (depth * CAPSULE_SLOPE <= radius).then_some(depth)
 }
 
 /// The point where an edge passes from `inside` to `outside`, given how far `beyond` each is.

@@ -15,6 +15,7 @@ pub(crate) mod pair;
 pub(crate) mod parts;
 mod polygons;
 mod posed;
+mod rectangles;
 mod scratch;
 pub(crate) mod seams;
 mod simplex;

@@ -7,6 +7,8 @@ use glam::DVec3;
 
 use super::boxes::Boxes;
 use super::gjk::Goal;
+use super::polygons::Widest;
+use super::rectangles::Rectangles;
 use super::simplex::Simplex;
 use super::{closed, polygons};
 use crate::shape::{Core, Frame, Placed};
@@ -41,17 +43,18 @@ impl Nearest {
 
     /// The points are distinct.
     #[inline(always)]
-    fn between(on_a: DVec3, a_to_b: DVec3) -> Self {
+    pub fn between(on_a: DVec3, a_to_b: DVec3) -> Self {
         let distance = a_to_b.length();
         Self { distance, normal: a_to_b * distance.recip(), on_a }
     }
 }
 
-/// The best axis of a separating axis test.
+/// The axis of least overlap.
 pub(crate) struct Axis {
     pub gap: f64,
     pub normal: DVec3,
-    /// The witness, unless the vertex or edge that sets the gap passes beside the other shape.
+    /// The witness, if the search found it. It does not when the vertex or edge that sets the gap
+    /// passes beside the other shape, or when it is cut short.
     pub on_a: Option<DVec3>,
 }
 
@@ -97,11 +100,21 @@ impl<'a> Pair<'a> {
         margin + self.radii + self.touch
     }
 
+    /// The half extents, if both shapes are boxes.
     #[inline(always)]
-    fn boxes(&self) -> Option<Boxes<'_>> {
+    fn boxes(&self) -> Option<(DVec3, DVec3)> {
         match (&self.a.convex.core, &self.b.convex.core) {
-            (Core::Cuboid { half: a }, Core::Cuboid { half: b }) => Some(Boxes::new(self, *a, *b)),
+            (Core::Cuboid { half: a }, Core::Cuboid { half: b }) => Some((*a, *b)),
             _ => None,
+        }
+    }
+
+    /// For boxes, a lower bound on the distance that is positive exactly when they are apart.
+    #[inline(always)]
+    fn clearance(&self, (a, b): (DVec3, DVec3), enough: f64) -> f64 {
+        match self.a.convex.planar {
+            true => Rectangles::new(self, a.truncate(), b.truncate()).clearance(),
+            false => Boxes::new(self, a, b).clearance(enough),
         }
     }
 
@@ -118,15 +131,17 @@ impl<'a> Pair<'a> {
         if let Some((on_a, on_b)) = closed::closest(self.a, self.b) {
             return on_a.distance_squared(on_b) <= limit * limit;
         }
-        if let Some(boxes) = self.boxes() {
-            let clearance = boxes.clearance(margin);
+        if let Some(halves) = self.boxes() {
+            let clearance = self.clearance(halves, margin);
             if clearance > margin || clearance <= 0.0 {
                 return clearance <= 0.0;
             }
         } else if self.are_polygons() {
-            match polygons::best_axis(self, limit) {
+            match Widest::find(self, limit) {
                 None => return false,
-                Some(axis) if axis.gap <= self.touch || axis.on_a.is_some() => return true,
+                Some(side) if side.gap <= self.touch || side.axis(self).on_a.is_some() => {
+                    return true;
+                }
                 Some(_) => {}
             }
         }
@@ -136,22 +151,41 @@ impl<'a> Pair<'a> {
     /// The closest points, [`Nearest::TOUCHING`], or `None` if the gap is wider than `cutoff`.
     #[inline]
     pub fn distance(&self, cutoff: f64) -> Option<Nearest> {
-        let (touching, beyond) = (self.limit(0.0), self.limit(cutoff));
-        let (on_a, a_to_b) = if let Some((on_a, on_b)) = closed::closest(self.a, self.b) {
-            (on_a, on_b - on_a)
-        } else if self.boxes().is_some_and(|boxes| boxes.clearance(0.0) <= 0.0) {
-            return Some(Nearest::TOUCHING);
-        } else {
-            let simplex = self.gjk(Goal { beyond, enough: touching, decide: touching })?;
-            if simplex.squared <= touching * touching {
-                return Some(Nearest::TOUCHING);
-            }
-            (simplex.on_a(), -simplex.nearest)
-        };
-        if a_to_b.length_squared() <= touching * touching {
-            return Some(Nearest::TOUCHING);
+        self.gap(self.limit(cutoff)).filter(|gap| gap.distance <= cutoff)
+    }
+
+    #[inline(always)]
+    fn gap(&self, beyond: f64) -> Option<Nearest> {
+        let touching = self.limit(0.0);
+        if let Some((on_a, on_b)) = closed::closest(self.a, self.b) {
+            return Some(match on_a.distance_squared(on_b) <= touching * touching {
+                true => Nearest::TOUCHING,
+                false => self.grown(Nearest::between(on_a, on_b - on_a)),
+            });
         }
-        Some(self.grown(Nearest::between(on_a, a_to_b))).filter(|gap| gap.distance <= cutoff)
+        if let Some((a, b)) = self.boxes() {
+            if self.a.convex.planar {
+                return Some(Rectangles::new(self, a.truncate(), b.truncate()).distance());
+            }
+            let boxes = Boxes::new(self, a, b);
+            if boxes.clearance(0.0) <= 0.0 {
+                return Some(Nearest::TOUCHING);
+            } else if let Some(gap) = boxes.gap() {
+                return Some(gap);
+            }
+        } else if self.are_polygons() {
+            let side = Widest::find(self, beyond)?;
+            if side.gap <= self.touch {
+                return Some(Nearest::TOUCHING);
+            } else if let Some(gap) = side.closest(self) {
+                return Some(gap);
+            }
+        }
+        let simplex = self.gjk(Goal { beyond, enough: touching, decide: touching })?;
+        Some(match simplex.squared <= touching * touching {
+            true => Nearest::TOUCHING,
+            false => self.grown(Nearest::between(simplex.on_a(), -simplex.nearest)),
+        })
     }
 
     /// The closest points of shapes that are apart, to within a share of their distance however
@@ -204,15 +238,15 @@ impl<'a> Pair<'a> {
             }
             return self.gjk(self.exact(f64::INFINITY)).map(|simplex| self.finish(&simplex));
         }
-        if let Some(boxes) = self.boxes() {
-            let clearance = boxes.clearance(margin);
+        if let Some((a, b)) = self.boxes() {
+            let clearance = self.clearance((a, b), margin);
             if clearance > margin {
                 return None;
             } else if clearance <= 0.0 {
-                return Some(self.along(boxes.best_axis()));
+                return Some(self.along(Boxes::new(self, a, b).best_axis()));
             }
         } else if self.are_polygons() {
-            let axis = polygons::best_axis(self, limit)?;
+            let axis = Widest::find(self, limit)?.axis(self);
             if axis.gap <= self.touch || axis.on_a.is_some() {
                 return Some(self.along(axis));
             }
@@ -232,7 +266,7 @@ impl<'a> Pair<'a> {
         }
         match (self.a.convex.core.as_box(), self.b.convex.core.as_box()) {
             (Some(a), Some(b)) => self.along(Boxes::new(self, a, b).best_axis()),
-            _ => self.epa(simplex),
+            _ => self.along(self.epa(simplex)),
         }
     }
 

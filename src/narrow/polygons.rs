@@ -2,9 +2,11 @@
 //! Detection" (2005), section 5.2.1. Only the far side of each edge is tested: the sides of a − b
 //! are those of a and the reversed ones of b.
 
-use glam::{DVec2, Vec3Swizzles};
+use std::hint::select_unpredictable;
 
-use super::pair::{Axis, Pair};
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::pair::{Axis, Nearest, Pair};
 use crate::shape::{Core, Placed, Side};
 
 /// The test is quadratic, so GJK and EPA take over from here.
@@ -62,41 +64,71 @@ impl<'a> Facing<'a> {
             let heights = self.other.iter().map(|vertex| vertex.start.dot(normal));
             let lowest = heights.fold(f64::MAX, |least, h| if h < least { h } else { least });
             let gap = lowest + side.normal.dot(self.offset - side.start);
-            at = std::hint::select_unpredictable(gap > widest, index, at);
+            at = select_unpredictable(gap > widest, index, at);
             widest = if gap > widest { gap } else { widest };
         }
         (widest, at)
     }
 
-    /// The other's deepest vertex in its own frame, if it lies over side `index`.
+    /// The other's deepest vertex under side `index`, and the nearest point of that side.
     #[inline(always)]
-    fn vertex_over(&self, index: usize, tolerance: f64) -> Option<DVec2> {
-        let side = self.own[index];
-        let end = self.own.get(index + 1).unwrap_or(&self.own[0]).start;
-        let vertex = self.other[Side::farthest(self.other, -self.turn.rotate(side.normal))].start;
-        let in_own = DVec2::new(self.turn.x, -self.turn.y).rotate(vertex) + self.offset;
-        let past = |point: DVec2| side.normal.perp_dot(in_own - point);
-        (past(side.start) >= -tolerance && past(end) <= tolerance).then_some(vertex)
+    fn closest(&self, index: usize) -> (DVec2, DVec2) {
+        let Side { start, normal } = self.own[index];
+        let end = self.own[select_unpredictable(index + 1 < self.own.len(), index + 1, 0)].start;
+        let vertex = self.other[Side::farthest(self.other, -self.turn.rotate(normal))].start;
+        let vertex = DVec2::new(self.turn.x, -self.turn.y).rotate(vertex) + self.offset;
+        let (along, length) = (normal.perp_dot(vertex - start), normal.perp_dot(end - start));
+        let along = if along > 0.0 { along } else { 0.0 };
+        (vertex, start + normal.perp() * if along < length { along } else { length })
     }
 }
 
-/// The axis with the widest gap, or `None` if that is wider than `limit`.
-#[inline]
-pub(crate) fn best_axis(pair: &Pair, limit: f64) -> Option<Axis> {
-    let (mut box_a, mut box_b) = (None, None);
-    let a = (pair.a, sides(&pair.a.convex.core, &mut box_a));
-    let b = (pair.b, sides(&pair.b.convex.core, &mut box_b));
-    let (of_a, of_b) = (Facing::new(a, b), Facing::new(b, a));
-    let (gap_a, side_a) = Some(of_a.widest()).filter(|widest| widest.0 <= limit)?;
-    let (gap_b, side_b) = Some(of_b.widest()).filter(|widest| widest.0 <= limit)?;
-    let placed = |shape: Placed, vertex: DVec2| shape.frame.point(vertex.extend(0.0));
-    Some(if gap_a >= gap_b {
-        let normal = pair.a.frame.vector(a.1[side_a].normal.extend(0.0));
-        let on_b = of_a.vertex_over(side_a, pair.tolerance()).map(|v| placed(pair.b, v));
-        Axis { gap: gap_a, normal, on_a: on_b.map(|on_b| on_b - normal * gap_a) }
-    } else {
-        let normal = -pair.b.frame.vector(b.1[side_b].normal.extend(0.0));
-        let on_a = of_b.vertex_over(side_b, pair.tolerance()).map(|v| placed(pair.a, v));
-        Axis { gap: gap_b, normal, on_a }
-    })
+/// The side with the widest gap.
+pub(crate) struct Widest {
+    pub gap: f64,
+    normal: DVec3,
+    on_a: DVec3,
+    a_to_b: DVec3,
+}
+
+impl Widest {
+    /// `None` if the gap is wider than `limit`.
+    #[inline(always)]
+    pub fn find(pair: &Pair, limit: f64) -> Option<Self> {
+        let (mut box_a, mut box_b) = (None, None);
+        let a = (pair.a, sides(&pair.a.convex.core, &mut box_a));
+        let b = (pair.b, sides(&pair.b.convex.core, &mut box_b));
+        let (of_a, of_b) = (Facing::new(a, b), Facing::new(b, a));
+        let (gap_a, side_a) = Some(of_a.widest()).filter(|widest| widest.0 <= limit)?;
+        let (gap_b, side_b) = Some(of_b.widest()).filter(|widest| widest.0 <= limit)?;
+        let (gap, index, facing, frame) = match gap_a >= gap_b {
+            true => (gap_a, side_a, of_a, pair.a.frame),
+            false => (gap_b, side_b, of_b, pair.b.frame),
+        };
+        let (vertex, on_side) = facing.closest(index);
+        let normal = frame.vector(facing.own[index].normal.extend(0.0));
+        let (vertex, on_side) = (frame.point(vertex.extend(0.0)), frame.point(on_side.extend(0.0)));
+        Some(match gap_a >= gap_b {
+            true => Self { gap, normal, on_a: on_side, a_to_b: vertex - on_side },
+            false => Self { gap, normal: -normal, on_a: vertex, a_to_b: on_side - vertex },
+        })
+    }
+
+    #[inline(always)]
+    pub fn axis(&self, pair: &Pair) -> Axis {
+        let over_side = self.normal.xy().perp_dot(self.a_to_b.xy()).abs() <= pair.tolerance();
+        Axis { gap: self.gap, normal: self.normal, on_a: over_side.then_some(self.on_a) }
+    }
+
+    /// The closest points of polygons that are apart. They are those of the side and its vertex,
+    /// unless a parallel side has put a second vertex level with that one.
+    #[inline(always)]
+    pub fn closest(&self, pair: &Pair) -> Option<Nearest> {
+        if let Axis { gap: distance, normal, on_a: Some(on_a) } = self.axis(pair) {
+            return Some(Nearest { distance, normal, on_a });
+        }
+        let found = Nearest::between(self.on_a, self.a_to_b);
+        let gap = -pair.support(found.normal).point.dot(found.normal);
+        (found.distance - gap <= pair.tolerance()).then_some(found)
+    }
 }

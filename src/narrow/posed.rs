@@ -6,7 +6,8 @@ use super::contact::{Contact, Manifold, Separation};
 use super::manifold;
 use super::pair::{Nearest, Pair};
 use super::parts::{self, Piece};
-use crate::shape::{Frame, Geometry, Placed, Span, round, widen};
+use super::rectangles::Rectangles;
+use crate::shape::{Convex, Core, Frame, Geometry, Placed, Span, round, widen};
 use crate::tolerance::PADDING;
 use crate::{Aabb, Pose, Result, Shape, Sphere, Vector};
 
@@ -81,6 +82,11 @@ impl<'a, V: Vector> Posed<'a, V> {
     #[inline]
     pub(crate) fn within(&self, other: &Posed<'_, V>, margin: f32) -> bool {
         let margin = widen_margin(margin);
+        if margin == 0.0
+            && let Some(clearance) = self.as_rectangles(other, |both| both.clearance())
+        {
+            return clearance <= 0.0;
+        }
         if self.out_of_reach(other, margin) {
             return false;
         }
@@ -91,6 +97,9 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// The distance between the shapes, and their closest points. It is quicker than
     /// [`contact`](Self::contact) for shapes that overlap, as it does not ask how deeply.
     pub fn distance(&self, other: &Posed<'_, V>) -> Separation<V> {
+        if let Some(nearest) = self.as_rectangles(other, |both| both.distance()) {
+            return Separation::new(self.position(), Some(nearest));
+        }
         let nearest = match self.cores_meet(other) {
             true => Some(Nearest::TOUCHING),
             false => self.query(other, |pair| pair.distance(f64::INFINITY), parts::distance),
@@ -217,6 +226,23 @@ impl<'a, V: Vector> Posed<'a, V> {
         frames: &'q [Frame; 2],
     ) -> (Piece<'q>, Piece<'q>) {
         (Piece::whole(self.geometry(), &frames[0]), Piece::whole(other.geometry(), &frames[1]))
+    }
+
+    /// Two rectangles are tested sooner than the early outs can be.
+    #[inline(always)]
+    fn as_rectangles<R>(
+        &self,
+        other: &Posed<'_, V>,
+        query: impl FnOnce(Rectangles) -> R,
+    ) -> Option<R> {
+        let half = |geometry: &Geometry| match geometry {
+            Geometry::Convex(Convex { core: Core::Cuboid { half }, .. }) if V::DIM == 2 => {
+                Some(half.truncate())
+            }
+            _ => None,
+        };
+        let (a, b) = (half(self.geometry())?, half(other.geometry())?);
+        Some(query(Rectangles::new(&self.pair(other, &self.frames(other))?, a, b)))
     }
 
     /// Two convex shapes skip the walk over parts.

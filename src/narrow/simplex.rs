@@ -8,6 +8,8 @@
 
 use glam::DVec3;
 
+use crate::tolerance::NEEDLE;
+
 /// A point of the difference of two shapes, a − b.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Vertex {
@@ -23,12 +25,17 @@ pub(crate) struct Simplex {
     pub nearest: DVec3,
     /// The square of the length of `nearest`.
     pub squared: f64,
+    /// Parallel to `nearest`. It is ready before the division that gives that, so the next search
+    /// need not wait for it.
+    pub away: DVec3,
 }
 
 /// The nearest point of a face that holds the newest vertex.
 #[derive(Clone, Copy)]
 struct Candidate {
-    nearest: DVec3,
+    away: DVec3,
+    /// The nearest point is `away` times this.
+    stretch: f64,
     squared: f64,
     /// The face's other vertices: the first `others` of these.
     kept: [u8; 2],
@@ -36,11 +43,12 @@ struct Candidate {
 }
 
 impl Candidate {
-    const NONE: Self = Self { nearest: DVec3::ZERO, squared: f64::MAX, kept: [0; 2], others: 0 };
+    const NONE: Self =
+        Self { away: DVec3::ZERO, stretch: 0.0, squared: f64::MAX, kept: [0; 2], others: 0 };
 
     #[inline(always)]
-    fn new(nearest: DVec3, kept: [u8; 2], others: u8) -> Self {
-        Self { nearest, squared: nearest.length_squared(), kept, others }
+    fn new(away: DVec3, stretch: f64, kept: [u8; 2], others: u8) -> Self {
+        Self { away, stretch, squared: away.length_squared() * stretch * stretch, kept, others }
     }
 
     #[inline(always)]
@@ -53,13 +61,20 @@ impl Simplex {
     #[inline(always)]
     pub fn new(first: Vertex) -> Self {
         let nearest = first.point;
-        Self { vertices: [first; 4], len: 1, nearest, squared: nearest.length_squared() }
+        Self {
+            vertices: [first; 4],
+            len: 1,
+            nearest,
+            squared: nearest.length_squared(),
+            away: nearest,
+        }
     }
 
-    /// Adds a vertex and keeps the face nearest the origin. If that is no nearer than before,
+    /// Adds a vertex and keeps the face nearest the origin. That is always nearer than before,
+    /// but for rounding: `accept_farther` judges any other squared distance, and if it refuses,
     /// nothing changes and the result is false.
     #[inline(always)]
-    pub fn advance(&mut self, new: Vertex) -> bool {
+    pub fn advance(&mut self, new: Vertex, accept_farther: impl FnOnce(f64) -> bool) -> bool {
         let tip = new.point;
         let to = |k: usize| self.vertices[k].point - tip;
         let best = match self.len {
@@ -75,16 +90,17 @@ impl Simplex {
             },
             _ => return false,
         };
-        let nearer = best.squared < self.squared;
-        if nearer {
+        let accepted = best.squared < self.squared || accept_farther(best.squared);
+        if accepted {
             // `kept` ascends, so no vertex is overwritten before it has moved.
             self.vertices[0] = self.vertices[usize::from(best.kept[0] & 3)];
             self.vertices[1] = self.vertices[usize::from(best.kept[1] & 3)];
             self.vertices[usize::from(best.others & 3)] = new;
             self.len = usize::from(best.others) + 1;
-            (self.nearest, self.squared) = (best.nearest, best.squared);
+            (self.away, self.nearest) = (best.away, best.away * best.stretch);
+            self.squared = best.squared;
         }
-        nearer
+        accepted
     }
 
     /// The point of the first shape that `nearest` comes from.
@@ -106,10 +122,18 @@ impl Simplex {
     }
 }
 
+/// `u × v` for a triangle with these sides. Two long sides of a needle would cancel and tilt the
+/// result along its length, so its short side stands in for one.
+#[inline(always)]
+pub(crate) fn area(u: DVec3, v: DVec3) -> DVec3 {
+    let needle = (v - u).length_squared() < NEEDLE * v.length_squared();
+    if needle { u.cross(v - u) } else { u.cross(v) }
+}
+
 /// The barycentric coordinates of the origin's projection on a triangle's plane.
 #[inline]
 pub(crate) fn weights(a: DVec3, ab: DVec3, ac: DVec3) -> [f64; 3] {
-    let normal = ab.cross(ac);
+    let normal = area(ab, ac);
     let per_area = normal.length_squared().recip();
     let (s, t) = (ac.cross(a).dot(normal) * per_area, a.cross(ab).dot(normal) * per_area);
     [1.0 - s - t, s, t]
@@ -127,9 +151,9 @@ pub(crate) fn blend<const N: usize>(vertices: [&Vertex; N], weights: [f64; N]) -
 fn edge(tip: DVec3, along: DVec3, end: u8) -> Candidate {
     let (ahead, length) = (-tip.dot(along), along.length_squared());
     if ahead <= 0.0 {
-        Candidate::new(tip, [0, 0], 0)
+        Candidate::new(tip, 1.0, [0, 0], 0)
     } else if ahead < length {
-        Candidate::new(along.cross(tip.cross(along)) * length.recip(), [end, 0], 1)
+        Candidate::new(along.cross(tip.cross(along)), length.recip(), [end, 0], 1)
     } else {
         Candidate::NONE
     }
@@ -137,13 +161,14 @@ fn edge(tip: DVec3, along: DVec3, end: u8) -> Candidate {
 
 #[inline(always)]
 fn triangle(tip: DVec3, [u, v]: [DVec3; 2], ends: [u8; 2]) -> Candidate {
-    let normal = u.cross(v);
+    let normal = area(u, v);
     let (s, t) = (v.cross(tip).dot(normal), tip.cross(u).dot(normal));
     match (s > 0.0, t > 0.0) {
         (true, true) => {
-            let area = normal.length_squared();
-            let nearest = normal * (normal.dot(tip) / area);
-            if s + t <= area { Candidate::new(nearest, ends, 2) } else { Candidate::NONE }
+            let (area, height) = (normal.length_squared(), normal.dot(tip));
+            let inside =
+                Candidate::new(normal * 1f64.copysign(height), height.abs() / area, ends, 2);
+            if s + t <= area { inside } else { Candidate::NONE }
         }
         (true, false) => edge(tip, u, ends[0]),
         (false, true) => edge(tip, v, ends[1]),
@@ -155,7 +180,7 @@ fn triangle(tip: DVec3, [u, v]: [DVec3; 2], ends: [u8; 2]) -> Candidate {
 #[inline(always)]
 fn tetrahedron(tip: DVec3, to: [DVec3; 3]) -> Option<Candidate> {
     let [u, v, w] = to;
-    let normals = [v.cross(w), w.cross(u), u.cross(v)];
+    let normals = [area(v, w), area(w, u), area(u, v)];
     let volume = u.dot(normals[0]);
     let shares = normals.map(|normal| -tip.dot(normal) * volume);
     let mut outside = (0..3).fold(0u8, |mask, k| mask | u8::from(shares[k] < 0.0) << k);

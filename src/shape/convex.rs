@@ -31,7 +31,7 @@ pub(crate) enum Core {
     Polygon(Arc<[Side]>),
     Hull {
         polytope: Arc<Polytope>,
-        scale: DVec3,
+        scale: Option<DVec3>,
     },
     Custom(Arc<Custom>),
     /// A curved shape scaled unevenly. `base` is not itself stretched.
@@ -62,11 +62,31 @@ impl Core {
                 let nearer = if (b - a).dot(direction) > 0.0 { b } else { a };
                 *if (c - nearer).dot(direction) > 0.0 { c } else { nearer }
             }
-            Self::Polygon(sides) => sides[Side::farthest(sides, direction.xy())].start.extend(0.0),
-            Self::Hull { polytope, scale } => polytope.map.support(direction * scale) * scale,
-            Self::Custom(custom) => custom.support(direction),
-            Self::Stretched { base, scale } => base.stretched_support(*scale, direction),
+            Self::Hull { polytope, scale: None } => polytope.map.support(direction),
+            _ => {
+                // Taken apart so that the arms above stay in registers, and not in this call's memory.
+                let (x, y, z) = self.rarer_support(direction.x, direction.y, direction.z);
+                DVec3::new(x, y, z)
+            }
         }
+    }
+
+    #[inline(never)]
+    fn rarer_support(&self, x: f64, y: f64, z: f64) -> (f64, f64, f64) {
+        let direction = DVec3::new(x, y, z);
+        let point = match self {
+            Self::Polygon(sides) => sides[Side::farthest(sides, direction.xy())].start.extend(0.0),
+            Self::Hull { polytope, scale: Some(scale) } => {
+                polytope.map.support(direction * scale) * scale
+            }
+            Self::Custom(custom) => custom.support(direction),
+            Self::Stretched { base, scale } => {
+                let direction = direction * scale;
+                (base.core.support(direction) + direction.normalize_or_zero() * base.radius) * scale
+            }
+            common => common.support(direction),
+        };
+        point.into()
     }
 
     /// The half extents, if this is a box, or a segment or point that can stand for one.
@@ -112,10 +132,14 @@ impl Core {
                 let inner = inside(if sides.len() > 2 { depth } else { -1.0 });
                 Extent { inner, ..Extent::of_points(sides.iter().map(|s| s.start.extend(0.0))) }
             }
-            Self::Hull { polytope, scale } => Extent {
-                inner: inside(polytope.depth_of_origin(*scale)),
-                ..Extent::of_points(polytope.map.points().iter().map(|p| p * scale))
-            },
+            Self::Hull { polytope, scale } => {
+                let scale = scale.unwrap_or(DVec3::ONE);
+                let points = polytope.map.points().iter().map(|p| p * scale);
+                Extent {
+                    inner: inside(polytope.depth_of_origin(scale)),
+                    ..Extent::of_points(points)
+                }
+            }
             Self::Custom(custom) => {
                 let Span { min, max } = custom.span;
                 let (center, size) = (custom.span.center(), custom.span.half().length());
@@ -135,7 +159,8 @@ impl Core {
 #[inline(always)]
 fn rim(radius: f64, y: f64, direction: DVec3) -> DVec3 {
     let outward = direction.xz().length_squared();
-    let stretch = if outward > 1e-280 { radius / outward.sqrt() } else { 0.0 };
+    // The root and the quotient are worked out side by side.
+    let stretch = if outward > 1e-270 { outward.sqrt() * (radius / outward) } else { 0.0 };
     DVec3::new(direction.x * stretch, y, direction.z * stretch)
 }
 
@@ -179,12 +204,6 @@ impl Convex {
             Core::Stretched { base, .. } => matches!(base.core, Core::Custom(_)),
             core => matches!(core, Core::Custom(_)),
         }
-    }
-
-    #[inline(never)]
-    fn stretched_support(&self, scale: DVec3, direction: DVec3) -> DVec3 {
-        let direction = direction * scale;
-        (self.core.support(direction) + direction.normalize_or_zero() * self.radius) * scale
     }
 
     /// The tightest box around the shape in `frame`.

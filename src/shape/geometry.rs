@@ -108,9 +108,10 @@ fn scaled_convex(convex: &Convex, factors: DVec3) -> Convex {
             Core::Cone { radius: radius * x, half_height: half_height * y }
         }
         Core::Polygon(ref sides) => Core::polygon(sides.iter().map(|s| s.start * factors.xy())),
-        Core::Hull { ref polytope, scale } => {
-            Core::Hull { polytope: polytope.clone(), scale: scale * factors }
-        }
+        Core::Hull { ref polytope, scale } => Core::Hull {
+            polytope: polytope.clone(),
+            scale: Some(scale.unwrap_or(DVec3::ONE) * factors),
+        },
         Core::Stretched { ref base, scale } => {
             Core::Stretched { base: base.clone(), scale: scale * factors }
         }

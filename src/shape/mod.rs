@@ -114,7 +114,7 @@ impl<V: Vector> Shape<V> {
             Core::polygon(hull.iter().map(|point| point.as_dvec2()))
         } else {
             let polytope = Arc::new(Polytope::new(&points.collect::<Vec<_>>()));
-            Core::Hull { polytope, scale: glam::DVec3::ONE }
+            Core::Hull { polytope, scale: None }
         };
         Ok(Self::convex(core, 0.0, Source::ConvexHull))
     }

@@ -1,1 +1,145 @@
+//! Shapes and poses as the arguments of their constructors, so that reading one checks it.
 
+use std::borrow::Cow;
+
+use glam::{Vec2, Vec3};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+use super::{Core, Geometry, Shape, Shape2, Shape3, Source, round};
+use crate::{Error, Pose, Result, Vector};
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Pose", deny_unknown_fields)]
+struct PoseFields<V, R> {
+    position: V,
+    rotation: R,
+}
+
+impl<V: Vector<Rotation: Serialize> + Serialize> Serialize for Pose<V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        PoseFields { position: self.position(), rotation: self.rotation() }.serialize(serializer)
+    }
+}
+
+impl<'de, V: Vector<Rotation: Deserialize<'de>> + Deserialize<'de>> Deserialize<'de> for Pose<V> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let PoseFields { position, rotation } = PoseFields::deserialize(deserializer)?;
+        let pose = Self::new(position, rotation);
+        pose.check().map(|()| pose).map_err(de::Error::custom)
+    }
+}
+
+/// Binary formats store a variant's index, so new ones go last.
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Shape", rename_all = "snake_case", deny_unknown_fields)]
+enum Recipe<'a, V, S, P> {
+    Sphere { radius: f32 },
+    Aabb { half_extents: V },
+    Cuboid { half_extents: V },
+    Capsule { radius: f32, half_height: f32 },
+    Cylinder { radius: f32, half_height: f32 },
+    Cone { radius: f32, half_height: f32 },
+    ConvexHull { points: Vec<V> },
+    HalfSpace { normal: V },
+    Polygon { outline: Cow<'a, [Vec2]>, holes: Cow<'a, [Vec<Vec2>]> },
+    Mesh { vertices: Cow<'a, [Vec3]>, triangles: Cow<'a, [[u32; 3]]> },
+    Compound { parts: Vec<(S, P)> },
+    Scaled { shape: S, scale: V },
+}
+
+type RecipeOf<'a, V> = Recipe<'a, V, Shape<V>, Pose<V>>;
+
+impl<V: Vector> Shape<V> {
+    /// `None` for a custom shape.
+    fn recipe(&self) -> Option<RecipeOf<'_, V>> {
+        Some(match (&self.0.source, self.geometry()) {
+            (&Source::Sphere { radius }, _) => Recipe::Sphere { radius },
+            (&Source::Aabb { half_extents }, _) => Recipe::Aabb { half_extents },
+            (&Source::Cuboid { half_extents }, _) => Recipe::Cuboid { half_extents },
+            (&Source::Capsule { radius, half_height }, _) => {
+                Recipe::Capsule { radius, half_height }
+            }
+            (&Source::Cylinder { radius, half_height }, _) => {
+                Recipe::Cylinder { radius, half_height }
+            }
+            (&Source::Cone { radius, half_height }, _) => Recipe::Cone { radius, half_height },
+            (&Source::HalfSpace { normal }, _) => Recipe::HalfSpace { normal },
+            (Source::ConvexHull, Geometry::Convex(convex)) => {
+                let points = match &convex.core {
+                    Core::Polygon(sides) => {
+                        sides.iter().map(|s| round(s.start.extend(0.0))).collect()
+                    }
+                    Core::Hull { polytope, .. } => {
+                        polytope.map.points().iter().map(|&p| round(p)).collect()
+                    }
+                    _ => return None,
+                };
+                Recipe::ConvexHull { points }
+            }
+            (Source::Polygon { outline, holes }, _) => {
+                Recipe::Polygon { outline: outline.into(), holes: holes.into() }
+            }
+            (Source::Mesh, Geometry::Composite(composite)) => {
+                let mesh = &composite.surface()?.mesh;
+                Recipe::Mesh {
+                    vertices: (&mesh.vertices).into(),
+                    triangles: (&mesh.triangles).into(),
+                }
+            }
+            (Source::Compound { parts }, _) => Recipe::Compound { parts: parts.clone() },
+            (Source::Scaled { shape, scale }, _) => {
+                Recipe::Scaled { shape: shape.clone(), scale: *scale }
+            }
+            (Source::Custom | Source::ConvexHull | Source::Mesh, _) => return None,
+        })
+    }
+
+    /// Builds the shapes that both dimensions have, and refuses the rest.
+    fn from_recipe(recipe: RecipeOf<V>) -> Result<Self> {
+        let elsewhere = |name, remedy| Err(Error::invalid("shape", name, remedy));
+        match recipe {
+            Recipe::Sphere { radius } => Self::sphere(radius),
+            Recipe::Aabb { half_extents } => Self::aabb(half_extents),
+            Recipe::Cuboid { half_extents } => Self::cuboid(half_extents),
+            Recipe::Capsule { radius, half_height } => Self::capsule(radius, half_height),
+            Recipe::ConvexHull { points } => Self::convex_hull(&points),
+            Recipe::HalfSpace { normal } => Self::half_space(normal),
+            Recipe::Compound { parts } => Self::compound(parts),
+            Recipe::Scaled { shape, scale } => shape.scaled(scale),
+            Recipe::Polygon { .. } => elsewhere("a polygon", "read it as a 2D shape"),
+            Recipe::Cylinder { .. } => elsewhere("a cylinder", "read it as a 3D shape"),
+            Recipe::Cone { .. } => elsewhere("a cone", "read it as a 3D shape"),
+            Recipe::Mesh { .. } => elsewhere("a mesh", "read it as a 3D shape"),
+        }
+    }
+}
+
+impl<V: Vector<Rotation: Serialize> + Serialize> Serialize for Shape<V> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let refuse =
+            || ser::Error::custom("a custom shape can't be serialised: store its parameters");
+        self.recipe().ok_or_else(refuse)?.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Shape2 {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match RecipeOf::deserialize(deserializer)? {
+            Recipe::Polygon { outline, holes } => Self::polygon(&outline, &holes),
+            recipe => Self::from_recipe(recipe),
+        }
+        .map_err(de::Error::custom)
+    }
+}
+
+impl<'de> Deserialize<'de> for Shape3 {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match RecipeOf::deserialize(deserializer)? {
+            Recipe::Cylinder { radius, half_height } => Self::cylinder(radius, half_height),
+            Recipe::Cone { radius, half_height } => Self::cone(radius, half_height),
+            Recipe::Mesh { vertices, triangles } => Self::mesh(&vertices, &triangles),
+            recipe => Self::from_recipe(recipe),
+        }
+        .map_err(de::Error::custom)
+    }
+}

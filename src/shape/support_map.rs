@@ -12,7 +12,7 @@ use glam::DVec3;
 #[derive(Debug)]
 pub(crate) struct SupportMap {
     points: Vec<DVec3>,
-    /// Cells along each side of an octant's grid.
+    /// Cells along each side of an octant's grid: a power of two. The outer ones straddle its edges.
     side: usize,
     cells: Vec<Group>,
     /// The rest of the lists that do not fit in their cell.
@@ -34,10 +34,15 @@ struct Square {
     width: usize,
 }
 
+#[inline(always)]
+fn farther(a: (f64, u32), b: (f64, u32)) -> (f64, u32) {
+    (if b.0 > a.0 { b.0 } else { a.0 }, select_unpredictable(b.0 > a.0, b.1, a.1))
+}
+
 impl SupportMap {
     /// `points` is not empty.
     pub fn new(points: Vec<DVec3>) -> Self {
-        // About eight cells a point leave few of them with more than one group.
+        // With eight or more cells a point, few cells need a second group.
         let side = if points.len() <= 4 { 1 } else { (2 * points.len()).isqrt() };
         let side = side.next_power_of_two().min(128);
         let cells = vec![Group::default(); 8 * side * side];
@@ -58,25 +63,24 @@ impl SupportMap {
     #[inline(always)]
     pub fn farthest(&self, direction: DVec3) -> usize {
         let size = direction.abs();
-        // Just short of the side, so that a direction along an axis stays on the grid.
-        let to_grid = self.side as f64 * (1.0 - 1e-15) / size.element_sum();
-        let (i, j) = ((size.x * to_grid) as u8 as usize, (size.y * to_grid) as u8 as usize);
+        let place = size.truncate() * (self.side - 1) as f64 / size.element_sum();
+        // Adding 2⁵² leaves the nearest whole number in the lowest bits, sooner than a cast would.
+        let index = |x: f64| (x + (1u64 << 52) as f64).to_bits() as usize & (self.side - 1);
         let octant = direction.is_negative_bitmask() as usize;
-        let cell = (octant * self.side + i) * self.side + j;
-        let mut group = self.cells.get(cell).unwrap_or(&self.cells[0]);
-        let along = |index: u32| (self.points[index as usize].dot(direction), index);
-        let farther = |a: (f64, u32), b: (f64, u32)| {
-            (if b.0 > a.0 { b.0 } else { a.0 }, select_unpredictable(b.0 > a.0, b.1, a.1))
-        };
-        let best_of = |&Group { points: [a, b, c, d], .. }: &Group| {
-            farther(farther(along(a), along(b)), farther(along(c), along(d)))
-        };
-        let mut best = best_of(group);
+        let cell = (octant * self.side + index(place.x)) * self.side + index(place.y);
+        let mut group = &self.cells[cell];
+        let mut best = self.best_of(group, direction);
         while group.next != 0 {
             group = &self.overflow[group.next as usize - 1];
-            best = farther(best, best_of(group));
+            best = farther(best, self.best_of(group, direction));
         }
         best.1 as usize
+    }
+
+    #[inline(always)]
+    fn best_of(&self, &Group { points: [a, b, c, d], .. }: &Group, direction: DVec3) -> (f64, u32) {
+        let along = |index: u32| (self.points[index as usize].dot(direction), index);
+        farther(farther(along(a), along(b)), farther(along(c), along(d)))
     }
 
     #[inline(always)]
@@ -115,9 +119,9 @@ impl SupportMap {
     fn contenders(&self, square: Square, candidates: &[u32]) -> Vec<u32> {
         let sign = |bit: usize| if square.octant >> bit & 1 == 1 { -1.0 } else { 1.0 };
         let corners = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(di, dj)| {
-            let x = (square.corner.0 + di * square.width) as f64;
-            let y = (square.corner.1 + dj * square.width) as f64;
-            DVec3::new(x * sign(0), y * sign(1), (self.side as f64 - x - y) * sign(2))
+            let x = (square.corner.0 + di * square.width) as f64 - 0.5;
+            let y = (square.corner.1 + dj * square.width) as f64 - 0.5;
+            DVec3::new(x * sign(0), y * sign(1), ((self.side - 1) as f64 - x - y) * sign(2))
         });
         let heights = |index: u32| corners.map(|corner| corner.dot(self.points[index as usize]));
         let mut leaders = [heights(candidates[0]); 4];

@@ -1,0 +1,160 @@
+//! Meshes, polygons and compounds against brute force over their parts.
+
+use fastrand::Rng;
+use jostle::glam::{DQuat, DVec3, Vec2, Vec3};
+use jostle::{Pose, Shape, Shape2, Shape3, decompose_polygon};
+
+use crate::samples::*;
+
+/// A shape, and the same as separate convex parts in its frame.
+struct Whole<V: Space> {
+    shape: Shape<V>,
+    parts: Vec<(Shape<V>, DVec3, DQuat)>,
+}
+
+impl<V: Space> Whole<V> {
+    fn of_hulls(shape: Shape<V>, hulls: impl Iterator<Item = Vec<V>>, scale: DVec3) -> Self {
+        let part = |points: Vec<V>| {
+            let points: Vec<V> = points.into_iter().map(|p| narrow(wide(p) * scale)).collect();
+            (Shape::convex_hull(&points).unwrap(), DVec3::ZERO, DQuat::IDENTITY)
+        };
+        Self { shape: shape.scaled(narrow(scale)).unwrap(), parts: hulls.map(part).collect() }
+    }
+
+    fn single(shape: Shape<V>) -> Self {
+        Self { parts: vec![(shape.clone(), DVec3::ZERO, DQuat::IDENTITY)], shape }
+    }
+
+    fn compound(rng: &mut Rng) -> Self {
+        let kinds = V::KINDS.iter().filter(|&&kind| kind != Kind::Aabb);
+        let part = |&kind: &Kind| {
+            let shape = Sample::<V>::new(rng, kind, 0.4, Style::Loose).shape;
+            (shape, vector::<V>(rng), turn::<V>(rng, 3.0))
+        };
+        let parts: Vec<_> = kinds.map(part).collect();
+        let posed = parts.iter().map(|(shape, at, turn)| (shape.clone(), pose(*at, *turn)));
+        Self { shape: Shape::compound(posed).unwrap(), parts }
+    }
+
+    fn part_poses(&self, at: DVec3, turn: DQuat) -> impl Iterator<Item = (&Shape<V>, Pose<V>)> {
+        self.parts.iter().map(move |part| (&part.0, pose(at + turn * part.1, turn * part.2)))
+    }
+}
+
+fn terrain(rng: &mut Rng, scale: DVec3) -> Whole<Vec3> {
+    let vertex =
+        |k: u8| Vec3::new(f32::from(k % 5) - 2.0, rng.f32() * 2.0, f32::from(k / 5) - 2.0) / 2.0;
+    let vertices: Vec<Vec3> = (0..25).map(vertex).collect();
+    let cells = (0..20).filter(|k| k % 5 != 4).flat_map(|k| [[k, k + 1, k + 6], [k, k + 6, k + 5]]);
+    let triangles: Vec<[u32; 3]> = cells.chain([[3, 3, 3], [0, 24, 24]]).collect();
+    let hulls = triangles.iter().map(|corners| corners.map(|k| vertices[k as usize]).to_vec());
+    Whole::of_hulls(Shape3::mesh(&vertices, &triangles).unwrap(), hulls, scale)
+}
+
+fn star_with_a_hole(rng: &mut Rng, scale: DVec3) -> Whole<Vec2> {
+    let mut ring = |count: u8, least: f32| -> Vec<Vec2> {
+        let angle = |k: u8| f32::from(k) / f32::from(count) * std::f32::consts::TAU;
+        (0..count).map(|k| Vec2::from_angle(angle(k)) * least * (1.0 + rng.f32())).collect()
+    };
+    let (outline, holes) = (ring(24, 0.7), [ring(7, 0.3)]);
+    let pieces = decompose_polygon(&outline, &holes).unwrap();
+    Whole::of_hulls(Shape2::polygon(&outline, &holes).unwrap(), pieces.into_iter(), scale)
+}
+
+fn assert_like_brute_force<V: Space>(rng: &mut Rng, mut wholes: Vec<Whole<V>>) {
+    const TOLERANCE: f32 = 5e-4;
+    wholes.push(Whole::compound(rng));
+    let composites = wholes.len();
+    wholes.push(Whole::single(Shape::half_space(narrow(vector::<V>(rng))).unwrap()));
+    let kinds = V::KINDS.iter().map(|&kind| Sample::<V>::new(rng, kind, 0.6, Style::Loose).shape);
+    wholes.extend(kinds.map(Whole::single));
+    let count = wholes.len();
+    let pairings = (0..count * count).map(|k| (k / count, k % count));
+    for (i, j) in pairings.filter(|&(i, j)| i.min(j) < composites).flat_map(|pairing| [pairing; 6])
+    {
+        let [(at_a, turn_a), (at_b, turn_b)] =
+            [(); 2].map(|()| (vector::<V>(rng) * 1.2, turn::<V>(rng, 3.0)));
+        let a = wholes[i].shape.at(pose(at_a, turn_a)).unwrap();
+        let b = wholes[j].shape.at(pose(at_b, turn_b)).unwrap();
+        let row = |(p, at): (&Shape<V>, Pose<V>)| -> Vec<f32> {
+            let between =
+                |(q, to): (&Shape<V>, _)| p.at(at).unwrap().contact(&q.at(to).unwrap(), f32::MAX);
+            wholes[j]
+                .part_poses(at_b, turn_b)
+                .map(|part| between(part).unwrap().distance())
+                .collect()
+        };
+        let truths: Vec<Vec<f32>> = wholes[i].part_poses(at_a, turn_a).map(row).collect();
+        let least = truths.iter().flatten().copied().fold(f32::MAX, f32::min);
+
+        let deepest = a.contact(&b, f32::MAX).unwrap();
+        assert_close(deepest.distance(), least, TOLERANCE);
+        assert_close(
+            truths[deepest.part_a() as usize][deepest.part_b() as usize],
+            least,
+            TOLERANCE,
+        );
+        assert_close(a.distance(&b).distance(), least.max(0.0), TOLERANCE);
+        assert!(least.abs() < TOLERANCE || a.overlaps(&b) == (least < 0.0));
+        assert_eq!(a.overlaps(&b), a.contact(&b, 0.0).is_some());
+
+        let mut manifolds = Vec::new();
+        a.manifolds(&b, 0.1, &mut manifolds);
+        let parts: Vec<_> =
+            manifolds.iter().map(|m| (m.part_a() as usize, m.part_b() as usize)).collect();
+        assert!(parts.is_sorted_by(|p, q| p < q));
+        for (p, q) in (0..truths.len()).flat_map(|p| (0..truths[0].len()).map(move |q| (p, q))) {
+            match parts.binary_search(&(p, q)) {
+                Ok(k) => {
+                    let distances = manifolds[k].points().iter().map(|point| point.distance());
+                    assert_close(distances.fold(f32::MAX, f32::min), truths[p][q], TOLERANCE);
+                }
+                Err(_) => assert!(truths[p][q] > 0.1 - TOLERANCE, "parts {p} and {q} are missing"),
+            }
+        }
+        let boxes =
+            wholes[i].part_poses(at_a, turn_a).filter_map(|(p, at)| p.at(at).unwrap().aabb());
+        if let Some(expected) = boxes.reduce(|all, one| all.union(&one)) {
+            assert_near(a.aabb().unwrap().min(), expected.min(), 1e-5);
+            assert_near(a.aabb().unwrap().max(), expected.max(), 1e-5);
+        }
+    }
+}
+
+#[test]
+fn meshes_and_compounds_agree_with_their_parts() {
+    let rng = &mut Rng::with_seed(40);
+    let meshes = vec![terrain(rng, DVec3::ONE), terrain(rng, DVec3::new(2.0, 0.3, 0.8))];
+    assert_like_brute_force(rng, meshes);
+}
+
+#[test]
+fn polygons_and_compounds_agree_with_their_parts() {
+    let rng = &mut Rng::with_seed(41);
+    let stars =
+        vec![star_with_a_hole(rng, DVec3::ONE), star_with_a_hole(rng, DVec3::new(0.4, 2.0, 1.0))];
+    assert_like_brute_force(rng, stars);
+}
+
+#[test]
+fn nested_compound_names_its_outermost_part() {
+    let ball = Shape3::sphere(0.5).unwrap();
+    let row = |shape: &Shape3, step: Vec3| {
+        Shape3::compound((0..3u8).map(|k| (shape.clone(), (step * f32::from(k)).into()))).unwrap()
+    };
+    let grid = row(&row(&ball, Vec3::X * 2.0), Vec3::Z * 2.0).scaled(Vec3::splat(2.0)).unwrap();
+    let probe = ball.at(Vec3::new(4.0, 1.25, 8.0)).unwrap();
+    let contact = probe.contact(&grid.at(Vec3::ZERO).unwrap(), 0.0).unwrap();
+    assert_eq!((contact.part_a(), contact.part_b(), contact.distance()), (0, 2, -0.25));
+}
+
+#[test]
+fn two_half_spaces_never_pair() {
+    let ground = Shape3::half_space(Vec3::Y).unwrap();
+    let (a, b) = (ground.at(Vec3::ZERO).unwrap(), ground.at(Vec3::NEG_Y).unwrap());
+    assert!(!a.overlaps(&b) && a.contact(&b, f32::INFINITY).is_none());
+    assert_eq!(
+        (a.distance(&b).distance(), a.aabb(), a.bounding_sphere()),
+        (f32::INFINITY, None, None)
+    );
+}

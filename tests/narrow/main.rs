@@ -1,0 +1,11 @@
+//! Shapes and pair queries, through the public API.
+
+mod concave;
+mod construction;
+mod convex;
+mod degenerate;
+mod manifolds;
+mod samples;
+mod seams;
+#[cfg(feature = "serde")]
+mod serial;
