@@ -111,7 +111,7 @@ impl<'a> Pair<'a> {
 
     /// For boxes, a lower bound on the distance that is positive exactly when they are apart.
     #[inline(always)]
-    fn clearance(&self, (a, b): (DVec3, DVec3), enough: f64) -> f64 {
+    fn box_clearance(&self, (a, b): (DVec3, DVec3), enough: f64) -> f64 {
         match self.a.convex.planar {
             true => Rectangles::new(self, a.truncate(), b.truncate()).clearance(),
             false => Boxes::new(self, a, b).clearance(enough),
@@ -132,7 +132,7 @@ impl<'a> Pair<'a> {
             return on_a.distance_squared(on_b) <= limit * limit;
         }
         if let Some(halves) = self.boxes() {
-            let clearance = self.clearance(halves, margin);
+            let clearance = self.box_clearance(halves, margin);
             if clearance > margin || clearance <= 0.0 {
                 return clearance <= 0.0;
             }
@@ -201,7 +201,7 @@ impl<'a> Pair<'a> {
                 let (distance, vertex) = (simplex.squared.sqrt(), self.support(-simplex.nearest));
                 let shortfall = simplex.squared - vertex.point.dot(simplex.nearest);
                 let sharp = shortfall <= CAST_AXIS * (distance - self.radii) * distance;
-                if distance <= touching || sharp || !simplex.advance(vertex) {
+                if distance <= touching || sharp || !simplex.advance(vertex, |_| false) {
                     break;
                 }
             }
@@ -239,7 +239,7 @@ impl<'a> Pair<'a> {
             return self.gjk(self.exact(f64::INFINITY)).map(|simplex| self.finish(&simplex));
         }
         if let Some((a, b)) = self.boxes() {
-            let clearance = self.clearance((a, b), margin);
+            let clearance = self.box_clearance((a, b), margin);
             if clearance > margin {
                 return None;
             } else if clearance <= 0.0 {
