@@ -3,7 +3,8 @@
 use std::fmt;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 /// An object whose values are still text.
@@ -22,16 +23,30 @@ impl<'a> Fields<'a> {
         Ok(())
     }
 
-    /// A field that may be absent or null.
+    /// A field that may be absent. Null is refused, as JavaScript writes it for NaN.
     pub fn optional<T: Deserialize<'a>>(&self, name: &'static str) -> Result<Option<T>> {
         match self.0.iter().find(|field| field.0 == name) {
-            Some((_, value)) => parse(value).context(name),
+            Some((_, value)) => parse(value).map(Some).context(name),
             None => Ok(None),
         }
     }
 
     pub fn required<T: Deserialize<'a>>(&self, name: &'static str) -> Result<T> {
         self.optional(name)?.with_context(|| format!("`{name}` is missing"))
+    }
+}
+
+/// An unsigned 32-bit number, which may be written as `1` or as `1.0`.
+#[derive(Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Whole(pub u32);
+
+impl TryFrom<f64> for Whole {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        let whole = (f64::from(number as u32) == number).then_some(Self(number as u32));
+        whole.ok_or_else(|| format!("{number} is not a whole number from 0 to {}", u32::MAX))
     }
 }
 

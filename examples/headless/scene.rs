@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use crate::fields::{self, Fields};
+use crate::fields::{self, Fields, Whole};
 use crate::mesh::Mesh;
 
 /// The newest version of the format. Every older one stays readable.
@@ -30,10 +30,10 @@ impl<'a> SceneFile<'a> {
     pub fn parse(text: &'a str, folder: &'a Path) -> Result<Self> {
         let scene: Fields = serde_json::from_str(text).context("not a JSON scene")?;
         // The version comes first, as a newer file may well have fields that are unknown here.
-        let version: u32 = scene.required("version")?;
+        let Whole(version) = scene.required("version")?;
         ensure!(version == VERSION, "version is {version}: this program reads version {VERSION}");
         scene.allow(&["version", "dim", "margin", "bodies"])?;
-        let dim = scene.required("dim")?;
+        let Whole(dim) = scene.required("dim")?;
         ensure!(dim == 2 || dim == 3, "dim is {dim}: use 2 or 3");
         let margin = scene.optional("margin")?.unwrap_or(0.0);
         Ok(Self { dim, margin, bodies: scene.required("bodies")?, folder })
@@ -70,8 +70,8 @@ impl<'a> SceneFile<'a> {
         let rotation = body.optional(V::ROTATION)?.map(V::rotation).unwrap_or_default();
         Ok(Body::new(shape)
             .at(Pose::new(vector(&body, "position")?, rotation))
-            .with_layers(body.optional("layers")?.unwrap_or(1))
-            .with_mask(body.optional("mask")?.unwrap_or(u32::MAX)))
+            .with_layers(body.optional("layers")?.map_or(1, |Whole(bits)| bits))
+            .with_mask(body.optional("mask")?.map_or(u32::MAX, |Whole(bits)| bits)))
     }
 }
 
@@ -173,13 +173,16 @@ impl Dimension for Vec3 {
 fn mesh(shape: &Fields, folder: &Path) -> Result<Shape<Vec3>> {
     shape.allow(&["type", "vertices", "triangles", "path"])?;
     let path: Option<String> = shape.optional("path")?;
-    match (path, shape.optional("vertices")?, shape.optional::<Vec<_>>("triangles")?) {
+    match (path, shape.optional("vertices")?, shape.optional::<Vec<[Whole; 3]>>("triangles")?) {
         (Some(path), None, None) => {
             let path = crate::mesh::locate(folder, &path);
             let mesh = Mesh::read(&path).and_then(|m| Ok(Shape::mesh(&m.vertices, &m.triangles)?));
             mesh.with_context(|| path.display().to_string())
         }
-        (None, Some(vertices), Some(triangles)) => Ok(Shape::mesh(&vectors(vertices), &triangles)?),
+        (None, Some(vertices), Some(triangles)) => {
+            let triangles: Vec<_> = triangles.into_iter().map(|t| t.map(|index| index.0)).collect();
+            Ok(Shape::mesh(&vectors(vertices), &triangles)?)
+        }
         _ => bail!("a mesh takes either `path`, or both `vertices` and `triangles`"),
     }
 }

@@ -71,12 +71,14 @@ fn a_refusal_names_the_body_and_the_field() {
         ("0]", r#"0], "rotation": [0, 0, 0, 0]"#, "rotation"),
         ("0]", r#"0], "angle": 1"#, "unknown field `angle`"),
         ("0]", r#"0], "layers": 4294967296"#, "layers"),
+        ("0]", r#"0], "layers": 1.5"#, "layers: 1.5 is not a whole number"),
+        ("0]", r#"0], "mask": null"#, "mask: invalid type: null"),
         ("sphere", "polygon", "type is `polygon`"),
         (sphere, r#""mesh", "path": "absent.obj""#, "absent.obj"),
         (sphere, r#""mesh", "vertices": []"#, "`triangles`"),
     ] {
         let bad = ball.replace(right, wrong);
-        let text = format!(r#"{{"version": 1, "dim": 3, "bodies": [{ball}, {bad}]}}"#);
+        let text = format!(r#"{{"version": 1.0, "dim": 3, "bodies": [{ball}, {bad}]}}"#);
         let file = SceneFile::parse(&text, Path::new("")).unwrap();
         let error = file.world::<Vec3>(Backend::cpu()).err().unwrap();
         let message = format!("{error:#}");
