@@ -96,8 +96,8 @@ pub(crate) const CAST_FINISH: f64 = 0.01;
 /// the steps would close in on a plane that stands off the shapes.
 pub(crate) const CAST_AXIS: f64 = 0.1;
 
-/// A straight cast takes a handful of steps. A wheel that rolls half a turn at 10⁻⁵ of its radius
-/// above the ground takes about this many.
+/// A straight cast takes a handful of steps. This many suffice for a wheel that rolls half a turn
+/// at 10⁻⁵ of its radius above the ground.
 pub(crate) const CAST_ITERATIONS: usize = 1024;
 
 /// Radians. A sweep searches a tree of parts once for each such turn, so that a straight box stays

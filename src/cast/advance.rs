@@ -12,7 +12,7 @@ use glam::DVec3;
 use super::motion::Motion;
 use crate::narrow::pair::{Nearest, Pair};
 use crate::shape::{Convex, Frame, Geometry, Placed};
-use crate::tolerance::{CAST_FINISH, CAST_GAP, CAST_ITERATIONS, ROUNDING, TOUCH};
+use crate::tolerance::{CAST_FINISH, CAST_GAP, CAST_ITERATIONS, CONVERGED_FLOOR, ROUNDING, TOUCH};
 
 /// A shape, or a part of one, that a body carries along.
 #[derive(Clone, Copy)]
@@ -47,6 +47,14 @@ impl<'a> Piece<'a> {
 
     pub fn size(&self) -> f64 {
         self.geometry.extent().size
+    }
+
+    /// How much single precision can roughen the surface that a user's support function describes.
+    fn roughness(&self) -> f64 {
+        match self.geometry {
+            Geometry::Convex(convex) if convex.is_custom() => CONVERGED_FLOOR * convex.extent.reach,
+            _ => 0.0,
+        }
     }
 
     /// How far from the body's origin the points are that turning moves. A radius looks the same
@@ -94,7 +102,8 @@ struct Reading {
 impl Approach<'_> {
     fn advance(&self, a: Piece, b: Piece, [mut time, end]: [f64; 2]) -> Option<Touch> {
         let (arm, speed) = (a.arm(), a.motion.velocity.distance(b.motion.velocity));
-        let rounding = ROUNDING * a.motion.start.position.distance(b.motion.start.position);
+        let offset = a.motion.start.position.distance(b.motion.start.position);
+        let rounding = ROUNDING * offset + a.roughness() + b.roughness();
         let (mut trial, mut last_axis, mut iterations) = (f64::INFINITY, None, 0);
         loop {
             let frames = [a.frame(time), b.frame(time)];

@@ -39,13 +39,14 @@ pub(super) fn along(
     mut visit: impl FnMut(u32) -> Option<f64>,
 ) {
     let (tree, scale) = whole.tree();
+    let unscaled = |span: Span| span.scaled(scale.recip());
+    let (mut start, mut motion) = (unscaled(start), motion / scale);
+    // A mesh scaled far down can put the path beyond single precision. Then every part is visited.
+    if start.min.abs().max(start.max.abs()).max(motion.abs()).max_element() > f32::MAX.into() {
+        (start, motion) = (unscaled(whole.local_span), DVec3::ZERO);
+    }
     let up = |limit: f64| (limit as f32).next_up();
-    tree.along(
-        start.scaled(scale.recip()).outward(),
-        (motion / scale).as_vec3(),
-        up(limit),
-        |index| visit(index).map_or(-1.0, up),
-    );
+    tree.along(start.outward(), motion.as_vec3(), up(limit), |index| visit(index).map_or(-1.0, up));
 }
 
 fn walk(a: Branch, b: Branch, [start, end]: [f64; 2], best: &mut Earliest) {

@@ -1,7 +1,7 @@
 //! Shape casts and sweeps, against static queries at many moments of the move.
 
 use jostle::glam::{Quat, Vec2, Vec3, vec2, vec3};
-use jostle::{Pose, Posed, Result, Shape, Shape2, Shape3};
+use jostle::{Impact3, Pose, Posed, Result, Shape, Shape2, Shape3};
 use jostle_scenes::Space;
 
 use crate::chance::Chance;
@@ -88,6 +88,53 @@ fn every_2d_pairing_agrees_with_samples() -> Result<()> {
 #[test]
 fn every_3d_pairing_agrees_with_samples() -> Result<()> {
     agree_with_samples(zoo::all_3d()?)
+}
+
+/// Each shape is scaled, buried in two compounds whose poses cancel, and moved far away.
+fn agree_when_disguised<V: Space>(shapes: Vec<Shape<V>>) -> Result<()> {
+    let mut chance = Chance::new(7);
+    let lattice =
+        |chance: &mut Chance| V::from_vec3((chance.point::<Vec3>(2.5) * 64.0).round() / 64.0);
+    let turned = |sign: f32| V::turned(Default::default(), Vec3::ONE * sign);
+    // A half-space cannot be a part, and an upright box would turn with its compound.
+    let shapes: Vec<_> = (shapes.into_iter())
+        .filter(|shape| {
+            !["HalfSpace", "Aabb"].iter().any(|kind| format!("{shape:?}").starts_with(kind))
+        })
+        .collect();
+    let mut hits = 0;
+    for round in 0..1500 {
+        let scale = [1.0 / 1024.0, 1.0, 1024.0][round % 3];
+        let far = V::from_vec3(Vec3::splat(16_384.0 * scale));
+        let disguise = |shape: &Shape<V>| {
+            let scaled = shape.scaled(V::from_vec3(Vec3::splat(scale)))?;
+            let inner = Shape::compound([(scaled, Pose::new(V::default(), turned(1.0)))])?;
+            Shape::compound([(inner, Pose::new(V::default(), turned(-1.0)))])
+        };
+        let [a, b] = [(); 2].map(|()| &shapes[chance.0.usize(..shapes.len())]);
+        let poses = [(); 4].map(|()| chance.pose::<V>(0.0).with_position(lattice(&mut chance)));
+        let sweep = |a: &Shape<V>, b: &Shape<V>, [a0, a1, b0, b1]: [Pose<V>; 4]| {
+            a.at(a0)?.sweep(a1, &b.at(b0)?, b1)
+        };
+        let plain = sweep(a, b, poses)?;
+        let moved = poses.map(|pose| pose.with_position(pose.position() * scale + far));
+        let disguised = sweep(&disguise(a)?, &disguise(b)?, moved)?;
+        assert_eq!(plain.is_some(), disguised.is_some(), "{a:?}, {b:?}");
+        if let Some((plain, disguised)) = plain.zip(disguised).filter(|(hit, _)| hit.time() > 0.0) {
+            hits += 1;
+            let bent = (plain.normal() - disguised.normal()).to_vec3().length();
+            let late = (plain.time() - disguised.time()).abs();
+            assert!(late < 1e-4 && bent < 0.01, "{a:?}, {b:?}: {plain:?}, {disguised:?}");
+        }
+    }
+    assert!(hits > 200, "{hits}");
+    Ok(())
+}
+
+#[test]
+fn scale_nesting_and_distance_from_the_origin_change_nothing() -> Result<()> {
+    agree_when_disguised(zoo::all_2d()?)?;
+    agree_when_disguised(zoo::all_3d()?)
 }
 
 #[test]
@@ -212,5 +259,24 @@ fn a_move_that_is_not_finite_is_refused() -> Result<()> {
         a.sweep(Vec3::NAN.into(), &b, Pose::default()).unwrap_err().field(),
         Some("position")
     );
+    Ok(())
+}
+
+#[test]
+fn extreme_sizes_and_speeds_lose_no_hit() -> Result<()> {
+    let sizes = [1e-30, 1e-6, 1.0, 1e15];
+    let shapes = zoo::all_3d()?;
+    let mut chance = Chance::new(8);
+    for (shape, round) in shapes.iter().flat_map(|shape| (0..64).map(move |round| (shape, round))) {
+        let (size, height) = (sizes[round % 4], [4e15, 1e17][round / 16 % 2]);
+        let shape = shape.scaled(Vec3::splat(size))?;
+        let width = size.max(sizes[round / 4 % 4]) * 4.0;
+        let floor = Shape::cuboid(vec3(width, 0.0, width))?;
+        let from = chance.pose::<Vec3>(0.0).with_position(Vec3::Y * height);
+        let to = [from, chance.pose(0.0)][round / 32].with_position(Vec3::Y * -height);
+        let impact = shape.at(from)?.sweep(to, &floor.at(Vec3::ZERO)?, Pose::default())?;
+        let sound = |hit: Impact3| hit.point().is_finite() && hit.normal().is_normalized();
+        assert!(impact.is_some_and(sound), "{shape:?}, {floor:?}: {impact:?}");
+    }
     Ok(())
 }

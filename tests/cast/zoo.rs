@@ -73,7 +73,7 @@ pub fn all_3d() -> Result<Vec<Shape3>> {
     with_common(convex_3d()?, own, Quat::from_rotation_x(1.0))
 }
 
-/// Adds an upright box, a segment, and a compound that nests the first of `shapes`.
+/// Adds the convex shapes, an upright box, a segment and a compound.
 fn with_common<V: Vector>(
     convex: Vec<(Shape<V>, Field)>,
     mut shapes: Vec<Shape<V>>,
@@ -83,7 +83,7 @@ fn with_common<V: Vector>(
     let compound = Shape::compound([
         (Shape::sphere(0.25)?, point(-1.0, 0.5, 0.0).into()),
         (Shape::capsule(0.125, 0.5)?, Pose::new(point(0.0, -0.75, 0.5), turn)),
-        (shapes[0].scaled(point(0.5, 0.5, 0.5))?, Pose::new(point(0.75, 0.0, 0.0), turn)),
+        (convex[3].0.scaled(point(0.5, 0.5, 0.5))?, Pose::new(point(0.75, 0.0, 0.0), turn)),
     ])?;
     let segment = Shape::convex_hull(&[point(0.25, 0.5, 0.0), point(1.0, -0.5, 0.5)])?;
     shapes.extend([compound, segment, Shape::aabb(point(0.25, 0.5, 0.75))?]);
