@@ -3,14 +3,10 @@
 @group(0) @binding(1) var<storage, read> places: array<vec2<u32>>;
 @group(0) @binding(2) var<storage, read> starts: array<u32>;
 @group(0) @binding(3) var<storage, read_write> slots: array<vec2<u32>>;
-@group(0) @binding(4) var<storage, read_write> census: array<u32, 4>;
 
 @compute @workgroup_size(GROUP)
 fn main(thread: Thread) {
     let body = thread_index(thread);
-    if body == 0u {
-        census[IN_GRID] = starts[1u << params.cell_bits];
-    }
     if body < params.bodies {
         let place = places[body];
         if place.y != NONE {

@@ -5,6 +5,8 @@
 // Agents that ran out of allowance, and the horizon that each had reached.
 @group(0) @binding(3) var<storage, read_write> spills: array<vec2<u32>>;
 
+// Small, since each visit can bring the horizon closer.
+const BATCH: u32 = 4u;
 const MOST: u32 = 32u;
 const RESUMING_GROUP: u32 = 256u;
 
@@ -68,7 +70,7 @@ fn main(thread: Thread) {
     var range = vec2(max(own_leaf(), params.nearest) - params.nearest, leaf_count());
     var finished = true;
     for (var lap = 0u; lap < 2u; lap++) {
-        let reached = walk(range.x, range.y, ALLOWANCE);
+        let reached = walk(range.x, range.y, BATCH, ALLOWANCE);
         finished &= reached >= range.y;
         range = vec2(0u, range.x);
     }
@@ -96,7 +98,7 @@ fn resume(thread: Thread) {
         take_probe(spill.x);
         horizon = bitcast<f32>(spill.y);
         let share = (leaf_count() + RESUMING_GROUP - 1u) / RESUMING_GROUP;
-        walk(thread.lane * share, min((thread.lane + 1u) * share, leaf_count()), NONE);
+        walk(thread.lane * share, min((thread.lane + 1u) * share, leaf_count()), BATCH, NONE);
     }
     workgroupBarrier();
     var drawn = 0u;

@@ -7,7 +7,6 @@
 @group(0) @binding(2) var<storage, read_write> sums: array<u32>;
 
 const VECTORS_PER_THREAD: u32 = 8u;
-const TEAM: u32 = 8u;
 
 var<workgroup> wg_threads: array<u32, GROUP>;
 var<workgroup> wg_teams: array<u32, GROUP / TEAM>;

@@ -9,32 +9,19 @@
 @group(0) @binding(8) var<storage, read> nodes: array<Item>;
 @group(0) @binding(9) var<storage, read> slots: array<vec2<u32>>;
 
-var<private> probe: u32;
-var<private> probe_item: Item;
-var<private> probe_ball: Ball;
-
-fn take_probe(body: u32) {
-    probe = body;
-    probe_item = items[body];
-    probe_ball = balls[body];
-}
-
 fn wanted(node: Item) -> bool {
     return meet(probe_item, node);
 }
 
 fn visit(body: u32) {
     if meet(probe_item, items[body]) {
-        test_balls(probe, probe_ball, body);
+        test_rest(body);
     }
 }
 
 @compute @workgroup_size(GROUP)
 fn main(thread: Thread) {
     let walkers = leaf_count() + select(0u, census[IN_GRID], census[HUGE] > 0u);
-    if group_index(thread) * GROUP >= walkers {
-        return;
-    }
     open_output(thread);
     let index = thread_index(thread);
     if index < walkers {

@@ -2,6 +2,8 @@
 // `#use` comments, and declares the buffers that those refer to.
 
 const GROUP: u32 = 64u;
+// Threads of a workgroup that share one task.
+const TEAM: u32 = 8u;
 // The most workgroups along one dimension of a dispatch.
 const MAX_GROUPS: u32 = 65535u;
 const NONE: u32 = 0xffffffffu;
@@ -90,6 +92,12 @@ const FOUND: u32 = 0u;
 const SPILLED: u32 = 1u;
 const CUT_SHORT: u32 = 2u;
 const INVALID_AGENTS: u32 = 3u;
+
+// Searches alternate between a cheap loop that queues what passes, and a costly one that empties the
+// queue, so that threads which share an instruction stream do the costly part together. Their loops
+// test at the end, because a software adapter runs the rest of a body after its last thread has left.
+const QUEUE: u32 = 16u;
+var<private> queue: array<u32, QUEUE>;
 
 struct Thread {
     @builtin(workgroup_id) group: vec3<u32>,

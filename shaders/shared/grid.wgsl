@@ -24,18 +24,37 @@ fn bucket_of(cell: vec3<i32>) -> u32 {
     return (at.x + at.y * strides.x + at.z * strides.y) & ((1u << params.cell_bits) - 1u);
 }
 
-// A box in one word. An axis has 7 bits of position, which repeat every four cells, and 3 of size.
+// A body in one word. An axis has 7 bits of position, which repeat every four cells, and 3 of size;
+// bit 30 says that it is static.
 const TAG_FIELDS: vec3<u32> = vec3(0u, 10u, 20u);
+const TAG_STATIC: u32 = STATIC << 30u;
 
-fn tag_of(lo: vec3<i32>, hi: vec3<i32>) -> u32 {
+fn tag_of(lo: vec3<i32>, hi: vec3<i32>, flags: u32) -> u32 {
     let fields = bitcast<vec3<u32>>((lo & vec3(127)) | (((hi - lo) >> vec3(2u)) << vec3(7u))) << TAG_FIELDS;
-    return fields.x | fields.y | fields.z;
+    return fields.x | fields.y | fields.z | ((flags << 30u) & TAG_STATIC);
 }
 
-// Whether a tagged box in a cell next to `lo`'s may touch the box from `lo` to `hi`.
-fn tag_meets(tag: u32, lo: vec3<i32>, hi: vec3<i32>) -> bool {
+// Along each axis, whether a tagged box may touch the one from `lo` to `hi`, if it lies within two
+// cells of `near`.
+fn tag_meets(tag: u32, near: vec3<i32>, lo: vec3<i32>, hi: vec3<i32>) -> vec3<bool> {
     let fields = bitcast<vec3<i32>>(vec3(tag) >> TAG_FIELDS);
-    let ahead = ((fields - lo) << vec3(25u)) >> vec3(25u);
+    let start = near + (((fields - near) << vec3(25u)) >> vec3(25u));
     let size = ((fields >> vec3(5u)) & vec3(28)) | vec3(3);
-    return all((ahead <= hi - lo) & (-ahead <= size));
+    return (start <= hi) & (lo <= start + size);
+}
+
+// A body outside the grid searches it with a team of threads, which share out the rows. Even if
+// every bucket is full, a thread's loops then run about 25,000 times.
+const MOST_CELLS_PER_THREAD: i32 = 384;
+
+// The first of the cells whose bodies can touch a box.
+fn first_cell(lo: vec3<i32>) -> vec3<i32> {
+    return cell_of(lo) - vec3(1, 1, i32(params.dim == 3u));
+}
+
+// Whether a box covers too much of the grid to search it. A row must not lap the ring either.
+fn is_huge(lo: vec3<i32>, hi: vec3<i32>) -> bool {
+    let span = min(cell_of(hi) - first_cell(lo), vec3(MOST_CELLS_PER_THREAD * i32(TEAM))) + vec3(1);
+    let rows_each = (span.y * span.z + i32(TEAM) - 1) / i32(TEAM);
+    return (rows_each > MOST_CELLS_PER_THREAD / span.x) | (span.x > i32(1u << params.cell_bits));
 }

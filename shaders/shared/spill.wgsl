@@ -6,7 +6,7 @@
 
 fn walk_or_spill(walker: u32, first: u32) {
     take_probe(walker);
-    let reached = walk(first, leaf_count(), ALLOWANCE);
+    let reached = walk(first, leaf_count(), QUEUE, ALLOWANCE);
     if reached < leaf_count() && !over_limit {
         spills[atomicAdd(&tally[SPILLED], 1u)] = vec2(walker, reached);
     }
@@ -18,6 +18,6 @@ fn resume_spill(thread: Thread) {
         let spill = spills[index];
         let first = (group_index(thread) % groups_per_spill() * GROUP + thread.lane) * SLICE;
         take_probe(spill.x);
-        walk(max(first, spill.y), min(first + SLICE, leaf_count()), NONE);
+        walk(max(first, spill.y), min(first + SLICE, leaf_count()), QUEUE, NONE);
     }
 }

@@ -9,9 +9,6 @@ use crate::records::{AgentRecord, Ball};
 use crate::tree::Item;
 use crate::{Error, ErrorKind, Result, Stage};
 
-/// Bodies that a thread of `fit_cells` measures.
-const BODIES_PER_THREAD: usize = 8;
-
 /// Where a pass finds its bodies or agents.
 pub(crate) enum Feed<'a> {
     /// In our buffers, but for this many changes waiting in each of the key buffers.
@@ -34,7 +31,8 @@ pub(crate) struct Index {
     scan: Scan,
     pub(super) plan: Binding,
     pub(super) census: Binding,
-    resume: Binding,
+    /// The arguments of the indirect dispatches.
+    dispatches: Binding,
 }
 
 /// The buffers that bodies are uploaded to.
@@ -80,7 +78,7 @@ impl Index {
             scan: Scan::default(),
             plan: recorder.words("grid plan")?,
             census: recorder.words("census")?,
-            resume: recorder.words("resume arguments")?,
+            dispatches: recorder.words("dispatches")?,
         })
     }
 
@@ -155,14 +153,15 @@ impl Index {
         recorder.pass(encoder, Stage::Order, |pass| {
             self.load(pass, feed, count, &bodies)?;
             pass.run(Kernel::SampleSizes, count.min(GROUP), &[items, plan])?;
-            pass.run(Kernel::FitCells, count.div_ceil(BODIES_PER_THREAD), &[items, plan])?;
             pass.run(
                 Kernel::CountCells,
                 count,
-                &[plan, items, starts, places, &tree.keys[0], census],
+                &[plan, items, starts, places, &tree.keys[0], census, balls],
             )?;
             self.scan.run(pass, starts, buckets)?;
-            pass.run(Kernel::FillCells, count, &[places, starts, slots, census])
+            pass.run(Kernel::FillCells, count, &[places, starts, slots])?;
+            pass.run(Kernel::PlanSearches, 1, &[starts, census, &self.dispatches])?;
+            tree.build(pass, census, items)
         })?;
         recorder.pass(encoder, Stage::Search, |pass| {
             pass.run(
@@ -170,9 +169,9 @@ impl Index {
                 count,
                 &[tally, pairs, plan, census, items, balls, starts, slots],
             )?;
-            let large = [tally, pairs, plan, census, items, balls, starts, slots, &tree.keys[0]];
-            pass.run(Kernel::LargePairs, count, &large)?;
-            tree.build(pass, census, items)?;
+            let large =
+                [tally, pairs, plan, census, items, balls, starts, slots, tree.sorted_keys()];
+            pass.run_indirect(Kernel::LargePairs, (&self.dispatches, 1), &large)?;
             let walk = [
                 tally,
                 pairs,
@@ -184,7 +183,7 @@ impl Index {
                 &tree.nodes,
                 slots,
             ];
-            pass.run(Kernel::TreePairs, count, &walk)?;
+            pass.run_indirect(Kernel::TreePairs, (&self.dispatches, 2), &walk)?;
             self.conclude(pass, Kernel::ResumeTreePairs, &walk[..8], output)
         })
     }
@@ -257,8 +256,8 @@ impl Index {
         buffers: &[&Binding],
         output: &Output,
     ) -> Result<()> {
-        pass.run(Kernel::PlanResume, 1, &[&self.census, &output.tally, &self.resume])?;
-        pass.run_indirect(resume, &self.resume, buffers)?;
+        pass.run(Kernel::PlanResume, 1, &[&self.census, &output.tally, &self.dispatches])?;
+        pass.run_indirect(resume, (&self.dispatches, 0), buffers)?;
         pass.run(Kernel::WriteHeader, 1, &[&self.census, &output.tally, &output.header])
     }
 }

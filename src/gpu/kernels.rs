@@ -27,7 +27,7 @@ kernels! {
     GatherAgents = "gather_agents" "main",
     ApplyChanges = "apply_changes" "main",
     SampleSizes = "sample_sizes" "main",
-    FitCells = "fit_cells" "main",
+    PlanSearches = "plan_searches" "main",
     CountCells = "count_cells" "main",
     FillCells = "fill_cells" "main",
     GridPairs = "grid_pairs" "main",

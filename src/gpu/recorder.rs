@@ -259,11 +259,11 @@ impl Pass<'_> {
     pub(super) fn run_indirect(
         &mut self,
         kernel: Kernel,
-        arguments: &Binding,
+        (arguments, place): (&Binding, u64),
         buffers: &[&Binding],
     ) -> Result<()> {
         self.bind(kernel, buffers)?;
-        self.pass.dispatch_workgroups_indirect(&arguments.buffer, 0);
+        self.pass.dispatch_workgroups_indirect(&arguments.buffer, 16 * place);
         Ok(())
     }
 
