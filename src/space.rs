@@ -3,7 +3,7 @@
 use std::fmt::{Debug, Display};
 use std::ops::{Add, Mul, Neg, Sub};
 
-use glam::{DQuat, Quat, Vec2, Vec3, Vec4};
+use glam::{DQuat, DVec3, Quat, Vec2, Vec3, Vec4};
 
 use crate::{Error, Result};
 
@@ -229,6 +229,24 @@ impl<V: Vector> Debug for Pose<V> {
             .field("rotation", &self.rotation())
             .finish()
     }
+}
+
+/// The vector in double precision. 2D is the plane z = 0.
+#[inline]
+pub(crate) fn widen<V: Vector>(vector: V) -> DVec3 {
+    vector.to_vec3().as_dvec3()
+}
+
+/// The nearest single-precision vector.
+#[inline]
+pub(crate) fn round<V: Vector>(vector: DVec3) -> V {
+    V::from_vec3(vector.as_vec3())
+}
+
+/// The least single-precision number that is not below `length`.
+pub(crate) fn round_up(length: f64) -> f32 {
+    let nearest = length as f32;
+    if f64::from(nearest) < length { nearest.next_up() } else { nearest }
 }
 
 #[inline]

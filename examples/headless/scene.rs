@@ -164,7 +164,8 @@ impl Dimension for Vec3 {
             "cone" => upright(shape, Shape::cone),
             "mesh" => mesh(shape, folder),
             _ => bail!(
-                "type is `{kind}`: in 3D use sphere, aabb, box, capsule, cylinder, cone, convex or mesh"
+                "type is `{kind}`: in 3D use sphere, aabb, box, capsule, cylinder, cone, \
+                 convex or mesh"
             ),
         }
     }

@@ -1,4 +1,4 @@
-//! Times jostle beside parry, rapier and kiddo: the same input and threads, in one process, in turns.
+//! Times jostle beside parry, rapier and kiddo, on the same input and threads, in turns.
 
 #![expect(clippy::duplicate_mod, reason = "parry and rapier have a crate for each dimension")]
 
@@ -39,8 +39,10 @@ use harness::{Bench, Options};
 use jostle::Backend;
 use jostle_scenes::{AnyScene, Kind};
 
+type MakeBackend = fn() -> Backend;
+
 /// The back ends by the names that cases give them. `gpu` is any adapter, software included.
-const BACKENDS: &[(&str, fn() -> Backend)] = &[
+const BACKENDS: &[(&str, MakeBackend)] = &[
     ("cpu", Backend::cpu),
     #[cfg(feature = "gpu")]
     ("gpu", Backend::gpu),

@@ -241,7 +241,7 @@ impl<V: Space> Maker<V> {
 }
 
 impl Maker<Vec3> {
-    /// Adds a static box whose top is y = 0, if the scene is to have any body. Gives the number added.
+    /// Adds a static box whose top is y = 0, unless `count` is 0. Gives the number added.
     fn ground(&mut self, count: usize, half: f32) -> usize {
         let form = self.forms(1, |_| Form::Box { half_extents: vec3(half, 0.5, half) });
         self.scatter(count.min(1), form, Aabb::new(Vec3::Y * -0.5, Vec3::Y * -0.5), Self::fixture);

@@ -1,12 +1,12 @@
 //! Axis-aligned boxes and spheres fitted to points.
 //!
-//! The minimal sphere follows Gärtner's pivoting ("Fast and robust smallest enclosing balls", 1999):
-//! the farthest point joins a support of at most four. The small problem is solved in its dual form,
-//! by trying every subset, so coplanar and cospherical points need no special case.
+//! The minimal sphere follows Gärtner's pivoting ("Fast and robust smallest enclosing balls",
+//! 1999): the farthest point joins a support of at most four. The small problem is solved in its
+//! dual form, by trying every subset, so coplanar and cospherical points need no special case.
 
 use glam::{DMat3, DVec3};
 
-use crate::space::check_point;
+use crate::space::{check_point, round_up, widen};
 use crate::{Aabb, Error, Result, Sphere, Vector};
 
 impl<V: Vector> Aabb<V> {
@@ -53,15 +53,6 @@ impl<V: Vector> Sphere<V> {
     fn about(center: V, points: &[V]) -> Self {
         Self::new(center, round_up(farthest(widen(center), points).distance(widen(center))))
     }
-}
-
-pub(super) fn widen<V: Vector>(point: V) -> DVec3 {
-    point.to_vec3().as_dvec3()
-}
-
-pub(super) fn round_up(length: f64) -> f32 {
-    let nearest = length as f32;
-    if f64::from(nearest) < length { nearest.next_up() } else { nearest }
 }
 
 fn farthest<V: Vector>(center: DVec3, points: &[V]) -> DVec3 {

@@ -7,8 +7,8 @@
 
 use glam::{DMat3, DQuat, DVec2, DVec3, Vec2, Vec3};
 
-use super::fit::{round_up, widen};
 use crate::construct::{Hull, hull_2d, hull_3d};
+use crate::space::{round_up, widen};
 use crate::{Aabb, Pose, Result, Vector};
 
 /// Jacobi's method converges quadratically, and a 3 × 3 matrix needs about five sweeps.

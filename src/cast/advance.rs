@@ -65,7 +65,7 @@ impl<'a> Piece<'a> {
     }
 }
 
-/// The first moment within `times` at which two pieces with no parts touch. Two half-spaces never do.
+/// The first moment in `times` at which two pieces with no parts touch. Two half-spaces never do.
 pub(super) fn first_touch(a: Piece, b: Piece, times: [f64; 2]) -> Option<Touch> {
     // The axis turns with the larger piece, whose far corners would otherwise swing through it.
     if a.size() > b.size() {

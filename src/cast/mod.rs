@@ -20,7 +20,8 @@ use self::motion::Motion;
 use self::pierce::{Line, point};
 use self::walk::Earliest;
 use crate::narrow::parts;
-use crate::shape::{Frame, Geometry, round, widen};
+use crate::shape::{Frame, Geometry};
+use crate::space::{round, widen};
 use crate::{Pose, Posed, Result, Vector};
 
 impl<V: Vector> Posed<'_, V> {
@@ -66,7 +67,7 @@ impl<V: Vector> Posed<'_, V> {
     /// Where this shape first touches `target` as it moves by `motion`, without turning.
     ///
     /// Shapes that touch from the start hit at distance 0 whichever way they move, with the normal
-    /// and part of their deepest [`contact`](Self::contact). A motion that is not finite hits nothing.
+    /// and part of their deepest [`contact`](Self::contact). A non-finite motion hits nothing.
     pub fn cast_shape(&self, motion: V, target: &Posed<'_, V>) -> Option<Hit<V>> {
         let velocity = Some(widen(motion)).filter(|velocity| velocity.is_finite())?;
         let (Touch { time, nearest }, [_, part]) = self.meet(target, velocity, [DVec3::ZERO; 2])?;
@@ -81,9 +82,9 @@ impl<V: Vector> Posed<'_, V> {
     /// The first touch as this shape moves to `to` while `other` moves to `other_to`.
     ///
     /// Each origin moves in a straight line, and each shape turns about its origin by the shortest
-    /// arc, both at a steady rate. Shapes that touch from the start give time 0, with the normal and
-    /// parts of their deepest [`contact`](Self::contact). No touch is missed: a search that fails to
-    /// converge reports the last time at which the shapes are known to be apart.
+    /// arc, both at a steady rate. Shapes that touch from the start give time 0, with the normal
+    /// and parts of their deepest [`contact`](Self::contact). No touch is missed: a search that
+    /// fails to converge reports the last time at which the shapes are known to be apart.
     ///
     /// # Errors
     ///
@@ -138,7 +139,7 @@ impl<V: Vector> Posed<'_, V> {
     }
 }
 
-/// The deepest contact at time 0, if a shape has parts. A walk stops at the first part it finds there.
+/// The deepest contact at time 0, if a shape has parts. A walk stops at the first it finds.
 fn deepest(shapes: [&Geometry; 2], frames: [&Frame; 2]) -> Earliest {
     shapes.iter().find(|shape| matches!(shape, Geometry::Composite(_)))?;
     let [a, b] = [0, 1].map(|k| parts::Piece::whole(shapes[k], frames[k]));

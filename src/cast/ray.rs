@@ -2,8 +2,7 @@
 
 use glam::{DVec3, Vec2, Vec3};
 
-use crate::shape::{round, widen};
-use crate::space::check_point;
+use crate::space::{check_point, round, widen};
 use crate::{Error, Result, Vector};
 
 /// A checked ray, or a segment if its length is finite. Both of its ends are part of it.

@@ -69,7 +69,7 @@ pub fn decompose_polygon(outline: &[Vec2], holes: &[Vec<Vec2>]) -> Result<Vec<Ve
     Ok(parts)
 }
 
-/// The ring anticlockwise, without repeated or collinear points. It is empty if that leaves no area.
+/// The ring anticlockwise, without repeated or collinear points. Empty if that leaves no area.
 fn tidy(points: &[Vec2]) -> Vec<Vec2> {
     let mut ring: Vec<Vec2> = Vec::new();
     for &point in points {

@@ -126,7 +126,7 @@ impl<'a> Surface<'a> {
         height(self.triangles[triangle as usize].corners.map(place), place(point))
     }
 
-    /// Gives `point` to a triangle from `first` on that it is above. If there is none, it is inside.
+    /// Gives `point` to a triangle from `first` on that it is above. With none, it is inside.
     fn assign(&mut self, point: u32, first: u32) {
         let mut heights = (first..self.triangles.len() as u32).map(|t| (t, self.height(t, point)));
         let Some((index, height)) = heights.find(|&(_, height)| height > 0.0) else { return };

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use super::frame::{Frame, Span, round, widen};
-use crate::space::check_point;
+use super::frame::{Frame, Span};
+use crate::space::{check_point, round, widen};
 use crate::{Result, Vector};
 
 /// A bounded convex shape, described by its support function. See [`Shape::custom`].

@@ -4,18 +4,6 @@ use glam::{DMat3, DVec3, DVec4, Vec3, Vec4};
 
 use crate::{Aabb3, Pose, Vector};
 
-/// The vector in double precision. 2D is the plane z = 0.
-#[inline]
-pub(crate) fn widen<V: Vector>(vector: V) -> DVec3 {
-    vector.to_vec3().as_dvec3()
-}
-
-/// The nearest single-precision vector.
-#[inline]
-pub(crate) fn round<V: Vector>(vector: DVec3) -> V {
-    V::from_vec3(vector.as_vec3())
-}
-
 /// A rotation followed by a translation.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {

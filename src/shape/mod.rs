@@ -18,12 +18,13 @@ use glam::{Vec2, Vec3};
 pub(crate) use composite::{Composite, Surface};
 pub(crate) use convex::{Convex, Core, Placed};
 pub use custom::Support;
-pub(crate) use frame::{Frame, Span, round, widen};
+pub(crate) use frame::{Frame, Span};
 pub(crate) use geometry::Geometry;
 pub(crate) use polytope::{Polytope, Side};
 
 use crate::construct::hull_2d;
 use crate::space::{MAX_LENGTH, check_length, check_point};
+pub(crate) use crate::space::{round, widen};
 use crate::{Error, Pose, Result, Vector, decompose_polygon};
 
 /// Queries recurse through compounds, so this bounds their stack.
