@@ -5,9 +5,11 @@
 //! in metres, y is up, and speeds are per frame.
 
 mod form;
+mod framing;
 mod kind;
 mod layouts;
 mod scene;
+pub mod shoal;
 mod space;
 
 pub use form::Form;
