@@ -1,6 +1,6 @@
 // Gives each body a place in its bucket, or a key in the tree.
 //
-// The tree orders its bodies by size, in steps of eight, and a pair belongs to the earlier of its
+// The tree orders its bodies by size, in steps of sixteen, and a pair belongs to the earlier of its
 // two. Huge bodies come last, where the grid's bodies look for them. So the ground never walks the
 // whole scene.
 // #use grid key
@@ -36,9 +36,9 @@ fn main(thread: Thread) {
             }
         }
         if place.y == NONE {
-            var group = ((bitcast<u32>(largest(half_extents(item))) >> 23u) & 255u) / 3u;
+            var group = ((bitcast<u32>(largest(half_extents(item))) >> 23u) & 255u) / 4u;
             if is_huge(lo, hi) {
-                group |= 128u;
+                group = 128u;
                 atomicAdd(&census[HUGE], 1u);
             }
             keys[atomicAdd(&census[IN_TREE], 1u)] = key_of(group, item.lo * 0.5 + item.hi * 0.5, body);

@@ -22,8 +22,7 @@ fn row_at(place: u32) -> vec2<i32> {
 
 // A row can be longer than a tag's positions reach, so x is left to the true test.
 fn tag_passes(tag: u32) -> bool {
-    let row = bitcast<vec2<i32>>(vec2(tag) >> (TAG_FIELDS.yz + CELL_SHIFT));
-    return all(tag_meets(tag, cell * CELL_STEPS, lo, hi).yz & (((row ^ cell.yz) & vec2(3)) == vec2(0)));
+    return all(tag_meets(tag, cell * CELL_STEPS, lo, hi).yz);
 }
 
 fn search(member: u32) {

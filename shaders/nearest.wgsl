@@ -6,7 +6,7 @@
 @group(0) @binding(3) var<storage, read_write> spills: array<vec2<u32>>;
 
 // Small, since each visit can bring the horizon closer.
-const BATCH: u32 = 4u;
+const BATCH: u32 = 16u;
 const MOST: u32 = 32u;
 const RESUMING_GROUP: u32 = 256u;
 
@@ -38,6 +38,18 @@ fn visit(body: u32) {
     }
 }
 
+fn visit_queue() {
+    let count = start_sifting();
+    var at = 0u;
+    loop {
+        visit(keys[queue[at]].w);
+        at++;
+        if at >= count {
+            break;
+        }
+    }
+}
+
 fn own_leaf() -> u32 {
     let key = key_of(0u, agent.position, 0u);
     var before = 0u;
@@ -64,7 +76,7 @@ fn main(thread: Thread) {
         return;
     }
     take_probe(agent_for(thread_index(thread)));
-    if !in_this_part(probe) {
+    if !in_this_part(vec2(probe)) {
         return;
     }
     var range = vec2(max(own_leaf(), params.nearest) - params.nearest, leaf_count());
@@ -103,14 +115,14 @@ fn resume(thread: Thread) {
     workgroupBarrier();
     var drawn = 0u;
     for (var rank = 0u; rank < params.nearest; rank++) {
-        let offer = select(vec2(NONE), best[min(drawn, MOST - 1u)], drawn < held);
-        atomicMin(&wg_distances[rank], offer.x);
+        let bid = select(vec2(NONE), best[min(drawn, MOST - 1u)], drawn < held);
+        atomicMin(&wg_distances[rank], bid.x);
         workgroupBarrier();
-        if offer.x == atomicLoad(&wg_distances[rank]) {
-            atomicMin(&wg_targets[rank], offer.y);
+        if bid.x == atomicLoad(&wg_distances[rank]) {
+            atomicMin(&wg_targets[rank], bid.y);
         }
         workgroupBarrier();
-        drawn += u32(offer.y == atomicLoad(&wg_targets[rank]));
+        drawn += u32(bid.y == atomicLoad(&wg_targets[rank]));
     }
     if thread.lane == 0u {
         for (held = 0u; held < params.nearest && atomicLoad(&wg_targets[min(held, MOST - 1u)]) != NONE; held++) {

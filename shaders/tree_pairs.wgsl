@@ -13,10 +13,12 @@ fn wanted(node: Item) -> bool {
     return meet(probe_item, node);
 }
 
-fn visit(body: u32) {
-    if meet(probe_item, items[body]) {
-        test_rest(body);
-    }
+fn body_at(leaf: u32) -> u32 {
+    return keys[leaf].w;
+}
+
+fn counts_here(leaf: u32, item: Item) -> bool {
+    return true;
 }
 
 @compute @workgroup_size(GROUP)

@@ -1,10 +1,22 @@
 // Every target that each agent sees, as pairs (agent, target).
 // #use output emit tree walk spill sight
 
-fn visit(body: u32) {
-    if sight_of(body) >= 0.0 {
-        emit(vec2(probe, body));
+fn pair_with(body: u32) -> vec2<u32> {
+    return vec2(probe, body);
+}
+
+fn visit_queue() {
+    let count = start_sifting();
+    var at = 0u;
+    loop {
+        let body = keys[queue[at]].w;
+        offer(body, (sight_of(body) >= 0.0) & in_this_part(pair_with(body)));
+        at++;
+        if at >= count {
+            break;
+        }
     }
+    emit_queue();
 }
 
 @compute @workgroup_size(GROUP)

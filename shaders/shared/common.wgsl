@@ -93,11 +93,25 @@ const SPILLED: u32 = 1u;
 const CUT_SHORT: u32 = 2u;
 const INVALID_AGENTS: u32 = 3u;
 
-// Searches alternate between a cheap loop that queues what passes, and a costly one that empties the
-// queue, so that threads which share an instruction stream do the costly part together. Their loops
-// test at the end, because a software adapter runs the rest of a body after its last thread has left.
-const QUEUE: u32 = 16u;
+// A search queues candidates, then sifts the queue with one test at a time. Threads that share an
+// instruction stream so run each test together, and only as often as one of them needs it. These
+// loops test at the end, since a software adapter runs the rest of a body after all have left it.
+const QUEUE: u32 = 32u;
 var<private> queue: array<u32, QUEUE>;
+var<private> queued: u32;
+
+// Queues `entry` if `keep` is true. The queue must have room even if it is not.
+fn offer(entry: u32, keep: bool) {
+    queue[queued] = entry;
+    queued += u32(keep);
+}
+
+// Empties the queue, so that its entries can be offered again, and returns how many there were.
+fn start_sifting() -> u32 {
+    let count = queued;
+    queued = 0u;
+    return count;
+}
 
 struct Thread {
     @builtin(workgroup_id) group: vec3<u32>,

@@ -15,13 +15,28 @@ fn open_output(thread: Thread) {
     workgroupBarrier();
 }
 
-fn emit(pair: vec2<u32>) {
-    if in_this_part(pair.x * 0x01000193u + pair.y) {
-        let at = atomicAdd(&wg_count, 1u);
-        if at < GATHERED {
-            wg_pairs[at] = pair;
+// Empties the queue into the output, through the kernel's `pair_with`.
+fn emit_queue() {
+    let count = start_sifting();
+    if count == 0u {
+        return;
+    }
+    let first = atomicAdd(&wg_count, count);
+    let gathered = min(GATHERED - min(first, GATHERED), count);
+    var beyond = 0u;
+    if gathered < count {
+        beyond = reserve(count - gathered) - gathered;
+    }
+    var at = 0u;
+    loop {
+        if at < gathered {
+            wg_pairs[first + at] = pair_with(queue[at]);
         } else {
-            store(reserve(1u), pair);
+            store(beyond + at, pair_with(queue[at]));
+        }
+        at++;
+        if at >= count {
+            break;
         }
     }
 }

@@ -44,8 +44,8 @@ fn tag_meets(tag: u32, near: vec3<i32>, lo: vec3<i32>, hi: vec3<i32>) -> vec3<bo
 }
 
 // A body outside the grid searches it with a team of threads, which share out the rows. Even if
-// every bucket is full, a thread's loops then run about 25,000 times.
-const MOST_CELLS_PER_THREAD: i32 = 384;
+// every bucket is full, a thread's loops then run at most 5 * 32 times a cell.
+const MOST_CELLS_PER_THREAD: i32 = 320;
 
 // The first of the cells whose bodies can touch a box.
 fn first_cell(lo: vec3<i32>) -> vec3<i32> {

@@ -6,8 +6,8 @@
 // Set once the count is past the limit. Threads then stop, so the counter can't wrap.
 var<private> over_limit: bool;
 
-fn in_this_part(value: u32) -> bool {
-    return (scramble(value) & (params.parts - 1u)) == params.part;
+fn in_this_part(pair: vec2<u32>) -> bool {
+    return (scramble(scramble(pair.x) + pair.y) & (params.parts - 1u)) == params.part;
 }
 
 fn reserve(count: u32) -> u32 {

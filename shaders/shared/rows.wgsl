@@ -27,39 +27,36 @@ fn ring_slot(place: u32) -> u32 {
     return select(slot, slot - census[IN_GRID], slot >= census[IN_GRID]);
 }
 
-fn test_candidate(place: u32) {
-    let other = slots[ring_slot(place)].y;
-    let item = items[other];
-    // Rows can share buckets, so a body counts only in the row that it really lies in.
-    if meet(probe_item, item) & all(cell_of(fixed(item.lo)).yz == row_at(place)) {
-        test_rest(other);
-    }
+fn body_at(place: u32) -> u32 {
+    return slots[ring_slot(place)].y;
+}
+
+// Rows can share buckets, so a body counts only in the row that it really lies in.
+fn counts_here(place: u32, item: Item) -> bool {
+    return all(cell_of(fixed(item.lo)).yz == row_at(place));
+}
+
+fn may_count(place: u32) -> bool {
+    let tag = slots[ring_slot(place)].x;
+    let row = bitcast<vec2<i32>>(vec2(tag) >> (TAG_FIELDS.yz + CELL_SHIFT));
+    let both_static = (tag & (probe_flags << 30u) & TAG_STATIC) != 0u;
+    return tag_passes(tag) & all(((row ^ row_at(place)) & vec2(3)) == vec2(0)) & !both_static;
 }
 
 fn search_candidates(first: u32, end: u32) {
     var place = first;
+    if place >= end {
+        return;
+    }
     loop {
-        var waiting = 0u;
         loop {
-            if place < end {
-                let tag = slots[ring_slot(place)].x;
-                queue[waiting] = place;
-                waiting += u32(tag_passes(tag) & ((tag & (probe_flags << 30u) & TAG_STATIC) == 0u));
-            }
+            offer(place, may_count(place));
             place++;
-            if (place >= end) | (waiting == QUEUE) {
+            if (place >= end) | (queued == QUEUE) {
                 break;
             }
         }
-        loop {
-            if waiting > 0u {
-                waiting--;
-                test_candidate(queue[waiting]);
-            }
-            if waiting == 0u {
-                break;
-            }
-        }
+        visit_queue();
         if place >= end {
             break;
         }
