@@ -10,15 +10,24 @@ use crate::{Result, threads};
 const SLOTS_PER_JOB: usize = 32 * Joiner::ALIGNMENT;
 
 #[derive(Default)]
-pub(crate) struct Harvest {
-    by_job: Vec<Vec<[u32; 2]>>,
+pub(crate) struct Harvest<T = [u32; 2]> {
+    by_job: Vec<Vec<T>>,
 }
 
-/// One job's pairs.
-pub(crate) struct Basket<'a> {
-    pairs: &'a mut Vec<[u32; 2]>,
+/// One job's finds.
+pub(crate) struct Basket<'a, T = [u32; 2]> {
+    pub found: &'a mut Vec<T>,
     total: &'a AtomicUsize,
     limit: usize,
+}
+
+impl<T> Basket<'_, T> {
+    /// Counts pairs that were put into `found`. Breaks past the limit.
+    #[inline(always)]
+    pub(crate) fn count(&self, pairs: usize) -> ControlFlow<()> {
+        let over = self.total.fetch_add(pairs, Ordering::Relaxed) + pairs > self.limit;
+        if over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
 }
 
 impl Basket<'_> {
@@ -28,44 +37,43 @@ impl Basket<'_> {
         &mut self,
         offers: impl ExactSizeIterator<Item = ([u32; 2], bool)>,
     ) -> ControlFlow<()> {
-        let before = self.pairs.len();
-        self.pairs.resize(before + offers.len(), [0; 2]);
-        let (room, mut kept) = (&mut self.pairs[before..], 0);
+        let before = self.found.len();
+        self.found.resize(before + offers.len(), [0; 2]);
+        let (room, mut kept) = (&mut self.found[before..], 0);
         for (pair, keep) in offers {
             room[kept] = pair;
             kept += usize::from(keep);
         }
-        self.pairs.truncate(before + kept);
-        let over = self.total.fetch_add(kept, Ordering::Relaxed) + kept > self.limit;
-        if over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        self.found.truncate(before + kept);
+        self.count(kept)
     }
 }
 
-impl Harvest {
-    /// Runs `search` on ranges of `0..slots`, and leaves all that it finds in `pairs`.
+impl<T: Copy + Send + Sync> Harvest<T> {
+    /// Runs `search` on ranges of `0..slots`, and leaves all that it finds in `out`.
     pub(crate) fn run(
         &mut self,
         slots: usize,
         limit: usize,
-        pairs: &mut Vec<[u32; 2]>,
-        search: impl Fn(Range<usize>, &mut Basket<'_>) -> ControlFlow<()> + Sync,
+        out: &mut Vec<T>,
+        search: impl Fn(Range<usize>, &mut Basket<'_, T>) -> ControlFlow<()> + Sync,
     ) -> Result<()> {
         let (by_job, total) = (
             threads::at_least(&mut self.by_job, slots.div_ceil(SLOTS_PER_JOB)),
             &AtomicUsize::new(0),
         );
-        threads::for_each(by_job.iter_mut().enumerate(), |(job, pairs)| {
-            pairs.clear();
+        threads::for_each(by_job.iter_mut().enumerate(), |(job, found)| {
+            found.clear();
             let _ = search(
                 job * SLOTS_PER_JOB..slots.min((job + 1) * SLOTS_PER_JOB),
-                &mut Basket { pairs, total, limit },
+                &mut Basket { found, total, limit },
             );
         });
         if total.load(Ordering::Relaxed) > limit {
             self.by_job = Vec::new();
             return Err(over_pair_limit(limit));
         }
-        threads::concatenate(by_job.iter().map(Vec::as_slice), pairs);
+        threads::concatenate(by_job.iter().map(Vec::as_slice), out);
         Ok(())
     }
 }

@@ -92,17 +92,6 @@ pub(crate) fn cone_of(field_of_view: f32) -> f32 {
     if field_of_view >= std::f32::consts::TAU { ALL_ROUND } else { cosine * cosine.abs() }
 }
 
-impl AgentRecord {
-    /// The square of the distance to a target, and whether the agent sees it, layers aside.
-    #[inline(always)]
-    pub(crate) fn sight(&self, target: Vec3, index: u32) -> (f32, bool) {
-        let offset = target - self.position;
-        let (squared, ahead) = (offset.length_squared(), offset.dot(self.heading));
-        let in_view = ahead * ahead.abs() >= self.cone * squared * self.heading.length_squared();
-        (squared, in_view & (squared <= self.radius * self.radius) & (index != self.excluded))
-    }
-}
-
 pub(crate) fn over_pair_limit(limit: usize) -> Error {
     Error::new(
         ErrorKind::PairLimit,

@@ -1,111 +1,234 @@
-//! Neighbour searches on the CPU. The agents get a tree of their own, so that those close together
-//! descend the targets' tree together.
+//! Neighbour searches on the CPU. Agents are taken along the curve, so that eight that stand close
+//! together share one walk of the targets' tree, and each then tests eight targets at a time.
 
-use std::ops::{ControlFlow, Range};
+use std::cell::Cell;
+use std::ops::Range;
 
+use fearless_simd::{Level, dispatch, f32x8, mask32x8, prelude::*, u32x8};
 use glam::Vec3;
 
+use super::Lists;
 use super::agent::MOST_NEAREST;
 use crate::harvest::{Basket, Harvest};
-use crate::records::AgentRecord;
+use crate::records::{ALL_ROUND, AgentRecord};
 use crate::sort::Sorter;
-use crate::tree::{Item, Joiner, Tree};
-use crate::{Aabb3, Result};
+use crate::tree::{Item, Tree, WIDTH, along_curve, lanes};
+use crate::{Result, threads};
 
 /// Widens a radius by more than the rounding of the distance test.
 const WIDEN: f32 = 1.0 + 8.0 * f32::EPSILON;
 /// A distance whose square rounds to zero.
 const VANISHING: f32 = 1e-18;
+/// The longest list that is sorted by counting, for each entry, those below it.
+const LONGEST_RANKED: usize = 64;
+const LEAVES_PER_JOB: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct CpuNeighbours {
-    targets: Tree,
-    /// By slot, as `agents` is.
-    positions: Vec<Vec3>,
-    lookers: Tree,
-    agents: Vec<AgentRecord>,
+    tree: Tree,
+    /// The targets of each of the tree's leaf blocks, in less memory.
+    leaves: Vec<Leaf>,
+    items: Vec<Item>,
+    /// The agents along the curve.
+    order: Vec<u32>,
     sorter: Sorter,
-    harvest: Harvest,
+    harvest: Harvest<u32>,
+}
+
+/// Spare lanes are on no layer.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+struct Leaf {
+    position: [[f32; WIDTH]; 3],
+    layers: [u32; WIDTH],
+    index: [u32; WIDTH],
+}
+
+thread_local! {
+    static SCRATCH: Cell<[Vec<u32>; 2]> = const { Cell::new([Vec::new(), Vec::new()]) };
+}
+
+impl Leaf {
+    /// The squares of the distances, and which targets the agent sees within `horizon`, a square too.
+    #[inline(always)]
+    fn sight<S: Simd>(
+        &self,
+        simd: S,
+        agent: &AgentRecord,
+        horizon: f32,
+    ) -> (f32x8<S>, mask32x8<S>) {
+        let x = f32x8::load_array(simd, self.position[0]) - agent.position.x;
+        let y = f32x8::load_array(simd, self.position[1]) - agent.position.y;
+        let z = f32x8::load_array(simd, self.position[2]) - agent.position.z;
+        let squared = x * x + y * y + z * z;
+        let refused = (u32x8::load_array(simd, self.layers) & agent.mask).simd_eq(0)
+            | u32x8::load_array(simd, self.index).simd_eq(agent.excluded);
+        let mut seen = squared.simd_le(horizon) & !refused;
+        if agent.cone != ALL_ROUND {
+            let ahead = x * agent.heading.x + y * agent.heading.y + z * agent.heading.z;
+            seen &= (ahead * ahead.abs())
+                .simd_ge(squared * agent.cone * agent.heading.length_squared());
+        }
+        (squared, seen)
+    }
+}
+
+fn widened(radius: f32) -> f32 {
+    radius * WIDEN + VANISHING
 }
 
 impl CpuNeighbours {
     pub(super) fn build(&mut self, count: usize, target: impl Fn(usize) -> Item + Sync) {
-        self.targets.reorder(&mut self.sorter, count, |index| Some(target(index).min));
-        self.targets.fill(&mut self.positions, |index| (target(index), target(index).min));
+        self.tree.reorder(&mut self.sorter, count, |index| Some(target(index).min));
+        self.tree.fill(&mut self.items, |index| (target(index), target(index)));
+        self.leaves.resize(count.div_ceil(WIDTH), Leaf::default());
+        let slots = self
+            .items
+            .chunks(LEAVES_PER_JOB * WIDTH)
+            .zip(self.tree.order().chunks(LEAVES_PER_JOB * WIDTH));
+        threads::for_each(
+            self.leaves.chunks_mut(LEAVES_PER_JOB).zip(slots),
+            |(leaves, (items, order))| {
+                for (leaf, (items, order)) in
+                    leaves.iter_mut().zip(items.chunks(WIDTH).zip(order.chunks(WIDTH)))
+                {
+                    leaf.layers = [0; WIDTH];
+                    for (lane, (item, &index)) in items.iter().zip(order).enumerate() {
+                        (0..3).for_each(|axis| leaf.position[axis][lane] = item.min[axis]);
+                        (leaf.layers[lane], leaf.index[lane]) = (item.layers, index);
+                    }
+                }
+            },
+        );
     }
 
-    /// Leaves (agent, target) in `pairs`; an agent's `nearest`, if that is not 0, come in order.
+    /// Finds each agent's `nearest` targets, or if that is 0 all that it sees.
     pub(super) fn search(
         &mut self,
         agents: &[AgentRecord],
         nearest: usize,
         limit: usize,
-        pairs: &mut Vec<[u32; 2]>,
+        lists: &mut Lists,
     ) -> Result<()> {
-        self.lookers.reorder(&mut self.sorter, agents.len(), |index| Some(agents[index].position));
-        self.lookers.fill(&mut self.agents, |index| {
-            let (agent, reach) = (agents[index], agents[index].radius * WIDEN + VANISHING);
-            (
-                Item {
-                    min: agent.position - reach,
-                    layers: u32::MAX,
-                    max: agent.position + reach,
-                    mask: agent.mask,
-                },
-                agent,
-            )
-        });
+        along_curve(
+            &mut self.sorter,
+            agents.len(),
+            |index| Some(agents[index].position),
+            &mut self.order,
+        );
         let mut harvest = std::mem::take(&mut self.harvest);
-        let outcome = harvest.run(agents.len(), limit, pairs, |slots, basket| match nearest {
-            0 => self.within(slots, basket),
-            _ => slots.into_iter().try_for_each(|slot| self.nearest(slot, nearest, basket)),
-        });
+        let search = |slots: Range<usize>, basket: &mut Basket<'_, u32>| {
+            let mut scratch = SCRATCH.take();
+            let flow = self.order[slots].chunks(WIDTH).try_for_each(|indices| {
+                let mut group = [AgentRecord::default(); WIDTH];
+                group
+                    .iter_mut()
+                    .zip(indices)
+                    .for_each(|(agent, &index)| *agent = agents[index as usize]);
+                let (group, out) = (&group[..indices.len()], &mut *basket.found);
+                let before = out.len() + group.len();
+                match nearest {
+                    0 => {
+                        dispatch!(Level::new(), simd => self.within(simd, group, &mut scratch, out))
+                    }
+                    k => group.iter().for_each(
+                        |agent| dispatch!(Level::new(), simd => self.nearest(simd, agent, k, out)),
+                    ),
+                }
+                basket.count(basket.found.len() - before)
+            });
+            SCRATCH.set(scratch);
+            flow
+        };
+        let outcome =
+            lists.write(&self.order, |entries| harvest.run(agents.len(), limit, entries, search));
         self.harvest = harvest;
         outcome
     }
 
-    fn within(&self, slots: Range<usize>, basket: &mut Basket<'_>) -> ControlFlow<()> {
-        let (agents, targets) = (self.lookers.order(), self.targets.order());
-        Joiner::new(&self.lookers, &self.targets).run(slots, |lookers, seen| {
-            basket.extend(lookers.iter().zip(seen).map(|(&looker, &seen)| {
-                let (looker, seen) = (looker as usize, seen as usize);
-                (
-                    [agents[looker], targets[seen]],
-                    self.agents[looker].sight(self.positions[seen], targets[seen]).1,
-                )
-            }))
-        })
+    #[inline(always)]
+    fn within<S: Simd>(
+        &self,
+        simd: S,
+        group: &[AgentRecord],
+        [leaves, seen]: &mut [Vec<u32>; 2],
+        out: &mut Vec<u32>,
+    ) {
+        let mut probe = Item { layers: u32::MAX, ..Item::NONE };
+        for agent in group {
+            let reach = Vec3::splat(widened(agent.radius));
+            (probe.min, probe.max) =
+                (probe.min.min(agent.position - reach), probe.max.max(agent.position + reach));
+            probe.mask |= agent.mask;
+        }
+        self.tree.leaves_meeting(simd, &probe, leaves);
+        let seen = threads::at_least(seen, (leaves.len() + 1) * WIDTH);
+        for agent in group {
+            let mut count = 0;
+            for &leaf in leaves.iter() {
+                let leaf = &self.leaves[leaf as usize];
+                let (_, visible) = leaf.sight(simd, agent, agent.radius * agent.radius);
+                u32x8::load_array(simd, leaf.index)
+                    .compress(visible)
+                    .store_slice(&mut seen[count..count + WIDTH]);
+                count += visible.to_bitmask().count_ones() as usize;
+            }
+            out.push(count as u32);
+            append_sorted(simd, seen, count, out);
+        }
     }
 
-    fn nearest(&self, slot: usize, k: usize, basket: &mut Basket<'_>) -> ControlFlow<()> {
-        let agent = &self.agents[slot];
+    #[inline(always)]
+    fn nearest<S: Simd>(&self, simd: S, agent: &AgentRecord, k: usize, out: &mut Vec<u32>) {
         // The bits of the squared distance, then the index: in order of both.
         let (mut best, mut held) = ([0_u64; MOST_NEAREST + 1], 0);
-        let mut horizon = agent.radius * WIDEN + VANISHING;
-        self.targets.nearest_slots(
-            Aabb3::new(agent.position, agent.position),
-            agent.mask,
-            horizon,
-            |slot| {
-                let index = self.targets.order()[slot];
-                if let (squared, true) = agent.sight(self.positions[slot], index) {
+        let mut horizon = agent.radius * agent.radius;
+        let probe =
+            Item { min: agent.position, layers: u32::MAX, max: agent.position, mask: agent.mask };
+        self.tree.nearest_nodes(
+            simd,
+            1,
+            &probe,
+            widened(agent.radius),
+            #[inline(always)]
+            |leaf| {
+                let leaf = &self.leaves[leaf];
+                let (squared, visible) = leaf.sight(simd, agent, horizon);
+                for lane in lanes(visible.to_bitmask() as u32) {
                     let (entry, mut place) =
-                        (u64::from(squared.to_bits()) << 32 | u64::from(index), held);
+                        (crate::sort::entry(squared[lane].to_bits(), leaf.index[lane]), held);
                     while place > 0 && entry < best[place - 1] {
                         best[place] = best[place - 1];
                         place -= 1;
                     }
                     (best[place], held) = (entry, k.min(held + 1));
-                    if held == k {
-                        horizon =
-                            f32::from_bits((best[k - 1] >> 32) as u32).sqrt() * WIDEN + VANISHING;
-                    }
                 }
-                horizon
+                if held == k {
+                    horizon = f32::from_bits(crate::sort::key(best[k - 1]));
+                }
+                widened(horizon.sqrt())
             },
         );
-        basket.extend(
-            best[..held].iter().map(|&entry| ([self.lookers.order()[slot], entry as u32], true)),
-        )
+        out.push(held as u32);
+        out.extend(best[..held].iter().map(|&entry| entry as u32));
+    }
+}
+
+/// Appends the first `count` of `values`, which all differ and are below 2³¹, in order. There is room for eight more.
+#[inline(always)]
+fn append_sorted<S: Simd>(simd: S, values: &[u32], count: usize, out: &mut Vec<u32>) {
+    let start = out.len();
+    out.extend_from_slice(&values[..count]);
+    let sorted = &mut out[start..];
+    if count > LONGEST_RANKED {
+        return sorted.sort_unstable();
+    }
+    for first in (0..count).step_by(WIDTH) {
+        let eight = u32x8::from_slice(simd, &values[first..first + WIDTH]);
+        let mut ranks = u32x8::splat(simd, 0);
+        for &value in &values[..count] {
+            ranks -= eight.cast_signed().simd_gt(value.cast_signed()).to_vector().cast_unsigned();
+        }
+        (0..WIDTH.min(count - first)).for_each(|lane| sorted[ranks[lane] as usize] = eight[lane]);
     }
 }

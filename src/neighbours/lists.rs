@@ -1,22 +1,38 @@
 //! One list of indices for each agent or body.
 
+use crate::Result;
 use crate::sort::{Sorter, sort_pairs};
 
 /// The targets that each agent sees, as indices into the slice that was built.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default)]
 pub struct Lists {
-    /// Where each list ends in `entries`.
-    ends: Vec<u32>,
+    /// Where each list starts and ends in `entries`, which need not be in order or without gaps.
+    spans: Vec<[u32; 2]>,
     entries: Vec<u32>,
+    total: usize,
+}
+
+impl PartialEq for Lists {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl Eq for Lists {}
+
+impl std::fmt::Debug for Lists {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list().entries(self.iter()).finish()
+    }
 }
 
 impl Lists {
     /// One agent's list. It is empty if there is no such agent.
     #[inline]
     pub fn get(&self, agent: usize) -> &[u32] {
-        let Some(&end) = self.ends.get(agent) else { return &[] };
-        let start = agent.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.entries[start as usize..end as usize]
+        self.spans
+            .get(agent)
+            .map_or(&[], |&[start, end]| &self.entries[start as usize..end as usize])
     }
 
     /// Every agent's list, in order.
@@ -26,17 +42,17 @@ impl Lists {
 
     /// The number of lists.
     pub fn len(&self) -> usize {
-        self.ends.len()
+        self.spans.len()
     }
 
     /// Whether there is no list at all.
     pub fn is_empty(&self) -> bool {
-        self.ends.is_empty()
+        self.spans.is_empty()
     }
 
     /// The number of entries in all the lists.
     pub fn total(&self) -> usize {
-        self.entries.len()
+        self.total
     }
 
     /// Makes `count` lists of the second members of `pairs`, sorted or else in the order given.
@@ -48,10 +64,30 @@ impl Lists {
         sorted: bool,
     ) {
         sort_pairs(sorter, pairs, count, sorted, &mut self.entries, |[_, entry]| entry);
-        self.ends.clear();
-        self.ends.resize(count, 0);
-        pairs.iter().for_each(|&[list, _]| self.ends[list as usize] += 1);
+        self.spans.clear();
+        self.spans.resize(count, [0; 2]);
+        pairs.iter().for_each(|&[list, _]| self.spans[list as usize][1] += 1);
         let mut end = 0;
-        self.ends.iter_mut().for_each(|length| (end, *length) = (end + *length, end + *length));
+        self.spans.iter_mut().for_each(|span| (*span, end) = ([end, end + span[1]], end + span[1]));
+        self.total = pairs.len();
+    }
+
+    /// Has `write` put down the lists of `agents`, which are all of them, each after its length.
+    pub(super) fn write(
+        &mut self,
+        agents: &[u32],
+        write: impl FnOnce(&mut Vec<u32>) -> Result<()>,
+    ) -> Result<()> {
+        self.spans.clear();
+        write(&mut self.entries)?;
+        self.spans.resize(agents.len(), [0; 2]);
+        let mut end = 0;
+        for &agent in agents {
+            let start = end + 1;
+            end = start + self.entries[end as usize];
+            self.spans[agent as usize] = [start, end];
+        }
+        self.total = self.entries.len() - agents.len();
+        Ok(())
     }
 }

@@ -173,13 +173,15 @@ impl<V: Vector> Neighbours<V> {
                     self.cpu.build(self.targets.len(), |index| self.targets[index].item())
                 });
             }
+            let limit = self.engine.pair_limit();
             stats.timed(Stage::Search, |_| {
-                self.cpu.search(agents, nearest, self.engine.pair_limit(), &mut self.pairs)
+                self.cpu.search(agents, nearest, limit, &mut self.lists)
             })?;
+        } else {
+            stats.timed(Stage::Lists, |_| {
+                self.lists.fill(&mut self.sorter, &self.pairs, agents.len(), nearest == 0)
+            });
         }
-        stats.timed(Stage::Lists, |_| {
-            self.lists.fill(&mut self.sorter, &self.pairs, agents.len(), nearest == 0)
-        });
         stats.add_time(Stage::Broad, started.elapsed());
         self.stats = stats;
         Ok(&self.lists)

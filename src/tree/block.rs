@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use crate::Aabb3;
 
-pub(super) const WIDTH: usize = 8;
+pub(crate) const WIDTH: usize = 8;
 
 /// A box with its collision filter. In an inner node the filter is the OR of those below.
 ///
@@ -127,6 +127,29 @@ impl Block {
     }
 }
 
+/// Fills each block with eight of `items`.
+pub(super) fn transpose(items: &[Item], blocks: &mut [Block]) {
+    let (rows, _) = bytemuck::cast_slice::<Item, [u32; WIDTH]>(items).as_chunks::<WIDTH>();
+    dispatch!(Level::new(), simd => {
+        for (block, rows) in blocks.iter_mut().zip(rows) {
+            let mut words = [u32x8::splat(simd, 0); WIDTH];
+            (0..WIDTH).for_each(|row| words[row] = u32x8::load_array(simd, rows[row]));
+            // Three perfect shuffles transpose eight rows of eight.
+            for _ in 0..3 {
+                let before = words;
+                for row in 0..WIDTH / 2 {
+                    (words[2 * row], words[2 * row + 1]) = before[row].interleave(before[row + WIDTH / 2]);
+                }
+            }
+            for axis in 0..3 {
+                block.min[axis] = bytemuck::cast(words[axis].to_array());
+                block.max[axis] = bytemuck::cast(words[4 + axis].to_array());
+            }
+            (block.layers, block.mask) = (words[3].to_array(), words[7].to_array());
+        }
+    });
+}
+
 /// Makes each lane of `parents` the union of one block of `children`.
 pub(super) fn enclose(children: &[Block], parents: &mut [Block]) {
     dispatch!(Level::new(), simd => {
@@ -140,7 +163,7 @@ pub(super) fn enclose(children: &[Block], parents: &mut [Block]) {
 
 /// The indices of the set bits, lowest first.
 #[inline(always)]
-pub(super) fn lanes(mut bits: u32) -> impl Iterator<Item = usize> {
+pub(crate) fn lanes(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % WIDTH);
         bits &= bits.wrapping_sub(1);

@@ -1,7 +1,7 @@
 //! Positions along the Hilbert curve, by Hamilton's state machine ("Compact Hilbert Indices",
 //! 2006), tabulated six bits at a time.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 pub(super) const KEY_BITS: u32 = 24;
 
@@ -53,8 +53,9 @@ const fn tabulate(dim: u32) -> Table {
 /// The curve laid over a box, with square cells. Points outside take the nearest cell.
 #[derive(Clone, Copy)]
 pub(super) struct Curve {
-    origin: Vec3,
+    origin: Vec3A,
     scale: f32,
+    last: Vec3A,
     /// The two axes that a flat set spreads along.
     plane: Option<[usize; 2]>,
 }
@@ -66,16 +67,20 @@ impl Curve {
         let thin = half.min_position();
         let plane =
             (half[thin] <= half.max_element() * FLAT).then_some([(thin + 1) % 3, (thin + 2) % 3]);
-        let cells = if plane.is_some() { 4096.0 } else { 256.0 };
-        Self { origin: min, scale: (0.5 * cells / half.max_element()).min(f32::MAX), plane }
+        let last = if plane.is_some() { 4095.0 } else { 255.0 };
+        let scale = (0.5 * last / half.max_element()).min(f32::MAX);
+        Self { origin: min.into(), scale, last: Vec3A::splat(last), plane }
     }
 
     #[inline(always)]
     pub(super) fn key(&self, point: Vec3) -> u32 {
-        let cell = ((point - self.origin) * self.scale).to_array();
+        let cell =
+            ((Vec3A::from(point) - self.origin) * self.scale).max(Vec3A::ZERO).min(self.last);
+        // Adding 2²³ leaves the nearest whole number in the low bits, with no conversion.
+        let cell = (cell + 8_388_608.0).to_array().map(f32::to_bits);
         match self.plane {
-            Some(axes) => follow(&SQUARE, axes.map(|axis| u32::from(cell[axis] as u16).min(4095))),
-            None => follow(&CUBE, cell.map(|along| u32::from(along as u8))),
+            Some(axes) => follow(&SQUARE, axes.map(|axis| cell[axis % 3])),
+            None => follow(&CUBE, cell),
         }
     }
 }

@@ -12,15 +12,19 @@ mod join;
 mod order;
 mod walk;
 
-pub(crate) use block::Item;
+pub(crate) use block::{Item, WIDTH, lanes};
 pub(crate) use join::Joiner;
+pub(crate) use order::along_curve;
 
 use crate::sort::Sorter;
 use crate::{Aabb3, threads};
-use block::{Block, WIDTH};
+use block::Block;
 
 /// Leaf blocks that one thread fills at a time. A multiple of [`WIDTH`].
 const BLOCKS_PER_JOB: usize = 512;
+
+/// Items fetched in one tight loop, so that their cache misses overlap.
+const GATHERED: usize = 128;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tree {
@@ -55,7 +59,7 @@ impl Tree {
         count: usize,
         center: impl Fn(usize) -> Option<glam::Vec3> + Sync,
     ) {
-        order::along_curve(sorter, count, center, &mut self.order);
+        along_curve(sorter, count, center, &mut self.order);
     }
 
     /// Sets every box from `fetch`, whose second result goes to `extras` by slot.
@@ -72,15 +76,14 @@ impl Tree {
             leaves.chunks_mut(BLOCKS_PER_JOB).zip(parents.chunks_mut(BLOCKS_PER_JOB / WIDTH));
         let jobs = blocks.zip(self.order.chunks(slots).zip(extras.chunks_mut(slots)));
         threads::for_each(jobs, |((leaves, parents), (order, extras))| {
-            for (leaf, (order, extras)) in
-                leaves.iter_mut().zip(order.chunks(WIDTH).zip(extras.chunks_mut(WIDTH)))
-            {
-                for (lane, (&index, extra)) in order.iter().zip(extras).enumerate() {
-                    let item;
-                    (item, *extra) = fetch(index as usize);
-                    leaf.set(lane, item);
+            let slots = order.chunks(GATHERED).zip(extras.chunks_mut(GATHERED));
+            let mut items = [Item::NONE; GATHERED];
+            for (leaves, (order, extras)) in leaves.chunks_mut(GATHERED / WIDTH).zip(slots) {
+                for ((item, extra), &index) in items.iter_mut().zip(extras).zip(order) {
+                    (*item, *extra) = fetch(index as usize);
                 }
-                (order.len()..WIDTH).for_each(|lane| leaf.set(lane, Item::NONE));
+                items[order.len()..].fill(Item::NONE);
+                block::transpose(&items, leaves);
             }
             block::enclose(leaves, parents);
         });

@@ -13,8 +13,12 @@ const SAMPLES: usize = 256;
 /// The longest run of equal keys that is left in index order: two leaves.
 const LONGEST_TIE: usize = 16;
 
+thread_local! {
+    static TIED_POINTS: std::cell::Cell<Vec<Vec3>> = const { std::cell::Cell::new(Vec::new()) };
+}
+
 /// Fills `order` with the indices below `count` that have a point.
-pub(super) fn along_curve(
+pub(crate) fn along_curve(
     sorter: &mut Sorter,
     count: usize,
     point: impl Fn(usize) -> Option<Vec3> + Sync,
@@ -29,7 +33,11 @@ pub(super) fn along_curve(
         }
     };
     sorter.sort(count, KEY_BITS, produce, order, |entries, spare, order| {
-        break_ties(entries, spare, &|entry| point(entry as u32 as usize).unwrap_or_default());
+        let mut points = TIED_POINTS.take();
+        break_ties(entries, spare, &mut points, &|entry| {
+            point(entry as u32 as usize).unwrap_or_default()
+        });
+        TIED_POINTS.set(points);
         order.iter_mut().zip(entries).for_each(|(index, entry)| *index = *entry as u32);
     });
 }
@@ -54,8 +62,13 @@ fn sampled_curve(count: usize, point: &impl Fn(usize) -> Option<Vec3>) -> Curve 
     Curve::over(min, max)
 }
 
-/// Each round narrows a tie's box at least 256 times, so the range of `f32` bounds the depth.
-fn break_ties(entries: &mut [Entry], spare: &mut [Entry], point: &impl Fn(Entry) -> Vec3) {
+/// Each round narrows a tie's box about 255 times, so the range of `f32` bounds the depth.
+fn break_ties(
+    entries: &mut [Entry],
+    spare: &mut [Entry],
+    points: &mut Vec<Vec3>,
+    point: &impl Fn(Entry) -> Vec3,
+) {
     let mut start = 0;
     while start + LONGEST_TIE < entries.len() {
         let shared = key(entries[start]);
@@ -66,14 +79,18 @@ fn break_ties(entries: &mut [Entry], spare: &mut [Entry], point: &impl Fn(Entry)
         let length = entries[start..].partition_point(|&entry| key(entry) == shared);
         let (tie, spare) = (&mut entries[start..start + length], &mut spare[..length]);
         start += length;
-        let points = tie.iter().map(|&entry| point(entry));
+        points.clear();
+        points.extend(tie.iter().map(|&entry| point(entry)));
         let (min, max) = points
-            .fold((Vec3::MAX, Vec3::MIN), |(min, max), point| (min.min(point), max.max(point)));
+            .iter()
+            .fold((Vec3::MAX, Vec3::MIN), |(min, max), &point| (min.min(point), max.max(point)));
         let curve = Curve::over(min, max);
-        tie.iter_mut().for_each(|old| *old = entry(curve.key(point(*old)), *old as u32));
+        tie.iter_mut()
+            .zip(&*points)
+            .for_each(|(old, &point)| *old = entry(curve.key(point), *old as u32));
         if tie.iter().any(|&entry| key(entry) != key(tie[0])) {
             sort_by_key(tie, spare, KEY_BITS);
-            break_ties(tie, spare, point);
+            break_ties(tie, spare, points, point);
         }
     }
 }

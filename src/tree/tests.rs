@@ -73,7 +73,7 @@ fn walks_match_brute_force_after_updates() {
         }
         for probe in boxes(rng, 40) {
             let [mut touched, mut near, mut passed] = [vec![], vec![], vec![]];
-            let _ = tree.overlapping(probe, |index| {
+            let _ = tree.meeting(Item::new(probe), |index| {
                 touched.push(index);
                 ControlFlow::Continue(())
             });

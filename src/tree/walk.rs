@@ -15,15 +15,6 @@ const STACK: usize = 80;
 const SHORTEN: f32 = 1.0 - 8.0 * f32::EPSILON;
 
 impl Tree {
-    /// Visits the index of every item that touches `aabb`.
-    pub(crate) fn overlapping(
-        &self,
-        aabb: Aabb3,
-        visit: impl FnMut(u32) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        self.meeting(Item::new(aabb), visit)
-    }
-
     /// Visits the index of every item that touches `probe` and agrees with its filter.
     pub(crate) fn meeting(
         &self,
@@ -32,12 +23,30 @@ impl Tree {
     ) -> ControlFlow<()> {
         let visit = |slot: usize| if visit(self.order[slot]).is_break() { -1.0 } else { 0.0 };
         let limit = dispatch!(Level::new(), simd => self.best_first(
+            0,
             0.0,
             #[inline(always)]
             |block, _| (block.meets(simd, &probe), [0.0; WIDTH]),
             visit,
         ));
         if limit < 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    /// Lists the leaf blocks that hold an item that may meet `probe`.
+    #[inline(always)]
+    pub(crate) fn leaves_meeting<S: Simd>(&self, simd: S, probe: &Item, leaves: &mut Vec<u32>) {
+        leaves.clear();
+        let visit = |leaf| {
+            leaves.push(leaf as u32);
+            0.0
+        };
+        self.best_first(
+            1,
+            0.0,
+            #[inline(always)]
+            |block, _| (block.meets(simd, probe), [0.0; WIDTH]),
+            visit,
+        );
     }
 
     /// Visits items within `max_distance` of `aabb`, nearer ones early. `visit` returns the new
@@ -59,22 +68,37 @@ impl Tree {
         max_distance: f32,
         visit: impl FnMut(usize) -> f32,
     ) {
-        let probe = Item::new(aabb);
-        dispatch!(Level::new(), simd => self.best_first(
+        let probe = Item { mask, ..Item::new(aabb) };
+        dispatch!(Level::new(), simd => self.nearest_nodes(simd, 0, &probe, max_distance, visit));
+    }
+
+    /// As [`Self::nearest_slots`], for the nodes of a height: slots at 0, and leaf blocks at 1.
+    #[inline(always)]
+    pub(crate) fn nearest_nodes<S: Simd>(
+        &self,
+        simd: S,
+        height: u32,
+        probe: &Item,
+        max_distance: f32,
+        visit: impl FnMut(usize) -> f32,
+    ) {
+        self.best_first(
+            height,
             max_distance,
             #[inline(always)]
             |block, limit| {
                 let mut squared = f32x8::splat(simd, 0.0);
                 for axis in 0..3 {
-                    let (low, high) = block.shifts(simd, &probe, axis);
+                    let (low, high) = block.shifts(simd, probe, axis);
                     let gap = low.max(-high).max(0.0);
                     squared += gap * gap;
                 }
                 let distance = squared.min(f32::MAX).sqrt() * SHORTEN;
-                (distance.simd_le(limit).to_bitmask() as u32 & block.on_layers(simd, mask), distance.to_array())
+                let near = distance.simd_le(limit).to_bitmask() as u32;
+                (near & block.on_layers(simd, probe.mask), distance.to_array())
             },
             visit,
-        ));
+        );
     }
 
     /// Visits items that `start + t * motion` touches for a `t` in `0..=max_t`, earlier ones early.
@@ -100,6 +124,7 @@ impl Tree {
     ) {
         let (probe, inverse) = (Item::new(start), motion.recip());
         dispatch!(Level::new(), simd => self.best_first(
+            0,
             max_t,
             #[inline(always)]
             |block, limit| {
@@ -122,10 +147,11 @@ impl Tree {
     }
 
     /// Depth first, the child of least cost first, past every node that costs more than the limit.
-    /// Returns the last limit.
+    /// Visits the nodes of height `floor`, and returns the last limit.
     #[inline(always)]
     fn best_first(
         &self,
+        floor: u32,
         mut limit: f32,
         test: impl Fn(&Block, f32) -> (u32, [f32; WIDTH]),
         mut visit: impl FnMut(usize) -> f32,
@@ -139,7 +165,7 @@ impl Tree {
             if cost > limit {
                 continue;
             }
-            if height == 0 {
+            if height == floor {
                 limit = visit(node as usize);
                 continue;
             }
