@@ -58,7 +58,7 @@ fn compare(arguments: &Arguments) -> Outcome {
             if error.downcast_ref().map(jostle::Error::kind) == Some(ErrorKind::NoAdapter) =>
         {
             println!("\nOnly the CPU runs, as {error}.");
-            return run_on(Backend::cpu(), image).map(drop);
+            return run_on(Backend::auto(), image).map(drop);
         }
         outcome => outcome?,
     };

@@ -202,7 +202,7 @@ fn stage<V: Space>(scene: &Scene<V>) -> Stage {
         // The camera stands clear of any giants.
         let moving = scene.bodies.iter().filter(|body| !body.is_static);
         let largest = moving.map(|body| scene.forms[body.form].reach()).fold(0.0, f32::max);
-        let distance = (3.0 * span + 6.0).min(34.0).max(6.5 * largest);
+        let distance = (3.0 * span + 6.0).min(34.0).max(1.9 * largest);
         (0.0, 1.0, Camera::new(center, distance, 0.58))
     } else {
         let camera = Camera::new(center - Vec3::Y * 0.1 * span, 5.2 * span + 4.0, 0.42);
