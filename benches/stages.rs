@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use jostle::{Agent, Backend, Bounds, BroadPhase, Neighbours, Result, Stats, Target};
+use jostle::{Agent, Backend, BroadPhase, Neighbours, Result, Stats, Target};
 use jostle_scenes::{AnyScene, Kind, Scene, Space};
 
 const WARM_UP: usize = 2;
@@ -41,10 +41,7 @@ fn broad<V: Space>(case: &str, mut scene: Scene<V>, backend: &Backend) -> Result
     let mut broad = BroadPhase::new(backend.clone())?;
     report(case, || {
         scene.advance();
-        let bounds = |body: &jostle_scenes::Body<V>| {
-            Bounds::new(scene.aabb(body), scene.sphere(body)).with_static(body.is_static)
-        };
-        let found = broad.find_pairs(&scene.bodies.iter().map(bounds).collect::<Vec<_>>())?.len();
+        let found = broad.find_pairs(&scene.bounds())?.len();
         Ok((found, *broad.stats()))
     })
 }

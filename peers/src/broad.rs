@@ -4,7 +4,7 @@
 //! is part of our time and not of parry's.
 
 use anyhow::{Result, ensure};
-use jostle::{Backend, Bounds, BroadPhase, Vector};
+use jostle::{Backend, BroadPhase, Vector};
 use jostle_scenes::Scene;
 
 use super::V;
@@ -30,11 +30,7 @@ pub fn compare(run: &mut Run, mut scene: Scene<V>, backend: Backend) -> Result<(
 
     while run.next_frame(WARM_UP, FRAMES) {
         scene.advance();
-        let bounds: Vec<_> = (scene.bodies.iter())
-            .map(|body| {
-                Bounds::new(scene.aabb(body), scene.sphere(body)).with_static(body.is_static)
-            })
-            .collect();
+        let bounds = scene.bounds();
         let pairs = run.ours(|| ours.find_pairs(&bounds))?;
         run.note = format!("{} pairs on {}", pairs.len(), info.name());
 

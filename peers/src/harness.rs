@@ -12,7 +12,7 @@ use serde_json::json;
 pub struct Options {
     /// Run the cases whose name contains this, such as `broad/cpu` or `pile`
     #[arg(default_value = "", hide_default_value = true)]
-    filter: String,
+    pub filter: String,
     /// Print one JSON object a case, with times in seconds
     #[arg(long)]
     json: bool,
@@ -135,6 +135,13 @@ impl Run {
         self.ours.time(counted, work)
     }
 
+    /// Notes a time of ours that was taken elsewhere.
+    pub fn ours_took(&mut self, seconds: f64) {
+        if self.every(1) {
+            self.ours.add(seconds);
+        }
+    }
+
     /// Times the named peer's side of this frame.
     pub fn peer<R>(&mut self, name: &'static str, work: impl FnOnce() -> R) -> R {
         let known = self.peers.iter().position(|(known, _)| *known == name);
@@ -157,9 +164,13 @@ impl Times {
         let result = black_box(work());
         let seconds = start.elapsed().as_secs_f64();
         if counted {
-            self.0.insert(self.0.partition_point(|&time| time < seconds), seconds);
+            self.add(seconds);
         }
         result
+    }
+
+    fn add(&mut self, seconds: f64) {
+        self.0.insert(self.0.partition_point(|&time| time < seconds), seconds);
     }
 
     fn median(&self) -> f64 {

@@ -2,6 +2,7 @@
 
 #![expect(clippy::duplicate_mod, reason = "parry and rapier have a crate for each dimension")]
 
+mod device;
 mod harness;
 mod narrow;
 mod neighbours;
@@ -52,7 +53,18 @@ fn main() -> ExitCode {
     let options = Options::parse();
     let counts = options.bodies.clone();
     let scenes = || Kind::ALL.into_iter().flat_map(|kind| counts.iter().map(move |&n| (kind, n)));
+    let asked_for_device = options.filter.starts_with("device");
     let mut bench = Bench::new(options);
+
+    // A software adapter's times say nothing of a GPU's, so there these run only by name.
+    if asked_for_device || device::is_hardware() {
+        for (kind, n) in scenes() {
+            bench.case(&format!("device/{kind}/{n}"), |run| match kind.build(n) {
+                AnyScene::Dim2(scene) => device::measure(run, scene),
+                AnyScene::Dim3(scene) => device::measure(run, scene),
+            });
+        }
+    }
 
     for (name, backend) in BACKENDS {
         for (kind, n) in scenes() {

@@ -1,7 +1,7 @@
 //! Bodies and their motion.
 
 use jostle::glam::Vec3;
-use jostle::{Aabb, Pose, Result, Shape, Sphere};
+use jostle::{Aabb, Bounds, Pose, Result, Shape, Sphere};
 
 use crate::{Form, Space};
 
@@ -58,6 +58,14 @@ impl<V: Space> Scene<V> {
         if !self.bodies[body].is_static {
             self.bodies[body].shift(offset);
         }
+    }
+
+    /// Every body as the broad phase takes it.
+    pub fn bounds(&self) -> Vec<Bounds<V>> {
+        let bounds = |body: &Body<V>| {
+            Bounds::new(self.aabb(body), self.sphere(body)).with_static(body.is_static)
+        };
+        self.bodies.iter().map(bounds).collect()
     }
 
     /// The tight box about a body.
