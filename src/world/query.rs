@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use super::bounds::Records;
 use super::store::View;
 use super::{BodyId, World};
 use crate::space::check_point;
@@ -27,7 +28,7 @@ use crate::{Aabb, Aabb3, Contact, Error, Hit, Posed, Ray, Result, Shape, Vector,
 /// ```
 #[derive(Clone, Copy)]
 pub struct Query<'a, V: Vector> {
-    world: &'a World<V>,
+    records: &'a Records,
     bodies: View<'a, V>,
     tree: &'a Tree,
     loose: &'a [u32],
@@ -41,7 +42,7 @@ impl<V: Vector> World<V> {
         let bodies = self.bodies.view();
         let index = self.tree.get(bodies);
         Query {
-            world: self,
+            records: &self.records,
             bodies,
             tree: &index.tree,
             loose: &index.loose,
@@ -232,7 +233,7 @@ impl<'a, V: Vector> Query<'a, V> {
     }
 
     fn outside_tree(&self) -> impl Iterator<Item = u32> {
-        self.loose.iter().copied().chain(self.world.records.unbounded())
+        self.loose.iter().copied().chain(self.records.unbounded())
     }
 
     fn admitted(&self, index: u32) -> Option<(BodyId, Posed<'a, V>)> {
