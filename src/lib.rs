@@ -60,3 +60,7 @@ pub use cast::{Hit, Hit2, Hit3, Impact, Impact2, Impact3, Ray, Ray2, Ray3};
 #[cfg(all(doctest, feature = "gpu"))]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -29,22 +29,20 @@ pub(crate) fn unique() -> u64 {
 
 impl Engine {
     pub(crate) fn new(backend: Backend, dim: usize) -> Result<Self> {
-        let (device, reason) = match backend.device() {
-            None => (None, backend.reason.to_owned()),
-            Some(Err(error)) if backend.falls_back => (None, error.to_string()),
-            Some(Err(error)) => return Err(error.clone()),
-            Some(Ok(gpu)) => {
-                let reason = backend.reason.to_owned();
-                let info = BackendInfo {
-                    name: gpu.name(),
-                    reason,
-                    is_gpu: true,
-                    is_hardware: gpu.is_hardware(),
-                };
-                (
-                    Some((gpu.clone(), info)),
-                    "the number of bodies is below the GPU threshold or above its limit".to_owned(),
-                )
+        let opened = match backend.device() {
+            Some(Err(error)) if !backend.falls_back => return Err(error.clone()),
+            opened => opened,
+        };
+        let device = opened.and_then(|opened| opened.as_ref().ok()).cloned().map(|gpu| {
+            let (name, reason) = (gpu.name(), backend.reason.to_owned());
+            let info = BackendInfo { name, reason, is_gpu: true, is_hardware: gpu.is_hardware() };
+            (gpu, info)
+        });
+        let reason = match opened {
+            None => backend.reason.to_owned(),
+            Some(Err(error)) => error.to_string(),
+            Some(Ok(_)) => {
+                "the scene is below the GPU threshold, or too large for the device".to_owned()
             }
         };
         let name = format!(

@@ -3,7 +3,7 @@
 use super::column::bind_all;
 use super::{AgentSource, GpuPairs, Source};
 use crate::gpu::{Binding, Feed, Gpu, Index, Params, Recorder};
-use crate::neighbours::{check_field_of_view, check_k};
+use crate::neighbours::agent::{check_field_of_view, check_k};
 use crate::records::cone_of;
 use crate::space::check_length;
 use crate::{Error, Result, Vector};

@@ -13,6 +13,7 @@ use crate::shared::Shared;
 use crate::{Result, threads};
 
 const BODIES_PER_JOB: usize = 16_384;
+const BYTES_PER_JOB: usize = 3 << 18;
 
 /// `Change` of `shaders/apply_changes.wgsl`. Their list starts with its length, padded to 16 bytes.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -127,12 +128,20 @@ pub(super) fn write<S: Sync, T: Pod>(
     };
     let view = recorder.gpu.queue().write_buffer_with(&to.buffer, offset as u64, size);
     let mut view = view.ok_or_else(|| device_failed("it refused an upload"))?;
-    let mut unwritten = view.slice(..);
-    for value in values {
-        if let Some(mut place) = unwritten.split_off(..size_of::<T>()) {
-            place.copy_from_slice(bytemuck::bytes_of(&convert(value)));
+    const { assert!(BYTES_PER_JOB.is_multiple_of(size_of::<T>())) };
+    let fill = |mut unwritten: wgpu::WriteOnly<'_, [u8]>, values: &[S]| {
+        for value in values {
+            if let Some(mut place) = unwritten.split_off(..size_of::<T>()) {
+                place.copy_from_slice(bytemuck::bytes_of(&convert(value)));
+            }
         }
-    }
+    };
+    // Only a block of fixed size can be sent to another thread.
+    let (blocks, rest) = view.slice(..).into_chunks::<BYTES_PER_JOB>();
+    let shares = values.chunks_exact(BYTES_PER_JOB / size_of::<T>());
+    fill(rest, shares.remainder());
+    let jobs: Vec<_> = blocks.into_iter().zip(shares).collect();
+    threads::for_each(jobs.into_iter(), |(block, values)| fill(block.into(), values));
     recorder.stats.uploaded_bytes += size.get();
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! Neighbour searches: what each of many agents sees among many points.
 
-mod agent;
+pub(crate) mod agent;
 mod cpu;
 mod lists;
 
@@ -8,7 +8,6 @@ use bytemuck::TransparentWrapper;
 use glam::{Vec2, Vec3};
 
 pub use agent::{Agent, Agent2, Agent3, Target, Target2, Target3};
-pub(crate) use agent::{check_field_of_view, check_k};
 pub use lists::Lists;
 
 use crate::backend::Engine;
@@ -17,6 +16,7 @@ use crate::records::{AgentRecord, Record};
 use crate::sort::Sorter;
 use crate::tree::Item;
 use crate::{Backend, BackendInfo, Result, Stage, Stats, Vector};
+use agent::check_k;
 use cpu::CpuNeighbours;
 
 /// Finds, for all agents at once, the targets that each one sees.

@@ -35,6 +35,8 @@ struct Batch {
     opened: [u32; (BATCH + 1) * WIDTH],
 }
 
+type Sink<'a> = dyn FnMut(&[u32], &[u32]) -> ControlFlow<()> + 'a;
+
 /// One descent between two trees.
 pub(crate) struct Joiner<'a> {
     first: &'a Tree,
@@ -87,7 +89,7 @@ impl<'a> Joiner<'a> {
         heights: [usize; 2],
         nodes: [&[u32]; 2],
         batches: &mut [Batch],
-        sink: &mut dyn FnMut(&[u32], &[u32]) -> ControlFlow<()>,
+        sink: &mut Sink<'_>,
     ) -> ControlFlow<()> {
         let [a, b] = heights;
         let [batch, deeper @ ..] = &mut batches[..a + b] else { return sink(nodes[0], nodes[1]) };
