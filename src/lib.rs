@@ -50,8 +50,8 @@ pub use narrow::{
 
 mod world;
 pub use world::{
-    Body, Body2, Body3, BodyId, Detail, Pair, PendingStep, Query, Step, Step2, Step3, World,
-    World2, World3,
+    Body, Body2, Body3, BodyId, Detail, Pair, PendingStep, PendingStep2, PendingStep3, Query,
+    Query2, Query3, Step, Step2, Step3, World, World2, World3,
 };
 
 mod cast;

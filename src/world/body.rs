@@ -7,6 +7,8 @@ use crate::tree::Item;
 use crate::{Pose, Shape, Vector};
 
 /// Names a body in its world. Once the body is removed, the handle is refused for good.
+///
+/// Worlds with the same history give the same handles, so one world can't tell another's from its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BodyId {
     pub(super) index: u32,

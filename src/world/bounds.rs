@@ -4,19 +4,13 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 
+use super::origins::Sweeps;
 use super::store::View;
 use crate::records::{Ball, NO_RADIUS, Record};
 use crate::tree::Item;
 use crate::{Aabb3, Pose, Vector, threads};
 
 const BODIES_PER_JOB: usize = 4096;
-
-/// The fast bodies that have moved since the last step, in order, each with the pose that it left.
-pub(super) type Sweeps<V> = Vec<(u32, Pose<V>)>;
-
-pub(super) fn origin_of<V: Vector>(sweeps: &[(u32, Pose<V>)], body: u32) -> Option<Pose<V>> {
-    sweeps.binary_search_by_key(&body, |sweep| sweep.0).ok().map(|place| sweeps[place].1)
-}
 
 #[derive(Default)]
 pub(super) struct Records {
@@ -54,7 +48,7 @@ impl Records {
     pub(super) fn refresh<V: Vector>(
         &mut self,
         bodies: View<'_, V>,
-        sweeps: &[(u32, Pose<V>)],
+        sweeps: &Sweeps<V>,
         margin: f32,
     ) -> &[Record] {
         let jobs =
@@ -67,7 +61,7 @@ impl Records {
                     let origin = bodies.slots[body as usize]
                         .settings
                         .is_fast
-                        .then(|| origin_of(sweeps, body))
+                        .then(|| sweeps.origin_of(body))
                         .flatten();
                     *record = record_of(bodies, body, origin, margin).unwrap_or_default();
                     // Swept bounds hold for one step only.

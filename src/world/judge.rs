@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::bounds::{Sweeps, origin_of};
+use super::origins::Sweeps;
 use super::store::{Snapshot, View};
 use super::{Detail, Pair};
 use crate::harvest::Harvest;
@@ -24,15 +24,26 @@ pub(super) struct Case<V: Vector> {
 }
 
 /// One job's results.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Verdicts<V: Vector> {
-    /// The job's first candidate.
+    /// The job's first candidate, or a pair past all others if it is idle.
     pub first: [u32; 2],
     pub overlaps: Vec<Pair>,
     pub contacts: Vec<(Pair, Contact<V>)>,
     pub manifolds: Vec<Manifold<V>>,
     pub manifold_pairs: Vec<Pair>,
     pub impacts: Vec<(Pair, Impact<V>)>,
+}
+
+impl<V: Vector> Verdicts<V> {
+    fn reset(&mut self, first: [u32; 2]) {
+        self.first = first;
+        self.overlaps.clear();
+        self.contacts.clear();
+        self.manifolds.clear();
+        self.manifold_pairs.clear();
+        self.impacts.clear();
+    }
 }
 
 #[derive(Default)]
@@ -81,14 +92,11 @@ impl Judge {
     /// Tests the pairs that were gathered last.
     pub(super) fn decide<V: Vector>(&self, case: &Case<V>, verdicts: &mut Vec<Verdicts<V>>) {
         let jobs = self.sorted.chunks(PAIRS_PER_JOB);
-        verdicts.resize_with(jobs.len(), Verdicts::default);
+        // Idle jobs keep their memory, as the number of candidates wavers from step to step.
+        verdicts.iter_mut().skip(jobs.len()).for_each(|idle| idle.reset([u32::MAX; 2]));
+        let verdicts = threads::at_least(verdicts, jobs.len());
         threads::for_each(verdicts.iter_mut().zip(jobs), |(verdicts, pairs)| {
-            verdicts.first = pairs[0];
-            verdicts.overlaps.clear();
-            verdicts.contacts.clear();
-            verdicts.manifolds.clear();
-            verdicts.manifold_pairs.clear();
-            verdicts.impacts.clear();
+            verdicts.reset(pairs[0]);
             let bodies = case.bodies.view();
             pairs.iter().for_each(|&pair| case.decide(bodies, pair, verdicts));
         });
@@ -141,7 +149,7 @@ impl<V: Vector> Case<V> {
 
     fn impact(&self, bodies: View<'_, V>, pair: [u32; 2]) -> Option<Impact<V>> {
         let (origins, ends) = (
-            pair.map(|body| origin_of(&self.sweeps, body)),
+            pair.map(|body| self.sweeps.origin_of(body)),
             pair.map(|body| bodies.poses[body as usize]),
         );
         origins[0].or(origins[1])?;

@@ -3,21 +3,21 @@
 mod body;
 mod bounds;
 mod judge;
+mod origins;
 mod query;
 mod query_tree;
 mod step;
 mod stepping;
 mod store;
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
 pub use body::{Body, Body2, Body3, BodyId, Pair};
-pub use query::Query;
+pub use query::{Query, Query2, Query3};
 pub use step::{Detail, Step, Step2, Step3};
-pub use stepping::PendingStep;
+pub use stepping::{PendingStep, PendingStep2, PendingStep3};
 
 use crate::backend::{Engine, unique};
 use crate::broad::Finder;
@@ -25,6 +25,7 @@ use crate::space::check_length;
 use crate::{Backend, BackendInfo, Pose, Result, Shape, Vector};
 use bounds::Records;
 use judge::{Filter, Judge};
+use origins::Origins;
 use query_tree::LazyTree;
 use store::Store;
 
@@ -36,8 +37,7 @@ pub struct World<V: Vector> {
     identity: u64,
     bodies: Store<V>,
     records: Records,
-    /// Where each fast body that has moved stood at the last step.
-    origins: BTreeMap<u32, Pose<V>>,
+    origins: Origins<V>,
     tree: LazyTree,
     /// Poses that wait until all have been checked.
     staged: Vec<(u32, Pose<V>)>,
@@ -67,7 +67,7 @@ impl<V: Vector> World<V> {
             identity: unique(),
             bodies: Store::default(),
             records: Records::default(),
-            origins: BTreeMap::new(),
+            origins: Origins::default(),
             tree: LazyTree::default(),
             staged: Vec::new(),
             margin: 0.0,
@@ -95,6 +95,11 @@ impl<V: Vector> World<V> {
         Ok(())
     }
 
+    /// See [`Self::set_margin`].
+    pub fn margin(&self) -> f32 {
+        self.margin
+    }
+
     /// Makes bodies that are at most `margin` apart count as overlapping. It starts at 0.
     ///
     /// # Errors
@@ -105,6 +110,11 @@ impl<V: Vector> World<V> {
             self.records.mark_all();
         }
         Ok(())
+    }
+
+    /// See [`Self::set_detail`].
+    pub fn detail(&self) -> Detail {
+        self.detail
     }
 
     /// Sets how much is worked out for each overlap. It starts at [`Detail::Overlaps`].
@@ -231,7 +241,7 @@ impl<V: Vector> World<V> {
                 tree.note(body);
                 let settings = &slots[body as usize].settings;
                 if settings.is_fast && settings.is_enabled {
-                    self.origins.entry(body).or_insert(old);
+                    self.origins.leave(body, old);
                 }
             }
         }
@@ -241,7 +251,7 @@ impl<V: Vector> World<V> {
     /// Moves a body with no sweep, even if it is fast.
     pub fn teleport(&mut self, body: BodyId, pose: impl Into<Pose<V>>) -> Result<()> {
         self.set_pose(body, pose)?;
-        self.origins.remove(&body.index);
+        self.origins.forget(body.index);
         Ok(())
     }
 
@@ -259,7 +269,7 @@ impl<V: Vector> World<V> {
         );
         self.tree.changes().note(body.index);
         if !(slot.shape.is_some() && slot.settings.is_fast && slot.settings.is_enabled) {
-            self.origins.remove(&body.index);
+            self.origins.forget(body.index);
         }
     }
 }

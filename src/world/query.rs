@@ -2,6 +2,8 @@
 
 use std::ops::ControlFlow;
 
+use glam::{Vec2, Vec3};
+
 use super::bounds::Records;
 use super::store::View;
 use super::{BodyId, World};
@@ -35,6 +37,11 @@ pub struct Query<'a, V: Vector> {
     mask: u32,
     excluded: &'a [BodyId],
 }
+
+/// A [`Query`] in 2D.
+pub type Query2<'a> = Query<'a, Vec2>;
+/// A [`Query`] in 3D.
+pub type Query3<'a> = Query<'a, Vec3>;
 
 impl<V: Vector> World<V> {
     /// Starts a query of every enabled body. The first after a change updates a tree.
@@ -78,7 +85,7 @@ impl<'a, V: Vector> Query<'a, V> {
         Self { mask, ..self }
     }
 
-    /// Leaves these bodies out.
+    /// Leaves these bodies out, in place of any given before. Keep the list short: it is scanned.
     #[must_use]
     pub fn excluding(self, bodies: &'a [BodyId]) -> Self {
         Self { excluded: bodies, ..self }
@@ -248,7 +255,7 @@ impl<'a, V: Vector> Query<'a, V> {
 const WIDEN: f32 = 1.0 + 4.0 * f32::EPSILON;
 
 fn box_of<V: Vector>(shape: &Posed<'_, V>) -> Aabb3 {
-    let everything = Aabb::new(glam::Vec3::splat(-1e30), glam::Vec3::splat(1e30));
+    let everything = Aabb::new(Vec3::splat(-1e30), Vec3::splat(1e30));
     shape.padded_bounds(0.0).map_or(everything, |(aabb, _)| aabb.to_3d())
 }
 

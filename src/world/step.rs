@@ -23,7 +23,7 @@ pub enum Detail {
 }
 
 /// The results of one step. Every list is in order of its pairs.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Step<V: Vector> {
     pub(super) number: u64,
     pub(super) candidates: usize,
@@ -94,6 +94,11 @@ impl<V: Vector> Step<V> {
         contacts.binary_search_by_key(&pair, |entry| entry.0).ok().map(|place| &contacts[place].1)
     }
 
+    /// One body's entries in [`Self::contacts`], found through [`Self::overlaps_of`].
+    pub fn contacts_of(&self, body: BodyId) -> impl Iterator<Item = (Pair, &Contact<V>)> {
+        self.overlaps_of(body).filter_map(|pair| Some((pair, self.contact_of(pair)?)))
+    }
+
     /// The manifolds of each overlap with no sensor in it, with [`Detail::Manifolds`]. Two convex
     /// bodies have one.
     pub fn manifolds(&self) -> impl Iterator<Item = (Pair, &Manifold<V>)> + Clone {
@@ -118,7 +123,8 @@ impl<V: Vector> Step<V> {
             .flat_map(|verdicts| verdicts.impacts.iter().map(|(pair, impact)| (*pair, impact)))
     }
 
-    /// How many pairs the broad phase passed on.
+    /// How many pairs the broad phase passed on. Unlike the results, it may differ a little between
+    /// back ends.
     pub fn candidates(&self) -> usize {
         self.candidates
     }

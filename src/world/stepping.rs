@@ -1,5 +1,7 @@
 //! Beginning and finishing steps.
 
+use glam::{Vec2, Vec3};
+
 use super::judge::Case;
 use super::{Step, World};
 use crate::{Error, ErrorKind, PendingPairs, Result, Stage, Stats, Vector, threads};
@@ -16,6 +18,11 @@ pub struct PendingStep<V: Vector> {
     /// Let go at the end, so that the world need not copy its bodies to change them.
     case: Option<Case<V>>,
 }
+
+/// A [`PendingStep`] in 2D.
+pub type PendingStep2 = PendingStep<Vec2>;
+/// A [`PendingStep`] in 3D.
+pub type PendingStep3 = PendingStep<Vec3>;
 
 impl<V: Vector> PendingStep<V> {
     /// The [`Step::number`] that its results will have.
@@ -40,7 +47,9 @@ impl<V: Vector> World<V> {
         if let Err(error) =
             self.finder.finish(&mut pending.search).and_then(|()| self.conclude(&mut pending))
         {
-            self.origins.extend(pending.case.into_iter().flat_map(|case| case.sweeps));
+            if let Some(case) = pending.case {
+                self.origins.restore(case.sweeps);
+            }
             self.begun -= 1;
             return Err(error);
         }
@@ -54,7 +63,7 @@ impl<V: Vector> World<V> {
     /// As [`Self::step`]. Some show only when the step is finished.
     pub fn begin_step(&mut self) -> Result<PendingStep<V>> {
         let mut stats = Stats::default();
-        let sweeps: Vec<_> = self.origins.iter().map(|(&body, &origin)| (body, origin)).collect();
+        let sweeps = self.origins.sweeps();
         let (bodies, records) = (self.bodies.view(), &mut self.records);
         let records = stats.timed(Stage::Bounds, |_| records.refresh(bodies, &sweeps, self.margin));
         let search = self.finder.begin(records, stats)?;
@@ -75,7 +84,8 @@ impl<V: Vector> World<V> {
     /// narrow phase.
     ///
     /// # Errors
-    /// As [`Self::step`], and if this step or a later one has been finished already.
+    /// As [`Self::step`], and if this step or a later one has been finished already. A step that
+    /// fails here counts as dropped.
     pub fn try_finish_step(&mut self, pending: &mut PendingStep<V>) -> Result<Option<&Step<V>>> {
         self.check_turn(pending)?;
         if !self.finder.advance(&mut pending.search)? {
@@ -116,7 +126,7 @@ impl<V: Vector> World<V> {
             true => {
                 format!("step {number} is out of turn, as step {last} has been finished: drop it")
             }
-            false => format!("step {number} is of another world: finish it there"),
+            false => format!("step {number} is of another world: finish steps where they began"),
         };
         Err(Error::new(ErrorKind::Stale, fault))
     }
