@@ -64,3 +64,7 @@ struct EmbeddingGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/world.md")]
+struct WorldGuide;
