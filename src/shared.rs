@@ -33,6 +33,11 @@ impl<T: Clone> Shared<T> {
         Arc::clone(&self.current)
     }
 
+    /// Drops the entries of the versions that nothing reads any more, and keeps their memory.
+    pub(crate) fn clear_retired(&mut self) {
+        self.retired.iter_mut().filter_map(Arc::get_mut).for_each(Vec::clear);
+    }
+
     /// The list, copied first if it is shared.
     #[inline]
     pub(crate) fn edit(&mut self) -> &mut Vec<T> {

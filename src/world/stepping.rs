@@ -148,6 +148,7 @@ impl<V: Vector> World<V> {
         stats.timed(Stage::Events, |_| step.compare_with(&self.earlier));
         step.as_second.take();
         (step.number, step.stats, pending.case) = (pending.number, stats, None);
+        self.bodies.release_shapes();
         Ok(())
     }
 }

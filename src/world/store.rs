@@ -80,6 +80,11 @@ impl<V: Vector> Store<V> {
         Snapshot { slots: self.slots.share(), poses: self.poses.share() }
     }
 
+    /// Lets go of the shapes that only dropped snapshots held.
+    pub(super) fn release_shapes(&mut self) {
+        self.slots.clear_retired();
+    }
+
     #[inline]
     pub(super) fn get(&self, id: BodyId) -> Result<(&Shape<V>, &Settings)> {
         match self.slots.get(id.index()) {

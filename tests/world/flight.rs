@@ -1,6 +1,8 @@
 //! Steps in flight, and steps that fail.
 
-use jostle::{Body, Detail, ErrorKind, Pair, Result, Shape, World};
+use std::sync::Arc;
+
+use jostle::{Body, Detail, ErrorKind, Pair, Result, Shape, Support, World};
 
 use crate::model::Model;
 use crate::{Space, backends, ball, insert, worlds};
@@ -50,6 +52,25 @@ fn a_dropped_steps_events_come_with_the_next<V: Space>() -> Result<()> {
         let step = world.step()?;
         assert_eq!([step.began(), step.ended()], [[Pair::new(b, c)], [Pair::new(a, b)]]);
         let _outlives_its_world = (world.begin_step()?, drop(world));
+    }
+    Ok(())
+}
+
+fn a_shape_removed_in_flight_is_freed_with_its_step<V: Space>() -> Result<()> {
+    struct Point<V>(Arc<V>);
+    impl<V: Space> Support<V> for Point<V> {
+        fn support(&self, _: V) -> V {
+            *self.0
+        }
+    }
+    for mut world in worlds::<V>() {
+        let data = Arc::new(V::default());
+        let body = world.insert(Body::new(&Shape::custom(Point(Arc::clone(&data)))?))?;
+        let pending = world.begin_step()?;
+        world.remove(body)?;
+        assert_eq!(Arc::strong_count(&data), 2);
+        world.finish_step(pending)?;
+        assert_eq!(Arc::strong_count(&data), 1);
     }
     Ok(())
 }
@@ -108,6 +129,7 @@ fn a_step_in_flight_survives_the_failure_of_the_one_before<V: Space>() -> Result
 in_2d_and_3d!(
     steps_in_flight_outlast_overflow_removal_and_slot_reuse,
     a_dropped_steps_events_come_with_the_next,
+    a_shape_removed_in_flight_is_freed_with_its_step,
     a_step_out_of_turn_is_refused,
     a_step_over_the_pair_limit_changes_nothing_and_the_next_works,
     a_step_in_flight_survives_the_failure_of_the_one_before,
