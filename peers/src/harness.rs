@@ -7,6 +7,8 @@ use std::time::Instant;
 use anyhow::Result;
 use serde_json::json;
 
+use crate::chart::{self, Series};
+
 /// Times jostle beside its peers. A ratio is the peer's median time over ours.
 #[derive(clap::Parser)]
 pub struct Options {
@@ -19,6 +21,9 @@ pub struct Options {
     /// Body counts
     #[arg(long, value_name = "N,N", value_delimiter = ',', default_value = "100000")]
     pub bodies: Vec<usize>,
+    /// Draw time against body count for the cases that ran
+    #[arg(long, value_name = "FILE.svg")]
+    chart: Option<std::path::PathBuf>,
 }
 
 /// Runs the chosen cases, and prints each as it ends.
@@ -26,11 +31,12 @@ pub struct Bench {
     options: Options,
     ran: usize,
     failed: usize,
+    series: Vec<Series>,
 }
 
 impl Bench {
     pub fn new(options: Options) -> Self {
-        Self { options, ran: 0, failed: 0 }
+        Self { options, ran: 0, failed: 0, series: Vec::new() }
     }
 
     /// Runs a case if the filter chooses it. A case whose sides disagree returns an error, and gets
@@ -53,16 +59,47 @@ impl Bench {
         }
     }
 
-    pub fn finish(self) -> ExitCode {
+    pub fn finish(mut self) -> ExitCode {
+        if let Some(path) = self.options.chart.as_ref().filter(|_| !self.series.is_empty())
+            && let Err(error) = std::fs::write(path, chart::draw(&self.series))
+        {
+            self.failed += 1;
+            eprintln!("{}: {error}", path.display());
+        }
         if self.ran == 0 {
             eprintln!("no case has `{}` in its name", self.options.filter);
         }
         ExitCode::from(u8::from(self.ran == 0 || self.failed > 0))
     }
 
-    fn report(&self, name: &str, run: &Run) {
+    /// Adds a point to the chart, if the case's name ends in a body count.
+    fn plot(&mut self, name: &str, peer: Option<&str>, seconds: f64) {
+        let Some((case, Ok(count))) =
+            name.rsplit_once('/').map(|(case, count)| (case, count.parse()))
+        else {
+            return;
+        };
+        let is_peer = peer.is_some();
+        match self.series.iter_mut().find(|series| series.case == case && series.is_peer == is_peer)
+        {
+            Some(series) => series.points.push([count, seconds]),
+            None => {
+                let label = format!("{case}: {}", peer.unwrap_or("jostle"));
+                self.series.push(Series {
+                    label,
+                    case: case.to_owned(),
+                    is_peer,
+                    points: vec![[count, seconds]],
+                });
+            }
+        }
+    }
+
+    fn report(&mut self, name: &str, run: &Run) {
         let ours = &run.ours;
         let best = run.peers.iter().min_by(|a, b| a.1.median().total_cmp(&b.1.median()));
+        self.plot(name, None, ours.median());
+        best.inspect(|(peer, times)| self.plot(name, peer.split(' ').next(), times.median()));
         if self.options.json {
             let line = json!({
                 "case": name,

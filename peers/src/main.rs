@@ -2,6 +2,7 @@
 
 #![expect(clippy::duplicate_mod, reason = "parry and rapier have a crate for each dimension")]
 
+mod chart;
 mod device;
 mod harness;
 mod narrow;
