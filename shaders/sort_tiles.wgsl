@@ -7,19 +7,20 @@
 
 var<workgroup> wg_keys: array<vec4<u32>, TILE>;
 
+// The early return must be uniform, and to WGSL no part of a `Thread` with a lane in it is.
 @compute @workgroup_size(TILE)
-fn main(thread: Thread) {
-    let first = group_index(thread) * TILE;
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let first = group_index(Thread(group, 0u)) * TILE;
     let count = min(census[IN_TREE], params.bodies);
     if first >= count {
         return;
     }
     // Padding is unique too, and sorts last.
-    var key = vec4(NONE, 0u, 0u, thread.lane);
-    if first + thread.lane < count {
-        key = keys[first + thread.lane];
+    var key = vec4(NONE, 0u, 0u, lane);
+    if first + lane < count {
+        key = keys[first + lane];
     }
-    var place = thread.lane;
+    var place = lane;
     for (var width = 1u; width < TILE; width *= 2u) {
         wg_keys[place] = key;
         workgroupBarrier();
