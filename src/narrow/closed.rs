@@ -5,7 +5,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::simplex::{area, weights};
-use crate::shape::{Core, Placed};
+use crate::shape::{Core, Frame, Placed};
 
 /// The closest points of two cores, if there is a formula for them.
 #[inline(always)]
@@ -20,8 +20,25 @@ pub(crate) fn closest(a: Placed, b: Placed) -> Option<(DVec3, DVec3)> {
             let (s, t) = on_segments(at_b - at_a, u, *half_a, v, *half_b);
             Some((at_a + u * s, at_b + v * t))
         }
+        (Core::Cuboid { half }, Core::Segment { half_height }) => {
+            end_on_box(a.frame, *half, at_b, b.frame.rotation.y_axis * half_height)
+        }
+        (Core::Segment { half_height }, Core::Cuboid { half }) => {
+            let points = end_on_box(b.frame, *half, at_a, a.frame.rotation.y_axis * half_height);
+            points.map(|(on_b, on_a)| (on_a, on_b))
+        }
         _ => None,
     }
+}
+
+/// The closest points of a box and a segment, if the segment's is an end, as when a capsule stands.
+#[inline(always)]
+fn end_on_box(frame: &Frame, half: DVec3, middle: DVec3, arm: DVec3) -> Option<(DVec3, DVec3)> {
+    let outside = |point: DVec3| point - point.max(-half).min(half);
+    let (middle, arm) = (frame.local_point(middle), frame.local_vector(arm));
+    let arm = arm * -1f64.copysign(arm.dot(outside(middle)));
+    let (end, outward) = (middle + arm, outside(middle + arm));
+    (outward.dot(arm) <= 0.0).then(|| (frame.point(end - outward), frame.point(end)))
 }
 
 /// `value` within ±`limit`, and `-limit` for a NaN.
@@ -49,7 +66,7 @@ pub(crate) fn on_segments(
 }
 
 /// The point of a core that is nearest `point`, if there is a formula for it.
-#[inline]
+#[inline(always)]
 pub(crate) fn nearest_to_point(shape: Placed, point: DVec3) -> Option<DVec3> {
     let local = shape.frame.local_point(point);
     let nearest = match shape.convex.core {
@@ -57,7 +74,7 @@ pub(crate) fn nearest_to_point(shape: Placed, point: DVec3) -> Option<DVec3> {
         Core::Segment { half_height } => DVec3::new(0.0, limited(local.y, half_height), 0.0),
         Core::Cuboid { half } => local.max(-half).min(half),
         Core::Cylinder { radius, half_height } => {
-            revolved(local, |p| DVec2::new(p.x.min(radius), limited(p.y, half_height)))
+            revolved(local, |p| DVec2::new(limited(p.x, radius), limited(p.y, half_height)))
         }
         Core::Cone { radius, half_height } => revolved(local, |p| on_cone(p, radius, half_height)),
         Core::Triangle(ref corners) => on_triangle(corners, local),
@@ -67,6 +84,7 @@ pub(crate) fn nearest_to_point(shape: Placed, point: DVec3) -> Option<DVec3> {
 }
 
 /// The nearest point of a solid of revolution, from that of its profile in (radius, height).
+#[inline(always)]
 fn revolved(point: DVec3, on_profile: impl Fn(DVec2) -> DVec2) -> DVec3 {
     let radius = point.xz().length();
     let nearest = on_profile(DVec2::new(radius, point.y));

@@ -24,11 +24,16 @@ pub type Separation3 = Separation<Vec3>;
 impl<V: Vector> Separation<V> {
     #[inline]
     pub(super) fn new(origin: DVec3, nearest: Option<Nearest>) -> Self {
-        let points = |gap: Nearest| (round(origin + gap.on_a), round(origin + gap.on_b()));
-        Self {
-            distance: nearest.map_or(f32::INFINITY, |gap| gap.distance as f32),
-            points: nearest.filter(|gap| gap.distance > 0.0).map(points),
-        }
+        let Some(gap) = nearest else { return Self { distance: f32::INFINITY, points: None } };
+        Self::across(origin + gap.on_a, gap.normal * gap.distance, gap.distance)
+    }
+
+    pub(super) const TOUCHING: Self = Self { distance: 0.0, points: None };
+
+    #[inline(always)]
+    pub(super) fn across(on_a: DVec3, a_to_b: DVec3, distance: f64) -> Self {
+        let distance = distance as f32;
+        Self { distance, points: (distance > 0.0).then(|| (round(on_a), round(on_a + a_to_b))) }
     }
 
     /// The distance: 0 if the shapes touch or overlap, and infinite between two half-spaces.

@@ -5,10 +5,14 @@
 //! GJK implementation" (1999). Unlike there, a miss is reported only with a separating axis to
 //! prove it: a stall returns the best simplex. 2D shapes never get past a triangle.
 
+use std::hint::select_unpredictable;
+
 use glam::DVec3;
 
+use super::closed::nearest_to_point;
 use super::pair::Pair;
 use super::simplex::{Simplex, Vertex};
+use crate::shape::Core;
 use crate::tolerance::{GJK_ITERATIONS, GJK_STALLS, ROUNDING};
 
 /// When to stop, as distances between the cores. The iterates do not depend on it, so two searches
@@ -32,10 +36,15 @@ impl Pair<'_> {
     }
 
     /// The simplex nearest the origin, or `None` if the cores are beyond the goal.
+    #[inline(always)]
     pub fn gjk(&self, goal: Goal) -> Option<Simplex> {
+        self.gjk_from(self.b.center() - self.a.center(), goal)
+    }
+
+    /// The same, from a guess at the direction from a to b.
+    pub fn gjk_from(&self, a_to_b: DVec3, goal: Goal) -> Option<Simplex> {
         let tolerance = self.tolerance();
         let [beyond, enough, decide] = [goal.beyond, goal.enough, goal.decide].map(|x| x * x);
-        let a_to_b = self.b.center() - self.a.center();
         // With no direction the first vertex might not be on the boundary, as EPA needs.
         let a_to_b = if a_to_b == DVec3::ZERO { DVec3::X } else { a_to_b };
         let first = self.support(a_to_b);
@@ -73,5 +82,41 @@ impl Pair<'_> {
             }
         }
         Some(simplex)
+    }
+}
+
+impl Pair<'_> {
+    /// Seeks the closest points by projecting one core's support points on the other, where there is
+    /// a formula for that. A few such steps cost as much as one of GJK, and are exact when a corner
+    /// is nearest, or a face. Otherwise the error holds a good direction for GJK to start from.
+    #[inline(always)]
+    pub fn project(&self) -> Result<(DVec3, DVec3), DVec3> {
+        let tolerance = self.tolerance();
+        let mut a_to_b = self.b.center() - self.a.center();
+        let mut least = f64::MAX;
+        for (solid, other, sign) in [(self.a, self.b, 1.0), (self.b, self.a, -1.0)] {
+            if !matches!(solid.convex.core, Core::Cuboid { .. } | Core::Cylinder { .. }) {
+                continue;
+            }
+            let mut point = other.support(a_to_b * -sign);
+            for _ in 0..2 {
+                let Some(foot) = nearest_to_point(solid, point) else { break };
+                let (outward, squared) = (point - foot, point.distance_squared(foot));
+                let next = other.support(-outward);
+                let behind = (point - next).dot(outward);
+                if squared <= self.touch * self.touch
+                    || behind * behind <= tolerance * tolerance * squared
+                {
+                    return Ok(if sign > 0.0 { (foot, point) } else { (point, foot) });
+                }
+                (a_to_b, least) = select_unpredictable(
+                    squared < least,
+                    (outward * sign, squared),
+                    (a_to_b, least),
+                );
+                point = next;
+            }
+        }
+        Err(a_to_b)
     }
 }

@@ -54,6 +54,14 @@ pub(super) fn between(pair: &Pair, contact: &Nearest, margin: f64, emit: impl Fn
     if matches!(pair.a.convex.core, Core::Point) || matches!(pair.b.convex.core, Core::Point) {
         return emit(&[Spot::deepest(contact)]);
     }
+    for (shape, side, outward) in [(pair.a, 0, contact.normal), (pair.b, OF_B, -contact.normal)] {
+        let slope = shape.frame.rotation.y_axis.dot(outward);
+        let steep = 1.0 - slope * slope < CAPSULE_SLOPE * CAPSULE_SLOPE;
+        if matches!(shape.convex.core, Core::Segment { .. }) && steep {
+            let end = side | u16::from(slope > 0.0);
+            return emit(&[Spot { id: end.into(), ..Spot::deepest(contact) }]);
+        }
+    }
     scratch::with(&CLIPPER, |clipper| emit(clipper.between(pair, contact, margin)));
 }
 

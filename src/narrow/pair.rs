@@ -157,15 +157,21 @@ impl<'a> Pair<'a> {
     #[inline(always)]
     fn gap(&self, beyond: f64) -> Option<Nearest> {
         let touching = self.limit(0.0);
-        if let Some((on_a, on_b)) = closed::closest(self.a, self.b) {
-            return Some(match on_a.distance_squared(on_b) <= touching * touching {
-                true => Nearest::TOUCHING,
-                false => self.grown(Nearest::between(on_a, on_b - on_a)),
-            });
+        let between = |(on_a, on_b): (DVec3, DVec3)| match on_a.distance_squared(on_b)
+            <= touching * touching
+        {
+            true => Nearest::TOUCHING,
+            false => self.grown(Nearest::between(on_a, on_b - on_a)),
+        };
+        if let Some(points) = closed::closest(self.a, self.b) {
+            return Some(between(points));
         }
         if let Some((a, b)) = self.boxes() {
             if self.a.convex.planar {
-                return Some(Rectangles::new(self, a.truncate(), b.truncate()).distance());
+                let gap = Rectangles::new(self, a.truncate(), b.truncate()).closest();
+                return Some(
+                    gap.map_or(Nearest::TOUCHING, |(on_a, to_b)| Nearest::between(on_a, to_b)),
+                );
             }
             let boxes = Boxes::new(self, a, b);
             if boxes.clearance(0.0) <= 0.0 {
@@ -181,7 +187,17 @@ impl<'a> Pair<'a> {
                 return Some(gap);
             }
         }
-        let simplex = self.gjk(Goal { beyond, enough: touching, decide: touching })?;
+        let a_to_b = match self.project() {
+            // Nearer than the tolerance, only GJK can tell a gap from an overlap.
+            Ok((on_a, on_b))
+                if !(touching..touching + self.tolerance()).contains(&on_a.distance(on_b)) =>
+            {
+                return Some(between((on_a, on_b)));
+            }
+            Ok((on_a, on_b)) => on_b - on_a,
+            Err(a_to_b) => a_to_b,
+        };
+        let simplex = self.gjk_from(a_to_b, Goal { beyond, enough: touching, decide: touching })?;
         Some(match simplex.squared <= touching * touching {
             true => Nearest::TOUCHING,
             false => self.grown(Nearest::between(simplex.on_a(), -simplex.nearest)),
@@ -236,7 +252,10 @@ impl<'a> Pair<'a> {
             } else if squared > self.touch * self.touch {
                 return Some(Nearest::between(on_a, on_b - on_a));
             }
-            return self.gjk(self.exact(f64::INFINITY)).map(|simplex| self.finish(&simplex));
+            return self
+                .gjk(self.exact(f64::INFINITY))
+                .as_ref()
+                .map(|simplex| self.finish(simplex));
         }
         if let Some((a, b)) = self.boxes() {
             let clearance = self.box_clearance((a, b), margin);
@@ -251,7 +270,7 @@ impl<'a> Pair<'a> {
                 return Some(self.along(axis));
             }
         }
-        self.gjk(self.exact(limit)).map(|simplex| self.finish(&simplex))
+        self.gjk(self.exact(limit)).as_ref().map(|simplex| self.finish(simplex))
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@
 
 use std::hint::select_unpredictable;
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, DVec4, Vec3Swizzles};
 
 use super::pair::{Axis, Nearest, Pair};
 use crate::shape::{Core, Placed, Side};
@@ -59,13 +59,22 @@ impl<'a> Facing<'a> {
     #[inline(always)]
     fn widest(&self) -> (f64, usize) {
         let (mut widest, mut at) = (f64::MIN, 0);
-        for (index, side) in self.own.iter().enumerate() {
-            let normal = self.turn.rotate(side.normal);
-            let heights = self.other.iter().map(|vertex| vertex.start.dot(normal));
-            let lowest = heights.fold(f64::MAX, |least, h| if h < least { h } else { least });
-            let gap = lowest + side.normal.dot(self.offset - side.start);
-            at = select_unpredictable(gap > widest, index, at);
-            widest = if gap > widest { gap } else { widest };
+        // Four sides at a time fill the vector registers. The last one makes up the number.
+        for first in (0..self.own.len()).step_by(4) {
+            let indices = [0, 1, 2, 3].map(|k| (first + k).min(self.own.len() - 1));
+            let sides = indices.map(|index| &self.own[index]);
+            let lanes = |field: fn(&Side) -> f64| DVec4::from_array(sides.map(field));
+            let (x, y) = (lanes(|side| side.normal.x), lanes(|side| side.normal.y));
+            let (turned_x, turned_y) =
+                (x * self.turn.x - y * self.turn.y, x * self.turn.y + y * self.turn.x);
+            let heights = self.other.iter().map(|v| turned_x * v.start.x + turned_y * v.start.y);
+            let gaps = heights.fold(DVec4::MAX, DVec4::min)
+                + x * (self.offset.x - lanes(|side| side.start.x))
+                + y * (self.offset.y - lanes(|side| side.start.y));
+            for (index, gap) in indices.into_iter().zip(gaps.to_array()) {
+                at = select_unpredictable(gap > widest, index, at);
+                widest = if gap > widest { gap } else { widest };
+            }
         }
         (widest, at)
     }

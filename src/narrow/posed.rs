@@ -4,7 +4,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::contact::{Contact, Manifold, Separation};
 use super::manifold;
-use super::pair::{Nearest, Pair};
+use super::pair::Pair;
 use super::parts::{self, Piece};
 use super::rectangles::Rectangles;
 use crate::shape::{Convex, Core, Frame, Geometry, Placed, Span, round, widen};
@@ -96,15 +96,23 @@ impl<'a, V: Vector> Posed<'a, V> {
 
     /// The distance between the shapes, and their closest points. It is quicker than
     /// [`contact`](Self::contact) for shapes that overlap, as it does not ask how deeply.
+    #[inline]
     pub fn distance(&self, other: &Posed<'_, V>) -> Separation<V> {
-        if let Some(nearest) = self.as_rectangles(other, |both| both.distance()) {
-            return Separation::new(self.position(), Some(nearest));
+        match self.as_rectangles(
+            other,
+            #[inline(always)]
+            |both| both.closest(),
+        ) {
+            Some(Some((on_a, to_b))) => {
+                Separation::across(self.position() + on_a, to_b, to_b.length())
+            }
+            Some(None) => Separation::TOUCHING,
+            None if self.cores_meet(other) => Separation::TOUCHING,
+            None => {
+                let gap = self.query(other, |pair| pair.distance(f64::INFINITY), parts::distance);
+                Separation::new(self.position(), gap)
+            }
         }
-        let nearest = match self.cores_meet(other) {
-            true => Some(Nearest::TOUCHING),
-            false => self.query(other, |pair| pair.distance(f64::INFINITY), parts::distance),
-        };
-        Separation::new(self.position(), nearest)
     }
 
     /// The deepest contact, if the signed distance is at most `margin`.
@@ -270,4 +278,57 @@ fn widen_margin(margin: f32) -> f64 {
 fn round_up(exact: f64) -> f32 {
     let rounded = exact as f32;
     if f64::from(rounded) < exact { rounded.next_up() } else { rounded }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Quat;
+
+    use super::*;
+    use crate::{Pose3, Shape3};
+
+    /// Brings each pair to the last position at which it is within the margin.
+    #[test]
+    fn padded_bounds_meet_and_the_queries_agree_at_the_very_edge_of_the_margin() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut vector = move || Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
+        let cloud = [(); 12].map(|()| vector());
+        let mut shapes = [
+            Shape3::sphere(0.7),
+            Shape3::aabb(Vec3::new(0.3, 0.6, 0.9)),
+            Shape3::cuboid(Vec3::new(0.3, 0.6, 0.9)),
+            Shape3::capsule(0.3, 0.6),
+            Shape3::cone(0.3, 0.6),
+            Shape3::convex_hull(&cloud),
+            Shape3::mesh(&cloud, &[[0, 1, 2], [1, 2, 3], [4, 5, 6]]),
+        ]
+        .map(Result::unwrap)
+        .to_vec();
+        shapes.push(Shape3::compound(shapes.iter().map(|s| (s.clone(), vector().into()))).unwrap());
+        for (a, b) in shapes.iter().flat_map(|a| shapes.iter().map(move |b| (a, b))) {
+            for trial in 0..12 {
+                let (origin, margin) =
+                    (vector() * [0.0, 1e5][trial % 2], [0.0, 0.0, 0.3][trial % 3]);
+                let turn = Quat::from_scaled_axis(vector() * [0.0, 3.0][trial / 6]);
+                let a = a.at(Pose3::new(origin, turn)).unwrap();
+                let at = |x: f32| b.at(Pose3::new(origin + Vec3::X * x, turn)).unwrap();
+                let (mut near, mut far) = (0.0, 8.0);
+                for _ in 0..28 {
+                    let b = at(f32::midpoint(near, far));
+                    let (contact, mut manifolds) = (a.contact(&b, margin), Vec::new());
+                    assert_eq!(a.within(&b, margin), contact.is_some());
+                    assert_eq!(a.contact_and_manifolds(&b, margin, &mut manifolds), contact);
+                    assert_eq!(manifolds.is_empty(), contact.is_none());
+                    if contact.is_none() {
+                        far = f32::midpoint(near, far);
+                        continue;
+                    }
+                    near = f32::midpoint(near, far);
+                    let [p, q] = [a, b].map(|body| body.padded_bounds(margin).unwrap());
+                    assert!(p.0.overlaps(&q.0));
+                    assert!(p.1.center().distance(q.1.center()) <= p.1.radius() + q.1.radius());
+                }
+            }
+        }
+    }
 }

@@ -6,9 +6,9 @@
 
 use std::hint::select_unpredictable;
 
-use glam::{DVec2, Vec2Swizzles, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec2Swizzles, Vec3Swizzles};
 
-use super::pair::{Nearest, Pair};
+use super::pair::Pair;
 use crate::tolerance::TOUCH;
 
 /// One rectangle's view of the other.
@@ -39,7 +39,7 @@ impl View {
     fn corner(&self) -> (DVec2, DVec2) {
         let gaps = self.gaps();
         // Of two corners that tie, the slant picks the one nearer the middle.
-        let slant = select_unpredictable(gaps.x > gaps.y, TOUCH, TOUCH.recip());
+        let slant = [TOUCH.recip(), TOUCH][usize::from(gaps.x > gaps.y)];
         let inward = -DVec2::new(1.0, slant).copysign(self.offset);
         let corner =
             self.offset + self.turn.rotate(self.other.copysign(inverse(self.turn).rotate(inward)));
@@ -74,20 +74,20 @@ impl<'a> Rectangles<'a> {
         self.from_a.gaps().max(self.from_b.gaps()).max_element() - self.pair.touch
     }
 
-    /// The closest points, or [`Nearest::TOUCHING`].
+    /// The closest point of a and the way from it to b's, unless the rectangles touch.
     #[inline(always)]
-    pub fn distance(&self) -> Nearest {
+    pub fn closest(&self) -> Option<(DVec3, DVec3)> {
         if self.clearance() <= 0.0 {
-            return Nearest::TOUCHING;
+            return None;
         }
         let ((of_b, a_to_b), (of_a, b_to_a)) = (self.from_a.corner(), self.from_b.corner());
-        let (a, b) = (self.pair.a.frame, self.pair.b.frame);
-        let (turn_a, turn_b) = (a.rotation.x_axis.xy(), b.rotation.x_axis.xy());
-        let (on_a, between) = select_unpredictable(
-            a_to_b.length_squared() <= b_to_a.length_squared(),
-            (turn_a.rotate(of_b - a_to_b) + a.position.xy(), turn_a.rotate(a_to_b)),
-            (turn_b.rotate(of_a) + b.position.xy(), -turn_b.rotate(b_to_a)),
-        );
-        Nearest::between(on_a.extend(0.0), between.extend(0.0))
+        let View { turn, offset, .. } = self.from_a;
+        // Both are pairs of points of the two rectangles, so the nearer is right even in a tie.
+        let by_a = a_to_b.length_squared() <= b_to_a.length_squared();
+        let on_a = select_unpredictable(by_a, of_b - a_to_b, turn.rotate(of_a) + offset);
+        let between = select_unpredictable(by_a, a_to_b, -turn.rotate(b_to_a));
+        let frame = self.pair.a.frame;
+        let placed = |v: DVec2| frame.rotation.x_axis.xy().rotate(v).extend(0.0);
+        Some((placed(on_a) + frame.position, placed(between)))
     }
 }

@@ -162,7 +162,8 @@ fn edge(tip: DVec3, along: DVec3, end: u8) -> Candidate {
 #[inline(always)]
 fn triangle(tip: DVec3, [u, v]: [DVec3; 2], ends: [u8; 2]) -> Candidate {
     let normal = area(u, v);
-    let (s, t) = (v.cross(tip).dot(normal), tip.cross(u).dot(normal));
+    let across = tip.cross(normal);
+    let (s, t) = (v.dot(across), -u.dot(across));
     match (s > 0.0, t > 0.0) {
         (true, true) => {
             let (area, height) = (normal.length_squared(), normal.dot(tip));
@@ -180,7 +181,7 @@ fn triangle(tip: DVec3, [u, v]: [DVec3; 2], ends: [u8; 2]) -> Candidate {
 #[inline(always)]
 fn tetrahedron(tip: DVec3, to: [DVec3; 3]) -> Option<Candidate> {
     let [u, v, w] = to;
-    let normals = [area(v, w), area(w, u), area(u, v)];
+    let normals = [v.cross(w), w.cross(u), u.cross(v)];
     let volume = u.dot(normals[0]);
     let shares = normals.map(|normal| -tip.dot(normal) * volume);
     let mut outside = (0..3).fold(0u8, |mask, k| mask | u8::from(shares[k] < 0.0) << k);
