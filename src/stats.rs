@@ -8,8 +8,7 @@ use std::time::Duration;
 pub enum Stage {
     /// A world's bounds of the bodies that changed.
     Bounds,
-    /// The whole broad phase or neighbour search as the caller waits for it. The next four stages
-    /// are parts of it.
+    /// The caller's time in the broad phase or a neighbour search, with any wait for the device.
     Broad,
     /// Finding the changed bodies and handing them to the device.
     Upload,
@@ -23,6 +22,14 @@ pub enum Stage {
     Narrow,
     /// Finding the pairs that began and ended.
     Events,
+}
+
+impl Stage {
+    /// The stage that this one is a part of, if any.
+    pub fn parent(self) -> Option<Self> {
+        matches!(self, Self::Upload | Self::Order | Self::Search | Self::Lists)
+            .then_some(Self::Broad)
+    }
 }
 
 const STAGES: [Stage; 8] = [

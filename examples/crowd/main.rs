@@ -126,6 +126,5 @@ fn run<V: Space>(
 
 /// A stage's name, indented if it is a part of the broad phase.
 fn label(stage: Stage) -> String {
-    let is_part = matches!(stage, Stage::Upload | Stage::Order | Stage::Search | Stage::Lists);
-    format!("{}{stage:?}", if is_part { "  " } else { "" }).to_lowercase()
+    format!("{}{stage:?}", if stage.parent().is_some() { "  " } else { "" }).to_lowercase()
 }

@@ -103,7 +103,8 @@ impl Gpu {
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
     }
 
-    pub(crate) fn is_hardware(&self) -> bool {
+    /// Whether this is a real GPU. On a software adapter `Backend::cpu()` is much quicker.
+    pub fn is_hardware(&self) -> bool {
         super::open::is_hardware(&self.0.device.adapter_info())
     }
 

@@ -22,7 +22,7 @@ use cpu::CpuNeighbours;
 /// Finds, for all agents at once, the targets that each one sees.
 ///
 /// Give it the targets once a frame, then search them as often as needed. Seeing is one-way, and
-/// an agent need not be a target.
+/// an agent need not be a target. A GPU is quickest when agent `i` stands at target `i`, for all.
 ///
 /// ```
 /// use jostle::{Agent, Backend, Neighbours2, Target, glam::Vec2};

@@ -21,10 +21,11 @@ impl Host {
 
     /// A back end that never opens a device of its own.
     pub fn backend(&self, name: BackendName) -> Backend {
-        let is_hardware = self.device.adapter_info().device_type != wgpu::DeviceType::Cpu;
         match name {
             BackendName::Gpu => Backend::from(&self.gpu),
-            BackendName::Auto if is_hardware => Backend::from(&self.gpu).with_cpu_fallback(),
+            BackendName::Auto if self.gpu.is_hardware() => {
+                Backend::from(&self.gpu).with_cpu_fallback()
+            }
             BackendName::Auto | BackendName::Cpu => Backend::cpu(),
         }
     }

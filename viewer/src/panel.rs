@@ -89,14 +89,7 @@ impl Panel {
             let time = time.as_secs_f32() * 1e3;
             let mean = self.times.entry(stage).or_insert(time);
             *mean += 0.2 * (time - *mean);
-            let name = match stage {
-                // In flight, this takes in whatever the device draws meanwhile.
-                Stage::Broad => "Broad, until collected".to_owned(),
-                Stage::Upload | Stage::Order | Stage::Search | Stage::Lists => {
-                    format!("     {stage:?}")
-                }
-                _ => format!("{stage:?}"),
-            };
+            let name = format!("{}{stage:?}", if stage.parent().is_some() { "     " } else { "" });
             row(ui, &name, &format!("{mean:.2}"));
         }
     }
