@@ -10,9 +10,20 @@ const BATCH: u32 = 16u;
 const MOST: u32 = 32u;
 const RESUMING_GROUP: u32 = 256u;
 
-// The bits of the squared distance, and the target: in order of both.
-var<private> best: array<vec2<u32>, MOST>;
+// The bits of the squared distance, and the target: in order of both. They are kept apart because
+// Mesa 22's OpenGL gives wrong values from a private array of vectors.
+var<private> best_distances: array<u32, MOST>;
+var<private> best_targets: array<u32, MOST>;
 var<private> held: u32;
+
+fn best(rank: u32) -> vec2<u32> {
+    return vec2(best_distances[rank], best_targets[rank]);
+}
+
+fn set_best(rank: u32, entry: vec2<u32>) {
+    best_distances[rank] = entry.x;
+    best_targets[rank] = entry.y;
+}
 
 fn closer(a: vec2<u32>, b: vec2<u32>) -> bool {
     return (a.x < b.x) | ((a.x == b.x) & (a.y < b.y));
@@ -22,19 +33,19 @@ fn visit(body: u32) {
     let squared = sight_of(body);
     let entry = vec2(bitcast<u32>(squared), body);
     let last = params.nearest - 1u;
-    if squared < 0.0 || (held > last && !closer(entry, best[last])) {
+    if squared < 0.0 || (held > last && !closer(entry, best(last))) {
         return;
     }
     var place = min(held, last);
-    for (; place > 0u && closer(entry, best[max(place, 1u) - 1u]); place--) {
-        best[place] = best[place - 1u];
+    for (; place > 0u && closer(entry, best(max(place, 1u) - 1u)); place--) {
+        set_best(place, best(place - 1u));
         spent++;
     }
-    best[place] = entry;
+    set_best(place, entry);
     spent++;
     held = min(held + 1u, params.nearest);
     if held > last {
-        horizon = bitcast<f32>(best[last].x);
+        horizon = bitcast<f32>(best_distances[last]);
     }
 }
 
@@ -65,7 +76,7 @@ fn store_best() {
     if held > 0u {
         let first = reserve(held);
         for (var rank = 0u; rank < held; rank++) {
-            store(first + rank, vec2(probe, best[rank].y));
+            store(first + rank, vec2(probe, best_targets[rank]));
         }
     }
 }
@@ -115,7 +126,7 @@ fn resume(thread: Thread) {
     workgroupBarrier();
     var drawn = 0u;
     for (var rank = 0u; rank < params.nearest; rank++) {
-        let bid = select(vec2(NONE), best[min(drawn, MOST - 1u)], drawn < held);
+        let bid = select(vec2(NONE), best(min(drawn, MOST - 1u)), drawn < held);
         atomicMin(&wg_distances[rank], bid.x);
         workgroupBarrier();
         if bid.x == atomicLoad(&wg_distances[rank]) {
@@ -126,7 +137,7 @@ fn resume(thread: Thread) {
     }
     if thread.lane == 0u {
         for (held = 0u; held < params.nearest && atomicLoad(&wg_targets[min(held, MOST - 1u)]) != NONE; held++) {
-            best[held].y = atomicLoad(&wg_targets[held]);
+            best_targets[held] = atomicLoad(&wg_targets[held]);
         }
         store_best();
     }
