@@ -1,0 +1,93 @@
+//! `jostle-web-runner MODULE.wasm [BROWSER ARGUMENTS...]` serves the page on localhost, opens it in
+//! the browser, prints its log, and succeeds if it passed and used every kernel.
+
+mod kernels;
+
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use tiny_http::{Header, Request, Response, Server};
+
+/// How long the page may log nothing.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+/// A browser that ends with the run.
+struct Browser(Child);
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
+}
+
+fn main() -> Result<()> {
+    let mut arguments = std::env::args_os().skip(1);
+    let module = arguments.next().context("usage: jostle-web-runner MODULE.wasm [BROWSER...]")?;
+    let site = Path::new(&module).with_file_name("site");
+    wasm_bindgen_cli_support::Bindgen::new()
+        .input_path(&module)
+        .web(true)?
+        .omit_default_module_path(false)
+        .out_name("page")
+        .generate(&site)?;
+
+    let server = Server::http("127.0.0.1:0").map_err(|error| anyhow!(error))?;
+    let address = format!("http://{}/", server.server_addr());
+    println!("serving {address}");
+    let program = arguments.next();
+    let open = |program| {
+        let mut command = Command::new(&program);
+        command.args(arguments).arg(&address).stdout(Stdio::null()).stderr(Stdio::null());
+        command.spawn().map(Browser).with_context(|| format!("{program:?} did not start"))
+    };
+    follow(&server, &site, program.map(open).transpose()?)
+}
+
+/// Serves the page until it gives its verdict.
+fn follow(server: &Server, site: &Path, mut browser: Option<Browser>) -> Result<()> {
+    let (mut heard, mut used) = (Instant::now(), String::new());
+    loop {
+        if let Some(Browser(child)) = &mut browser {
+            if let Some(status) = child.try_wait()? {
+                bail!("the browser ended before the page did ({status})");
+            }
+            ensure!(heard.elapsed() < PATIENCE, "the page logged nothing for {PATIENCE:?}");
+        }
+        let Some(request) = server.recv_timeout(Duration::from_secs(1))? else { continue };
+        let Some(line) = answer(request, site)? else { continue };
+        heard = Instant::now();
+        if let Some(cause) = line.strip_prefix("FAILED: ") {
+            bail!("the page failed: {cause}");
+        } else if let Some(labels) = line.strip_prefix("kernels: ") {
+            labels.clone_into(&mut used);
+        } else if line == "passed" {
+            println!("passed, with all {} kernels", kernels::check_all_among(&used)?);
+            return Ok(());
+        } else {
+            println!("{line}");
+        }
+    }
+}
+
+/// Answers a request, and gives its line if it was for the log.
+fn answer(mut request: Request, site: &Path) -> Result<Option<String>> {
+    let (kind, body) = match request.url() {
+        "/" => ("text/html", include_bytes!("../../index.html").to_vec()),
+        "/page.js" => ("text/javascript", std::fs::read(site.join("page.js"))?),
+        "/page_bg.wasm" => ("application/wasm", std::fs::read(site.join("page_bg.wasm"))?),
+        "/log" => {
+            let line = std::io::read_to_string(request.as_reader())?;
+            request.respond(Response::empty(204))?;
+            return Ok(Some(line));
+        }
+        _ => {
+            request.respond(Response::empty(404))?;
+            return Ok(None);
+        }
+    };
+    let kind = Header::from_bytes("Content-Type", kind).map_err(|()| anyhow!("a bad header"))?;
+    request.respond(Response::from_data(body).with_header(kind))?;
+    Ok(None)
+}
