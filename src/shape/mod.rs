@@ -223,12 +223,6 @@ impl<V: Vector> Shape<V> {
     pub(crate) fn reach(&self) -> f32 {
         (self.geometry().extent().reach as f32).next_up()
     }
-
-    /// Whether one is a clone of the other.
-    #[inline]
-    pub(crate) fn same(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
 }
 
 impl Shape2 {
