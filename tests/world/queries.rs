@@ -18,8 +18,13 @@ fn ranked<T>(
 /// Asks one random question of each kind, and returns which of them found a body.
 fn ask<V: Space>(model: &mut Model<V>) -> Result<[bool; 5]> {
     let (excluded, reach) = ([model.any_id(), model.any_id()], model.reach);
-    let chance = &mut model.chance;
-    let (point, pose, mask) = (chance.point::<V>(reach), chance.pose(reach), chance.0.u32(..9));
+    let (beside, chance) = (model.any_id(), &mut model.chance);
+    let (pose, mask) = (chance.pose(reach), chance.0.u32(..9));
+    // Few random points in space lie in a body.
+    let point = match chance.0.bool() {
+        true => model.bodies[&beside].pose().position() + chance.point(0.3),
+        false => chance.point(reach),
+    };
     let motion = match chance.0.u8(..8) {
         0 => V::default(),
         1 => V::xy(0.0, -reach),
@@ -83,7 +88,7 @@ fn queries_see_the_bodies_as_they_stand<V: Space>() -> Result<()> {
                 }
             }
         }
-        assert!(answered.iter().all(|&count| count > 5), "too few answers: {answered:?}");
+        assert!(answered.iter().all(|&count| count > 20), "too few answers: {answered:?}");
     }
     Ok(())
 }
