@@ -8,6 +8,7 @@ use super::pair::Pair;
 use super::parts::{self, Piece};
 use super::rectangles::Rectangles;
 use crate::shape::{Convex, Core, Frame, Geometry, Placed, Span, round, widen};
+use crate::space::round_up;
 use crate::tolerance::PADDING;
 use crate::{Aabb, Pose, Result, Shape, Sphere, Vector};
 
@@ -273,11 +274,6 @@ impl<'a, V: Vector> Posed<'a, V> {
 #[inline(always)]
 fn widen_margin(margin: f32) -> f64 {
     if margin > 0.0 { margin.into() } else { 0.0 }
-}
-
-fn round_up(exact: f64) -> f32 {
-    let rounded = exact as f32;
-    if f64::from(rounded) < exact { rounded.next_up() } else { rounded }
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Runs the narrow phase over a step's candidates.
 
+use std::hint::black_box;
 use std::sync::Arc;
 
 use super::origins::Sweeps;
@@ -10,6 +11,7 @@ use crate::sort::{Sorter, sort_pairs};
 use crate::{Contact, Impact, Manifold, Result, Vector, threads};
 
 const PAIRS_PER_JOB: usize = 1024;
+const PAIRS_FETCHED: usize = 64;
 
 pub(super) type Filter = Arc<dyn Fn(Pair, [u64; 2]) -> bool + Send + Sync>;
 
@@ -98,7 +100,19 @@ impl Judge {
         threads::for_each(verdicts.iter_mut().zip(jobs), |(verdicts, pairs)| {
             verdicts.reset(pairs[0]);
             let bodies = case.bodies.view();
-            pairs.iter().for_each(|&pair| case.decide(bodies, pair, verdicts));
+            for pairs in pairs.chunks(PAIRS_FETCHED) {
+                // Reading the bodies in a tight loop first lets their cache misses overlap.
+                for &body in pairs.as_flattened() {
+                    let (slot, pose) = (&bodies.slots[body as usize], &bodies.poses[body as usize]);
+                    black_box((
+                        slot.shape.is_some(),
+                        slot.generation,
+                        pose.position(),
+                        pose.turn(),
+                    ));
+                }
+                pairs.iter().for_each(|&pair| case.decide(bodies, pair, verdicts));
+            }
         });
     }
 }
