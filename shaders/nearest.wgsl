@@ -119,7 +119,8 @@ fn resume(thread: Thread) {
     if group_index(thread) < atomicLoad(&tally[SPILLED]) {
         let spill = spills[group_index(thread)];
         take_probe(spill.x);
-        horizon = bitcast<f32>(spill.y);
+        // This entry point may round the farthest target's distance differently from `main`.
+        horizon = min(horizon, bitcast<f32>(spill.y) / NODE_SLACK);
         let share = (leaf_count() + RESUMING_GROUP - 1u) / RESUMING_GROUP;
         walk(thread.lane * share, min((thread.lane + 1u) * share, leaf_count()), BATCH, NONE);
     }

@@ -15,7 +15,7 @@ fn walk(first: u32, end: u32, batch: u32, allowance: u32) -> u32 {
     let tallest = (firstLeadingBit((max(end, first + 1u) - first - 1u) | 3u) + 2u) / 2u;
     var leaf = first;
     var height = tallest;
-    if first >= end {
+    if first >= end || over_limit {
         return first;
     }
     loop {

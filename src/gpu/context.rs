@@ -94,7 +94,8 @@ impl Gpu {
             .max_storage_buffer_binding_size
             .min(self.0.limits.max_buffer_size)
             .min(1 << 31);
-        bytes as usize / size_of::<T>()
+        // Buffers come in multiples of 16 bytes.
+        (bytes as usize & !15) / size_of::<T>()
     }
 
     pub(crate) fn name(&self) -> String {

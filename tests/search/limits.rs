@@ -73,8 +73,10 @@ fn four_million_bodies_fit_the_default_limits_and_more_are_refused() {
 
 #[test]
 fn pairs_beyond_one_binding_are_all_delivered() {
-    let small =
-        Host::new(wgpu::Limits { max_storage_buffer_binding_size: 1 << 18, ..Default::default() });
+    let small = Host::new(wgpu::Limits {
+        max_storage_buffer_binding_size: (1 << 18) - 4,
+        ..Default::default()
+    });
     for (host, count) in [(&small, 900), (&*HOST, 5900)] {
         let mut broad = BroadPhase3::new(Backend::from(&host.gpu)).unwrap();
         let pairs = broad.find_pairs(&bounds(&vec![Plain::ball(Vec3::ZERO, 1.0); count])).unwrap();
