@@ -2,13 +2,6 @@
 // tags first, then the true bounds of the few that pass.
 // #use output emit candidate grid rows
 
-@group(0) @binding(3) var<uniform> scale: vec4<f32>;
-@group(0) @binding(4) var<uniform> census: vec4<u32>;
-@group(0) @binding(5) var<storage, read> items: array<Item>;
-@group(0) @binding(6) var<storage, read> balls: array<Ball>;
-@group(0) @binding(7) var<storage, read> starts: array<u32>;
-@group(0) @binding(8) var<storage, read> slots: array<vec2<u32>>;
-
 // The candidates are the rest of the body's own row, then the rows at (y, z) offsets (1, 0),
 // (-1, 1), (0, 1) and (1, 1), end to end. These are where the four start among them.
 var<private> begins: vec4<u32>;

@@ -38,10 +38,3 @@ fn main(thread: Thread) {
     }
     close_output(thread);
 }
-
-@compute @workgroup_size(GROUP)
-fn resume(thread: Thread) {
-    open_output(thread);
-    resume_spill(thread);
-    close_output(thread);
-}

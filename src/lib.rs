@@ -1,70 +1,94 @@
-//! Collision detection in 2D and 3D.
+//! Collision detection for thousands to millions of bodies, in 2D and 3D.
+//!
+//! ```
+//! use jostle::{Backend, Body, Shape3, World3, glam::Vec3};
+//!
+//! let mut world = World3::new(Backend::auto())?;
+//! let ball = Shape3::sphere(0.5)?;
+//! world.insert(Body::new(&ball).at(Vec3::ZERO))?;
+//! world.insert(Body::new(&ball).at(Vec3::X * 0.8))?;
+//! assert_eq!(world.step()?.overlaps().len(), 1);
+//! # Ok::<(), jostle::Error>(())
+//! ```
+//!
+//! | To | Start from |
+//! |---|---|
+//! | Find the overlaps, contacts and events of many bodies, and cast rays at them | [`World`] |
+//! | Ask about two shapes, with no world or device | [`Shape::at`] |
+//! | Find the pairs of your own boxes and spheres | [`BroadPhase`] |
+//! | Find what each of many agents sees | [`Neighbours`] |
+//! | Choose between the shaders and the CPU | [`Backend`] |
+//! | Work on a renderer's device, or in its buffers | The `embed` module, with the `gpu` feature |
+//!
+//! A type with a parameter `V` is 2D or 3D by its [`Vector`], and most have aliases such as
+//! [`World2`] and [`World3`]. The manual is in the package's `docs` folder.
 
 pub use glam;
+#[cfg(feature = "gpu")]
+pub use wgpu;
 
+// Foundations.
 mod error;
+mod shared;
+mod sort;
 mod space;
+mod stats;
 mod threads;
+mod tolerance;
 pub use error::{Error, ErrorKind, Result};
 pub use space::{Pose, Pose2, Pose3, Vector};
+pub use stats::{Stage, Stats};
 
+// Geometry, which knows no GPU.
 mod bounds;
-pub use bounds::{Aabb, Aabb2, Aabb3, Obb, Obb2, Obb3, Sphere, Sphere2, Sphere3};
-
+mod cast;
 mod construct;
-pub use construct::decompose_polygon;
-
+mod narrow;
+mod shape;
 mod tree;
+pub use bounds::{Aabb, Aabb2, Aabb3, Obb, Obb2, Obb3, Sphere, Sphere2, Sphere3};
+pub use cast::{Hit, Hit2, Hit3, Impact, Impact2, Impact3, Ray, Ray2, Ray3};
+pub use construct::decompose_polygon;
+pub use narrow::{
+    Contact, Contact2, Contact3, Manifold, Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2,
+    ManifoldPoint3, Posed, Posed2, Posed3, Separation, Separation2, Separation3,
+};
+pub use shape::{Shape, Shape2, Shape3, Support};
 
+// Searches, which know no shapes.
 mod adapter;
 mod backend;
 mod broad;
+#[cfg(feature = "gpu")]
+pub mod embed;
 #[cfg_attr(not(feature = "gpu"), path = "gpu/absent.rs")]
 mod gpu;
 mod harvest;
 mod neighbours;
 mod records;
-mod shared;
-mod sort;
-mod stats;
 pub use backend::{Backend, BackendInfo};
 pub use broad::{Bounds, Bounds2, Bounds3, BroadPhase, BroadPhase2, BroadPhase3, PendingPairs};
 pub use neighbours::{
     Agent, Agent2, Agent3, Lists, Neighbours, Neighbours2, Neighbours3, Target, Target2, Target3,
 };
-pub use stats::{Stage, Stats};
-#[cfg(feature = "gpu")]
-pub use wgpu;
-#[cfg(feature = "gpu")]
-pub mod embed;
 
-mod shape;
-mod tolerance;
-pub use shape::{Shape, Shape2, Shape3, Support};
-
-mod narrow;
-pub use narrow::{
-    Contact, Contact2, Contact3, Manifold, Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2,
-    ManifoldPoint3, Posed, Posed2, Posed3, Separation, Separation2, Separation3,
-};
-
+// The world, which joins the two.
 mod world;
 pub use world::{
     Body, Body2, Body3, BodyId, Detail, Pair, PendingStep, PendingStep2, PendingStep3, Query,
     Query2, Query3, Step, Step2, Step3, World, World2, World3,
 };
 
-mod cast;
-pub use cast::{Hit, Hit2, Hit3, Impact, Impact2, Impact3, Ray, Ray2, Ray3};
-
-#[cfg(all(doctest, feature = "gpu"))]
-#[doc = include_str!("../docs/embedding.md")]
-struct EmbeddingGuide;
-
+/// Compiles and runs the manual's examples.
 #[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-struct Readme;
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/world.md")]
-struct WorldGuide;
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/shapes.md")]
+    struct Shapes;
+    #[doc = include_str!("../docs/world.md")]
+    struct World;
+    #[cfg(feature = "gpu")]
+    #[doc = include_str!("../docs/embedding.md")]
+    struct Embedding;
+}

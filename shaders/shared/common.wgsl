@@ -1,5 +1,5 @@
-// Declarations that every kernel gets. A kernel names the other shared files that it needs in
-// `#use` comments, and declares the buffers that those refer to.
+// Declarations that every kernel gets. A kernel names the other shared files that it uses in
+// a `#use` comment, and supplies what those say that they need.
 
 const GROUP: u32 = 64u;
 // Threads of a workgroup that share one task.

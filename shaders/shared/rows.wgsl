@@ -1,6 +1,13 @@
 // Searching rows of the grid, as ranges of `slots`. The buckets form a ring, so a range may run past
 // the last slot and go on at the first. The kernel numbers its candidates and supplies `slot_at`,
-// `row_at` and `tag_passes`. Needs `census`, `starts` and `slots`.
+// `row_at` and `tag_passes`.
+
+@group(0) @binding(3) var<uniform> scale: vec4<f32>;
+@group(0) @binding(4) var<uniform> census: vec4<u32>;
+@group(0) @binding(5) var<storage, read> items: array<Item>;
+@group(0) @binding(6) var<storage, read> balls: array<Ball>;
+@group(0) @binding(7) var<storage, read> starts: array<u32>;
+@group(0) @binding(8) var<storage, read> slots: array<vec2<u32>>;
 
 // The probe's box, in fixed point.
 var<private> lo: vec3<i32>;

@@ -12,7 +12,9 @@ fn walk_or_spill(walker: u32, first: u32) {
     }
 }
 
-fn resume_spill(thread: Thread) {
+@compute @workgroup_size(GROUP)
+fn resume(thread: Thread) {
+    open_output(thread);
     let index = group_index(thread) / groups_per_spill();
     if index < atomicLoad(&tally[SPILLED]) {
         let spill = spills[index];
@@ -20,4 +22,5 @@ fn resume_spill(thread: Thread) {
         take_probe(spill.x);
         walk(max(first, spill.y), min(first + SLICE, leaf_count()), QUEUE, NONE);
     }
+    close_output(thread);
 }

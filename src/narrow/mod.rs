@@ -25,7 +25,3 @@ pub use contact::{
     ManifoldPoint3, Separation, Separation2, Separation3,
 };
 pub use posed::{Posed, Posed2, Posed3};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/shapes.md")]
-struct Manual;
