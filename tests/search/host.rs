@@ -12,17 +12,17 @@ pub struct Host {
     pub gpu: Gpu,
 }
 
-static ADAPTER: LazyLock<wgpu::Adapter> = LazyLock::new(|| {
-    let instance =
-        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    pollster::block_on(wgpu::util::initialize_adapter_from_env_or_default(&instance, None)).unwrap()
-});
-
 pub static HOST: LazyLock<Host> = LazyLock::new(|| Host::new(wgpu::Limits::default()));
 
+/// Each device has its own instance. On OpenGL those of one instance share a context, and dropping
+/// one deletes the vertex array that the others draw with.
 pub fn device(required_limits: wgpu::Limits) -> (wgpu::Device, wgpu::Queue) {
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let adapter = wgpu::util::initialize_adapter_from_env_or_default(&instance, None);
+    let adapter = pollster::block_on(adapter).unwrap();
     pollster::block_on(
-        ADAPTER.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }),
+        adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() }),
     )
     .unwrap()
 }
