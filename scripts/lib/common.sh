@@ -71,3 +71,10 @@ adapter() {
         return 1
     fi
 }
+
+# suit_tests_to ADAPTER
+suit_tests_to() {
+    say "testing on $1"
+    # Threads share one OpenGL context, and wgpu panics if one waits long for its turn.
+    if [[ $1 == *", gl, "* ]]; then export RUST_TEST_THREADS=1; fi
+}
