@@ -30,7 +30,7 @@ fn main(thread: Thread) {
             agent.mask = or_uniform(3u, column_3[word_of(3u, index)]);
             agent.excluded = select(NONE, index, params.excludes_self != 0u);
         } else {
-            atomicAdd(&tally[INVALID_AGENTS], 1u);
+            atomicAdd(&tally[LEFT_OUT], 1u);
         }
     }
     agents[index] = agent;

@@ -29,6 +29,16 @@ fn closer(a: vec2<u32>, b: vec2<u32>) -> bool {
     return (a.x < b.x) | ((a.x == b.x) & (a.y < b.y));
 }
 
+// Targets in one place are in order of index, so the first speaks for them all.
+fn wanted(node: Item, leaf: u32) -> bool {
+    var hit = in_reach(node);
+    if hit & (held == params.nearest) & all(node.lo == node.hi) {
+        let offset = node.lo - agent.position;
+        hit = closer(vec2(bitcast<u32>(dot(offset, offset)), keys[leaf].w), best(held - 1u));
+    }
+    return hit;
+}
+
 fn visit(body: u32) {
     let squared = sight_of(body);
     let entry = vec2(bitcast<u32>(squared), body);

@@ -33,6 +33,8 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         place = (place & ~width) + before;
         workgroupBarrier();
     }
+    // The place was another thread's to read.
+    storageBarrier();
     if first + place < count {
         keys[first + place] = key;
     }

@@ -9,7 +9,7 @@
 @group(0) @binding(8) var<storage, read> nodes: array<Item>;
 @group(0) @binding(9) var<storage, read> slots: array<vec2<u32>>;
 
-fn wanted(node: Item) -> bool {
+fn wanted(node: Item, leaf: u32) -> bool {
     return meet(probe_item, node);
 }
 

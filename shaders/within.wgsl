@@ -1,6 +1,10 @@
 // Every target that each agent sees, as pairs (agent, target).
 // #use output emit tree walk spill sight
 
+fn wanted(node: Item, leaf: u32) -> bool {
+    return in_reach(node);
+}
+
 fn pair_with(body: u32) -> vec2<u32> {
     return vec2(probe, body);
 }

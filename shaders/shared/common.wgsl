@@ -91,7 +91,11 @@ const INVALID: u32 = 3u;
 const FOUND: u32 = 0u;
 const SPILLED: u32 = 1u;
 const CUT_SHORT: u32 = 2u;
-const INVALID_AGENTS: u32 = 3u;
+const LEFT_OUT: u32 = 3u;
+
+// A word of both, set by the last dispatch of the pass that fills them: Metal can abandon a pass
+// and report no error.
+const PASS_ENDED: u32 = 4u;
 
 // A search queues candidates, then sifts the queue with one test at a time. Threads that share an
 // instruction stream so run each test together, and only as often as one of them needs it. These

@@ -9,6 +9,7 @@ const JOSTLE_OUT_OF_ROOM: u32 = 2u;
 // The search stopped at the pair limit, so even `needed` is too low.
 const JOSTLE_OVER_LIMIT: u32 = 3u;
 
+// Later releases may add statuses, and members at the end.
 struct JostleHeader {
     // Pairs in the pair buffer.
     count: u32,
@@ -19,7 +20,8 @@ struct JostleHeader {
     invalid: u32,
     // For dispatch_workgroups_indirect: a thread for each pair.
     dispatch: vec3<u32>,
-    serial: u32,
+    // For jostle's own use.
+    reserved: u32,
     // For draw_indirect: an instance for each pair.
     draw: vec4<u32>,
 }

@@ -3,7 +3,8 @@
 @group(0) @binding(1) var<storage, read_write> tally: array<atomic<u32>, 4>;
 @group(0) @binding(2) var<storage, read_write> pairs: array<vec2<u32>>;
 
-// Set once the count is past the limit. Threads then stop, so the counter can't wrap.
+// Set once the count is past the limit. Threads then stop, and the search is marked as cut short in
+// case the counter wraps before they all have.
 var<private> over_limit: bool;
 
 fn in_this_part(pair: vec2<u32>) -> bool {
@@ -13,6 +14,9 @@ fn in_this_part(pair: vec2<u32>) -> bool {
 fn reserve(count: u32) -> u32 {
     let first = atomicAdd(&tally[FOUND], count);
     over_limit = first > params.limit;
+    if over_limit {
+        atomicStore(&tally[CUT_SHORT], 1u);
+    }
     return first;
 }
 

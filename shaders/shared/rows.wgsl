@@ -64,7 +64,7 @@ fn search_candidates(first: u32, end: u32) {
             }
         }
         visit_queue();
-        if place >= end {
+        if (place >= end) | over_limit {
             break;
         }
     }

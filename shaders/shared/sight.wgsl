@@ -29,7 +29,7 @@ fn take_probe(index: u32) {
     horizon = agent.radius * agent.radius;
 }
 
-fn wanted(node: Item) -> bool {
+fn in_reach(node: Item) -> bool {
     let gap = clamp(max(node.lo - agent.position, agent.position - node.hi), vec3(0.0), vec3(NO_RADIUS));
     return ((node.layers & agent.mask) != 0u) & (dot(gap, gap) * NODE_SLACK <= horizon);
 }

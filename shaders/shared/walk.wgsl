@@ -1,6 +1,7 @@
 // A walk over a range of leaves. It needs no stack: its whole state is the next leaf, so one that
-// runs out of work allowance can be handed on. The kernel supplies `wanted`, for a node, and
-// `visit_queue`, which empties a queue of leaves. Needs `nodes` and `keys`.
+// runs out of work allowance can be handed on. The kernel supplies `wanted`, for a node and
+// the first of its leaves that is left, and `visit_queue`, which empties a queue of leaves. Needs
+// `nodes` and `keys`.
 
 // Loop iterations that one thread may spend. Eight threads that share an instruction stream on a
 // software adapter stay below its 65,535 even if no two of them ever agree.
@@ -21,7 +22,7 @@ fn walk(first: u32, end: u32, batch: u32, allowance: u32) -> u32 {
     loop {
         loop {
             let node = leaf >> (2u * height);
-            let hit = wanted(nodes[level_start(height) + node]);
+            let hit = wanted(nodes[level_start(height) + node], leaf);
             let descends = hit & (height > 1u);
             let next = select((node + 1u) << (2u * height), leaf, descends);
             let taken = select(0u, min(next, end) - leaf, hit);

@@ -15,15 +15,22 @@ const MOST_BODIES: usize = 1 << 25;
 ///
 /// Clones share the pipelines, each of which is compiled when it is first needed. WebGPU's default
 /// limits are enough. With [`wgpu::Features::TIMESTAMP_QUERY`] the stages are timed too.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Gpu(Arc<Shared>);
 
-#[derive(Debug)]
 struct Shared {
     device: wgpu::Device,
     queue: wgpu::Queue,
     limits: wgpu::Limits,
     pipelines: [OnceLock<wgpu::ComputePipeline>; Kernel::ALL.len()],
+    /// One for all searches, since Metal loses a device that is asked for more than about 32.
+    timer: OnceLock<wgpu::QuerySet>,
+}
+
+impl std::fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Gpu").field(&self.name()).finish()
+    }
 }
 
 impl Gpu {
@@ -66,6 +73,7 @@ impl Gpu {
             queue: queue.clone(),
             limits,
             pipelines,
+            timer: OnceLock::new(),
         })))
     }
 
@@ -117,6 +125,21 @@ impl Gpu {
         }
         let pipeline = self.guard(|device| kernel.compile(device))?;
         Ok((slot.get_or_init(|| pipeline), true))
+    }
+
+    /// The timestamps of the stages, if the device has them. A pass resolves its own as it ends.
+    pub(super) fn timer(&self, count: u32) -> Result<Option<&wgpu::QuerySet>> {
+        let Shared { device, timer, .. } = &*self.0;
+        if timer.get().is_none() && device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+            let descriptor = wgpu::QuerySetDescriptor {
+                label: Some("jostle timer"),
+                ty: wgpu::QueryType::Timestamp,
+                count,
+            };
+            let made = self.guard(|device| device.create_query_set(&descriptor))?;
+            timer.get_or_init(|| made);
+        }
+        Ok(timer.get())
     }
 
     /// Runs `work` so that whatever wgpu reports, or panics with, becomes our error and never

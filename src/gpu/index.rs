@@ -149,7 +149,7 @@ impl Index {
 
         encoder.clear_buffer(&starts.buffer, 0, Some(4 * buckets as u64));
         encoder.clear_buffer(&census.buffer, 0, None);
-        encoder.clear_buffer(&tally.buffer, 0, None);
+        output.clear(encoder);
         recorder.pass(encoder, Stage::Order, |pass| {
             self.load(pass, feed, count, &bodies)?;
             pass.run(Kernel::SampleSizes, count.min(GROUP), &[items, plan])?;
@@ -160,8 +160,8 @@ impl Index {
             )?;
             self.scan.run(pass, starts, buckets)?;
             pass.run(Kernel::FillCells, count, &[places, starts, slots])?;
-            pass.run(Kernel::PlanSearches, 1, &[starts, census, &self.dispatches])?;
-            tree.build(pass, census, items)
+            tree.build(pass, census, items)?;
+            pass.run(Kernel::PlanSearches, 1, &[census, starts, &self.dispatches])
         })?;
         recorder.pass(encoder, Stage::Search, |pass| {
             pass.run(
@@ -206,7 +206,8 @@ impl Index {
                 count,
                 &[&bodies.items, &bodies.tree.keys[0], &self.census],
             )?;
-            bodies.tree.build(pass, &self.census, &bodies.items)
+            bodies.tree.build(pass, &self.census, &bodies.items)?;
+            pass.run(Kernel::EndTargets, 1, &[&self.census])
         })
     }
 
@@ -228,7 +229,7 @@ impl Index {
             0 => [Kernel::Within, Kernel::ResumeWithin],
             _ => [Kernel::Nearest, Kernel::ResumeNearest],
         };
-        encoder.clear_buffer(&tally.buffer, 0, None);
+        output.clear(encoder);
         recorder.pass(encoder, Stage::Search, |pass| {
             if let Feed::Columns([a, b, c, d, e]) = feed {
                 pass.run(Kernel::GatherAgents, count, &[a, b, c, d, e, agents, tally])?;
@@ -258,6 +259,6 @@ impl Index {
     ) -> Result<()> {
         pass.run(Kernel::PlanResume, 1, &[&self.census, &output.tally, &self.dispatches])?;
         pass.run_indirect(resume, (&self.dispatches, 0), buffers)?;
-        pass.run(Kernel::WriteHeader, 1, &[&self.census, &output.tally, &output.header])
+        pass.run(Kernel::WriteHeader, 1, &[&output.tally, &output.header])
     }
 }

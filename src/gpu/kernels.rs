@@ -28,6 +28,7 @@ kernels! {
     ApplyChanges = "apply_changes" "main",
     SampleSizes = "sample_sizes" "main",
     PlanSearches = "plan_searches" "main",
+    EndTargets = "plan_searches" "targets",
     CountCells = "count_cells" "main",
     FillCells = "fill_cells" "main",
     GridPairs = "grid_pairs" "main",
@@ -43,7 +44,8 @@ kernels! {
     Nearest = "nearest" "main",
     ResumeNearest = "nearest" "resume",
     PlanResume = "plan_resume" "main",
-    WriteHeader = "write_header" "main",
+    WriteHeader = "write_header" "after_search",
+    RewriteHeader = "write_header" "after_lists",
     CountLists = "list_pairs" "count",
     FillLists = "list_pairs" "fill",
     ScanReduce = "scan" "reduce",
@@ -83,7 +85,7 @@ impl Kernel {
 
     /// A layout derived from a shader leaves out the bindings that it does not use.
     pub(super) fn reads_params(self) -> bool {
-        !matches!(self, Self::ScanReduce | Self::ScanApply | Self::ScanSingle)
+        !matches!(self, Self::EndTargets | Self::ScanReduce | Self::ScanApply | Self::ScanSingle)
     }
 
     pub(super) fn compile(self, device: &wgpu::Device) -> wgpu::ComputePipeline {

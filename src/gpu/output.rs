@@ -49,6 +49,12 @@ impl Output {
         })
     }
 
+    /// Goes before a search.
+    pub(super) fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
+        encoder.clear_buffer(&self.tally.buffer, 0, None);
+        encoder.clear_buffer(&self.header.buffer, 0, None);
+    }
+
     pub(crate) fn pairs(&mut self, recorder: &mut Recorder, params: &Params) -> Result<Binding> {
         recorder.fit::<[u32; 2]>(&mut self.pairs, "pairs", params.capacity as usize)
     }
@@ -77,6 +83,7 @@ impl Output {
         let (pairs, [offsets, partners]) =
             (self.pairs(recorder, params)?, self.lists(recorder, params, lists)?);
         encoder.clear_buffer(&offsets.buffer, 0, None);
+        encoder.clear_buffer(&self.header.buffer, 0, None);
         recorder.pass(encoder, Stage::Lists, |pass| {
             pass.run(
                 Kernel::CountLists,
@@ -88,7 +95,8 @@ impl Output {
                 Kernel::FillLists,
                 params.capacity as usize,
                 &[&self.tally, &pairs, &offsets, &partners],
-            )
+            )?;
+            pass.run(Kernel::RewriteHeader, 1, &[&self.tally, &self.header])
         })
     }
 

@@ -62,6 +62,9 @@ pub(crate) struct Recorder {
     bind_groups: Vec<Cached<(Kernel, Vec<Binding>), wgpu::BindGroup>>,
     constants: Vec<Cached<Params, wgpu::Buffer>>,
     recordings: u64,
+    /// Passes of this stage are left out, as if the driver had abandoned them.
+    #[cfg(test)]
+    pub abandons: Option<Stage>,
 }
 
 const ROUND_STRIDE: usize = 256;
@@ -72,16 +75,10 @@ impl Recorder {
             .map(|word| word / (ROUND_STRIDE as u32 / 4))
             .collect();
         let mut timer = None;
-        if gpu.device().features().contains(wgpu::Features::TIMESTAMP_QUERY) {
-            let count = 2 * TIMED.len() as u32;
-            let descriptor = wgpu::QuerySetDescriptor {
-                label: Some("jostle timer"),
-                ty: wgpu::QueryType::Timestamp,
-                count,
-            };
+        if let Some(query_set) = gpu.timer(2 * TIMED.len() as u32)? {
             let size = TIMED.len() as u64 * wgpu::QUERY_RESOLVE_BUFFER_ALIGNMENT;
             let times = create(gpu, "times", size, Usage::QUERY_RESOLVE | Usage::COPY_SRC)?;
-            timer = Some((gpu.guard(|device| device.create_query_set(&descriptor))?, times));
+            timer = Some((query_set.clone(), times));
         }
         Ok(Self {
             gpu: gpu.clone(),
@@ -97,6 +94,8 @@ impl Recorder {
             bind_groups: Vec::new(),
             constants: Vec::new(),
             recordings: 0,
+            #[cfg(test)]
+            abandons: None,
         })
     }
 
@@ -209,6 +208,10 @@ impl Recorder {
         stage: Stage,
         record: impl FnOnce(&mut Pass<'_>) -> Result<()>,
     ) -> Result<()> {
+        #[cfg(test)]
+        if self.abandons == Some(stage) {
+            return Ok(());
+        }
         let place = TIMED.iter().position(|&timed| timed == stage).unwrap_or_default() as u32;
         let timer = self.timer.clone();
         let pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {

@@ -182,7 +182,7 @@ impl CpuNeighbours {
     fn nearest<S: Simd>(&self, simd: S, agent: &AgentRecord, k: usize, out: &mut Vec<u32>) {
         // The bits of the squared distance, then the index: in order of both.
         let (mut best, mut held) = ([0_u64; MOST_NEAREST + 1], 0);
-        let mut horizon = agent.radius * agent.radius;
+        let (mut horizon, worst) = (agent.radius * agent.radius, Cell::new(u64::MAX));
         let probe =
             Item { min: agent.position, layers: u32::MAX, max: agent.position, mask: agent.mask };
         self.tree.nearest_nodes(
@@ -190,6 +190,7 @@ impl CpuNeighbours {
             1,
             &probe,
             widened(agent.radius),
+            Some(|squared: f32, index| crate::sort::entry(squared.to_bits(), index) > worst.get()),
             #[inline(always)]
             |leaf| {
                 let leaf = &self.leaves[leaf];
@@ -204,6 +205,7 @@ impl CpuNeighbours {
                     (best[place], held) = (entry, k.min(held + 1));
                 }
                 if held == k {
+                    worst.set(best[k - 1]);
                     horizon = f32::from_bits(crate::sort::key(best[k - 1]));
                 }
                 widened(horizon.sqrt())

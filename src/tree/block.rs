@@ -112,6 +112,17 @@ impl Block {
         (u32x8::load_array(simd, self.layers) & mask).simd_ne(0).to_bitmask() as u32
     }
 
+    /// A bit for each lane whose box has no size.
+    #[inline(always)]
+    pub(super) fn points<S: Simd>(&self, simd: S) -> u32 {
+        let mut points = u32::MAX;
+        for axis in 0..3 {
+            let max = f32x8::load_array(simd, self.max[axis]);
+            points &= f32x8::load_array(simd, self.min[axis]).simd_eq(max).to_bitmask() as u32;
+        }
+        points
+    }
+
     /// Along one axis, the interval of shifts of `probe` at which it overlaps each lane.
     #[inline(always)]
     pub(super) fn shifts<S: Simd>(

@@ -124,3 +124,22 @@ fn outliers_and_tight_clusters_keep_neighbours_close_in_the_order() {
         tiny.windows(2).map(|step| step[0].distance(step[1])).sum::<f32>() / tiny.len() as f32;
     assert!(mean_step < 0.06, "{mean_step}");
 }
+
+#[test]
+fn a_heap_of_points_is_entered_at_its_lowest_indices_and_no_further() {
+    let tree = Tree::from_boxes(&vec![Aabb3::new(Vec3::ONE, Vec3::ONE); 50_000]);
+    let (lowest, mut visits) = (std::cell::Cell::new(u32::MAX), 0);
+    fearless_simd::dispatch!(fearless_simd::Level::new(), simd => tree.nearest_nodes(
+        simd,
+        0,
+        &Item::new(Aabb3::new(Vec3::ZERO, Vec3::ZERO)),
+        2.0,
+        Some(|squared, index| squared == 3.0 && index > lowest.get()),
+        |slot| {
+            lowest.set(lowest.get().min(tree.order()[slot]));
+            visits += 1;
+            2.0
+        },
+    ));
+    assert_eq!((lowest.get(), visits), (0, WIDTH));
+}

@@ -26,7 +26,7 @@ impl Tree {
             0,
             0.0,
             #[inline(always)]
-            |block, _| (block.meets(simd, &probe), [0.0; WIDTH]),
+            |block, _, _| (block.meets(simd, &probe), [0.0; WIDTH]),
             visit,
         ));
         if limit < 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -44,7 +44,7 @@ impl Tree {
             1,
             0.0,
             #[inline(always)]
-            |block, _| (block.meets(simd, probe), [0.0; WIDTH]),
+            |block, _, _| (block.meets(simd, probe), [0.0; WIDTH]),
             visit,
         );
     }
@@ -69,10 +69,13 @@ impl Tree {
         visit: impl FnMut(usize) -> f32,
     ) {
         let probe = Item { mask, ..Item::new(aabb) };
-        dispatch!(Level::new(), simd => self.nearest_nodes(simd, 0, &probe, max_distance, visit));
+        dispatch!(Level::new(), simd => self.nearest_nodes(simd, 0, &probe, max_distance, None::<fn(_, _) -> _>, visit));
     }
 
     /// As [`Self::nearest_slots`], for the nodes of a height: slots at 0, and leaf blocks at 1.
+    ///
+    /// A node whose items are all one point is left out if `loses` says so of the square of its
+    /// distance and its lowest index.
     #[inline(always)]
     pub(crate) fn nearest_nodes<S: Simd>(
         &self,
@@ -80,13 +83,14 @@ impl Tree {
         height: u32,
         probe: &Item,
         max_distance: f32,
+        loses: Option<impl Fn(f32, u32) -> bool>,
         visit: impl FnMut(usize) -> f32,
     ) {
         self.best_first(
             height,
             max_distance,
             #[inline(always)]
-            |block, limit| {
+            |block, (height, node), limit| {
                 let mut squared = f32x8::splat(simd, 0.0);
                 for axis in 0..3 {
                     let (low, high) = block.shifts(simd, probe, axis);
@@ -95,7 +99,15 @@ impl Tree {
                 }
                 let distance = squared.min(f32::MAX).sqrt() * SHORTEN;
                 let near = distance.simd_le(limit).to_bitmask() as u32;
-                (near & block.on_layers(simd, probe.mask), distance.to_array())
+                let mut hits = near & block.on_layers(simd, probe.mask);
+                if let Some(loses) = &loses {
+                    for lane in lanes(hits & block.points(simd)) {
+                        // The sort is stable, so items in one place are in order of index.
+                        let first = (node * WIDTH + lane) * WIDTH.pow(height - 1);
+                        hits ^= u32::from(loses(squared[lane], self.order[first])) << lane;
+                    }
+                }
+                (hits, distance.to_array())
             },
             visit,
         );
@@ -127,7 +139,7 @@ impl Tree {
             0,
             max_t,
             #[inline(always)]
-            |block, limit| {
+            |block, _, limit| {
                 let (mut enters, mut leaves) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, limit));
                 let mut hits = block.on_layers(simd, mask);
                 for axis in 0..3 {
@@ -147,13 +159,14 @@ impl Tree {
     }
 
     /// Depth first, the child of least cost first, past every node that costs more than the limit.
-    /// Visits the nodes of height `floor`, and returns the last limit.
+    /// Visits the nodes of height `floor`, and returns the last limit. `test` gets the children of
+    /// a node, its height and index, and the limit. Of children that tie, the first goes first.
     #[inline(always)]
     fn best_first(
         &self,
         floor: u32,
         mut limit: f32,
-        test: impl Fn(&Block, f32) -> (u32, [f32; WIDTH]),
+        test: impl Fn(&Block, (u32, usize), f32) -> (u32, [f32; WIDTH]),
         mut visit: impl FnMut(usize) -> f32,
     ) -> f32 {
         let mut stack = [(0.0, 0, 0); STACK];
@@ -169,9 +182,12 @@ impl Tree {
                 limit = visit(node as usize);
                 continue;
             }
-            let (hits, costs) = test(&self.levels[height as usize - 1][node as usize], limit);
+            let children = &self.levels[height as usize - 1][node as usize];
+            let (mut hits, costs) = test(children, (height, node as usize), limit);
             let siblings = waiting;
-            for lane in lanes(hits) {
+            while let Some(lane) = hits.checked_ilog2() {
+                hits ^= 1 << lane;
+                let lane = lane as usize % WIDTH;
                 let mut place = waiting;
                 while place > siblings && stack[place - 1].0 < costs[lane] {
                     stack[place] = stack[place - 1];

@@ -7,7 +7,7 @@ use crate::gpu::scan::Scan;
 use crate::gpu::tree::TreeStores;
 use crate::gpu::upload::Mirror;
 use crate::gpu::{Header, Index, Output};
-use crate::records::{Ball, NO_RADIUS, Record};
+use crate::records::{ALL_ROUND, AgentRecord, Ball, NO_RADIUS, Record};
 use crate::tree::Item;
 
 fn cuboid(min: Vec3, size: Vec3) -> Record {
@@ -231,6 +231,47 @@ fn a_walk_that_runs_out_of_allowance_is_spilled_and_finished() {
     let header = search.run(&records, 20_000);
     assert_eq!((header.status, header.count), (Header::COMPLETE, 16_384));
     assert_eq!(read::<u32>(&search.output.tally, 2)[1], 1);
+}
+
+#[test]
+fn a_pass_that_the_driver_abandons_leaves_the_search_unfinished() {
+    let (records, mut search) = ([cuboid(Vec3::ZERO, Vec3::ONE); 5], Search::new());
+    for stage in [Stage::Order, Stage::Search, Stage::Lists] {
+        search.recorder.abandons = None;
+        let whole = search.run(&records, 100);
+        assert_eq!((whole.status, whole.count), (Header::COMPLETE, 10));
+        search.recorder.abandons = Some(stage);
+        assert_eq!(search.run(&records, 100).status, 0, "{stage:?}");
+    }
+}
+
+#[test]
+fn coincident_targets_do_not_make_every_agent_walk_them_all() {
+    let (records, mut search) = (vec![cuboid(Vec3::ONE, Vec3::ZERO); 5000], Search::new());
+    let agents = [Vec3::ONE, Vec3::ZERO, Vec3::splat(2.0)].map(|position| AgentRecord {
+        position,
+        radius: 9.0,
+        cone: ALL_ROUND,
+        mask: 1,
+        excluded: 0,
+        ..Default::default()
+    });
+    let params =
+        Params { agents: 3, nearest: 4, capacity: 12, limit: 12, ..Params::new(3, records.len()) };
+    let Search { recorder, index, output, mirror } = &mut search;
+    submit(recorder, params, |recorder, encoder| {
+        let bodies = index.bodies(recorder, records.len())?;
+        let feed = mirror.upload(recorder, &bodies, &records)?;
+        write(&index.agents(recorder, 3)?, &agents);
+        index.record_targets(recorder, encoder, &params, &feed)?;
+        index.record_neighbours(recorder, encoder, &params, &feed, output)
+    });
+    let mut pairs = read::<[u32; 2]>(output.pairs.get().unwrap(), 12);
+    pairs.sort_by_key(|pair| pair[0]);
+    assert!(
+        pairs.into_iter().eq((0..3).flat_map(|agent| (1..5).map(move |target| [agent, target])))
+    );
+    assert_eq!(read::<u32>(&output.tally, 2), [12, 0], "found and spilled");
 }
 
 #[test]
