@@ -12,7 +12,8 @@ pub struct Error(Box<Details>);
 #[derive(Clone, PartialEq, Eq)]
 struct Details {
     kind: ErrorKind,
-    body: Option<usize>,
+    /// What it is of, such as a body, and that one's index.
+    subject: Option<(&'static str, usize)>,
     field: Option<&'static str>,
     message: String,
 }
@@ -38,7 +39,7 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, body: None, field: None, message: message.into() }))
+        Self(Box::new(Details { kind, subject: None, field: None, message: message.into() }))
     }
 
     /// Reads "`field` is `value`: `remedy`".
@@ -50,8 +51,8 @@ impl Error {
     }
 
     #[cold]
-    pub(crate) fn of_body(mut self, index: usize) -> Self {
-        self.0.body = Some(index);
+    pub(crate) fn of(mut self, noun: &'static str, index: usize) -> Self {
+        self.0.subject = Some((noun, index));
         self
     }
 
@@ -60,9 +61,10 @@ impl Error {
         self.0.kind
     }
 
-    /// The index of the body at fault, if there is one.
-    pub fn body(&self) -> Option<usize> {
-        self.0.body
+    /// The index of the body, target or agent at fault, if there is one. For a body that was
+    /// refused by `insert`, it is the index that it would have had.
+    pub fn index(&self) -> Option<usize> {
+        self.0.subject.map(|(_, index)| index)
     }
 
     /// The name of the field or argument at fault, if there is one.
@@ -73,8 +75,8 @@ impl Error {
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(body) = self.0.body {
-            write!(f, "body {body}: ")?;
+        if let Some((noun, index)) = self.0.subject {
+            write!(f, "{noun} {index}: ")?;
         }
         f.write_str(&self.0.message)
     }

@@ -172,6 +172,13 @@ impl<V: Vector> Pose<V> {
         Self { position, ..self }
     }
 
+    /// The same position with another rotation.
+    #[inline]
+    #[must_use]
+    pub fn with_rotation(self, rotation: V::Rotation) -> Self {
+        Self::new(self.position, rotation)
+    }
+
     /// A quaternion of any length, or in 2D (cosine, sine, angle, 0).
     #[inline]
     pub(crate) fn turn(&self) -> [f32; 4] {

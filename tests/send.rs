@@ -16,8 +16,8 @@ async fn every_async_call(backend: Backend) -> Result<()> {
 
     let (mut search, agents) = (Neighbours3::new(backend.clone())?, [Agent::new(Vec3::X, 2.0)]);
     search.build(&POINTS.map(Target::new))?;
-    assert_eq!(search.within_async(&agents).await?.get(0), [0, 1]);
-    assert_eq!(search.nearest_async(&agents, 1).await?.get(0), [1]);
+    assert_eq!(search.within_async(&agents).await?[0], [0, 1]);
+    assert_eq!(search.nearest_async(&agents, 1).await?[0], [1]);
 
     let (mut world, ball) = (World3::new(backend)?, Shape3::sphere(1.0)?);
     for at in POINTS {

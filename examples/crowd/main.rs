@@ -112,7 +112,7 @@ fn run<V: Space>(
     if backend.is_gpu() && !backend.is_hardware() {
         println!("  This adapter runs on the CPU, so its times say nothing of a GPU's.");
     }
-    let (candidates, overlaps) = (step.candidates(), step.overlaps().len());
+    let (candidates, overlaps) = (step.candidate_count(), step.overlaps().len());
     println!("  last frame: {candidates} candidates, {overlaps} overlaps");
     if backend.is_gpu() {
         println!("  on the device: {:.1} MiB", step.stats().device_bytes() as f64 / 1_048_576.0);

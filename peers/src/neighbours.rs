@@ -49,7 +49,7 @@ pub fn compare(run: &mut Run, count: usize, backend: Backend) -> Result<()> {
 
         if run.every(FRAMES) {
             for (agent, theirs) in chunks.iter().flat_map(Chunk::lists).enumerate() {
-                check(&places, agent, lists.get(agent), theirs)?;
+                check(&places, agent, &lists[agent], theirs)?;
             }
         }
     }

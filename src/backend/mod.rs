@@ -19,8 +19,8 @@ const DEFAULT_GPU_THRESHOLD: usize = 10_000;
 
 /// Where the broad phase and neighbour searches run. A world's results are the same on all.
 ///
-/// A device is opened when it is first needed, and clones share it. wgpu's `WGPU_BACKEND`,
-/// `WGPU_ADAPTER_NAME` and `WGPU_POWER_PREF` variables steer the choice of adapter.
+/// The first world or search that is given it opens the device, and clones share that. wgpu's
+/// `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` and `WGPU_POWER_PREF` variables steer the choice of adapter.
 #[derive(Clone, Debug)]
 pub struct Backend {
     wanted: Option<Adapter>,

@@ -75,9 +75,10 @@ impl<V: Vector> Bounds<V> {
     /// Bodies with the same owner never pair.
     #[inline]
     #[must_use]
-    pub fn with_owner(mut self, owner: u32) -> Self {
-        self.0.ball.flags |= Ball::OWNED;
-        self.0.ball.owner = owner;
+    pub fn with_owner(mut self, owner: impl Into<Option<u32>>) -> Self {
+        let owner = owner.into();
+        self.0.ball.flags = self.0.ball.flags & !Ball::OWNED | owner.map_or(0, |_| Ball::OWNED);
+        self.0.ball.owner = owner.unwrap_or_default();
         self
     }
 
@@ -119,6 +120,6 @@ impl<V: Vector> Bounds<V> {
         let index = first_fault.into_inner();
         bodies
             .get(index)
-            .map_or(Ok(Self::peel_slice(bodies)), |body| Err(body.fault().of_body(index)))
+            .map_or(Ok(Self::peel_slice(bodies)), |body| Err(body.fault().of("body", index)))
     }
 }

@@ -1,13 +1,14 @@
 //! The broad phase on either back end, for bodies that have been checked.
 
 use super::cpu::CpuPairs;
-use crate::backend::Engine;
+use crate::backend::{Engine, unique};
 use crate::gpu::Flight;
 use crate::records::Record;
 use crate::{Backend, Error, ErrorKind, Result, Stage, Stats};
 
 pub(crate) struct Finder {
     pub engine: Engine,
+    identity: u64,
     cpu: CpuPairs,
     /// The result of the search that was finished last, and the memory of earlier ones.
     pairs: Vec<[u32; 2]>,
@@ -19,6 +20,7 @@ pub(crate) struct Finder {
 #[derive(Debug)]
 #[must_use = "pass it to `finish`, `try_finish` or `finish_async`"]
 pub struct PendingPairs {
+    finder: u64,
     state: State,
     pairs: Vec<[u32; 2]>,
     stats: Stats,
@@ -36,6 +38,7 @@ impl Finder {
         let engine = Engine::new(backend, dim)?;
         Ok(Self {
             engine,
+            identity: unique(),
             cpu: CpuPairs::default(),
             pairs: Vec::new(),
             spare: Vec::new(),
@@ -54,7 +57,11 @@ impl Finder {
     pub(crate) fn begin(&mut self, records: &[Record], mut stats: Stats) -> Result<PendingPairs> {
         let mut pairs = self.spare.pop().unwrap_or_else(|| std::mem::take(&mut self.pairs));
         let state = stats.timed(Stage::Broad, |stats| self.start(records, &mut pairs, stats))?;
-        Ok(PendingPairs { state, pairs, stats })
+        Ok(PendingPairs { finder: self.identity, state, pairs, stats })
+    }
+
+    pub(crate) fn began(&self, pending: &PendingPairs) -> bool {
+        pending.finder == self.identity
     }
 
     fn start(
@@ -76,7 +83,11 @@ impl Finder {
 
     /// Does all that can be done without waiting. Returns true once [`Self::pairs`] is the result.
     pub(crate) fn advance(&mut self, pending: &mut PendingPairs) -> Result<bool> {
-        let PendingPairs { state, pairs, stats } = pending;
+        if !self.began(pending) {
+            let fault = "this search is of another broad phase: finish it where it began";
+            return Err(Error::new(ErrorKind::Stale, fault));
+        }
+        let PendingPairs { state, pairs, stats, .. } = pending;
         *state = match std::mem::replace(state, State::Collected) {
             State::Flying { flight, epoch } => {
                 stats.timed(Stage::Broad, |stats| self.follow(flight, epoch, pairs, stats))?

@@ -68,7 +68,8 @@ impl<V: Vector> BroadPhase<V> {
     /// The search's pairs if they are ready. It never waits.
     ///
     /// # Errors
-    /// As [`Self::find_pairs`], and if this search has already given its pairs or an error.
+    /// As [`Self::find_pairs`], and if this search has already given its pairs or an error, or
+    /// began elsewhere.
     pub fn try_finish(&mut self, pending: &mut PendingPairs) -> Result<Option<&[[u32; 2]]>> {
         Ok(self.finder.advance(pending)?.then(|| self.finder.pairs()))
     }

@@ -21,7 +21,7 @@ use self::pierce::{Line, point};
 use self::walk::Earliest;
 use crate::narrow::parts;
 use crate::shape::{Frame, Geometry};
-use crate::space::{round, widen};
+use crate::space::{check_point, round, widen};
 use crate::{Pose, Posed, Result, Vector};
 
 impl<V: Vector> Posed<'_, V> {
@@ -67,9 +67,18 @@ impl<V: Vector> Posed<'_, V> {
     /// Where this shape first touches `target` as it moves by `motion`, without turning.
     ///
     /// Shapes that touch from the start hit at distance 0 whichever way they move, with the normal
-    /// and part of their deepest [`contact`](Self::contact). A non-finite motion hits nothing.
-    pub fn cast_shape(&self, motion: V, target: &Posed<'_, V>) -> Option<Hit<V>> {
-        let velocity = Some(widen(motion)).filter(|velocity| velocity.is_finite())?;
+    /// and part of their deepest [`contact`](Self::contact). To slide on from a hit, first step a
+    /// little way out along its normal.
+    ///
+    /// # Errors
+    /// If `motion` is not finite or is beyond 1e17.
+    pub fn cast_shape(&self, motion: V, target: &Posed<'_, V>) -> Result<Option<Hit<V>>> {
+        check_point("motion", motion).map(|()| self.first_hit(motion, target))
+    }
+
+    /// [`Self::cast_shape`] for a motion that has been checked.
+    pub(crate) fn first_hit(&self, motion: V, target: &Posed<'_, V>) -> Option<Hit<V>> {
+        let velocity = widen(motion);
         let (Touch { time, nearest }, [_, part]) = self.meet(target, velocity, [DVec3::ZERO; 2])?;
         Some(Hit {
             distance: (time * velocity.length()) as f32,
@@ -95,17 +104,18 @@ impl<V: Vector> Posed<'_, V> {
     ///
     /// let (bullet, wall) = (Shape3::sphere(0.005)?, Shape3::cuboid(Vec3::new(0.0005, 1.0, 1.0))?);
     /// let (from, to) = (Vec3::X * -8.0, Vec3::X * 8.0);
-    /// let impact = bullet.at(from)?.sweep(to.into(), &wall.at(Vec3::ZERO)?, Vec3::ZERO.into())?;
+    /// let impact = bullet.at(from)?.sweep(to, &wall.at(Vec3::ZERO)?, Vec3::ZERO)?;
     /// assert_eq!(impact.unwrap().normal(), Vec3::X);
     /// # Ok::<(), jostle::Error>(())
     /// ```
     pub fn sweep(
         &self,
-        to: Pose<V>,
+        to: impl Into<Pose<V>>,
         other: &Posed<'_, V>,
-        other_to: Pose<V>,
+        other_to: impl Into<Pose<V>>,
     ) -> Result<Option<Impact<V>>> {
-        let ((own, own_spin), (drift, spin)) = (self.move_to(to)?, other.move_to(other_to)?);
+        let ((own, own_spin), (drift, spin)) =
+            (self.move_to(to.into())?, other.move_to(other_to.into())?);
         Ok(self.meet(other, own - drift, [own_spin, spin]).map(
             |(Touch { time, nearest }, parts)| {
                 let point = other.position() + drift * time + nearest.on_a.midpoint(nearest.on_b());

@@ -65,7 +65,8 @@ impl<V: Vector> Impact<V> {
         self.point
     }
 
-    /// The unit normal from the first shape to the second.
+    /// The unit normal from the first shape to the second, as in a contact. A [`Hit`]'s points the
+    /// other way.
     pub fn normal(&self) -> V {
         self.normal
     }

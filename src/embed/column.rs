@@ -17,7 +17,8 @@ pub(super) enum Place<'a> {
 
 impl<'a, T> Column<'a, T> {
     /// The values `offset` bytes into `buffer`, and then every `stride` bytes. Both are multiples
-    /// of 4, and the buffer has the `STORAGE` usage.
+    /// of 4, and the buffer has the `STORAGE` usage. A stride of 0 shares one number between all rows;
+    /// vectors must not overlap.
     pub fn new(buffer: &'a wgpu::Buffer, offset: u64, stride: u64) -> Self {
         Self(Place::Buffer { buffer, offset, stride }, std::marker::PhantomData)
     }
@@ -84,6 +85,10 @@ impl Field<'_> {
                 format!("at offset {offset} with stride {stride}"),
                 "use multiples of 4 bytes",
             );
+        }
+        if self.bytes > 4 && stride < self.bytes {
+            let remedy = format!("each takes {} bytes; the offset comes first", self.bytes);
+            return refuse(format!("at offset {offset} with stride {stride}"), &remedy);
         }
         let end = stride
             .saturating_mul(rows as u64 - 1)

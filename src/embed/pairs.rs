@@ -116,6 +116,9 @@ impl GpuPairs {
     }
 
     /// An `array<u32>`: the list of body or agent `i` is `partners[offsets[i]..offsets[i + 1]]`.
+    ///
+    /// A broad phase fills it only after [`Self::with_lists`]. The lists hold the same pairs as
+    /// [`Self::pairs`], so only some if room ran out.
     pub fn offsets(&self) -> &wgpu::Buffer {
         self.buffer(&self.output.offsets)
     }

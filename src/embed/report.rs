@@ -75,7 +75,8 @@ impl PendingReport {
         Self { readback, stats, wanted, outcome: None }
     }
 
-    /// The report, if the encoder has been submitted and has run. It never waits.
+    /// The report, if the encoder has been submitted and has run. It never waits: to do that, poll
+    /// the device first.
     ///
     /// # Errors
     /// If the device failed, or the encoder was dropped.

@@ -1,18 +1,25 @@
 //! Stands in for the GPU back end when the `gpu` feature is off: no adapter is ever found, so no
 //! value of these types exists.
 
+use std::convert::Infallible;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
 use crate::adapter::Adapter;
 use crate::records::{AgentRecord, Record};
 use crate::{Error, ErrorKind, Result, Stats};
 
+/// Has no value. Like wgpu's types it is not `UnwindSafe`, so that turning the feature on takes no
+/// trait away from a public type.
+#[derive(Clone, Copy, Debug)]
+struct Never(Infallible, PhantomData<&'static (dyn Send + Sync)>);
+
 #[derive(Clone, Debug)]
-pub(crate) enum Gpu {}
+pub(crate) struct Gpu(Never);
 #[derive(Debug)]
-pub(crate) enum Remote {}
+pub(crate) struct Remote(Never);
 #[derive(Debug)]
-pub(crate) enum Flight {}
+pub(crate) struct Flight(Never);
 
 pub(crate) fn open_blocking(_: Adapter) -> Result<Gpu> {
     Err(Error::new(
@@ -27,21 +34,21 @@ pub(crate) async fn open(wanted: Adapter) -> Result<Gpu> {
 
 impl Gpu {
     pub(crate) fn name(&self) -> String {
-        match *self {}
+        match self.0.0 {}
     }
 
     pub(crate) fn is_hardware(&self) -> bool {
-        match *self {}
+        match self.0.0 {}
     }
 }
 
 impl Remote {
     pub(crate) fn new(gpu: &Gpu, _: usize, _: usize) -> Result<Self> {
-        match *gpu {}
+        match gpu.0.0 {}
     }
 
     pub(crate) fn begin_pairs(&mut self, _: &[Record], _: &mut Stats) -> Result<Flight> {
-        match *self {}
+        match self.0.0 {}
     }
 
     pub(crate) fn begin_neighbours(
@@ -51,7 +58,7 @@ impl Remote {
         _: usize,
         _: &mut Stats,
     ) -> Result<Flight> {
-        match *self {}
+        match self.0.0 {}
     }
 
     pub(crate) fn collect(
@@ -60,24 +67,24 @@ impl Remote {
         _: &mut Vec<[u32; 2]>,
         _: &mut Stats,
     ) -> Result<bool> {
-        match *self {}
+        match self.0.0 {}
     }
 }
 
 impl Flight {
     pub(crate) fn records(&self) -> Arc<Vec<Record>> {
-        match *self {}
+        match self.0.0 {}
     }
 
     pub(crate) fn has_landed(&self) -> bool {
-        match *self {}
+        match self.0.0 {}
     }
 
     pub(crate) fn wait(&self) -> Result<()> {
-        match *self {}
+        match self.0.0 {}
     }
 
     pub(crate) async fn landed(&self) {
-        match *self {}
+        match self.0.0 {}
     }
 }

@@ -151,6 +151,12 @@ impl<V: Vector> Manifold<V> {
         self.normal
     }
 
+    /// The signed distance of its deepest point.
+    #[inline]
+    pub fn distance(&self) -> f32 {
+        self.points().iter().map(ManifoldPoint::distance).fold(f32::INFINITY, f32::min)
+    }
+
     /// As [`Contact::part_a`].
     #[inline]
     pub fn part_a(&self) -> u32 {

@@ -45,6 +45,18 @@ impl<'a, V: Vector> Posed<'a, V> {
         Self { shape, pose }
     }
 
+    /// Its shape.
+    #[inline]
+    pub fn shape(&self) -> &'a Shape<V> {
+        self.shape
+    }
+
+    /// Its pose.
+    #[inline]
+    pub fn pose(&self) -> Pose<V> {
+        self.pose
+    }
+
     /// The smallest axis-aligned box around the shape, or `None` for a half-space.
     pub fn aabb(&self) -> Option<Aabb<V>> {
         let Span { min, max } = self.geometry().span(&self.frame(DVec3::ZERO))?;
@@ -174,11 +186,6 @@ impl<'a, V: Vector> Posed<'a, V> {
     }
 
     #[inline(always)]
-    pub(crate) fn pose(&self) -> &Pose<V> {
-        &self.pose
-    }
-
-    #[inline(always)]
     pub(crate) fn position(&self) -> DVec3 {
         widen(self.pose.position())
     }
@@ -300,7 +307,7 @@ mod tests {
         ]
         .map(Result::unwrap)
         .to_vec();
-        shapes.push(Shape3::compound(shapes.iter().map(|s| (s.clone(), vector().into()))).unwrap());
+        shapes.push(Shape3::compound(shapes.iter().map(|s| (s.clone(), vector()))).unwrap());
         for (a, b) in shapes.iter().flat_map(|a| shapes.iter().map(move |b| (a, b))) {
             for trial in 0..12 {
                 let (origin, margin) =

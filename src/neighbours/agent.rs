@@ -102,7 +102,7 @@ impl<V: Vector> Agent<V> {
         self
     }
 
-    /// Leaves out the target with this index, usually the agent itself.
+    /// Leaves out the target with this index, usually the agent itself, in place of any given before.
     #[inline]
     #[must_use]
     pub fn excluding(mut self, target: u32) -> Self {

@@ -26,18 +26,27 @@ impl std::fmt::Debug for Lists {
     }
 }
 
-impl Lists {
-    /// One agent's list. It is empty if there is no such agent.
+/// One agent's list. Like a slice, it panics if there is no such agent.
+impl std::ops::Index<usize> for Lists {
+    type Output = [u32];
+
     #[inline]
-    pub fn get(&self, agent: usize) -> &[u32] {
-        self.spans
-            .get(agent)
-            .map_or(&[], |&[start, end]| &self.entries[start as usize..end as usize])
+    fn index(&self, agent: usize) -> &[u32] {
+        let [start, end] = self.spans[agent];
+        &self.entries[start as usize..end as usize]
+    }
+}
+
+impl Lists {
+    /// One agent's list, if there is such an agent.
+    #[inline]
+    pub fn get(&self, agent: usize) -> Option<&[u32]> {
+        (agent < self.len()).then(|| &self[agent])
     }
 
     /// Every agent's list, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u32]> + Clone {
-        (0..self.len()).map(|agent| self.get(agent))
+        (0..self.len()).map(|agent| &self[agent])
     }
 
     /// The number of lists.

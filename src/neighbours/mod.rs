@@ -31,8 +31,8 @@ use cpu::CpuNeighbours;
 /// let mut search = Neighbours2::new(Backend::auto())?;
 /// search.build(&fish.map(Target::new))?;
 /// let agents: Vec<_> = (0..).zip(fish).map(|(me, at)| Agent::new(at, 2.0).excluding(me)).collect();
-/// assert_eq!(search.within(&agents)?.get(1), [0, 2]);
-/// assert_eq!(search.nearest(&agents, 1)?.get(1), [0]);
+/// assert_eq!(search.within(&agents)?[1], [0, 2]);
+/// assert_eq!(search.nearest(&agents, 1)?[1], [0]);
 /// # Ok::<(), jostle::Error>(())
 /// ```
 pub struct Neighbours<V> {
@@ -84,12 +84,11 @@ impl<V: Vector> Neighbours<V> {
     /// Replaces the targets. Their tree is built by the first search that follows.
     ///
     /// # Errors
-    /// If a position is not finite. The old targets then stay.
+    /// If a coordinate is not finite or is beyond 1e17. The old targets then stay.
     pub fn build(&mut self, targets: &[Target<V>]) -> Result<()> {
-        targets
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, target)| target.check().map_err(|error| error.of_body(index)))?;
+        targets.iter().enumerate().try_for_each(|(index, target)| {
+            target.check().map_err(|error| error.of("target", index))
+        })?;
         self.targets.clear();
         self.targets.extend_from_slice(targets);
         (self.on_device, self.on_cpu) = (None, false);
@@ -149,10 +148,9 @@ impl<V: Vector> Neighbours<V> {
 
     async fn search(&mut self, agents: &[Agent<V>], nearest: usize, wait: Wait) -> Result<&Lists> {
         let (started, mut stats) = (web_time::Instant::now(), Stats::default());
-        agents
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, agent)| agent.check().map_err(|error| error.of_body(index)))?;
+        agents.iter().enumerate().try_for_each(|(index, agent)| {
+            agent.check().map_err(|error| error.of("agent", index))
+        })?;
         let agents = Agent::peel_slice(agents);
         let mut whole = None;
         if let Some(mut flight) = self.launch(agents, nearest, &mut stats)? {

@@ -42,6 +42,10 @@ const MAX_NESTING: u8 = 16;
 /// assert_eq!((contact.distance(), contact.normal()), (-0.25, Vec3::Y));
 /// # Ok::<(), jostle::Error>(())
 /// ```
+///
+/// # Errors
+/// A constructor refuses a negative length, a value that is not finite or is beyond 1e17, and an
+/// empty list. The error names the argument.
 #[derive(Clone)]
 pub struct Shape<V: Vector>(Arc<Data<V>>);
 
@@ -131,8 +135,8 @@ impl<V: Vector> Shape<V> {
     /// One or more bounded shapes, each at a pose. Contacts number the parts in this order.
     ///
     /// An [`aabb`](Self::aabb) part stays aligned with the compound's axes, and turns with them.
-    pub fn compound(parts: impl IntoIterator<Item = (Self, Pose<V>)>) -> Result<Self> {
-        let parts: Vec<_> = parts.into_iter().collect();
+    pub fn compound<P: Into<Pose<V>>>(parts: impl IntoIterator<Item = (Self, P)>) -> Result<Self> {
+        let parts: Vec<_> = parts.into_iter().map(|(shape, pose)| (shape, pose.into())).collect();
         let Some(nesting) = parts.iter().map(|(shape, _)| shape.0.nesting + 1).max() else {
             return Err(Error::invalid("parts", "empty", "give at least one part"));
         };

@@ -60,7 +60,6 @@ impl Pair {
 
 /// Everything about a body but its shape and pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub(super) struct Settings {
     pub layers: u32,
     pub mask: u32,
@@ -114,10 +113,13 @@ impl Settings {
 #[cfg_attr(
     feature = "serde",
     derive(serde::Serialize, serde::Deserialize),
-    serde(bound(
-        serialize = "Shape<V>: serde::Serialize, Pose<V>: serde::Serialize",
-        deserialize = "Shape<V>: serde::Deserialize<'de>, Pose<V>: serde::Deserialize<'de>"
-    ))
+    serde(
+        deny_unknown_fields,
+        bound(
+            serialize = "Shape<V>: serde::Serialize, Pose<V>: serde::Serialize",
+            deserialize = "Shape<V>: serde::Deserialize<'de>, Pose<V>: serde::Deserialize<'de>"
+        )
+    )
 )]
 pub struct Body<V: Vector> {
     pub(super) shape: Shape<V>,
@@ -170,7 +172,7 @@ impl<V: Vector> Body<V> {
         self
     }
 
-    /// A sensor's pairs have overlaps and events, but no contacts or manifolds.
+    /// A sensor's pairs have overlaps, events and impacts, but no contacts or manifolds.
     #[must_use]
     pub fn with_sensor(mut self, is_sensor: bool) -> Self {
         self.settings.is_sensor = is_sensor;

@@ -6,6 +6,8 @@ mod judge;
 mod origins;
 mod query;
 mod query_tree;
+#[cfg(feature = "serde")]
+mod serial;
 mod step;
 mod stepping;
 mod store;
@@ -19,10 +21,10 @@ pub use query::{Query, Query2, Query3};
 pub use step::{Detail, Step, Step2, Step3};
 pub use stepping::{PendingStep, PendingStep2, PendingStep3};
 
-use crate::backend::{Engine, unique};
+use crate::backend::Engine;
 use crate::broad::Finder;
 use crate::space::check_length;
-use crate::{Backend, BackendInfo, Pose, Result, Shape, Vector};
+use crate::{Backend, BackendInfo, Pose, Posed, Result, Shape, Vector};
 use bounds::Records;
 use judge::{Filter, Judge};
 use origins::Origins;
@@ -31,10 +33,10 @@ use store::Store;
 
 /// A set of bodies whose overlaps are found one step at a time.
 ///
+/// # Errors
 /// A call that is given a stale handle or a bad pose returns an error that names the body and the
 /// field, and leaves the world as it was.
 pub struct World<V: Vector> {
-    identity: u64,
     bodies: Store<V>,
     records: Records,
     origins: Origins<V>,
@@ -64,7 +66,6 @@ impl<V: Vector> World<V> {
     /// If a demanded adapter is missing.
     pub fn new(backend: Backend) -> Result<Self> {
         Ok(Self {
-            identity: unique(),
             bodies: Store::default(),
             records: Records::default(),
             origins: Origins::default(),
@@ -103,7 +104,7 @@ impl<V: Vector> World<V> {
     /// Makes bodies that are at most `margin` apart count as overlapping. It starts at 0.
     ///
     /// # Errors
-    /// If it is negative or not finite.
+    /// Unless it is from 0 to 1e17.
     pub fn set_margin(&mut self, margin: f32) -> Result<()> {
         check_length("margin", margin)?;
         if std::mem::replace(&mut self.margin, margin) != margin {
@@ -168,6 +169,12 @@ impl<V: Vector> World<V> {
         self.bodies.get(body).map(|_| self.bodies.view().poses[body.index()])
     }
 
+    /// A body's shape at its pose, for queries on two shapes or a [`Query::cast_shape`].
+    pub fn posed(&self, body: BodyId) -> Result<Posed<'_, V>> {
+        let (shape, _) = self.bodies.get(body)?;
+        Ok(Posed::trusted(shape, self.bodies.view().poses[body.index()]))
+    }
+
     /// A body's user value.
     pub fn user_value(&self, body: BodyId) -> Result<u64> {
         self.bodies.get(body).map(|(_, settings)| settings.user_value)
@@ -215,6 +222,11 @@ impl<V: Vector> World<V> {
         self.edit(body, |slot| slot.settings.mask = mask)
     }
 
+    /// Moves a body and keeps its rotation.
+    pub fn set_position(&mut self, body: BodyId, position: V) -> Result<()> {
+        self.set_pose(body, self.pose(body)?.with_position(position))
+    }
+
     /// Moves a body to a pose. A bare position is a pose with no rotation.
     pub fn set_pose(&mut self, body: BodyId, pose: impl Into<Pose<V>>) -> Result<()> {
         self.set_poses([(body, pose)])
@@ -229,7 +241,7 @@ impl<V: Vector> World<V> {
         for (body, pose) in poses {
             let pose = pose.into();
             self.bodies.get(body)?;
-            pose.check().map_err(|error| error.of_body(body.index()))?;
+            pose.check().map_err(|error| error.of("body", body.index()))?;
             self.staged.push((body.index, pose));
         }
         let (slots, poses) = self.bodies.poses_mut();

@@ -29,6 +29,7 @@ use crate::{Aabb, Aabb3, Contact, Error, Hit, Posed, Ray, Result, Shape, Vector,
 /// # Ok::<(), jostle::Error>(())
 /// ```
 #[derive(Clone, Copy)]
+#[must_use = "ask it something"]
 pub struct Query<'a, V: Vector> {
     records: &'a Records,
     bodies: View<'a, V>,
@@ -80,13 +81,11 @@ impl<T> Best<T> {
 
 impl<'a, V: Vector> Query<'a, V> {
     /// Asks only bodies with a layer in `mask`.
-    #[must_use]
     pub fn with_mask(self, mask: u32) -> Self {
         Self { mask, ..self }
     }
 
     /// Leaves these bodies out, in place of any given before. Keep the list short: it is scanned.
-    #[must_use]
     pub fn excluding(self, bodies: &'a [BodyId]) -> Self {
         Self { excluded: bodies, ..self }
     }
@@ -121,17 +120,17 @@ impl<'a, V: Vector> Query<'a, V> {
         hits
     }
 
-    /// The first body that `shape` touches as it moves by `motion`.
+    /// The first body that `shape` touches as it moves by `motion`; see [`Posed::cast_shape`].
     ///
     /// # Errors
-    /// If `motion` is not finite.
+    /// If `motion` is not finite or is beyond 1e17.
     pub fn cast_shape(&self, shape: &Posed<'_, V>, motion: V) -> Result<Option<(BodyId, Hit<V>)>> {
         check_point("motion", motion)?;
         let (mut best, length) =
             (Best { limit: f32::INFINITY, found: None }, motion.to_vec3().as_dvec3().length());
         let visit = |body, posed: Posed<'_, V>| {
             let distance =
-                best.offer(body, shape.cast_shape(motion, &posed).map(|hit| (hit.distance(), hit)));
+                best.offer(body, shape.first_hit(motion, &posed).map(|hit| (hit.distance(), hit)));
             // A move of no length divides to NaN, which `min` drops.
             ((f64::from(distance) / length) as f32).next_up().min(1.0)
         };
@@ -144,7 +143,7 @@ impl<'a, V: Vector> Query<'a, V> {
     /// The bodies that hold `point`, inside or on their surface.
     ///
     /// # Errors
-    /// If `point` is not finite.
+    /// If `point` is not finite or is beyond 1e17.
     pub fn containing(&self, point: V) -> Result<Vec<BodyId>> {
         check_point("point", point)?;
         Ok(self.touching(Aabb::new(point, point).to_3d(), |posed| posed.contains(point)))
@@ -159,7 +158,7 @@ impl<'a, V: Vector> Query<'a, V> {
     /// The contact leads from the point to the body's surface.
     ///
     /// # Errors
-    /// If `point` is not finite, or `max_distance` is negative or NaN.
+    /// As [`Self::containing`], and if `max_distance` is negative or NaN.
     pub fn nearest(&self, point: V, max_distance: f32) -> Result<Option<(BodyId, Contact<V>)>> {
         if max_distance.is_nan() || max_distance < 0.0 {
             return Err(Error::invalid("max_distance", max_distance, "use 0 or more"));

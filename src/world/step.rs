@@ -63,8 +63,11 @@ impl<V: Vector> Step<V> {
             crate::threads::alone(|| lists.fill(&mut Sorter::default(), &places, bodies, false));
             lists
         });
-        let as_second =
-            as_second.get(body.index()).iter().map(|&place| self.overlaps[place as usize]);
+        let as_second = as_second
+            .get(body.index())
+            .into_iter()
+            .flatten()
+            .map(|&place| self.overlaps[place as usize]);
         let from_first = &self.overlaps[self.overlaps.partition_point(|pair| pair.a() < body)..];
         as_second
             .filter(move |pair| pair.b() == body)
@@ -82,6 +85,7 @@ impl<V: Vector> Step<V> {
     }
 
     /// The deepest contact of each overlap with no sensor in it, from [`Detail::Contacts`] up.
+    /// At the default detail there are none.
     pub fn contacts(&self) -> impl Iterator<Item = (Pair, &Contact<V>)> + Clone {
         self.verdicts
             .iter()
@@ -89,14 +93,14 @@ impl<V: Vector> Step<V> {
     }
 
     /// One pair's entry in [`Self::contacts`].
-    pub fn contact_of(&self, pair: Pair) -> Option<&Contact<V>> {
+    pub fn contact_between(&self, pair: Pair) -> Option<&Contact<V>> {
         let contacts = &self.verdicts_on(pair)?.contacts;
         contacts.binary_search_by_key(&pair, |entry| entry.0).ok().map(|place| &contacts[place].1)
     }
 
     /// One body's entries in [`Self::contacts`], found through [`Self::overlaps_of`].
     pub fn contacts_of(&self, body: BodyId) -> impl Iterator<Item = (Pair, &Contact<V>)> {
-        self.overlaps_of(body).filter_map(|pair| Some((pair, self.contact_of(pair)?)))
+        self.overlaps_of(body).filter_map(|pair| Some((pair, self.contact_between(pair)?)))
     }
 
     /// The manifolds of each overlap with no sensor in it, with [`Detail::Manifolds`]. Two convex
@@ -108,10 +112,17 @@ impl<V: Vector> Step<V> {
     }
 
     /// One pair's entries in [`Self::manifolds`].
-    pub fn manifolds_of(&self, pair: Pair) -> &[Manifold<V>] {
+    pub fn manifolds_between(&self, pair: Pair) -> &[Manifold<V>] {
         self.verdicts_on(pair).map_or(&[], |Verdicts { manifolds, manifold_pairs, .. }| {
             &manifolds[manifold_pairs.partition_point(|&other| other < pair)
                 ..manifold_pairs.partition_point(|&other| other <= pair)]
+        })
+    }
+
+    /// One body's entries in [`Self::manifolds`], found through [`Self::overlaps_of`].
+    pub fn manifolds_of(&self, body: BodyId) -> impl Iterator<Item = (Pair, &Manifold<V>)> {
+        self.overlaps_of(body).flat_map(|pair| {
+            self.manifolds_between(pair).iter().map(move |manifold| (pair, manifold))
         })
     }
 
@@ -125,7 +136,7 @@ impl<V: Vector> Step<V> {
 
     /// How many pairs the broad phase passed on. Unlike the results, it may differ a little between
     /// back ends.
-    pub fn candidates(&self) -> usize {
+    pub fn candidate_count(&self) -> usize {
         self.candidates
     }
 

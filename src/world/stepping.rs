@@ -12,7 +12,6 @@ use crate::{Error, ErrorKind, PendingPairs, Result, Stage, Stats, Vector, thread
 /// its impacts are lost.
 #[must_use = "pass it to `finish_step`, `try_finish_step` or `finish_step_async`"]
 pub struct PendingStep<V: Vector> {
-    world: u64,
     number: u64,
     search: PendingPairs,
     /// Let go at the end, so that the world need not copy its bodies to change them.
@@ -77,7 +76,7 @@ impl<V: Vector> World<V> {
             detail: self.detail,
             filter: self.filter.clone(),
         };
-        Ok(PendingStep { world: self.identity, number: self.begun, search, case: Some(case) })
+        Ok(PendingStep { number: self.begun, search, case: Some(case) })
     }
 
     /// The step's results if the device has done its part. It never waits for that, but runs the
@@ -121,7 +120,7 @@ impl<V: Vector> World<V> {
 
     fn check_turn(&self, pending: &PendingStep<V>) -> Result<()> {
         let (number, last) = (pending.number, self.step.number);
-        let fault = match pending.world == self.identity {
+        let fault = match self.finder.began(&pending.search) {
             true if number > last => return Ok(()),
             true => {
                 format!("step {number} is out of turn, as step {last} has been finished: drop it")

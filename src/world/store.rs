@@ -97,7 +97,7 @@ impl<V: Vector> Store<V> {
                 ErrorKind::Stale,
                 "it was removed, or is not of this world: drop the handle",
             )
-            .of_body(id.index())),
+            .of("body", id.index())),
         }
     }
 
@@ -108,7 +108,7 @@ impl<V: Vector> Store<V> {
 
     pub(super) fn insert(&mut self, body: Body<V>) -> Result<BodyId> {
         let index = self.free.last().map_or(self.slots.len(), |&index| index as usize);
-        body.pose.check().map_err(|error| error.of_body(index))?;
+        body.pose.check().map_err(|error| error.of("body", index))?;
         if index >= MOST_BODIES {
             return Err(Error::new(
                 ErrorKind::BodyLimit,

@@ -70,7 +70,7 @@ fn agree_with_samples<V: Space>(shapes: Vec<Shape<V>>) -> Result<()> {
 
         if round & 3 == 0 {
             let motion = own.shift - other.shift;
-            let hit = start_a.cast_shape(motion, &start_b).unwrap();
+            let hit = start_a.cast_shape(motion, &start_b)?.unwrap();
             assert!((hit.distance() - impact.time() * motion.to_vec3().length()).abs() < TOLERANCE);
             assert!((hit.normal() + impact.normal()).to_vec3().length() < 0.01, "{}", case());
             assert!(Shape::sphere(TOLERANCE)?.at(hit.point())?.overlaps(&start_b));
@@ -168,11 +168,7 @@ fn two_bullets_that_cross_meet_unless_one_is_late() -> Result<()> {
     let bullet = Shape2::sphere(0.005)?;
     let cross = |delay: f32| {
         let other = bullet.at(vec2(0.0, -8.0 - delay))?;
-        bullet.at(vec2(-8.0, 0.0))?.sweep(
-            vec2(8.0, 0.0).into(),
-            &other,
-            vec2(0.0, 8.0 - delay).into(),
-        )
+        bullet.at(vec2(-8.0, 0.0))?.sweep(vec2(8.0, 0.0), &other, vec2(0.0, 8.0 - delay))
     };
     let impact = cross(0.0)?.unwrap();
     assert!((impact.time() - (8.0 - 0.01 / 2f32.sqrt()) / 16.0).abs() < 1e-7);
@@ -185,9 +181,8 @@ fn two_bullets_that_cross_meet_unless_one_is_late() -> Result<()> {
 fn a_bat_hits_a_ball_that_is_clear_of_both_its_poses() -> Result<()> {
     let (bat, ball) = (Shape2::capsule(0.0, 1.0)?, Shape2::sphere(0.05)?);
     let place = Vec2::from_angle(1.0).perp() * 0.5;
-    let swing = |to: f32| {
-        bat.at(Vec2::ZERO)?.sweep(Pose::new(Vec2::ZERO, to), &ball.at(place)?, place.into())
-    };
+    let swing =
+        |to: f32| bat.at(Vec2::ZERO)?.sweep(Pose::new(Vec2::ZERO, to), &ball.at(place)?, place);
     // The second angle is the same pose, reached by the shortest arc too.
     for to in [2.0, 2.0 - std::f32::consts::TAU] {
         assert!((swing(to)?.unwrap().time() - (1.0 - 0.1f32.asin()) / 2.0).abs() < 1e-6);
@@ -199,7 +194,7 @@ fn a_bat_hits_a_ball_that_is_clear_of_both_its_poses() -> Result<()> {
 #[test]
 fn spinning_and_sliding_a_hair_above_the_floor_is_no_hit() -> Result<()> {
     let (vertices, triangles) = zoo::terrain(8, |_| 0.0);
-    let slab = Shape::compound([(Shape::cuboid(Vec3::ONE)?, Vec3::NEG_Y.into())])?;
+    let slab = Shape::compound([(Shape::cuboid(Vec3::ONE)?, Vec3::NEG_Y)])?;
     let lying = Quat::from_rotation_x(std::f32::consts::FRAC_PI_2);
     for floor in [Shape::half_space(Vec3::Y)?, slab, Shape::mesh(&vertices, &triangles)?] {
         for (shape, start, turn) in [
@@ -225,7 +220,7 @@ fn a_box_that_lands_on_the_seams_of_a_mesh_gets_its_normal() -> Result<()> {
         let motion = vec3((lane % 9 - 4) as f32, -4.0, (lane / 9 - 4) as f32) / 4.0;
         let cube = cube.at(Vec3::Y * 0.25 - motion)?;
         // It touches only at the very end of its move.
-        let hit = cube.cast_shape(motion, &floor.at(Vec3::ZERO)?).unwrap();
+        let hit = cube.cast_shape(motion, &floor.at(Vec3::ZERO)?)?.unwrap();
         assert!((hit.distance() - motion.length()).abs() < 1e-6);
         assert!(hit.normal().distance(Vec3::Y) < 1e-5, "{motion}: {hit:?}");
     }
@@ -235,17 +230,16 @@ fn a_box_that_lands_on_the_seams_of_a_mesh_gets_its_normal() -> Result<()> {
 #[test]
 fn touching_at_the_start_gives_the_deepest_part() -> Result<()> {
     let ball = Shape2::sphere(1.0)?;
-    let row = Shape::compound([0.0, 1.0, 5.0].map(|x| (ball.clone(), vec2(x, 0.0).into())))?;
+    let row = Shape::compound([0.0, 1.0, 5.0].map(|x| (ball.clone(), vec2(x, 0.0))))?;
     let row = row.at(Vec2::ZERO)?;
     for motion in [Vec2::ZERO, Vec2::Y, Vec2::NEG_Y] {
-        let hit = ball.at(vec2(1.0, 1.5))?.cast_shape(motion, &row).unwrap();
+        let hit = ball.at(vec2(1.0, 1.5))?.cast_shape(motion, &row)?.unwrap();
         assert_eq!(
             (hit.distance(), hit.part(), hit.point(), hit.normal()),
             (0.0, 1, Vec2::ONE, Vec2::Y)
         );
     }
-    let impact =
-        row.sweep(Vec2::Y.into(), &ball.at(vec2(5.0, 2.5))?, vec2(5.0, 2.5).into())?.unwrap();
+    let impact = row.sweep(Vec2::Y, &ball.at(vec2(5.0, 2.5))?, vec2(5.0, 2.5))?.unwrap();
     assert_eq!((impact.time(), impact.part_a(), impact.part_b()), (0.5, 2, 0));
     Ok(())
 }
@@ -254,11 +248,8 @@ fn touching_at_the_start_gives_the_deepest_part() -> Result<()> {
 fn a_move_that_is_not_finite_is_refused() -> Result<()> {
     let ball = Shape3::sphere(1.0)?;
     let (a, b) = (ball.at(Vec3::ZERO)?, ball.at(Vec3::X * 3.0)?);
-    assert_eq!(a.cast_shape(Vec3::NAN, &b), None);
-    assert_eq!(
-        a.sweep(Vec3::NAN.into(), &b, Pose::default()).unwrap_err().field(),
-        Some("position")
-    );
+    assert_eq!(a.cast_shape(Vec3::NAN, &b).unwrap_err().field(), Some("motion"));
+    assert_eq!(a.sweep(Vec3::NAN, &b, Pose::default()).unwrap_err().field(), Some("position"));
     Ok(())
 }
 

@@ -140,7 +140,7 @@ fn polygons_and_compounds_agree_with_their_parts() {
 fn nested_compound_names_its_outermost_part() {
     let ball = Shape3::sphere(0.5).unwrap();
     let row = |shape: &Shape3, step: Vec3| {
-        Shape3::compound((0..3u8).map(|k| (shape.clone(), (step * f32::from(k)).into()))).unwrap()
+        Shape3::compound((0..3u8).map(|k| (shape.clone(), (step * f32::from(k))))).unwrap()
     };
     let grid = row(&row(&ball, Vec3::X * 2.0), Vec3::Z * 2.0).scaled(Vec3::splat(2.0)).unwrap();
     let probe = ball.at(Vec3::new(4.0, 1.25, 8.0)).unwrap();

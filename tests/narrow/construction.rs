@@ -24,7 +24,7 @@ fn bad_values_are_errors_that_name_their_field() {
         ("vertices", Shape3::mesh(&[Vec3::INFINITY], &[[0; 3]])),
         ("triangles", Shape3::mesh(&[Vec3::ZERO], &[[0, 0, 77]])),
         ("triangles", Shape3::mesh(&[Vec3::ZERO], &[])),
-        ("parts", Shape3::compound([])),
+        ("parts", Shape3::compound::<Vec3>([])),
         ("parts", wrap(&ground, Quat::IDENTITY)),
         ("parts", (0..99).try_fold(ball.clone(), |inner, _| wrap(&inner, Quat::IDENTITY))),
         ("rotation", wrap(&ball, Quat::IDENTITY * 0.0)),

@@ -109,7 +109,7 @@ fn a_lost_device_is_an_error_or_a_move_to_the_cpu() {
     let agents = [Agent::new(Vec3::ZERO, 1.0)];
     for search in [&mut strict_search, &mut lenient_search] {
         search.build(&[Target::new(Vec3::X)]).unwrap();
-        assert_eq!(search.within(&agents).unwrap().get(0), [0]);
+        assert_eq!(search.within(&agents).unwrap()[0], [0]);
     }
     let (mut resident, mut pairs) =
         (GpuBroadPhase::new(&host.gpu).unwrap(), GpuPairs::new(&host.gpu).unwrap());
@@ -128,7 +128,7 @@ fn a_lost_device_is_an_error_or_a_move_to_the_cpu() {
         assert_eq!(strict.find_pairs(&bodies).unwrap_err().kind(), ErrorKind::Device);
         assert_eq!(strict_search.within(&agents).unwrap_err().kind(), ErrorKind::Device);
         assert_same("fallen back", lenient.find_pairs(&bodies).unwrap(), &expected);
-        assert_eq!(lenient_search.within(&agents).unwrap().get(0), [0]);
+        assert_eq!(lenient_search.within(&agents).unwrap()[0], [0]);
     }
     assert!(!lenient.backend().is_gpu() && lenient.backend().reason().contains("device failed"));
     let source = Source::<Vec3>::points(9, Column::new(&buffer, 0, 12));

@@ -78,7 +78,7 @@ fn check_exactly<V: Vector>(targets: &[(Vec3, u32)], lookers: &[Looker]) {
         let name = search.backend().to_string();
         for k in [1, 7, 32] {
             let lists = search.nearest(&agents, k).unwrap();
-            assert_eq!(lists.len(), agents.len());
+            assert_eq!((lists.len(), lists.get(agents.len())), (agents.len(), None));
             for (agent, (list, expected)) in lists.iter().zip(&expected).enumerate() {
                 assert_eq!(
                     list,
@@ -91,9 +91,9 @@ fn check_exactly<V: Vector>(targets: &[(Vec3, u32)], lookers: &[Looker]) {
         for (agent, mut expected) in expected.iter().cloned().enumerate() {
             expected.sort();
             assert!(
-                lists.get(agent) == expected,
+                lists[agent] == expected,
                 "agent {agent} sees {} of {}, {name}",
-                lists.get(agent).len(),
+                lists[agent].len(),
                 expected.len()
             );
         }
@@ -144,6 +144,21 @@ fn seventy_thousand_targets_inside_one_radius() {
 }
 
 #[test]
+fn heaps_of_coincident_targets_tie_by_index() {
+    let rng = &mut Rng::with_seed(5);
+    let places = [Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::ZERO, -Vec3::ZERO];
+    let targets: Vec<_> = (0..3000).map(|_| (places[rng.usize(..5)], rng.u32(..4))).collect();
+    let looker = |index: u32| Looker {
+        mask: 1 + index % 3,
+        excluded: Some(index),
+        ..Looker::new(point(rng, -0.25..=0.25) * 4.0, 2.0)
+    };
+    let lookers: Vec<_> = (0..60).map(looker).collect();
+    check_exactly::<Vec2>(&targets, &lookers);
+    check_exactly::<Vec3>(&targets, &lookers);
+}
+
+#[test]
 fn any_points_match_brute_force_within_the_band() {
     let mut rng = Rng::with_seed(3);
     let mut unit = || Vec3::new(rng.f32(), rng.f32(), rng.f32()) - 0.5;
@@ -159,13 +174,12 @@ fn any_points_match_brute_force_within_the_band() {
             (search.within(&agents).unwrap().clone(), search.nearest(&agents, 5).unwrap());
         for (agent, looker) in lookers.iter().enumerate() {
             let [sure, possible] = [-BAND, BAND].map(|band| looker.sees::<Vec3>(&targets, band));
-            assert!(sure.iter().all(|(_, index)| within.get(agent).contains(index)));
+            assert!(sure.iter().all(|(_, index)| within[agent].contains(index)));
             let distance = |index: &u32| possible.iter().find(|seen| seen.1 == *index).unwrap().0;
-            assert!(within.get(agent).iter().all(|index| distance(index) >= 0.0));
-            assert!(nearest.get(agent).len() >= sure.len().min(5));
+            assert!(within[agent].iter().all(|index| distance(index) >= 0.0));
+            assert!(nearest[agent].len() >= sure.len().min(5));
             assert!(
-                nearest
-                    .get(agent)
+                nearest[agent]
                     .iter()
                     .zip(&sure)
                     .all(|(index, sure)| distance(index) <= sure.0 * (1.0 + BAND))
@@ -181,7 +195,7 @@ fn bad_agents_and_limits_are_errors() {
         let mut search = Neighbours3::new(backend.with_pair_limit(1000)).unwrap();
         search.build(&[Target::new(Vec3::ZERO); 100]).unwrap();
         let error = search.build(&[Target::new(Vec3::ZERO), Target::new(Vec3::NAN)]).unwrap_err();
-        assert_eq!((error.body(), error.field()), (Some(1), Some("position")));
+        assert_eq!((error.index(), error.field()), (Some(1), Some("position")));
         for (field, bad) in [
             ("position", Agent::new(Vec3::INFINITY, 1.0)),
             ("radius", Agent::new(Vec3::ZERO, f32::NAN)),
@@ -189,7 +203,7 @@ fn bad_agents_and_limits_are_errors() {
             ("field_of_view", good.facing(Vec3::X, -1.0)),
         ] {
             let error = search.within(&[good, bad]).unwrap_err();
-            assert_eq!((error.body(), error.field()), (Some(1), Some(field)));
+            assert_eq!((error.index(), error.field()), (Some(1), Some(field)));
         }
         assert_eq!(
             [0, 33].map(|k| search.nearest(&[good], k).unwrap_err().kind()),

@@ -102,6 +102,8 @@ fn searches_in_flight_keep_their_own_bodies_through_overflow() {
         let [first, mut second, third] =
             frames.each_ref().map(|bodies| broad.begin(&bounds(bodies)).unwrap());
         drop(broad.begin(&bounds(&frames[1])));
+        let mut other = BroadPhase3::new(Backend::cpu()).unwrap();
+        assert_eq!(other.try_finish(&mut second).unwrap_err().kind(), ErrorKind::Stale);
         let found = loop {
             if let Some(found) = broad.try_finish(&mut second).unwrap() {
                 break found;
@@ -148,7 +150,7 @@ fn bad_bounds_are_named() {
         let mut broad = BroadPhase3::new(backend).unwrap();
         for (field, bad) in cases {
             let error = broad.find_pairs(&[good, good, bad, bad]).unwrap_err();
-            assert_eq!((error.body(), error.field()), (Some(2), Some(field)));
+            assert_eq!((error.index(), error.field()), (Some(2), Some(field)));
         }
     }
 }

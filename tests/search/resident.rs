@@ -171,6 +171,8 @@ fn bad_buffers_are_our_errors_and_leave_the_encoder_usable() {
             ("centers", source(11, &good, 0, 16)),
             ("centers", source(10, &good, 8, 16)),
             ("centers", source(10, &good, 2, 12)),
+            ("centers", source(10, &good, 16, 0)),
+            ("centers", source(10, &good, 0, 8)),
             ("centers", source(10, &good, 0, u64::MAX - 3)),
             ("radii", Source::spheres(10, Column::new(&good, 0, 16), f32::NAN)),
             ("layers", source(10, &good, 0, 16).with_layers(Column::new(&good, 160, 0))),

@@ -32,7 +32,7 @@ fn a_removed_bodys_handle_is_refused_even_once_its_slot_is_reused<V: Space>() ->
                 world.teleport(stale, V::default()).err(),
             ];
             for error in outcomes.map(Option::unwrap) {
-                assert_eq!((error.kind(), error.body()), (ErrorKind::Stale, Some(0)));
+                assert_eq!((error.kind(), error.index()), (ErrorKind::Stale, Some(0)));
             }
             assert!(!world.contains(stale));
         }
@@ -54,7 +54,7 @@ fn assert_refused<V: Space>(bad: Pose<V>, field: &str) -> Result<()> {
         ];
         for (error, body) in errors {
             assert_eq!(error.kind(), ErrorKind::InvalidInput);
-            assert_eq!((error.body(), error.field()), (Some(body), Some(field)));
+            assert_eq!((error.index(), error.field()), (Some(body), Some(field)));
             assert!(error.to_string().starts_with(&format!("body {body}: {field} is ")));
         }
         assert_eq!((world.len(), world.pose(a)?), (2, Pose::default()));
@@ -113,7 +113,7 @@ fn a_world_with_no_body_or_one_steps<V: Space>() -> Result<()> {
         let only = world.insert(ball(0.0))?;
         assert_eq!(world.step()?.overlaps_of(only).count(), 0);
         world.remove(only)?;
-        assert_eq!((world.step()?.number(), world.last_step().candidates()), (3, 0));
+        assert_eq!((world.step()?.number(), world.last_step().candidate_count()), (3, 0));
     }
     Ok(())
 }
@@ -171,6 +171,28 @@ fn a_body_survives_serialisation() -> Result<()> {
         Ok(())
     }
     check::<Vec2>().and(check::<Vec3>())
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_stored_body_keeps_its_format_and_unknown_settings_are_refused() {
+    let text = r#"{"shape":{"sphere":{"radius":0.5}},"pose":{"position":[1.0,2.0],"rotation":0.25},"settings":[{"layers":2},{"static":true}]}"#;
+    let body: Body<Vec2> = serde_json::from_str(text).unwrap();
+    assert_eq!((body.layers(), body.is_static(), body.is_enabled()), (2, true, true));
+    assert_eq!(serde_json::to_string(&body).unwrap(), text);
+    for (right, wrong) in [("static", "fixed"), (r#""pose""#, r#""fast":true,"pose""#)] {
+        assert!(serde_json::from_str::<Body<Vec2>>(&text.replace(right, wrong)).is_err());
+    }
+}
+
+#[test]
+fn a_new_position_keeps_the_rotation() -> Result<()> {
+    let mut world = jostle::World2::new(jostle::Backend::cpu())?;
+    let pose = jostle::Pose2::default().with_rotation(1.0);
+    let body = world.insert(Body::new(&Shape::cuboid(Vec2::ONE)?).at(pose))?;
+    world.set_position(body, Vec2::X)?;
+    assert_eq!(world.posed(body)?.pose(), jostle::Pose2::new(Vec2::X, 1.0));
+    Ok(())
 }
 
 in_2d_and_3d!(

@@ -63,7 +63,7 @@ fn many_jobs_then_few_match_the_model<V: Space>() -> Result<()> {
                 model.world.teleport(*id, body.pose())?;
             }
             model.step()?;
-            let found = model.world.last_step().candidates();
+            let found = model.world.last_step().candidate_count();
             assert!(candidates.contains(&found), "{found} candidates at a spread of {spread}");
         }
     }

@@ -48,7 +48,7 @@ fn the_margin_reaches_bodies_that_have_not_moved<V: Space>() -> Result<()> {
         let [a, b] = insert(&mut world, [ball(0.0).with_static(true), ball(3.0)]);
         for (margin, distance) in [(0.0, None), (2.0, Some(2.0)), (1.999, None), (1e9, Some(2.0))] {
             world.set_margin(margin)?;
-            let contact = world.step()?.contact_of(Pair::new(a, b));
+            let contact = world.step()?.contact_between(Pair::new(a, b));
             assert_eq!(contact.map(|contact| contact.distance()), distance);
         }
         for bad in [-1.0, f32::NAN, f32::INFINITY] {

@@ -42,13 +42,15 @@ impl<V: Space> Outcome<V> {
 
         let pairs = self.overlaps.iter().chain(step.ended());
         for &pair in pairs.step_by(1 + self.overlaps.len() / 200) {
-            assert_eq!(step.contact_of(pair), entries_of(&self.contacts, pair).next());
-            assert!(step.manifolds_of(pair).iter().eq(entries_of(&self.manifolds, pair)));
+            assert_eq!(step.contact_between(pair), entries_of(&self.contacts, pair).next());
+            assert!(step.manifolds_between(pair).iter().eq(entries_of(&self.manifolds, pair)));
             for body in [pair.a(), pair.b()] {
                 let own = self.overlaps.iter().copied().filter(|pair| pair.other(body).is_some());
                 assert!(step.overlaps_of(body).eq(own), "overlaps of {body:?}");
                 let own = self.contacts.iter().filter(|entry| entry.0.other(body).is_some());
                 assert!(step.contacts_of(body).eq(own.map(|(pair, contact)| (*pair, contact))));
+                let own = self.manifolds.iter().filter(|entry| entry.0.other(body).is_some());
+                assert!(step.manifolds_of(body).eq(own.map(|(pair, found)| (*pair, found))));
             }
         }
     }

@@ -47,7 +47,7 @@ fn ask<V: Space>(model: &mut Model<V>) -> Result<[bool; 5]> {
     assert_eq!(query.cast_ray(&ray).as_ref(), hits.first(), "{ray:?}");
     assert!(query.cast_ray_any(&ray).map_or(hits.is_empty(), |hit| hits.contains(&hit)));
 
-    let casts = bodies.clone().map(|(id, body)| (id, shape.cast_shape(motion, &body)));
+    let casts = bodies.clone().map(|(id, body)| (id, shape.cast_shape(motion, &body).unwrap()));
     let casts = ranked(casts, |hit| hit.distance());
     assert_eq!(query.cast_shape(&shape, motion)?.as_ref(), casts.first(), "{shape:?} by {motion}");
 

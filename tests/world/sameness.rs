@@ -61,7 +61,7 @@ fn an_aged_world_answers_as_a_fresh_one<V: Space>() -> Result<()> {
             let ranks = |pair: jostle::Pair| [pair.a(), pair.b()].map(|id| ids.binary_search(&id));
             let step = world.step().unwrap();
             (
-                step.candidates(),
+                step.candidate_count(),
                 step.overlaps().iter().copied().map(ranks).collect::<Vec<_>>(),
                 step.contacts().map(|(pair, found)| (ranks(pair), *found)).collect::<Vec<_>>(),
                 step.manifolds().map(|(pair, found)| (ranks(pair), *found)).collect::<Vec<_>>(),

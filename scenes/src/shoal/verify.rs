@@ -47,7 +47,7 @@ impl Verifier {
             self.next[sense as usize] = me + 1;
             self.checked += 1;
             let look = sense.look(&things[me]);
-            if let Err(fault) = check_list(things, me, look, sense.most(), lists.get(me)) {
+            if let Err(fault) = check_list(things, me, look, sense.most(), &lists[me]) {
                 self.differences += 1;
                 self.first_difference.get_or_insert(format!("{sense} of agent {me}: {fault}"));
             }

@@ -164,7 +164,7 @@ impl<V: Space> Demo for Bodies<V> {
         let mut readout = Readout { backend, times, ..Readout::default() };
         readout.note("Step", step.number());
         readout.note("In flight", self.in_flight.len());
-        readout.note("Candidates", step.candidates());
+        readout.note("Candidates", step.candidate_count());
         readout.note("Overlaps", step.overlaps().len());
         readout.note_memory(step.stats().device_bytes());
         readout
