@@ -112,6 +112,16 @@ impl Block {
         (u32x8::load_array(simd, self.layers) & mask).simd_ne(0).to_bitmask() as u32
     }
 
+    /// A length in proportion to the sum of each box's sides, which is finite and above 0.
+    #[inline]
+    pub(super) fn girths(&self) -> [f32; WIDTH] {
+        std::array::from_fn(|lane| {
+            let side = |axis: usize| self.max[axis][lane] * 0.125 - self.min[axis][lane] * 0.125;
+            let girth = side(0) + side(1) + side(2);
+            if girth > f32::MIN_POSITIVE { girth } else { f32::MIN_POSITIVE }
+        })
+    }
+
     /// A bit for each lane whose box has no size.
     #[inline(always)]
     pub(super) fn points<S: Simd>(&self, simd: S) -> u32 {

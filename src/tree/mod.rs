@@ -11,10 +11,12 @@ mod hilbert;
 mod join;
 mod order;
 mod walk;
+mod wear;
 
 pub(crate) use block::{Item, WIDTH, lanes};
 pub(crate) use join::Joiner;
 pub(crate) use order::along_curve;
+pub(crate) use wear::Wear;
 
 use crate::sort::Sorter;
 use crate::{Aabb3, threads};
@@ -79,6 +81,9 @@ impl Tree {
             let slots = order.chunks(GATHERED).zip(extras.chunks_mut(GATHERED));
             let mut items = [Item::NONE; GATHERED];
             for (leaves, (order, extras)) in leaves.chunks_mut(GATHERED / WIDTH).zip(slots) {
+                // A loop with no stores keeps several times as many cache misses in flight.
+                let touch = |&index: &u32| fetch(index as usize).0.min.x.to_bits();
+                std::hint::black_box(order.iter().map(touch).fold(0, u32::wrapping_add));
                 for ((item, extra), &index) in items.iter_mut().zip(extras).zip(order) {
                     (*item, *extra) = fetch(index as usize);
                 }

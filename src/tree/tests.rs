@@ -143,3 +143,25 @@ fn a_heap_of_points_is_entered_at_its_lowest_indices_and_no_further() {
     ));
     assert_eq!((lowest.get(), visits), (0, WIDTH));
 }
+
+#[test]
+fn an_order_is_kept_through_small_moves_and_dropped_after_jumps() {
+    let rng = &mut fastrand::Rng::with_seed(4);
+    let mut unit = || Vec3::new(rng.f32(), rng.f32(), rng.f32());
+    let points: Vec<_> = (0..20_000).map(|_| unit() * 30.0).collect();
+    let jitter: Vec<_> = (0..20_000).map(|_| unit() - 0.5).collect();
+    let boxed = |point: Vec3| Aabb3::new(point, point + 0.5);
+    let verdict = |place: &(dyn Fn(usize) -> Vec3 + Sync)| {
+        let mut tree = Tree::from_boxes(&points.iter().copied().map(boxed).collect::<Vec<_>>());
+        let mut wear = Wear::default();
+        wear.renew(&tree);
+        tree.fill(&mut Vec::new(), |index| (Item::new(boxed(place(index))), ()));
+        (wear.allows(&tree), wear.is_sort_due())
+    };
+    assert_eq!(verdict(&|index| points[index] + 100.0 + jitter[index] * 0.1), (true, false));
+    assert_eq!(verdict(&|index| points[index] + jitter[index] * 1.6), (true, true));
+    assert_eq!(verdict(&|index| points[index + usize::from(index % 500 == 0)]), (false, true));
+    for scale in [1.0, 0.07, 0.0, 1e37] {
+        assert_eq!(verdict(&|index| points[index ^ 1] * scale), (false, true), "{scale}");
+    }
+}

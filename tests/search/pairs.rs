@@ -90,6 +90,25 @@ fn few_changes_many_changes_and_static_bodies_that_move() {
 }
 
 #[test]
+fn bodies_that_drift_jump_and_trade_places_with_static_ones() {
+    let rng = &mut Rng::with_seed(6);
+    let mut bodies = spread::<Vec3>(rng, 2000);
+    bodies.iter_mut().enumerate().for_each(|(index, body)| body.is_static = index % 8 == 0);
+    let frames: [_; 24] = std::array::from_fn(|frame| {
+        match frame {
+            // As many bodies move as before, but other ones.
+            1 | 5 => bodies.swap(8 * frame, 8 * frame + 1),
+            3 => drop(bodies.remove(8)),
+            12 => rng.shuffle(&mut bodies),
+            _ => (bodies.iter_mut().filter(|body| !body.is_static))
+                .for_each(|body| body.center += crate::layouts::point(rng, -0.125..=0.125)),
+        }
+        ("drift", bodies.clone())
+    });
+    check::<Vec3>(&frames);
+}
+
+#[test]
 fn searches_in_flight_keep_their_own_bodies_through_overflow() {
     let rng = &mut Rng::with_seed(3);
     let frames = [
