@@ -41,6 +41,28 @@ fn end_on_box(frame: &Frame, half: DVec3, middle: DVec3, arm: DVec3) -> Option<(
     (outward.dot(arm) <= 0.0).then(|| (frame.point(end - outward), frame.point(end)))
 }
 
+/// The closest points of two cylinders, if they are on both their sides. Cylinders that overlap
+/// there give one point twice.
+#[inline(always)]
+pub(crate) fn side_to_side(a: Placed, b: Placed) -> Option<(DVec3, DVec3)> {
+    let (
+        &Core::Cylinder { radius: radius_a, half_height: half_a },
+        &Core::Cylinder { radius: radius_b, half_height: half_b },
+    ) = (&a.convex.core, &b.convex.core)
+    else {
+        return None;
+    };
+    let (u, v) = (a.frame.rotation.y_axis, b.frame.rotation.y_axis);
+    let offset = b.frame.position - a.frame.position;
+    let (s, t) = on_segments(offset, u, half_a, v, half_b);
+    ((s.abs() < half_a) & (t.abs() < half_b)).then(|| {
+        let across = offset + v * t - u * s;
+        let per_length = across.length().max(radius_a + radius_b).max(f64::MIN_POSITIVE).recip();
+        let on_a = a.frame.position + u * s + across * (radius_a * per_length);
+        (on_a, on_a + across * (1.0 - (radius_a + radius_b) * per_length))
+    })
+}
+
 /// `value` within ±`limit`, and `-limit` for a NaN.
 #[inline(always)]
 fn limited(value: f64, limit: f64) -> f64 {

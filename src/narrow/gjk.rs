@@ -9,7 +9,7 @@ use std::hint::select_unpredictable;
 
 use glam::DVec3;
 
-use super::closed::nearest_to_point;
+use super::closed::{nearest_to_point, side_to_side};
 use super::pair::Pair;
 use super::simplex::{Simplex, Vertex};
 use crate::shape::Core;
@@ -91,6 +91,9 @@ impl Pair<'_> {
     /// is nearest, or a face. Otherwise the error holds a good direction for GJK to start from.
     #[inline(always)]
     pub fn project(&self) -> Result<(DVec3, DVec3), DVec3> {
+        if let Some(points) = side_to_side(self.a, self.b) {
+            return Ok(points);
+        }
         let tolerance = self.tolerance();
         let mut a_to_b = self.b.center() - self.a.center();
         let mut least = f64::MAX;

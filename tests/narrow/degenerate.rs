@@ -166,3 +166,19 @@ fn support_function_that_returns_nonsense_still_gets_an_answer() {
         assert!(found.distance().is_finite() && found.normal().is_normalized(), "{found:?}");
     }
 }
+
+#[test]
+fn crossed_cylinders_are_nearest_side_to_side_until_one_slides_past_the_others_end() {
+    let (a, b) = (Shape3::cylinder(0.5, 2.0).unwrap(), Shape3::cylinder(0.25, 2.0).unwrap());
+    let gap = |position| {
+        let pose = Pose3::new(position, Quat::from_xyzw(1.0, 0.0, 0.0, 1.0));
+        a.at(Vec3::ZERO).unwrap().distance(&b.at(pose).unwrap())
+    };
+    let (on_a, on_b) = gap(Vec3::new(1.0, 1.5, 1.0)).closest_points().unwrap();
+    assert_near(on_a, Vec3::new(0.5, 1.5, 0.0), 1e-6);
+    assert_near(on_b, Vec3::new(0.75, 1.5, 0.0), 1e-6);
+    for x in [0.0, 0.5, 0.75] {
+        assert_eq!(gap(Vec3::new(x, 1.5, 1.0)).distance(), 0.0);
+    }
+    assert_close(gap(Vec3::new(0.8, 2.4, 1.0)).distance(), 0.25, 1e-3);
+}
