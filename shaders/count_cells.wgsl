@@ -6,7 +6,7 @@
 // #use grid key
 
 @group(0) @binding(1) var<uniform> scale: vec4<f32>;
-@group(0) @binding(2) var<storage, read> items: array<Item>;
+@group(0) @binding(2) var<storage, read> items: array<Packed>;
 @group(0) @binding(3) var<storage, read_write> counts: array<atomic<u32>>;
 // A body's tag, and its bucket with its rank there.
 @group(0) @binding(4) var<storage, read_write> places: array<vec2<u32>>;
@@ -20,7 +20,7 @@ fn main(thread: Thread) {
     if body >= params.bodies {
         return;
     }
-    let item = items[body];
+    let item = unpack(items[body]);
     var place = vec2(NONE);
     if item.layers != 0u && item.mask != 0u {
         let lo = fixed(item.lo);

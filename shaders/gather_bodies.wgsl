@@ -44,7 +44,7 @@ fn main(thread: Thread) {
         item.lo = center;
         item.hi = center;
     } else {
-        balls[body] = Ball(center.x, center.y, center.z, radius, 0u, 0u);
+        balls[body] = Ball(center.xy, vec2(center.z, radius), 0u, 0u);
     }
     if is_live(body) {
         if valid {

@@ -3,10 +3,10 @@
 // #use output emit candidate tree walk spill
 
 @group(0) @binding(4) var<uniform> census: vec4<u32>;
-@group(0) @binding(5) var<storage, read> items: array<Item>;
+@group(0) @binding(5) var<storage, read> items: array<Packed>;
 @group(0) @binding(6) var<storage, read> balls: array<Ball>;
 @group(0) @binding(7) var<storage, read> keys: array<vec4<u32>>;
-@group(0) @binding(8) var<storage, read> nodes: array<Item>;
+@group(0) @binding(8) var<storage, read> nodes: array<Packed>;
 @group(0) @binding(9) var<storage, read> slots: array<vec2<u32>>;
 
 fn wanted(node: Item, leaf: u32) -> bool {

@@ -43,7 +43,13 @@ pub fn draw(series: &[Series]) -> String {
     for power in decades[1][0] as i32..=decades[1][1] as i32 {
         let y = place(1, power.into());
         parts.push(format!(r#"<path d="M{left} {y:.0}H{right}" stroke="gainsboro"/>"#));
-        parts.push(text(left - 8.0, y + 4.0, "end", &format!("{} ms", 10_f64.powi(power + 3))));
+        let (shift, unit) = if power < 0 { (3, "ms") } else { (0, "s") };
+        parts.push(text(
+            left - 8.0,
+            y + 4.0,
+            "end",
+            &format!("{} {unit}", 10_f64.powi(power + shift)),
+        ));
     }
     for (row, one) in (0..).zip(series) {
         let first_of_case =

@@ -10,12 +10,12 @@ var<private> probe_sphere: vec4<f32>;
 var<private> probe_flags: u32;
 
 fn sphere_of(body: u32) -> vec4<f32> {
-    return vec4(balls[body].x, balls[body].y, balls[body].z, balls[body].radius);
+    return vec4(balls[body].xy, balls[body].z_and_radius);
 }
 
 fn take_probe(body: u32) {
     probe = body;
-    probe_item = items[body];
+    probe_item = unpack(items[body]);
     probe_sphere = sphere_of(body);
     probe_flags = balls[body].flags;
 }
@@ -41,7 +41,7 @@ fn sift_boxes() {
     var at = 0u;
     loop {
         let body = body_at(queue[at]);
-        let item = items[body];
+        let item = unpack(items[body]);
         offer(body, meet(probe_item, item) & counts_here(queue[at], item) & in_this_part(pair_with(body)));
         at++;
         if at >= count {

@@ -19,17 +19,25 @@ struct Item {
     mask: u32,
 }
 
+// An `Item` as the searches read it: in two loads, not four.
+struct Packed {
+    low: vec4<u32>,
+    high: vec4<u32>,
+}
+
+fn unpack(item: Packed) -> Item {
+    return Item(bitcast<vec3<f32>>(item.low.xyz), item.low.w, bitcast<vec3<f32>>(item.high.xyz), item.high.w);
+}
+
 const STATIC: u32 = 1u;
 const OWNED: u32 = 2u;
 // A sphere this large is not tested, as its square would overflow.
 const NO_RADIUS: f32 = 1e18;
 
-// The rest of a body. Scalars keep it at 24 bytes.
+// The rest of a body. Its sphere is in two halves, which keeps it at 24 bytes.
 struct Ball {
-    x: f32,
-    y: f32,
-    z: f32,
-    radius: f32,
+    xy: vec2<f32>,
+    z_and_radius: vec2<f32>,
     owner: u32,
     flags: u32,
 }

@@ -4,7 +4,7 @@
 
 @group(0) @binding(3) var<uniform> scale: vec4<f32>;
 @group(0) @binding(4) var<uniform> census: vec4<u32>;
-@group(0) @binding(5) var<storage, read> items: array<Item>;
+@group(0) @binding(5) var<storage, read> items: array<Packed>;
 @group(0) @binding(6) var<storage, read> balls: array<Ball>;
 @group(0) @binding(7) var<storage, read> starts: array<u32>;
 @group(0) @binding(8) var<storage, read> slots: array<vec2<u32>>;

@@ -1,10 +1,10 @@
 // What an agent sees. Targets are points, kept as boxes of no size.
 
 @group(0) @binding(4) var<uniform> census: vec4<u32>;
-@group(0) @binding(5) var<storage, read> items: array<Item>;
+@group(0) @binding(5) var<storage, read> items: array<Packed>;
 @group(0) @binding(6) var<storage, read> agents: array<Agent>;
 @group(0) @binding(7) var<storage, read> keys: array<vec4<u32>>;
-@group(0) @binding(8) var<storage, read> nodes: array<Item>;
+@group(0) @binding(8) var<storage, read> nodes: array<Packed>;
 
 // Keeps a node whose distance was rounded differently from its target's.
 const NODE_SLACK: f32 = 0.999999;
@@ -36,10 +36,11 @@ fn in_reach(node: Item) -> bool {
 
 // The square of the distance to a target, or -1 if the agent does not see it.
 fn sight_of(body: u32) -> f32 {
-    let offset = items[body].lo - agent.position;
+    let low = items[body].low;
+    let offset = bitcast<vec3<f32>>(low.xyz) - agent.position;
     let squared = dot(offset, offset);
     let ahead = dot(offset, agent.heading);
     let in_view = ahead * abs(ahead) >= agent.cone * squared * dot(agent.heading, agent.heading);
-    let allowed = ((items[body].layers & agent.mask) != 0u) & (body != agent.excluded);
+    let allowed = ((low.w & agent.mask) != 0u) & (body != agent.excluded);
     return select(-1.0, squared, allowed & in_view & (squared <= horizon));
 }

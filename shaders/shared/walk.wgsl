@@ -22,7 +22,7 @@ fn walk(first: u32, end: u32, batch: u32, allowance: u32) -> u32 {
     loop {
         loop {
             let node = leaf >> (2u * height);
-            let hit = wanted(nodes[level_start(height) + node], leaf);
+            let hit = wanted(unpack(nodes[level_start(height) + node]), leaf);
             let descends = hit & (height > 1u);
             let next = select((node + 1u) << (2u * height), leaf, descends);
             let taken = select(0u, min(next, end) - leaf, hit);

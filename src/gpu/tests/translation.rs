@@ -75,7 +75,8 @@ fn rust_and_wgsl_agree_on_layouts() {
         };
     }
     check!(GridPairs "Item" Item: min, layers, max, mask);
-    check!(GridPairs "Ball" Ball: center, center[4], center[8], radius, owner, flags);
+    check!(GridPairs "Packed" Item: min, max);
+    check!(GridPairs "Ball" Ball: center, center[8], owner, flags);
     check!(Within "Agent" AgentRecord: position, radius, heading, cone, mask, excluded);
     check!(WriteHeader "JostleHeader" Header: count, status, needed, invalid, dispatch, serial, draw);
     assert_eq!(offset_of!(Header, dispatch) as u64, crate::embed::GpuPairs::DISPATCH_OFFSET);
