@@ -6,10 +6,12 @@ use std::task::{Context, Poll, Waker};
 
 use super::kernels::Kernel;
 use crate::tree::Item;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, Stage};
 
 /// Keeps a bucket with its rank, and the pair counter's overshoot, within 32 bits.
 const MOST_BODIES: usize = 1 << 25;
+/// The stages that have timestamps, in the order of their places in the query set.
+pub(super) const TIMED: [Stage; 3] = [Stage::Order, Stage::Search, Stage::Lists];
 
 /// A device and queue, with the pipelines compiled for them.
 ///
@@ -128,13 +130,13 @@ impl Gpu {
     }
 
     /// The timestamps of the stages, if the device has them. A pass resolves its own as it ends.
-    pub(super) fn timer(&self, count: u32) -> Result<Option<&wgpu::QuerySet>> {
+    pub(super) fn timer(&self) -> Result<Option<&wgpu::QuerySet>> {
         let Shared { device, timer, .. } = &*self.0;
         if timer.get().is_none() && device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             let descriptor = wgpu::QuerySetDescriptor {
                 label: Some("jostle timer"),
                 ty: wgpu::QueryType::Timestamp,
-                count,
+                count: 2 * TIMED.len() as u32,
             };
             let made = self.guard(|device| device.create_query_set(&descriptor))?;
             timer.get_or_init(|| made);

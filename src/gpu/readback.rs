@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Poll, Waker};
 use std::time::Duration;
 
-use super::context::device_failed;
-use super::recorder::{Binding, TIMED, create};
+use super::context::{TIMED, device_failed};
+use super::recorder::{Binding, create};
 use super::{Gpu, Header};
 use crate::{Error, Result, Stage, Stats};
 

@@ -2,6 +2,7 @@
 
 use wgpu::BufferUsages as Usage;
 
+use super::context::TIMED;
 use super::kernels::Kernel;
 use super::{Gpu, Params};
 use crate::{Result, Stage, Stats};
@@ -12,8 +13,6 @@ pub(super) const GROUP: usize = 64;
 const MAX_GROUPS: usize = 65_535;
 /// Recordings that an unused bind group or constant outlives, so that a host can alternate buffers.
 const MEMORY: u64 = 32;
-/// The stages that have timestamps, in the order of their places in the query set.
-pub(super) const TIMED: [Stage; 3] = [Stage::Order, Stage::Search, Stage::Lists];
 
 /// A buffer, or a range of one, for a kernel.
 #[derive(Clone, Debug, PartialEq)]
@@ -75,7 +74,7 @@ impl Recorder {
             .map(|word| word / (ROUND_STRIDE as u32 / 4))
             .collect();
         let mut timer = None;
-        if let Some(query_set) = gpu.timer(2 * TIMED.len() as u32)? {
+        if let Some(query_set) = gpu.timer()? {
             let size = TIMED.len() as u64 * wgpu::QUERY_RESOLVE_BUFFER_ALIGNMENT;
             let times = create(gpu, "times", size, Usage::QUERY_RESOLVE | Usage::COPY_SRC)?;
             timer = Some((query_set.clone(), times));

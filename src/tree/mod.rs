@@ -64,7 +64,8 @@ impl Tree {
         along_curve(sorter, count, center, &mut self.order);
     }
 
-    /// Sets every box from `fetch`, whose second result goes to `extras` by slot.
+    /// Sets every box from `fetch`, whose second result goes to `extras` by slot. It is called twice
+    /// for each item, so it should only read.
     pub(crate) fn fill<T: Copy + Default + Send>(
         &mut self,
         extras: &mut Vec<T>,
