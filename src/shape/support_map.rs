@@ -14,10 +14,18 @@ pub(crate) struct SupportMap {
     points: Vec<DVec3>,
     /// Cells along each side of an octant's grid: a power of two. The outer ones straddle its edges.
     side: usize,
-    cells: Vec<Group>,
-    /// The rest of the lists that do not fit in their cell.
+    cells: Vec<Cell>,
+    /// The first group of each list that does not fit in its cell.
+    lists: Vec<Group>,
+    /// The later groups of those lists.
     overflow: Vec<Group>,
 }
+
+/// Four candidates, or a place in `lists` and then `LISTED`. With many hulls in a scene, a lookup
+/// spends most of its time waiting for its cell unless the cells are this small.
+type Cell = [u8; 4];
+
+const LISTED: u8 = u8::MAX;
 
 /// Candidates, repeated to fill the group, and the place in `overflow` of any more, plus one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,9 +53,9 @@ impl SupportMap {
         // With eight or more cells a point, few cells need a second group.
         let side = if points.len() <= 4 { 1 } else { (2 * points.len()).isqrt() };
         let side = side.next_power_of_two().min(128);
-        let cells = vec![Group::default(); 8 * side * side];
+        let cells = vec![Cell::default(); 8 * side * side];
         let all: Vec<u32> = (0..points.len() as u32).collect();
-        let mut map = Self { points, side, cells, overflow: Vec::new() };
+        let mut map = Self { points, side, cells, lists: Vec::new(), overflow: Vec::new() };
         for octant in 0..8 {
             map.fill(Square { octant, corner: (0, 0), width: side }, &all);
         }
@@ -67,18 +75,21 @@ impl SupportMap {
         // Adding 2⁵² leaves the nearest whole number in the lowest bits, sooner than a cast would.
         let index = |x: f64| (x + (1u64 << 52) as f64).to_bits() as usize & (self.side - 1);
         let octant = direction.is_negative_bitmask() as usize;
-        let cell = (octant * self.side + index(place.x)) * self.side + index(place.y);
-        let mut group = &self.cells[cell];
-        let mut best = self.best_of(group, direction);
+        let cell = self.cells[(octant * self.side + index(place.x)) * self.side + index(place.y)];
+        if cell[3] != LISTED {
+            return self.best_of(cell.map(u32::from), direction).1 as usize;
+        }
+        let mut group = &self.lists[(u32::from_le_bytes(cell) & 0xff_ffff) as usize];
+        let mut best = self.best_of(group.points, direction);
         while group.next != 0 {
             group = &self.overflow[group.next as usize - 1];
-            best = farther(best, self.best_of(group, direction));
+            best = farther(best, self.best_of(group.points, direction));
         }
         best.1 as usize
     }
 
     #[inline(always)]
-    fn best_of(&self, &Group { points: [a, b, c, d], .. }: &Group, direction: DVec3) -> (f64, u32) {
+    fn best_of(&self, [a, b, c, d]: [u32; 4], direction: DVec3) -> (f64, u32) {
         let along = |index: u32| (self.points[index as usize].dot(direction), index);
         farther(farther(along(a), along(b)), farther(along(c), along(d)))
     }
@@ -111,8 +122,15 @@ impl SupportMap {
             let next = if rest.is_some() { self.overflow.len() as u32 } else { 0 };
             Some(Group { points: std::array::from_fn(|k| chunk[k % chunk.len()]), next })
         };
-        let first = candidates.chunks(4).fold(None, chain);
-        self.cells[(octant * self.side + i) * self.side + j] = first.unwrap_or_default();
+        let first = candidates.chunks(4).fold(None, chain).unwrap_or_default();
+        let fits = first.next == 0 && first.points.iter().all(|&point| point < LISTED.into());
+        self.cells[(octant * self.side + i) * self.side + j] = if fits {
+            first.points.map(|point| point as u8)
+        } else {
+            let [low, middle, high, _] = (self.lists.len() as u32).to_le_bytes();
+            self.lists.push(first);
+            [low, middle, high, LISTED]
+        };
     }
 
     /// Drops each point that a leader beats at all four corners of the square, and so all over it.
@@ -151,7 +169,7 @@ mod tests {
         let mut vector = move || DVec3::new(rng.f64(), rng.f64(), rng.f64()) * 2.0 - 1.0;
         let forms: [fn(DVec3) -> DVec3; 3] =
             [DVec3::normalize, |v| v.with_y(0.0).normalize(), |v| (v * 2.0).round()];
-        for (count, form) in [1, 4, 5, 32, 700].into_iter().flat_map(|n| forms.map(|f| (n, f))) {
+        for (count, form) in [1, 4, 5, 32, 256, 700].into_iter().flat_map(|n| forms.map(|f| (n, f))) {
             let map = SupportMap::new((0..count).map(|_| form(vector())).collect());
             for trial in 0..2000 {
                 let direction = if trial % 4 == 0 { (vector() * 2.0).round() } else { vector() };
