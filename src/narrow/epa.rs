@@ -6,6 +6,8 @@
 //! distances, so the origin may lie on one. The depth reported is the overlap measured along the
 //! normal, an upper bound, so moving by it separates the shapes even if the search was cut short.
 
+use std::hint::select_unpredictable;
+
 use glam::DVec3;
 
 use super::pair::{Axis, Pair};
@@ -93,168 +95,212 @@ fn expand_polygon(pair: &Pair, ring: &mut Vec<Vertex>) -> Option<Axis> {
     best
 }
 
-#[derive(Clone, Copy, Default)]
-struct Facet {
-    normal: DVec3,
-    /// Anticlockwise from outside.
-    corners: [u16; 3],
-    /// The facet beyond the side that starts at each corner.
-    across: [u16; 3],
+/// An array that any `u16` can index with no bounds check, as the index wraps.
+struct Table<T>(Box<[T; ROOM]>);
+
+/// More than the facets of `EPA_POINTS` vertices, and a power of two.
+const ROOM: usize = (2 * EPA_POINTS).next_power_of_two();
+
+impl<T: Copy + Default> Default for Table<T> {
+    fn default() -> Self {
+        Self(vec![T::default(); ROOM].try_into().unwrap_or_else(|_| unreachable!()))
+    }
 }
 
-/// A side of the hole that a new vertex opens, and the facet that remains beyond it.
-#[derive(Clone, Copy)]
-struct Rim {
-    from: u16,
-    to: u16,
-    beyond: u16,
+impl<T> std::ops::Index<u16> for Table<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, index: u16) -> &T {
+        &self.0[usize::from(index) % ROOM]
+    }
+}
+
+impl<T> std::ops::IndexMut<u16> for Table<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, index: u16) -> &mut T {
+        &mut self.0[usize::from(index) % ROOM]
+    }
+}
+
+/// A side of a facet: four times the facet's index, plus the corner at which the side starts.
+type Side = u16;
+
+/// A triangle in the plane where `area · x = offset`. Few facets ever need a unit normal.
+#[derive(Clone, Copy, Default)]
+struct Facet {
+    area: DVec3,
+    /// The square of the length of `area`.
+    squared: f64,
+    offset: f64,
+    /// Anticlockwise from outside, and then the first again.
+    corners: [u16; 4],
+    /// The same side of the facet beyond, for the side that starts at each corner.
+    across: [Side; 4],
+}
+
+impl Facet {
+    /// From its third corner, and the ways from there to the first two.
+    #[inline(always)]
+    fn new(tip: DVec3, [u, v]: [DVec3; 2], corners: [u16; 4], across: [Side; 4]) -> Self {
+        let area = area(u, v);
+        Self { area, squared: area.length_squared(), offset: area.dot(tip), corners, across }
+    }
 }
 
 #[derive(Default)]
 struct Polytope {
     vertices: Vec<Vertex>,
-    facets: Vec<Facet>,
-    /// Each facet's signed distance from the origin, or `REMOVED`.
-    distances: Vec<f64>,
-    /// Removed facets, whose places the new ones take.
-    free: Vec<u16>,
-    horizon: Vec<Rim>,
-    /// For each vertex, the newest vertex that it was joined to, and the facet made there.
-    joins: Vec<(u16, u16)>,
+    /// Each new vertex adds two to those in use.
+    facets: Table<Facet>,
+    /// Each facet's distance from the origin, as a signed square, or `REMOVED`.
+    ranks: Table<f64>,
+    /// The sides that remain around the hole that a new vertex opens, in order.
+    horizon: Table<Side>,
+    /// The places of the facets that will close the hole.
+    free: Table<u16>,
+    stack: Table<Side>,
 }
 
 const REMOVED: f64 = f64::INFINITY;
 
+#[inline(always)]
+fn signed_square(value: f64) -> f64 {
+    value * value.abs()
+}
+
 impl Polytope {
     /// Starts from the four `vertices`. `None` if they have no volume.
+    #[inline(always)]
     fn expand(&mut self, pair: &Pair) -> Option<Axis> {
         self.start()?;
         let (tolerance, rounding) = (pair.tolerance(), 100.0 * ROUNDING * pair.scale);
-        let mut best = (f64::INFINITY, self.facets[0].normal);
+        let mut best = (f64::INFINITY, DVec3::X);
         while self.vertices.len() < EPA_POINTS {
-            let (index, distance) = self.closest();
-            let facet = self.facets[index];
-            let new = pair.support(facet.normal);
-            let depth = new.point.dot(facet.normal);
+            let index = self.closest();
+            let facet = &self.facets[index];
+            let (new, per_length) = (pair.support(facet.area), facet.squared.sqrt().recip());
+            let (normal, distance) = (facet.area * per_length, facet.offset * per_length);
+            let depth = new.point.dot(normal);
             if depth - distance <= tolerance {
-                let on_a = Some(self.witness(&facet, distance + tolerance));
-                return Some(Axis { gap: -depth, normal: facet.normal, on_a });
+                let on_a = Some(self.witness(facet, distance + tolerance));
+                return Some(Axis { gap: -depth, normal, on_a });
             }
             if depth < best.0 {
-                best = (depth, facet.normal);
+                best = (depth, normal);
             }
-            self.open(index, new.point, rounding);
-            if self.close(new).is_none() {
+            let sides = self.open(index, new.point, rounding);
+            if self.close(new, sides).is_none() {
                 break;
             }
         }
         Some(Axis { gap: -best.0, normal: best.1, on_a: None })
     }
 
+    #[inline(always)]
     fn start(&mut self) -> Option<()> {
         let to = |k: usize| self.vertices[k].point - self.vertices[0].point;
-        if to(1).cross(to(2)).dot(to(3)) > 0.0 {
-            self.vertices.swap(1, 2);
+        let inside_out = to(1).cross(to(2)).dot(to(3)) > 0.0;
+        self.vertices.swap(1, 1 + usize::from(inside_out));
+        let facets = [
+            ([0, 1, 2, 0], [4, 8, 12, 0]),
+            ([1, 0, 3, 1], [0, 14, 9, 0]),
+            ([2, 1, 3, 2], [1, 6, 13, 0]),
+            ([0, 2, 3, 0], [2, 10, 5, 0]),
+        ];
+        for (index, (corners, across)) in (0..).zip(facets) {
+            let [a, b, tip] = self.corners(corners).map(|vertex| vertex.point);
+            self.set(index, Facet::new(tip, [a - tip, b - tip], corners, across))?;
         }
-        self.facets.clear();
-        self.distances.clear();
-        self.free.clear();
-        self.joins.clear();
-        self.joins.resize(4, (0, 0));
-        self.add([0, 1, 2], [1, 2, 3])?;
-        self.add([1, 0, 3], [0, 3, 2])?;
-        self.add([2, 1, 3], [0, 1, 3])?;
-        self.add([0, 2, 3], [0, 2, 1]).map(drop)
+        Some(())
     }
 
     #[inline(always)]
-    fn corners(&self, facet: &Facet) -> [&Vertex; 3] {
-        let at = |k: usize| &self.vertices[usize::from(facet.corners[k])];
-        [at(0), at(1), at(2)]
+    fn ranks(&self) -> &[f64] {
+        &self.ranks.0[..2 * self.vertices.len() - 4]
+    }
+
+    #[inline(always)]
+    fn corners(&self, [a, b, c, _]: [u16; 4]) -> [&Vertex; 3] {
+        let at = |corner: u16| &self.vertices[usize::from(corner)];
+        [at(a), at(b), at(c)]
     }
 
     /// `None` if the facet has no area.
     #[inline(always)]
-    fn add(&mut self, corners: [u16; 3], across: [u16; 3]) -> Option<u16> {
-        let mut facet = Facet { normal: DVec3::ZERO, corners, across };
-        let [a, b, c] = self.corners(&facet);
-        let area = area(b.point - a.point, c.point - a.point);
-        let squared = area.length_squared();
-        if squared < f64::MIN_POSITIVE {
-            return None;
-        }
-        facet.normal = area * squared.sqrt().recip();
-        let distance = facet.normal.dot(a.point);
-        if let Some(index) = self.free.pop() {
-            self.facets[usize::from(index)] = facet;
-            self.distances[usize::from(index)] = distance;
-            return Some(index);
-        }
-        self.facets.push(facet);
-        self.distances.push(distance);
-        Some(self.facets.len() as u16 - 1)
+    fn set(&mut self, index: u16, facet: Facet) -> Option<()> {
+        self.facets[index] = facet;
+        self.ranks[index] = signed_square(facet.offset) / facet.squared;
+        (facet.squared >= f64::MIN_POSITIVE).then_some(())
     }
 
     #[inline(always)]
-    fn closest(&self) -> (usize, f64) {
+    fn closest(&self) -> u16 {
         let (mut best, mut least) = (0, REMOVED);
-        for (index, &distance) in self.distances.iter().enumerate() {
-            best = std::hint::select_unpredictable(distance < least, index, best);
-            least = if distance < least { distance } else { least };
+        for (index, &rank) in self.ranks().iter().enumerate() {
+            best = select_unpredictable(rank < least, index, best);
+            least = if rank < least { rank } else { least };
         }
-        (best, least)
+        best as u16
     }
 
-    /// Removes the connected facets that `point` sees, from `first` on, and notes the horizon.
+    /// Removes the connected facets that `point` sees, from `first` on, and returns the length of
+    /// the horizon. A depth-first search meets its sides in order.
     #[inline(always)]
-    fn open(&mut self, first: usize, point: DVec3, rounding: f64) {
-        self.horizon.clear();
-        let mut next = self.free.len();
-        self.free.push(first as u16);
-        self.distances[first] = REMOVED;
-        while let Some(&index) = self.free.get(next) {
-            next += 1;
-            let Facet { corners: [a, b, c], across, .. } = self.facets[usize::from(index)];
-            for (from, to, beyond) in [(a, b, across[0]), (b, c, across[1]), (c, a, across[2])] {
-                let distance = &mut self.distances[usize::from(beyond)];
-                if self.facets[usize::from(beyond)].normal.dot(point) - *distance > rounding {
-                    *distance = REMOVED;
-                    self.free.push(beyond);
-                } else if *distance != REMOVED {
-                    self.horizon.push(Rim { from, to, beyond });
-                }
+    fn open(&mut self, first: u16, point: DVec3, rounding: f64) -> u16 {
+        let unused = self.ranks().len() as u16;
+        for (k, index) in [first, unused, unused + 1].into_iter().enumerate() {
+            (self.free[k as u16], self.ranks[index]) = (index, REMOVED);
+            self.stack[k as u16] = self.facets[first].across[2 - k];
+        }
+        let (mut freed, mut depth, mut sides) = (3, 3, 0);
+        while depth > 0 {
+            depth -= 1;
+            let side = self.stack[depth];
+            let (index, corner) = (side / 4, usize::from(side % 4));
+            let facet = &self.facets[index];
+            let above = facet.area.dot(point) - facet.offset;
+            let remains = self.ranks[index] != REMOVED;
+            if remains & (signed_square(above) > rounding * rounding * facet.squared) {
+                (self.free[freed], self.ranks[index]) = (index, REMOVED);
+                self.stack[depth] = facet.across[[2, 0, 1, 2][corner]];
+                self.stack[depth + 1] = facet.across[[1, 2, 0, 1][corner]];
+                (freed, depth) = (freed + 1, depth + 2);
+            } else {
+                self.horizon[sides] = side;
+                sides += u16::from(remains);
             }
         }
+        sides
     }
 
-    /// Joins the horizon to a new vertex. `None` if rounding has left it no simple loop.
+    /// Joins the horizon to a new vertex. `None` if rounding has left it no single loop.
     #[inline(always)]
-    fn close(&mut self, new: Vertex) -> Option<()> {
-        let tip = self.vertices.len() as u16;
+    fn close(&mut self, new: Vertex, sides: u16) -> Option<()> {
+        let (tip, last) = (self.vertices.len() as u16, sides.checked_sub(3)? + 2);
         self.vertices.push(new);
-        self.joins.push((0, 0));
-        for k in 0..self.horizon.len() {
-            let Rim { from, to, beyond } = self.horizon[k];
-            let index = self.add([from, to, tip], [beyond, 0, 0])?;
-            let outer = &mut self.facets[usize::from(beyond)];
-            let side =
-                usize::from(outer.corners[1] == to) + 2 * usize::from(outer.corners[2] == to);
-            outer.across[side % 3] = index;
-            if std::mem::replace(&mut self.joins[usize::from(from)], (tip, index)).0 == tip {
+        self.free[sides] = self.free[0];
+        let (side, mut before) = (self.horizon[last], self.free[last]);
+        let mut from = self.facets[side / 4].corners[usize::from(side % 4)];
+        let mut spoke = self.vertices[usize::from(from)].point - new.point;
+        for k in 0..sides {
+            let (side, index, after) = (self.horizon[k], self.free[k], self.free[k + 1]);
+            let (outer, corner) = (&mut self.facets[side / 4], usize::from(side % 4));
+            let to = outer.corners[corner];
+            if outer.corners[(corner + 1) % 4] != from {
                 return None;
             }
+            outer.across[corner] = 4 * index;
+            let spokes = [spoke, self.vertices[usize::from(to)].point - new.point];
+            let across = [side, 4 * after + 2, 4 * before + 1, 0];
+            self.set(index, Facet::new(new.point, spokes, [from, to, tip, from], across))?;
+            (from, spoke, before) = (to, spokes[1], index);
         }
-        for &Rim { from, to, .. } in &self.horizon {
-            let (this, following) =
-                (self.joins[usize::from(from)].1, self.joins[usize::from(to)].1);
-            self.facets[usize::from(this)].across[1] = following;
-            self.facets[usize::from(following)].across[2] = this;
-        }
-        (self.horizon.len() >= 3).then_some(())
+        Some(())
     }
 
     fn weights(&self, facet: &Facet, point: DVec3) -> [f64; 3] {
-        let [a, b, c] = self.corners(facet);
+        let [a, b, c] = self.corners(facet.corners);
         weights(a.point - point, b.point - a.point, c.point - a.point)
     }
 
@@ -264,9 +310,10 @@ impl Polytope {
         let least = |[u, v, w]: [f64; 3]| u.min(v).min(w);
         let mut best = (closest, self.weights(closest, DVec3::ZERO));
         if least(best.1) < 0.0 {
-            let foot = closest.normal * closest.normal.dot(self.corners(closest)[0].point);
-            for (facet, &distance) in self.facets.iter().zip(&self.distances) {
-                if distance <= within && facet.normal.dot(closest.normal) > 0.99 {
+            let foot = closest.area * (closest.offset / closest.squared);
+            let normal = |facet: &Facet| facet.area / facet.squared.sqrt();
+            for (facet, &rank) in self.facets.0.iter().zip(self.ranks()) {
+                if rank <= signed_square(within) && normal(facet).dot(normal(closest)) > 0.99 {
                     let weights = self.weights(facet, foot);
                     if least(weights) > least(best.1) {
                         best = (facet, weights);
@@ -274,6 +321,6 @@ impl Polytope {
                 }
             }
         }
-        blend(self.corners(best.0), best.1)
+        blend(self.corners(best.0.corners), best.1)
     }
 }
