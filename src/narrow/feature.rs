@@ -1,6 +1,7 @@
 //! The face, edge or point with which a convex core meets something in a given direction.
 
 use std::f64::consts::FRAC_1_SQRT_2;
+use std::hint::select_unpredictable;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
@@ -111,8 +112,11 @@ impl Feature {
                     self.push(sides[k].start.extend(0.0), k);
                 }
             }
-            Core::Hull { ref polytope, scale } => {
-                self.of_hull(polytope, scale.unwrap_or(DVec3::ONE), direction)
+            Core::Hull { ref polytope, scale: None } => {
+                self.of_hull(polytope, DVec3::ONE, direction, |normal| normal);
+            }
+            Core::Hull { ref polytope, scale: Some(scale) } => {
+                self.of_hull(polytope, scale, direction, |normal| (normal / scale).normalize());
             }
             Core::Stretched { ref base, scale } if !base.is_custom() && base.radius == 0.0 => {
                 self.of_stretched(base, scale, direction);
@@ -148,23 +152,27 @@ impl Feature {
         }
     }
 
-    #[inline]
-    fn of_hull(&mut self, polytope: &Polytope, scale: DVec3, direction: DVec3) {
+    /// `tilted` gives the unit normal that a face has once it is scaled.
+    #[inline(always)]
+    fn of_hull(
+        &mut self,
+        polytope: &Polytope,
+        scale: DVec3,
+        direction: DVec3,
+        tilted: impl Fn(DVec3) -> DVec3,
+    ) {
         let points = polytope.map.points();
-        let (unscale, mut best) = (scale.recip(), (f64::MIN, None));
+        let (mut best, mut most) = (None, f64::MIN);
         for face in polytope.fan(polytope.map.farthest(direction * scale)) {
-            let normal = face.normal * unscale;
-            let along = normal.dot(direction);
-            let facing = along * along.abs() / normal.length_squared();
-            if facing > best.0 {
-                best = (facing, Some(face));
-            }
+            let facing = tilted(face.normal).dot(direction);
+            best = select_unpredictable(facing > most, Some(face), best);
+            most = if facing > most { facing } else { most };
         }
-        let Some(face) = best.1 else {
+        let Some(face) = best else {
             return points.iter().take(2).enumerate().for_each(|(k, p)| self.push(p * scale, k));
         };
-        self.normal = (face.normal * unscale).normalize();
-        for k in face.corners.clone().step_by(face.corners.len().div_ceil(MOST_CORNERS)) {
+        self.normal = tilted(face.normal);
+        for k in face.corners().step_by(face.corners().len().div_ceil(MOST_CORNERS)) {
             self.push(points[polytope.corners[k] as usize] * scale, k);
         }
     }

@@ -22,12 +22,21 @@ pub(crate) struct Polytope {
     fan_starts: Vec<u32>,
 }
 
+/// Aligned so that each lies within one cache line.
 #[derive(Debug)]
+#[repr(align(32))]
 pub(crate) struct Face {
     /// Outward and of unit length.
     pub normal: DVec3,
+    corners: Range<u32>,
+}
+
+impl Face {
     /// Its run of `Polytope::corners`.
-    pub corners: Range<usize>,
+    #[inline]
+    pub fn corners(&self) -> Range<usize> {
+        self.corners.start as usize..self.corners.end as usize
+    }
 }
 
 impl Polytope {
@@ -39,8 +48,9 @@ impl Polytope {
         for Patch { normal, rim, members } in merge_coplanar(&vertices, &hull.faces) {
             let touched = members.iter().flat_map(|&member| &hull.faces[member]);
             incidences.extend(touched.map(|&vertex| (vertex, faces.len() as u32)));
-            faces.push(Face { normal, corners: corners.len()..corners.len() + rim.len() });
+            let first = corners.len() as u32;
             corners.extend(rim);
+            faces.push(Face { normal, corners: first..corners.len() as u32 });
         }
         incidences.sort_unstable();
         incidences.dedup();
@@ -63,7 +73,7 @@ impl Polytope {
             return f64::NEG_INFINITY;
         }
         let depth = |face: &Face| {
-            let corners = self.corners[face.corners.clone()].iter();
+            let corners = self.corners[face.corners()].iter();
             let heights = corners.map(|&v| self.map.points()[v as usize].dot(face.normal));
             heights.fold(f64::INFINITY, f64::min) / (face.normal / scale).length()
         };
