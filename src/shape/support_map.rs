@@ -169,7 +169,8 @@ mod tests {
         let mut vector = move || DVec3::new(rng.f64(), rng.f64(), rng.f64()) * 2.0 - 1.0;
         let forms: [fn(DVec3) -> DVec3; 3] =
             [DVec3::normalize, |v| v.with_y(0.0).normalize(), |v| (v * 2.0).round()];
-        for (count, form) in [1, 4, 5, 32, 256, 700].into_iter().flat_map(|n| forms.map(|f| (n, f))) {
+        for (count, form) in [1, 4, 5, 32, 256, 700].into_iter().flat_map(|n| forms.map(|f| (n, f)))
+        {
             let map = SupportMap::new((0..count).map(|_| form(vector())).collect());
             for trial in 0..2000 {
                 let direction = if trial % 4 == 0 { (vector() * 2.0).round() } else { vector() };

@@ -1,6 +1,5 @@
 //! Runs the narrow phase over a step's candidates.
 
-use std::hint::black_box;
 use std::sync::Arc;
 
 use super::origins::Sweeps;
@@ -101,16 +100,7 @@ impl Judge {
             verdicts.reset(pairs[0]);
             let bodies = case.bodies.view();
             for pairs in pairs.chunks(PAIRS_FETCHED) {
-                // Reading the bodies in a tight loop first lets their cache misses overlap.
-                for &body in pairs.as_flattened() {
-                    let (slot, pose) = (&bodies.slots[body as usize], &bodies.poses[body as usize]);
-                    black_box((
-                        slot.shape.is_some(),
-                        slot.generation,
-                        pose.position(),
-                        pose.turn(),
-                    ));
-                }
+                bodies.fetch(pairs.as_flattened());
                 pairs.iter().for_each(|&pair| case.decide(bodies, pair, verdicts));
             }
         });

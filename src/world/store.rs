@@ -1,5 +1,6 @@
 //! A world's bodies, in slots that are used again.
 
+use std::hint::black_box;
 use std::sync::Arc;
 
 use super::body::{Body, BodyId, Settings};
@@ -28,6 +29,21 @@ impl<'a, V: Vector> View<'a, V> {
     #[inline]
     pub(super) fn id(&self, index: u32) -> BodyId {
         BodyId { index, generation: self.slots[index as usize].generation }
+    }
+
+    /// Reads both ends of each body's slot and pose in a tight loop, so that their cache misses
+    /// overlap instead of holding up one test each.
+    #[inline]
+    pub(super) fn fetch(&self, indices: &[u32]) {
+        let read = |&index: &u32| {
+            let (slot, pose) = (&self.slots[index as usize], &self.poses[index as usize]);
+            let settings = &slot.settings;
+            let (place, turn) = (pose.position().to_vec3().to_array(), pose.turn());
+            let marks = [settings.owner.is_some(), settings.is_enabled].map(u32::from);
+            let floats = [place[0], place[2], turn[0], turn[3]].map(f32::to_bits);
+            marks.into_iter().chain(floats).fold(slot.generation, |all, bits| all ^ bits)
+        };
+        black_box(indices.iter().map(read).fold(0, |all, bits| all ^ bits));
     }
 
     /// The body in a slot, if there is one and it is enabled.
