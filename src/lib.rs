@@ -29,6 +29,7 @@ pub use wgpu;
 
 // Foundations.
 mod error;
+mod hot;
 mod shared;
 mod sort;
 mod space;

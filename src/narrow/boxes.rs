@@ -10,6 +10,7 @@ use glam::DVec3;
 
 use super::closed::on_segments;
 use super::pair::{Axis, Nearest, Pair};
+use crate::hot::higher;
 use crate::shape::Frame;
 use crate::tolerance::{PARALLEL, ROUNDING};
 
@@ -111,8 +112,7 @@ impl<'a> Boxes<'a> {
             let gaps = self.edge_gaps(j) / lengths;
             for i in 0..3 {
                 let wider = if lengths[i] > PARALLEL { gaps[i] } else { f64::MIN };
-                edges = select_unpredictable(wider > gap, 4 * j + i, edges);
-                gap = if wider > gap { wider } else { gap };
+                (gap, edges) = higher((gap, edges), (wider, 4 * j + i));
             }
         }
         let towards_b = |axis: DVec3| axis * 1f64.copysign(axis.dot(self.b_in_a.position));

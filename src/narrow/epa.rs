@@ -6,13 +6,12 @@
 //! distances, so the origin may lie on one. The depth reported is the overlap measured along the
 //! normal, an upper bound, so moving by it separates the shapes even if the search was cut short.
 
-use std::hint::select_unpredictable;
-
 use glam::DVec3;
 
 use super::pair::{Axis, Pair};
 use super::scratch::{self, Slot};
 use super::simplex::{Simplex, Vertex, area, blend, weights};
+use crate::hot::{higher, signed_square};
 use crate::tolerance::{EPA_POINTS, ROUNDING};
 
 thread_local! {
@@ -103,6 +102,7 @@ const ROOM: usize = (2 * EPA_POINTS).next_power_of_two();
 
 impl<T: Copy + Default> Default for Table<T> {
     fn default() -> Self {
+        // `Box::new` would build the array on the stack first.
         Self(vec![T::default(); ROOM].try_into().unwrap_or_else(|_| unreachable!()))
     }
 }
@@ -163,11 +163,6 @@ struct Polytope {
 }
 
 const REMOVED: f64 = f64::INFINITY;
-
-#[inline(always)]
-fn signed_square(value: f64) -> f64 {
-    value * value.abs()
-}
 
 impl Polytope {
     /// Starts from the four `vertices`. `None` if they have no volume.
@@ -236,12 +231,8 @@ impl Polytope {
 
     #[inline(always)]
     fn closest(&self) -> u16 {
-        let (mut best, mut least) = (0, REMOVED);
-        for (index, &rank) in self.ranks().iter().enumerate() {
-            best = select_unpredictable(rank < least, index, best);
-            least = if rank < least { rank } else { least };
-        }
-        best as u16
+        let nearness = self.ranks().iter().enumerate().map(|(index, rank)| (-rank, index));
+        nearness.fold((-REMOVED, 0), higher).1 as u16
     }
 
     /// Removes the connected facets that `point` sees, from `first` on, and returns the length of

@@ -1,11 +1,11 @@
 //! The face, edge or point with which a convex core meets something in a given direction.
 
 use std::f64::consts::FRAC_1_SQRT_2;
-use std::hint::select_unpredictable;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::boxes::greatest;
+use crate::hot::higher;
 use crate::shape::{Convex, Core, Placed, Polytope, Side};
 use crate::tolerance::{HYSTERESIS, PROBE_SPACING, PROBE_TILT};
 
@@ -162,13 +162,11 @@ impl Feature {
         tilted: impl Fn(DVec3) -> DVec3,
     ) {
         let points = polytope.map.points();
-        let (mut best, mut most) = (None, f64::MIN);
+        let mut best = (f64::MIN, None);
         for face in polytope.fan(polytope.map.farthest(direction * scale)) {
-            let facing = tilted(face.normal).dot(direction);
-            best = select_unpredictable(facing > most, Some(face), best);
-            most = if facing > most { facing } else { most };
+            best = higher(best, (tilted(face.normal).dot(direction), Some(face)));
         }
-        let Some(face) = best else {
+        let Some(face) = best.1 else {
             return points.iter().take(2).enumerate().for_each(|(k, p)| self.push(p * scale, k));
         };
         self.normal = tilted(face.normal);

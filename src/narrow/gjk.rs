@@ -12,6 +12,7 @@ use glam::DVec3;
 use super::closed::{nearest_to_point, side_to_side};
 use super::pair::Pair;
 use super::simplex::{Simplex, Vertex};
+use crate::hot::signed_square;
 use crate::shape::Core;
 use crate::tolerance::{GJK_ITERATIONS, GJK_STALLS, ROUNDING};
 
@@ -50,7 +51,7 @@ impl Pair<'_> {
         let first = self.support(a_to_b);
         let mut simplex = Simplex::new(first);
         // Lower bounds are kept multiplied by their axis's length, which saves the square root.
-        let exceeds = |gap: f64, axis: f64, limit: f64| gap * gap.abs() > limit * axis;
+        let exceeds = |gap: f64, axis: f64, limit: f64| signed_square(gap) > limit * axis;
         if exceeds(-first.point.dot(a_to_b), a_to_b.length_squared(), beyond)
             && simplex.squared > beyond
         {

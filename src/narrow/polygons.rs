@@ -7,6 +7,7 @@ use std::hint::select_unpredictable;
 use glam::{DVec2, DVec3, DVec4, Vec3Swizzles};
 
 use super::pair::{Axis, Nearest, Pair};
+use crate::hot::higher;
 use crate::shape::{Core, Placed, Side};
 
 /// The test is quadratic, so GJK and EPA take over from here.
@@ -72,8 +73,7 @@ impl<'a> Facing<'a> {
                 + x * (self.offset.x - lanes(|side| side.start.x))
                 + y * (self.offset.y - lanes(|side| side.start.y));
             for (index, gap) in indices.into_iter().zip(gaps.to_array()) {
-                at = select_unpredictable(gap > widest, index, at);
-                widest = if gap > widest { gap } else { widest };
+                (widest, at) = higher((widest, at), (gap, index));
             }
         }
         (widest, at)

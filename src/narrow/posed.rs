@@ -7,6 +7,7 @@ use super::manifold;
 use super::pair::Pair;
 use super::parts::{self, Piece};
 use super::rectangles::Rectangles;
+use crate::hot::signed_square;
 use crate::shape::{Convex, Core, Frame, Geometry, Placed, Span, round, widen};
 use crate::space::round_up;
 use crate::tolerance::PADDING;
@@ -216,7 +217,7 @@ impl<'a, V: Vector> Posed<'a, V> {
     #[inline(always)]
     fn cores_meet(&self, other: &Posed<'_, V>) -> bool {
         let inner = self.geometry().extent().inner + other.geometry().extent().inner;
-        self.position().distance_squared(other.position()) < inner * inner.abs()
+        self.position().distance_squared(other.position()) < signed_square(inner)
     }
 
     #[inline(always)]

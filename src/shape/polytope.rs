@@ -1,13 +1,13 @@
 //! Convex hulls as the narrow phase reads them: a polytope in 3D and a polygon in 2D.
 
 use std::collections::HashMap;
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use glam::{DVec2, DVec3, Vec3};
 
 use super::support_map::SupportMap;
 use crate::construct::hull_3d;
+use crate::hot::higher;
 use crate::tolerance::{COPLANAR, WELD};
 
 /// A 3D hull. A flat one has two faces, and a segment or a point has none.
@@ -175,12 +175,7 @@ impl Side {
     /// The index of a vertex that is farthest along `direction`.
     #[inline(always)]
     pub fn farthest(sides: &[Self], direction: DVec2) -> usize {
-        let (mut best, mut height) = (0, f64::NEG_INFINITY);
-        for (index, side) in sides.iter().enumerate() {
-            let along = side.start.dot(direction);
-            best = select_unpredictable(along > height, index, best);
-            height = if along > height { along } else { height };
-        }
-        best
+        let heights = sides.iter().map(|side| side.start.dot(direction));
+        heights.zip(0..).fold((f64::NEG_INFINITY, 0), higher).1
     }
 }

@@ -4,9 +4,9 @@
 //! that can be farthest for some direction in it. Unlike hill climbing this needs no adjacency and
 //! no starting guess, and a lookup has no branch that depends on the direction.
 
-use std::hint::select_unpredictable;
-
 use glam::DVec3;
+
+use crate::hot::higher;
 
 /// Points, with an index of them by direction.
 #[derive(Debug)]
@@ -15,7 +15,8 @@ pub(crate) struct SupportMap {
     /// Cells along each side of an octant's grid: a power of two. The outer ones straddle its edges.
     side: usize,
     cells: Vec<Cell>,
-    /// The first group of each list that does not fit in its cell.
+    /// The first group of each list that does not fit in its cell. With at most one for each cell,
+    /// a place here always fits in three bytes.
     lists: Vec<Group>,
     /// The later groups of those lists.
     overflow: Vec<Group>,
@@ -40,11 +41,6 @@ struct Square {
     octant: usize,
     corner: (usize, usize),
     width: usize,
-}
-
-#[inline(always)]
-fn farther(a: (f64, u32), b: (f64, u32)) -> (f64, u32) {
-    (if b.0 > a.0 { b.0 } else { a.0 }, select_unpredictable(b.0 > a.0, b.1, a.1))
 }
 
 impl SupportMap {
@@ -83,7 +79,7 @@ impl SupportMap {
         let mut best = self.best_of(group.points, direction);
         while group.next != 0 {
             group = &self.overflow[group.next as usize - 1];
-            best = farther(best, self.best_of(group.points, direction));
+            best = higher(best, self.best_of(group.points, direction));
         }
         best.1 as usize
     }
@@ -91,7 +87,7 @@ impl SupportMap {
     #[inline(always)]
     fn best_of(&self, [a, b, c, d]: [u32; 4], direction: DVec3) -> (f64, u32) {
         let along = |index: u32| (self.points[index as usize].dot(direction), index);
-        farther(farther(along(a), along(b)), farther(along(c), along(d)))
+        higher(higher(along(a), along(b)), higher(along(c), along(d)))
     }
 
     #[inline(always)]

@@ -18,6 +18,7 @@ pub(crate) use join::Joiner;
 pub(crate) use order::along_curve;
 pub(crate) use wear::Wear;
 
+use crate::hot::prefetch;
 use crate::sort::Sorter;
 use crate::{Aabb3, threads};
 use block::Block;
@@ -82,9 +83,7 @@ impl Tree {
             let slots = order.chunks(GATHERED).zip(extras.chunks_mut(GATHERED));
             let mut items = [Item::NONE; GATHERED];
             for (leaves, (order, extras)) in leaves.chunks_mut(GATHERED / WIDTH).zip(slots) {
-                // A loop with no stores keeps several times as many cache misses in flight.
-                let touch = |&index: &u32| fetch(index as usize).0.min.x.to_bits();
-                std::hint::black_box(order.iter().map(touch).fold(0, u32::wrapping_add));
+                prefetch(order, |index| fetch(index).0.min.x.to_bits());
                 for ((item, extra), &index) in items.iter_mut().zip(extras).zip(order) {
                     (*item, *extra) = fetch(index as usize);
                 }

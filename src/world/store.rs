@@ -1,9 +1,9 @@
 //! A world's bodies, in slots that are used again.
 
-use std::hint::black_box;
 use std::sync::Arc;
 
 use super::body::{Body, BodyId, Settings};
+use crate::hot::prefetch;
 use crate::shared::Shared;
 use crate::{Error, ErrorKind, Pose, Posed, Result, Shape, Vector};
 
@@ -31,19 +31,17 @@ impl<'a, V: Vector> View<'a, V> {
         BodyId { index, generation: self.slots[index as usize].generation }
     }
 
-    /// Reads both ends of each body's slot and pose in a tight loop, so that their cache misses
-    /// overlap instead of holding up one test each.
+    /// Brings both ends of each body's slot and pose into the cache.
     #[inline]
     pub(super) fn fetch(&self, indices: &[u32]) {
-        let read = |&index: &u32| {
-            let (slot, pose) = (&self.slots[index as usize], &self.poses[index as usize]);
+        prefetch(indices, |index| {
+            let (slot, pose) = (&self.slots[index], &self.poses[index]);
             let settings = &slot.settings;
             let (place, turn) = (pose.position().to_vec3().to_array(), pose.turn());
             let marks = [settings.owner.is_some(), settings.is_enabled].map(u32::from);
             let floats = [place[0], place[2], turn[0], turn[3]].map(f32::to_bits);
             marks.into_iter().chain(floats).fold(slot.generation, |all, bits| all ^ bits)
-        };
-        black_box(indices.iter().map(read).fold(0, |all, bits| all ^ bits));
+        });
     }
 
     /// The body in a slot, if there is one and it is enabled.
