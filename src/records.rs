@@ -88,7 +88,7 @@ pub(crate) const ALL_ROUND: f32 = -2.0;
 
 /// The cosine of half a field of view times its own magnitude, which can be tested with no root.
 pub(crate) fn cone_of(field_of_view: f32) -> f32 {
-    let cosine = (field_of_view / 2.0).cos();
+    let cosine = libm::cosf(field_of_view / 2.0);
     if field_of_view >= std::f32::consts::TAU { ALL_ROUND } else { cosine * cosine.abs() }
 }
 

@@ -97,7 +97,7 @@ impl Vector for Vec2 {
 
     #[inline]
     fn pack(angle: f32) -> sealed::Turn {
-        let (sin, cos) = angle.sin_cos();
+        let (sin, cos) = libm::sincosf(angle);
         sealed::Turn([cos, sin, angle, 0.0])
     }
 
@@ -188,7 +188,7 @@ impl<V: Vector> Pose<V> {
     /// The pose nearest to a rotation in space, which in 2D is about z.
     pub(crate) fn from_quat(position: V, rotation: DQuat) -> Self {
         let turn = match V::DIM {
-            2 => Vec2::pack((2.0 * rotation.z.atan2(rotation.w)) as f32),
+            2 => Vec2::pack((2.0 * libm::atan2(rotation.z, rotation.w)) as f32),
             _ => Vec3::pack(rotation.as_quat()),
         };
         Self { position, turn }
@@ -198,7 +198,7 @@ impl<V: Vector> Pose<V> {
     pub(crate) fn quat(&self) -> DQuat {
         let turn = self.turn().map(f64::from);
         match V::DIM {
-            2 => DQuat::from_rotation_z(turn[1].atan2(turn[0])),
+            2 => crate::trig::rotation(DVec3::Z, libm::atan2(turn[1], turn[0])),
             _ => DQuat::from_array(turn).normalize(),
         }
     }

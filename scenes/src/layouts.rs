@@ -6,6 +6,7 @@ use std::ops::Range;
 use jostle::glam::{Vec2, Vec3, vec2, vec3};
 use jostle::{Aabb, Pose};
 
+use crate::space::direction;
 use crate::{Body, Form, Scene, Space};
 
 /// How many shapes a scene of like-sized bodies draws from.
@@ -36,7 +37,7 @@ pub fn crowd(count: usize) -> Scene<Vec3> {
     let person = maker.forms(1, |_| Form::Capsule { radius: 0.25, half_height: 0.6 });
     maker.scatter(count - grounds - count / 100, person, floor(0.85), |maker, form, range| {
         // A stroll to a jog at 60 frames a second.
-        let step = Vec2::from_angle(maker.between(0.0, TAU)) * maker.between(0.015, 0.05);
+        let step = direction(maker.between(0.0, TAU)) * maker.between(0.015, 0.05);
         Body { velocity: vec3(step.x, 0.0, step.y), is_static: false, ..maker.fixture(form, range) }
     });
     maker.finish()
@@ -49,10 +50,10 @@ pub fn plaza(count: usize) -> Scene<Vec2> {
         0 => Form::Sphere { radius: maker.between(0.3, 0.5) },
         1 => Form::Box { half_extents: vec2(maker.between(0.3, 0.5), maker.between(0.15, 0.4)) },
         _ => {
-            let sides = maker.rng.usize(3..=8);
+            let sides = maker.rng.u64(3..=8);
             let radii = vec2(maker.between(0.4, 0.6), maker.between(0.3, 0.5));
             let angle = |i| (i as f32 + maker.between(0.0, 0.5)) * TAU / sides as f32;
-            let points = (0..sides).map(angle).map(|angle| Vec2::from_angle(angle) * radii);
+            let points = (0..sides).map(angle).map(|angle| direction(angle) * radii);
             Form::Convex { points: points.collect() }
         }
     });
@@ -93,12 +94,12 @@ pub fn mixed(count: usize) -> Scene<Vec3> {
     let (rods, boxes) = (rest / 20, rest * 9 / 20);
     let mut family = |count: usize, least: f32, decades: usize, form: fn(f32) -> Form<Vec3>| {
         let first = maker.scene.forms.len();
-        let sizes = (0..=decades * STEPS).map(|k| least * 10f32.powf(k as f32 / STEPS as f32));
+        let sizes = (0..=decades * STEPS).map(|k| least * libm::exp10f(k as f32 / STEPS as f32));
         maker.scene.forms.extend(sizes.map(form));
         // Even quantiles, so that the few giants do not depend on luck.
         for rank in 0..count {
             let share = (rank as f32 + 0.25) / count as f32;
-            let step = (-share.log10() / EXPONENT * STEPS as f32) as usize;
+            let step = (-libm::log10f(share) / EXPONENT * STEPS as f32) as usize;
             let body = maker.tumbler(first + step.min(decades * STEPS), range);
             maker.scene.bodies.push(body);
         }
@@ -135,16 +136,22 @@ pub fn clusters(count: usize) -> Scene<Vec3> {
 pub fn resting(count: usize) -> Scene<Vec3> {
     let mut scene = pile(count);
     let mut sleepers: Vec<_> = scene.bodies.iter_mut().collect();
-    fastrand::Rng::with_seed(7).shuffle(&mut sleepers);
+    shuffle(&mut fastrand::Rng::with_seed(7), &mut sleepers);
     for body in sleepers.into_iter().skip(count.div_ceil(20)) {
         *body = Body { velocity: Vec3::ZERO, spin: Vec3::ZERO, is_static: true, ..*body };
     }
     scene
 }
 
+/// fastrand's own shuffle depends on the width of `usize`.
+fn shuffle<T>(rng: &mut fastrand::Rng, items: &mut [T]) {
+    (1..items.len()).for_each(|last| items.swap(last, rng.u64(..=last as u64) as usize));
+}
+
 /// The square or cube about the origin that holds `count` bodies at `density`.
 fn cube<V: Space>(count: usize, density: f32) -> Aabb<V> {
-    let half = V::from_vec3(Vec3::splat((count as f32 / density).powf(1.0 / V::DIM as f32) / 2.0));
+    let half =
+        V::from_vec3(Vec3::splat(libm::powf(count as f32 / density, 1.0 / V::DIM as f32) / 2.0));
     Aabb::new(-half, half)
 }
 
@@ -170,7 +177,7 @@ impl<V: Space> Maker<V> {
     }
 
     fn finish(mut self) -> Scene<V> {
-        self.rng.shuffle(&mut self.scene.bodies);
+        shuffle(&mut self.rng, &mut self.scene.bodies);
         self.scene
     }
 
@@ -185,7 +192,7 @@ impl<V: Space> Maker<V> {
 
     fn direction(&mut self) -> V {
         let z = if V::DIM == 2 { 0.0 } else { self.between(-1.0, 1.0) };
-        V::from_vec3((Vec2::from_angle(self.between(0.0, TAU)) * (1.0 - z * z).sqrt()).extend(z))
+        V::from_vec3((direction(self.between(0.0, TAU)) * (1.0 - z * z).sqrt()).extend(z))
     }
 
     /// Adds shapes to the palette, and gives their indices.

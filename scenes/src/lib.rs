@@ -2,8 +2,9 @@
 //!
 //! A scene is plain data, so that a renderer or another library can build its own shapes from it.
 //! Its density is the same for any body count, and its bodies are in no spatial order. Lengths are
-//! in metres, y is up, and speeds are per frame.
+//! in metres, y is up, and speeds are per frame. A scene is the same, bit for bit, on every platform.
 
+pub mod answers;
 mod form;
 mod framing;
 mod kind;

@@ -1,7 +1,7 @@
 //! Rotations of either dimension as quaternions.
 
 use jostle::Vector;
-use jostle::glam::{Quat, Vec2, Vec3};
+use jostle::glam::{DQuat, Quat, Vec2, Vec3};
 
 /// [`Vec2`] or [`Vec3`], with its rotations set in space. The plane is z = 0.
 pub trait Space: Vector {
@@ -12,9 +12,16 @@ pub trait Space: Vector {
     fn turned(rotation: Self::Rotation, turn: Vec3) -> Self::Rotation;
 }
 
+/// The unit vector at an anticlockwise angle from x.
+pub(crate) fn direction(angle: f32) -> Vec2 {
+    let (sin, cos) = libm::sincosf(angle);
+    Vec2::new(cos, sin)
+}
+
 impl Space for Vec2 {
     fn quat(angle: f32) -> Quat {
-        Quat::from_rotation_z(angle)
+        let half = direction(angle / 2.0);
+        Quat::from_xyzw(0.0, 0.0, half.y, half.x)
     }
 
     fn turned(angle: f32, turn: Vec3) -> f32 {
@@ -28,6 +35,9 @@ impl Space for Vec3 {
     }
 
     fn turned(rotation: Quat, turn: Vec3) -> Quat {
-        (Quat::from_scaled_axis(turn) * rotation).normalize()
+        // In single precision, glam rounds a product differently with SIMD and without.
+        let (axis, angle) = turn.as_dvec3().normalize_and_length();
+        let (sin, cos) = libm::sincos(angle / 2.0);
+        (DQuat::from_vec4((axis * sin).extend(cos)) * rotation.as_dquat()).normalize().as_quat()
     }
 }

@@ -100,7 +100,7 @@ fn principal_axes(points: &[DVec3]) -> DQuat {
     (0..3 * JACOBI_SWEEPS).fold(DQuat::IDENTITY, |rotation, step| {
         let [u, v] = plane(rotation, step % 3);
         let spread = u.dot(covariance * u) - v.dot(covariance * v);
-        turned(rotation, step % 3, 0.5 * (2.0 * u.dot(covariance * v)).atan2(spread))
+        turned(rotation, step % 3, 0.5 * libm::atan2(2.0 * u.dot(covariance * v), spread))
     })
 }
 
@@ -121,7 +121,7 @@ fn plane(rotation: DQuat, axis: usize) -> [DVec3; 2] {
 }
 
 fn turned(rotation: DQuat, axis: usize, angle: f64) -> DQuat {
-    (rotation * DQuat::from_axis_angle(DVec3::AXES[axis], angle)).normalize()
+    (rotation * crate::trig::rotation(DVec3::AXES[axis], angle)).normalize()
 }
 
 /// The frame turned about one of its axes so that the points' shadow fits the smallest rectangle.

@@ -3,6 +3,7 @@
 use glam::{DMat3, DQuat, DVec3};
 
 use crate::shape::Frame;
+use crate::trig;
 
 /// A body's path. It turns about its own origin.
 #[derive(Clone, Copy)]
@@ -21,7 +22,7 @@ impl Motion {
     /// The spin that takes one rotation to another in unit time, by the shortest arc.
     pub fn spin_between(from: DQuat, to: DQuat) -> DVec3 {
         let turn = to * from.conjugate();
-        let angle = 2.0 * turn.xyz().length().atan2(turn.w.abs());
+        let angle = 2.0 * libm::atan2(turn.xyz().length(), turn.w.abs());
         turn.xyz().normalize_or_zero() * angle.copysign(turn.w)
     }
 
@@ -31,7 +32,8 @@ impl Motion {
         if self.spin == DVec3::ZERO {
             return Frame { position, ..self.start };
         }
-        let turn = DMat3::from_quat(DQuat::from_scaled_axis(self.spin * time));
+        let (axis, rate) = self.spin.normalize_and_length();
+        let turn = DMat3::from_quat(trig::rotation(axis, rate * time));
         Frame { rotation: turn * self.start.rotation, position }
     }
 

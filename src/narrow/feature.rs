@@ -194,7 +194,7 @@ impl Feature {
         let spacing = PROBE_SPACING * convex.extent.size;
         for k in 0..8 {
             let turn =
-                DVec2::from_angle((k as f64 + 0.5) * std::f64::consts::FRAC_PI_4) * PROBE_TILT;
+                crate::trig::direction((k as f64 + 0.5) * std::f64::consts::FRAC_PI_4) * PROBE_TILT;
             let point = convex.core.support(direction + u * turn.x + v * turn.y);
             if self.corners.iter().all(|corner| corner.point.distance(point) > spacing) {
                 self.push(point, 8 * axis + k);

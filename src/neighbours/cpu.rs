@@ -4,7 +4,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch, f32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd::{dispatch, f32x8, mask32x8, prelude::*, u32x8};
 use glam::Vec3;
 
 use super::Lists;
@@ -129,10 +129,10 @@ impl CpuNeighbours {
                 let before = out.len() + group.len();
                 match nearest {
                     0 => {
-                        dispatch!(Level::new(), simd => self.within(simd, group, &mut scratch, out))
+                        dispatch!(crate::simd::level(), simd => self.within(simd, group, &mut scratch, out))
                     }
                     k => group.iter().for_each(
-                        |agent| dispatch!(Level::new(), simd => self.nearest(simd, agent, k, out)),
+                        |agent| dispatch!(crate::simd::level(), simd => self.nearest(simd, agent, k, out)),
                     ),
                 }
                 basket.count(basket.found.len() - before)

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
+use libm::hypot;
 
 use super::custom::Custom;
 use super::frame::{Extent, Frame, Span};
@@ -114,16 +115,16 @@ impl Core {
                 Extent::centered(half.length(), inner)
             }
             Self::Cylinder { radius, half_height } => {
-                Extent::centered(radius.hypot(*half_height), radius.min(*half_height))
+                Extent::centered(hypot(*radius, *half_height), radius.min(*half_height))
             }
             &Self::Cone { radius, half_height } => {
                 // The sphere through apex and rim, or through the rim alone if the cone is squat.
                 let drop = (radius * radius / (4.0 * half_height)).min(half_height);
                 Extent {
                     center: DVec3::NEG_Y * drop,
-                    size: radius.hypot(half_height - drop).max(half_height + drop),
-                    reach: radius.hypot(half_height),
-                    inner: inside(radius * half_height / radius.hypot(2.0 * half_height)),
+                    size: hypot(radius, half_height - drop).max(half_height + drop),
+                    reach: hypot(radius, half_height),
+                    inner: inside(radius * half_height / hypot(radius, 2.0 * half_height)),
                 }
             }
             Self::Triangle(corners) => Extent::of_points(corners.iter().copied()),

@@ -1,7 +1,7 @@
 //! Eight boxes side by side, and the SIMD tests on them.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
+use fearless_simd::{dispatch, f32x8, prelude::*, u32x8};
 use glam::Vec3;
 
 use crate::Aabb3;
@@ -76,7 +76,7 @@ impl Block {
     }
 
     pub(super) fn union(&self) -> Item {
-        dispatch!(Level::new(), simd => self.union_with(simd))
+        dispatch!(crate::simd::level(), simd => self.union_with(simd))
     }
 
     #[inline(always)]
@@ -151,7 +151,7 @@ impl Block {
 /// Fills each block with eight of `items`.
 pub(super) fn transpose(items: &[Item], blocks: &mut [Block]) {
     let (rows, _) = bytemuck::cast_slice::<Item, [u32; WIDTH]>(items).as_chunks::<WIDTH>();
-    dispatch!(Level::new(), simd => {
+    dispatch!(crate::simd::level(), simd => {
         for (block, rows) in blocks.iter_mut().zip(rows) {
             let mut words = [u32x8::splat(simd, 0); WIDTH];
             (0..WIDTH).for_each(|row| words[row] = u32x8::load_array(simd, rows[row]));
@@ -173,7 +173,7 @@ pub(super) fn transpose(items: &[Item], blocks: &mut [Block]) {
 
 /// Makes each lane of `parents` the union of one block of `children`.
 pub(super) fn enclose(children: &[Block], parents: &mut [Block]) {
-    dispatch!(Level::new(), simd => {
+    dispatch!(crate::simd::level(), simd => {
         for (parent, children) in parents.iter_mut().zip(children.chunks(WIDTH)) {
             for lane in 0..WIDTH {
                 parent.set(lane, if lane < children.len() { children[lane].union_with(simd) } else { Item::NONE });

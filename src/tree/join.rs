@@ -55,7 +55,7 @@ impl<'a> Joiner<'a> {
     pub(crate) const ALIGNMENT: usize = WIDTH.pow(SEED_HEIGHT as u32);
 
     pub(crate) fn new(first: &'a Tree, second: &'a Tree) -> Self {
-        Self { first, second, reflexive: std::ptr::eq(first, second), level: Level::new() }
+        Self { first, second, reflexive: std::ptr::eq(first, second), level: crate::simd::level() }
     }
 
     /// Passes `sink` the pairs whose first item is in `slots`, as two lists of slots.

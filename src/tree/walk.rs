@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{dispatch, f32x8, prelude::*};
 use glam::Vec3;
 
 use super::Tree;
@@ -22,7 +22,7 @@ impl Tree {
         mut visit: impl FnMut(u32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let visit = |slot: usize| if visit(self.order[slot]).is_break() { -1.0 } else { 0.0 };
-        let limit = dispatch!(Level::new(), simd => self.best_first(
+        let limit = dispatch!(crate::simd::level(), simd => self.best_first(
             0,
             0.0,
             #[inline(always)]
@@ -69,7 +69,7 @@ impl Tree {
         visit: impl FnMut(usize) -> f32,
     ) {
         let probe = Item { mask, ..Item::new(aabb) };
-        dispatch!(Level::new(), simd => self.nearest_nodes(simd, 0, &probe, max_distance, None::<fn(_, _) -> _>, visit));
+        dispatch!(crate::simd::level(), simd => self.nearest_nodes(simd, 0, &probe, max_distance, None::<fn(_, _) -> _>, visit));
     }
 
     /// As [`Self::nearest_slots`], for the nodes of a height: slots at 0, and leaf blocks at 1.
@@ -135,7 +135,7 @@ impl Tree {
         visit: impl FnMut(usize) -> f32,
     ) {
         let (probe, inverse) = (Item::new(start), motion.recip());
-        dispatch!(Level::new(), simd => self.best_first(
+        dispatch!(crate::simd::level(), simd => self.best_first(
             0,
             max_t,
             #[inline(always)]

@@ -17,6 +17,7 @@ macro_rules! in_2d_and_3d {
     )+};
 }
 
+mod answers;
 mod bodies;
 #[path = "../cast/chance.rs"]
 mod chance;
