@@ -18,6 +18,9 @@ pub enum Kind {
     Mixed,
     Clusters,
     Resting,
+    Grains,
+    Town2,
+    Town3,
 }
 
 /// A scene whose dimension is known only at run time.
@@ -30,7 +33,7 @@ pub enum AnyScene {
 }
 
 impl Kind {
-    /// Every scene.
+    /// The scenes whose answers are pinned, and which the viewer shows.
     pub const ALL: [Self; 7] = [
         Self::Gas,
         Self::Crowd,
@@ -40,6 +43,11 @@ impl Kind {
         Self::Clusters,
         Self::Resting,
     ];
+
+    /// Every scene: those of [`Self::ALL`], then the rest.
+    pub fn named() -> impl Iterator<Item = Self> + Clone {
+        Self::ALL.into_iter().chain([Self::Grains, Self::Town2, Self::Town3])
+    }
 
     /// The scene with exactly `count` bodies.
     pub fn build(self, count: usize) -> AnyScene {
@@ -51,6 +59,9 @@ impl Kind {
             Self::Mixed => layouts::mixed(count),
             Self::Clusters => layouts::clusters(count),
             Self::Resting => layouts::resting(count),
+            Self::Grains => layouts::grains(count),
+            Self::Town2 => return AnyScene::Dim2(layouts::town2(count)),
+            Self::Town3 => layouts::town3(count),
         })
     }
 }
@@ -65,10 +76,9 @@ impl FromStr for Kind {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let names = Self::ALL.map(|kind| kind.to_string());
-        match names.iter().position(|known| known.eq_ignore_ascii_case(name)) {
-            Some(index) => Ok(Self::ALL[index]),
-            None => Err(format!("there is no scene `{name}`: use one of {}", names.join(", "))),
-        }
+        Self::named().find(|kind| kind.to_string().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = Self::named().map(|kind| kind.to_string()).collect();
+            format!("there is no scene `{name}`: use one of {}", names.join(", "))
+        })
     }
 }

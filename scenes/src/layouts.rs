@@ -1,4 +1,4 @@
-//! The seven scenes.
+//! Where the bodies of each scene start, and how they move.
 
 use std::f32::consts::{PI, TAU};
 use std::ops::Range;
@@ -146,6 +146,72 @@ pub fn resting(count: usize) -> Scene<Vec3> {
 /// fastrand's own shuffle depends on the width of `usize`.
 fn shuffle<T>(rng: &mut fastrand::Rng, items: &mut [T]) {
     (1..items.len()).for_each(|last| items.swap(last, rng.u64(..=last as u64) as usize));
+}
+
+/// Spheres of radius 0.05, and 12% that are ten times as large, at 4 per m³.
+pub fn grains(count: usize) -> Scene<Vec3> {
+    let mut maker = Maker::new(8);
+    let large = count * 12 / 100;
+    for (members, radius) in [(count - large, 0.05), (large, 0.5)] {
+        let sphere = maker.forms(1, |_| Form::Sphere { radius });
+        maker.scatter(members, sphere, cube(count, 4.0), Maker::drifter);
+    }
+    maker.finish()
+}
+
+/// Storeys of static slabs in 2D, along which 100 boxes slide, or one body in 10 if that is fewer.
+pub fn town2(count: usize) -> Scene<Vec2> {
+    town(count, Vec3::Y * 4.0, 1)
+}
+
+/// Streets of static slabs between rows of static houses, with traffic as in [`town2`].
+pub fn town3(count: usize) -> Scene<Vec3> {
+    town(count, Vec3::Z * LOT, 3)
+}
+
+/// The width of the ground that one static box of a town has to itself.
+const LOT: f32 = 2.0;
+
+/// Rows of lots along x, each `row_step` from the last. One row in `street_every` is a street.
+fn town<V: Space>(count: usize, row_step: Vec3, street_every: usize) -> Scene<V> {
+    const HALF_CART: f32 = 0.4;
+
+    let mut maker = Maker::<V>::new(9);
+    let cuboid = |half: Vec3| Form::Box { half_extents: V::from_vec3(half) };
+    let span = |from: Vec3, to: Vec3| Aabb::new(V::from_vec3(from), V::from_vec3(to));
+    let carts = (count / 10).min(100);
+    let lots = count - carts;
+    let row_length = lots.isqrt().max(1);
+    let rows = lots / row_length;
+    let place = |column: usize, row: usize| {
+        Vec3::X * LOT * (column as f32 - row_length as f32 / 2.0)
+            + row_step * (row as f32 - rows as f32 / 2.0)
+    };
+
+    let half_heights = [0.25, 1.5, 3.0, 4.5];
+    let forms = half_heights.map(|half| maker.forms(1, |_| cuboid(vec3(0.95, half, 0.95))).start);
+    for lot in 0..lots {
+        let (column, row) = (lot % row_length, lot / row_length);
+        let is_street = row % street_every == 0;
+        let storeys = if is_street { 0 } else { maker.rng.u8(1..4).into() };
+        let lift = Vec3::Y * half_heights[storeys] * if is_street { -1.0 } else { 1.0 };
+        let pose = V::from_vec3(place(column, row) + lift).into();
+        // The range of every lot is the whole town, which is what a picture should show.
+        let body = maker.fixture(forms[storeys], span(place(0, 0), place(row_length, rows)));
+        maker.scene.bodies.push(Body { pose, ..body });
+    }
+    let cart = maker.forms(1, |_| cuboid(Vec3::splat(HALF_CART)));
+    for _ in 0..carts {
+        let row = maker.rng.u32(..rows.div_ceil(street_every) as u32) as usize * street_every;
+        // They sink a centimetre, as the feet of a crowd do.
+        let [from, to] = [0, row_length - 1].map(|x| place(x, row) + Vec3::Y * (HALF_CART - 0.01));
+        maker.scatter(1, cart.clone(), span(from, to), |maker, form, range| {
+            let speed = maker.between(0.015, 0.05) * if maker.rng.bool() { 1.0 } else { -1.0 };
+            let velocity = V::from_vec3(Vec3::X * speed);
+            Body { velocity, is_static: false, ..maker.fixture(form, range) }
+        });
+    }
+    maker.finish()
 }
 
 /// The square or cube about the origin that holds `count` bodies at `density`.

@@ -15,6 +15,6 @@ mod space;
 
 pub use form::Form;
 pub use kind::{AnyScene, Kind};
-pub use layouts::{clusters, crowd, gas, mixed, pile, plaza, resting};
+pub use layouts::{clusters, crowd, gas, grains, mixed, pile, plaza, resting, town2, town3};
 pub use scene::{Body, Scene};
 pub use space::Space;

@@ -1,6 +1,6 @@
 //! The scenes are what their descriptions say.
 
-use jostle_scenes::{AnyScene, Kind, Scene, Space};
+use jostle_scenes::{AnyScene, Body, Kind, Scene, Space};
 
 /// Box pairs and candidate pairs a body, by sweeping along x.
 fn pairs_per_body<V: Space>(scene: &Scene<V>) -> [f32; 2] {
@@ -39,6 +39,7 @@ fn pair_counts_hold_for_any_size_and_age() {
         (Kind::Mixed, candidates, 2.0),
         (Kind::Clusters, boxes, 2.6),
         (Kind::Resting, candidates, 0.585),
+        (Kind::Grains, candidates, 0.4),
     ] {
         for (count, frames) in [(8000, 0), (8000, 300), (24_000, 0)] {
             let found = match kind.build(count) {
@@ -52,7 +53,7 @@ fn pair_counts_hold_for_any_size_and_age() {
 
 #[test]
 fn scenes_are_seeded_named_and_of_the_size_asked() {
-    for kind in Kind::ALL {
+    for kind in Kind::named() {
         assert_eq!(kind.to_string().parse(), Ok(kind));
         for count in [0, 1, 2, 101, 1000] {
             let scene = kind.build(count);
@@ -88,6 +89,26 @@ fn a_nudged_walker_stays_on_the_ground() {
     let before = scene.bodies[walker].pose.position();
     scene.nudge(walker, -before);
     assert_eq!(scene.bodies[walker].pose.position().to_array(), [0.0, before.y, 0.0]);
+}
+
+/// How many bodies move, after checking that each keeps in shallow contact with a static one.
+fn traffic<V: Space>(mut scene: Scene<V>) -> usize {
+    (0..500).for_each(|_| scene.advance());
+    let (fixed, carts) = scene.bodies.iter().partition::<Vec<&Body<V>>, _>(|body| body.is_static);
+    for cart in carts.iter().map(|cart| scene.aabb(cart)) {
+        let touched = fixed.iter().map(|body| scene.aabb(body)).filter(|lot| lot.overlaps(&cart));
+        let depths: Vec<_> = touched.map(|lot| (lot.max() - cart.min()).to_vec3().y).collect();
+        assert!(!depths.is_empty() && depths.iter().all(|depth| (depth - 0.01).abs() < 1e-3));
+    }
+    carts.len()
+}
+
+#[test]
+fn the_traffic_of_a_town_keeps_to_its_streets() {
+    for (count, carts) in [(10, 1), (333, 33), (5000, 100)] {
+        assert_eq!(traffic(jostle_scenes::town2(count)), carts);
+        assert_eq!(traffic(jostle_scenes::town3(count)), carts);
+    }
 }
 
 #[test]
