@@ -51,6 +51,15 @@ impl Error {
     }
 
     #[cold]
+    pub(crate) fn over_pair_limit(limit: usize) -> Self {
+        let remedy = "spread the bodies out, keep them apart with layers, or raise the limit with `with_pair_limit`";
+        Self::new(
+            ErrorKind::PairLimit,
+            format!("there are more pairs than the limit of {limit}: {remedy}"),
+        )
+    }
+
+    #[cold]
     pub(crate) fn of(mut self, noun: &'static str, index: usize) -> Self {
         self.0.subject = Some((noun, index));
         self

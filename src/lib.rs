@@ -29,34 +29,25 @@ pub use wgpu;
 
 // Foundations.
 mod error;
-mod hot;
-mod shared;
-mod simd;
-mod sort;
-mod space;
+mod math;
 mod stats;
-mod threads;
-mod tolerance;
-mod trig;
+mod util;
 pub use error::{Error, ErrorKind, Result};
-pub use space::{Pose, Pose2, Pose3, Vector};
+pub use math::{
+    Aabb, Aabb2, Aabb3, Obb, Obb2, Obb3, Pose, Pose2, Pose3, Sphere, Sphere2, Sphere3, Vector,
+};
 pub use stats::{Stage, Stats};
 
 // Geometry, which knows no GPU.
-mod bounds;
-mod cast;
-mod construct;
-mod narrow;
+mod bvh;
+mod query;
 mod shape;
-mod tree;
-pub use bounds::{Aabb, Aabb2, Aabb3, Obb, Obb2, Obb3, Sphere, Sphere2, Sphere3};
-pub use cast::{Hit, Hit2, Hit3, Impact, Impact2, Impact3, Ray, Ray2, Ray3};
-pub use construct::decompose_polygon;
-pub use narrow::{
-    Contact, Contact2, Contact3, Manifold, Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2,
-    ManifoldPoint3, Posed, Posed2, Posed3, Separation, Separation2, Separation3,
+pub use query::{
+    Contact, Contact2, Contact3, Hit, Hit2, Hit3, Impact, Impact2, Impact3, Manifold, Manifold2,
+    Manifold3, ManifoldPoint, ManifoldPoint2, ManifoldPoint3, Posed, Posed2, Posed3, Ray, Ray2,
+    Ray3, Separation, Separation2, Separation3,
 };
-pub use shape::{Shape, Shape2, Shape3, Support};
+pub use shape::{Shape, Shape2, Shape3, Support, decompose_polygon};
 
 // Searches, which know no shapes.
 mod adapter;
@@ -66,9 +57,8 @@ mod broad;
 pub mod embed;
 #[cfg_attr(not(feature = "gpu"), path = "gpu/absent.rs")]
 mod gpu;
-mod harvest;
 mod neighbours;
-mod records;
+mod proxy;
 pub use backend::{Backend, BackendInfo};
 pub use broad::{Bounds, Bounds2, Bounds3, BroadPhase, BroadPhase2, BroadPhase3, PendingPairs};
 pub use neighbours::{

@@ -1,15 +1,16 @@
 //! Choosing where searches run.
 
-mod engine;
+mod dispatcher;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-pub(crate) use engine::{Engine, unique};
+pub(crate) use dispatcher::{Dispatcher, unique};
 
-use crate::Result;
 use crate::adapter::Adapter;
-use crate::gpu::{self, Gpu};
+use crate::error::Result;
+use crate::gpu;
+use crate::gpu::Gpu;
 
 pub(crate) const DEFAULT_PAIR_LIMIT: usize = 1 << 25;
 /// Leaves the device's 32-bit counter room to overshoot.

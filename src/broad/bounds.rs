@@ -6,9 +6,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use bytemuck::TransparentWrapper;
 use glam::{Vec2, Vec3, Vec3A};
 
-use crate::records::{Ball, NO_RADIUS, Record};
-use crate::tree::Item;
-use crate::{Aabb, Error, Result, Sphere, Vector, threads};
+use crate::bvh::FilteredAabb;
+use crate::error::{Error, Result};
+use crate::math::{Aabb, Sphere, Vector};
+use crate::proxy::{NO_RADIUS, Proxy, ProxySphere};
+use crate::util::threads;
 
 /// A body's box, sphere and collision filter.
 ///
@@ -16,8 +18,8 @@ use crate::{Aabb, Error, Result, Sphere, Vector, threads};
 /// layers meet the other's mask, they are not both static, and they have no owner in common.
 #[derive(Clone, Copy, Debug, PartialEq, TransparentWrapper)]
 #[repr(transparent)]
-#[transparent(Record)]
-pub struct Bounds<V>(Record, PhantomData<V>);
+#[transparent(Proxy)]
+pub struct Bounds<V>(Proxy, PhantomData<V>);
 
 /// [`Bounds`] in 2D.
 pub type Bounds2 = Bounds<Vec2>;
@@ -28,10 +30,14 @@ impl<V: Vector> Bounds<V> {
     /// A body inside both volumes, on layer 1, that pairs with every layer.
     #[inline]
     pub fn new(aabb: Aabb<V>, sphere: Sphere<V>) -> Self {
-        let item = Item { layers: 1, ..Item::new(aabb.to_3d()) };
-        let ball =
-            Ball { center: sphere.center().to_vec3(), radius: sphere.radius(), owner: 0, flags: 0 };
-        Self(Record { item, ball }, PhantomData)
+        let item = FilteredAabb { layers: 1, ..FilteredAabb::new(aabb.to_3d()) };
+        let ball = ProxySphere {
+            center: sphere.center().to_vec3(),
+            radius: sphere.radius(),
+            owner: 0,
+            flags: 0,
+        };
+        Self(Proxy { item, ball }, PhantomData)
     }
 
     /// A body that is tested by its box alone.
@@ -67,8 +73,8 @@ impl<V: Vector> Bounds<V> {
     #[inline]
     #[must_use]
     pub fn with_static(mut self, is_static: bool) -> Self {
-        self.0.ball.flags =
-            self.0.ball.flags & !Ball::STATIC | if is_static { Ball::STATIC } else { 0 };
+        self.0.ball.flags = self.0.ball.flags & !ProxySphere::STATIC
+            | if is_static { ProxySphere::STATIC } else { 0 };
         self
     }
 
@@ -77,14 +83,15 @@ impl<V: Vector> Bounds<V> {
     #[must_use]
     pub fn with_owner(mut self, owner: impl Into<Option<u32>>) -> Self {
         let owner = owner.into();
-        self.0.ball.flags = self.0.ball.flags & !Ball::OWNED | owner.map_or(0, |_| Ball::OWNED);
+        self.0.ball.flags =
+            self.0.ball.flags & !ProxySphere::OWNED | owner.map_or(0, |_| ProxySphere::OWNED);
         self.0.ball.owner = owner.unwrap_or_default();
         self
     }
 
     #[inline]
     fn sphere_is_valid(&self) -> bool {
-        let Ball { center, radius, .. } = self.0.ball;
+        let ProxySphere { center, radius, .. } = self.0.ball;
         center.extend(radius).is_finite() & (radius >= 0.0)
     }
 
@@ -95,7 +102,7 @@ impl<V: Vector> Bounds<V> {
     }
 
     fn fault(&self) -> Error {
-        let Record { item, ball } = self.0;
+        let Proxy { item, ball } = self.0;
         if !ball.center.is_finite() {
             Error::invalid("center", V::from_vec3(ball.center), "use finite coordinates")
         } else if !self.sphere_is_valid() {
@@ -107,7 +114,7 @@ impl<V: Vector> Bounds<V> {
     }
 
     /// The bodies' records, or the fault of the first that has one.
-    pub(super) fn checked(bodies: &[Self]) -> Result<&[Record]> {
+    pub(super) fn checked(bodies: &[Self]) -> Result<&[Proxy]> {
         const PER_JOB: usize = 16_384;
         let first_fault = AtomicUsize::new(usize::MAX);
         threads::for_each(bodies.chunks(PER_JOB).enumerate(), |(job, bodies)| {

@@ -4,63 +4,66 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::harvest::{Basket, Harvest};
-use crate::records::{Ball, Record};
-use crate::sort::Sorter;
-use crate::tree::{Joiner, Tree, Wear};
-use crate::{Result, Stage, Stats, threads};
+use crate::bvh::{Bvh, PairTraversal, RebuildHeuristic};
+use crate::error::Result;
+use crate::proxy::{Proxy, ProxySphere};
+use crate::stats::{Stage, Stats};
+use crate::util::collector::{PairCollector, PairSink, SLOTS_PER_JOB};
+use crate::util::radix_sort::Sorter;
+use crate::util::threads;
 
 const BODIES_PER_JOB: usize = 8192;
+const _: () = assert!(SLOTS_PER_JOB.is_multiple_of(PairTraversal::ALIGNMENT));
 
 #[derive(Default)]
 pub(super) struct CpuPairs {
     moving: Group,
-    wear: Wear,
+    heuristic: RebuildHeuristic,
     fixed: Group,
     /// The static bodies that `fixed` was built from, by range of indices.
     known: Vec<Known>,
     sorter: Sorter,
-    harvest: Harvest,
+    collector: PairCollector,
 }
 
 #[derive(Default)]
 struct Group {
-    tree: Tree,
+    tree: Bvh,
     /// By slot.
-    balls: Vec<Ball>,
+    balls: Vec<ProxySphere>,
 }
 
 #[derive(Default)]
 struct Known {
-    bodies: Vec<(u32, Record)>,
+    bodies: Vec<(u32, Proxy)>,
     changed: bool,
     /// How many of the range's other bodies can pair.
     moving: usize,
 }
 
 #[inline(always)]
-fn belongs(record: &Record, is_static: bool) -> bool {
-    record.can_pair() & (record.is_static() == is_static)
+fn belongs(proxy: &Proxy, is_static: bool) -> bool {
+    proxy.can_pair() & (proxy.is_static() == is_static)
 }
 
 impl Group {
-    fn rebuild(&mut self, sorter: &mut Sorter, records: &[Record], is_static: bool) {
-        self.tree.reorder(sorter, records.len(), |index| {
-            let record = &records[index];
-            belongs(record, is_static).then(|| record.item.center())
+    fn rebuild(&mut self, sorter: &mut Sorter, proxies: &[Proxy], is_static: bool) {
+        self.tree.reorder(sorter, proxies.len(), |index| {
+            let proxy = &proxies[index];
+            belongs(proxy, is_static).then(|| proxy.item.center())
         });
-        self.tree.fill(&mut self.balls, |index| (records[index].item, records[index].ball));
+        self.tree.fill(&mut self.balls, |index| (proxies[index].item, proxies[index].ball));
     }
 
     /// Fills the tree again in its old order. Returns false if that is not of the `count` bodies
     /// that are moving now.
-    fn refill(&mut self, records: &[Record], count: usize) -> bool {
+    fn refill(&mut self, proxies: &[Proxy], count: usize) -> bool {
         if count != self.tree.order().len() {
             return false;
         }
         let all_there = AtomicBool::new(true);
-        self.tree.fill(&mut self.balls, |index| match records.get(index) {
-            Some(record) if belongs(record, false) => (record.item, record.ball),
+        self.tree.fill(&mut self.balls, |index| match proxies.get(index) {
+            Some(proxy) if belongs(proxy, false) => (proxy.item, proxy.ball),
             _ => {
                 all_there.store(false, Ordering::Relaxed);
                 Default::default()
@@ -73,11 +76,11 @@ impl Group {
         &self,
         other: &Self,
         slots: std::ops::Range<usize>,
-        basket: &mut Basket<'_>,
+        sink: &mut PairSink<'_>,
     ) -> std::ops::ControlFlow<()> {
         let (ours, theirs) = (self.tree.order(), other.tree.order());
-        Joiner::new(&self.tree, &other.tree).run(slots, |firsts, seconds| {
-            basket.extend(firsts.iter().zip(seconds).map(|(&first, &second)| {
+        PairTraversal::new(&self.tree, &other.tree).run(slots, |firsts, seconds| {
+            sink.extend(firsts.iter().zip(seconds).map(|(&first, &second)| {
                 let (a, b) = (ours[first as usize], theirs[second as usize]);
                 (
                     [a.min(b), a.max(b)],
@@ -89,20 +92,20 @@ impl Group {
 }
 
 impl Known {
-    fn update(&mut self, first: usize, records: &[Record]) {
+    fn update(&mut self, first: usize, proxies: &[Proxy]) {
         let (mut known, mut same, mut moving) = (self.bodies.iter(), true, 0);
-        let bodies = (first as u32..).zip(records);
-        for (index, record) in bodies.clone() {
-            moving += usize::from(belongs(record, false));
-            if belongs(record, true) {
-                same &= known.next().is_some_and(|old| old.0 == index && old.1.same(record));
+        let bodies = (first as u32..).zip(proxies);
+        for (index, proxy) in bodies.clone() {
+            moving += usize::from(belongs(proxy, false));
+            if belongs(proxy, true) {
+                same &= known.next().is_some_and(|old| old.0 == index && old.1.same(proxy));
             }
         }
         (self.changed, self.moving) = (!same || known.next().is_some(), moving);
         if self.changed {
-            let bodies = bodies.filter(|(_, record)| belongs(record, true));
+            let bodies = bodies.filter(|(_, proxy)| belongs(proxy, true));
             self.bodies.clear();
-            self.bodies.extend(bodies.map(|(index, record)| (index, *record)));
+            self.bodies.extend(bodies.map(|(index, proxy)| (index, *proxy)));
         }
     }
 }
@@ -110,41 +113,41 @@ impl Known {
 impl CpuPairs {
     pub(super) fn find(
         &mut self,
-        records: &[Record],
+        proxies: &[Proxy],
         limit: usize,
         pairs: &mut Vec<[u32; 2]>,
         stats: &mut Stats,
     ) -> Result<()> {
         stats.timed(Stage::Order, |_| {
-            if self.statics_changed(records) {
-                self.fixed.rebuild(&mut self.sorter, records, true);
+            if self.statics_changed(proxies) {
+                self.fixed.rebuild(&mut self.sorter, proxies, true);
             }
             let count = self.known.iter().map(|known| known.moving).sum();
-            if self.wear.is_sort_due()
-                || !self.moving.refill(records, count)
-                || !self.wear.allows(&self.moving.tree)
+            if self.heuristic.is_sort_due()
+                || !self.moving.refill(proxies, count)
+                || !self.heuristic.allows(&self.moving.tree)
             {
-                self.moving.rebuild(&mut self.sorter, records, false);
-                self.wear.renew(&self.moving.tree);
+                self.moving.rebuild(&mut self.sorter, proxies, false);
+                self.heuristic.renew(&self.moving.tree);
             }
         });
-        let Self { moving, fixed, harvest, .. } = self;
+        let Self { moving, fixed, collector, .. } = self;
         stats.timed(Stage::Search, |_| {
-            harvest.run(moving.balls.len(), limit, pairs, |slots, basket| {
-                moving.join(moving, slots.clone(), basket)?;
-                moving.join(fixed, slots, basket)
+            collector.run(moving.balls.len(), limit, pairs, |slots, sink| {
+                moving.join(moving, slots.clone(), sink)?;
+                moving.join(fixed, slots, sink)
             })
         })
     }
 
-    fn statics_changed(&mut self, records: &[Record]) -> bool {
-        let jobs = records.chunks(BODIES_PER_JOB);
+    fn statics_changed(&mut self, proxies: &[Proxy]) -> bool {
+        let jobs = proxies.chunks(BODIES_PER_JOB);
         let shrank = self.known.len() > jobs.len();
         self.known.resize_with(jobs.len(), Known::default);
         threads::for_each(
             self.known.iter_mut().zip(jobs).enumerate(),
-            |(job, (known, records))| {
-                known.update(job * BODIES_PER_JOB, records);
+            |(job, (known, proxies))| {
+                known.update(job * BODIES_PER_JOB, proxies);
             },
         );
         shrank || self.known.iter().any(|known| known.changed)

@@ -2,18 +2,19 @@
 
 mod bounds;
 mod cpu;
-mod finder;
+mod driver;
 
 use std::marker::PhantomData;
 
+pub use bounds::{Bounds, Bounds2, Bounds3};
+pub(crate) use driver::BroadPhaseDriver;
+pub use driver::PendingPairs;
 use glam::{Vec2, Vec3};
 
-pub use bounds::{Bounds, Bounds2, Bounds3};
-pub(crate) use finder::Finder;
-pub use finder::PendingPairs;
-
-use crate::backend::Engine;
-use crate::{Backend, BackendInfo, Result, Stage, Stats, Vector};
+use crate::backend::{Backend, BackendInfo, Dispatcher};
+use crate::error::Result;
+use crate::math::Vector;
+use crate::stats::{Stage, Stats};
 
 /// Finds the pairs of [`Bounds`] that overlap, for programs that have their own shapes.
 ///
@@ -28,7 +29,7 @@ use crate::{Backend, BackendInfo, Result, Stage, Stats, Vector};
 /// # Ok::<(), jostle::Error>(())
 /// ```
 pub struct BroadPhase<V> {
-    finder: Finder,
+    driver: BroadPhaseDriver,
     space: PhantomData<V>,
 }
 
@@ -43,7 +44,7 @@ impl<V: Vector> BroadPhase<V> {
     /// # Errors
     /// If a demanded adapter is missing.
     pub fn new(backend: Backend) -> Result<Self> {
-        Ok(Self { finder: Finder::new(backend, V::DIM)?, space: PhantomData })
+        Ok(Self { driver: BroadPhaseDriver::new(backend, V::DIM)?, space: PhantomData })
     }
 
     /// Finds the pairs and waits for them.
@@ -61,8 +62,8 @@ impl<V: Vector> BroadPhase<V> {
     /// As [`Self::find_pairs`]. Some show only when the search is finished.
     pub fn begin(&mut self, bodies: &[Bounds<V>]) -> Result<PendingPairs> {
         let mut stats = Stats::default();
-        let records = stats.timed(Stage::Broad, |_| Bounds::checked(bodies))?;
-        self.finder.begin(records, stats)
+        let proxies = stats.timed(Stage::Broad, |_| Bounds::checked(bodies))?;
+        self.driver.begin(proxies, stats)
     }
 
     /// The search's pairs if they are ready. It never waits.
@@ -71,7 +72,7 @@ impl<V: Vector> BroadPhase<V> {
     /// As [`Self::find_pairs`], and if this search has already given its pairs or an error, or
     /// began elsewhere.
     pub fn try_finish(&mut self, pending: &mut PendingPairs) -> Result<Option<&[[u32; 2]]>> {
-        Ok(self.finder.advance(pending)?.then(|| self.finder.pairs()))
+        Ok(self.driver.advance(pending)?.then(|| self.driver.pairs()))
     }
 
     /// Waits for the search's pairs.
@@ -79,8 +80,8 @@ impl<V: Vector> BroadPhase<V> {
     /// # Errors
     /// As [`Self::try_finish`].
     pub fn finish(&mut self, mut pending: PendingPairs) -> Result<&[[u32; 2]]> {
-        self.finder.finish(&mut pending)?;
-        Ok(self.finder.pairs())
+        self.driver.finish(&mut pending)?;
+        Ok(self.driver.pairs())
     }
 
     /// Awaits the search's pairs, on any executor.
@@ -88,18 +89,18 @@ impl<V: Vector> BroadPhase<V> {
     /// # Errors
     /// As [`Self::try_finish`].
     pub async fn finish_async(&mut self, mut pending: PendingPairs) -> Result<&[[u32; 2]]> {
-        self.finder.finish_async(&mut pending).await?;
-        Ok(self.finder.pairs())
+        self.driver.finish_async(&mut pending).await?;
+        Ok(self.driver.pairs())
     }
 
     /// What the search that was finished last cost.
     pub fn stats(&self) -> &Stats {
-        self.finder.stats()
+        self.driver.stats()
     }
 
     /// The back end that took the last search.
     pub fn backend(&self) -> &BackendInfo {
-        self.finder.engine.info()
+        self.driver.dispatcher.info()
     }
 
     /// Goes on with another back end, which also takes over the searches in flight.
@@ -107,7 +108,7 @@ impl<V: Vector> BroadPhase<V> {
     /// # Errors
     /// If a demanded adapter is missing. The old back end then stays.
     pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
-        self.finder.engine = Engine::new(backend, V::DIM)?;
+        self.driver.dispatcher = Dispatcher::new(backend, V::DIM)?;
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! One field of each row of a host's buffer.
 
+use crate::error::{Error, Result};
 use crate::gpu::{Binding, ColumnParams, Gpu};
-use crate::{Error, Result};
 
 /// One value for each body or agent: a field of a struct in a storage buffer, or the same for all.
 ///

@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::PendingReport;
 use crate::backend::{DEFAULT_PAIR_LIMIT, HIGHEST_PAIR_LIMIT, unique};
-use crate::gpu::{Gpu, Output, Params, Recorder, Staging, Store};
-use crate::{Error, Result, Stage, Stats};
+use crate::error::{Error, Result};
+use crate::gpu::{Gpu, GrowableBuffer, Output, Params, Recorder, Staging};
+use crate::stats::{Stage, Stats};
 
 /// The buffers that a search fills for the host's shaders; [`WGSL`](super::WGSL) declares them.
 ///
@@ -129,7 +130,7 @@ impl GpuPairs {
         self.buffer(&self.output.partners)
     }
 
-    fn buffer<'a>(&'a self, store: &'a Store) -> &'a wgpu::Buffer {
+    fn buffer<'a>(&'a self, store: &'a GrowableBuffer) -> &'a wgpu::Buffer {
         &store.get().unwrap_or(&self.output.header).buffer
     }
 

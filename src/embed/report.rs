@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use crate::error::Result;
 use crate::gpu::{Header, Readback};
-use crate::{Result, Stats};
+use crate::stats::Stats;
 
 /// Whether [`GpuPairs`](super::GpuPairs) holds every pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,7 +82,7 @@ impl PendingReport {
     /// # Errors
     /// If the device failed, or the encoder was dropped.
     pub fn try_get(&mut self) -> Result<Option<Report>> {
-        if self.outcome.is_none() && self.readback.has_landed() {
+        if self.outcome.is_none() && self.readback.is_ready() {
             let header = self.readback.read(&mut self.stats, |header, _| header);
             if let Ok(Header { status: Header::OUT_OF_ROOM, needed, .. }) = header {
                 self.wanted.fetch_max(needed + needed / 2, Ordering::Relaxed);

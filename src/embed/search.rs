@@ -2,11 +2,11 @@
 
 use super::column::bind_all;
 use super::{AgentSource, GpuPairs, Source};
-use crate::gpu::{Binding, Feed, Gpu, Index, Params, Recorder};
+use crate::error::{Error, Result};
+use crate::gpu::{AccelerationStructure, Binding, Gpu, Input, Params, Recorder};
+use crate::math::{Vector, check_length};
 use crate::neighbours::agent::{check_field_of_view, check_k};
-use crate::records::cone_of;
-use crate::space::check_length;
-use crate::{Error, Result, Vector};
+use crate::proxy::cone_of;
 
 const PAIRS_PER_BODY: usize = 4;
 const NEIGHBOURS_PER_AGENT: usize = 32;
@@ -14,7 +14,7 @@ const NEIGHBOURS_PER_AGENT: usize = 32;
 #[derive(Debug)]
 struct Searcher {
     recorder: Recorder,
-    index: Index,
+    index: AccelerationStructure,
     /// Bound in place of a column that has no buffer.
     unused: Binding,
 }
@@ -23,7 +23,7 @@ impl Searcher {
     fn new(gpu: &Gpu) -> Result<Self> {
         let mut recorder = Recorder::new(gpu)?;
         Ok(Self {
-            index: Index::new(&mut recorder)?,
+            index: AccelerationStructure::new(&mut recorder)?,
             unused: recorder.words("no column")?,
             recorder,
         })
@@ -68,7 +68,7 @@ impl GpuBroadPhase {
         let (params, guess) = (Params { mutual: 1, ..params }, PAIRS_PER_BODY * bodies.count);
         pairs.record(recorder, encoder, params, guess, |recorder, encoder, params, output| {
             index
-                .record_pairs(recorder, encoder, params, &Feed::Columns(&bindings), output)
+                .record_pairs(recorder, encoder, params, &Input::Columns(&bindings), output)
                 .map(|()| index.bytes())
         })
     }
@@ -106,7 +106,7 @@ impl GpuNeighbours {
         params.source |= Params::CENTERS_ONLY;
         self.built = None;
         recorder.start_in_encoder(encoder, params)?;
-        index.record_targets(recorder, encoder, &params, &Feed::Columns(&bindings))?;
+        index.record_targets(recorder, encoder, &params, &Input::Columns(&bindings))?;
         self.built = Some((V::DIM, targets.count));
         Ok(())
     }
@@ -172,7 +172,7 @@ impl GpuNeighbours {
         let guess = agents.count * if nearest > 0 { nearest } else { NEIGHBOURS_PER_AGENT };
         lists.record(recorder, encoder, params, guess, |recorder, encoder, params, output| {
             index
-                .record_neighbours(recorder, encoder, params, &Feed::Columns(&bindings), output)
+                .record_neighbours(recorder, encoder, params, &Input::Columns(&bindings), output)
                 .map(|()| index.bytes())
         })
     }

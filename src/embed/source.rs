@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use super::Column;
 use super::column::Field;
-use crate::Vector;
+use crate::math::Vector;
 
 /// Bodies in the host's buffers. A vector is two or three `f32`s in a row.
 ///

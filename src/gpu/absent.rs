@@ -6,8 +6,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use crate::adapter::Adapter;
-use crate::records::{AgentRecord, Record};
-use crate::{Error, ErrorKind, Result, Stats};
+use crate::error::{Error, ErrorKind, Result};
+use crate::proxy::{AgentProxy, Proxy};
+use crate::stats::Stats;
 
 /// Has no value. Like wgpu's types it is not `UnwindSafe`, so that turning the feature on takes no
 /// trait away from a public type.
@@ -17,9 +18,9 @@ struct Never(Infallible, PhantomData<&'static (dyn Send + Sync)>);
 #[derive(Clone, Debug)]
 pub(crate) struct Gpu(Never);
 #[derive(Debug)]
-pub(crate) struct Remote(Never);
+pub(crate) struct GpuBackend(Never);
 #[derive(Debug)]
-pub(crate) struct Flight(Never);
+pub(crate) struct Submission(Never);
 
 pub(crate) fn open_blocking(_: Adapter) -> Result<Gpu> {
     Err(Error::new(
@@ -42,28 +43,28 @@ impl Gpu {
     }
 }
 
-impl Remote {
+impl GpuBackend {
     pub(crate) fn new(gpu: &Gpu, _: usize, _: usize) -> Result<Self> {
         match gpu.0.0 {}
     }
 
-    pub(crate) fn begin_pairs(&mut self, _: &[Record], _: &mut Stats) -> Result<Flight> {
+    pub(crate) fn begin_pairs(&mut self, _: &[Proxy], _: &mut Stats) -> Result<Submission> {
         match self.0.0 {}
     }
 
     pub(crate) fn begin_neighbours(
         &mut self,
-        _: Option<&[Record]>,
-        _: &[AgentRecord],
+        _: Option<&[Proxy]>,
+        _: &[AgentProxy],
         _: usize,
         _: &mut Stats,
-    ) -> Result<Flight> {
+    ) -> Result<Submission> {
         match self.0.0 {}
     }
 
     pub(crate) fn collect(
         &mut self,
-        _: &mut Flight,
+        _: &mut Submission,
         _: &mut Vec<[u32; 2]>,
         _: &mut Stats,
     ) -> Result<bool> {
@@ -71,12 +72,12 @@ impl Remote {
     }
 }
 
-impl Flight {
-    pub(crate) fn records(&self) -> Arc<Vec<Record>> {
+impl Submission {
+    pub(crate) fn proxies(&self) -> Arc<Vec<Proxy>> {
         match self.0.0 {}
     }
 
-    pub(crate) fn has_landed(&self) -> bool {
+    pub(crate) fn is_ready(&self) -> bool {
         match self.0.0 {}
     }
 
@@ -84,7 +85,7 @@ impl Flight {
         match self.0.0 {}
     }
 
-    pub(crate) async fn landed(&self) {
+    pub(crate) async fn ready(&self) {
         match self.0.0 {}
     }
 }

@@ -5,8 +5,9 @@ use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll, Waker};
 
 use super::kernels::Kernel;
-use crate::tree::Item;
-use crate::{Error, ErrorKind, Result, Stage};
+use crate::bvh::FilteredAabb;
+use crate::error::{Error, ErrorKind, Result};
+use crate::stats::Stage;
 
 /// Keeps a bucket with its rank, and the pair counter's overshoot, within 32 bits.
 const MOST_BODIES: usize = 1 << 25;
@@ -81,7 +82,7 @@ impl Gpu {
 
     /// The most bodies that one search can take: 4,194,304 under WebGPU's default limits.
     pub fn max_bodies(&self) -> usize {
-        self.room_for::<Item>().min(MOST_BODIES)
+        self.room_for::<FilteredAabb>().min(MOST_BODIES)
     }
 
     pub(crate) fn device(&self) -> &wgpu::Device {

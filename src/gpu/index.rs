@@ -1,16 +1,17 @@
 //! The grid and the tree on the device, and the passes that build and search them.
 
 use super::kernels::Kernel;
-use super::recorder::{Binding, GROUP, Pass, Recorder, Store};
+use super::recorder::{Binding, GROUP, GrowableBuffer, Pass, Recorder};
 use super::scan::Scan;
 use super::tree::{Tree, TreeStores};
 use super::{Gpu, Output, Params};
-use crate::records::{AgentRecord, Ball};
-use crate::tree::Item;
-use crate::{Error, ErrorKind, Result, Stage};
+use crate::bvh::FilteredAabb;
+use crate::error::{Error, ErrorKind, Result};
+use crate::proxy::{AgentProxy, ProxySphere};
+use crate::stats::Stage;
 
 /// Where a pass finds its bodies or agents.
-pub(crate) enum Feed<'a> {
+pub(crate) enum Input<'a> {
     /// In our buffers, but for this many changes waiting in each of the key buffers.
     Uploaded([usize; 2]),
     /// In the host's buffers.
@@ -18,15 +19,15 @@ pub(crate) enum Feed<'a> {
 }
 
 #[derive(Debug)]
-pub(crate) struct Index {
-    pub(super) items: Store,
-    pub(super) balls: Store,
-    agents: Store,
+pub(crate) struct AccelerationStructure {
+    pub(super) items: GrowableBuffer,
+    pub(super) balls: GrowableBuffer,
+    agents: GrowableBuffer,
     /// The grid: where each bucket starts, each body's place, and the bodies in order.
-    pub(super) starts: Store,
-    places: Store,
-    pub(super) slots: Store,
-    spills: Store,
+    pub(super) starts: GrowableBuffer,
+    places: GrowableBuffer,
+    pub(super) slots: GrowableBuffer,
+    spills: GrowableBuffer,
     pub(super) tree: TreeStores,
     scan: Scan,
     pub(super) plan: Binding,
@@ -60,20 +61,20 @@ impl Gpu {
     }
 
     pub(crate) fn check_agents(&self, count: usize) -> Result<()> {
-        check_count(count, self.room_for::<AgentRecord>().min(self.max_bodies()), "agents")
+        check_count(count, self.room_for::<AgentProxy>().min(self.max_bodies()), "agents")
     }
 }
 
-impl Index {
+impl AccelerationStructure {
     pub(crate) fn new(recorder: &mut Recorder) -> Result<Self> {
         Ok(Self {
-            items: Store::default(),
-            balls: Store::default(),
-            agents: Store::default(),
-            starts: Store::default(),
-            places: Store::default(),
-            slots: Store::default(),
-            spills: Store::default(),
+            items: GrowableBuffer::default(),
+            balls: GrowableBuffer::default(),
+            agents: GrowableBuffer::default(),
+            starts: GrowableBuffer::default(),
+            places: GrowableBuffer::default(),
+            slots: GrowableBuffer::default(),
+            spills: GrowableBuffer::default(),
             tree: TreeStores::default(),
             scan: Scan::default(),
             plan: recorder.words("grid plan")?,
@@ -92,34 +93,36 @@ impl Index {
             &self.slots,
             &self.spills,
         ];
-        stores.map(Store::bytes).iter().sum::<u64>() + self.tree.bytes() + self.scan.bytes()
+        stores.map(GrowableBuffer::bytes).iter().sum::<u64>()
+            + self.tree.bytes()
+            + self.scan.bytes()
     }
 
     pub(super) fn bodies(&mut self, recorder: &mut Recorder, count: usize) -> Result<Bodies> {
         Ok(Bodies {
-            items: recorder.fit::<Item>(&mut self.items, "boxes", count)?,
-            balls: recorder.fit::<Ball>(&mut self.balls, "spheres", count)?,
+            items: recorder.fit::<FilteredAabb>(&mut self.items, "boxes", count)?,
+            balls: recorder.fit::<ProxySphere>(&mut self.balls, "spheres", count)?,
             tree: self.tree.fit(recorder, count)?,
         })
     }
 
     pub(super) fn agents(&mut self, recorder: &mut Recorder, count: usize) -> Result<Binding> {
-        recorder.fit::<AgentRecord>(&mut self.agents, "agents", count)
+        recorder.fit::<AgentProxy>(&mut self.agents, "agents", count)
     }
 
     fn load(
         &self,
         pass: &mut Pass<'_>,
-        feed: &Feed<'_>,
+        feed: &Input<'_>,
         count: usize,
         bodies: &Bodies,
     ) -> Result<()> {
         let Bodies { items, balls, tree } = bodies;
         match feed {
-            Feed::Columns([a, b, c, d, e]) => {
+            Input::Columns([a, b, c, d, e]) => {
                 pass.run(Kernel::GatherBodies, count, &[a, b, c, d, e, items, balls, &self.census])
             }
-            Feed::Uploaded(changes) => {
+            Input::Uploaded(changes) => {
                 (changes.iter().zip(&tree.keys)).try_for_each(|(&count, changes)| {
                     pass.run(Kernel::ApplyChanges, count, &[changes, items, balls])
                 })
@@ -133,7 +136,7 @@ impl Index {
         recorder: &mut Recorder,
         encoder: &mut wgpu::CommandEncoder,
         params: &Params,
-        feed: &Feed<'_>,
+        feed: &Input<'_>,
         output: &mut Output,
     ) -> Result<()> {
         let (count, buckets) = (params.bodies as usize, (1 << params.cell_bits) + 1);
@@ -194,7 +197,7 @@ impl Index {
         recorder: &mut Recorder,
         encoder: &mut wgpu::CommandEncoder,
         params: &Params,
-        feed: &Feed<'_>,
+        feed: &Input<'_>,
     ) -> Result<()> {
         let count = params.bodies as usize;
         let bodies = self.bodies(recorder, count)?;
@@ -217,7 +220,7 @@ impl Index {
         recorder: &mut Recorder,
         encoder: &mut wgpu::CommandEncoder,
         params: &Params,
-        feed: &Feed<'_>,
+        feed: &Input<'_>,
         output: &mut Output,
     ) -> Result<()> {
         let count = params.agents as usize;
@@ -231,7 +234,7 @@ impl Index {
         };
         output.clear(encoder);
         recorder.pass(encoder, Stage::Search, |pass| {
-            if let Feed::Columns([a, b, c, d, e]) = feed {
+            if let Input::Columns([a, b, c, d, e]) = feed {
                 pass.run(Kernel::GatherAgents, count, &[a, b, c, d, e, agents, tally])?;
             }
             let walk = [

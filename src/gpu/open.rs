@@ -3,7 +3,7 @@
 use super::Gpu;
 use super::context::device_failed;
 use crate::adapter::Adapter;
-use crate::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result};
 
 pub(super) fn is_hardware(info: &wgpu::AdapterInfo) -> bool {
     info.device_type != wgpu::DeviceType::Cpu

@@ -4,9 +4,10 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Params;
 use super::kernels::Kernel;
-use super::recorder::{Binding, Recorder, Store};
+use super::recorder::{Binding, GrowableBuffer, Recorder};
 use super::scan::Scan;
-use crate::{Result, Stage};
+use crate::error::Result;
+use crate::stats::Stage;
 
 /// `JostleHeader` of `shaders/shared/host.wgsl`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
@@ -31,9 +32,9 @@ impl Header {
 pub(crate) struct Output {
     pub header: Binding,
     pub tally: Binding,
-    pub pairs: Store,
-    pub offsets: Store,
-    pub partners: Store,
+    pub pairs: GrowableBuffer,
+    pub offsets: GrowableBuffer,
+    pub partners: GrowableBuffer,
     scan: Scan,
 }
 
@@ -42,9 +43,9 @@ impl Output {
         Ok(Self {
             header: recorder.words("header")?,
             tally: recorder.words("tally")?,
-            pairs: Store::default(),
-            offsets: Store::default(),
-            partners: Store::default(),
+            pairs: GrowableBuffer::default(),
+            offsets: GrowableBuffer::default(),
+            partners: GrowableBuffer::default(),
             scan: Scan::default(),
         })
     }

@@ -7,7 +7,8 @@ use std::time::Duration;
 use super::context::{TIMED, device_failed};
 use super::recorder::{Binding, create};
 use super::{Gpu, Header};
-use crate::{Error, Result, Stage, Stats};
+use crate::error::{Error, Result};
+use crate::stats::{Stage, Stats};
 
 /// A staging buffer holds the header, then two timestamps a stage, then the pairs.
 const TIMES_AT: usize = 64;
@@ -166,7 +167,7 @@ impl Readback {
     }
 
     /// Whether [`Self::read`] can be called, found without waiting.
-    pub(crate) fn has_landed(&self) -> bool {
+    pub(crate) fn is_ready(&self) -> bool {
         if !self.is_settled() {
             self.poll_device(wgpu::PollType::Poll);
         }
@@ -196,9 +197,9 @@ impl Readback {
     }
 
     /// Outside a browser nothing polls the device unasked, so a thread waits for it meanwhile.
-    pub(super) async fn landed(&self) {
+    pub(super) async fn ready(&self) {
         #[cfg(not(target_family = "wasm"))]
-        if !self.has_landed() {
+        if !self.is_ready() {
             let readback = self.clone();
             if std::thread::Builder::new()
                 .name("jostle wait".into())

@@ -5,7 +5,8 @@ use wgpu::BufferUsages as Usage;
 use super::context::TIMED;
 use super::kernels::Kernel;
 use super::{Gpu, Params};
-use crate::{Result, Stage, Stats};
+use crate::error::Result;
+use crate::stats::{Stage, Stats};
 
 /// Threads in most workgroups.
 pub(super) const GROUP: usize = 64;
@@ -30,9 +31,9 @@ impl Binding {
 
 /// A device buffer that is made on first use, and replaced, contents lost, when it is too small.
 #[derive(Debug, Default)]
-pub(crate) struct Store(Option<Binding>);
+pub(crate) struct GrowableBuffer(Option<Binding>);
 
-impl Store {
+impl GrowableBuffer {
     pub(crate) fn get(&self) -> Option<&Binding> {
         self.0.as_ref()
     }
@@ -155,7 +156,7 @@ impl Recorder {
     /// The store's buffer, with room for `count` of `T` and, if it is new, for a sixteenth more.
     pub(crate) fn fit<T>(
         &mut self,
-        store: &mut Store,
+        store: &mut GrowableBuffer,
         label: &str,
         count: usize,
     ) -> Result<Binding> {
@@ -173,7 +174,7 @@ impl Recorder {
 
     pub(crate) fn replace<T>(
         &mut self,
-        store: &mut Store,
+        store: &mut GrowableBuffer,
         label: &str,
         count: usize,
     ) -> Result<Binding> {

@@ -1,8 +1,8 @@
 //! The exclusive prefix sum.
 
 use super::kernels::Kernel;
-use super::recorder::{Binding, GROUP, Pass, Store};
-use crate::Result;
+use super::recorder::{Binding, GROUP, GrowableBuffer, Pass};
+use crate::error::Result;
 
 /// Values that one workgroup scans.
 const TILE: usize = 2048;
@@ -10,7 +10,7 @@ const TILE: usize = 2048;
 #[derive(Debug, Default)]
 pub(super) struct Scan {
     /// The sums of tiles, and the sums of those: enough for 2³³ values.
-    sums: [Store; 2],
+    sums: [GrowableBuffer; 2],
 }
 
 impl Scan {
@@ -29,11 +29,16 @@ impl Scan {
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        self.sums.iter().map(Store::bytes).sum()
+        self.sums.iter().map(GrowableBuffer::bytes).sum()
     }
 }
 
-fn scan(pass: &mut Pass<'_>, values: &Binding, count: usize, stores: &mut [Store]) -> Result<()> {
+fn scan(
+    pass: &mut Pass<'_>,
+    values: &Binding,
+    count: usize,
+    stores: &mut [GrowableBuffer],
+) -> Result<()> {
     let tiles = count.div_ceil(TILE);
     match stores {
         [store, higher @ ..] if tiles > 1 => {

@@ -4,9 +4,9 @@
 //! their spare threads return at once.
 
 use super::kernels::Kernel;
-use super::recorder::{Binding, GROUP, Pass, Recorder, Store};
-use crate::Result;
-use crate::tree::Item;
+use super::recorder::{Binding, GROUP, GrowableBuffer, Pass, Recorder};
+use crate::bvh::FilteredAabb;
+use crate::error::Result;
 
 type Key = [u32; 4];
 
@@ -18,8 +18,8 @@ const FAN: usize = 16;
 
 #[derive(Debug, Default)]
 pub(super) struct TreeStores {
-    keys: [Store; 2],
-    nodes: Store,
+    keys: [GrowableBuffer; 2],
+    nodes: GrowableBuffer,
 }
 
 /// The buffers of a tree over at most `bodies` leaves.
@@ -35,12 +35,12 @@ impl TreeStores {
     pub(super) fn fit(&mut self, recorder: &mut Recorder, bodies: usize) -> Result<Tree> {
         let [first, second] =
             self.keys.each_mut().map(|store| recorder.fit::<Key>(store, "keys", bodies));
-        let nodes = recorder.fit::<Item>(&mut self.nodes, "nodes", bodies / 3 + 40)?;
+        let nodes = recorder.fit::<FilteredAabb>(&mut self.nodes, "nodes", bodies / 3 + 40)?;
         Ok(Tree { keys: [first?, second?], nodes, bodies })
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        self.keys.iter().chain([&self.nodes]).map(Store::bytes).sum()
+        self.keys.iter().chain([&self.nodes]).map(GrowableBuffer::bytes).sum()
     }
 }
 

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::Feed;
+use super::Input;
 use super::context::device_failed;
 use super::index::Bodies;
 use super::recorder::{Binding, Recorder};
-use crate::records::Record;
-use crate::shared::Shared;
-use crate::{Result, threads};
+use crate::error::Result;
+use crate::proxy::Proxy;
+use crate::util::cow_vec::CowVec;
+use crate::util::threads;
 
 const BODIES_PER_JOB: usize = 16_384;
 const BYTES_PER_JOB: usize = 3 << 18;
@@ -19,7 +20,7 @@ const BYTES_PER_JOB: usize = 3 << 18;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Change {
-    pub record: Record,
+    pub proxy: Proxy,
     pub body: u32,
     pub padding: u32,
 }
@@ -27,7 +28,7 @@ pub(super) struct Change {
 #[derive(Debug, Default)]
 pub(super) struct Mirror {
     /// What the device holds. A search in flight keeps the version that it was given.
-    current: Shared<Record>,
+    current: CowVec<Proxy>,
     /// The buffers that hold `current`. A replaced one is empty.
     held_in: Option<[Binding; 2]>,
     changed_by_job: Vec<Vec<u32>>,
@@ -35,22 +36,22 @@ pub(super) struct Mirror {
 }
 
 impl Mirror {
-    pub(super) fn current(&self) -> Arc<Vec<Record>> {
+    pub(super) fn current(&self) -> Arc<Vec<Proxy>> {
         self.current.share()
     }
 
-    /// Queues the writes that make the device hold `records`. The next submission must apply the
+    /// Queues the writes that make the device hold `proxies`. The next submission must apply the
     /// changes that this returns.
     pub(super) fn upload(
         &mut self,
         recorder: &mut Recorder,
         bodies: &Bodies,
-        records: &[Record],
-    ) -> Result<Feed<'static>> {
+        proxies: &[Proxy],
+    ) -> Result<Input<'static>> {
         let buffers = [bodies.items.clone(), bodies.balls.clone()];
         let valid =
             if self.held_in.take().as_ref() == Some(&buffers) { self.current.len() } else { 0 };
-        self.take_in(records, valid);
+        self.take_in(proxies, valid);
 
         let mut counts = [0; 2];
         if let (Some(&first), Some(&last)) = (self.changed.first(), self.changed.last()) {
@@ -62,16 +63,16 @@ impl Mirror {
                 write(
                     recorder,
                     &bodies.items,
-                    span.start * size_of_val(&records[0].item),
-                    &records[span.clone()],
-                    |record| record.item,
+                    span.start * size_of_val(&proxies[0].item),
+                    &proxies[span.clone()],
+                    |proxy| proxy.item,
                 )?;
                 write(
                     recorder,
                     &bodies.balls,
-                    span.start * size_of_val(&records[0].ball),
-                    &records[span],
-                    |record| record.ball,
+                    span.start * size_of_val(&proxies[0].ball),
+                    &proxies[span],
+                    |proxy| proxy.ball,
                 )?;
             } else {
                 for ((changed, list), count) in
@@ -80,7 +81,7 @@ impl Mirror {
                     *count = changed.len();
                     write(recorder, list, 0, &[*count as u32], |&count| count)?;
                     write(recorder, list, 16, changed, |&body| Change {
-                        record: records[body as usize],
+                        proxy: proxies[body as usize],
                         body,
                         padding: 0,
                     })?;
@@ -88,22 +89,22 @@ impl Mirror {
             }
         }
         self.held_in = Some(buffers);
-        Ok(Feed::Uploaded(counts))
+        Ok(Input::Uploaded(counts))
     }
 
-    /// Makes `current` equal to `records`, and lists those that differ or lie past the first `valid`.
-    fn take_in(&mut self, records: &[Record], valid: usize) {
+    /// Makes `current` equal to `proxies`, and lists those that differ or lie past the first `valid`.
+    fn take_in(&mut self, proxies: &[Proxy], valid: usize) {
         let current = self.current.edit();
-        current.resize(records.len(), Record::default());
+        current.resize(proxies.len(), Proxy::default());
         let changed_by_job =
-            threads::at_least(&mut self.changed_by_job, records.len().div_ceil(BODIES_PER_JOB));
+            threads::at_least(&mut self.changed_by_job, proxies.len().div_ceil(BODIES_PER_JOB));
         let jobs = current
             .chunks_mut(BODIES_PER_JOB)
-            .zip(records.chunks(BODIES_PER_JOB))
+            .zip(proxies.chunks(BODIES_PER_JOB))
             .zip(&mut *changed_by_job);
-        threads::for_each(jobs.enumerate(), |(job, ((current, records), changed))| {
+        threads::for_each(jobs.enumerate(), |(job, ((current, proxies), changed))| {
             changed.clear();
-            for (body, (old, new)) in (job * BODIES_PER_JOB..).zip(current.iter_mut().zip(records))
+            for (body, (old, new)) in (job * BODIES_PER_JOB..).zip(current.iter_mut().zip(proxies))
             {
                 if body >= valid || !old.same(new) {
                     *old = *new;

@@ -4,10 +4,10 @@ use std::marker::PhantomData;
 
 use glam::{Vec2, Vec3};
 
-use crate::records::{ALL_ROUND, AgentRecord, NO_RADIUS, cone_of};
-use crate::space::check_point;
-use crate::tree::Item;
-use crate::{Error, Result, Vector};
+use crate::bvh::FilteredAabb;
+use crate::error::{Error, Result};
+use crate::math::{Vector, check_point};
+use crate::proxy::{ALL_ROUND, AgentProxy, NO_RADIUS, cone_of};
 
 /// The most nearest neighbours that an agent can ask for.
 pub(super) const MOST_NEAREST: usize = 32;
@@ -44,8 +44,8 @@ impl<V: Vector> Target<V> {
     }
 
     #[inline]
-    pub(super) fn item(&self) -> Item {
-        Item {
+    pub(super) fn item(&self) -> FilteredAabb {
+        FilteredAabb {
             min: self.position.to_vec3(),
             layers: self.layers,
             max: self.position.to_vec3(),
@@ -57,8 +57,8 @@ impl<V: Vector> Target<V> {
 /// A place to look from, and what can be seen from there.
 #[derive(Clone, Copy, Debug, PartialEq, bytemuck::TransparentWrapper)]
 #[repr(transparent)]
-#[transparent(AgentRecord)]
-pub struct Agent<V>(AgentRecord, PhantomData<V>);
+#[transparent(AgentProxy)]
+pub struct Agent<V>(AgentProxy, PhantomData<V>);
 
 /// An [`Agent`] in 2D.
 pub type Agent2 = Agent<Vec2>;
@@ -69,15 +69,15 @@ impl<V: Vector> Agent<V> {
     /// An agent that sees every target at most `radius` away, which may be infinite.
     #[inline]
     pub fn new(position: V, radius: f32) -> Self {
-        let record = AgentRecord {
+        let proxy = AgentProxy {
             position: position.to_vec3(),
             radius: if radius > NO_RADIUS { NO_RADIUS } else { radius },
             cone: ALL_ROUND,
             mask: u32::MAX,
             excluded: u32::MAX,
-            ..AgentRecord::default()
+            ..AgentProxy::default()
         };
-        Self(record, PhantomData)
+        Self(proxy, PhantomData)
     }
 
     /// The layers that the agent sees.

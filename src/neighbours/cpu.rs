@@ -4,16 +4,19 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use fearless_simd::{dispatch, f32x8, mask32x8, prelude::*, u32x8};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
 use glam::Vec3;
 
 use super::Lists;
 use super::agent::MOST_NEAREST;
-use crate::harvest::{Basket, Harvest};
-use crate::records::{ALL_ROUND, AgentRecord};
-use crate::sort::Sorter;
-use crate::tree::{Item, Tree, WIDTH, along_curve, lanes};
-use crate::{Result, threads};
+use crate::bvh::{Bvh, FilteredAabb, WIDTH, along_curve, lanes};
+use crate::error::Result;
+use crate::proxy::{ALL_ROUND, AgentProxy};
+use crate::util::collector::{PairCollector, PairSink};
+use crate::util::radix_sort::Sorter;
+use crate::util::scratch::{self, Slot};
+use crate::util::threads;
 
 /// Widens a radius by more than the rounding of the distance test.
 const WIDEN: f32 = 1.0 + 8.0 * f32::EPSILON;
@@ -25,14 +28,14 @@ const LEAVES_PER_JOB: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct CpuNeighbours {
-    tree: Tree,
+    tree: Bvh,
     /// The targets of each of the tree's leaf blocks, in less memory.
     leaves: Vec<Leaf>,
-    items: Vec<Item>,
+    items: Vec<FilteredAabb>,
     /// The agents along the curve.
     order: Vec<u32>,
     sorter: Sorter,
-    harvest: Harvest<u32>,
+    collector: PairCollector<u32>,
 }
 
 /// Spare lanes are on no layer.
@@ -45,18 +48,13 @@ struct Leaf {
 }
 
 thread_local! {
-    static SCRATCH: Cell<[Vec<u32>; 2]> = const { Cell::new([Vec::new(), Vec::new()]) };
+    static SCRATCH: Slot<[Vec<u32>; 2]> = const { Slot::new(None) };
 }
 
 impl Leaf {
     /// The squares of the distances, and which targets the agent sees within `horizon`, a square too.
     #[inline(always)]
-    fn sight<S: Simd>(
-        &self,
-        simd: S,
-        agent: &AgentRecord,
-        horizon: f32,
-    ) -> (f32x8<S>, mask32x8<S>) {
+    fn sight<S: Simd>(&self, simd: S, agent: &AgentProxy, horizon: f32) -> (f32x8<S>, mask32x8<S>) {
         let x = f32x8::load_array(simd, self.position[0]) - agent.position.x;
         let y = f32x8::load_array(simd, self.position[1]) - agent.position.y;
         let z = f32x8::load_array(simd, self.position[2]) - agent.position.z;
@@ -78,7 +76,7 @@ fn widened(radius: f32) -> f32 {
 }
 
 impl CpuNeighbours {
-    pub(super) fn build(&mut self, count: usize, target: impl Fn(usize) -> Item + Sync) {
+    pub(super) fn build(&mut self, count: usize, target: impl Fn(usize) -> FilteredAabb + Sync) {
         self.tree.reorder(&mut self.sorter, count, |index| Some(target(index).min));
         self.tree.fill(&mut self.items, |index| (target(index), target(index)));
         self.leaves.resize(count.div_ceil(WIDTH), Leaf::default());
@@ -105,7 +103,7 @@ impl CpuNeighbours {
     /// Finds each agent's `nearest` targets, or if that is 0 all that it sees.
     pub(super) fn search(
         &mut self,
-        agents: &[AgentRecord],
+        agents: &[AgentProxy],
         nearest: usize,
         limit: usize,
         lists: &mut Lists,
@@ -116,33 +114,32 @@ impl CpuNeighbours {
             |index| Some(agents[index].position),
             &mut self.order,
         );
-        let mut harvest = std::mem::take(&mut self.harvest);
-        let search = |slots: Range<usize>, basket: &mut Basket<'_, u32>| {
-            let mut scratch = SCRATCH.take();
-            let flow = self.order[slots].chunks(WIDTH).try_for_each(|indices| {
-                let mut group = [AgentRecord::default(); WIDTH];
+        let mut collector = std::mem::take(&mut self.collector);
+        let search = |slots: Range<usize>, sink: &mut PairSink<'_, u32>| {
+            scratch::with(&SCRATCH, |scratch| {
+                self.order[slots].chunks(WIDTH).try_for_each(|indices| {
+                let mut group = [AgentProxy::default(); WIDTH];
                 group
                     .iter_mut()
                     .zip(indices)
                     .for_each(|(agent, &index)| *agent = agents[index as usize]);
-                let (group, out) = (&group[..indices.len()], &mut *basket.found);
+                let (group, out) = (&group[..indices.len()], &mut *sink.found);
                 let before = out.len() + group.len();
                 match nearest {
                     0 => {
-                        dispatch!(crate::simd::level(), simd => self.within(simd, group, &mut scratch, out))
+                        dispatch!(crate::util::simd::level(), simd => self.within(simd, group, scratch, out))
                     }
                     k => group.iter().for_each(
-                        |agent| dispatch!(crate::simd::level(), simd => self.nearest(simd, agent, k, out)),
+                        |agent| dispatch!(crate::util::simd::level(), simd => self.nearest(simd, agent, k, out)),
                     ),
                 }
-                basket.count(basket.found.len() - before)
-            });
-            SCRATCH.set(scratch);
-            flow
+                sink.count(sink.found.len() - before)
+            })
+            })
         };
         let outcome =
-            lists.write(&self.order, |entries| harvest.run(agents.len(), limit, entries, search));
-        self.harvest = harvest;
+            lists.write(&self.order, |entries| collector.run(agents.len(), limit, entries, search));
+        self.collector = collector;
         outcome
     }
 
@@ -150,11 +147,11 @@ impl CpuNeighbours {
     fn within<S: Simd>(
         &self,
         simd: S,
-        group: &[AgentRecord],
+        group: &[AgentProxy],
         [leaves, seen]: &mut [Vec<u32>; 2],
         out: &mut Vec<u32>,
     ) {
-        let mut probe = Item { layers: u32::MAX, ..Item::NONE };
+        let mut probe = FilteredAabb { layers: u32::MAX, ..FilteredAabb::NONE };
         for agent in group {
             let reach = Vec3::splat(widened(agent.radius));
             (probe.min, probe.max) =
@@ -179,25 +176,33 @@ impl CpuNeighbours {
     }
 
     #[inline(always)]
-    fn nearest<S: Simd>(&self, simd: S, agent: &AgentRecord, k: usize, out: &mut Vec<u32>) {
+    fn nearest<S: Simd>(&self, simd: S, agent: &AgentProxy, k: usize, out: &mut Vec<u32>) {
         // The bits of the squared distance, then the index: in order of both.
         let (mut best, mut held) = ([0_u64; MOST_NEAREST + 1], 0);
         let (mut horizon, worst) = (agent.radius * agent.radius, Cell::new(u64::MAX));
-        let probe =
-            Item { min: agent.position, layers: u32::MAX, max: agent.position, mask: agent.mask };
+        let probe = FilteredAabb {
+            min: agent.position,
+            layers: u32::MAX,
+            max: agent.position,
+            mask: agent.mask,
+        };
         self.tree.nearest_nodes(
             simd,
             1,
             &probe,
             widened(agent.radius),
-            Some(|squared: f32, index| crate::sort::entry(squared.to_bits(), index) > worst.get()),
+            Some(|squared: f32, index| {
+                crate::util::radix_sort::entry(squared.to_bits(), index) > worst.get()
+            }),
             #[inline(always)]
             |leaf| {
                 let leaf = &self.leaves[leaf];
                 let (squared, visible) = leaf.sight(simd, agent, horizon);
                 for lane in lanes(visible.to_bitmask() as u32) {
-                    let (entry, mut place) =
-                        (crate::sort::entry(squared[lane].to_bits(), leaf.index[lane]), held);
+                    let (entry, mut place) = (
+                        crate::util::radix_sort::entry(squared[lane].to_bits(), leaf.index[lane]),
+                        held,
+                    );
                     while place > 0 && entry < best[place - 1] {
                         best[place] = best[place - 1];
                         place -= 1;
@@ -206,7 +211,7 @@ impl CpuNeighbours {
                 }
                 if held == k {
                     worst.set(best[k - 1]);
-                    horizon = f32::from_bits(crate::sort::key(best[k - 1]));
+                    horizon = f32::from_bits(crate::util::radix_sort::key(best[k - 1]));
                 }
                 widened(horizon.sqrt())
             },

@@ -1,7 +1,7 @@
 //! One list of indices for each agent or body.
 
-use crate::Result;
-use crate::sort::{Sorter, sort_pairs};
+use crate::error::Result;
+use crate::util::radix_sort::{Sorter, sort_pairs};
 
 /// The targets that each agent sees, as indices into the slice that was built.
 #[derive(Clone, Default)]

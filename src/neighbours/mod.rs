@@ -4,20 +4,21 @@ pub(crate) mod agent;
 mod cpu;
 mod lists;
 
-use bytemuck::TransparentWrapper;
-use glam::{Vec2, Vec3};
-
+use agent::check_k;
 pub use agent::{Agent, Agent2, Agent3, Target, Target2, Target3};
+use bytemuck::TransparentWrapper;
+use cpu::CpuNeighbours;
+use glam::{Vec2, Vec3};
 pub use lists::Lists;
 
-use crate::backend::Engine;
-use crate::gpu::Flight;
-use crate::records::{AgentRecord, Record};
-use crate::sort::Sorter;
-use crate::tree::Item;
-use crate::{Backend, BackendInfo, Result, Stage, Stats, Vector};
-use agent::check_k;
-use cpu::CpuNeighbours;
+use crate::backend::{Backend, BackendInfo, Dispatcher};
+use crate::bvh::FilteredAabb;
+use crate::error::Result;
+use crate::gpu::Submission;
+use crate::math::Vector;
+use crate::proxy::{AgentProxy, Proxy};
+use crate::stats::{Stage, Stats};
+use crate::util::radix_sort::Sorter;
 
 /// Finds, for all agents at once, the targets that each one sees.
 ///
@@ -36,10 +37,10 @@ use cpu::CpuNeighbours;
 /// # Ok::<(), jostle::Error>(())
 /// ```
 pub struct Neighbours<V> {
-    engine: Engine,
+    dispatcher: Dispatcher,
     targets: Vec<Target<V>>,
     /// The targets as the device takes them, and the engine's epoch when it did.
-    records: Vec<Record>,
+    proxies: Vec<Proxy>,
     on_device: Option<u64>,
     on_cpu: bool,
     cpu: CpuNeighbours,
@@ -68,9 +69,9 @@ impl<V: Vector> Neighbours<V> {
     /// If a demanded adapter is missing.
     pub fn new(backend: Backend) -> Result<Self> {
         Ok(Self {
-            engine: Engine::new(backend, V::DIM)?,
+            dispatcher: Dispatcher::new(backend, V::DIM)?,
             targets: Vec::new(),
-            records: Vec::new(),
+            proxies: Vec::new(),
             on_device: None,
             on_cpu: false,
             cpu: CpuNeighbours::default(),
@@ -134,7 +135,7 @@ impl<V: Vector> Neighbours<V> {
 
     /// The back end that took the last search.
     pub fn backend(&self) -> &BackendInfo {
-        self.engine.info()
+        self.dispatcher.info()
     }
 
     /// Goes on with another back end and the same targets.
@@ -142,7 +143,7 @@ impl<V: Vector> Neighbours<V> {
     /// # Errors
     /// If a demanded adapter is missing. The old back end then stays.
     pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
-        self.engine = Engine::new(backend, V::DIM)?;
+        self.dispatcher = Dispatcher::new(backend, V::DIM)?;
         Ok(())
     }
 
@@ -153,13 +154,13 @@ impl<V: Vector> Neighbours<V> {
         })?;
         let agents = Agent::peel_slice(agents);
         let mut whole = None;
-        if let Some(mut flight) = self.launch(agents, nearest, &mut stats)? {
+        if let Some(mut submission) = self.launch(agents, nearest, &mut stats)? {
             while whole != Some(true) {
                 match wait {
-                    Wait::Blocking => flight.wait()?,
-                    Wait::Yielding => flight.landed().await,
+                    Wait::Blocking => submission.wait()?,
+                    Wait::Yielding => submission.ready().await,
                 }
-                whole = self.engine.collect(&mut flight, &mut self.pairs, &mut stats)?;
+                whole = self.dispatcher.collect(&mut submission, &mut self.pairs, &mut stats)?;
                 if whole.is_none() {
                     break;
                 }
@@ -171,7 +172,7 @@ impl<V: Vector> Neighbours<V> {
                     self.cpu.build(self.targets.len(), |index| self.targets[index].item())
                 });
             }
-            let limit = self.engine.pair_limit();
+            let limit = self.dispatcher.pair_limit();
             stats.timed(Stage::Search, |_| {
                 self.cpu.search(agents, nearest, limit, &mut self.lists)
             })?;
@@ -187,23 +188,30 @@ impl<V: Vector> Neighbours<V> {
 
     fn launch(
         &mut self,
-        agents: &[AgentRecord],
+        agents: &[AgentProxy],
         nearest: usize,
         stats: &mut Stats,
-    ) -> Result<Option<Flight>> {
-        let is_built = self.on_device == Some(self.engine.epoch());
-        let flight = self.engine.launch(self.targets.len().max(agents.len()), |remote| {
-            if !is_built {
-                let items = self.targets.iter().map(Target::item);
-                self.records.clear();
-                self.records.extend(items.map(|item: Item| Record { item, ..Record::default() }));
-            }
-            remote.begin_neighbours((!is_built).then_some(&self.records), agents, nearest, stats)
-        })?;
-        if flight.is_some() {
-            self.on_device = Some(self.engine.epoch());
+    ) -> Result<Option<Submission>> {
+        let is_built = self.on_device == Some(self.dispatcher.epoch());
+        let submission =
+            self.dispatcher.launch(self.targets.len().max(agents.len()), |gpu_backend| {
+                if !is_built {
+                    let items = self.targets.iter().map(Target::item);
+                    self.proxies.clear();
+                    self.proxies
+                        .extend(items.map(|item: FilteredAabb| Proxy { item, ..Proxy::default() }));
+                }
+                gpu_backend.begin_neighbours(
+                    (!is_built).then_some(&self.proxies),
+                    agents,
+                    nearest,
+                    stats,
+                )
+            })?;
+        if submission.is_some() {
+            self.on_device = Some(self.dispatcher.epoch());
         }
-        Ok(flight)
+        Ok(submission)
     }
 }
 

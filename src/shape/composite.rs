@@ -6,17 +6,16 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec3, Vec2, Vec3};
 
 use super::convex::{Convex, Core};
-use super::frame::{Extent, Frame, Span};
 use super::geometry::Geometry;
 use super::support_map::SupportMap;
-use crate::construct::hull_3d;
-use crate::tree::Tree;
+use crate::bvh::Bvh;
+use crate::math::{BoundingRadii, DAabb, Isometry, hull_3d};
 
 /// Triangles whose vertices are checked and whose indices are in range.
 pub(crate) struct Mesh {
     pub vertices: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
-    tree: Tree,
+    tree: Bvh,
     /// Made when the mesh is first bounded in a turned pose, which a level never is.
     hull: OnceLock<SupportMap>,
 }
@@ -36,10 +35,10 @@ pub(crate) struct Surface {
 
 impl Surface {
     pub fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
-        let span = |corners: &[u32; 3]| Span::of(corners.map(|v| vertices[v as usize].as_dvec3()));
-        let boxes: Vec<_> = triangles.iter().map(|corners| span(corners).outward()).collect();
+        let aabb = |corners: &[u32; 3]| DAabb::of(corners.map(|v| vertices[v as usize].as_dvec3()));
+        let boxes: Vec<_> = triangles.iter().map(|corners| aabb(corners).outward()).collect();
         let mesh =
-            Mesh { vertices, triangles, tree: Tree::from_boxes(&boxes), hull: OnceLock::new() };
+            Mesh { vertices, triangles, tree: Bvh::from_boxes(&boxes), hull: OnceLock::new() };
         Self { mesh: Arc::new(mesh), scale: DVec3::ONE }
     }
 
@@ -49,9 +48,9 @@ impl Surface {
         self.mesh.triangles[index as usize].map(corner)
     }
 
-    /// Visits the triangles within `limit` of `span`, as [`Composite::near`] does.
-    pub fn near(&self, span: Span, limit: f64, visit: impl FnMut(u32) -> f64) {
-        near(&self.mesh.tree, self.scale, span, limit, visit);
+    /// Visits the triangles within `limit` of `aabb`, as [`Composite::near`] does.
+    pub fn near(&self, aabb: DAabb, limit: f64, visit: impl FnMut(u32) -> f64) {
+        near(&self.mesh.tree, self.scale, aabb, limit, visit);
     }
 
     pub fn scaled(&self, factors: DVec3) -> Self {
@@ -62,7 +61,7 @@ impl Surface {
         self.mesh.corners().map(|corner| corner.as_dvec3() * self.scale)
     }
 
-    fn span(&self, frame: &Frame) -> Span {
+    fn aabb(&self, frame: &Isometry) -> DAabb {
         let hull = self.mesh.hull.get_or_init(|| {
             let mut used = vec![false; self.mesh.vertices.len()];
             self.mesh.triangles.iter().flatten().for_each(|&vertex| used[vertex as usize] = true);
@@ -70,17 +69,17 @@ impl Surface {
             let hull = hull_3d(&points.map(|(point, _)| *point).collect::<Vec<_>>());
             SupportMap::new(hull.vertices.iter().map(|v| v.as_dvec3()).collect())
         });
-        Span::supported(frame, |direction| hull.support(direction * self.scale) * self.scale)
+        DAabb::supported(frame, |direction| hull.support(direction * self.scale) * self.scale)
     }
 }
 
 /// Bounded shapes, each in its frame.
 pub(crate) struct Compound {
-    pub parts: Vec<(Geometry, Frame)>,
+    pub parts: Vec<(Geometry, Isometry)>,
     /// For a decomposed polygon, its outer edges, with the solid on their left. Each is the first
     /// two corners of a triangle.
     pub outline: Option<Surface>,
-    tree: Tree,
+    tree: Bvh,
 }
 
 #[derive(Clone)]
@@ -94,30 +93,30 @@ pub(crate) enum Parts {
 pub(crate) struct Composite {
     pub parts: Parts,
     /// The box in the shape's own frame.
-    pub local_span: Span,
-    pub extent: Extent,
+    pub local_aabb: DAabb,
+    pub extent: BoundingRadii,
 }
 
 impl Composite {
     pub fn mesh(surface: Surface) -> Self {
-        let (local_span, extent) =
-            (Span::of(surface.points()), Extent::of_points(surface.points()));
-        Self { parts: Parts::Mesh(surface), local_span, extent }
+        let (local_aabb, extent) =
+            (DAabb::of(surface.points()), BoundingRadii::of_points(surface.points()));
+        Self { parts: Parts::Mesh(surface), local_aabb, extent }
     }
 
-    pub fn compound(parts: Vec<(Geometry, Frame)>, outline: Option<Surface>) -> Self {
-        let spans: Vec<Span> = parts.iter().filter_map(|(part, frame)| part.span(frame)).collect();
-        let tree = Tree::from_boxes(&spans.iter().map(|span| span.outward()).collect::<Vec<_>>());
-        let ball = |(part, frame): &(Geometry, Frame)| {
+    pub fn compound(parts: Vec<(Geometry, Isometry)>, outline: Option<Surface>) -> Self {
+        let aabbs: Vec<DAabb> = parts.iter().filter_map(|(part, frame)| part.aabb(frame)).collect();
+        let tree = Bvh::from_boxes(&aabbs.iter().map(|aabb| aabb.outward()).collect::<Vec<_>>());
+        let ball = |(part, frame): &(Geometry, Isometry)| {
             (frame.point(part.extent().center), part.extent().size)
         };
         let extent = match &outline {
-            Some(outline) => Extent::of_points(outline.points()),
-            None => Extent::of_balls(parts.iter().map(ball)),
+            Some(outline) => BoundingRadii::of_points(outline.points()),
+            None => BoundingRadii::of_balls(parts.iter().map(ball)),
         };
-        let local_span = spans.into_iter().fold(Span::EMPTY, Span::union);
+        let local_aabb = aabbs.into_iter().fold(DAabb::EMPTY, DAabb::union);
         let parts = Parts::Compound(Arc::new(Compound { parts, outline, tree }));
-        Self { parts, local_span, extent }
+        Self { parts, local_aabb, extent }
     }
 
     /// From anticlockwise convex pieces whose shared edges have identical ends.
@@ -132,24 +131,24 @@ impl Composite {
         let segments = (0..ends.len() as u32).step_by(2).map(|k| [k, k + 1, k + 1]).collect();
         let part = |piece: &Vec<Vec2>| {
             let core = Core::polygon(piece.iter().map(|point| point.as_dvec2()));
-            (Geometry::Convex(Convex::new(core, 0.0, true)), Frame::IDENTITY)
+            (Geometry::Convex(Convex::new(core, 0.0, true)), Isometry::IDENTITY)
         };
         Self::compound(pieces.iter().map(part).collect(), Some(Surface::new(ends, segments)))
     }
 
     /// The tree over the parts, and the scale that takes its boxes to the shape's own frame.
-    pub fn tree(&self) -> (&Tree, DVec3) {
+    pub fn tree(&self) -> (&Bvh, DVec3) {
         match &self.parts {
             Parts::Mesh(surface) => (&surface.mesh.tree, surface.scale),
             Parts::Compound(compound) => (&compound.tree, DVec3::ONE),
         }
     }
 
-    /// Visits the parts within `limit` of `span`, a box in the shape's own frame, and perhaps a few
+    /// Visits the parts within `limit` of `aabb`, a box in the shape's own frame, and perhaps a few
     /// more. `visit` returns the new limit, and a negative one ends the walk.
-    pub fn near(&self, span: Span, limit: f64, visit: impl FnMut(u32) -> f64) {
+    pub fn near(&self, aabb: DAabb, limit: f64, visit: impl FnMut(u32) -> f64) {
         let (tree, scale) = self.tree();
-        near(tree, scale, span, limit, visit);
+        near(tree, scale, aabb, limit, visit);
     }
 
     /// Lends out part `index` and its frame, given the whole shape's.
@@ -157,8 +156,8 @@ impl Composite {
     pub fn with_part<R>(
         &self,
         index: u32,
-        frame: &Frame,
-        work: impl FnOnce(&Geometry, &Frame) -> R,
+        frame: &Isometry,
+        work: impl FnOnce(&Geometry, &Isometry) -> R,
     ) -> R {
         match &self.parts {
             Parts::Mesh(surface) => {
@@ -181,21 +180,21 @@ impl Composite {
     }
 
     /// The tightest box around the shape in `frame`.
-    pub fn span(&self, frame: &Frame) -> Span {
+    pub fn aabb(&self, frame: &Isometry) -> DAabb {
         match (&self.parts, self.surface()) {
-            _ if frame.rotation == Frame::IDENTITY.rotation => self.local_span.placed(frame),
-            (_, Some(surface)) => surface.span(frame),
+            _ if frame.rotation == Isometry::IDENTITY.rotation => self.local_aabb.placed(frame),
+            (_, Some(surface)) => surface.aabb(frame),
             (Parts::Compound(compound), None) => (compound.parts.iter())
-                .filter_map(|(part, inner)| part.span(&frame.outer(inner)))
-                .fold(Span::EMPTY, Span::union),
-            (Parts::Mesh(surface), None) => surface.span(frame),
+                .filter_map(|(part, inner)| part.aabb(&frame.outer(inner)))
+                .fold(DAabb::EMPTY, DAabb::union),
+            (Parts::Mesh(surface), None) => surface.aabb(frame),
         }
     }
 }
 
-fn near(tree: &Tree, scale: DVec3, span: Span, limit: f64, mut visit: impl FnMut(u32) -> f64) {
+fn near(tree: &Bvh, scale: DVec3, aabb: DAabb, limit: f64, mut visit: impl FnMut(u32) -> f64) {
     let stretch = (1.0 + f64::from(f32::EPSILON)) / scale.min_element();
     let unscaled = |limit: f64| if limit < 0.0 { -1.0 } else { (limit * stretch) as f32 };
-    let aabb = span.scaled(scale.recip()).outward();
+    let aabb = aabb.scaled(scale.recip()).outward();
     tree.nearest(aabb, unscaled(limit), |index| unscaled(visit(index)));
 }

@@ -6,8 +6,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use libm::hypot;
 
 use super::custom::Custom;
-use super::frame::{Extent, Frame, Span};
 use super::polytope::{Polytope, Side};
+use crate::math::{BoundingRadii, DAabb, Isometry};
 
 /// A convex set about its own origin. Those with an axis have it along Y.
 #[derive(Clone)]
@@ -105,52 +105,60 @@ impl Core {
         Self::Polygon(Side::around(&vertices.collect::<Vec<_>>()).collect())
     }
 
-    fn extent(&self, planar: bool) -> Extent {
+    fn extent(&self, planar: bool) -> BoundingRadii {
         let inside = |depth: f64| if depth >= 0.0 { depth } else { f64::NEG_INFINITY };
         match self {
-            Self::Point => Extent::centered(0.0, 0.0),
-            Self::Segment { half_height } => Extent::centered(*half_height, 0.0),
+            Self::Point => BoundingRadii::centered(0.0, 0.0),
+            Self::Segment { half_height } => BoundingRadii::centered(*half_height, 0.0),
             Self::Cuboid { half } => {
                 let inner = if planar { half.xy().min_element() } else { half.min_element() };
-                Extent::centered(half.length(), inner)
+                BoundingRadii::centered(half.length(), inner)
             }
             Self::Cylinder { radius, half_height } => {
-                Extent::centered(hypot(*radius, *half_height), radius.min(*half_height))
+                BoundingRadii::centered(hypot(*radius, *half_height), radius.min(*half_height))
             }
             &Self::Cone { radius, half_height } => {
                 // The sphere through apex and rim, or through the rim alone if the cone is squat.
                 let drop = (radius * radius / (4.0 * half_height)).min(half_height);
-                Extent {
+                BoundingRadii {
                     center: DVec3::NEG_Y * drop,
                     size: hypot(radius, half_height - drop).max(half_height + drop),
                     reach: hypot(radius, half_height),
                     inner: inside(radius * half_height / hypot(radius, 2.0 * half_height)),
                 }
             }
-            Self::Triangle(corners) => Extent::of_points(corners.iter().copied()),
+            Self::Triangle(corners) => BoundingRadii::of_points(corners.iter().copied()),
             Self::Polygon(sides) => {
                 let depth = sides.iter().map(|s| s.start.dot(s.normal)).fold(f64::MAX, f64::min);
                 let inner = inside(if sides.len() > 2 { depth } else { -1.0 });
-                Extent { inner, ..Extent::of_points(sides.iter().map(|s| s.start.extend(0.0))) }
+                BoundingRadii {
+                    inner,
+                    ..BoundingRadii::of_points(sides.iter().map(|s| s.start.extend(0.0)))
+                }
             }
             Self::Hull { polytope, scale } => {
                 let scale = scale.unwrap_or(DVec3::ONE);
                 let points = polytope.map.points().iter().map(|p| p * scale);
-                Extent {
+                BoundingRadii {
                     inner: inside(polytope.depth_of_origin(scale)),
-                    ..Extent::of_points(points)
+                    ..BoundingRadii::of_points(points)
                 }
             }
             Self::Custom(custom) => {
-                let Span { min, max } = custom.span;
-                let (center, size) = (custom.span.center(), custom.span.half().length());
-                Extent { center, size, reach: max.max(-min).length(), inner: f64::NEG_INFINITY }
+                let DAabb { min, max } = custom.aabb;
+                let (center, size) = (custom.aabb.center(), custom.aabb.half().length());
+                BoundingRadii {
+                    center,
+                    size,
+                    reach: max.max(-min).length(),
+                    inner: f64::NEG_INFINITY,
+                }
             }
             Self::Stretched { base, scale } => {
-                let Extent { center, size, reach, inner } = base.extent;
+                let BoundingRadii { center, size, reach, inner } = base.extent;
                 let (least, most) = (scale.min_element(), scale.max_element());
                 let (center, inner) = (center * scale, inner * least);
-                Extent { center, size: size * most, reach: reach * most, inner }
+                BoundingRadii { center, size: size * most, reach: reach * most, inner }
             }
         }
     }
@@ -170,7 +178,7 @@ fn rim(radius: f64, y: f64, direction: DVec3) -> DVec3 {
 pub(crate) struct Convex {
     pub core: Core,
     pub radius: f64,
-    pub extent: Extent,
+    pub extent: BoundingRadii,
     /// The shape is 2D, in the plane z = 0.
     pub planar: bool,
     /// The shape ignores the rotation of its pose.
@@ -181,7 +189,7 @@ pub(crate) struct Convex {
 
 impl Convex {
     pub fn new(core: Core, radius: f64, planar: bool) -> Self {
-        let Extent { center, size, reach, inner } = core.extent(planar);
+        let BoundingRadii { center, size, reach, inner } = core.extent(planar);
         let (size, reach, inner) = (size + radius, reach + radius, inner + radius);
         let upright = matches!(core, Core::Point);
         let curved = matches!(
@@ -191,7 +199,7 @@ impl Convex {
         Self {
             core,
             radius,
-            extent: Extent { center, size, reach, inner },
+            extent: BoundingRadii { center, size, reach, inner },
             planar,
             upright,
             curved,
@@ -209,24 +217,24 @@ impl Convex {
 
     /// The tightest box around the shape in `frame`.
     #[inline(always)]
-    pub fn span(&self, frame: &Frame) -> Span {
+    pub fn aabb(&self, frame: &Isometry) -> DAabb {
         let axis = frame.rotation.y_axis;
         let half = match self.core {
             Core::Point => DVec3::ZERO,
             Core::Segment { half_height } => axis.abs() * half_height,
             Core::Cuboid { half } => frame.rotation.abs() * half,
-            _ => return self.supported_span(frame),
+            _ => return self.supported_aabb(frame),
         };
-        Span::around(frame.position, half + self.radius)
+        DAabb::around(frame.position, half + self.radius)
     }
 
-    fn supported_span(&self, frame: &Frame) -> Span {
+    fn supported_aabb(&self, frame: &Isometry) -> DAabb {
         match &self.core {
-            Core::Triangle(corners) => Span::of(corners.map(|p| frame.point(p))),
+            Core::Triangle(corners) => DAabb::of(corners.map(|p| frame.point(p))),
             Core::Polygon(sides) => {
-                Span::of(sides.iter().map(|s| frame.point(s.start.extend(0.0))))
+                DAabb::of(sides.iter().map(|s| frame.point(s.start.extend(0.0))))
             }
-            core => Span::supported(frame, |direction| core.support(direction)),
+            core => DAabb::supported(frame, |direction| core.support(direction)),
         }
     }
 }
@@ -236,7 +244,7 @@ impl Convex {
 #[derive(Clone, Copy)]
 pub(crate) struct Placed<'a> {
     pub convex: &'a Convex,
-    pub frame: &'a Frame,
+    pub frame: &'a Isometry,
 }
 
 impl Placed<'_> {

@@ -2,9 +2,8 @@
 
 use glam::DVec3;
 
-use super::frame::{Frame, Span};
-use crate::space::{check_point, round, widen};
-use crate::{Result, Vector};
+use crate::error::Result;
+use crate::math::{DAabb, Isometry, Vector, check_point, round, widen};
 
 /// A bounded convex shape, described by its support function. See [`Shape::custom`].
 ///
@@ -18,7 +17,7 @@ pub trait Support<V: Vector>: Send + Sync + 'static {
 /// A [`Support`] in either dimension.
 pub(crate) struct Custom {
     function: Box<dyn Fn(DVec3) -> DVec3 + Send + Sync>,
-    pub span: Span,
+    pub aabb: DAabb,
 }
 
 impl Custom {
@@ -31,13 +30,13 @@ impl Custom {
             let direction = if V::DIM == 2 { direction.with_z(0.0) } else { direction };
             widen(shape.support(round(direction.normalize_or(DVec3::X))))
         };
-        let ends = Span::supported(&Frame::IDENTITY, &function);
-        Ok(Self { function: Box::new(function), span: Span::of([ends.min, ends.max]) })
+        let ends = DAabb::supported(&Isometry::IDENTITY, &function);
+        Ok(Self { function: Box::new(function), aabb: DAabb::of([ends.min, ends.max]) })
     }
 
     /// Whatever the function returns, the point is finite and within the shape's bounds.
     pub fn support(&self, direction: DVec3) -> DVec3 {
         let point = (self.function)(direction);
-        if point.is_nan() { self.span.center() } else { point.clamp(self.span.min, self.span.max) }
+        if point.is_nan() { self.aabb.center() } else { point.clamp(self.aabb.min, self.aabb.max) }
     }
 }

@@ -6,8 +6,8 @@ use glam::{DMat3, DVec3, Vec3Swizzles};
 
 use super::composite::{Composite, Parts};
 use super::convex::{Convex, Core};
-use super::frame::{Extent, Frame, Span};
-use crate::tolerance::{PADDING, PADDING_CUSTOM, WELD};
+use crate::math::tolerance::{PADDING, PADDING_CUSTOM, WELD};
+use crate::math::{BoundingRadii, DAabb, Isometry};
 
 /// Cheap to clone: anything large is shared.
 #[derive(Clone)]
@@ -21,11 +21,11 @@ pub(crate) enum Geometry {
 
 impl Geometry {
     #[inline(always)]
-    pub fn extent(&self) -> &Extent {
+    pub fn extent(&self) -> &BoundingRadii {
         match self {
             Self::Convex(convex) => &convex.extent,
             Self::Composite(composite) => &composite.extent,
-            Self::HalfSpace(_) => &Extent::UNBOUNDED,
+            Self::HalfSpace(_) => &BoundingRadii::UNBOUNDED,
         }
     }
 
@@ -37,10 +37,10 @@ impl Geometry {
 
     /// The tightest box around the shape in `frame`, unless it is unbounded.
     #[inline(always)]
-    pub fn span(&self, frame: &Frame) -> Option<Span> {
+    pub fn aabb(&self, frame: &Isometry) -> Option<DAabb> {
         match self {
-            Self::Convex(convex) => Some(convex.span(frame)),
-            Self::Composite(composite) => Some(composite.span(frame)),
+            Self::Convex(convex) => Some(convex.aabb(frame)),
+            Self::Composite(composite) => Some(composite.aabb(frame)),
             Self::HalfSpace(_) => None,
         }
     }
@@ -67,9 +67,9 @@ impl Geometry {
             Self::Composite(composite) => Self::Composite(match &composite.parts {
                 Parts::Mesh(surface) => Composite::mesh(surface.scaled(factors)),
                 Parts::Compound(compound) => {
-                    let part = |(part, frame): &(Self, Frame)| {
+                    let part = |(part, frame): &(Self, Isometry)| {
                         let part = part.scaled(along_axes(factors, frame)?)?;
-                        Some((part, Frame { position: frame.position * factors, ..*frame }))
+                        Some((part, Isometry { position: frame.position * factors, ..*frame }))
                     };
                     let parts = compound.parts.iter().map(part).collect::<Option<_>>()?;
                     Composite::compound(parts, compound.outline.as_ref().map(|o| o.scaled(factors)))
@@ -80,7 +80,7 @@ impl Geometry {
 }
 
 /// The same scaling along the axes of `frame`, unless it shears them.
-fn along_axes(factors: DVec3, frame: &Frame) -> Option<DVec3> {
+fn along_axes(factors: DVec3, frame: &Isometry) -> Option<DVec3> {
     if factors == DVec3::splat(factors.x) {
         return Some(factors);
     }

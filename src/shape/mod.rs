@@ -3,7 +3,7 @@
 mod composite;
 mod convex;
 mod custom;
-mod frame;
+mod decompose;
 mod geometry;
 mod polytope;
 #[cfg(feature = "serde")]
@@ -13,19 +13,18 @@ mod support_map;
 use std::fmt;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
-
 pub(crate) use composite::{Composite, Surface};
 pub(crate) use convex::{Convex, Core, Placed};
 pub use custom::Support;
-pub(crate) use frame::{Frame, Span};
+pub use decompose::decompose_polygon;
 pub(crate) use geometry::Geometry;
+use glam::{Vec2, Vec3};
 pub(crate) use polytope::{Polytope, Side};
 
-use crate::construct::hull_2d;
-use crate::space::{MAX_LENGTH, check_length, check_point};
-pub(crate) use crate::space::{round, widen};
-use crate::{Error, Pose, Result, Vector, decompose_polygon};
+use crate::error::{Error, Result};
+use crate::math::{
+    Isometry, MAX_LENGTH, Pose, Vector, check_length, check_point, hull_2d, round, widen,
+};
 
 /// Queries recurse through compounds, so this bounds their stack.
 const MAX_NESTING: u8 = 16;
@@ -184,8 +183,8 @@ impl<V: Vector> Shape<V> {
         let geometry = (shape.geometry().scaled(factors)).ok_or_else(|| {
             refuse("it shears a turned part; scale the parts, or use equal factors")
         })?;
-        let span = geometry.span(&Frame::IDENTITY);
-        if span.is_some_and(|span| span.max.max(-span.min).max_element() > MAX_LENGTH.into()) {
+        let aabb = geometry.aabb(&Isometry::IDENTITY);
+        if aabb.is_some_and(|aabb| aabb.max.max(-aabb.min).max_element() > MAX_LENGTH.into()) {
             return Err(refuse("keep the shape's coordinates within 1e17"));
         }
         let (padding, nesting) = (geometry.padding(), shape.0.nesting);
@@ -208,11 +207,11 @@ impl<V: Vector> Shape<V> {
 
     /// The frame that a checked pose gives this shape, at `position`.
     #[inline(always)]
-    pub(crate) fn frame(&self, pose: &Pose<V>, position: glam::DVec3) -> Frame {
+    pub(crate) fn frame(&self, pose: &Pose<V>, position: glam::DVec3) -> Isometry {
         if self.geometry().is_upright() {
-            Frame::at(position)
+            Isometry::at(position)
         } else {
-            Frame::turned(pose, position)
+            Isometry::turned(pose, position)
         }
     }
 

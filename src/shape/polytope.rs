@@ -6,9 +6,8 @@ use std::ops::Range;
 use glam::{DVec2, DVec3, Vec3};
 
 use super::support_map::SupportMap;
-use crate::construct::hull_3d;
-use crate::hot::higher;
-use crate::tolerance::{COPLANAR, WELD};
+use crate::math::tolerance::{COPLANAR, WELD};
+use crate::math::{higher, hull_3d};
 
 /// A 3D hull. A flat one has two faces, and a segment or a point has none.
 #[derive(Debug)]
@@ -45,7 +44,7 @@ impl Polytope {
         let hull = hull_3d(points);
         let vertices: Vec<DVec3> = hull.vertices.iter().map(|v| v.as_dvec3()).collect();
         let (mut faces, mut corners, mut incidences) = (Vec::new(), Vec::new(), Vec::new());
-        for Patch { normal, rim, members } in merge_coplanar(&vertices, &hull.faces) {
+        for MergedFace { normal, rim, members } in merge_coplanar(&vertices, &hull.faces) {
             let touched = members.iter().flat_map(|&member| &hull.faces[member]);
             incidences.extend(touched.map(|&vertex| (vertex, faces.len() as u32)));
             let first = corners.len() as u32;
@@ -82,7 +81,7 @@ impl Polytope {
 }
 
 /// Faces of the exact hull that count as one.
-struct Patch {
+struct MergedFace {
     normal: DVec3,
     rim: Vec<u32>,
     members: Vec<usize>,
@@ -93,7 +92,7 @@ fn sides(face: &[u32]) -> impl Iterator<Item = (u32, u32)> {
 }
 
 /// Joins faces that only rounding tells apart, so that a hull can rest on the whole of a side.
-fn merge_coplanar(vertices: &[DVec3], faces: &[Vec<u32>]) -> Vec<Patch> {
+fn merge_coplanar(vertices: &[DVec3], faces: &[Vec<u32>]) -> Vec<MergedFace> {
     let at = |vertex: u32| vertices[vertex as usize];
     let area = |face: &Vec<u32>| -> DVec3 {
         sides(face).map(|(p, q)| (at(p) - at(face[0])).cross(at(q) - at(face[0]))).sum()
@@ -132,8 +131,8 @@ fn merge_coplanar(vertices: &[DVec3], faces: &[Vec<u32>]) -> Vec<Patch> {
             }
         }
         match single_loop(border) {
-            Some(rim) => patches.push(Patch { normal, rim, members }),
-            None => patches.extend(members.into_iter().map(|f| Patch {
+            Some(rim) => patches.push(MergedFace { normal, rim, members }),
+            None => patches.extend(members.into_iter().map(|f| MergedFace {
                 normal: areas[f].normalize_or(normal),
                 rim: faces[f].clone(),
                 members: vec![f],

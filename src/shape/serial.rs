@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use super::{Core, Geometry, Shape, Shape2, Shape3, Source, round};
-use crate::{Error, Pose, Result, Vector};
+use super::{Core, Geometry, Shape, Shape2, Shape3, Source};
+use crate::error::{Error, Result};
+use crate::math::{Pose, Vector, round};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Pose", deny_unknown_fields)]

@@ -6,7 +6,7 @@
 
 use glam::DVec3;
 
-use crate::hot::higher;
+use crate::math::higher;
 
 /// Points, with an index of them by direction.
 #[derive(Debug)]

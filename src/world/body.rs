@@ -2,9 +2,10 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::records::Ball;
-use crate::tree::Item;
-use crate::{Pose, Shape, Vector};
+use crate::bvh::FilteredAabb;
+use crate::math::{Pose, Vector};
+use crate::proxy::ProxySphere;
+use crate::shape::Shape;
 
 /// Names a body in its world. Once the body is removed, the handle is refused for good.
 ///
@@ -89,15 +90,18 @@ impl Default for Settings {
 impl Settings {
     /// The filter as the broad phase takes it, with no volume.
     #[inline]
-    pub(super) fn filter(&self) -> (Item, Ball) {
-        let flags = (u32::from(self.is_static) * Ball::STATIC)
-            | (u32::from(self.owner.is_some()) * Ball::OWNED);
-        let item = Item {
+    pub(super) fn filter(&self) -> (FilteredAabb, ProxySphere) {
+        let flags = (u32::from(self.is_static) * ProxySphere::STATIC)
+            | (u32::from(self.owner.is_some()) * ProxySphere::OWNED);
+        let item = FilteredAabb {
             layers: if self.is_enabled { self.layers } else { 0 },
             mask: self.mask,
-            ..Item::default()
+            ..FilteredAabb::default()
         };
-        (item, Ball { owner: self.owner.unwrap_or_default(), flags, ..Ball::default() })
+        (
+            item,
+            ProxySphere { owner: self.owner.unwrap_or_default(), flags, ..ProxySphere::default() },
+        )
     }
 
     pub(super) fn may_pair(&self, other: &Self) -> bool {

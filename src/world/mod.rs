@@ -1,35 +1,36 @@
 //! The world: bodies in; overlaps, contacts, events and answers to queries out.
 
 mod body;
-mod bounds;
-mod judge;
-mod origins;
+mod body_set;
+mod narrow_phase;
+mod proxies;
 mod query;
-mod query_tree;
+mod query_bvh;
 #[cfg(feature = "serde")]
 mod serial;
 mod step;
 mod stepping;
-mod store;
+mod sweep_starts;
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
-
 pub use body::{Body, Body2, Body3, BodyId, Pair};
+use body_set::BodySet;
+use glam::{Vec2, Vec3};
+use narrow_phase::{Filter, NarrowPhase};
+use proxies::Proxies;
 pub use query::{Query, Query2, Query3};
+use query_bvh::LazyBvh;
 pub use step::{Detail, Step, Step2, Step3};
 pub use stepping::{PendingStep, PendingStep2, PendingStep3};
+use sweep_starts::SweepStarts;
 
-use crate::backend::Engine;
-use crate::broad::Finder;
-use crate::space::check_length;
-use crate::{Backend, BackendInfo, Pose, Posed, Result, Shape, Vector};
-use bounds::Records;
-use judge::{Filter, Judge};
-use origins::Origins;
-use query_tree::LazyTree;
-use store::Store;
+use crate::backend::{Backend, BackendInfo, Dispatcher};
+use crate::broad::BroadPhaseDriver;
+use crate::error::Result;
+use crate::math::{Pose, Vector, check_length};
+use crate::query::Posed;
+use crate::shape::Shape;
 
 /// A set of bodies whose overlaps are found one step at a time.
 ///
@@ -37,17 +38,17 @@ use store::Store;
 /// A call that is given a stale handle or a bad pose returns an error that names the body and the
 /// field, and leaves the world as it was.
 pub struct World<V: Vector> {
-    bodies: Store<V>,
-    records: Records,
-    origins: Origins<V>,
-    tree: LazyTree,
+    bodies: BodySet<V>,
+    proxies: Proxies,
+    sweep_starts: SweepStarts<V>,
+    tree: LazyBvh,
     /// Poses that wait until all have been checked.
     staged: Vec<(u32, Pose<V>)>,
     margin: f32,
     detail: Detail,
     filter: Option<Filter>,
-    finder: Finder,
-    judge: Judge,
+    driver: BroadPhaseDriver,
+    narrow_phase: NarrowPhase,
     begun: u64,
     step: Step<V>,
     /// The overlaps of the step before `step`.
@@ -66,16 +67,16 @@ impl<V: Vector> World<V> {
     /// If a demanded adapter is missing.
     pub fn new(backend: Backend) -> Result<Self> {
         Ok(Self {
-            bodies: Store::default(),
-            records: Records::default(),
-            origins: Origins::default(),
-            tree: LazyTree::default(),
+            bodies: BodySet::default(),
+            proxies: Proxies::default(),
+            sweep_starts: SweepStarts::default(),
+            tree: LazyBvh::default(),
             staged: Vec::new(),
             margin: 0.0,
             detail: Detail::default(),
             filter: None,
-            finder: Finder::new(backend, V::DIM)?,
-            judge: Judge::default(),
+            driver: BroadPhaseDriver::new(backend, V::DIM)?,
+            narrow_phase: NarrowPhase::default(),
             begun: 0,
             step: Step::default(),
             earlier: Vec::new(),
@@ -84,7 +85,7 @@ impl<V: Vector> World<V> {
 
     /// The back end that took the last step.
     pub fn backend(&self) -> &BackendInfo {
-        self.finder.engine.info()
+        self.driver.dispatcher.info()
     }
 
     /// Goes on with another back end. Bodies, event state and steps in flight all carry over.
@@ -92,7 +93,7 @@ impl<V: Vector> World<V> {
     /// # Errors
     /// If a demanded adapter is missing. The old back end then stays.
     pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
-        self.finder.engine = Engine::new(backend, V::DIM)?;
+        self.driver.dispatcher = Dispatcher::new(backend, V::DIM)?;
         Ok(())
     }
 
@@ -108,7 +109,7 @@ impl<V: Vector> World<V> {
     pub fn set_margin(&mut self, margin: f32) -> Result<()> {
         check_length("margin", margin)?;
         if std::mem::replace(&mut self.margin, margin) != margin {
-            self.records.mark_all();
+            self.proxies.mark_all();
         }
         Ok(())
     }
@@ -249,11 +250,11 @@ impl<V: Vector> World<V> {
         for &(body, pose) in &self.staged {
             let old = std::mem::replace(&mut poses[body as usize], pose);
             if old != pose {
-                self.records.mark(body);
+                self.proxies.mark(body);
                 tree.note(body);
                 let settings = &slots[body as usize].settings;
                 if settings.is_fast && settings.is_enabled {
-                    self.origins.leave(body, old);
+                    self.sweep_starts.leave(body, old);
                 }
             }
         }
@@ -263,11 +264,15 @@ impl<V: Vector> World<V> {
     /// Moves a body with no sweep, even if it is fast.
     pub fn teleport(&mut self, body: BodyId, pose: impl Into<Pose<V>>) -> Result<()> {
         self.set_pose(body, pose)?;
-        self.origins.forget(body.index);
+        self.sweep_starts.forget(body.index);
         Ok(())
     }
 
-    fn edit(&mut self, body: BodyId, change: impl FnOnce(&mut store::Slot<V>)) -> Result<()> {
+    fn edit(
+        &mut self,
+        body: BodyId,
+        change: impl FnOnce(&mut body_set::BodySlot<V>),
+    ) -> Result<()> {
         change(self.bodies.slot_mut(body)?);
         self.changed(body);
         Ok(())
@@ -275,13 +280,13 @@ impl<V: Vector> World<V> {
 
     fn changed(&mut self, body: BodyId) {
         let slot = &self.bodies.view().slots[body.index()];
-        self.records.reshape(
+        self.proxies.reshape(
             body.index,
             slot.shape.as_ref().is_some_and(|shape| shape.reach().is_infinite()),
         );
         self.tree.changes().note(body.index);
         if !(slot.shape.is_some() && slot.settings.is_fast && slot.settings.is_enabled) {
-            self.origins.forget(body.index);
+            self.sweep_starts.forget(body.index);
         }
     }
 }

@@ -4,12 +4,15 @@ use std::ops::ControlFlow;
 
 use glam::{Vec2, Vec3};
 
-use super::bounds::Records;
-use super::store::View;
+use super::body_set::Bodies;
+use super::proxies::Proxies;
 use super::{BodyId, World};
-use crate::space::check_point;
-use crate::tree::{Item, Tree};
-use crate::{Aabb, Aabb3, Contact, Error, Hit, Posed, Ray, Result, Shape, Vector, threads};
+use crate::bvh::{Bvh, FilteredAabb};
+use crate::error::{Error, Result};
+use crate::math::{Aabb, Aabb3, Vector, check_point};
+use crate::query::{Contact, Hit, Posed, Ray};
+use crate::shape::Shape;
+use crate::util::threads;
 
 /// Questions about a world's true shapes at their current poses, answered on the CPU.
 ///
@@ -31,9 +34,9 @@ use crate::{Aabb, Aabb3, Contact, Error, Hit, Posed, Ray, Result, Shape, Vector,
 #[derive(Clone, Copy)]
 #[must_use = "ask it something"]
 pub struct Query<'a, V: Vector> {
-    records: &'a Records,
-    bodies: View<'a, V>,
-    tree: &'a Tree,
+    proxies: &'a Proxies,
+    bodies: Bodies<'a, V>,
+    tree: &'a Bvh,
     loose: &'a [u32],
     mask: u32,
     excluded: &'a [BodyId],
@@ -50,7 +53,7 @@ impl<V: Vector> World<V> {
         let bodies = self.bodies.view();
         let index = self.tree.get(bodies);
         Query {
-            records: &self.records,
+            proxies: &self.proxies,
             bodies,
             tree: &index.tree,
             loose: &index.loose,
@@ -214,7 +217,8 @@ impl<'a, V: Vector> Query<'a, V> {
             ControlFlow::Continue(())
         };
         let _ = self.outside_tree().try_for_each(&mut visit);
-        let _ = self.tree.meeting(Item { mask: self.mask, ..Item::new(aabb) }, visit);
+        let _ =
+            self.tree.meeting(FilteredAabb { mask: self.mask, ..FilteredAabb::new(aabb) }, visit);
         found.sort_unstable();
         found
     }
@@ -239,7 +243,7 @@ impl<'a, V: Vector> Query<'a, V> {
     }
 
     fn outside_tree(&self) -> impl Iterator<Item = u32> {
-        self.loose.iter().copied().chain(self.records.unbounded())
+        self.loose.iter().copied().chain(self.proxies.unbounded())
     }
 
     fn admitted(&self, index: u32) -> Option<(BodyId, Posed<'a, V>)> {

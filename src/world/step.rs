@@ -4,10 +4,13 @@ use std::sync::OnceLock;
 
 use glam::{Vec2, Vec3};
 
-use super::judge::Verdicts;
+use super::narrow_phase::ContactBatch;
 use super::{BodyId, Pair};
-use crate::sort::Sorter;
-use crate::{Contact, Impact, Lists, Manifold, Stats, Vector};
+use crate::math::Vector;
+use crate::neighbours::Lists;
+use crate::query::{Contact, Impact, Manifold};
+use crate::stats::Stats;
+use crate::util::radix_sort::Sorter;
 
 /// How much a world works out for each overlap. Each level includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -31,7 +34,7 @@ pub struct Step<V: Vector> {
     pub(super) began: Vec<Pair>,
     pub(super) ended: Vec<Pair>,
     /// Contacts stay where each job left them, as they are too large to be worth moving.
-    pub(super) verdicts: Vec<Verdicts<V>>,
+    pub(super) batches: Vec<ContactBatch<V>>,
     /// For each body, the places in `overlaps` at which it is the second.
     pub(super) as_second: OnceLock<Lists>,
     pub(super) stats: Stats,
@@ -60,7 +63,9 @@ impl<V: Vector> Step<V> {
                 (0..).zip(&self.overlaps).map(|(place, pair)| [pair.b().index, place]).collect();
             let bodies = places.iter().map(|place| place[0] as usize + 1).max().unwrap_or_default();
             let mut lists = Lists::default();
-            crate::threads::alone(|| lists.fill(&mut Sorter::default(), &places, bodies, false));
+            crate::util::threads::alone(|| {
+                lists.fill(&mut Sorter::default(), &places, bodies, false)
+            });
             lists
         });
         let as_second = as_second
@@ -87,14 +92,14 @@ impl<V: Vector> Step<V> {
     /// The deepest contact of each overlap with no sensor in it, from [`Detail::Contacts`] up.
     /// At the default detail there are none.
     pub fn contacts(&self) -> impl Iterator<Item = (Pair, &Contact<V>)> + Clone {
-        self.verdicts
+        self.batches
             .iter()
-            .flat_map(|verdicts| verdicts.contacts.iter().map(|(pair, contact)| (*pair, contact)))
+            .flat_map(|batches| batches.contacts.iter().map(|(pair, contact)| (*pair, contact)))
     }
 
     /// One pair's entry in [`Self::contacts`].
     pub fn contact_between(&self, pair: Pair) -> Option<&Contact<V>> {
-        let contacts = &self.verdicts_on(pair)?.contacts;
+        let contacts = &self.batch_of(pair)?.contacts;
         contacts.binary_search_by_key(&pair, |entry| entry.0).ok().map(|place| &contacts[place].1)
     }
 
@@ -106,14 +111,14 @@ impl<V: Vector> Step<V> {
     /// The manifolds of each overlap with no sensor in it, with [`Detail::Manifolds`]. Two convex
     /// bodies have one.
     pub fn manifolds(&self) -> impl Iterator<Item = (Pair, &Manifold<V>)> + Clone {
-        self.verdicts
+        self.batches
             .iter()
-            .flat_map(|verdicts| verdicts.manifold_pairs.iter().copied().zip(&verdicts.manifolds))
+            .flat_map(|batches| batches.manifold_pairs.iter().copied().zip(&batches.manifolds))
     }
 
     /// One pair's entries in [`Self::manifolds`].
     pub fn manifolds_between(&self, pair: Pair) -> &[Manifold<V>] {
-        self.verdicts_on(pair).map_or(&[], |Verdicts { manifolds, manifold_pairs, .. }| {
+        self.batch_of(pair).map_or(&[], |ContactBatch { manifolds, manifold_pairs, .. }| {
             &manifolds[manifold_pairs.partition_point(|&other| other < pair)
                 ..manifold_pairs.partition_point(|&other| other <= pair)]
         })
@@ -129,9 +134,9 @@ impl<V: Vector> Step<V> {
     /// The first touch of each pair in which a fast body moved, sensors included. A partner that is
     /// not fast counts as standing at its new pose.
     pub fn impacts(&self) -> impl Iterator<Item = (Pair, &Impact<V>)> + Clone {
-        self.verdicts
+        self.batches
             .iter()
-            .flat_map(|verdicts| verdicts.impacts.iter().map(|(pair, impact)| (*pair, impact)))
+            .flat_map(|batches| batches.impacts.iter().map(|(pair, impact)| (*pair, impact)))
     }
 
     /// How many pairs the broad phase passed on. Unlike the results, it may differ a little between
@@ -145,11 +150,11 @@ impl<V: Vector> Step<V> {
         &self.stats
     }
 
-    fn verdicts_on(&self, pair: Pair) -> Option<&Verdicts<V>> {
+    fn batch_of(&self, pair: Pair) -> Option<&ContactBatch<V>> {
         let later = self
-            .verdicts
-            .partition_point(|verdicts| verdicts.first <= [pair.a().index, pair.b().index]);
-        self.verdicts[..later].last()
+            .batches
+            .partition_point(|batches| batches.first <= [pair.a().index, pair.b().index]);
+        self.batches[..later].last()
     }
 
     /// Fills `began` and `ended` by merging two sorted lists.

@@ -2,9 +2,13 @@
 
 use glam::{Vec2, Vec3};
 
-use super::judge::Case;
+use super::narrow_phase::StepInput;
 use super::{Step, World};
-use crate::{Error, ErrorKind, PendingPairs, Result, Stage, Stats, Vector, threads};
+use crate::broad::PendingPairs;
+use crate::error::{Error, ErrorKind, Result};
+use crate::math::Vector;
+use crate::stats::{Stage, Stats};
+use crate::util::threads;
 
 /// A step that has begun. Its results will be those of the bodies as they were at that moment.
 ///
@@ -15,7 +19,7 @@ pub struct PendingStep<V: Vector> {
     number: u64,
     search: PendingPairs,
     /// Let go at the end, so that the world need not copy its bodies to change them.
-    case: Option<Case<V>>,
+    input: Option<StepInput<V>>,
 }
 
 /// A [`PendingStep`] in 2D.
@@ -44,10 +48,10 @@ impl<V: Vector> World<V> {
     pub fn step(&mut self) -> Result<&Step<V>> {
         let mut pending = self.begin_step()?;
         if let Err(error) =
-            self.finder.finish(&mut pending.search).and_then(|()| self.conclude(&mut pending))
+            self.driver.finish(&mut pending.search).and_then(|()| self.conclude(&mut pending))
         {
-            if let Some(case) = pending.case {
-                self.origins.restore(case.sweeps);
+            if let Some(input) = pending.input {
+                self.sweep_starts.restore(input.sweeps);
             }
             self.begun -= 1;
             return Err(error);
@@ -62,21 +66,21 @@ impl<V: Vector> World<V> {
     /// As [`Self::step`]. Some show only when the step is finished.
     pub fn begin_step(&mut self) -> Result<PendingStep<V>> {
         let mut stats = Stats::default();
-        let sweeps = self.origins.sweeps();
-        let (bodies, records) = (self.bodies.view(), &mut self.records);
-        let records = stats.timed(Stage::Bounds, |_| records.refresh(bodies, &sweeps, self.margin));
-        let search = self.finder.begin(records, stats)?;
-        self.origins.clear();
+        let sweeps = self.sweep_starts.sweeps();
+        let (bodies, proxies) = (self.bodies.view(), &mut self.proxies);
+        let proxies = stats.timed(Stage::Bounds, |_| proxies.refresh(bodies, &sweeps, self.margin));
+        let search = self.driver.begin(proxies, stats)?;
+        self.sweep_starts.clear();
         self.begun += 1;
-        let case = Case {
+        let input = StepInput {
             bodies: self.bodies.snapshot(),
             sweeps,
-            unbounded: self.records.unbounded().collect(),
+            unbounded: self.proxies.unbounded().collect(),
             margin: self.margin,
             detail: self.detail,
             filter: self.filter.clone(),
         };
-        Ok(PendingStep { number: self.begun, search, case: Some(case) })
+        Ok(PendingStep { number: self.begun, search, input: Some(input) })
     }
 
     /// The step's results if the device has done its part. It never waits for that, but runs the
@@ -87,7 +91,7 @@ impl<V: Vector> World<V> {
     /// fails here counts as dropped.
     pub fn try_finish_step(&mut self, pending: &mut PendingStep<V>) -> Result<Option<&Step<V>>> {
         self.check_turn(pending)?;
-        if !self.finder.advance(&mut pending.search)? {
+        if !self.driver.advance(&mut pending.search)? {
             return Ok(None);
         }
         self.conclude(pending).map(|()| Some(&self.step))
@@ -99,7 +103,7 @@ impl<V: Vector> World<V> {
     /// As [`Self::try_finish_step`].
     pub fn finish_step(&mut self, mut pending: PendingStep<V>) -> Result<&Step<V>> {
         self.check_turn(&pending)?;
-        self.finder.finish(&mut pending.search)?;
+        self.driver.finish(&mut pending.search)?;
         self.conclude(&mut pending).map(|()| &self.step)
     }
 
@@ -109,7 +113,7 @@ impl<V: Vector> World<V> {
     /// As [`Self::try_finish_step`].
     pub async fn finish_step_async(&mut self, mut pending: PendingStep<V>) -> Result<&Step<V>> {
         self.check_turn(&pending)?;
-        self.finder.finish_async(&mut pending.search).await?;
+        self.driver.finish_async(&mut pending.search).await?;
         self.conclude(&mut pending).map(|()| &self.step)
     }
 
@@ -120,7 +124,7 @@ impl<V: Vector> World<V> {
 
     fn check_turn(&self, pending: &PendingStep<V>) -> Result<()> {
         let (number, last) = (pending.number, self.step.number);
-        let fault = match self.finder.began(&pending.search) {
+        let fault = match self.driver.began(&pending.search) {
             true if number > last => return Ok(()),
             true => {
                 format!("step {number} is out of turn, as step {last} has been finished: drop it")
@@ -131,22 +135,25 @@ impl<V: Vector> World<V> {
     }
 
     fn conclude(&mut self, pending: &mut PendingStep<V>) -> Result<()> {
-        let (Some(case), step) = (&pending.case, &mut self.step) else { return Ok(()) };
-        let mut stats = *self.finder.stats();
+        let (Some(input), step) = (&pending.input, &mut self.step) else { return Ok(()) };
+        let mut stats = *self.driver.stats();
         stats.timed(Stage::Narrow, |_| {
-            step.candidates =
-                self.judge.gather(case, self.finder.pairs(), self.finder.engine.pair_limit())?;
-            self.judge.decide(case, &mut step.verdicts);
+            step.candidates = self.narrow_phase.gather(
+                input,
+                self.driver.pairs(),
+                self.driver.dispatcher.pair_limit(),
+            )?;
+            self.narrow_phase.decide(input, &mut step.batches);
             std::mem::swap(&mut step.overlaps, &mut self.earlier);
             threads::concatenate(
-                step.verdicts.iter().map(|verdicts| &verdicts.overlaps[..]),
+                step.batches.iter().map(|batches| &batches.overlaps[..]),
                 &mut step.overlaps,
             );
             Ok::<_, Error>(())
         })?;
         stats.timed(Stage::Events, |_| step.compare_with(&self.earlier));
         step.as_second.take();
-        (step.number, step.stats, pending.case) = (pending.number, stats, None);
+        (step.number, step.stats, pending.input) = (pending.number, stats, None);
         self.bodies.release_shapes();
         Ok(())
     }

@@ -2,17 +2,17 @@ use fastrand::Rng;
 use glam::{IVec3, Vec3};
 
 use super::*;
+use crate::bvh::FilteredAabb;
 use crate::gpu::kernels::{Kernel, assemble};
 use crate::gpu::scan::Scan;
 use crate::gpu::tree::TreeStores;
 use crate::gpu::upload::Mirror;
-use crate::gpu::{Header, Index, Output};
-use crate::records::{ALL_ROUND, AgentRecord, Ball, NO_RADIUS, Record};
-use crate::tree::Item;
+use crate::gpu::{AccelerationStructure, Header, Output};
+use crate::proxy::{ALL_ROUND, AgentProxy, NO_RADIUS, Proxy, ProxySphere};
 
-fn cuboid(min: Vec3, size: Vec3) -> Record {
-    let item = Item { min, layers: 1, max: min + size, mask: 1 };
-    Record { item, ball: Ball { radius: NO_RADIUS, ..Ball::default() } }
+fn cuboid(min: Vec3, size: Vec3) -> Proxy {
+    let item = FilteredAabb { min, layers: 1, max: min + size, mask: 1 };
+    Proxy { item, ball: ProxySphere { radius: NO_RADIUS, ..ProxySphere::default() } }
 }
 
 fn unit(rng: &mut Rng) -> Vec3 {
@@ -39,7 +39,7 @@ fn keys_are_sorted_and_every_node_is_the_union_of_its_leaves() {
         [(1, 1), (5, 5), (256, 256), (257, 257), (300, 9000), (4097, 4097), (20_001, 20_001)]
     {
         let items: Vec<_> = (0..bodies)
-            .map(|_| Item { layers: rng.u32(1..), ..cuboid(unit(rng), unit(rng)).item })
+            .map(|_| FilteredAabb { layers: rng.u32(1..), ..cuboid(unit(rng), unit(rng)).item })
             .collect();
         let mut keys: Vec<_> = (0..leaves as u32)
             .map(|body| [rng.u32(..3), rng.u32(..3), rng.u32(..9), body])
@@ -53,16 +53,17 @@ fn keys_are_sorted_and_every_node_is_the_union_of_its_leaves() {
 
         keys.sort();
         assert!(read::<[u32; 4]>(tree.sorted_keys(), leaves) == keys, "{leaves}");
-        let nodes = read::<Item>(&tree.nodes, bodies / 3 + 40);
+        let nodes = read::<FilteredAabb>(&tree.nodes, bodies / 3 + 40);
         for height in (1..).take_while(|height| *height == 1 || 1 << (2 * height - 2) < leaves) {
             let start = (leaves - (leaves >> (2 * height - 2))) / 3 + 2 * height;
             for (node, keys) in nodes[start..].iter().zip(keys.chunks(1 << (2 * height))) {
-                let union = keys.iter().map(|key| items[key[3] as usize]).reduce(|a, b| Item {
-                    min: a.min.min(b.min),
-                    max: a.max.max(b.max),
-                    layers: a.layers | b.layers,
-                    mask: a.mask | b.mask,
-                });
+                let union =
+                    keys.iter().map(|key| items[key[3] as usize]).reduce(|a, b| FilteredAabb {
+                        min: a.min.min(b.min),
+                        max: a.max.max(b.max),
+                        layers: a.layers | b.layers,
+                        mask: a.mask | b.mask,
+                    });
                 assert_eq!(Some(*node), union, "height {height} over {leaves}");
             }
         }
@@ -97,7 +98,7 @@ fn keys_follow_a_hilbert_curve_at_any_scale() {
 
 struct Search {
     recorder: Recorder,
-    index: Index,
+    index: AccelerationStructure,
     output: Output,
     mirror: Mirror,
 }
@@ -105,12 +106,14 @@ struct Search {
 impl Search {
     fn new() -> Self {
         let mut recorder = Recorder::new(&GPU).unwrap();
-        let (index, output) =
-            (Index::new(&mut recorder).unwrap(), Output::new(&mut recorder).unwrap());
+        let (index, output) = (
+            AccelerationStructure::new(&mut recorder).unwrap(),
+            Output::new(&mut recorder).unwrap(),
+        );
         Self { recorder, index, output, mirror: Mirror::default() }
     }
 
-    fn run(&mut self, records: &[Record], capacity: u32) -> Header {
+    fn run(&mut self, records: &[Proxy], capacity: u32) -> Header {
         let params =
             Params { mutual: 1, capacity, limit: 1 << 25, ..Params::new(3, records.len()) };
         submit(&mut self.recorder, params, |recorder, encoder| {
@@ -129,19 +132,19 @@ fn changes_reach_their_places() {
     let mut records = vec![cuboid(Vec3::ZERO, Vec3::ZERO); 3000];
     for changes in [30_000, 1, 700, 1700, 0] {
         (0..changes).for_each(|_| {
-            records[rng.usize(..3000)] = Record {
-                ball: Ball { owner: rng.u32(..), ..Ball::default() },
+            records[rng.usize(..3000)] = Proxy {
+                ball: ProxySphere { owner: rng.u32(..), ..ProxySphere::default() },
                 ..cuboid(unit(rng) * 99.0, unit(rng))
             }
         });
         search.run(&records, 0);
         assert!(
-            read::<Item>(search.index.items.get().unwrap(), 3000)
+            read::<FilteredAabb>(search.index.items.get().unwrap(), 3000)
                 .into_iter()
                 .eq(records.iter().map(|record| record.item))
         );
         assert!(
-            read::<Ball>(search.index.balls.get().unwrap(), 3000)
+            read::<ProxySphere>(search.index.balls.get().unwrap(), 3000)
                 .into_iter()
                 .eq(records.iter().map(|record| record.ball))
         );
@@ -248,7 +251,7 @@ fn a_pass_that_the_driver_abandons_leaves_the_search_unfinished() {
 #[test]
 fn coincident_targets_do_not_make_every_agent_walk_them_all() {
     let (records, mut search) = (vec![cuboid(Vec3::ONE, Vec3::ZERO); 5000], Search::new());
-    let agents = [Vec3::ONE, Vec3::ZERO, Vec3::splat(2.0)].map(|position| AgentRecord {
+    let agents = [Vec3::ONE, Vec3::ZERO, Vec3::splat(2.0)].map(|position| AgentProxy {
         position,
         radius: 9.0,
         cone: ALL_ROUND,

@@ -8,9 +8,10 @@ use std::sync::LazyLock;
 use bytemuck::Pod;
 
 use super::recorder::{Pass, create};
-use super::{Binding, Gpu, Params, Recorder, Store};
+use super::{Binding, Gpu, GrowableBuffer, Params, Recorder};
 use crate::adapter::Adapter;
-use crate::{Result, Stage};
+use crate::error::Result;
+use crate::stats::Stage;
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| super::open_blocking(Adapter::Any).unwrap());
 
@@ -37,7 +38,7 @@ fn write<T: Pod>(to: &Binding, values: &[T]) {
 }
 
 fn filled<T: Pod>(recorder: &mut Recorder, values: &[T]) -> Binding {
-    let binding = recorder.fit::<T>(&mut Store::default(), "test", values.len()).unwrap();
+    let binding = recorder.fit::<T>(&mut GrowableBuffer::default(), "test", values.len()).unwrap();
     write(&binding, values);
     binding
 }

@@ -5,11 +5,11 @@ use std::mem::offset_of;
 use naga::back::{hlsl, msl};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
+use crate::bvh::FilteredAabb;
 use crate::gpu::kernels::Kernel;
 use crate::gpu::upload::Change;
 use crate::gpu::{Header, Params};
-use crate::records::{AgentRecord, Ball};
-use crate::tree::Item;
+use crate::proxy::{AgentProxy, ProxySphere};
 
 fn parse(kernel: Kernel) -> naga::Module {
     let source = kernel.source();
@@ -74,14 +74,14 @@ fn rust_and_wgsl_agree_on_layouts() {
             assert_eq!(offsets, [$(offset_of!($type, $($field).+) $(+ $more)?),*], $name);
         };
     }
-    check!(GridPairs "Item" Item: min, layers, max, mask);
-    check!(GridPairs "Packed" Item: min, max);
-    check!(GridPairs "Ball" Ball: center, center[8], owner, flags);
-    check!(Within "Agent" AgentRecord: position, radius, heading, cone, mask, excluded);
+    check!(GridPairs "Item" FilteredAabb: min, layers, max, mask);
+    check!(GridPairs "Packed" FilteredAabb: min, max);
+    check!(GridPairs "Ball" ProxySphere: center, center[8], owner, flags);
+    check!(Within "Agent" AgentProxy: position, radius, heading, cone, mask, excluded);
     check!(WriteHeader "JostleHeader" Header: count, status, needed, invalid, dispatch, serial, draw);
     assert_eq!(offset_of!(Header, dispatch) as u64, crate::embed::GpuPairs::DISPATCH_OFFSET);
     assert_eq!(offset_of!(Header, draw) as u64, crate::embed::GpuPairs::DRAW_OFFSET);
-    check!(ApplyChanges "Change" Change: record.item, record.ball, body);
+    check!(ApplyChanges "Change" Change: proxy.item, proxy.ball, body);
 
     let (size, members) = layout(Kernel::GridPairs, "Params");
     assert_eq!(size, Params::BYTES);

@@ -1,0 +1,153 @@
+//! The broad phase on either back end, for bodies that have been checked.
+
+use super::cpu::CpuPairs;
+use crate::backend::{Backend, Dispatcher, unique};
+use crate::error::{Error, ErrorKind, Result};
+use crate::gpu::Submission;
+use crate::proxy::Proxy;
+use crate::stats::{Stage, Stats};
+
+pub(crate) struct BroadPhaseDriver {
+    pub dispatcher: Dispatcher,
+    identity: u64,
+    cpu: CpuPairs,
+    /// The result of the search that was finished last, and the memory of earlier ones.
+    pairs: Vec<[u32; 2]>,
+    spare: Vec<Vec<[u32; 2]>>,
+    stats: Stats,
+}
+
+/// A search for pairs that has begun. It can be dropped at any time.
+#[derive(Debug)]
+#[must_use = "pass it to `finish`, `try_finish` or `finish_async`"]
+pub struct PendingPairs {
+    driver: u64,
+    state: State,
+    pairs: Vec<[u32; 2]>,
+    stats: Stats,
+}
+
+#[derive(Debug)]
+enum State {
+    Submitted { submission: Box<Submission>, epoch: u64 },
+    Found,
+    Collected,
+}
+
+impl BroadPhaseDriver {
+    pub(crate) fn new(backend: Backend, dim: usize) -> Result<Self> {
+        let dispatcher = Dispatcher::new(backend, dim)?;
+        Ok(Self {
+            dispatcher,
+            identity: unique(),
+            cpu: CpuPairs::default(),
+            pairs: Vec::new(),
+            spare: Vec::new(),
+            stats: Stats::default(),
+        })
+    }
+
+    pub(crate) fn pairs(&self) -> &[[u32; 2]] {
+        &self.pairs
+    }
+
+    pub(crate) fn stats(&self) -> &Stats {
+        &self.stats
+    }
+
+    pub(crate) fn begin(&mut self, proxies: &[Proxy], mut stats: Stats) -> Result<PendingPairs> {
+        let mut pairs = self.spare.pop().unwrap_or_else(|| std::mem::take(&mut self.pairs));
+        let state = stats.timed(Stage::Broad, |stats| self.start(proxies, &mut pairs, stats))?;
+        Ok(PendingPairs { driver: self.identity, state, pairs, stats })
+    }
+
+    pub(crate) fn began(&self, pending: &PendingPairs) -> bool {
+        pending.driver == self.identity
+    }
+
+    fn start(
+        &mut self,
+        proxies: &[Proxy],
+        pairs: &mut Vec<[u32; 2]>,
+        stats: &mut Stats,
+    ) -> Result<State> {
+        match self
+            .dispatcher
+            .launch(proxies.len(), |gpu_backend| gpu_backend.begin_pairs(proxies, stats))?
+        {
+            Some(submission) => Ok(State::Submitted {
+                submission: Box::new(submission),
+                epoch: self.dispatcher.epoch(),
+            }),
+            None => self
+                .cpu
+                .find(proxies, self.dispatcher.pair_limit(), pairs, stats)
+                .map(|()| State::Found),
+        }
+    }
+
+    /// Does all that can be done without waiting. Returns true once [`Self::pairs`] is the result.
+    pub(crate) fn advance(&mut self, pending: &mut PendingPairs) -> Result<bool> {
+        if !self.began(pending) {
+            let fault = "this search is of another broad phase: finish it where it began";
+            return Err(Error::new(ErrorKind::Stale, fault));
+        }
+        let PendingPairs { state, pairs, stats, .. } = pending;
+        *state = match std::mem::replace(state, State::Collected) {
+            State::Submitted { submission, epoch } => {
+                stats.timed(Stage::Broad, |stats| self.follow(submission, epoch, pairs, stats))?
+            }
+            State::Found => State::Found,
+            State::Collected => {
+                return Err(Error::new(
+                    ErrorKind::Stale,
+                    "this search has ended already: begin a new one",
+                ));
+            }
+        };
+        let found = matches!(state, State::Found);
+        if found {
+            let earlier = std::mem::replace(&mut self.pairs, std::mem::take(pairs));
+            self.spare.extend((earlier.capacity() > 0 && self.spare.len() < 4).then_some(earlier));
+            (self.stats, *state) = (*stats, State::Collected);
+        }
+        Ok(found)
+    }
+
+    fn follow(
+        &mut self,
+        mut submission: Box<Submission>,
+        epoch: u64,
+        pairs: &mut Vec<[u32; 2]>,
+        stats: &mut Stats,
+    ) -> Result<State> {
+        let whole = match epoch == self.dispatcher.epoch() {
+            true if !submission.is_ready() => Some(false),
+            true => self.dispatcher.collect(&mut submission, pairs, stats)?,
+            false => None,
+        };
+        match whole {
+            Some(true) => Ok(State::Found),
+            Some(false) => Ok(State::Submitted { submission, epoch }),
+            None => self.start(&submission.proxies(), pairs, stats),
+        }
+    }
+
+    pub(crate) fn finish(&mut self, pending: &mut PendingPairs) -> Result<()> {
+        while !self.advance(pending)? {
+            if let State::Submitted { submission, .. } = &pending.state {
+                pending.stats.timed(Stage::Broad, |_| submission.wait())?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn finish_async(&mut self, pending: &mut PendingPairs) -> Result<()> {
+        while !self.advance(pending)? {
+            if let State::Submitted { submission, .. } = &pending.state {
+                submission.ready().await;
+            }
+        }
+        Ok(())
+    }
+}

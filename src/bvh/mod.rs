@@ -1,0 +1,135 @@
+//! The CPU's one bounding volume hierarchy: it serves the broad phase, neighbours, scene queries
+//! and meshes.
+//!
+//! It is a packed Hilbert R-tree (Kamel and Faloutsos, 1993) eight children wide. Boxes are ordered
+//! along the curve and grouped by eights, level upon level, so there are no child pointers: node
+//! `i` of height `h` is lane `i % 8` of block `i / 8` in level `h`, and its children are block `i`
+//! of level `h - 1`. A node of height 0 is an item, and its index there is the item's *slot*.
+
+mod hilbert;
+mod node;
+mod order;
+mod pair_traversal;
+mod rebuild_heuristic;
+mod traversal;
+
+use node::Block;
+pub(crate) use node::{FilteredAabb, WIDTH, lanes};
+pub(crate) use order::along_curve;
+pub(crate) use pair_traversal::PairTraversal;
+pub(crate) use rebuild_heuristic::RebuildHeuristic;
+
+use crate::math::Aabb3;
+use crate::util::prefetch::prefetch;
+use crate::util::radix_sort::Sorter;
+use crate::util::threads;
+
+/// Leaf blocks that one thread fills at a time. A multiple of [`WIDTH`].
+const BLOCKS_PER_JOB: usize = 512;
+
+/// Items fetched in one tight loop, so that their cache misses overlap.
+const GATHERED: usize = 128;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Bvh {
+    /// Leaves first. The last level is one block, and an empty tree has no level.
+    levels: Vec<Vec<Block>>,
+    /// The caller's index of the item in each slot.
+    order: Vec<u32>,
+}
+
+impl Bvh {
+    pub(crate) fn from_boxes(boxes: &[Aabb3]) -> Self {
+        let mut tree = Self::default();
+        tree.rebuild(&mut Sorter::default(), boxes.len(), |index| {
+            Some(FilteredAabb::new(boxes[index]))
+        });
+        tree
+    }
+
+    /// Builds the tree anew, in its old memory, over the indices below `count` that have an item.
+    pub(crate) fn rebuild(
+        &mut self,
+        sorter: &mut Sorter,
+        count: usize,
+        item: impl Fn(usize) -> Option<FilteredAabb> + Sync,
+    ) {
+        self.reorder(sorter, count, |index| item(index).map(|item| item.center()));
+        self.fill(&mut Vec::new(), |index| (item(index).unwrap_or(FilteredAabb::NONE), ()));
+    }
+
+    /// Orders the indices below `count` that have a centre. [`Self::fill`] must follow.
+    pub(crate) fn reorder(
+        &mut self,
+        sorter: &mut Sorter,
+        count: usize,
+        center: impl Fn(usize) -> Option<glam::Vec3> + Sync,
+    ) {
+        along_curve(sorter, count, center, &mut self.order);
+    }
+
+    /// Sets every box from `fetch`, whose second result goes to `extras` by slot. It is called twice
+    /// for each item, so it should only read.
+    pub(crate) fn fill<T: Copy + Default + Send>(
+        &mut self,
+        extras: &mut Vec<T>,
+        fetch: impl Fn(usize) -> (FilteredAabb, T) + Sync,
+    ) {
+        self.resize();
+        extras.resize(self.order.len(), T::default());
+        let [leaves, parents, ..] = &mut self.levels[..] else { return };
+        let slots = BLOCKS_PER_JOB * WIDTH;
+        let blocks =
+            leaves.chunks_mut(BLOCKS_PER_JOB).zip(parents.chunks_mut(BLOCKS_PER_JOB / WIDTH));
+        let jobs = blocks.zip(self.order.chunks(slots).zip(extras.chunks_mut(slots)));
+        threads::for_each(jobs, |((leaves, parents), (order, extras))| {
+            let slots = order.chunks(GATHERED).zip(extras.chunks_mut(GATHERED));
+            let mut items = [FilteredAabb::NONE; GATHERED];
+            for (leaves, (order, extras)) in leaves.chunks_mut(GATHERED / WIDTH).zip(slots) {
+                prefetch(order, |index| fetch(index).0.min.x.to_bits());
+                for ((item, extra), &index) in items.iter_mut().zip(extras).zip(order) {
+                    (*item, *extra) = fetch(index as usize);
+                }
+                items[order.len()..].fill(FilteredAabb::NONE);
+                node::transpose(&items, leaves);
+            }
+            node::enclose(leaves, parents);
+        });
+        for height in 2..self.levels.len() {
+            let (below, above) = self.levels.split_at_mut(height);
+            node::enclose(&below[height - 1], &mut above[0]);
+        }
+    }
+
+    /// A tree with any item has at least two levels, so that `fill` always has parents to write.
+    fn resize(&mut self) {
+        let (mut nodes, mut height) = (self.order.len(), 0);
+        while nodes > 1 || (nodes == 1 && height < 2) {
+            nodes = nodes.div_ceil(WIDTH);
+            if self.levels.len() == height {
+                self.levels.push(Vec::new());
+            }
+            self.levels[height].resize(nodes, Block::EMPTY);
+            height += 1;
+        }
+        self.levels.truncate(height);
+    }
+
+    /// Replaces one item and refits its ancestors. The order ages, but every answer stays right.
+    pub(crate) fn update(&mut self, slot: usize, mut item: FilteredAabb) {
+        let mut node = slot;
+        for level in &mut self.levels {
+            let block = &mut level[node / WIDTH];
+            block.set(node % WIDTH, item);
+            (item, node) = (block.union(), node / WIDTH);
+        }
+    }
+
+    /// The caller's index of the item in each slot.
+    pub(crate) fn order(&self) -> &[u32] {
+        &self.order
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,194 @@
+//! Eight boxes side by side, and the SIMD tests on them.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8, u32x8};
+use glam::Vec3;
+
+use crate::math::Aabb3;
+
+pub(crate) const WIDTH: usize = 8;
+
+/// A box with its collision filter. In an inner node the filter is the OR of those below.
+///
+/// The shaders read the same layout.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct FilteredAabb {
+    pub min: Vec3,
+    pub layers: u32,
+    pub max: Vec3,
+    pub mask: u32,
+}
+
+impl FilteredAabb {
+    /// Meets nothing, and leaves a union as it was.
+    pub(crate) const NONE: Self =
+        Self { min: Vec3::INFINITY, layers: 0, max: Vec3::NEG_INFINITY, mask: 0 };
+
+    #[inline]
+    pub(crate) fn new(aabb: Aabb3) -> Self {
+        Self { min: aabb.min(), layers: u32::MAX, max: aabb.max(), mask: u32::MAX }
+    }
+
+    #[inline]
+    pub(crate) fn center(&self) -> Vec3 {
+        self.min * 0.5 + self.max * 0.5
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(64))]
+pub(super) struct Block {
+    min: [[f32; WIDTH]; 3],
+    max: [[f32; WIDTH]; 3],
+    layers: [u32; WIDTH],
+    mask: [u32; WIDTH],
+}
+
+impl Block {
+    pub(super) const EMPTY: Self = Self {
+        min: [[f32::INFINITY; WIDTH]; 3],
+        max: [[f32::NEG_INFINITY; WIDTH]; 3],
+        layers: [0; WIDTH],
+        mask: [0; WIDTH],
+    };
+
+    #[inline(always)]
+    pub(super) fn get(&self, lane: usize) -> FilteredAabb {
+        let corner =
+            |axes: &[[f32; WIDTH]; 3]| Vec3::new(axes[0][lane], axes[1][lane], axes[2][lane]);
+        FilteredAabb {
+            min: corner(&self.min),
+            layers: self.layers[lane],
+            max: corner(&self.max),
+            mask: self.mask[lane],
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn set(&mut self, lane: usize, item: FilteredAabb) {
+        for axis in 0..3 {
+            self.min[axis][lane] = item.min[axis];
+            self.max[axis][lane] = item.max[axis];
+        }
+        self.layers[lane] = item.layers;
+        self.mask[lane] = item.mask;
+    }
+
+    pub(super) fn union(&self) -> FilteredAabb {
+        dispatch!(crate::util::simd::level(), simd => self.union_with(simd))
+    }
+
+    #[inline(always)]
+    fn union_with<S: Simd>(&self, simd: S) -> FilteredAabb {
+        let mut item = FilteredAabb::NONE;
+        for axis in 0..3 {
+            item.min[axis] = f32x8::load_array(simd, self.min[axis]).reduce_min();
+            item.max[axis] = f32x8::load_array(simd, self.max[axis]).reduce_max();
+        }
+        for lane in 0..WIDTH {
+            item.layers |= self.layers[lane];
+            item.mask |= self.mask[lane];
+        }
+        item
+    }
+
+    /// A bit for each lane whose box touches `probe`'s and whose filter agrees with it.
+    #[inline(always)]
+    pub(super) fn meets<S: Simd>(&self, simd: S, probe: &FilteredAabb) -> u32 {
+        let refused = (u32x8::load_array(simd, self.layers) & probe.mask).simd_eq(0)
+            | (u32x8::load_array(simd, self.mask) & probe.layers).simd_eq(0);
+        let mut hit = !refused;
+        for axis in 0..3 {
+            hit &= f32x8::load_array(simd, self.min[axis]).simd_le(probe.max[axis])
+                & f32x8::load_array(simd, self.max[axis]).simd_ge(probe.min[axis]);
+        }
+        hit.to_bitmask() as u32
+    }
+
+    /// A bit for each lane with a layer in `mask`. Empty lanes have none.
+    #[inline(always)]
+    pub(super) fn on_layers<S: Simd>(&self, simd: S, mask: u32) -> u32 {
+        (u32x8::load_array(simd, self.layers) & mask).simd_ne(0).to_bitmask() as u32
+    }
+
+    /// A length in proportion to the sum of each box's sides, which is finite and above 0.
+    #[inline]
+    pub(super) fn perimeters(&self) -> [f32; WIDTH] {
+        std::array::from_fn(|lane| {
+            let side = |axis: usize| self.max[axis][lane] * 0.125 - self.min[axis][lane] * 0.125;
+            let perimeter = side(0) + side(1) + side(2);
+            if perimeter > f32::MIN_POSITIVE { perimeter } else { f32::MIN_POSITIVE }
+        })
+    }
+
+    /// A bit for each lane whose box has no size.
+    #[inline(always)]
+    pub(super) fn points<S: Simd>(&self, simd: S) -> u32 {
+        let mut points = u32::MAX;
+        for axis in 0..3 {
+            let max = f32x8::load_array(simd, self.max[axis]);
+            points &= f32x8::load_array(simd, self.min[axis]).simd_eq(max).to_bitmask() as u32;
+        }
+        points
+    }
+
+    /// Along one axis, the interval of shifts of `probe` at which it overlaps each lane.
+    #[inline(always)]
+    pub(super) fn shifts<S: Simd>(
+        &self,
+        simd: S,
+        probe: &FilteredAabb,
+        axis: usize,
+    ) -> (f32x8<S>, f32x8<S>) {
+        (
+            f32x8::load_array(simd, self.min[axis]) - probe.max[axis],
+            f32x8::load_array(simd, self.max[axis]) - probe.min[axis],
+        )
+    }
+}
+
+/// Fills each block with eight of `items`.
+pub(super) fn transpose(items: &[FilteredAabb], blocks: &mut [Block]) {
+    let (rows, _) = bytemuck::cast_slice::<FilteredAabb, [u32; WIDTH]>(items).as_chunks::<WIDTH>();
+    dispatch!(crate::util::simd::level(), simd => {
+        for (block, rows) in blocks.iter_mut().zip(rows) {
+            let mut words = [u32x8::splat(simd, 0); WIDTH];
+            (0..WIDTH).for_each(|row| words[row] = u32x8::load_array(simd, rows[row]));
+            // Three perfect shuffles transpose eight rows of eight.
+            for _ in 0..3 {
+                let before = words;
+                for row in 0..WIDTH / 2 {
+                    (words[2 * row], words[2 * row + 1]) = before[row].interleave(before[row + WIDTH / 2]);
+                }
+            }
+            for axis in 0..3 {
+                block.min[axis] = bytemuck::cast(words[axis].to_array());
+                block.max[axis] = bytemuck::cast(words[4 + axis].to_array());
+            }
+            (block.layers, block.mask) = (words[3].to_array(), words[7].to_array());
+        }
+    });
+}
+
+/// Makes each lane of `parents` the union of one block of `children`.
+pub(super) fn enclose(children: &[Block], parents: &mut [Block]) {
+    dispatch!(crate::util::simd::level(), simd => {
+        for (parent, children) in parents.iter_mut().zip(children.chunks(WIDTH)) {
+            for lane in 0..WIDTH {
+                parent.set(lane, if lane < children.len() { children[lane].union_with(simd) } else { FilteredAabb::NONE });
+            }
+        }
+    });
+}
+
+/// The indices of the set bits, lowest first.
+#[inline(always)]
+pub(crate) fn lanes(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % WIDTH);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}

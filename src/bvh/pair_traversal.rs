@@ -1,0 +1,160 @@
+//! All overlapping pairs between two trees, or within one.
+//!
+//! Pairs of nodes descend together in batches, one side a level at a time. Opening a node is one
+//! SIMD test and one unconditional store, so the descent has no branch to mispredict.
+
+use std::ops::{ControlFlow, Range};
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x8};
+
+use super::Bvh;
+use super::node::{Block, WIDTH};
+use crate::util::scratch::{self, Slot};
+
+/// Pairs opened at a time. Their children still fit the first-level cache.
+const BATCH: usize = 128;
+/// The height of the nodes that a descent starts from, if both trees are that tall.
+const SEED_HEIGHT: usize = 2;
+
+/// For each set of lanes, their indices packed to the front.
+static PACKED: [[u32; WIDTH]; 256] = {
+    let mut table = [[0; WIDTH]; 256];
+    let mut index = 0;
+    while index < 256 * WIDTH {
+        let (bits, lane) = (index / WIDTH, index % WIDTH);
+        if bits >> lane & 1 == 1 {
+            table[bits][(bits & ((1 << lane) - 1)).count_ones() as usize] = lane as u32;
+        }
+        index += 1;
+    }
+    table
+};
+
+#[derive(Clone)]
+struct Batch {
+    kept: [u32; (BATCH + 1) * WIDTH],
+    opened: [u32; (BATCH + 1) * WIDTH],
+}
+
+type Sink<'a> = dyn FnMut(&[u32], &[u32]) -> ControlFlow<()> + 'a;
+
+/// One descent between two trees.
+pub(crate) struct PairTraversal<'a> {
+    first: &'a Bvh,
+    second: &'a Bvh,
+    /// Both trees are the same one, so that each pair is wanted once.
+    reflexive: bool,
+    level: Level,
+}
+
+thread_local! {
+    static BATCHES: Slot<Vec<Batch>> = const { Slot::new(None) };
+}
+
+impl<'a> PairTraversal<'a> {
+    /// Ranges given to [`Self::run`] start at a multiple of this.
+    pub(crate) const ALIGNMENT: usize = WIDTH.pow(SEED_HEIGHT as u32);
+
+    pub(crate) fn new(first: &'a Bvh, second: &'a Bvh) -> Self {
+        Self {
+            first,
+            second,
+            reflexive: std::ptr::eq(first, second),
+            level: crate::util::simd::level(),
+        }
+    }
+
+    /// Passes `sink` the pairs whose first item is in `slots`, as two lists of slots.
+    pub(crate) fn run(
+        &self,
+        slots: Range<usize>,
+        mut sink: impl FnMut(&[u32], &[u32]) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        if slots.is_empty() || self.second.levels.is_empty() {
+            return ControlFlow::Continue(());
+        }
+        let shorter = self.first.levels.len().min(self.second.levels.len());
+        let heights = [SEED_HEIGHT.min(shorter - 1), self.second.levels.len()];
+        let span = WIDTH.pow(heights[0] as u32);
+        scratch::with(&BATCHES, |batches| {
+            if batches.len() < heights[0] + heights[1] {
+                batches.resize(heights[0] + heights[1], Batch { kept: [0; _], opened: [0; _] });
+            }
+            let end = slots.end.div_ceil(span);
+            (slots.start / span..end).step_by(BATCH).try_for_each(|start| {
+                let seeds: [u32; BATCH] = std::array::from_fn(|offset| (start + offset) as u32);
+                let count = BATCH.min(end - start);
+                self.descend(heights, [&seeds[..count], &[0; BATCH][..count]], batches, &mut sink)
+            })
+        })
+    }
+
+    fn descend(
+        &self,
+        heights: [usize; 2],
+        nodes: [&[u32]; 2],
+        batches: &mut [Batch],
+        sink: &mut Sink<'_>,
+    ) -> ControlFlow<()> {
+        let [a, b] = heights;
+        let [batch, deeper @ ..] = &mut batches[..a + b] else { return sink(nodes[0], nodes[1]) };
+        let (first, second) = (&self.first.levels, &self.second.levels);
+        for (firsts, seconds) in nodes[0].chunks(BATCH).zip(nodes[1].chunks(BATCH)) {
+            if b > a {
+                let (probes, blocks) = (&first[a], &second[b - 1]);
+                let count = if self.reflexive {
+                    // Only nodes that hold a slot after the probe's first one can pair with it.
+                    let (shift, past_itself) = (3 * (b - 1 - a), u32::from(b == 1));
+                    let least = |probe: u32| (probe >> shift) + past_itself;
+                    dispatch!(self.level, simd => open(simd, probes, blocks, firsts, seconds, least, batch))
+                } else {
+                    dispatch!(self.level, simd => open(simd, probes, blocks, firsts, seconds, |_| 0, batch))
+                };
+                self.descend(
+                    [a, b - 1],
+                    [&batch.kept[..count], &batch.opened[..count]],
+                    deeper,
+                    sink,
+                )?;
+            } else {
+                let (probes, blocks) = (&second[b], &first[a - 1]);
+                let count = dispatch!(self.level, simd => open(simd, probes, blocks, seconds, firsts, |_| 0, batch));
+                self.descend(
+                    [a - 1, b],
+                    [&batch.opened[..count], &batch.kept[..count]],
+                    deeper,
+                    sink,
+                )?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+/// Tests each node of `kept` against the children, from `least` on, of its partner in `opened`.
+#[inline(always)]
+fn open<S: Simd>(
+    simd: S,
+    probes: &[Block],
+    blocks: &[Block],
+    kept: &[u32],
+    opened: &[u32],
+    least: impl Fn(u32) -> u32,
+    out: &mut Batch,
+) -> usize {
+    let mut count = 0;
+    for (&probe, &parent) in kept.iter().zip(opened) {
+        let item = probes[probe as usize / WIDTH].get(probe as usize % WIDTH);
+        let first_child = parent * WIDTH as u32;
+        let skipped = least(probe).saturating_sub(first_child).min(WIDTH as u32);
+        let hits = (blocks[parent as usize].meets(simd, &item) & u32::MAX << skipped) as u8;
+        // Never wraps: it only shows the compiler that the stores are in range.
+        let at = count % (BATCH * WIDTH);
+        u32x8::splat(simd, probe).store_slice(&mut out.kept[at..at + WIDTH]);
+        (u32x8::load_array(simd, PACKED[usize::from(hits)]) + first_child)
+            .store_slice(&mut out.opened[at..at + WIDTH]);
+        count += hits.count_ones() as usize;
+    }
+    count
+}

@@ -1,0 +1,52 @@
+//! Says how long a tree's order is worth keeping while its items move.
+//!
+//! The work that a node causes goes with its volume, so the measure is how far volumes have strayed
+//! from those that the last sort gave. Shrinking counts too: a scene that is gathered into a small
+//! space and shuffled there has small nodes, and they all overlap.
+
+use super::Bvh;
+use super::node::WIDTH;
+
+/// The mean change of volume at which the next search sorts anew, and at which this one does.
+const WORN: f32 = 1.3;
+const RUINED: f32 = 2.0;
+/// Searches that sort without trying the old order, once that was ruined.
+const PAUSE: u32 = 8;
+
+#[derive(Default)]
+pub(crate) struct RebuildHeuristic {
+    /// The girth of every inner node after the last sort, level by level.
+    fresh: Vec<[f32; WIDTH]>,
+    /// How many more sorts are due.
+    sorts_due: u32,
+}
+
+impl RebuildHeuristic {
+    pub(crate) fn is_sort_due(&self) -> bool {
+        self.sorts_due > 0
+    }
+
+    /// Takes note of a tree that has just been sorted and filled.
+    pub(crate) fn renew(&mut self, tree: &Bvh) {
+        self.sorts_due = self.sorts_due.saturating_sub(1);
+        self.fresh.clear();
+        self.fresh.extend(tree.levels.iter().skip(1).flatten().map(|block| block.perimeters()));
+    }
+
+    /// Whether the tree, filled again in its old order, is fit to search.
+    pub(crate) fn allows(&mut self, tree: &Bvh) -> bool {
+        let (mut fresh, mut worst) = (self.fresh.iter(), 1.0_f32);
+        for (below, level) in tree.levels.iter().zip(tree.levels.iter().skip(1)) {
+            let mut excess = [0.0; WIDTH];
+            for (block, fresh) in level.iter().zip(&mut fresh) {
+                for ((excess, now), &then) in excess.iter_mut().zip(block.perimeters()).zip(fresh) {
+                    let ratio = if now > then { now / then } else { then / now };
+                    *excess += ratio * ratio * ratio - 1.0;
+                }
+            }
+            worst = worst.max(1.0 + excess.iter().sum::<f32>() / below.len() as f32);
+        }
+        self.sorts_due = if worst > RUINED { PAUSE } else { u32::from(worst > WORN) };
+        worst <= RUINED
+    }
+}

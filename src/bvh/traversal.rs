@@ -1,0 +1,208 @@
+//! One probe's walk through the tree. Every test errs on the side of a visit.
+
+use std::ops::ControlFlow;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x8};
+use glam::Vec3;
+
+use super::Bvh;
+use super::node::{Block, FilteredAabb, WIDTH, lanes};
+use crate::math::Aabb3;
+
+/// Seven waiting siblings on each of the eleven levels that 2³² items need.
+const STACK: usize = 80;
+/// Covers the rounding of the few operations that give a distance or a time.
+const SHORTEN: f32 = 1.0 - 8.0 * f32::EPSILON;
+
+impl Bvh {
+    /// Visits the index of every item that touches `probe` and agrees with its filter.
+    pub(crate) fn meeting(
+        &self,
+        probe: FilteredAabb,
+        mut visit: impl FnMut(u32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let visit = |slot: usize| if visit(self.order[slot]).is_break() { -1.0 } else { 0.0 };
+        let limit = dispatch!(crate::util::simd::level(), simd => self.best_first(
+            0,
+            0.0,
+            #[inline(always)]
+            |block, _, _| (block.meets(simd, &probe), [0.0; WIDTH]),
+            visit,
+        ));
+        if limit < 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    /// Lists the leaf blocks that hold an item that may meet `probe`.
+    #[inline(always)]
+    pub(crate) fn leaves_meeting<S: Simd>(
+        &self,
+        simd: S,
+        probe: &FilteredAabb,
+        leaves: &mut Vec<u32>,
+    ) {
+        leaves.clear();
+        let visit = |leaf| {
+            leaves.push(leaf as u32);
+            0.0
+        };
+        self.best_first(
+            1,
+            0.0,
+            #[inline(always)]
+            |block, _, _| (block.meets(simd, probe), [0.0; WIDTH]),
+            visit,
+        );
+    }
+
+    /// Visits items within `max_distance` of `aabb`, nearer ones early. `visit` returns the new
+    /// limit, and a negative one ends the walk.
+    pub(crate) fn nearest(
+        &self,
+        aabb: Aabb3,
+        max_distance: f32,
+        mut visit: impl FnMut(u32) -> f32,
+    ) {
+        self.nearest_slots(aabb, u32::MAX, max_distance, |slot| visit(self.order[slot]));
+    }
+
+    /// As [`Self::nearest`], for the slots of items with a layer in `mask`.
+    pub(crate) fn nearest_slots(
+        &self,
+        aabb: Aabb3,
+        mask: u32,
+        max_distance: f32,
+        visit: impl FnMut(usize) -> f32,
+    ) {
+        let probe = FilteredAabb { mask, ..FilteredAabb::new(aabb) };
+        dispatch!(crate::util::simd::level(), simd => self.nearest_nodes(simd, 0, &probe, max_distance, None::<fn(_, _) -> _>, visit));
+    }
+
+    /// As [`Self::nearest_slots`], for the nodes of a height: slots at 0, and leaf blocks at 1.
+    ///
+    /// A node whose items are all one point is left out if `loses` says so of the square of its
+    /// distance and its lowest index.
+    #[inline(always)]
+    pub(crate) fn nearest_nodes<S: Simd>(
+        &self,
+        simd: S,
+        height: u32,
+        probe: &FilteredAabb,
+        max_distance: f32,
+        loses: Option<impl Fn(f32, u32) -> bool>,
+        visit: impl FnMut(usize) -> f32,
+    ) {
+        self.best_first(
+            height,
+            max_distance,
+            #[inline(always)]
+            |block, (height, node), limit| {
+                let mut squared = f32x8::splat(simd, 0.0);
+                for axis in 0..3 {
+                    let (low, high) = block.shifts(simd, probe, axis);
+                    let gap = low.max(-high).max(0.0);
+                    squared += gap * gap;
+                }
+                let distance = squared.min(f32::MAX).sqrt() * SHORTEN;
+                let near = distance.simd_le(limit).to_bitmask() as u32;
+                let mut hits = near & block.on_layers(simd, probe.mask);
+                if let Some(loses) = &loses {
+                    for lane in lanes(hits & block.points(simd)) {
+                        // The sort is stable, so items in one place are in order of index.
+                        let first = (node * WIDTH + lane) * WIDTH.pow(height - 1);
+                        hits ^= u32::from(loses(squared[lane], self.order[first])) << lane;
+                    }
+                }
+                (hits, distance.to_array())
+            },
+            visit,
+        );
+    }
+
+    /// Visits items that `start + t * motion` touches for a `t` in `0..=max_t`, earlier ones early.
+    /// `visit` returns the new `max_t`, and a negative one ends the walk.
+    pub(crate) fn along(
+        &self,
+        start: Aabb3,
+        motion: Vec3,
+        max_t: f32,
+        mut visit: impl FnMut(u32) -> f32,
+    ) {
+        self.slots_along(start, motion, u32::MAX, max_t, |slot| visit(self.order[slot]));
+    }
+
+    /// As [`Self::along`], for the slots of items with a layer in `mask`.
+    pub(crate) fn slots_along(
+        &self,
+        start: Aabb3,
+        motion: Vec3,
+        mask: u32,
+        max_t: f32,
+        visit: impl FnMut(usize) -> f32,
+    ) {
+        let (probe, inverse) = (FilteredAabb::new(start), motion.recip());
+        dispatch!(crate::util::simd::level(), simd => self.best_first(
+            0,
+            max_t,
+            #[inline(always)]
+            |block, _, limit| {
+                let (mut enters, mut leaves) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, limit));
+                let mut hits = block.on_layers(simd, mask);
+                for axis in 0..3 {
+                    let (low, high) = block.shifts(simd, &probe, axis);
+                    if inverse[axis].is_finite() {
+                        let (low, high) = (low * inverse[axis], high * inverse[axis]);
+                        (enters, leaves) = (enters.max(low.min(high)), leaves.min(low.max(high)));
+                    } else {
+                        hits &= (low.simd_le(0.0) & high.simd_ge(0.0)).to_bitmask() as u32;
+                    }
+                }
+                enters *= SHORTEN;
+                (hits & enters.simd_le(leaves).to_bitmask() as u32, enters.to_array())
+            },
+            visit,
+        ));
+    }
+
+    /// Depth first, the child of least cost first, past every node that costs more than the limit.
+    /// Visits the nodes of height `floor`, and returns the last limit. `test` gets the children of
+    /// a node, its height and index, and the limit. Of children that tie, the first goes first.
+    #[inline(always)]
+    fn best_first(
+        &self,
+        floor: u32,
+        mut limit: f32,
+        test: impl Fn(&Block, (u32, usize), f32) -> (u32, [f32; WIDTH]),
+        mut visit: impl FnMut(usize) -> f32,
+    ) -> f32 {
+        let mut stack = [(0.0, 0, 0); STACK];
+        stack[0] = (0.0, self.levels.len() as u32, 0);
+        let mut waiting = usize::from(!self.levels.is_empty());
+        while waiting > 0 && limit >= 0.0 {
+            waiting -= 1;
+            let (cost, height, node) = stack[waiting];
+            if cost > limit {
+                continue;
+            }
+            if height == floor {
+                limit = visit(node as usize);
+                continue;
+            }
+            let children = &self.levels[height as usize - 1][node as usize];
+            let (mut hits, costs) = test(children, (height, node as usize), limit);
+            let siblings = waiting;
+            while let Some(lane) = hits.checked_ilog2() {
+                hits ^= 1 << lane;
+                let lane = lane as usize % WIDTH;
+                let mut place = waiting;
+                while place > siblings && stack[place - 1].0 < costs[lane] {
+                    stack[place] = stack[place - 1];
+                    place -= 1;
+                }
+                stack[place] = (costs[lane], height - 1, node * WIDTH as u32 + lane as u32);
+                waiting += 1;
+            }
+        }
+        limit
+    }
+}

@@ -1,0 +1,42 @@
+//! The spheres around and inside a shape.
+
+use glam::DVec3;
+
+use super::DAabb;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BoundingRadii {
+    /// The middle of the bounding sphere.
+    pub center: DVec3,
+    /// The radius of the bounding sphere.
+    pub size: f64,
+    /// The greatest distance from the shape's origin.
+    pub reach: f64,
+    /// The radius of a sphere about the origin that is inside the shape, or minus infinity.
+    pub inner: f64,
+}
+
+impl BoundingRadii {
+    pub const UNBOUNDED: Self = Self::centered(f64::INFINITY, f64::NEG_INFINITY);
+
+    pub const fn centered(reach: f64, inner: f64) -> Self {
+        Self { center: DVec3::ZERO, size: reach, reach, inner }
+    }
+
+    /// Around `balls`, each a centre and a radius: about their box's middle or about the origin,
+    /// whichever is smaller.
+    #[inline]
+    pub fn of_balls(balls: impl Iterator<Item = (DVec3, f64)> + Clone) -> Self {
+        let grow = |aabb: DAabb, (p, r)| aabb.union(DAabb::around(p, DVec3::splat(r)));
+        let center = balls.clone().fold(DAabb::EMPTY, grow).center();
+        let from = |o: DVec3| balls.clone().map(|(p, r)| p.distance(o) + r).fold(0.0, f64::max);
+        let (size, about_origin) =
+            (from(center), Self::centered(from(DVec3::ZERO), -f64::INFINITY));
+        if size < about_origin.size { Self { center, size, ..about_origin } } else { about_origin }
+    }
+
+    #[inline]
+    pub fn of_points(points: impl Iterator<Item = DVec3> + Clone) -> Self {
+        Self::of_balls(points.map(|point| (point, 0.0)))
+    }
+}

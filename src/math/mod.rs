@@ -1,0 +1,28 @@
+//! Vectors, poses, bounding volumes, convex hulls and tolerances.
+
+mod bounding_radii;
+mod daabb;
+mod fit;
+mod hull_2d;
+mod hull_3d;
+mod isometry;
+mod obb;
+mod pose;
+pub(crate) mod predicates;
+mod scalar;
+pub(crate) mod tolerance;
+pub(crate) mod trig;
+mod vector;
+mod volumes;
+
+pub(crate) use bounding_radii::BoundingRadii;
+pub(crate) use daabb::DAabb;
+pub(crate) use hull_2d::hull_2d;
+pub(crate) use hull_3d::{Hull, hull_3d};
+pub(crate) use isometry::Isometry;
+pub use obb::{Obb, Obb2, Obb3};
+pub use pose::{Pose, Pose2, Pose3};
+pub(crate) use scalar::{higher, signed_square};
+pub use vector::Vector;
+pub(crate) use vector::{MAX_LENGTH, check_length, check_point, round, round_up, widen};
+pub use volumes::{Aabb, Aabb2, Aabb3, Sphere, Sphere2, Sphere3};

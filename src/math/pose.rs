@@ -1,0 +1,114 @@
+//! Where a shape stands, in either dimension.
+
+use std::fmt::Debug;
+
+use glam::{DQuat, DVec3, Vec2, Vec3, Vec4};
+
+use super::vector::{Vector, check_point, sealed};
+use crate::error::{Error, Result};
+
+/// Where a shape stands and how it is turned. A bare vector converts into an unrotated pose.
+///
+/// A pose is checked where it is used. A quaternion need not have unit length.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Pose<V: Vector> {
+    position: V,
+    turn: sealed::PackedRotation,
+}
+
+/// A [`Pose`] in 2D.
+pub type Pose2 = Pose<Vec2>;
+/// A [`Pose`] in 3D.
+pub type Pose3 = Pose<Vec3>;
+
+impl<V: Vector> Pose<V> {
+    /// A pose that rotates a shape about its origin, then moves it to `position`.
+    #[inline]
+    pub fn new(position: V, rotation: V::Rotation) -> Self {
+        Self { position, turn: V::pack(rotation) }
+    }
+
+    /// The place of the shape's origin.
+    #[inline]
+    pub fn position(&self) -> V {
+        self.position
+    }
+
+    /// The rotation, as it was given.
+    #[inline]
+    pub fn rotation(&self) -> V::Rotation {
+        V::unpack(self.turn)
+    }
+
+    /// The same rotation at another position.
+    #[inline]
+    #[must_use]
+    pub fn with_position(self, position: V) -> Self {
+        Self { position, ..self }
+    }
+
+    /// The same position with another rotation.
+    #[inline]
+    #[must_use]
+    pub fn with_rotation(self, rotation: V::Rotation) -> Self {
+        Self::new(self.position, rotation)
+    }
+
+    /// A quaternion of any length, or in 2D (cosine, sine, angle, 0).
+    #[inline]
+    pub(crate) fn turn(&self) -> [f32; 4] {
+        self.turn.0
+    }
+
+    /// The pose nearest to a rotation in space, which in 2D is about z.
+    pub(crate) fn from_quat(position: V, rotation: DQuat) -> Self {
+        let turn = match V::DIM {
+            2 => Vec2::pack((2.0 * libm::atan2(rotation.z, rotation.w)) as f32),
+            _ => Vec3::pack(rotation.as_quat()),
+        };
+        Self { position, turn }
+    }
+
+    /// The rotation of a checked pose as a unit quaternion, which in 2D is about z.
+    pub(crate) fn quat(&self) -> DQuat {
+        let turn = self.turn().map(f64::from);
+        match V::DIM {
+            2 => crate::math::trig::rotation(DVec3::Z, libm::atan2(turn[1], turn[0])),
+            _ => DQuat::from_array(turn).normalize(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn check(&self) -> Result<()> {
+        check_point("position", self.position)?;
+        let turn = Vec4::from_array(self.turn());
+        if turn.is_finite() && turn != Vec4::ZERO {
+            return Ok(());
+        }
+        let remedy =
+            if V::DIM == 2 { "use a finite angle" } else { "use a finite, non-zero quaternion" };
+        Err(Error::invalid("rotation", self.rotation(), remedy))
+    }
+}
+
+impl<V: Vector> Default for Pose<V> {
+    fn default() -> Self {
+        V::default().into()
+    }
+}
+
+impl<V: Vector> From<V> for Pose<V> {
+    #[inline]
+    fn from(position: V) -> Self {
+        Self::new(position, V::Rotation::default())
+    }
+}
+
+impl<V: Vector> Debug for Pose<V> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Pose")
+            .field("position", &self.position)
+            .field("rotation", &self.rotation())
+            .finish()
+    }
+}

@@ -1,0 +1,17 @@
+//! Comparisons that spare a hot loop a branch or a square root.
+
+use std::hint::select_unpredictable;
+
+/// The entry with the higher score, with no branch. A tie or a NaN keeps `best`.
+#[inline(always)]
+pub(crate) fn higher<T>(best: (f64, T), next: (f64, T)) -> (f64, T) {
+    let wins = next.0 > best.0;
+    // Chosen apart from its entry, the score compiles to one maximum instruction.
+    (if wins { next.0 } else { best.0 }, select_unpredictable(wins, next.1, best.1))
+}
+
+/// A square that keeps the order of signed lengths, so that they compare with no root.
+#[inline(always)]
+pub(crate) fn signed_square(length: f64) -> f64 {
+    length * length.abs()
+}

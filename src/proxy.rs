@@ -1,0 +1,92 @@
+//! Bodies and agents as both back ends read them. The shaders declare the same layouts and tests.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use crate::bvh::FilteredAabb;
+
+/// A sphere this large is not tested, as its square would overflow.
+pub(crate) const NO_RADIUS: f32 = 1e18;
+/// More than the rounding of the sphere test, so that spheres that touch always pass.
+const SPHERE_SLACK: f32 = 1.000_001;
+
+/// One body of the broad phase. With no layer or no mask it pairs with nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Proxy {
+    pub item: FilteredAabb,
+    pub ball: ProxySphere,
+}
+
+impl Proxy {
+    #[inline]
+    pub(crate) fn can_pair(&self) -> bool {
+        self.item.layers != 0 && self.item.mask != 0
+    }
+
+    #[inline]
+    pub(crate) fn is_static(&self) -> bool {
+        self.ball.flags & ProxySphere::STATIC != 0
+    }
+
+    /// Equality of bits, which is quicker than that of floats.
+    #[inline]
+    pub(crate) fn same(&self, other: &Self) -> bool {
+        bytemuck::bytes_of(self) == bytemuck::bytes_of(other)
+    }
+}
+
+/// What is tested once two boxes meet.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct ProxySphere {
+    pub center: Vec3,
+    pub radius: f32,
+    pub owner: u32,
+    pub flags: u32,
+}
+
+impl ProxySphere {
+    pub(crate) const STATIC: u32 = 1;
+    pub(crate) const OWNED: u32 = 2;
+
+    /// Whether both are static, or parts of one owner.
+    #[inline(always)]
+    pub(crate) fn related(&self, other: &Self) -> bool {
+        let shared =
+            if self.owner == other.owner { Self::STATIC | Self::OWNED } else { Self::STATIC };
+        self.flags & other.flags & shared != 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        let reach = self.radius + other.radius;
+        let touching = self.center.distance_squared(other.center) <= reach * reach * SPHERE_SLACK;
+        !self.related(other) & (touching | (reach >= NO_RADIUS))
+    }
+}
+
+/// One query of a neighbour search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct AgentProxy {
+    pub position: Vec3,
+    pub radius: f32,
+    /// Scaled by a power of two to about unit size.
+    pub heading: Vec3,
+    /// See [`cone_of`].
+    pub cone: f32,
+    pub mask: u32,
+    pub excluded: u32,
+    /// As it was given, for checking. With `padding` it fills the 48 bytes that the shaders step by.
+    pub field_of_view: f32,
+    pub padding: u32,
+}
+
+pub(crate) const ALL_ROUND: f32 = -2.0;
+
+/// The cosine of half a field of view times its own magnitude, which can be tested with no root.
+pub(crate) fn cone_of(field_of_view: f32) -> f32 {
+    let cosine = libm::cosf(field_of_view / 2.0);
+    if field_of_view >= std::f32::consts::TAU { ALL_ROUND } else { cosine * cosine.abs() }
+}

@@ -1,0 +1,64 @@
+//! Rigid motion at a constant velocity and spin.
+
+use glam::{DMat3, DQuat, DVec3};
+
+use crate::math::{Isometry, trig};
+
+/// A body's path. It turns about its own origin.
+#[derive(Clone, Copy)]
+pub(crate) struct Motion {
+    pub start: Isometry,
+    pub velocity: DVec3,
+    /// The axis of rotation times the angle turned in unit time.
+    pub spin: DVec3,
+}
+
+impl Motion {
+    pub fn straight(start: Isometry, velocity: DVec3) -> Self {
+        Self { start, velocity, spin: DVec3::ZERO }
+    }
+
+    /// The spin that takes one rotation to another in unit time, by the shortest arc.
+    pub fn spin_between(from: DQuat, to: DQuat) -> DVec3 {
+        let turn = to * from.conjugate();
+        let angle = 2.0 * libm::atan2(turn.xyz().length(), turn.w.abs());
+        turn.xyz().normalize_or_zero() * angle.copysign(turn.w)
+    }
+
+    #[inline]
+    pub fn at(&self, time: f64) -> Isometry {
+        let position = self.start.position + self.velocity * time;
+        if self.spin == DVec3::ZERO {
+            return Isometry { position, ..self.start };
+        }
+        let (axis, rate) = self.spin.normalize_and_length();
+        let turn = DMat3::from_quat(trig::rotation(axis, rate * time));
+        Isometry { rotation: turn * self.start.rotation, position }
+    }
+
+    /// A bound on the acceleration of this body's points within `arm` of its origin, as seen from
+    /// `carrier` during `times`: the centrifugal, Coriolis and centripetal terms.
+    ///
+    /// With an `axis`, a unit vector that turns with the carrier, it bounds only the part along
+    /// that. Spin about the axis then costs nothing, as for a top on a table.
+    pub fn acceleration(
+        &self,
+        arm: f64,
+        carrier: &Self,
+        axis: Option<DVec3>,
+        times: [f64; 2],
+    ) -> f64 {
+        if self.spin == DVec3::ZERO && carrier.spin == DVec3::ZERO {
+            return 0.0;
+        }
+        let across = |spin: DVec3| axis.map_or(spin, |axis| spin.cross(axis)).length();
+        let (own, swing) = (self.spin.length(), across(carrier.spin));
+        let velocity = self.velocity - carrier.velocity;
+        let offset = self.start.position - carrier.start.position;
+        let [first, last] = times.map(|time| (offset + velocity * time).length());
+        let own_across = own.min(across(self.spin) + own * swing * (times[1] - times[0]));
+        swing * carrier.spin.length() * (first.max(last) + arm)
+            + 2.0 * swing * (velocity.length() + own * arm)
+            + own_across * own * arm
+    }
+}

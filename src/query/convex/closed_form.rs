@@ -1,0 +1,151 @@
+//! Closest points in closed form, after Ericson, "Real-Time Collision Detection" (2005), chapter 5.
+//! Cross products replace the book's differences of dot products, which cancel for thin triangles
+//! and nearly parallel segments.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::simplex::{area, weights};
+use crate::math::Isometry;
+use crate::shape::{Core, Placed};
+
+/// The closest points of two cores, if there is a formula for them.
+#[inline(always)]
+pub(crate) fn closest(a: Placed, b: Placed) -> Option<(DVec3, DVec3)> {
+    let (at_a, at_b) = (a.frame.position, b.frame.position);
+    match (&a.convex.core, &b.convex.core) {
+        (Core::Point, Core::Point) => Some((at_a, at_b)),
+        (Core::Point, _) => Some((at_a, nearest_to_point(b, at_a)?)),
+        (_, Core::Point) => Some((nearest_to_point(a, at_b)?, at_b)),
+        (Core::Segment { half_height: half_a }, Core::Segment { half_height: half_b }) => {
+            let (u, v) = (a.frame.rotation.y_axis, b.frame.rotation.y_axis);
+            let (s, t) = on_segments(at_b - at_a, u, *half_a, v, *half_b);
+            Some((at_a + u * s, at_b + v * t))
+        }
+        (Core::Cuboid { half }, Core::Segment { half_height }) => {
+            end_on_box(a.frame, *half, at_b, b.frame.rotation.y_axis * half_height)
+        }
+        (Core::Segment { half_height }, Core::Cuboid { half }) => {
+            let points = end_on_box(b.frame, *half, at_a, a.frame.rotation.y_axis * half_height);
+            points.map(|(on_b, on_a)| (on_a, on_b))
+        }
+        _ => None,
+    }
+}
+
+/// The closest points of a box and a segment, if the segment's is an end, as when a capsule stands.
+#[inline(always)]
+fn end_on_box(frame: &Isometry, half: DVec3, middle: DVec3, arm: DVec3) -> Option<(DVec3, DVec3)> {
+    let outside = |point: DVec3| point - point.max(-half).min(half);
+    let (middle, arm) = (frame.local_point(middle), frame.local_vector(arm));
+    let arm = arm * -1f64.copysign(arm.dot(outside(middle)));
+    let (end, outward) = (middle + arm, outside(middle + arm));
+    (outward.dot(arm) <= 0.0).then(|| (frame.point(end - outward), frame.point(end)))
+}
+
+/// The closest points of two cylinders, if they are on both their sides. Cylinders that overlap
+/// there give one point twice.
+#[inline(always)]
+pub(crate) fn side_to_side(a: Placed, b: Placed) -> Option<(DVec3, DVec3)> {
+    let (
+        &Core::Cylinder { radius: radius_a, half_height: half_a },
+        &Core::Cylinder { radius: radius_b, half_height: half_b },
+    ) = (&a.convex.core, &b.convex.core)
+    else {
+        return None;
+    };
+    let (u, v) = (a.frame.rotation.y_axis, b.frame.rotation.y_axis);
+    let offset = b.frame.position - a.frame.position;
+    let (s, t) = on_segments(offset, u, half_a, v, half_b);
+    ((s.abs() < half_a) & (t.abs() < half_b)).then(|| {
+        let across = offset + v * t - u * s;
+        let per_length = across.length().max(radius_a + radius_b).max(f64::MIN_POSITIVE).recip();
+        let on_a = a.frame.position + u * s + across * (radius_a * per_length);
+        (on_a, on_a + across * (1.0 - (radius_a + radius_b) * per_length))
+    })
+}
+
+/// `value` within ±`limit`, and `-limit` for a NaN.
+#[inline(always)]
+fn limited(value: f64, limit: f64) -> f64 {
+    let raised = if value > -limit { value } else { -limit };
+    if raised < limit { raised } else { limit }
+}
+
+/// How far the closest points lie from the middles of two segments, along their unit directions.
+#[inline(always)]
+pub(crate) fn on_segments(
+    offset: DVec3,
+    u: DVec3,
+    half_u: f64,
+    v: DVec3,
+    half_v: f64,
+) -> (f64, f64) {
+    let (normal, cosine) = (u.cross(v), u.dot(v));
+    let (along_u, along_v) = (offset.dot(u), offset.dot(v));
+    // For parallel segments any start will do, and this one is the first one's middle.
+    let s = limited(offset.cross(v).dot(normal) / (normal.length_squared() + 1e-30), half_u);
+    let t = limited(s * cosine - along_v, half_v);
+    (limited(t * cosine + along_u, half_u), t)
+}
+
+/// The point of a core that is nearest `point`, if there is a formula for it.
+#[inline(always)]
+pub(crate) fn nearest_to_point(shape: Placed, point: DVec3) -> Option<DVec3> {
+    let local = shape.frame.local_point(point);
+    let nearest = match shape.convex.core {
+        Core::Point => DVec3::ZERO,
+        Core::Segment { half_height } => DVec3::new(0.0, limited(local.y, half_height), 0.0),
+        Core::Cuboid { half } => local.max(-half).min(half),
+        Core::Cylinder { radius, half_height } => {
+            revolved(local, |p| DVec2::new(limited(p.x, radius), limited(p.y, half_height)))
+        }
+        Core::Cone { radius, half_height } => revolved(local, |p| on_cone(p, radius, half_height)),
+        Core::Triangle(ref corners) => on_triangle(corners, local),
+        _ => return None,
+    };
+    Some(shape.frame.point(nearest))
+}
+
+/// The nearest point of a solid of revolution, from that of its profile in (radius, height).
+#[inline(always)]
+fn revolved(point: DVec3, on_profile: impl Fn(DVec2) -> DVec2) -> DVec3 {
+    let radius = point.xz().length();
+    let nearest = on_profile(DVec2::new(radius, point.y));
+    let shrink = if radius > 0.0 { nearest.x / radius } else { 0.0 };
+    DVec3::new(point.x * shrink, nearest.y, point.z * shrink)
+}
+
+fn on_cone(point: DVec2, radius: f64, half_height: f64) -> DVec2 {
+    let (apex, slant) = (DVec2::new(0.0, half_height), DVec2::new(radius, -2.0 * half_height));
+    if point.x <= radius && point.y <= -half_height {
+        DVec2::new(point.x, -half_height)
+    } else if point.x <= radius && point.y <= half_height && slant.perp_dot(point - apex) <= 0.0 {
+        point
+    } else {
+        on_segment(apex.extend(0.0), (apex + slant).extend(0.0), point.extend(0.0)).xy()
+    }
+}
+
+/// The segment may be a point.
+#[inline]
+pub(crate) fn on_segment(from: DVec3, to: DVec3, point: DVec3) -> DVec3 {
+    let along = to - from;
+    let share = (point - from).dot(along) / along.length_squared();
+    from + along * if share > 0.0 { share.min(1.0) } else { 0.0 }
+}
+
+/// The triangle may have no area.
+pub(crate) fn on_triangle(&[a, b, c]: &[DVec3; 3], point: DVec3) -> DVec3 {
+    let (ab, ac) = (b - a, c - a);
+    let [u, v, w] = weights(a - point, ab, ac);
+    let normal = area(ab, ac);
+    // The normal of a triangle any thinner is mostly rounding, and its sides cover it.
+    let has_area = normal.length_squared() > 1e-20 * ab.length_squared() * ac.length_squared();
+    if has_area && u >= 0.0 && v >= 0.0 && w >= 0.0 {
+        return point - normal * (normal.dot(point - a) / normal.length_squared());
+    }
+    let nearer = |p: DVec3, q: DVec3| {
+        if q.distance_squared(point) < p.distance_squared(point) { q } else { p }
+    };
+    nearer(nearer(on_segment(a, b, point), on_segment(b, c, point)), on_segment(c, a, point))
+}

@@ -1,0 +1,352 @@
+//! A shape at a checked pose, and the queries on it.
+
+use glam::{DVec3, Vec2, Vec3};
+
+use super::convex::dispatch::ConvexPair;
+use super::convex::sat_rectangles::Rectangles;
+use super::results::{Contact, Manifold, Separation};
+use super::sub_shapes::SubShape;
+use super::{manifold, sub_shapes};
+use crate::error::Result;
+use crate::math::tolerance::PADDING;
+use crate::math::{
+    Aabb, DAabb, Isometry, Pose, Sphere, Vector, round, round_up, signed_square, widen,
+};
+use crate::shape::{Convex, Core, Geometry, Placed, Shape};
+
+/// A shape at a pose, from [`Shape::at`]. Its queries need no world and no device.
+///
+/// In each query `self` is a and `other` is b. Touching counts as overlap. A negative or NaN margin
+/// counts as 0.
+#[derive(Clone, Copy, Debug)]
+pub struct Posed<'a, V: Vector> {
+    shape: &'a Shape<V>,
+    pose: Pose<V>,
+}
+
+/// A [`Posed`] shape in 2D.
+pub type Posed2<'a> = Posed<'a, Vec2>;
+/// A [`Posed`] shape in 3D.
+pub type Posed3<'a> = Posed<'a, Vec3>;
+
+impl<V: Vector> Shape<V> {
+    /// The shape at a position or a [`Pose`], ready for queries. A pose that is not finite, or has
+    /// a zero quaternion, is an error.
+    #[inline]
+    pub fn at(&self, pose: impl Into<Pose<V>>) -> Result<Posed<'_, V>> {
+        let pose = pose.into();
+        pose.check()?;
+        Ok(Posed::trusted(self, pose))
+    }
+}
+
+impl<'a, V: Vector> Posed<'a, V> {
+    /// For a pose that is already checked.
+    #[inline]
+    pub(crate) fn trusted(shape: &'a Shape<V>, pose: Pose<V>) -> Self {
+        Self { shape, pose }
+    }
+
+    /// Its shape.
+    #[inline]
+    pub fn shape(&self) -> &'a Shape<V> {
+        self.shape
+    }
+
+    /// Its pose.
+    #[inline]
+    pub fn pose(&self) -> Pose<V> {
+        self.pose
+    }
+
+    /// The smallest axis-aligned box around the shape, or `None` for a half-space.
+    pub fn aabb(&self) -> Option<Aabb<V>> {
+        let DAabb { min, max } = self.geometry().aabb(&self.frame(DVec3::ZERO))?;
+        let outward = |exact: DVec3, sign: f32| {
+            let rounded = (exact * f64::from(sign)).to_array().map(round_up);
+            V::from_vec3(Vec3::from_array(rounded) * sign)
+        };
+        Some(Aabb::new(outward(min, -1.0), outward(max, 1.0)))
+    }
+
+    /// A sphere around the shape, not always the smallest, or `None` for a half-space.
+    pub fn bounding_sphere(&self) -> Option<Sphere<V>> {
+        let (center, radius) = self.ball(&self.frame(DVec3::ZERO));
+        radius.is_finite().then(|| Sphere::new(center, round_up(radius)))
+    }
+
+    /// Bounds that meet the other body's whenever the two are `within(margin)`.
+    #[inline]
+    pub(crate) fn padded_bounds(&self, margin: f32) -> Option<(Aabb<V>, Sphere<V>)> {
+        let frame = self.frame(DVec3::ZERO);
+        let padding = self.shape.padding() + widen_margin(margin) * (0.5 + PADDING);
+        let aabb = self.geometry().aabb(&frame)?.grown(padding).outward();
+        let (center, radius) = self.ball(&frame);
+        let radius = (radius * (1.0 + PADDING) + padding) as f32 + f32::MIN_POSITIVE;
+        let aabb = Aabb::new(V::from_vec3(aabb.min()), V::from_vec3(aabb.max()));
+        Some((aabb, Sphere::new(center, radius)))
+    }
+
+    /// Whether the shapes touch or overlap.
+    #[inline]
+    pub fn overlaps(&self, other: &Posed<'_, V>) -> bool {
+        self.within(other, 0.0)
+    }
+
+    /// Whether [`contact`](Self::contact) finds anything.
+    #[inline]
+    pub(crate) fn within(&self, other: &Posed<'_, V>, margin: f32) -> bool {
+        let margin = widen_margin(margin);
+        if margin == 0.0
+            && let Some(clearance) = self.as_rectangles(other, |both| both.clearance())
+        {
+            return clearance <= 0.0;
+        }
+        if self.out_of_reach(other, margin) {
+            return false;
+        }
+        self.cores_meet(other)
+            || self.query(
+                other,
+                |pair| pair.within(margin),
+                |a, b| sub_shapes::within(a, b, margin),
+            )
+    }
+
+    /// The distance between the shapes, and their closest points. It is quicker than
+    /// [`contact`](Self::contact) for shapes that overlap, as it does not ask how deeply.
+    #[inline]
+    pub fn distance(&self, other: &Posed<'_, V>) -> Separation<V> {
+        match self.as_rectangles(
+            other,
+            #[inline(always)]
+            |both| both.closest(),
+        ) {
+            Some(Some((on_a, to_b))) => {
+                Separation::across(self.position() + on_a, to_b, to_b.length())
+            }
+            Some(None) => Separation::TOUCHING,
+            None if self.cores_meet(other) => Separation::TOUCHING,
+            None => {
+                let gap =
+                    self.query(other, |pair| pair.distance(f64::INFINITY), sub_shapes::distance);
+                Separation::new(self.position(), gap)
+            }
+        }
+    }
+
+    /// The deepest contact, if the signed distance is at most `margin`.
+    ///
+    /// With a compound, polygon or mesh it is that of the deepest part.
+    pub fn contact(&self, other: &Posed<'_, V>, margin: f32) -> Option<Contact<V>> {
+        let margin = widen_margin(margin);
+        if self.out_of_reach(other, margin) {
+            return None;
+        }
+        let (nearest, parts) = self.query(
+            other,
+            |pair| Some((pair.contact(margin)?, [0, 0])),
+            |a, b| sub_shapes::contact(a, b, margin, None),
+        )?;
+        Some(Contact::new(self.position(), &nearest, parts))
+    }
+
+    /// Appends a manifold for each pair of convex parts whose signed distance is at most `margin`.
+    pub fn manifolds(&self, other: &Posed<'_, V>, margin: f32, manifolds: &mut Vec<Manifold<V>>) {
+        self.contact_and_manifolds(other, margin, manifolds);
+    }
+
+    /// [`contact`](Self::contact) and [`manifolds`](Self::manifolds) at once.
+    pub(crate) fn contact_and_manifolds(
+        &self,
+        other: &Posed<'_, V>,
+        margin: f32,
+        manifolds: &mut Vec<Manifold<V>>,
+    ) -> Option<Contact<V>> {
+        let margin = widen_margin(margin);
+        if self.out_of_reach(other, margin) {
+            return None;
+        }
+        let (origin, frames) = (self.position(), self.frames(other));
+        let (nearest, parts) = if let Some(pair) = self.pair(other, &frames) {
+            let nearest = pair.contact(margin)?;
+            manifold::between(&pair, &nearest, margin, |spots| {
+                manifolds.push(Manifold::new(origin, nearest.normal, [0, 0], spots));
+            });
+            (nearest, [0, 0])
+        } else {
+            let start = manifolds.len();
+            let mut add = |normal, parts, spots: &[_]| {
+                manifolds.push(Manifold::new(origin, normal, parts, spots));
+            };
+            let (a, b) = self.pieces(other, &frames);
+            let deepest = sub_shapes::contact(a, b, margin, Some(&mut add))?;
+            manifolds[start..].sort_unstable_by_key(|found| (found.part_a(), found.part_b()));
+            deepest
+        };
+        Some(Contact::new(origin, &nearest, parts))
+    }
+
+    #[inline(always)]
+    pub(crate) fn geometry(&self) -> &'a Geometry {
+        self.shape.geometry()
+    }
+
+    #[inline(always)]
+    pub(crate) fn position(&self) -> DVec3 {
+        widen(self.pose.position())
+    }
+
+    /// The shape's frame in coordinates that start at `origin`.
+    #[inline(always)]
+    pub(crate) fn frame(&self, origin: DVec3) -> Isometry {
+        self.shape.frame(&self.pose, self.position() - origin)
+    }
+
+    /// The bounding sphere, grown by the rounding of its centre.
+    #[inline(always)]
+    fn ball(&self, frame: &Isometry) -> (V, f64) {
+        let extent = self.geometry().extent();
+        let center = frame.point(extent.center);
+        let rounded: V = round(center);
+        (rounded, extent.size + (widen(rounded) - center).abs().element_sum())
+    }
+
+    /// Whether the shapes are farther apart than `margin` however they are turned.
+    #[inline(always)]
+    fn out_of_reach(&self, other: &Posed<'_, V>, margin: f64) -> bool {
+        let reach = self.geometry().extent().reach + other.geometry().extent().reach + margin;
+        self.position().distance_squared(other.position()) > reach * reach * (1.0 + PADDING)
+    }
+
+    /// Whether the shapes overlap however they are turned.
+    #[inline(always)]
+    fn cores_meet(&self, other: &Posed<'_, V>) -> bool {
+        let inner = self.geometry().extent().inner + other.geometry().extent().inner;
+        self.position().distance_squared(other.position()) < signed_square(inner)
+    }
+
+    #[inline(always)]
+    fn frames(&self, other: &Posed<'_, V>) -> [Isometry; 2] {
+        [self.shape.frame(&self.pose, DVec3::ZERO), other.frame(self.position())]
+    }
+
+    #[inline(always)]
+    fn pair<'q>(
+        &'q self,
+        other: &'q Posed<'_, V>,
+        frames: &'q [Isometry; 2],
+    ) -> Option<ConvexPair<'q>> {
+        let (Geometry::Convex(a), Geometry::Convex(b)) = (self.geometry(), other.geometry()) else {
+            return None;
+        };
+        Some(ConvexPair::new(
+            Placed { convex: a, frame: &frames[0] },
+            Placed { convex: b, frame: &frames[1] },
+        ))
+    }
+
+    #[inline(always)]
+    fn pieces<'q>(
+        &'q self,
+        other: &'q Posed<'_, V>,
+        frames: &'q [Isometry; 2],
+    ) -> (SubShape<'q>, SubShape<'q>) {
+        (
+            SubShape::whole(self.geometry(), &frames[0]),
+            SubShape::whole(other.geometry(), &frames[1]),
+        )
+    }
+
+    /// Two rectangles are tested sooner than the early outs can be.
+    #[inline(always)]
+    fn as_rectangles<R>(
+        &self,
+        other: &Posed<'_, V>,
+        query: impl FnOnce(Rectangles) -> R,
+    ) -> Option<R> {
+        let half = |geometry: &Geometry| match geometry {
+            Geometry::Convex(Convex { core: Core::Cuboid { half }, .. }) if V::DIM == 2 => {
+                Some(half.truncate())
+            }
+            _ => None,
+        };
+        let (a, b) = (half(self.geometry())?, half(other.geometry())?);
+        Some(query(Rectangles::new(&self.pair(other, &self.frames(other))?, a, b)))
+    }
+
+    /// Two convex shapes skip the walk over parts.
+    #[inline(always)]
+    fn query<R>(
+        &self,
+        other: &Posed<'_, V>,
+        convex: impl FnOnce(&ConvexPair) -> R,
+        general: impl FnOnce(SubShape, SubShape) -> R,
+    ) -> R {
+        let frames = self.frames(other);
+        if let Some(pair) = self.pair(other, &frames) {
+            return convex(&pair);
+        }
+        let (a, b) = self.pieces(other, &frames);
+        general(a, b)
+    }
+}
+
+#[inline(always)]
+fn widen_margin(margin: f32) -> f64 {
+    if margin > 0.0 { margin.into() } else { 0.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Quat;
+
+    use super::*;
+    use crate::math::Pose3;
+    use crate::shape::Shape3;
+
+    /// Brings each pair to the last position at which it is within the margin.
+    #[test]
+    fn padded_bounds_meet_and_the_queries_agree_at_the_very_edge_of_the_margin() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut vector = move || Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
+        let cloud = [(); 12].map(|()| vector());
+        let mut shapes = [
+            Shape3::sphere(0.7),
+            Shape3::aabb(Vec3::new(0.3, 0.6, 0.9)),
+            Shape3::cuboid(Vec3::new(0.3, 0.6, 0.9)),
+            Shape3::capsule(0.3, 0.6),
+            Shape3::cone(0.3, 0.6),
+            Shape3::convex_hull(&cloud),
+            Shape3::mesh(&cloud, &[[0, 1, 2], [1, 2, 3], [4, 5, 6]]),
+        ]
+        .map(Result::unwrap)
+        .to_vec();
+        shapes.push(Shape3::compound(shapes.iter().map(|s| (s.clone(), vector()))).unwrap());
+        for (a, b) in shapes.iter().flat_map(|a| shapes.iter().map(move |b| (a, b))) {
+            for trial in 0..12 {
+                let (origin, margin) =
+                    (vector() * [0.0, 1e5][trial % 2], [0.0, 0.0, 0.3][trial % 3]);
+                let turn = Quat::from_scaled_axis(vector() * [0.0, 3.0][trial / 6]);
+                let a = a.at(Pose3::new(origin, turn)).unwrap();
+                let at = |x: f32| b.at(Pose3::new(origin + Vec3::X * x, turn)).unwrap();
+                let (mut near, mut far) = (0.0, 8.0);
+                for _ in 0..28 {
+                    let b = at(f32::midpoint(near, far));
+                    let (contact, mut manifolds) = (a.contact(&b, margin), Vec::new());
+                    assert_eq!(a.within(&b, margin), contact.is_some());
+                    assert_eq!(a.contact_and_manifolds(&b, margin, &mut manifolds), contact);
+                    assert_eq!(manifolds.is_empty(), contact.is_none());
+                    if contact.is_none() {
+                        far = f32::midpoint(near, far);
+                        continue;
+                    }
+                    near = f32::midpoint(near, far);
+                    let [p, q] = [a, b].map(|body| body.padded_bounds(margin).unwrap());
+                    assert!(p.0.overlaps(&q.0));
+                    assert!(p.1.center().distance(q.1.center()) <= p.1.radius() + q.1.radius());
+                }
+            }
+        }
+    }
+}

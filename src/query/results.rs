@@ -1,0 +1,233 @@
+//! What the queries return, in world space.
+
+use std::fmt;
+
+use glam::{DVec3, Vec2, Vec3};
+
+use super::convex::dispatch::ClosestPoints;
+use super::manifold::ContactPoint;
+use crate::math::{Vector, round};
+
+/// The gap between two shapes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Separation<V> {
+    distance: f32,
+    points: Option<(V, V)>,
+}
+
+/// A [`Separation`] in 2D.
+pub type Separation2 = Separation<Vec2>;
+/// A [`Separation`] in 3D.
+pub type Separation3 = Separation<Vec3>;
+
+impl<V: Vector> Separation<V> {
+    #[inline]
+    pub(crate) fn new(origin: DVec3, nearest: Option<ClosestPoints>) -> Self {
+        let Some(gap) = nearest else { return Self { distance: f32::INFINITY, points: None } };
+        Self::across(origin + gap.on_a, gap.normal * gap.distance, gap.distance)
+    }
+
+    pub(crate) const TOUCHING: Self = Self { distance: 0.0, points: None };
+
+    #[inline(always)]
+    pub(crate) fn across(on_a: DVec3, a_to_b: DVec3, distance: f64) -> Self {
+        let distance = distance as f32;
+        Self { distance, points: (distance > 0.0).then(|| (round(on_a), round(on_a + a_to_b))) }
+    }
+
+    /// The distance: 0 if the shapes touch or overlap, and infinite between two half-spaces.
+    #[inline]
+    pub fn distance(&self) -> f32 {
+        self.distance
+    }
+
+    /// The closest points of the first shape and of the second, if there is a gap between them.
+    #[inline]
+    pub fn closest_points(&self) -> Option<(V, V)> {
+        self.points
+    }
+}
+
+/// Where two shapes, a and b, overlap most deeply or come closest.
+///
+/// `point_b - point_a` is `normal * distance`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Contact<V> {
+    distance: f32,
+    normal: V,
+    point_a: V,
+    point_b: V,
+    parts: [u32; 2],
+}
+
+/// A [`Contact`] in 2D.
+pub type Contact2 = Contact<Vec2>;
+/// A [`Contact`] in 3D.
+pub type Contact3 = Contact<Vec3>;
+
+impl<V: Vector> Contact<V> {
+    #[inline]
+    pub(crate) fn new(origin: DVec3, nearest: &ClosestPoints, parts: [u32; 2]) -> Self {
+        Self {
+            distance: nearest.distance as f32,
+            normal: round(nearest.normal),
+            point_a: round(origin + nearest.on_a),
+            point_b: round(origin + nearest.on_b()),
+            parts,
+        }
+    }
+
+    /// The signed distance: negative by the depth of the overlap.
+    #[inline]
+    pub fn distance(&self) -> f32 {
+        self.distance
+    }
+
+    /// The unit vector from a to b. Moving b along it takes the shapes apart.
+    #[inline]
+    pub fn normal(&self) -> V {
+        self.normal
+    }
+
+    /// The point on the surface of a.
+    #[inline]
+    pub fn point_a(&self) -> V {
+        self.point_a
+    }
+
+    /// The point on the surface of b.
+    #[inline]
+    pub fn point_b(&self) -> V {
+        self.point_b
+    }
+
+    /// The part of a compound or polygon, or the triangle of a mesh, that a touches with; else 0.
+    #[inline]
+    pub fn part_a(&self) -> u32 {
+        self.parts[0]
+    }
+
+    /// As [`part_a`](Self::part_a), for b.
+    #[inline]
+    pub fn part_b(&self) -> u32 {
+        self.parts[1]
+    }
+}
+
+/// The corners of the patch where two convex parts meet: up to 2 in 2D and 4 in 3D.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Manifold<V: Vector> {
+    normal: V,
+    parts: [u32; 2],
+    len: u8,
+    points: V::ManifoldPoints<ManifoldPoint<V>>,
+}
+
+/// A [`Manifold`] in 2D.
+pub type Manifold2 = Manifold<Vec2>;
+/// A [`Manifold`] in 3D.
+pub type Manifold3 = Manifold<Vec3>;
+
+impl<V: Vector> Manifold<V> {
+    #[inline]
+    pub(crate) fn new(
+        origin: DVec3,
+        normal: DVec3,
+        parts: [u32; 2],
+        spots: &[ContactPoint],
+    ) -> Self {
+        let (point_a, point_b) = Default::default();
+        let mut points =
+            V::manifold_points(ManifoldPoint { point_a, point_b, distance: 0.0, id: 0 });
+        for (point, spot) in points.as_mut().iter_mut().zip(spots) {
+            let on_a = origin + spot.on_a;
+            let (point_a, point_b) =
+                (round(on_a), round(origin + (spot.on_a + normal * spot.distance)));
+            *point =
+                ManifoldPoint { point_a, point_b, distance: spot.distance as f32, id: spot.id };
+        }
+        let len = spots.len().min(points.as_ref().len()) as u8;
+        Self { normal: round(normal), parts, len, points }
+    }
+
+    /// The unit vector from a to b, shared by the points.
+    #[inline]
+    pub fn normal(&self) -> V {
+        self.normal
+    }
+
+    /// The signed distance of its deepest point.
+    #[inline]
+    pub fn distance(&self) -> f32 {
+        self.points().iter().map(ManifoldPoint::distance).fold(f32::INFINITY, f32::min)
+    }
+
+    /// As [`Contact::part_a`].
+    #[inline]
+    pub fn part_a(&self) -> u32 {
+        self.parts[0]
+    }
+
+    /// As [`Contact::part_b`].
+    #[inline]
+    pub fn part_b(&self) -> u32 {
+        self.parts[1]
+    }
+
+    /// At least one point. The deepest point of the two parts is among them.
+    #[inline]
+    pub fn points(&self) -> &[ManifoldPoint<V>] {
+        &self.points.as_ref()[..usize::from(self.len)]
+    }
+}
+
+impl<V: Vector> fmt::Debug for Manifold<V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Manifold")
+            .field("normal", &self.normal)
+            .field("parts", &self.parts)
+            .field("points", &self.points())
+            .finish()
+    }
+}
+
+/// One point of a [`Manifold`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ManifoldPoint<V> {
+    point_a: V,
+    point_b: V,
+    distance: f32,
+    id: u32,
+}
+
+/// A [`ManifoldPoint`] in 2D.
+pub type ManifoldPoint2 = ManifoldPoint<Vec2>;
+/// A [`ManifoldPoint`] in 3D.
+pub type ManifoldPoint3 = ManifoldPoint<Vec3>;
+
+impl<V: Vector> ManifoldPoint<V> {
+    /// The point on the surface of a.
+    #[inline]
+    pub fn point_a(&self) -> V {
+        self.point_a
+    }
+
+    /// The point on the surface of b.
+    #[inline]
+    pub fn point_b(&self) -> V {
+        self.point_b
+    }
+
+    /// The signed distance along the manifold's normal.
+    #[inline]
+    pub fn distance(&self) -> f32 {
+        self.distance
+    }
+
+    /// Names the corner, or the two edges, that make this point. It stays the same from frame to
+    /// frame while they do, so a solver can carry the point's impulse over.
+    #[inline]
+    pub fn id(&self) -> u32 {
+        self.id
+    }
+}

@@ -1,0 +1,61 @@
+//! Where each fast body that has moved stood at the last step.
+
+use crate::math::{Pose, Vector};
+
+/// The fast bodies that moved before a step, in order, each with the pose that it left.
+pub(super) struct Sweeps<V: Vector>(Vec<(u32, Pose<V>)>);
+
+impl<V: Vector> Sweeps<V> {
+    #[inline]
+    pub(super) fn origin_of(&self, body: u32) -> Option<Pose<V>> {
+        self.0.binary_search_by_key(&body, |sweep| sweep.0).ok().map(|place| self.0[place].1)
+    }
+}
+
+/// A sparse set, which keeps its memory from step to step and costs nothing without fast bodies.
+#[derive(Default)]
+pub(super) struct SweepStarts<V: Vector> {
+    moved: Vec<(u32, Pose<V>)>,
+    /// By body. An entry counts only if that place in `moved` names the body.
+    place_of: Vec<u32>,
+}
+
+impl<V: Vector> SweepStarts<V> {
+    fn place(&self, body: u32) -> Option<usize> {
+        let place = *self.place_of.get(body as usize)? as usize;
+        (self.moved.get(place)?.0 == body).then_some(place)
+    }
+
+    /// Notes the pose that a body leaves, unless it has left one since the last step.
+    pub(super) fn leave(&mut self, body: u32, pose: Pose<V>) {
+        if self.place(body).is_none() {
+            self.place_of.resize(self.place_of.len().max(body as usize + 1), 0);
+            self.place_of[body as usize] = self.moved.len() as u32;
+            self.moved.push((body, pose));
+        }
+    }
+
+    pub(super) fn forget(&mut self, body: u32) {
+        if let Some(place) = self.place(body) {
+            self.moved.swap_remove(place);
+            if let Some(&(shifted, _)) = self.moved.get(place) {
+                self.place_of[shifted as usize] = place as u32;
+            }
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.moved.clear();
+    }
+
+    pub(super) fn sweeps(&self) -> Sweeps<V> {
+        let mut sweeps = self.moved.clone();
+        sweeps.sort_unstable_by_key(|sweep| sweep.0);
+        Sweeps(sweeps)
+    }
+
+    /// Takes back the sweeps of a step that failed, before any body has moved again.
+    pub(super) fn restore(&mut self, sweeps: Sweeps<V>) {
+        sweeps.0.into_iter().for_each(|(body, pose)| self.leave(body, pose));
+    }
+}
