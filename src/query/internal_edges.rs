@@ -8,7 +8,7 @@
 use glam::DVec3;
 
 use super::convex::closed_form::{on_segment, on_triangle};
-use super::convex::dispatch::ClosestPoints;
+use super::convex::pair::ClosestPoints;
 use crate::math::tolerance::{SEAM_LEAN, SEAM_STEP, WELD};
 use crate::math::{DAabb, Isometry};
 use crate::shape::{Composite, Core, Placed, Surface};

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::convex::dispatch::ConvexPair;
+use super::convex::pair::ConvexPair;
 use super::convex::sat_rectangles::Rectangles;
 use super::results::{Contact, Manifold, Separation};
 use super::sub_shapes::SubShape;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::convex::dispatch::ClosestPoints;
+use super::convex::pair::ClosestPoints;
 use super::manifold::ContactPoint;
 use crate::math::{Vector, round};
 

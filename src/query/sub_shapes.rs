@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::convex::dispatch::{ClosestPoints, ConvexPair};
+use super::convex::pair::{ClosestPoints, ConvexPair};
 use super::internal_edges::InternalEdges;
 use super::manifold;
 use super::manifold::ContactPoint;

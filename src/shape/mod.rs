@@ -6,10 +6,12 @@ mod custom;
 mod decompose;
 mod geometry;
 mod polytope;
+mod recipe;
 #[cfg(feature = "serde")]
 mod serial;
 mod support_map;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -21,6 +23,7 @@ pub(crate) use geometry::Geometry;
 use glam::{Vec2, Vec3};
 pub(crate) use polytope::{Polytope, Side};
 
+use self::recipe::{Recipe, RecipeOf};
 use crate::error::{Error, Result};
 use crate::math::{
     Isometry, MAX_LENGTH, Pose, Vector, check_length, check_point, hull_2d, round, widen,
@@ -58,52 +61,34 @@ struct Data<V: Vector> {
     padding: f64,
     /// How many compounds deep the shape goes.
     nesting: u8,
-    source: Source<V>,
-}
-
-/// How a shape was made, where its geometry does not tell.
-#[derive(Debug)]
-#[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only `Debug` reads the fields"))]
-enum Source<V: Vector> {
-    Sphere { radius: f32 },
-    Aabb { half_extents: V },
-    Cuboid { half_extents: V },
-    Capsule { radius: f32, half_height: f32 },
-    Cylinder { radius: f32, half_height: f32 },
-    Cone { radius: f32, half_height: f32 },
-    ConvexHull,
-    HalfSpace { normal: V },
-    Polygon { outline: Vec<Vec2>, holes: Vec<Vec<Vec2>> },
-    Mesh,
-    Compound { parts: Vec<(Shape<V>, Pose<V>)> },
-    Custom,
-    Scaled { shape: Shape<V>, scale: V },
+    /// `None` for a custom shape.
+    recipe: Option<RecipeOf<'static, V>>,
 }
 
 impl<V: Vector> Shape<V> {
     /// A solid sphere, or a disc in 2D. A radius of 0 makes a point.
     pub fn sphere(radius: f32) -> Result<Self> {
         check_length("radius", radius)?;
-        Ok(Self::convex(Core::Point, radius, Source::Sphere { radius }))
+        Ok(Self::convex(Core::Point, radius, Recipe::Sphere { radius }))
     }
 
     /// A box that stays aligned with the axes: it ignores the rotation of its pose.
     pub fn aabb(half_extents: V) -> Result<Self> {
         let convex = Convex::new(cuboid(half_extents)?, 0.0, V::DIM == 2);
         let geometry = Geometry::Convex(Convex { upright: true, ..convex });
-        Ok(Self::new(geometry, Source::Aabb { half_extents }))
+        Ok(Self::new(geometry, Recipe::Aabb { half_extents }))
     }
 
     /// A box that turns with its pose.
     pub fn cuboid(half_extents: V) -> Result<Self> {
-        Ok(Self::convex(cuboid(half_extents)?, 0.0, Source::Cuboid { half_extents }))
+        Ok(Self::convex(cuboid(half_extents)?, 0.0, Recipe::Cuboid { half_extents }))
     }
 
     /// Everything within `radius` of the segment from `-half_height` to `half_height` on the Y axis.
     pub fn capsule(radius: f32, half_height: f32) -> Result<Self> {
-        let source = Source::Capsule { radius, half_height };
+        let recipe = Recipe::Capsule { radius, half_height };
         let (_, half_height) = axial(radius, half_height)?;
-        Ok(Self::convex(Core::Segment { half_height }, radius, source))
+        Ok(Self::convex(Core::Segment { half_height }, radius, recipe))
     }
 
     /// The convex hull of one or more points, in any order. It may be flat, a segment or a point.
@@ -120,7 +105,7 @@ impl<V: Vector> Shape<V> {
             let polytope = Arc::new(Polytope::new(&points.collect::<Vec<_>>()));
             Core::Hull { polytope, scale: None }
         };
-        Ok(Self::convex(core, 0.0, Source::ConvexHull))
+        Ok(Self::convex(core, 0.0, Recipe::ConvexHull { points: Vec::new() }))
     }
 
     /// Everything behind the plane (in 2D, the line) through the origin that faces along `normal`.
@@ -128,7 +113,7 @@ impl<V: Vector> Shape<V> {
     pub fn half_space(normal: V) -> Result<Self> {
         let refuse = || Error::invalid("normal", normal, "use a finite, non-zero vector");
         let unit = widen(normal).try_normalize().ok_or_else(refuse)?;
-        Ok(Self::new(Geometry::HalfSpace(unit), Source::HalfSpace { normal }))
+        Ok(Self::new(Geometry::HalfSpace(unit), Recipe::HalfSpace { normal }))
     }
 
     /// One or more bounded shapes, each at a pose. Contacts number the parts in this order.
@@ -154,13 +139,18 @@ impl<V: Vector> Shape<V> {
         let placed = parts.iter().enumerate().map(place).collect::<Result<_>>()?;
         let geometry = Geometry::Composite(Composite::compound(placed, None));
         let padding = geometry.padding();
-        Ok(Self(Arc::new(Data { geometry, padding, nesting, source: Source::Compound { parts } })))
+        Ok(Self(Arc::new(Data {
+            geometry,
+            padding,
+            nesting,
+            recipe: Some(Recipe::Compound { parts }),
+        })))
     }
 
     /// A convex shape of your own, known by its support function.
     pub fn custom(shape: impl Support<V>) -> Result<Self> {
         let core = Core::Custom(Arc::new(custom::Custom::new(shape)?));
-        Ok(Self::convex(core, 0.0, Source::Custom))
+        Ok(Self::new(Geometry::Convex(Convex::new(core, 0.0, V::DIM == 2)), None))
     }
 
     /// The shape stretched along its own axes by positive factors. A 3D hull's or a mesh's data is
@@ -170,8 +160,8 @@ impl<V: Vector> Shape<V> {
     pub fn scaled(&self, scale: V) -> Result<Self> {
         let refuse = |remedy| Error::invalid("scale", scale, remedy);
         let in_plane = |v: V| if V::DIM == 2 { widen(v).with_z(widen(v).x) } else { widen(v) };
-        let (shape, total) = match &self.0.source {
-            Source::Scaled { shape, scale: earlier } => {
+        let (shape, total) = match &self.0.recipe {
+            Some(Recipe::Scaled { shape, scale: earlier }) => {
                 (shape, round(widen(*earlier) * widen(scale)))
             }
             _ => (self, scale),
@@ -188,16 +178,21 @@ impl<V: Vector> Shape<V> {
             return Err(refuse("keep the shape's coordinates within 1e17"));
         }
         let (padding, nesting) = (geometry.padding(), shape.0.nesting);
-        let source = Source::Scaled { shape: shape.clone(), scale: total };
-        Ok(Self(Arc::new(Data { geometry, padding, nesting, source })))
+        let recipe = Some(Recipe::Scaled { shape: shape.clone(), scale: total });
+        Ok(Self(Arc::new(Data { geometry, padding, nesting, recipe })))
     }
 
-    fn new(geometry: Geometry, source: Source<V>) -> Self {
-        Self(Arc::new(Data { padding: geometry.padding(), geometry, nesting: 0, source }))
+    fn new(geometry: Geometry, recipe: impl Into<Option<RecipeOf<'static, V>>>) -> Self {
+        Self(Arc::new(Data {
+            padding: geometry.padding(),
+            geometry,
+            nesting: 0,
+            recipe: recipe.into(),
+        }))
     }
 
-    fn convex(core: Core, radius: f32, source: Source<V>) -> Self {
-        Self::new(Geometry::Convex(Convex::new(core, radius.into(), V::DIM == 2)), source)
+    fn convex(core: Core, radius: f32, recipe: RecipeOf<'static, V>) -> Self {
+        Self::new(Geometry::Convex(Convex::new(core, radius.into(), V::DIM == 2)), recipe)
     }
 
     #[inline(always)]
@@ -236,7 +231,7 @@ impl Shape2 {
         let geometry = Geometry::Composite(Composite::polygon(&decompose_polygon(outline, holes)?));
         Ok(Self::new(
             geometry,
-            Source::Polygon { outline: outline.to_vec(), holes: holes.to_vec() },
+            Recipe::Polygon { outline: outline.to_vec().into(), holes: holes.to_vec().into() },
         ))
     }
 }
@@ -244,16 +239,16 @@ impl Shape2 {
 impl Shape3 {
     /// A solid cylinder along the Y axis.
     pub fn cylinder(radius: f32, half_height: f32) -> Result<Self> {
-        let source = Source::Cylinder { radius, half_height };
+        let recipe = Recipe::Cylinder { radius, half_height };
         let (radius, half_height) = axial(radius, half_height)?;
-        Ok(Self::convex(Core::Cylinder { radius, half_height }, 0.0, source))
+        Ok(Self::convex(Core::Cylinder { radius, half_height }, 0.0, recipe))
     }
 
     /// A solid cone with its base at `-half_height` on the Y axis and its apex at `half_height`.
     pub fn cone(radius: f32, half_height: f32) -> Result<Self> {
-        let source = Source::Cone { radius, half_height };
+        let recipe = Recipe::Cone { radius, half_height };
         let (radius, half_height) = axial(radius, half_height)?;
-        Ok(Self::convex(Core::Cone { radius, half_height }, 0.0, source))
+        Ok(Self::convex(Core::Cone { radius, half_height }, 0.0, recipe))
     }
 
     /// A two-sided surface of one or more triangles, with no inside. Vertices need not be welded,
@@ -270,13 +265,19 @@ impl Shape3 {
             return Err(Error::invalid("triangles", value, &remedy));
         }
         let surface = Surface::new(vertices.to_vec(), triangles.to_vec());
-        Ok(Self::new(Geometry::Composite(Composite::mesh(surface)), Source::Mesh))
+        let recipe = Recipe::Mesh { vertices: Cow::default(), triangles: Cow::default() };
+        Ok(Self::new(Geometry::Composite(Composite::mesh(surface)), recipe))
     }
 }
 
 impl<V: Vector> fmt::Debug for Shape<V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.source.fmt(f)
+        match &self.0.recipe {
+            Some(Recipe::ConvexHull { .. }) => f.write_str("ConvexHull"),
+            Some(Recipe::Mesh { .. }) => f.write_str("Mesh"),
+            Some(recipe) => recipe.fmt(f),
+            None => f.write_str("Custom"),
+        }
     }
 }
 

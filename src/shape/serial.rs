@@ -1,11 +1,9 @@
 //! Shapes and poses as the arguments of their constructors, so that reading one checks it.
 
-use std::borrow::Cow;
-
-use glam::{Vec2, Vec3};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use super::{Core, Geometry, Shape, Shape2, Shape3, Source};
+use super::recipe::{Recipe, RecipeOf};
+use super::{Core, Geometry, Shape, Shape2, Shape3};
 use crate::error::{Error, Result};
 use crate::math::{Pose, Vector, round};
 
@@ -30,42 +28,11 @@ impl<'de, V: Vector<Rotation: Deserialize<'de>> + Deserialize<'de>> Deserialize<
     }
 }
 
-/// Binary formats store a variant's index, so new ones go last.
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "Shape", rename_all = "snake_case", deny_unknown_fields)]
-enum Recipe<'a, V, S, P> {
-    Sphere { radius: f32 },
-    Aabb { half_extents: V },
-    Cuboid { half_extents: V },
-    Capsule { radius: f32, half_height: f32 },
-    Cylinder { radius: f32, half_height: f32 },
-    Cone { radius: f32, half_height: f32 },
-    ConvexHull { points: Vec<V> },
-    HalfSpace { normal: V },
-    Polygon { outline: Cow<'a, [Vec2]>, holes: Cow<'a, [Vec<Vec2>]> },
-    Mesh { vertices: Cow<'a, [Vec3]>, triangles: Cow<'a, [[u32; 3]]> },
-    Compound { parts: Vec<(S, P)> },
-    Scaled { shape: S, scale: V },
-}
-
-type RecipeOf<'a, V> = Recipe<'a, V, Shape<V>, Pose<V>>;
-
 impl<V: Vector> Shape<V> {
-    /// `None` for a custom shape.
-    fn recipe(&self) -> Option<RecipeOf<'_, V>> {
-        Some(match (&self.0.source, self.geometry()) {
-            (&Source::Sphere { radius }, _) => Recipe::Sphere { radius },
-            (&Source::Aabb { half_extents }, _) => Recipe::Aabb { half_extents },
-            (&Source::Cuboid { half_extents }, _) => Recipe::Cuboid { half_extents },
-            (&Source::Capsule { radius, half_height }, _) => {
-                Recipe::Capsule { radius, half_height }
-            }
-            (&Source::Cylinder { radius, half_height }, _) => {
-                Recipe::Cylinder { radius, half_height }
-            }
-            (&Source::Cone { radius, half_height }, _) => Recipe::Cone { radius, half_height },
-            (&Source::HalfSpace { normal }, _) => Recipe::HalfSpace { normal },
-            (Source::ConvexHull, Geometry::Convex(convex)) => {
+    /// The recipe of a hull or a mesh, with its lists filled in from the geometry.
+    fn filled_recipe(&self) -> Option<RecipeOf<'_, V>> {
+        Some(match (self.0.recipe.as_ref()?, self.geometry()) {
+            (Recipe::ConvexHull { .. }, Geometry::Convex(convex)) => {
                 let points = match &convex.core {
                     Core::Polygon(sides) => {
                         sides.iter().map(|s| round(s.start.extend(0.0))).collect()
@@ -77,21 +44,14 @@ impl<V: Vector> Shape<V> {
                 };
                 Recipe::ConvexHull { points }
             }
-            (Source::Polygon { outline, holes }, _) => {
-                Recipe::Polygon { outline: outline.into(), holes: holes.into() }
-            }
-            (Source::Mesh, Geometry::Composite(composite)) => {
+            (Recipe::Mesh { .. }, Geometry::Composite(composite)) => {
                 let mesh = &composite.surface()?.mesh;
                 Recipe::Mesh {
                     vertices: (&mesh.vertices).into(),
                     triangles: (&mesh.triangles).into(),
                 }
             }
-            (Source::Compound { parts }, _) => Recipe::Compound { parts: parts.clone() },
-            (Source::Scaled { shape, scale }, _) => {
-                Recipe::Scaled { shape: shape.clone(), scale: *scale }
-            }
-            (Source::Custom | Source::ConvexHull | Source::Mesh, _) => return None,
+            _ => return None,
         })
     }
 
@@ -119,7 +79,8 @@ impl<V: Vector<Rotation: Serialize> + Serialize> Serialize for Shape<V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let refuse =
             || ser::Error::custom("a custom shape can't be serialised: store its parameters");
-        self.recipe().ok_or_else(refuse)?.serialize(serializer)
+        let kept = self.0.recipe.as_ref().ok_or_else(refuse)?;
+        self.filled_recipe().as_ref().unwrap_or(kept).serialize(serializer)
     }
 }
 

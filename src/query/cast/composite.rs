@@ -5,7 +5,7 @@ use glam::{DVec3, FloatExt};
 use super::time_of_impact::{MovingSubShape, TimeOfImpact, first_touch};
 use crate::math::tolerance::{PADDING, SWEEP_SLICE};
 use crate::math::{DAabb, Isometry};
-use crate::query::convex::dispatch::ClosestPoints;
+use crate::query::convex::pair::ClosestPoints;
 use crate::query::internal_edges::InternalEdges;
 use crate::shape::{Composite, Geometry, Placed};
 

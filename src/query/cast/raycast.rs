@@ -10,7 +10,7 @@ use super::motion::Motion;
 use super::time_of_impact::{MovingSubShape, TimeOfImpact, first_touch};
 use crate::math::tolerance::{PADDING, PARALLEL, TOUCH};
 use crate::math::{DAabb, Isometry};
-use crate::query::convex::dispatch::ClosestPoints;
+use crate::query::convex::pair::ClosestPoints;
 use crate::shape::{Convex, Core, Geometry};
 
 /// The points `origin + t * direction` for `t` in `0..=length`. The direction has unit length.

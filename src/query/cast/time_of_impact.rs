@@ -14,7 +14,7 @@ use crate::math::Isometry;
 use crate::math::tolerance::{
     CAST_FINISH, CAST_GAP, CAST_ITERATIONS, CONVERGED_FLOOR, ROUNDING, TOUCH,
 };
-use crate::query::convex::dispatch::{ClosestPoints, ConvexPair};
+use crate::query::convex::pair::{ClosestPoints, ConvexPair};
 use crate::shape::{Convex, Geometry, Placed};
 
 /// A shape, or a part of one, that a body carries along.

@@ -6,107 +6,39 @@
 use glam::DVec3;
 
 use super::gjk::Goal;
+use super::pair::{Axis, ClosestPoints, ConvexPair};
 use super::sat_boxes::Boxes;
 use super::sat_polygons::Widest;
 use super::sat_rectangles::Rectangles;
 use super::simplex::Simplex;
 use super::{closed_form, sat_polygons};
 use crate::math::Isometry;
-use crate::math::tolerance::{
-    CAST_AXIS, CONVERGED_CURVED, CONVERGED_FLAT, CONVERGED_FLOOR, GJK_ITERATIONS, TOUCH,
-};
+use crate::math::tolerance::{CAST_AXIS, GJK_ITERATIONS};
 use crate::shape::{Core, Placed};
 
-/// Where two shapes are closest, or overlap most deeply.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct ClosestPoints {
-    /// Negative when they overlap.
-    pub distance: f64,
-    /// A unit vector from a to b.
-    pub normal: DVec3,
-    pub on_a: DVec3,
+/// The quickest way to answer for a pair. What it leaves open goes to GJK.
+enum Method {
+    /// The closest points of the cores, which have a closed form.
+    Formula(DVec3, DVec3),
+    /// Separating axes, for boxes of these half extents.
+    Boxes(DVec3, DVec3),
+    /// Separating axes, for polygons of a few sides.
+    Polygons,
+    Search,
 }
 
-impl ClosestPoints {
-    /// What a distance query returns for shapes that touch.
-    pub const TOUCHING: Self = Self { distance: 0.0, normal: DVec3::ZERO, on_a: DVec3::ZERO };
-
-    #[inline]
-    pub fn on_b(&self) -> DVec3 {
-        self.on_a + self.normal * self.distance
-    }
-
-    /// The same with a and b swapped.
-    #[inline]
-    pub fn flipped(self) -> Self {
-        Self { normal: -self.normal, on_a: self.on_b(), ..self }
-    }
-
-    /// The points are distinct.
+impl ConvexPair<'_> {
     #[inline(always)]
-    pub fn between(on_a: DVec3, a_to_b: DVec3) -> Self {
-        let distance = a_to_b.length();
-        Self { distance, normal: a_to_b * distance.recip(), on_a }
-    }
-}
-
-/// The axis of least overlap.
-pub(crate) struct Axis {
-    pub gap: f64,
-    pub normal: DVec3,
-    /// The witness, if the search found it. It does not when the vertex or edge that sets the gap
-    /// passes beside the other shape, or when it is cut short.
-    pub on_a: Option<DVec3>,
-}
-
-/// Two convex shapes of the same dimension.
-#[derive(Clone, Copy)]
-pub(crate) struct ConvexPair<'a> {
-    pub a: Placed<'a>,
-    pub b: Placed<'a>,
-    /// A bound on every coordinate.
-    pub scale: f64,
-    /// The widest gap that counts as touching.
-    pub touch: f64,
-    radii: f64,
-}
-
-impl<'a> ConvexPair<'a> {
-    #[inline(always)]
-    pub fn new(a: Placed<'a>, b: Placed<'a>) -> Self {
-        let scale = a.scale() + b.scale();
-        Self { a, b, scale, touch: TOUCH * scale, radii: a.convex.radius + b.convex.radius }
-    }
-
-    /// The smaller shape's size.
-    #[inline(always)]
-    pub fn size(&self) -> f64 {
-        let (a, b) = (self.a.convex.extent.size, self.b.convex.extent.size);
-        if a < b { a } else { b }
-    }
-
-    /// How far from the truth a distance may be.
-    #[inline(always)]
-    pub fn tolerance(&self) -> f64 {
-        if self.a.convex.curved | self.b.convex.curved {
-            CONVERGED_CURVED * self.size() + CONVERGED_FLOOR * self.scale
-        } else {
-            CONVERGED_FLAT * self.size() + self.touch
+    fn method(&self) -> Method {
+        if let Some((on_a, on_b)) = closed_form::closest(self.a, self.b) {
+            return Method::Formula(on_a, on_b);
         }
-    }
-
-    /// The distance between the cores at which the shapes are `margin` apart.
-    #[inline(always)]
-    fn limit(&self, margin: f64) -> f64 {
-        margin + self.radii + self.touch
-    }
-
-    /// The half extents, if both shapes are boxes.
-    #[inline(always)]
-    fn boxes(&self) -> Option<(DVec3, DVec3)> {
         match (&self.a.convex.core, &self.b.convex.core) {
-            (Core::Cuboid { half: a }, Core::Cuboid { half: b }) => Some((*a, *b)),
-            _ => None,
+            (Core::Cuboid { half: a }, Core::Cuboid { half: b }) => Method::Boxes(*a, *b),
+            (a, b) if self.a.convex.planar && sat_polygons::suits(a) && sat_polygons::suits(b) => {
+                Method::Polygons
+            }
+            _ => Method::Search,
         }
     }
 
@@ -119,32 +51,25 @@ impl<'a> ConvexPair<'a> {
         }
     }
 
-    #[inline(always)]
-    fn are_polygons(&self) -> bool {
-        let (a, b) = (self.a.convex, self.b.convex);
-        a.planar && sat_polygons::suits(&a.core) && sat_polygons::suits(&b.core)
-    }
-
     /// Whether the signed distance is at most `margin`.
     #[inline]
     pub fn within(&self, margin: f64) -> bool {
         let limit = self.limit(margin);
-        if let Some((on_a, on_b)) = closed_form::closest(self.a, self.b) {
-            return on_a.distance_squared(on_b) <= limit * limit;
-        }
-        if let Some(halves) = self.boxes() {
-            let clearance = self.box_clearance(halves, margin);
-            if clearance > margin || clearance <= 0.0 {
-                return clearance <= 0.0;
+        match self.method() {
+            Method::Formula(on_a, on_b) => return on_a.distance_squared(on_b) <= limit * limit,
+            Method::Boxes(a, b) => {
+                let clearance = self.box_clearance((a, b), margin);
+                if clearance > margin || clearance <= 0.0 {
+                    return clearance <= 0.0;
+                }
             }
-        } else if self.are_polygons() {
-            match Widest::find(self, limit) {
-                None => return false,
-                Some(side) if side.gap <= self.touch || side.axis(self).on_a.is_some() => {
+            Method::Polygons => {
+                let Some(side) = Widest::find(self, limit) else { return false };
+                if side.gap <= self.touch || side.axis(self).on_a.is_some() {
                     return true;
                 }
-                Some(_) => {}
             }
+            Method::Search => {}
         }
         self.gjk(Goal { beyond: limit, enough: limit, decide: limit }).is_some()
     }
@@ -164,29 +89,31 @@ impl<'a> ConvexPair<'a> {
             true => ClosestPoints::TOUCHING,
             false => self.grown(ClosestPoints::between(on_a, on_b - on_a)),
         };
-        if let Some(points) = closed_form::closest(self.a, self.b) {
-            return Some(between(points));
-        }
-        if let Some((a, b)) = self.boxes() {
-            if self.a.convex.planar {
+        match self.method() {
+            Method::Formula(on_a, on_b) => return Some(between((on_a, on_b))),
+            Method::Boxes(a, b) if self.a.convex.planar => {
                 let gap = Rectangles::new(self, a.truncate(), b.truncate()).closest();
                 return Some(gap.map_or(ClosestPoints::TOUCHING, |(on_a, to_b)| {
                     ClosestPoints::between(on_a, to_b)
                 }));
             }
-            let boxes = Boxes::new(self, a, b);
-            if boxes.clearance(0.0) <= 0.0 {
-                return Some(ClosestPoints::TOUCHING);
-            } else if let Some(gap) = boxes.gap() {
-                return Some(gap);
+            Method::Boxes(a, b) => {
+                let boxes = Boxes::new(self, a, b);
+                if boxes.clearance(0.0) <= 0.0 {
+                    return Some(ClosestPoints::TOUCHING);
+                } else if let Some(gap) = boxes.gap() {
+                    return Some(gap);
+                }
             }
-        } else if self.are_polygons() {
-            let side = Widest::find(self, beyond)?;
-            if side.gap <= self.touch {
-                return Some(ClosestPoints::TOUCHING);
-            } else if let Some(gap) = side.closest(self) {
-                return Some(gap);
+            Method::Polygons => {
+                let side = Widest::find(self, beyond)?;
+                if side.gap <= self.touch {
+                    return Some(ClosestPoints::TOUCHING);
+                } else if let Some(gap) = side.closest(self) {
+                    return Some(gap);
+                }
             }
+            Method::Search => {}
         }
         let a_to_b = match self.project() {
             // Nearer than the tolerance, only GJK can tell a gap from an overlap.
@@ -209,7 +136,7 @@ impl<'a> ConvexPair<'a> {
     /// small that is, so that the normal is an axis that separates them.
     pub fn clearance(&self) -> Option<ClosestPoints> {
         let touching = self.limit(0.0);
-        let (on_a, a_to_b) = if let Some((on_a, on_b)) = closed_form::closest(self.a, self.b) {
+        let (on_a, a_to_b) = if let Method::Formula(on_a, on_b) = self.method() {
             (on_a, on_b - on_a)
         } else {
             let goal = Goal { beyond: f64::INFINITY, enough: touching, decide: touching };
@@ -238,38 +165,33 @@ impl<'a> ConvexPair<'a> {
     }
 
     #[inline(always)]
-    fn grown(&self, cores: ClosestPoints) -> ClosestPoints {
-        let on_a = cores.on_a + cores.normal * self.a.convex.radius;
-        ClosestPoints { distance: cores.distance - self.radii, on_a, ..cores }
-    }
-
-    #[inline(always)]
     fn between_cores(&self, margin: f64) -> Option<ClosestPoints> {
         let limit = self.limit(margin);
-        if let Some((on_a, on_b)) = closed_form::closest(self.a, self.b) {
-            let squared = on_a.distance_squared(on_b);
-            if squared > limit * limit {
-                return None;
-            } else if squared > self.touch * self.touch {
-                return Some(ClosestPoints::between(on_a, on_b - on_a));
+        match self.method() {
+            Method::Formula(on_a, on_b) => {
+                let squared = on_a.distance_squared(on_b);
+                if squared > limit * limit {
+                    return None;
+                } else if squared > self.touch * self.touch {
+                    return Some(ClosestPoints::between(on_a, on_b - on_a));
+                }
+                return self.gjk(self.exact(f64::INFINITY)).map(|simplex| self.finish(&simplex));
             }
-            return self
-                .gjk(self.exact(f64::INFINITY))
-                .as_ref()
-                .map(|simplex| self.finish(simplex));
-        }
-        if let Some((a, b)) = self.boxes() {
-            let clearance = self.box_clearance((a, b), margin);
-            if clearance > margin {
-                return None;
-            } else if clearance <= 0.0 {
-                return Some(self.along(Boxes::new(self, a, b).best_axis()));
+            Method::Boxes(a, b) => {
+                let clearance = self.box_clearance((a, b), margin);
+                if clearance > margin {
+                    return None;
+                } else if clearance <= 0.0 {
+                    return Some(self.along(Boxes::new(self, a, b).best_axis()));
+                }
             }
-        } else if self.are_polygons() {
-            let axis = Widest::find(self, limit)?.axis(self);
-            if axis.gap <= self.touch || axis.on_a.is_some() {
-                return Some(self.along(axis));
+            Method::Polygons => {
+                let axis = Widest::find(self, limit)?.axis(self);
+                if axis.gap <= self.touch || axis.on_a.is_some() {
+                    return Some(self.along(axis));
+                }
             }
+            Method::Search => {}
         }
         self.gjk(self.exact(limit)).as_ref().map(|simplex| self.finish(simplex))
     }

@@ -8,7 +8,7 @@
 
 use glam::DVec3;
 
-use super::dispatch::{Axis, ConvexPair};
+use super::pair::{Axis, ConvexPair};
 use super::simplex::{Simplex, Vertex, area, blend, weights};
 use crate::math::tolerance::{EPA_POINTS, ROUNDING};
 use crate::math::{higher, signed_square};

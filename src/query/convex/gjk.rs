@@ -10,7 +10,7 @@ use std::hint::select_unpredictable;
 use glam::DVec3;
 
 use super::closed_form::{nearest_to_point, side_to_side};
-use super::dispatch::ConvexPair;
+use super::pair::ConvexPair;
 use super::simplex::{Simplex, Vertex};
 use crate::math::signed_square;
 use crate::math::tolerance::{GJK_ITERATIONS, GJK_STALLS, ROUNDING};

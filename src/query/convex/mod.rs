@@ -1,9 +1,10 @@
 //! Overlap, distance and penetration of two convex shapes.
 
 pub(super) mod closed_form;
-pub(super) mod dispatch;
+mod dispatch;
 mod epa;
 mod gjk;
+pub(super) mod pair;
 pub(super) mod sat_boxes;
 mod sat_polygons;
 pub(super) mod sat_rectangles;

@@ -9,7 +9,7 @@ use std::hint::select_unpredictable;
 use glam::DVec3;
 
 use super::closed_form::on_segments;
-use super::dispatch::{Axis, ClosestPoints, ConvexPair};
+use super::pair::{Axis, ClosestPoints, ConvexPair};
 use crate::math::tolerance::{PARALLEL, ROUNDING};
 use crate::math::{Isometry, higher};
 

@@ -6,7 +6,7 @@ use std::hint::select_unpredictable;
 
 use glam::{DVec2, DVec3, DVec4, Vec3Swizzles};
 
-use super::dispatch::{Axis, ClosestPoints, ConvexPair};
+use super::pair::{Axis, ClosestPoints, ConvexPair};
 use crate::math::higher;
 use crate::shape::{Core, Placed, Side};
 

@@ -8,7 +8,7 @@ use std::hint::select_unpredictable;
 
 use glam::{DVec2, DVec3, Vec2Swizzles, Vec3Swizzles};
 
-use super::dispatch::ConvexPair;
+use super::pair::ConvexPair;
 use crate::math::tolerance::TOUCH;
 
 /// One rectangle's view of the other.

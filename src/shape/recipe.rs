@@ -1,0 +1,35 @@
+//! A shape as the arguments of its constructor: what `Debug` prints and serde stores.
+
+use std::borrow::Cow;
+
+use glam::{Vec2, Vec3};
+
+use super::Shape;
+use crate::math::Pose;
+
+/// In the recipe that a shape keeps, the lists of a hull or a mesh are empty: its geometry has them.
+///
+/// Binary formats store a variant's index, so new ones go last.
+#[derive(Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(
+    feature = "serde",
+    serde(rename = "Shape", rename_all = "snake_case", deny_unknown_fields)
+)]
+#[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only `Debug` reads the fields"))]
+pub(super) enum Recipe<'a, V, S, P> {
+    Sphere { radius: f32 },
+    Aabb { half_extents: V },
+    Cuboid { half_extents: V },
+    Capsule { radius: f32, half_height: f32 },
+    Cylinder { radius: f32, half_height: f32 },
+    Cone { radius: f32, half_height: f32 },
+    ConvexHull { points: Vec<V> },
+    HalfSpace { normal: V },
+    Polygon { outline: Cow<'a, [Vec2]>, holes: Cow<'a, [Vec<Vec2>]> },
+    Mesh { vertices: Cow<'a, [Vec3]>, triangles: Cow<'a, [[u32; 3]]> },
+    Compound { parts: Vec<(S, P)> },
+    Scaled { shape: S, scale: V },
+}
+
+pub(super) type RecipeOf<'a, V> = Recipe<'a, V, Shape<V>, Pose<V>>;
