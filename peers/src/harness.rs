@@ -1,6 +1,8 @@
 //! Choosing, timing and reporting cases.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::hint::black_box;
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -12,15 +14,18 @@ use crate::chart::{self, Series};
 /// Times jostle beside its peers. A ratio is the peer's median time over ours.
 #[derive(clap::Parser)]
 pub struct Options {
-    /// Run the cases whose name contains this, such as `broad/cpu` or `pile`
-    #[arg(default_value = "", hide_default_value = true)]
-    pub filter: String,
+    /// Run the cases whose name contains any of these, such as `broad/cpu` or `pile`
+    #[arg(value_name = "FILTER")]
+    pub filters: Vec<String>,
     /// Print one JSON object a case, with times in seconds
     #[arg(long)]
     json: bool,
-    /// Body counts
-    #[arg(long, value_name = "N,N", value_delimiter = ',', default_value = "100000")]
-    pub bodies: Vec<usize>,
+    /// Body counts [default: 100000, and 20000 where a solver runs]
+    #[arg(long, value_name = "N,N", value_delimiter = ',')]
+    bodies: Vec<NonZeroUsize>,
+    /// Threads for jostle and for each peer [default: one a core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZeroUsize>,
     /// Draw time against body count for the cases that ran
     #[arg(long, value_name = "FILE.svg")]
     chart: Option<std::path::PathBuf>,
@@ -39,10 +44,19 @@ impl Bench {
         Self { options, ran: 0, failed: 0, series: Vec::new() }
     }
 
-    /// Runs a case if the filter chooses it. A case whose sides disagree returns an error, and gets
+    /// The body counts asked for, or else the default.
+    pub fn counts(&self, default: usize) -> Vec<usize> {
+        match &self.options.bodies[..] {
+            [] => vec![default],
+            counts => counts.iter().map(|count| count.get()).collect(),
+        }
+    }
+
+    /// Runs a case if a filter chooses it. A case whose sides disagree returns an error, and gets
     /// no figure.
     pub fn case(&mut self, name: &str, compare: impl FnOnce(&mut Run) -> Result<()>) {
-        if !name.contains(&self.options.filter) {
+        let filters = &self.options.filters;
+        if !filters.is_empty() && !filters.iter().any(|filter| name.contains(filter)) {
             return;
         }
         if self.ran == 0 && !self.options.json {
@@ -67,7 +81,7 @@ impl Bench {
             eprintln!("{}: {error}", path.display());
         }
         if self.ran == 0 {
-            eprintln!("no case has `{}` in its name", self.options.filter);
+            eprintln!("no case has `{}` in its name", self.options.filters.join("` or `"));
         }
         ExitCode::from(u8::from(self.ran == 0 || self.failed > 0))
     }
@@ -97,10 +111,12 @@ impl Bench {
 
     fn report(&mut self, name: &str, run: &Run) {
         let ours = &run.ours;
-        let best = run.peers.iter().min_by(|a, b| a.1.median().total_cmp(&b.1.median()));
+        let ranked = run.best_of_each_library();
+        let best = ranked.first();
         self.plot(name, None, ours.median());
-        best.inspect(|(peer, times)| self.plot(name, peer.split(' ').next(), times.median()));
+        best.inspect(|(peer, times)| self.plot(name, Some(library(peer)), times.median()));
         if self.options.json {
+            let medians = run.peers.iter().map(|(name, times)| (*name, times.median()));
             let line = json!({
                 "case": name,
                 "ours": ours.median(),
@@ -108,14 +124,23 @@ impl Bench {
                 "peer": best.map(|(_, times)| times.median()),
                 "peer_mean": best.map(|(_, times)| times.mean()),
                 "peer_name": best.map(|(name, _)| name),
+                "peers": medians.collect::<BTreeMap<_, _>>(),
+                "threads": rayon::current_num_threads(),
                 "note": run.note,
             });
             return println!("{line}");
         }
+        let ratio = |times: &Times| {
+            let ratio = times.median() / ours.median();
+            format!("{ratio:.*}×", if ratio < 0.1 { 4 } else { 2 })
+        };
+        let others =
+            ranked.iter().skip(1).map(|(name, times)| format!("{name} {}; ", ratio(times)));
+        let others: String = others.collect();
         let [peer, peer_mean, ratio, against] =
             best.map_or_else(Default::default, |(name, times)| {
-                let ratio = format!("{:.2}×", times.median() / ours.median());
-                [duration(times.median()), duration(times.mean()), ratio, format!("{name}; ")]
+                let against = format!("{name}; {others}");
+                [duration(times.median()), duration(times.mean()), ratio(times), against]
             });
         let [median, mean] = [ours.median(), ours.mean()].map(duration);
         let against = against + &run.note;
@@ -131,8 +156,13 @@ impl Bench {
     }
 }
 
+/// A way to use a peer is named for its library first.
+fn library(peer: &str) -> &str {
+    peer.split(' ').next().unwrap_or(peer)
+}
+
 fn print_row([case, ours, mean, peer, peer_mean, ratio, against]: [&str; 7]) {
-    println!("{case:<34} {ours:>10} {mean:>10} {peer:>10} {peer_mean:>10} {ratio:>7}  {against}");
+    println!("{case:<36} {ours:>10} {mean:>10} {peer:>10} {peer_mean:>10} {ratio:>7}  {against}");
 }
 
 fn duration(seconds: f64) -> String {
@@ -147,7 +177,7 @@ fn duration(seconds: f64) -> String {
 #[derive(Default)]
 pub struct Run {
     ours: Times,
-    peers: Vec<(&'static str, Times)>,
+    peers: BTreeMap<&'static str, Times>,
     frame: usize,
     warm_up: usize,
     /// What the case found, or where it ran.
@@ -168,8 +198,9 @@ impl Run {
 
     /// Times our side of this frame.
     pub fn ours<R>(&mut self, work: impl FnOnce() -> R) -> R {
-        let counted = self.every(1);
-        self.ours.time(counted, work)
+        let (result, seconds) = time(work);
+        self.ours_took(seconds);
+        result
     }
 
     /// Notes a time of ours that was taken elsewhere.
@@ -181,14 +212,33 @@ impl Run {
 
     /// Times the named peer's side of this frame.
     pub fn peer<R>(&mut self, name: &'static str, work: impl FnOnce() -> R) -> R {
-        let known = self.peers.iter().position(|(known, _)| *known == name);
-        let index = known.unwrap_or_else(|| {
-            self.peers.push((name, Times::default()));
-            self.peers.len() - 1
-        });
-        let counted = self.every(1);
-        self.peers[index].1.time(counted, work)
+        let (result, seconds) = time(work);
+        self.peer_took(name, seconds);
+        result
     }
+
+    /// Notes a time of the named peer's that was taken elsewhere.
+    pub fn peer_took(&mut self, name: &'static str, seconds: f64) {
+        if self.every(1) {
+            self.peers.entry(name).or_default().add(seconds);
+        }
+    }
+
+    /// The fastest way to use each library, fastest first.
+    fn best_of_each_library(&self) -> Vec<(&'static str, &Times)> {
+        let mut ranked: Vec<_> = self.peers.iter().map(|(name, times)| (*name, times)).collect();
+        ranked.sort_by(|a, b| a.1.median().total_cmp(&b.1.median()));
+        let mut seen = BTreeSet::new();
+        ranked.retain(|(name, _)| seen.insert(library(name)));
+        ranked
+    }
+}
+
+/// The result of some work, and the seconds that it took.
+pub fn time<R>(work: impl FnOnce() -> R) -> (R, f64) {
+    let start = Instant::now();
+    let result = black_box(work());
+    (result, start.elapsed().as_secs_f64())
 }
 
 /// Seconds, in ascending order.
@@ -196,16 +246,6 @@ impl Run {
 struct Times(Vec<f64>);
 
 impl Times {
-    fn time<R>(&mut self, counted: bool, work: impl FnOnce() -> R) -> R {
-        let start = Instant::now();
-        let result = black_box(work());
-        let seconds = start.elapsed().as_secs_f64();
-        if counted {
-            self.add(seconds);
-        }
-        result
-    }
-
     fn add(&mut self, seconds: f64) {
         self.0.insert(self.0.partition_point(|&time| time < seconds), seconds);
     }

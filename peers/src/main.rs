@@ -1,45 +1,32 @@
-//! Times jostle beside parry, rapier and kiddo, on the same input and threads, in turns.
+//! Times jostle beside other collision libraries, on the same input and threads, in turns.
 
-#![expect(clippy::duplicate_mod, reason = "parry and rapier have a crate for each dimension")]
-
+mod chance;
 mod chart;
 mod device;
+mod geometry;
 mod harness;
-mod narrow;
+mod native;
 mod neighbours;
+mod parry;
+mod peers;
+mod query;
+mod step;
+mod terrain;
 
-#[path = "."]
-mod dim2 {
-    use jostle::glam::Vec2 as V;
-    use {parry2d as parry, rapier2d as rapier};
-
-    pub mod broad;
-    pub mod step;
-
-    fn rotation(angle: f32) -> parry::math::Rotation {
-        parry::math::Rotation::new(angle)
-    }
-}
-
-#[path = "."]
-mod dim3 {
-    use jostle::glam::Vec3 as V;
-    use {parry3d as parry, rapier3d as rapier};
-
-    pub mod broad;
-    pub mod step;
-
-    fn rotation(quaternion: jostle::glam::Quat) -> parry::math::Rotation {
-        quaternion
-    }
-}
-
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::Parser;
 use harness::{Bench, Options};
 use jostle::Backend;
 use jostle_scenes::{AnyScene, Kind};
+use parry::{dim2, dim3};
+
+/// The default size of a scene.
+const BODIES: usize = 100_000;
+/// The gap up to which resting shapes get a manifold. It is the default of rapier and of Jolt, and
+/// is compiled into Box2D.
+const MARGIN: f32 = 0.02;
 
 type MakeBackend = fn() -> Backend;
 
@@ -50,12 +37,20 @@ const BACKENDS: &[(&str, MakeBackend)] = &[
     ("gpu", Backend::gpu),
 ];
 
-fn main() -> ExitCode {
+fn main() -> anyhow::Result<ExitCode> {
     let options = Options::parse();
-    let counts = options.bodies.clone();
-    let scenes = || Kind::ALL.into_iter().flat_map(|kind| counts.iter().map(move |&n| (kind, n)));
-    let asked_for_device = options.filter.starts_with("device");
+    // jostle and the Rust peers share this pool, and the other peers take its size.
+    let threads = options.threads.map_or(0, NonZeroUsize::get);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+    if cfg!(all(target_arch = "x86_64", not(target_feature = "avx2"))) {
+        eprintln!(
+            "This build gives the peers no AVX2, which jostle finds itself: see scripts/peers."
+        );
+    }
+    let asked_for_device = options.filters.iter().any(|filter| filter.starts_with("device"));
     let mut bench = Bench::new(options);
+    let counts = bench.counts(BODIES);
+    let scenes = || Kind::named().flat_map(|kind| counts.iter().map(move |&n| (kind, n)));
 
     // A software adapter's times say nothing of a GPU's, so there these run only by name.
     if asked_for_device || device::is_hardware() {
@@ -75,18 +70,14 @@ fn main() -> ExitCode {
             });
         }
     }
-    for (kind, n) in scenes() {
-        bench.case(&format!("step/{kind}/{n}"), |run| match kind.build(n) {
-            AnyScene::Dim2(scene) => dim2::step::compare(run, scene),
-            AnyScene::Dim3(scene) => dim3::step::compare(run, scene),
-        });
-    }
+    step::cases(&mut bench);
     for (name, backend) in BACKENDS {
         for &n in &counts {
             let case = format!("neighbours/{name}/{n}");
             bench.case(&case, |run| neighbours::compare(run, n, backend()));
         }
     }
-    narrow::cases(&mut bench);
-    bench.finish()
+    query::pairs::cases(&mut bench);
+    query::mesh::cases(&mut bench);
+    Ok(bench.finish())
 }

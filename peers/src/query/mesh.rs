@@ -1,0 +1,82 @@
+//! `mesh`: manifolds, shape casts and rays on a terrain of 500,000 triangles.
+
+use anyhow::Result;
+use fastrand::Rng;
+use jostle::glam::{Vec2, Vec3, vec2, vec3};
+use jostle::{Pose, Pose3};
+
+use super::shapes::{BOX, CAPSULE, Named, SPHERE};
+use super::{Query, SAMPLES, Sample, Task, compare, pairs};
+use crate::geometry::{Extra3, Geometry};
+use crate::harness::{Bench, Run};
+use crate::{chance, peers, terrain};
+
+/// A motion from above the ground, in any compass direction.
+#[derive(Clone, Copy)]
+struct Flight {
+    /// How far from the middle of the terrain it may start, along each axis.
+    spread: f32,
+    height: f32,
+    across: f32,
+    down: f32,
+}
+
+/// Keeps a shape, and any flight but a shallow one, over the terrain.
+const ANYWHERE: f32 = terrain::HALF_WIDTH - 11.0;
+
+/// A character's step and fall.
+const STRIDE: Flight = Flight { spread: ANYWHERE, height: 1.0, across: 1.0, down: 1.0 };
+const STEEP: Flight = Flight { spread: ANYWHERE, height: 10.0, across: 10.0, down: 20.0 };
+const RAYS: [(&str, Flight); 3] = [
+    ("steep", STEEP),
+    // A line of sight.
+    ("shallow", Flight { spread: ANYWHERE - 40.0, height: 2.0, across: 50.0, down: 3.0 }),
+    // The others mostly wait for memory. These meet few enough triangles to find them in the caches.
+    ("local", Flight { spread: 5.0, ..STEEP }),
+];
+
+pub fn cases(bench: &mut Bench) {
+    for shape in [SPHERE, BOX, CAPSULE] {
+        let name = shape.0;
+        bench
+            .case(&format!("mesh/manifolds/{name}"), |run| ask(run, Query::Manifolds, shape, None));
+        bench.case(&format!("mesh/cast/{name}"), |run| ask(run, Query::Cast, shape, Some(STRIDE)));
+    }
+    for (name, flight) in RAYS {
+        bench.case(&format!("mesh/ray/{name}"), |run| ask(run, Query::Ray, SPHERE, Some(flight)));
+    }
+}
+
+/// With no flight, the shape rests on the ground.
+fn ask(run: &mut Run, query: Query, shape: Named<Vec3>, flight: Option<Flight>) -> Result<()> {
+    let rng = &mut Rng::with_seed(1);
+    let (a, b) = (Geometry::Extra(Extra3::Mesh(terrain::mesh(terrain::HALF_WIDTH))), shape.1(rng));
+    let samples = match flight {
+        Some(Flight { spread, height, across, down }) => (0..SAMPLES)
+            .map(|_| {
+                let heading = chance::direction::<Vec2>(rng) * across;
+                raised(on_ground(rng, spread), height, vec3(heading.x, -down, heading.y))
+            })
+            .collect(),
+        None => {
+            let shapes = [a.shape()?, b.shape()?];
+            let rest = |_| {
+                let pose = on_ground(rng, ANYWHERE);
+                pairs::touching(rng, shapes.each_ref(), 1.5, |up| raised(pose, up, Vec3::ZERO))
+            };
+            (0..SAMPLES).map(rest).collect::<Result<_>>()?
+        }
+    };
+    compare(run, &Task { query, a, b, samples }, peers::QUERIES_3D)
+}
+
+/// A pose at any rotation, at most `half` from the middle along each axis.
+fn on_ground(rng: &mut Rng, half: f32) -> Pose3 {
+    let place = vec2(chance::between(rng, -half, half), chance::between(rng, -half, half));
+    Pose::new(vec3(place.x, terrain::height(place), place.y), chance::rotation::<Vec3>(rng))
+}
+
+fn raised(pose: Pose3, height: f32, motion: Vec3) -> Sample<Vec3> {
+    let b = pose.with_position(pose.position() + Vec3::Y * height);
+    Sample { a: Vec3::ZERO.into(), b, motion }
+}

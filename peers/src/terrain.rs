@@ -1,0 +1,33 @@
+//! A mesh of rough, rolling ground about the origin.
+
+use jostle::glam::{Vec2, vec2, vec3};
+
+use crate::geometry::Mesh;
+
+/// The side of a cell of two triangles, which is about the size of a body.
+const CELL: f32 = 0.5;
+/// Half the side of a terrain of 500,000 triangles.
+pub const HALF_WIDTH: f32 = 250.0 * CELL;
+
+/// The height at (x, z), to within a centimetre or two between vertices.
+pub fn height(Vec2 { x, y: z }: Vec2) -> f32 {
+    let wave = |length: f32| (x / length).sin() * (z / length + 1.0).cos();
+    3.0 * wave(23.0) + 0.4 * wave(3.7) + 0.05 * wave(0.6)
+}
+
+pub fn mesh(half_width: f32) -> Mesh {
+    let cells = (2.0 * half_width / CELL).ceil() as u32;
+    let grid = |side: u32| (0..side).flat_map(move |z| (0..side).map(move |x| (x, z)));
+    let vertex = |(x, z)| {
+        let place = vec2(x as f32, z as f32) * CELL - half_width;
+        vec3(place.x, height(place), place.y)
+    };
+    let halves = |(x, z)| {
+        let (near, far) = (z * (cells + 1) + x, (z + 1) * (cells + 1) + x);
+        [[near, far, near + 1], [near + 1, far, far + 1]]
+    };
+    Mesh {
+        vertices: grid(cells + 1).map(vertex).collect(),
+        triangles: grid(cells).flat_map(halves).collect(),
+    }
+}
