@@ -18,10 +18,16 @@ thread_local! {
 
 /// Keeps [`for_each`] on this thread during `work`. Work done under a lock needs this, since the
 /// pool's threads may all be waiting for that lock.
-pub(crate) fn alone(work: impl FnOnce()) {
-    let before = ALONE.replace(true);
-    work();
-    ALONE.set(before);
+pub(crate) fn alone<R>(work: impl FnOnce() -> R) -> R {
+    /// Also when `work` panics.
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            ALONE.set(self.0);
+        }
+    }
+    let _restore = Restore(ALONE.replace(true));
+    work()
 }
 
 /// The first `count` of a list of per-job buffers, which never shrinks.
@@ -83,4 +89,18 @@ pub(crate) fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync +
     return items.par_iter().with_min_len(16).map(work).collect();
     #[cfg(not(feature = "parallel"))]
     items.iter().map(work).collect()
+}
+
+#[cfg(all(test, feature = "parallel"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_while_alone_gives_the_threads_back() {
+        rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap().install(|| {
+            let caught = std::panic::catch_unwind(|| alone(|| assert_ne!(count(), 1)));
+            assert!(caught.is_err());
+            assert_eq!(count(), 3);
+        });
+    }
 }
