@@ -17,6 +17,10 @@ pub(crate) struct BroadPhaseDriver {
     stats: Stats,
 }
 
+/// A search of trees that the caller keeps. It is given the pair limit, and fills the list.
+pub(crate) type CpuSearch<'a> =
+    &'a mut dyn FnMut(usize, &mut Vec<[u32; 2]>, &mut Stats) -> Result<()>;
+
 /// A search for pairs that has begun. It can be dropped at any time.
 #[derive(Debug)]
 #[must_use = "pass it to `finish`, `try_finish` or `finish_async`"]
@@ -55,9 +59,21 @@ impl BroadPhaseDriver {
         &self.stats
     }
 
-    pub(crate) fn begin(&mut self, proxies: &[Proxy], mut stats: Stats) -> Result<PendingPairs> {
+    pub(crate) fn begin(&mut self, proxies: &[Proxy], stats: Stats) -> Result<PendingPairs> {
+        self.begin_with(proxies, None, stats)
+    }
+
+    /// As [`Self::begin`], with `on_cpu` in place of the driver's own trees if the search starts on
+    /// the CPU. One that the device fails later still falls back on the driver's.
+    pub(crate) fn begin_with(
+        &mut self,
+        proxies: &[Proxy],
+        on_cpu: Option<CpuSearch<'_>>,
+        mut stats: Stats,
+    ) -> Result<PendingPairs> {
         let mut pairs = self.spare.pop().unwrap_or_else(|| std::mem::take(&mut self.pairs));
-        let state = stats.timed(Stage::Broad, |stats| self.start(proxies, &mut pairs, stats))?;
+        let state =
+            stats.timed(Stage::Broad, |stats| self.start(proxies, on_cpu, &mut pairs, stats))?;
         Ok(PendingPairs { driver: self.identity, state, pairs, stats })
     }
 
@@ -68,6 +84,7 @@ impl BroadPhaseDriver {
     fn start(
         &mut self,
         proxies: &[Proxy],
+        on_cpu: Option<CpuSearch<'_>>,
         pairs: &mut Vec<[u32; 2]>,
         stats: &mut Stats,
     ) -> Result<State> {
@@ -79,10 +96,11 @@ impl BroadPhaseDriver {
                 submission: Box::new(submission),
                 epoch: self.dispatcher.epoch(),
             }),
-            None => self
-                .cpu
-                .find(proxies, self.dispatcher.pair_limit(), pairs, stats)
-                .map(|()| State::Found),
+            None => match on_cpu {
+                Some(search) => search(self.dispatcher.pair_limit(), pairs, stats),
+                None => self.cpu.find(proxies, self.dispatcher.pair_limit(), pairs, stats),
+            }
+            .map(|()| State::Found),
         }
     }
 
@@ -129,7 +147,7 @@ impl BroadPhaseDriver {
         match whole {
             Some(true) => Ok(State::Found),
             Some(false) => Ok(State::Submitted { submission, epoch }),
-            None => self.start(&submission.proxies(), pairs, stats),
+            None => self.start(&submission.proxies(), None, pairs, stats),
         }
     }
 
