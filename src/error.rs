@@ -28,7 +28,8 @@ pub enum ErrorKind {
     Stale,
     /// The adapter that was demanded is missing.
     NoAdapter,
-    /// There are more pairs or neighbours than the limit allows.
+    /// There are more candidates or neighbours than the limit allows. A candidate is a pair whose
+    /// bounds meet, even if its shapes do not touch or a world's filter drops it.
     PairLimit,
     /// There are more bodies than the back end can hold.
     BodyLimit,
@@ -53,9 +54,10 @@ impl Error {
     #[cold]
     pub(crate) fn over_pair_limit(limit: usize) -> Self {
         let remedy = "spread the bodies out, keep them apart with layers, or raise the limit with `with_pair_limit`";
+        let counted = "it counts candidates, which are all pairs whose bounds meet, touching or not, or in a neighbour search the neighbours";
         Self::new(
             ErrorKind::PairLimit,
-            format!("there are more pairs than the limit of {limit}: {remedy}"),
+            format!("there are more pairs than the limit of {limit} ({counted}): {remedy}"),
         )
     }
 

@@ -50,6 +50,11 @@ impl ProxySphere {
     pub(crate) const STATIC: u32 = 1;
     pub(crate) const OWNED: u32 = 2;
 
+    #[inline(always)]
+    pub(crate) fn owner(&self) -> Option<u32> {
+        (self.flags & Self::OWNED != 0).then_some(self.owner)
+    }
+
     /// Whether both are static, or parts of one owner.
     #[inline(always)]
     pub(crate) fn related(&self, other: &Self) -> bool {

@@ -1,7 +1,7 @@
 //! The broad phase: bounds in, candidate pairs out. It knows no shapes.
 
 mod bounds;
-mod cpu;
+pub(crate) mod cpu;
 mod driver;
 
 use std::marker::PhantomData;

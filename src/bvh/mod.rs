@@ -9,6 +9,7 @@
 mod hilbert;
 mod node;
 mod order;
+mod owners;
 mod pair_traversal;
 mod rebuild_heuristic;
 mod traversal;
@@ -16,6 +17,7 @@ mod traversal;
 use node::Block;
 pub(crate) use node::{FilteredAabb, WIDTH, lanes};
 pub(crate) use order::along_curve;
+use owners::Owners;
 pub(crate) use pair_traversal::PairTraversal;
 pub(crate) use rebuild_heuristic::RebuildHeuristic;
 
@@ -36,6 +38,9 @@ pub(crate) struct Bvh {
     levels: Vec<Vec<Block>>,
     /// The caller's index of the item in each slot.
     order: Vec<u32>,
+    /// Whether neighbours in `order` need not be near each other.
+    is_unsorted: bool,
+    owners: Owners,
 }
 
 impl Bvh {
@@ -66,6 +71,36 @@ impl Bvh {
         center: impl Fn(usize) -> Option<glam::Vec3> + Sync,
     ) {
         along_curve(sorter, count, center, &mut self.order);
+        self.is_unsorted = false;
+    }
+
+    /// As [`Self::reorder`], for a list of indices.
+    pub(crate) fn reorder_listed(
+        &mut self,
+        sorter: &mut Sorter,
+        indices: &[u32],
+        center: impl Fn(usize) -> glam::Vec3 + Sync,
+    ) {
+        if indices.is_empty() {
+            return self.order.clear();
+        }
+        self.reorder(sorter, indices.len(), |place| Some(center(indices[place] as usize)));
+        threads::for_each(self.order.chunks_mut(BLOCKS_PER_JOB * WIDTH * WIDTH), |order| {
+            order.iter_mut().for_each(|index| *index = indices[*index as usize]);
+        });
+    }
+
+    /// Takes the indices as they come, for a few scattered items that are to search another tree.
+    /// [`Self::fill`] must follow.
+    pub(crate) fn set_order(&mut self, indices: impl Iterator<Item = u32>) {
+        self.order.clear();
+        indices.for_each(|index| self.order.push(index));
+        self.is_unsorted = true;
+    }
+
+    /// Has pair traversals pass over nodes whose items all have the same owner, until the next fill.
+    pub(crate) fn set_owners(&mut self, by_slot: impl Iterator<Item = Option<u32>>) {
+        self.owners.fill(self.levels.len(), by_slot);
     }
 
     /// Sets every box from `fetch`, whose second result goes to `extras` by slot. It is called twice
@@ -76,6 +111,7 @@ impl Bvh {
         fetch: impl Fn(usize) -> (FilteredAabb, T) + Sync,
     ) {
         self.resize();
+        self.owners.clear();
         extras.resize(self.order.len(), T::default());
         let [leaves, parents, ..] = &mut self.levels[..] else { return };
         let slots = BLOCKS_PER_JOB * WIDTH;
@@ -120,12 +156,28 @@ impl Bvh {
         let mut node = slot;
         for level in &mut self.levels {
             let block = &mut level[node / WIDTH];
+            if block.get(node % WIDTH) == item {
+                return;
+            }
             block.set(node % WIDTH, item);
             (item, node) = (block.union(), node / WIDTH);
         }
     }
 
+    /// Whether the slot's item is on some layer.
+    #[inline]
+    pub(crate) fn is_occupied(&self, slot: usize) -> bool {
+        self.levels[0][slot / WIDTH].get(slot % WIDTH).layers != 0
+    }
+
+    /// The box about each block of [`WIDTH`] slots.
+    pub(crate) fn leaf_boxes(&self) -> impl Iterator<Item = FilteredAabb> {
+        let leaves = 0..self.order.len().div_ceil(WIDTH);
+        leaves.map(|leaf| self.levels[1][leaf / WIDTH].get(leaf % WIDTH))
+    }
+
     /// The caller's index of the item in each slot.
+    #[inline]
     pub(crate) fn order(&self) -> &[u32] {
         &self.order
     }

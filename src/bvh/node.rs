@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, u32x8};
+use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
 use glam::Vec3;
 
 use crate::math::Aabb3;
@@ -99,12 +99,18 @@ impl Block {
     pub(super) fn meets<S: Simd>(&self, simd: S, probe: &FilteredAabb) -> u32 {
         let refused = (u32x8::load_array(simd, self.layers) & probe.mask).simd_eq(0)
             | (u32x8::load_array(simd, self.mask) & probe.layers).simd_eq(0);
-        let mut hit = !refused;
+        (!refused & self.touches(simd, probe)).to_bitmask() as u32
+    }
+
+    /// The lanes whose box touches `probe`'s.
+    #[inline(always)]
+    pub(super) fn touches<S: Simd>(&self, simd: S, probe: &FilteredAabb) -> mask32x8<S> {
+        let mut hit = mask32x8::splat(simd, true);
         for axis in 0..3 {
             hit &= f32x8::load_array(simd, self.min[axis]).simd_le(probe.max[axis])
                 & f32x8::load_array(simd, self.max[axis]).simd_ge(probe.min[axis]);
         }
-        hit.to_bitmask() as u32
+        hit
     }
 
     /// A bit for each lane with a layer in `mask`. Empty lanes have none.

@@ -45,6 +45,8 @@ pub(crate) struct PairTraversal<'a> {
     second: &'a Bvh,
     /// Both trees are the same one, so that each pair is wanted once.
     reflexive: bool,
+    /// A node of the first tree is about as large as one this much higher in the second.
+    skew: isize,
     level: Level,
 }
 
@@ -57,10 +59,12 @@ impl<'a> PairTraversal<'a> {
     pub(crate) const ALIGNMENT: usize = WIDTH.pow(SEED_HEIGHT as u32);
 
     pub(crate) fn new(first: &'a Bvh, second: &'a Bvh) -> Self {
+        let [ours, theirs] = [first, second].map(|tree| tree.order.len().max(1).ilog2() as isize);
         Self {
             first,
             second,
             reflexive: std::ptr::eq(first, second),
+            skew: if first.is_unsorted { isize::MAX } else { (theirs - ours) / 3 },
             level: crate::util::simd::level(),
         }
     }
@@ -101,7 +105,10 @@ impl<'a> PairTraversal<'a> {
         let [batch, deeper @ ..] = &mut batches[..a + b] else { return sink(nodes[0], nodes[1]) };
         let (first, second) = (&self.first.levels, &self.second.levels);
         for (firsts, seconds) in nodes[0].chunks(BATCH).zip(nodes[1].chunks(BATCH)) {
-            if b > a {
+            // The larger node is opened. The second tree's root has no box, so it goes first.
+            let opens_second =
+                a == 0 || b == second.len() || (b > 0 && b as isize - a as isize > self.skew);
+            let (heights, count) = if opens_second {
                 let (probes, blocks) = (&first[a], &second[b - 1]);
                 let count = if self.reflexive {
                     // Only nodes that hold a slot after the probe's first one can pair with it.
@@ -111,24 +118,37 @@ impl<'a> PairTraversal<'a> {
                 } else {
                     dispatch!(self.level, simd => open(simd, probes, blocks, firsts, seconds, |_| 0, batch))
                 };
-                self.descend(
-                    [a, b - 1],
-                    [&batch.kept[..count], &batch.opened[..count]],
-                    deeper,
-                    sink,
-                )?;
+                ([a, b - 1], count)
             } else {
                 let (probes, blocks) = (&second[b], &first[a - 1]);
                 let count = dispatch!(self.level, simd => open(simd, probes, blocks, seconds, firsts, |_| 0, batch));
-                self.descend(
-                    [a - 1, b],
-                    [&batch.opened[..count], &batch.kept[..count]],
-                    deeper,
-                    sink,
-                )?;
+                ([a - 1, b], count)
+            };
+            let mut nodes = [&mut batch.kept[..count], &mut batch.opened[..count]];
+            if !opens_second {
+                nodes.reverse();
             }
+            let count = self.drop_same_owner(heights, &mut nodes);
+            self.descend(heights, [&nodes[0][..count], &nodes[1][..count]], deeper, sink)?;
         }
         ControlFlow::Continue(())
+    }
+
+    /// Packs the pairs of nodes that are not all of one owner to the front, and counts them.
+    fn drop_same_owner(
+        &self,
+        [a, b]: [usize; 2],
+        [firsts, seconds]: &mut [&mut [u32]; 2],
+    ) -> usize {
+        let owners = self.first.owners.at_height(a).zip(self.second.owners.at_height(b));
+        let Some((ours, theirs)) = owners.filter(|_| a + b > 0) else { return firsts.len() };
+        let mut count = 0;
+        for place in 0..firsts.len() {
+            (firsts[count], seconds[count]) = (firsts[place], seconds[place]);
+            let owner = ours[firsts[place] as usize];
+            count += usize::from(owner.is_none() | (owner != theirs[seconds[place] as usize]));
+        }
+        count
     }
 }
 

@@ -73,10 +73,7 @@ fn walks_match_brute_force_after_updates() {
         }
         for probe in boxes(rng, 40) {
             let [mut touched, mut near, mut passed] = [vec![], vec![], vec![]];
-            let _ = tree.meeting(FilteredAabb::new(probe), |index| {
-                touched.push(index);
-                ControlFlow::Continue(())
-            });
+            tree.slots_touching(probe, 1, |slot| touched.push(tree.order[slot]));
             assert_eq!(sorted(touched), those(&all, |other| probe.overlaps(other)));
 
             tree.nearest(probe, 3.0, |index| {

@@ -1,7 +1,5 @@
 //! One probe's walk through the tree. Every test errs on the side of a visit.
 
-use std::ops::ControlFlow;
-
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 use glam::Vec3;
@@ -16,21 +14,44 @@ const STACK: usize = 80;
 const SHORTEN: f32 = 1.0 - 8.0 * f32::EPSILON;
 
 impl Bvh {
-    /// Visits the index of every item that touches `probe` and agrees with its filter.
-    pub(crate) fn meeting(
-        &self,
-        probe: FilteredAabb,
-        mut visit: impl FnMut(u32) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let visit = |slot: usize| if visit(self.order[slot]).is_break() { -1.0 } else { 0.0 };
-        let limit = dispatch!(crate::util::simd::level(), simd => self.best_first(
+    /// Visits the slot of every item that touches `aabb` and has a layer in `mask`.
+    pub(crate) fn slots_touching(&self, aabb: Aabb3, mask: u32, visit: impl FnMut(usize)) {
+        let probe = FilteredAabb::new(aabb);
+        dispatch!(crate::util::simd::level(), simd => self.each_passing(
             0,
-            0.0,
             #[inline(always)]
-            |block, _, _| (block.meets(simd, &probe), [0.0; WIDTH]),
+            |block| block.touches(simd, &probe).to_bitmask() as u32 & block.on_layers(simd, mask),
             visit,
         ));
-        if limit < 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    /// Visits the slot of every item that agrees with `filter`, whose box plays no part, and comes
+    /// within `height` of the half-space behind `point` and `normal`.
+    ///
+    /// Every operation is monotonic, so whether an item is visited depends on its own box alone.
+    pub(crate) fn slots_below(
+        &self,
+        (point, normal, height): (Vec3, Vec3, f32),
+        filter: FilteredAabb,
+        visit: impl FnMut(usize),
+    ) {
+        let anywhere = FilteredAabb { min: Vec3::MIN, max: Vec3::MAX, ..filter };
+        let point = FilteredAabb::new(Aabb3::new(point, point));
+        dispatch!(crate::util::simd::level(), simd => self.each_passing(
+            0,
+            #[inline(always)]
+            |block| {
+                let mut lowest = f32x8::splat(simd, 0.0);
+                for axis in 0..3 {
+                    let (low, high) = block.shifts(simd, &point, axis);
+                    let rise = if normal[axis] < 0.0 { high } else { low } * normal[axis];
+                    lowest += (rise * SHORTEN).min(rise * (2.0 - SHORTEN));
+                }
+                let below = (lowest * SHORTEN).simd_le(height + f32::MIN_POSITIVE);
+                below.to_bitmask() as u32 & block.meets(simd, &anywhere)
+            },
+            visit,
+        ));
     }
 
     /// Lists the leaf blocks that hold an item that may meet `probe`.
@@ -42,16 +63,11 @@ impl Bvh {
         leaves: &mut Vec<u32>,
     ) {
         leaves.clear();
-        let visit = |leaf| {
-            leaves.push(leaf as u32);
-            0.0
-        };
-        self.best_first(
+        self.each_passing(
             1,
-            0.0,
             #[inline(always)]
-            |block, _, _| (block.meets(simd, probe), [0.0; WIDTH]),
-            visit,
+            |block| block.meets(simd, probe),
+            |leaf| leaves.push(leaf as u32),
         );
     }
 
@@ -162,6 +178,21 @@ impl Bvh {
             },
             visit,
         ));
+    }
+
+    /// Visits the nodes of height `floor` that pass `test`, as do all above them.
+    #[inline(always)]
+    fn each_passing(&self, floor: u32, test: impl Fn(&Block) -> u32, mut visit: impl FnMut(usize)) {
+        self.best_first(
+            floor,
+            0.0,
+            #[inline(always)]
+            |block, _, _| (test(block), [0.0; WIDTH]),
+            |node| {
+                visit(node);
+                0.0
+            },
+        );
     }
 
     /// Depth first, the child of least cost first, past every node that costs more than the limit.

@@ -1,7 +1,9 @@
 //! Threads, sorting and memory. Nothing here knows any geometry.
 
+pub(crate) mod bit_set;
 pub(crate) mod collector;
 pub(crate) mod cow_vec;
+pub(crate) mod lazy;
 pub(crate) mod prefetch;
 pub(crate) mod radix_sort;
 pub(crate) mod scratch;

@@ -30,6 +30,11 @@ pub(crate) fn alone<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
+/// As [`alone`] if `is_small`: for work that is spread over many jobs, but not worth waking the pool.
+pub(crate) fn alone_if<R>(is_small: bool, work: impl FnOnce() -> R) -> R {
+    if is_small { alone(work) } else { work() }
+}
+
 /// The first `count` of a list of per-job buffers, which never shrinks.
 pub(crate) fn at_least<T: Default>(buffers: &mut Vec<T>, count: usize) -> &mut [T] {
     if buffers.len() < count {

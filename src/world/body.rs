@@ -40,6 +40,17 @@ impl Pair {
         Self { a: one.min(other), b: one.max(other) }
     }
 
+    /// For bodies that are in order already.
+    #[inline]
+    pub(super) fn ordered(a: BodyId, b: BodyId) -> Self {
+        Self { a, b }
+    }
+
+    #[inline]
+    pub(super) fn indices(self) -> [u32; 2] {
+        [self.a.index, self.b.index]
+    }
+
     /// The body that contact normals point away from.
     #[inline]
     pub fn a(self) -> BodyId {
@@ -93,22 +104,22 @@ impl Settings {
     pub(super) fn filter(&self) -> (FilteredAabb, ProxySphere) {
         let flags = (u32::from(self.is_static) * ProxySphere::STATIC)
             | (u32::from(self.owner.is_some()) * ProxySphere::OWNED);
-        let item = FilteredAabb {
+        let aabb = FilteredAabb {
             layers: if self.is_enabled { self.layers } else { 0 },
             mask: self.mask,
             ..FilteredAabb::default()
         };
         (
-            item,
+            aabb,
             ProxySphere { owner: self.owner.unwrap_or_default(), flags, ..ProxySphere::default() },
         )
     }
 
     pub(super) fn may_pair(&self, other: &Self) -> bool {
-        let ((ours, ball), (theirs, other_ball)) = (self.filter(), other.filter());
+        let ((ours, sphere), (theirs, other_sphere)) = (self.filter(), other.filter());
         ours.layers & theirs.mask != 0
             && theirs.layers & ours.mask != 0
-            && !ball.related(&other_ball)
+            && !sphere.related(&other_sphere)
     }
 }
 

@@ -165,7 +165,8 @@ impl<V: Vector> BodySet<V> {
         Ok(&mut self.slots.edit()[id.index()])
     }
 
-    pub(super) fn poses_mut(&mut self) -> (&[BodySlot<V>], &mut [Pose<V>]) {
-        (&self.slots, self.poses.edit())
+    #[inline]
+    pub(super) fn poses_mut(&mut self) -> &mut [Pose<V>] {
+        self.poses.edit()
     }
 }

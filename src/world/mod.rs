@@ -2,10 +2,17 @@
 
 mod body;
 mod body_set;
+mod candidates;
+mod change_log;
+mod full_pass;
+mod half_spaces;
+mod incremental_pass;
 mod narrow_phase;
+mod page;
+mod pair_table;
+mod poses;
 mod proxies;
 mod query;
-mod query_bvh;
 #[cfg(feature = "serde")]
 mod serial;
 mod step;
@@ -16,43 +23,56 @@ use std::sync::Arc;
 
 pub use body::{Body, Body2, Body3, BodyId, Pair};
 use body_set::BodySet;
+use candidates::Candidates;
+use change_log::ChangeLog;
+use full_pass::FullPass;
 use glam::{Vec2, Vec3};
-use narrow_phase::{Filter, NarrowPhase};
+use incremental_pass::IncrementalPass;
+use narrow_phase::Filter;
+use poses::StagedPoses;
 use proxies::Proxies;
 pub use query::{Query, Query2, Query3};
-use query_bvh::LazyBvh;
 pub use step::{Detail, Step, Step2, Step3};
 pub use stepping::{PendingStep, PendingStep2, PendingStep3};
 use sweep_starts::SweepStarts;
 
-use crate::backend::{Backend, BackendInfo, Dispatcher};
+use crate::backend::{Backend, BackendInfo, Dispatcher, unique};
 use crate::broad::BroadPhaseDriver;
 use crate::error::Result;
 use crate::math::{Pose, Vector, check_length};
 use crate::query::Posed;
 use crate::shape::Shape;
+use crate::util::lazy::Lazy;
+use crate::util::radix_sort::Sorter;
 
 /// A set of bodies whose overlaps are found one step at a time.
+///
+/// A step costs what changed since the last: a body that is not moved is free, and keeps its contacts.
 ///
 /// # Errors
 /// A call that is given a stale handle or a bad pose returns an error that names the body and the
 /// field, and leaves the world as it was.
 pub struct World<V: Vector> {
+    identity: u64,
     bodies: BodySet<V>,
-    proxies: Proxies,
+    staged: StagedPoses<V>,
     sweep_starts: SweepStarts<V>,
-    tree: LazyBvh,
-    /// Poses that wait until all have been checked.
-    staged: Vec<(u32, Pose<V>)>,
     margin: f32,
     detail: Detail,
     filter: Option<Filter>,
+
+    proxies: Lazy<Proxies>,
+    changes: ChangeLog,
     driver: BroadPhaseDriver,
-    narrow_phase: NarrowPhase,
+    /// The memory of steps that have ended.
+    spare: Vec<Candidates>,
+    sorter: Sorter,
+    sorted: Vec<[u32; 2]>,
+    full: FullPass<V>,
+    incremental: IncrementalPass<V>,
+
     begun: u64,
     step: Step<V>,
-    /// The overlaps of the step before `step`.
-    earlier: Vec<Pair>,
 }
 
 /// A [`World`] in 2D.
@@ -67,23 +87,28 @@ impl<V: Vector> World<V> {
     /// If a demanded adapter is missing.
     pub fn new(backend: Backend) -> Result<Self> {
         Ok(Self {
+            identity: unique(),
             bodies: BodySet::default(),
-            proxies: Proxies::default(),
+            staged: StagedPoses::default(),
             sweep_starts: SweepStarts::default(),
-            tree: LazyBvh::default(),
-            staged: Vec::new(),
             margin: 0.0,
             detail: Detail::default(),
             filter: None,
+            proxies: Lazy::default(),
+            changes: ChangeLog::default(),
             driver: BroadPhaseDriver::new(backend, V::DIM)?,
-            narrow_phase: NarrowPhase::default(),
+            spare: Vec::new(),
+            sorter: Sorter::default(),
+            sorted: Vec::new(),
+            full: FullPass::default(),
+            incremental: IncrementalPass::default(),
             begun: 0,
             step: Step::default(),
-            earlier: Vec::new(),
         })
     }
 
-    /// The back end that took the last step.
+    /// The back end that took the last full search. A step in which few bodies changed needs none,
+    /// and runs on the CPU.
     pub fn backend(&self) -> &BackendInfo {
         self.driver.dispatcher.info()
     }
@@ -94,6 +119,7 @@ impl<V: Vector> World<V> {
     /// If a demanded adapter is missing. The old back end then stays.
     pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
         self.driver.dispatcher = Dispatcher::new(backend, V::DIM)?;
+        self.invalidate_results();
         Ok(())
     }
 
@@ -109,7 +135,8 @@ impl<V: Vector> World<V> {
     pub fn set_margin(&mut self, margin: f32) -> Result<()> {
         check_length("margin", margin)?;
         if std::mem::replace(&mut self.margin, margin) != margin {
-            self.proxies.mark_all();
+            let Proxies { list, stale, .. } = self.proxies.edit();
+            (0..list.len() as u32).for_each(|body| stale.insert(body));
         }
         Ok(())
     }
@@ -121,12 +148,15 @@ impl<V: Vector> World<V> {
 
     /// Sets how much is worked out for each overlap. It starts at [`Detail::Overlaps`].
     pub fn set_detail(&mut self, detail: Detail) {
-        self.detail = detail;
+        if std::mem::replace(&mut self.detail, detail) != detail {
+            self.invalidate_results();
+        }
     }
 
     /// Drops each candidate pair for which `keep` is false, before its shapes are tested.
     ///
-    /// `keep` gets the pair and the user values of its two bodies, on any thread.
+    /// `keep` gets the pair and the user values of its two bodies, on any thread. It may have state:
+    /// every step asks it about every candidate, moved or not.
     pub fn set_filter(&mut self, keep: impl Fn(Pair, [u64; 2]) -> bool + Send + Sync + 'static) {
         self.filter = Some(Arc::new(keep));
     }
@@ -223,49 +253,27 @@ impl<V: Vector> World<V> {
         self.edit(body, |slot| slot.settings.mask = mask)
     }
 
-    /// Moves a body and keeps its rotation.
-    pub fn set_position(&mut self, body: BodyId, position: V) -> Result<()> {
-        self.set_pose(body, self.pose(body)?.with_position(position))
+    /// Makes a body static or not; see [`Body::with_static`].
+    ///
+    /// ```
+    /// use jostle::{Backend, Body, Shape2, World2};
+    ///
+    /// let (mut world, brick) = (World2::new(Backend::cpu())?, Shape2::sphere(0.5)?);
+    /// world.insert(Body::new(&brick).with_static(true))?;
+    /// let loose = world.insert(Body::new(&brick))?;
+    /// assert_eq!(world.step()?.began().len(), 1);
+    /// world.set_static(loose, true)?;
+    /// assert_eq!(world.step()?.ended().len(), 1);
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    #[doc(alias = "set_body_type", alias = "set_fixed")]
+    pub fn set_static(&mut self, body: BodyId, is_static: bool) -> Result<()> {
+        self.edit(body, |slot| slot.settings.is_static = is_static)
     }
 
-    /// Moves a body to a pose. A bare position is a pose with no rotation.
-    pub fn set_pose(&mut self, body: BodyId, pose: impl Into<Pose<V>>) -> Result<()> {
-        self.set_poses([(body, pose)])
-    }
-
-    /// Moves many bodies, or on an error none.
-    pub fn set_poses<P: Into<Pose<V>>>(
-        &mut self,
-        poses: impl IntoIterator<Item = (BodyId, P)>,
-    ) -> Result<()> {
-        self.staged.clear();
-        for (body, pose) in poses {
-            let pose = pose.into();
-            self.bodies.get(body)?;
-            pose.check().map_err(|error| error.of("body", body.index()))?;
-            self.staged.push((body.index, pose));
-        }
-        let (slots, poses) = self.bodies.poses_mut();
-        let tree = self.tree.changes();
-        for &(body, pose) in &self.staged {
-            let old = std::mem::replace(&mut poses[body as usize], pose);
-            if old != pose {
-                self.proxies.mark(body);
-                tree.note(body);
-                let settings = &slots[body as usize].settings;
-                if settings.is_fast && settings.is_enabled {
-                    self.sweep_starts.leave(body, old);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Moves a body with no sweep, even if it is fast.
-    pub fn teleport(&mut self, body: BodyId, pose: impl Into<Pose<V>>) -> Result<()> {
-        self.set_pose(body, pose)?;
-        self.sweep_starts.forget(body.index);
-        Ok(())
+    /// Makes the next step test every pair again.
+    fn invalidate_results(&mut self) {
+        self.changes.restart(self.begun + 1);
     }
 
     fn edit(
@@ -280,11 +288,7 @@ impl<V: Vector> World<V> {
 
     fn changed(&mut self, body: BodyId) {
         let slot = &self.bodies.view().slots[body.index()];
-        self.proxies.reshape(
-            body.index,
-            slot.shape.as_ref().is_some_and(|shape| shape.reach().is_infinite()),
-        );
-        self.tree.changes().note(body.index);
+        self.proxies.edit().reclassify(body.index, slot);
         if !(slot.shape.is_some() && slot.settings.is_fast && slot.settings.is_enabled) {
             self.sweep_starts.forget(body.index);
         }

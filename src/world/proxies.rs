@@ -1,82 +1,79 @@
-//! Keeps the broad phase's records in step with the bodies.
+//! Keeps the broad phase's proxies, and its trees, in step with the bodies.
 
 use std::collections::BTreeSet;
 
 use glam::Vec3;
 
-use super::body_set::Bodies;
-use super::sweep_starts::Sweeps;
+use super::body_set::{Bodies, BodySlot};
+use super::sweep_starts::SweepStarts;
+use crate::broad::cpu::TrackedPairs;
 use crate::bvh::FilteredAabb;
 use crate::math::{Aabb3, Pose, Vector};
 use crate::proxy::{NO_RADIUS, Proxy, ProxySphere};
+use crate::util::bit_set::{BitBlock, BitSet};
 use crate::util::threads;
-
-const BODIES_PER_JOB: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Proxies {
-    proxies: Vec<Proxy>,
-    is_stale: Vec<bool>,
-    /// Bodies with no bounds, such as half-spaces. The broad phase never sees them.
-    unbounded: BTreeSet<u32>,
+    /// By body.
+    pub list: Vec<Proxy>,
+    /// Memory for `list` without its free slots.
+    pub packed_list: Vec<Proxy>,
+    /// The bodies whose proxies are out of date.
+    pub stale: BitSet,
+    /// Those that have been refreshed since the last step began.
+    pub changed: BitSet,
+    /// Steps and queries share them. They lag behind `list` for as long as neither needs them.
+    pub trees: TrackedPairs,
+    /// The moving ones and the static ones. They have no bounds, and so an empty proxy.
+    pub half_spaces: [BTreeSet<u32>; 2],
 }
 
 impl Proxies {
-    #[inline]
-    pub(super) fn mark(&mut self, body: u32) {
-        self.is_stale[body as usize] = true;
-    }
-
-    pub(super) fn mark_all(&mut self) {
-        self.is_stale.fill(true);
-    }
-
-    /// Notes a body that has come, gone or changed its shape.
-    pub(super) fn reshape(&mut self, body: u32, is_unbounded: bool) {
-        if body as usize == self.proxies.len() {
-            self.proxies.push(Proxy::default());
-            self.is_stale.push(true);
+    /// Notes a body that has come, gone, or changed in more than its pose.
+    pub(super) fn reclassify<V: Vector>(&mut self, body: u32, slot: &BodySlot<V>) {
+        if body as usize == self.list.len() {
+            self.list.push(Proxy::default());
         }
-        self.mark(body);
-        let _ =
-            if is_unbounded { self.unbounded.insert(body) } else { self.unbounded.remove(&body) };
-    }
-
-    pub(super) fn unbounded(&self) -> impl Iterator<Item = u32> {
-        self.unbounded.iter().copied()
+        self.stale.insert(body);
+        let shape = slot.shape.as_ref().filter(|_| slot.settings.filter().0.layers != 0);
+        let is_bounded = shape.map(|shape| shape.reach().is_finite());
+        let forests = [&mut self.trees.moving, &mut self.trees.statics];
+        for (group, (forest, planes)) in forests.into_iter().zip(&mut self.half_spaces).enumerate()
+        {
+            let is_bounded = is_bounded.filter(|_| group == usize::from(slot.settings.is_static));
+            forest.set_member(body, is_bounded == Some(true));
+            let _ =
+                if is_bounded == Some(false) { planes.insert(body) } else { planes.remove(&body) };
+        }
     }
 
     pub(super) fn refresh<V: Vector>(
         &mut self,
         bodies: Bodies<'_, V>,
-        sweeps: &Sweeps<V>,
+        sweep_starts: &SweepStarts<V>,
         margin: f32,
-    ) -> &[Proxy] {
-        let jobs =
-            self.proxies.chunks_mut(BODIES_PER_JOB).zip(self.is_stale.chunks_mut(BODIES_PER_JOB));
-        threads::for_each(jobs.enumerate(), |(job, (proxies, is_stale))| {
-            for (body, (proxy, is_stale)) in
-                ((job * BODIES_PER_JOB) as u32..).zip(proxies.iter_mut().zip(is_stale))
-            {
-                if *is_stale {
-                    let origin = bodies.slots[body as usize]
-                        .settings
-                        .is_fast
-                        .then(|| sweeps.origin_of(body))
-                        .flatten();
-                    *proxy = proxy_of(bodies, body, origin, margin).unwrap_or_default();
-                    // Swept bounds hold for one step only.
-                    *is_stale = origin.is_some();
-                }
-            }
+    ) {
+        let jobs = self.list.chunks_mut(BitBlock::SPAN).zip(self.stale.blocks()).enumerate();
+        threads::alone_if(self.stale.len() < BitBlock::SPAN, || {
+            threads::for_each(jobs, |(job, (proxies, stale))| {
+                stale.iter().for_each(|place| {
+                    let body = (job * BitBlock::SPAN + place) as u32;
+                    let origin = sweep_starts.origin_of(body);
+                    proxies[place] = proxy_of(bodies, body, origin, margin).unwrap_or_default();
+                });
+            });
         });
-        &self.proxies
+        self.trees.moving.note(&self.stale);
+        self.trees.statics.note(&self.stale);
+        self.changed.add_intersection(&self.stale, &self.stale);
+        self.stale.clear();
     }
 }
 
 /// `None` for a slot that is free, or a body that is switched off or has no bounds.
 #[inline]
-pub(super) fn proxy_of<V: Vector>(
+fn proxy_of<V: Vector>(
     bodies: Bodies<'_, V>,
     body: u32,
     origin: Option<Pose<V>>,
@@ -87,10 +84,10 @@ pub(super) fn proxy_of<V: Vector>(
     if let Some(origin) = origin {
         (aabb, radius) = (aabb.union(&swept(bodies, body, origin, margin)?), NO_RADIUS);
     }
-    let (item, ball) = bodies.slots[body as usize].settings.filter();
+    let (filter, kin) = bodies.slots[body as usize].settings.filter();
     Some(Proxy {
-        item: FilteredAabb { min: aabb.min(), max: aabb.max(), ..item },
-        ball: ProxySphere { center: sphere.center().to_vec3(), radius, ..ball },
+        item: FilteredAabb { min: aabb.min(), max: aabb.max(), ..filter },
+        ball: ProxySphere { center: sphere.center().to_vec3(), radius, ..kin },
     })
 }
 

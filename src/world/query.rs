@@ -1,13 +1,11 @@
 //! Rays, casts and other questions about a world as it stands.
 
-use std::ops::ControlFlow;
-
 use glam::{Vec2, Vec3};
 
 use super::body_set::Bodies;
 use super::proxies::Proxies;
 use super::{BodyId, World};
-use crate::bvh::{Bvh, FilteredAabb};
+use crate::bvh::Bvh;
 use crate::error::{Error, Result};
 use crate::math::{Aabb, Aabb3, Vector, check_point};
 use crate::query::{Contact, Hit, Posed, Ray};
@@ -36,8 +34,6 @@ use crate::util::threads;
 pub struct Query<'a, V: Vector> {
     proxies: &'a Proxies,
     bodies: Bodies<'a, V>,
-    tree: &'a Bvh,
-    loose: &'a [u32],
     mask: u32,
     excluded: &'a [BodyId],
 }
@@ -48,18 +44,15 @@ pub type Query2<'a> = Query<'a, Vec2>;
 pub type Query3<'a> = Query<'a, Vec3>;
 
 impl<V: Vector> World<V> {
-    /// Starts a query of every enabled body. The first after a change updates a tree.
+    /// Starts a query of every enabled body. The first after a change updates the trees, and the
+    /// next step need not.
     pub fn query(&self) -> Query<'_, V> {
         let bodies = self.bodies.view();
-        let index = self.tree.get(bodies);
-        Query {
-            proxies: &self.proxies,
-            bodies,
-            tree: &index.tree,
-            loose: &index.loose,
-            mask: u32::MAX,
-            excluded: &[],
-        }
+        let proxies = self.proxies.get(|proxies| {
+            proxies.refresh(bodies, &self.sweep_starts, self.margin);
+            proxies.trees.update(&proxies.list);
+        });
+        Query { proxies, bodies, mask: u32::MAX, excluded: &[] }
     }
 }
 
@@ -137,8 +130,9 @@ impl<'a, V: Vector> Query<'a, V> {
             // A move of no length divides to NaN, which `min` drops.
             ((f64::from(distance) / length) as f32).next_up().min(1.0)
         };
-        self.walk(1.0, visit, |limit, visit| {
-            self.tree.slots_along(box_of(shape), motion.to_vec3(), self.mask, limit, visit)
+        let start = box_of(shape);
+        self.walk(1.0, visit, |tree, limit, visit| {
+            tree.slots_along(start, motion.to_vec3(), self.mask, limit, visit)
         });
         Ok(best.found)
     }
@@ -174,8 +168,8 @@ impl<'a, V: Vector> Query<'a, V> {
             best.offer(body, contact.map(|contact| (contact.distance(), contact))).max(0.0)
         };
         let probe = Aabb::new(point, point).to_3d();
-        self.walk(max_distance, visit, |limit, visit| {
-            self.tree.nearest_slots(probe, self.mask, limit, visit)
+        self.walk(max_distance, visit, |tree, limit, visit| {
+            tree.nearest_slots(probe, self.mask, limit, visit)
         });
         Ok(best.found)
     }
@@ -204,7 +198,7 @@ impl<'a, V: Vector> Query<'a, V> {
         self.walk(
             ray.max_distance(),
             |body, posed| visit(body, posed.cast_ray(ray)),
-            |limit, visit| self.tree.slots_along(start, direction, self.mask, limit, visit),
+            |tree, limit, visit| tree.slots_along(start, direction, self.mask, limit, visit),
         );
     }
 
@@ -214,36 +208,42 @@ impl<'a, V: Vector> Query<'a, V> {
             found.extend(
                 self.admitted(index).filter(|(_, posed)| test(posed)).map(|(body, _)| body),
             );
-            ControlFlow::Continue(())
         };
-        let _ = self.outside_tree().try_for_each(&mut visit);
-        let _ =
-            self.tree.meeting(FilteredAabb { mask: self.mask, ..FilteredAabb::new(aabb) }, visit);
+        self.half_spaces().for_each(&mut visit);
+        for tree in self.trees() {
+            tree.slots_touching(aabb, self.mask, |slot| visit(tree.order()[slot]));
+        }
         found.sort_unstable();
         found
     }
 
-    /// Visits the bodies outside the tree, then those that `descend` finds in it. `visit` returns
+    /// Visits the half-spaces, then the bodies that `descend` finds in each tree. `visit` returns
     /// the walk's new limit, and a negative one ends it.
     fn walk(
         &self,
         mut limit: f32,
         mut visit: impl FnMut(BodyId, Posed<'a, V>) -> f32,
-        descend: impl FnOnce(f32, &mut dyn FnMut(usize) -> f32),
+        descend: impl Fn(&Bvh, f32, &mut dyn FnMut(usize) -> f32),
     ) {
         let mut offer = |index, limit: f32| match self.admitted(index) {
             Some((body, posed)) if limit >= 0.0 => visit(body, posed),
             _ => limit,
         };
-        self.outside_tree().for_each(|index| limit = offer(index, limit));
-        descend(limit, &mut |slot| {
-            limit = offer(self.tree.order()[slot], limit);
-            limit
-        });
+        self.half_spaces().for_each(|index| limit = offer(index, limit));
+        for tree in self.trees() {
+            descend(tree, limit, &mut |slot| {
+                limit = offer(tree.order()[slot], limit);
+                limit
+            });
+        }
     }
 
-    fn outside_tree(&self) -> impl Iterator<Item = u32> {
-        self.loose.iter().copied().chain(self.proxies.unbounded())
+    fn trees(&self) -> impl Iterator<Item = &Bvh> {
+        self.proxies.trees.trees().map(|tree| &tree.bvh)
+    }
+
+    fn half_spaces(&self) -> impl Iterator<Item = u32> {
+        self.proxies.half_spaces.iter().flatten().copied()
     }
 
     fn admitted(&self, index: u32) -> Option<(BodyId, Posed<'a, V>)> {

@@ -2,13 +2,16 @@
 
 use glam::{Vec2, Vec3};
 
+use super::candidates::Candidates;
 use super::narrow_phase::StepInput;
 use super::{Step, World};
-use crate::broad::PendingPairs;
 use crate::error::{Error, ErrorKind, Result};
 use crate::math::Vector;
-use crate::stats::{Stage, Stats};
-use crate::util::threads;
+use crate::stats::Stage;
+use crate::util::radix_sort::sort_pairs;
+
+/// More steps than this in flight cost allocations.
+const MOST_SPARE: usize = 4;
 
 /// A step that has begun. Its results will be those of the bodies as they were at that moment.
 ///
@@ -16,8 +19,9 @@ use crate::util::threads;
 /// its impacts are lost.
 #[must_use = "pass it to `finish_step`, `try_finish_step` or `finish_step_async`"]
 pub struct PendingStep<V: Vector> {
+    world: u64,
     number: u64,
-    search: PendingPairs,
+    candidates: Candidates,
     /// Let go at the end, so that the world need not copy its bodies to change them.
     input: Option<StepInput<V>>,
 }
@@ -47,9 +51,7 @@ impl<V: Vector> World<V> {
     /// If a limit is passed or the device fails. The world is then as it was, and can step again.
     pub fn step(&mut self) -> Result<&Step<V>> {
         let mut pending = self.begin_step()?;
-        if let Err(error) =
-            self.driver.finish(&mut pending.search).and_then(|()| self.conclude(&mut pending))
-        {
+        if let Err(error) = self.wait(&mut pending).and_then(|()| self.conclude(&mut pending)) {
             if let Some(input) = pending.input {
                 self.sweep_starts.restore(input.sweeps);
             }
@@ -65,22 +67,21 @@ impl<V: Vector> World<V> {
     /// # Errors
     /// As [`Self::step`]. Some show only when the step is finished.
     pub fn begin_step(&mut self) -> Result<PendingStep<V>> {
-        let mut stats = Stats::default();
-        let sweeps = self.sweep_starts.sweeps();
-        let (bodies, proxies) = (self.bodies.view(), &mut self.proxies);
-        let proxies = stats.timed(Stage::Bounds, |_| proxies.refresh(bodies, &sweeps, self.margin));
-        let search = self.driver.begin(proxies, stats)?;
-        self.sweep_starts.clear();
+        let (sweeps, mut candidates) =
+            (self.sweep_starts.sweeps(), self.spare.pop().unwrap_or_default());
+        self.find_candidates(&sweeps, &mut candidates)?;
+        // Swept bounds and impacts hold for one step only.
+        let stale = &mut self.proxies.edit().stale;
+        self.sweep_starts.drain().for_each(|body| stale.insert(body));
         self.begun += 1;
         let input = StepInput {
             bodies: self.bodies.snapshot(),
             sweeps,
-            unbounded: self.proxies.unbounded().collect(),
             margin: self.margin,
             detail: self.detail,
             filter: self.filter.clone(),
         };
-        Ok(PendingStep { number: self.begun, search, input: Some(input) })
+        Ok(PendingStep { world: self.identity, number: self.begun, candidates, input: Some(input) })
     }
 
     /// The step's results if the device has done its part. It never waits for that, but runs the
@@ -91,10 +92,14 @@ impl<V: Vector> World<V> {
     /// fails here counts as dropped.
     pub fn try_finish_step(&mut self, pending: &mut PendingStep<V>) -> Result<Option<&Step<V>>> {
         self.check_turn(pending)?;
-        if !self.driver.advance(&mut pending.search)? {
+        if let Some(search) = &mut pending.candidates.search
+            && !self.driver.advance(search)?
+        {
             return Ok(None);
         }
-        self.conclude(pending).map(|()| Some(&self.step))
+        let concluded = self.conclude(pending);
+        pending.input = None;
+        concluded.map(|()| Some(&self.step))
     }
 
     /// Waits for the step's results.
@@ -103,7 +108,7 @@ impl<V: Vector> World<V> {
     /// As [`Self::try_finish_step`].
     pub fn finish_step(&mut self, mut pending: PendingStep<V>) -> Result<&Step<V>> {
         self.check_turn(&pending)?;
-        self.driver.finish(&mut pending.search)?;
+        self.wait(&mut pending)?;
         self.conclude(&mut pending).map(|()| &self.step)
     }
 
@@ -113,7 +118,9 @@ impl<V: Vector> World<V> {
     /// As [`Self::try_finish_step`].
     pub async fn finish_step_async(&mut self, mut pending: PendingStep<V>) -> Result<&Step<V>> {
         self.check_turn(&pending)?;
-        self.driver.finish_async(&mut pending.search).await?;
+        if let Some(search) = &mut pending.candidates.search {
+            self.driver.finish_async(search).await?;
+        }
         self.conclude(&mut pending).map(|()| &self.step)
     }
 
@@ -124,7 +131,7 @@ impl<V: Vector> World<V> {
 
     fn check_turn(&self, pending: &PendingStep<V>) -> Result<()> {
         let (number, last) = (pending.number, self.step.number);
-        let fault = match self.driver.began(&pending.search) {
+        let fault = match pending.world == self.identity {
             true if number > last => return Ok(()),
             true => {
                 format!("step {number} is out of turn, as step {last} has been finished: drop it")
@@ -134,27 +141,55 @@ impl<V: Vector> World<V> {
         Err(Error::new(ErrorKind::Stale, fault))
     }
 
+    fn wait(&mut self, pending: &mut PendingStep<V>) -> Result<()> {
+        pending.candidates.search.as_mut().map_or(Ok(()), |search| self.driver.finish(search))
+    }
+
     fn conclude(&mut self, pending: &mut PendingStep<V>) -> Result<()> {
-        let (Some(input), step) = (&pending.input, &mut self.step) else { return Ok(()) };
-        let mut stats = *self.driver.stats();
-        stats.timed(Stage::Narrow, |_| {
-            step.candidates = self.narrow_phase.gather(
-                input,
-                self.driver.pairs(),
-                self.driver.dispatcher.pair_limit(),
-            )?;
-            self.narrow_phase.decide(input, &mut step.batches);
-            std::mem::swap(&mut step.overlaps, &mut self.earlier);
-            threads::concatenate(
-                step.batches.iter().map(|batches| &batches.overlaps[..]),
-                &mut step.overlaps,
-            );
-            Ok::<_, Error>(())
-        })?;
-        stats.timed(Stage::Events, |_| step.compare_with(&self.earlier));
-        step.as_second.take();
-        (step.number, step.stats, pending.input) = (pending.number, stats, None);
+        let PendingStep { number, candidates, input, .. } = pending;
+        let Some(given) =
+            input.as_ref().filter(|_| !(candidates.is_incremental && self.full.is_torn()))
+        else {
+            let fault = format!("step {number} has failed, or follows one that panicked: drop it");
+            return Err(Error::new(ErrorKind::Stale, fault));
+        };
+        let mut stats = candidates.stats;
+        if candidates.search.is_some() {
+            stats = *self.driver.stats();
+            candidates.stats.times().for_each(|(stage, time)| stats.add_time(stage, time));
+        }
+        let (bodies, limit) =
+            (given.bodies.view().slots.len(), self.driver.dispatcher.pair_limit());
+        stats.timed(Stage::Narrow, |_| self.sort(candidates, bodies, limit))?;
+        let (sorted, step) = (&mut self.sorted, &mut self.step);
+        if candidates.is_incremental {
+            self.incremental.run(given, &candidates.changed, sorted, limit, step, &mut stats)?;
+        } else {
+            self.full.run(given, sorted, step, &mut stats);
+        }
+        (step.number, step.stats, step.is_filtered) = (*number, stats, given.filter.is_some());
+        *input = None;
+        self.changes.forget_up_to(*number);
+        self.spare.extend((self.spare.len() < MOST_SPARE).then(|| std::mem::take(candidates)));
         self.bodies.release_shapes();
+        Ok(())
+    }
+
+    /// Puts the back end's candidates and the rest into `sorted`.
+    fn sort(&mut self, candidates: &mut Candidates, bodies: usize, limit: usize) -> Result<()> {
+        let Candidates { search, packed, pairs, .. } = candidates;
+        let mut all = if search.is_some() { self.driver.pairs() } else { &[] };
+        if all.len() + pairs.len() > limit {
+            return Err(Error::over_pair_limit(limit));
+        }
+        if !packed.is_empty() {
+            pairs.extend(all.iter().map(|pair| pair.map(|proxy| packed[proxy as usize])));
+            all = pairs;
+        } else if !pairs.is_empty() {
+            pairs.extend_from_slice(all);
+            all = pairs;
+        }
+        sort_pairs(&mut self.sorter, all, bodies, true, &mut self.sorted, |pair| pair);
         Ok(())
     }
 }

@@ -35,17 +35,24 @@ impl<V: Vector> SweepStarts<V> {
         }
     }
 
-    pub(super) fn forget(&mut self, body: u32) {
-        if let Some(place) = self.place(body) {
-            self.moved.swap_remove(place);
-            if let Some(&(shifted, _)) = self.moved.get(place) {
-                self.place_of[shifted as usize] = place as u32;
-            }
-        }
+    #[inline]
+    pub(super) fn origin_of(&self, body: u32) -> Option<Pose<V>> {
+        self.place(body).map(|place| self.moved[place].1)
     }
 
-    pub(super) fn clear(&mut self) {
-        self.moved.clear();
+    /// Returns whether the body had left a pose.
+    pub(super) fn forget(&mut self, body: u32) -> bool {
+        let Some(place) = self.place(body) else { return false };
+        self.moved.swap_remove(place);
+        if let Some(&(shifted, _)) = self.moved.get(place) {
+            self.place_of[shifted as usize] = place as u32;
+        }
+        true
+    }
+
+    /// Forgets every body, and lists them.
+    pub(super) fn drain(&mut self) -> impl Iterator<Item = u32> {
+        self.moved.drain(..).map(|sweep| sweep.0)
     }
 
     pub(super) fn sweeps(&self) -> Sweeps<V> {

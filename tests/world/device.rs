@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use jostle::glam::{Vec2, Vec3};
-use jostle::{Backend, ErrorKind, Result, World};
+use jostle::{Backend, Detail, ErrorKind, Pair, Result, World};
 
 use crate::host::{HOST, Host};
 use crate::model::Model;
@@ -15,6 +15,8 @@ fn only_changed_bodies_are_uploaded<V: Space>() -> Result<()> {
     assert!(world.step()?.stats().uploaded_bytes() >= 2000 * 32);
     // The first scattered change makes the bind group that applies them.
     [ids[0], ids[1999]].into_iter().try_for_each(|id| world.set_layers(id, 3))?;
+    // A change of detail calls for a full search, however few bodies moved.
+    world.set_detail(Detail::Contacts);
     world.step()?;
     for (frame, moved) in (1..).zip([0, 1, 10, 0]) {
         let poses = ids.iter().map(|&id| {
@@ -23,6 +25,7 @@ fn only_changed_bodies_are_uploaded<V: Space>() -> Result<()> {
             (id, pose.position() + V::xy(0.0, if moves { frame as f32 } else { 0.0 }))
         });
         world.set_poses(poses.collect::<Vec<_>>())?;
+        world.set_detail([Detail::Contacts, Detail::Overlaps][frame % 2]);
         let stats = world.step()?.stats();
         assert!(stats.uploaded_bytes() <= 68 * moved as u64, "{moved} moved: {stats:?}");
         assert_eq!((stats.submits(), stats.objects_created()), (1, 0));
@@ -97,5 +100,24 @@ fn a_world_outlives_its_device() -> Result<()> {
     assert!(!lenient.world.backend().is_gpu());
     let warnings = WARNINGS.0.lock().unwrap();
     assert!(matches!(&warnings[..], [only] if only.contains("CPU")), "{warnings:?}");
+    Ok(())
+}
+
+#[test]
+fn removed_bodies_do_not_count_towards_a_devices_limit() -> Result<()> {
+    const MOST: usize = 8192;
+    let max_storage_buffer_binding_size = 32 * MOST as u64;
+    let host =
+        Host::new(jostle::wgpu::Limits { max_storage_buffer_binding_size, ..Default::default() });
+    let mut world = World::<Vec2>::new(Backend::from(&host.gpu))?;
+    let row = (0..MOST + 10).map(|x| world.insert(ball(x as f32))).collect::<Result<Vec<_>>>()?;
+    assert_eq!(world.step().unwrap_err().kind(), ErrorKind::BodyLimit);
+    let mut left = &row[..];
+    for removed in [10, MOST / 2] {
+        left.split_off(..removed).unwrap().iter().try_for_each(|&id| world.remove(id).map(drop))?;
+        let neighbours = left.windows(2).map(|two| Pair::new(two[0], two[1]));
+        assert!(world.step()?.overlaps().iter().copied().eq(neighbours));
+        assert!(world.last_step().stats().submits() > 0);
+    }
     Ok(())
 }

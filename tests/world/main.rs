@@ -30,6 +30,7 @@ mod flight;
 #[path = "../search/host.rs"]
 #[expect(dead_code, reason = "a world needs only the host's device")]
 mod host;
+mod incremental;
 mod model;
 mod queries;
 mod sameness;

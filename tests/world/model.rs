@@ -171,7 +171,7 @@ impl<V: Space> Model<V> {
     pub fn change(&mut self, count: usize) -> Result<()> {
         let (id, pose, bits) =
             (self.any_id(), self.chance.pose(self.reach), self.chance.0.u32(..8));
-        match self.chance.0.u8(..12) {
+        match self.chance.0.u8(..13) {
             0..3 if self.chance.0.usize(..2 * count) >= self.bodies.len() - 2 => {
                 self.insert_any().map(drop)
             }
@@ -204,6 +204,10 @@ impl<V: Space> Model<V> {
                 self.edit(id, |body| body.at(pose));
                 self.origins.remove(&id);
                 self.world.teleport(id, pose)
+            }
+            9 => {
+                self.edit(id, |body| body.with_static(bits < 2));
+                self.world.set_static(id, bits < 2)
             }
             _ => self.set_poses(&[(id, pose)]),
         }

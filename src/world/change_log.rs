@@ -1,0 +1,46 @@
+//! Which bodies have changed since the last step that was finished.
+//!
+//! Any step in flight may yet be finished or dropped. So a step takes the changes of all of those
+//! as its own, and can then be applied to the results of whichever was finished last.
+
+use crate::util::bit_set::BitSet;
+
+pub(super) struct ChangeLog {
+    /// The number of the first step to see a change, and the body.
+    entries: Vec<(u64, u32)>,
+    /// No results older than this step's can be brought up to date.
+    start: u64,
+}
+
+impl Default for ChangeLog {
+    fn default() -> Self {
+        Self { entries: Vec::new(), start: 1 }
+    }
+}
+
+impl ChangeLog {
+    /// Notes that anything may be different at `step`.
+    pub(super) fn restart(&mut self, step: u64) {
+        self.entries.clear();
+        self.start = step;
+    }
+
+    /// Notes the changes that `step` is the first to see, or restarts if that makes over `most`.
+    pub(super) fn record(&mut self, step: u64, changed: &BitSet, most: usize) {
+        if self.entries.len() + changed.len() > most {
+            return self.restart(step);
+        }
+        changed.iter().for_each(|body| self.entries.push((step, body)));
+    }
+
+    /// Sets `changed` to the bodies that changed after `finished`, and returns whether they are known.
+    pub(super) fn since(&self, finished: u64, changed: &mut BitSet) -> bool {
+        changed.clear();
+        self.entries.iter().for_each(|&(_, body)| changed.insert(body));
+        finished >= self.start
+    }
+
+    pub(super) fn forget_up_to(&mut self, finished: u64) {
+        self.entries.retain(|&(step, _)| step > finished);
+    }
+}

@@ -1,0 +1,100 @@
+//! Makes a step's results anew from all of its candidates.
+
+use super::narrow_phase::StepInput;
+use super::page::{PAGE, Page, key};
+use super::{Pair, Step};
+use crate::math::Vector;
+use crate::query::Impact;
+use crate::stats::{Stage, Stats};
+use crate::util::threads;
+
+#[derive(Default)]
+pub(super) struct FullPass<V: Vector> {
+    jobs: Vec<Job<V>>,
+    /// The overlaps of the step before, which events are taken against.
+    earlier: Vec<Pair>,
+    /// Whether the user's code panicked in the last run, and left the results half made.
+    is_torn: bool,
+}
+
+#[derive(Default)]
+struct Job<V: Vector> {
+    overlaps: usize,
+    impacts: Vec<(Pair, Impact<V>)>,
+    began: Vec<Pair>,
+    ended: Vec<Pair>,
+}
+
+impl<V: Vector> FullPass<V> {
+    pub(super) fn is_torn(&self) -> bool {
+        self.is_torn
+    }
+
+    pub(super) fn run(
+        &mut self,
+        input: &StepInput<V>,
+        sorted: &[[u32; 2]],
+        step: &mut Step<V>,
+        stats: &mut Stats,
+    ) {
+        let mut overlaps = Vec::new();
+        if !std::mem::replace(&mut self.is_torn, true) {
+            step.overlaps();
+            overlaps =
+                std::mem::replace(&mut self.earlier, step.overlaps.take().unwrap_or_default());
+        }
+        let pages = step.table.reset(sorted);
+        let jobs = threads::at_least(&mut self.jobs, pages.len());
+        let pairs_of = |job: usize| &sorted[job * PAGE..sorted.len().min((job + 1) * PAGE)];
+        stats.timed(Stage::Narrow, |_| {
+            threads::for_each(pages.iter_mut().zip(&mut *jobs).enumerate(), |(at, (page, job))| {
+                page.clear();
+                job.impacts.clear();
+                input.collide(pairs_of(at), &|pair| input.keeps(pair), page, &mut job.impacts);
+                job.overlaps = page.overlaps().count();
+            });
+            threads::concatenate(jobs.iter().map(|job| &job.impacts[..]), &mut step.impacts);
+        });
+        stats.timed(Stage::Events, |_| {
+            overlaps.resize(jobs.iter().map(|job| job.overlaps).sum(), Pair::default());
+            let (mut unclaimed, mut earlier) = (&mut overlaps[..], &self.earlier[..]);
+            let shares = pages.iter().zip(&mut *jobs).enumerate().map(|(at, (page, job))| {
+                let end = sorted.get((at + 1) * PAGE).map_or(u64::MAX, |&next| key(next));
+                let before;
+                (before, earlier) =
+                    earlier.split_at(earlier.partition_point(|pair| key(pair.indices()) < end));
+                (page, before, unclaimed.split_off_mut(..job.overlaps).unwrap_or_default(), job)
+            });
+            threads::alone_if(sorted.len() < 16 * PAGE, || {
+                threads::for_each(shares, |(page, before, now, job)| {
+                    job.compare(page, before, now)
+                });
+            });
+            threads::concatenate(jobs.iter().map(|job| &job.began[..]), &mut step.began);
+            threads::concatenate(jobs.iter().map(|job| &job.ended[..]), &mut step.ended);
+        });
+        (step.overlaps, self.is_torn) = (overlaps.into(), false);
+    }
+}
+
+impl<V: Vector> Job<V> {
+    /// Lists the page's overlaps in `now`, and finds the events by a merge with those `before`.
+    fn compare(&mut self, page: &Page<V>, mut before: &[Pair], now: &mut [Pair]) {
+        self.began.clear();
+        self.ended.clear();
+        for (pair, listed) in page.overlaps().zip(now) {
+            *listed = pair;
+            loop {
+                match before.split_first() {
+                    Some((&earlier, rest)) if earlier == pair => break before = rest,
+                    Some((&gone, rest)) if key(gone.indices()) <= key(pair.indices()) => {
+                        self.ended.push(gone);
+                        before = rest;
+                    }
+                    _ => break self.began.push(pair),
+                }
+            }
+        }
+        self.ended.extend_from_slice(before);
+    }
+}

@@ -1,0 +1,208 @@
+//! A run of candidate pairs in order, each with what the narrow phase found for it.
+
+use super::{BodyId, Pair};
+use crate::math::Vector;
+use crate::query::{Contact, Manifold};
+
+/// The candidates of one job of the narrow phase.
+pub(super) const PAGE: usize = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum State {
+    /// No candidate any more. It keeps its place until the page is packed.
+    Gone,
+    /// Dropped by the user's filter, and not tested.
+    Vetoed,
+    Apart,
+    Touching,
+}
+
+const NO_CONTACT: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug)]
+struct Record {
+    generations: [u32; 2],
+    contact: u32,
+    first_manifold: u32,
+    manifold_count: u32,
+    state: State,
+}
+
+/// Results are held by place, so that changing one pair's moves no other's.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Page<V: Vector> {
+    pairs: Vec<[u32; 2]>,
+    records: Vec<Record>,
+    contacts: Vec<Contact<V>>,
+    pub manifolds: Vec<Manifold<V>>,
+    /// At least the number of entries in these lists that nothing needs any more.
+    garbage: usize,
+}
+
+/// A number in the order of the pairs.
+#[inline(always)]
+pub(super) fn key([a, b]: [u32; 2]) -> u64 {
+    u64::from(a) << 32 | u64::from(b)
+}
+
+impl<V: Vector> Page<V> {
+    pub(super) fn clear(&mut self) {
+        self.pairs.clear();
+        self.records.clear();
+        self.contacts.clear();
+        self.manifolds.clear();
+        self.garbage = 0;
+    }
+
+    /// Adds a pair after all others. `manifolds` is its range of [`Self::manifolds`].
+    #[inline(always)]
+    pub(super) fn push(
+        &mut self,
+        pair: Pair,
+        state: State,
+        contact: Option<Contact<V>>,
+        manifolds: std::ops::Range<usize>,
+    ) {
+        self.pairs.push(pair.indices());
+        self.records.push(Record {
+            generations: [pair.a().generation, pair.b().generation],
+            contact: if contact.is_some() { self.contacts.len() as u32 } else { NO_CONTACT },
+            first_manifold: manifolds.start as u32,
+            manifold_count: manifolds.len() as u32,
+            state,
+        });
+        self.contacts.extend(contact);
+    }
+
+    /// The place of a pair, or the place that it would have.
+    #[inline]
+    pub(super) fn find(&self, pair: [u32; 2]) -> Result<usize, usize> {
+        self.pairs.binary_search_by_key(&key(pair), |&other| key(other))
+    }
+
+    #[inline]
+    pub(super) fn entry(&self, place: usize) -> Entry<'_, V> {
+        Entry { page: self, indices: self.pairs[place], record: &self.records[place] }
+    }
+
+    /// Every entry from `place` on, those that are gone included.
+    #[inline]
+    pub(super) fn entries_from(&self, place: usize) -> impl Iterator<Item = Entry<'_, V>> + Clone {
+        let entries = self.pairs[place..].iter().zip(&self.records[place..]);
+        entries.map(|(&indices, record)| Entry { page: self, indices, record })
+    }
+
+    pub(super) fn overlaps(&self) -> impl Iterator<Item = Pair> {
+        self.entries_from(0).filter_map(Entry::overlap)
+    }
+
+    /// Makes a place for a pair, which is gone until it is set.
+    pub(super) fn insert(&mut self, place: usize, pair: [u32; 2]) {
+        self.pairs.insert(place, pair);
+        let record = Record {
+            generations: [0; 2],
+            contact: NO_CONTACT,
+            first_manifold: 0,
+            manifold_count: 0,
+            state: State::Gone,
+        };
+        self.records.insert(place, record);
+    }
+
+    /// Gives the pair at `place` the results of `new`, in its old memory if they fit.
+    #[inline]
+    pub(super) fn set(&mut self, place: usize, new: Entry<'_, V>) {
+        let (old, mut record) = (self.records[place], *new.record);
+        match (self.contacts.get_mut(old.contact as usize), new.contact()) {
+            (Some(held), Some(contact)) => (*held, record.contact) = (*contact, old.contact),
+            (None, Some(contact)) => {
+                record.contact = self.contacts.len() as u32;
+                self.contacts.push(*contact);
+            }
+            (held, None) => self.garbage += usize::from(held.is_some()),
+        }
+        let manifolds = new.manifolds();
+        self.garbage += old.manifold_count as usize;
+        if record.manifold_count <= old.manifold_count {
+            record.first_manifold = old.first_manifold;
+            self.manifolds[old.first_manifold as usize..][..manifolds.len()]
+                .copy_from_slice(manifolds);
+            self.garbage -= manifolds.len();
+        } else {
+            record.first_manifold = self.manifolds.len() as u32;
+            self.manifolds.extend_from_slice(manifolds);
+        }
+        self.records[place] = record;
+    }
+
+    pub(super) fn remove(&mut self, place: usize) {
+        let record = &mut self.records[place];
+        self.garbage += 2 + record.manifold_count as usize;
+        (record.state, record.contact, record.manifold_count) = (State::Gone, NO_CONTACT, 0);
+    }
+
+    pub(super) fn needs_packing(&self) -> bool {
+        let held = self.pairs.len() + self.contacts.len() + self.manifolds.len();
+        self.pairs.len() > 2 * PAGE || self.garbage > 16 + held / 3
+    }
+
+    /// The entries that are not gone, in as few pages as hold them, evenly.
+    pub(super) fn packed(&self) -> Vec<Self> {
+        let live: Vec<_> = self.entries_from(0).filter(|entry| entry.is_live()).collect();
+        let pack = |entries: &[Entry<'_, V>]| {
+            let mut page = Self::default();
+            for (place, &entry) in entries.iter().enumerate() {
+                page.insert(place, entry.indices);
+                page.set(place, entry);
+            }
+            page
+        };
+        let pages = live.len().div_ceil(PAGE).max(1);
+        live.chunks(live.len().div_ceil(pages).max(1)).map(pack).collect()
+    }
+}
+
+/// One candidate and its results.
+#[derive(Clone, Copy)]
+pub(super) struct Entry<'a, V: Vector> {
+    page: &'a Page<V>,
+    pub indices: [u32; 2],
+    record: &'a Record,
+}
+
+impl<'a, V: Vector> Entry<'a, V> {
+    #[inline]
+    pub(super) fn pair(self) -> Pair {
+        let id = |side: usize| BodyId {
+            index: self.indices[side],
+            generation: self.record.generations[side],
+        };
+        Pair::ordered(id(0), id(1))
+    }
+
+    #[inline]
+    pub(super) fn is_vetoed(self) -> bool {
+        self.record.state == State::Vetoed
+    }
+
+    #[inline]
+    pub(super) fn is_live(self) -> bool {
+        self.record.state != State::Gone
+    }
+
+    #[inline]
+    pub(super) fn overlap(self) -> Option<Pair> {
+        (self.record.state == State::Touching).then(|| self.pair())
+    }
+
+    #[inline]
+    pub(super) fn contact(self) -> Option<&'a Contact<V>> {
+        self.page.contacts.get(self.record.contact as usize)
+    }
+
+    #[inline]
+    pub(super) fn manifolds(self) -> &'a [Manifold<V>] {
+        let Record { first_manifold, manifold_count, .. } = *self.record;
+        &self.page.manifolds[first_manifold as usize..][..manifold_count as usize]
+    }
+}

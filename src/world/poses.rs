@@ -1,0 +1,122 @@
+//! Moving bodies.
+
+use super::{BodyId, World};
+use crate::error::Result;
+use crate::math::{Pose, Vector};
+use crate::util::bit_set::BitBlock;
+use crate::util::threads;
+
+/// Fewer poses than this are put in place sooner than a thread wakes.
+const POSES_PER_JOB: usize = 16_384;
+
+/// Poses that wait until all have been checked.
+#[derive(Default)]
+pub(super) struct StagedPoses<V: Vector> {
+    all: Vec<(u32, Pose<V>)>,
+    /// Those of bodies that are swept.
+    fast: Vec<(u32, Pose<V>)>,
+}
+
+impl<V: Vector> World<V> {
+    /// Moves a body and keeps its rotation.
+    pub fn set_position(&mut self, body: BodyId, position: V) -> Result<()> {
+        self.set_pose(body, self.pose(body)?.with_position(position))
+    }
+
+    /// Moves a body to a pose. A bare position is a pose with no rotation.
+    pub fn set_pose(&mut self, body: BodyId, pose: impl Into<Pose<V>>) -> Result<()> {
+        let pose = pose.into();
+        let is_swept = self.check_move(body, &pose)?;
+        let old = std::mem::replace(&mut self.bodies.poses_mut()[body.index()], pose);
+        if differ(&old, &pose) {
+            self.proxies.edit().stale.insert(body.index);
+        }
+        if is_swept && old != pose {
+            self.sweep_starts.leave(body.index, old);
+        }
+        Ok(())
+    }
+
+    /// Moves many bodies on all threads, or on an error none. It is quickest in order of body.
+    ///
+    /// A body that is given the pose that it has counts as not moved, and costs the step nothing.
+    pub fn set_poses<P: Into<Pose<V>>>(
+        &mut self,
+        poses: impl IntoIterator<Item = (BodyId, P)>,
+    ) -> Result<()> {
+        let mut staged = std::mem::take(&mut self.staged);
+        staged.all.clear();
+        staged.fast.clear();
+        let (mut is_sorted, mut last) = (true, 0);
+        let checked = poses.into_iter().try_for_each(|(body, pose)| {
+            let pose = pose.into();
+            if self.check_move(body, &pose)? {
+                staged.fast.push((body.index, pose));
+            }
+            staged.all.push((body.index, pose));
+            (is_sorted, last) = (is_sorted & (last <= body.index), body.index);
+            Ok(())
+        });
+        if checked.is_ok() && !staged.all.is_empty() {
+            self.commit(&staged, is_sorted);
+        }
+        self.staged = staged;
+        checked
+    }
+
+    /// Moves a body with no sweep, even if it is fast.
+    pub fn teleport(&mut self, body: BodyId, pose: impl Into<Pose<V>>) -> Result<()> {
+        self.set_pose(body, pose)?;
+        if self.sweep_starts.forget(body.index) {
+            self.proxies.edit().stale.insert(body.index);
+        }
+        Ok(())
+    }
+
+    /// Returns whether the move is swept.
+    #[inline]
+    fn check_move(&self, body: BodyId, pose: &Pose<V>) -> Result<bool> {
+        let (_, settings) = self.bodies.get(body)?;
+        pose.check().map_err(|error| error.of("body", body.index()))?;
+        Ok(settings.is_fast && settings.is_enabled)
+    }
+
+    /// Each thread takes a range of bodies, so the last of two poses for one body wins.
+    fn commit(&mut self, staged: &StagedPoses<V>, is_sorted: bool) {
+        let poses = self.bodies.poses_mut();
+        for &(body, pose) in &staged.fast {
+            if poses[body as usize] != pose {
+                self.sweep_starts.leave(body, poses[body as usize]);
+            }
+        }
+        let stale = self.proxies.edit().stale.blocks_mut(poses.len());
+        let blocks =
+            stale.len().div_ceil(threads::count().min(staged.all.len() / POSES_PER_JOB + 1));
+        let span = blocks * BitBlock::SPAN;
+        let jobs = poses.chunks_mut(span).zip(stale.chunks_mut(blocks)).enumerate();
+        threads::for_each(jobs, |(job, (poses, stale))| {
+            let from = |first| staged.all.partition_point(|entry| (entry.0 as usize) < first);
+            let ours = if is_sorted {
+                from(job * span)..from((job + 1) * span)
+            } else {
+                0..staged.all.len()
+            };
+            for &(body, pose) in &staged.all[ours] {
+                let place = (body as usize).wrapping_sub(job * span);
+                if let Some(old) = poses.get_mut(place).filter(|old| differ(old, &pose)) {
+                    *old = pose;
+                    stale[place / BitBlock::SPAN].insert(body);
+                }
+            }
+        });
+    }
+}
+
+/// By their bits, since the sign of a zero may show in a result.
+#[inline]
+fn differ<V: Vector>(one: &Pose<V>, other: &Pose<V>) -> bool {
+    let bits = |pose: &Pose<V>| {
+        (pose.position().to_vec3().to_array().map(f32::to_bits), pose.turn().map(f32::to_bits))
+    };
+    bits(one) != bits(other)
+}
