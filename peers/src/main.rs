@@ -39,9 +39,10 @@ const BACKENDS: &[(&str, MakeBackend)] = &[
 
 fn main() -> anyhow::Result<ExitCode> {
     let options = Options::parse();
-    // jostle and the Rust peers share this pool, and the other peers take its size.
+    // jostle and the Rust peers share this pool, and the other peers take its size. This thread
+    // is one of them, or each of a peer's parallel loops would pay to hand its work over.
     let threads = options.threads.map_or(0, NonZeroUsize::get);
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global()?;
+    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
     if cfg!(all(target_arch = "x86_64", not(target_feature = "avx2"))) {
         eprintln!(
             "This build gives the peers no AVX2, which jostle finds itself: see scripts/peers."

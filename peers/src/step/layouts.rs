@@ -101,7 +101,8 @@ pub fn terrain(count: usize) -> Setup<Vec3> {
     setup
 }
 
-/// Bodies at any rotation and in no spatial order, for a solver to move.
+/// Bodies at any rotation, for a solver to move. They stay in rows, as a game would spawn them,
+/// because the engines store bodies in the order given.
 fn falling<V: Dimension>(
     rng: &mut Rng,
     forms: Vec<Form<V>>,
@@ -114,8 +115,7 @@ fn falling<V: Dimension>(
         pose: Pose::new(V::from_vec3(place(rng, i)), chance::rotation::<V>(rng)),
         state: State::Moving,
     };
-    let mut bodies: Vec<_> = (0..count).map(body).collect();
-    rng.shuffle(&mut bodies);
+    let bodies = (0..count).map(body).collect();
     let shapes = forms.into_iter().map(Geometry::Form).collect();
     Setup { shapes, bodies, margin: MARGIN, motion }
 }
