@@ -31,7 +31,7 @@ const RAYS: [(&str, Flight); 3] = [
     ("steep", STEEP),
     // A line of sight.
     ("shallow", Flight { spread: ANYWHERE - 40.0, height: 2.0, across: 50.0, down: 3.0 }),
-    // The others mostly wait for memory. These meet few enough triangles to find them in the caches.
+    // The others mostly wait for memory. The triangles that these meet stay in the caches.
     ("local", Flight { spread: 5.0, ..STEEP }),
 ];
 

@@ -46,7 +46,7 @@ fn pairings<V: Dimension>(
     }
 }
 
-/// Poses at any rotation, with b spread evenly through the ball about a in which half of them touch.
+/// Poses at any rotation, with b spread through the ball about a in which half of them touch.
 fn scattered<V: Dimension>(rng: &mut Rng, a: &Shape<V>, b: &Shape<V>) -> Result<Vec<Sample<V>>> {
     let draw = |_| (anywhere(rng), chance::rotation::<V>(rng), chance::in_ball::<V>(rng));
     let draws: Vec<_> = (0..SAMPLES).map(draw).collect();

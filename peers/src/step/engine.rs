@@ -7,7 +7,7 @@ use super::{Motion, Setup};
 use crate::geometry::Dimension;
 
 pub const FRAME_SECONDS: f32 = 1.0 / 60.0;
-/// How long the bodies must stay slow, to tell rest from the top of a bounce or the start of a fall.
+/// How long bodies must stay slow, to tell rest from the top of a bounce or the start of a fall.
 const CALM_FRAMES: usize = 12;
 const LONGEST_FALL: usize = 2000;
 

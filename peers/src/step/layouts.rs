@@ -45,7 +45,7 @@ pub fn heap<V: Dimension>(count: usize) -> Setup<V> {
     setup
 }
 
-/// The 3D heap as an engine leaves it, in which one body in 100 rocks to and fro and the rest sleep.
+/// The 3D heap as an engine leaves it, in which one body in 100 rocks and the rest sleep.
 pub fn asleep(count: usize, engine: Start<Vec3>) -> Result<Setup<Vec3>> {
     /// In m/s, and in metres each way along each axis.
     const SPEED: f32 = 0.3;

@@ -21,8 +21,8 @@ pub struct Body<V: Dimension> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum State {
     Static,
-    /// Never moved. jostle is told nothing, and goes on reporting its pairs. An engine would wake it
-    /// at the first touch, so there it is static, which costs no more than sleep.
+    /// Never moved. jostle is told nothing, and goes on reporting its pairs. An engine would wake
+    /// it at the first touch, so there it is static, which costs no more than sleep.
     Asleep,
     Moving,
 }
