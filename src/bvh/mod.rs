@@ -6,6 +6,7 @@
 //! `i` of height `h` is lane `i % 8` of block `i / 8` in level `h`, and its children are block `i`
 //! of level `h - 1`. A node of height 0 is an item, and its index there is the item's *slot*.
 
+mod cone;
 mod hilbert;
 mod node;
 mod order;
@@ -14,6 +15,7 @@ mod pair_traversal;
 mod rebuild_heuristic;
 mod traversal;
 
+pub(crate) use cone::Cone;
 use node::Block;
 pub(crate) use node::{FilteredAabb, WIDTH, lanes};
 pub(crate) use order::along_curve;

@@ -27,7 +27,7 @@ fn those(boxes: &[Aabb3], wanted: impl Fn(&Aabb3) -> bool) -> Vec<u32> {
     (0..boxes.len() as u32).filter(|&index| wanted(&boxes[index as usize])).collect()
 }
 
-fn joined(first: &Bvh, second: &Bvh) -> Vec<[u32; 2]> {
+fn pairs_between(first: &Bvh, second: &Bvh) -> Vec<[u32; 2]> {
     let mut pairs = Vec::new();
     let _ = PairTraversal::new(first, second).run(0..first.order.len(), |a, b| {
         pairs.extend(
@@ -39,7 +39,7 @@ fn joined(first: &Bvh, second: &Bvh) -> Vec<[u32; 2]> {
 }
 
 #[test]
-fn joins_match_brute_force() {
+fn pair_traversals_match_brute_force() {
     let rng = &mut fastrand::Rng::with_seed(1);
     let all = |a: &[Aabb3], b: &[Aabb3]| -> Vec<[u32; 2]> {
         (0..)
@@ -50,13 +50,14 @@ fn joins_match_brute_force() {
     for count in SIZES {
         let a = boxes(rng, count);
         let tree = Bvh::from_boxes(&a);
-        let within = joined(&tree, &tree).iter().map(|&[i, j]| [i.min(j), i.max(j)]).collect();
+        let within =
+            pairs_between(&tree, &tree).iter().map(|&[i, j]| [i.min(j), i.max(j)]).collect();
         assert_eq!(
             sorted(within),
             all(&a, &a).into_iter().filter(|[i, j]| i < j).collect::<Vec<_>>()
         );
         for b in SIZES.map(|count| boxes(rng, count)) {
-            assert_eq!(sorted(joined(&tree, &Bvh::from_boxes(&b))), all(&a, &b));
+            assert_eq!(sorted(pairs_between(&tree, &Bvh::from_boxes(&b))), all(&a, &b));
         }
     }
 }
@@ -129,7 +130,7 @@ fn a_heap_of_points_is_entered_at_its_lowest_indices_and_no_further() {
     fearless_simd::dispatch!(fearless_simd::Level::new(), simd => tree.nearest_nodes(
         simd,
         0,
-        &FilteredAabb::new(Aabb3::new(Vec3::ZERO, Vec3::ZERO)),
+        (&FilteredAabb::new(Aabb3::new(Vec3::ZERO, Vec3::ZERO)), None),
         2.0,
         Some(|squared, index| squared == 3.0 && index > lowest.get()),
         |slot| {
@@ -161,4 +162,49 @@ fn an_order_is_kept_through_small_moves_and_dropped_after_jumps() {
     for scale in [1.0, 0.07, 0.0, 1e37] {
         assert_eq!(verdict(&|index| points[index ^ 1] * scale), (false, true), "{scale}");
     }
+}
+
+#[test]
+fn a_cone_keeps_every_leaf_with_a_point_in_it_and_few_others() {
+    let rng = &mut fastrand::Rng::with_seed(5);
+    for (scale, flatness) in [(1.0, 1.0), (1e-9, 1.0), (1e16, 1.0), (1.0, 0.0)] {
+        let mut unit = || Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
+        let points: Vec<_> =
+            (0..8000).map(|_| unit() * Vec3::new(1.0, flatness, 1.0) * scale).collect();
+        let tree =
+            Bvh::from_boxes(&points.iter().map(|&at| Aabb3::new(at, at)).collect::<Vec<_>>());
+        let (everything, mut leaves) = (Aabb3::new(Vec3::MIN, Vec3::MAX), Vec::new());
+        let (mut kept, mut needed) = (0, 0);
+        for trial in 0..210 {
+            let apex = unit() * scale;
+            let heading =
+                (points[trial] - apex).normalize() * if trial % 2 == 0 { 1.0 } else { -1.0 };
+            let cosine = [1.0, 0.999, 0.7, 0.0, -1e-3, -0.6, -0.99][trial % 7];
+            let cone = Cone::new(apex, heading, cosine);
+            let probe = (&FilteredAabb::new(everything), cone.as_ref());
+            fearless_simd::dispatch!(fearless_simd::Level::new(), simd => {
+                tree.leaves_meeting(simd, probe, usize::MAX, &mut leaves)
+            });
+            let is_seen = |&index: &u32| {
+                let offset = (points[index as usize].as_dvec3() - apex.as_dvec3()).normalize();
+                offset.dot(heading.as_dvec3().normalize()) >= f64::from(cosine) - 1e-6
+            };
+            for (leaf, indices) in (0..).zip(tree.order.chunks(WIDTH)) {
+                let is_needed = indices.iter().any(is_seen);
+                assert!(!is_needed || leaves.binary_search(&leaf).is_ok(), "{scale}, {trial}");
+                needed += usize::from(is_needed);
+            }
+            kept += leaves.len();
+        }
+        assert!(kept < needed + 210 * 40, "{kept} leaves for {needed}");
+    }
+}
+
+#[test]
+fn a_heap_of_one_owner_is_not_searched() {
+    let mut tree = Bvh::from_boxes(&vec![Aabb3::new(Vec3::ZERO, Vec3::ONE); 20_000]);
+    tree.set_owners((0..20_000).map(|slot| (slot != 777).then_some(5)));
+    let pairs = pairs_between(&tree, &tree);
+    assert_eq!(pairs.iter().filter(|pair| pair.contains(&777)).count(), 19_999);
+    assert!(pairs.len() < 20_000 * WIDTH, "{}", pairs.len());
 }

@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
 use glam::Vec3;
 
-use super::Bvh;
 use super::node::{Block, FilteredAabb, WIDTH, lanes};
+use super::{Bvh, Cone};
 use crate::math::Aabb3;
 
 /// Seven waiting siblings on each of the eleven levels that 2³² items need.
@@ -13,12 +13,20 @@ const STACK: usize = 80;
 /// Covers the rounding of the few operations that give a distance or a time.
 const SHORTEN: f32 = 1.0 - 8.0 * f32::EPSILON;
 
+/// Those of `hits` that may meet the cone.
+#[inline(always)]
+fn in_cone<S: Simd>(simd: S, block: &Block, cone: Option<&Cone>, hits: u32) -> u32 {
+    match cone {
+        Some(cone) if hits != 0 => hits & cone.may_meet(simd, block),
+        _ => hits,
+    }
+}
+
 impl Bvh {
     /// Visits the slot of every item that touches `aabb` and has a layer in `mask`.
     pub(crate) fn slots_touching(&self, aabb: Aabb3, mask: u32, visit: impl FnMut(usize)) {
         let probe = FilteredAabb::new(aabb);
         dispatch!(crate::util::simd::level(), simd => self.each_passing(
-            0,
             #[inline(always)]
             |block| block.touches(simd, &probe).to_bitmask() as u32 & block.on_layers(simd, mask),
             visit,
@@ -38,7 +46,6 @@ impl Bvh {
         let anywhere = FilteredAabb { min: Vec3::MIN, max: Vec3::MAX, ..filter };
         let point = FilteredAabb::new(Aabb3::new(point, point));
         dispatch!(crate::util::simd::level(), simd => self.each_passing(
-            0,
             #[inline(always)]
             |block| {
                 let mut lowest = f32x8::splat(simd, 0.0);
@@ -54,21 +61,29 @@ impl Bvh {
         ));
     }
 
-    /// Lists the leaf blocks that hold an item that may meet `probe`.
+    /// Lists the leaf blocks that hold an item that may meet `probe` and `cone`. It gives up, and
+    /// returns false, if they are more than `most`.
     #[inline(always)]
     pub(crate) fn leaves_meeting<S: Simd>(
         &self,
         simd: S,
-        probe: &FilteredAabb,
+        (probe, cone): (&FilteredAabb, Option<&Cone>),
+        most: usize,
         leaves: &mut Vec<u32>,
-    ) {
+    ) -> bool {
         leaves.clear();
-        self.each_passing(
+        let visit = |leaf| {
+            leaves.push(leaf as u32);
+            if leaves.len() > most { -1.0 } else { 0.0 }
+        };
+        let limit = self.best_first(
             1,
+            0.0,
             #[inline(always)]
-            |block| block.meets(simd, probe),
-            |leaf| leaves.push(leaf as u32),
+            |block, _, _| (in_cone(simd, block, cone, block.meets(simd, probe)), [0.0; WIDTH]),
+            visit,
         );
+        limit >= 0.0
     }
 
     /// Visits items within `max_distance` of `aabb`, nearer ones early. `visit` returns the new
@@ -91,7 +106,7 @@ impl Bvh {
         visit: impl FnMut(usize) -> f32,
     ) {
         let probe = FilteredAabb { mask, ..FilteredAabb::new(aabb) };
-        dispatch!(crate::util::simd::level(), simd => self.nearest_nodes(simd, 0, &probe, max_distance, None::<fn(_, _) -> _>, visit));
+        dispatch!(crate::util::simd::level(), simd => self.nearest_nodes(simd, 0, (&probe, None), max_distance, None::<fn(_, _) -> _>, visit));
     }
 
     /// As [`Self::nearest_slots`], for the nodes of a height: slots at 0, and leaf blocks at 1.
@@ -103,7 +118,7 @@ impl Bvh {
         &self,
         simd: S,
         height: u32,
-        probe: &FilteredAabb,
+        (probe, cone): (&FilteredAabb, Option<&Cone>),
         max_distance: f32,
         loses: Option<impl Fn(f32, u32) -> bool>,
         visit: impl FnMut(usize) -> f32,
@@ -121,7 +136,7 @@ impl Bvh {
                 }
                 let distance = squared.min(f32::MAX).sqrt() * SHORTEN;
                 let near = distance.simd_le(limit).to_bitmask() as u32;
-                let mut hits = near & block.on_layers(simd, probe.mask);
+                let mut hits = in_cone(simd, block, cone, near & block.on_layers(simd, probe.mask));
                 if let Some(loses) = &loses {
                     for lane in lanes(hits & block.points(simd)) {
                         // The sort is stable, so items in one place are in order of index.
@@ -180,16 +195,16 @@ impl Bvh {
         ));
     }
 
-    /// Visits the nodes of height `floor` that pass `test`, as do all above them.
+    /// Visits the slots that pass `test`, as do all the nodes above them.
     #[inline(always)]
-    fn each_passing(&self, floor: u32, test: impl Fn(&Block) -> u32, mut visit: impl FnMut(usize)) {
+    fn each_passing(&self, test: impl Fn(&Block) -> u32, mut visit: impl FnMut(usize)) {
         self.best_first(
-            floor,
+            0,
             0.0,
             #[inline(always)]
             |block, _, _| (test(block), [0.0; WIDTH]),
-            |node| {
-                visit(node);
+            |slot| {
+                visit(slot);
                 0.0
             },
         );

@@ -103,3 +103,12 @@ pub(crate) const CAST_ITERATIONS: usize = 1024;
 /// Radians. A sweep searches a tree of parts once for each such turn, so that a straight box stays
 /// close to the curved path.
 pub(crate) const SWEEP_SLICE: f64 = 0.25;
+
+/// A field of view is widened by this in its cosine to cull boxes: more than a target's test rounds.
+pub(crate) const CONE_COSINE: f32 = 4e-6;
+
+/// Of a box's far distance from the apex. It is culled only if it is this far outside a cone.
+pub(crate) const CONE_DISTANCE: f32 = 1e-4;
+
+/// A length. Nothing this near a cone is culled, as the squares in a target's test may underflow.
+pub(crate) const CONE_NEAR: f32 = 1e-15;

@@ -1,5 +1,6 @@
 //! Neighbour searches on the CPU. Agents are taken along the curve, so that eight that stand close
-//! together share one walk of the targets' tree, and each then tests eight targets at a time.
+//! together share one walk of the targets' tree, and each then tests eight targets at a time. Where
+//! that walk would find too much, each makes its own.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -10,12 +11,13 @@ use glam::Vec3;
 
 use super::Lists;
 use super::agent::MOST_NEAREST;
-use crate::bvh::{Bvh, FilteredAabb, WIDTH, along_curve, lanes};
+use crate::bvh::{Bvh, Cone, FilteredAabb, WIDTH, along_curve, lanes};
 use crate::error::Result;
 use crate::proxy::{ALL_ROUND, AgentProxy};
 use crate::util::collector::{PairCollector, PairSink};
-use crate::util::radix_sort::Sorter;
+use crate::util::radix_sort::{Sorter, entry, key};
 use crate::util::scratch::{self, Slot};
+use crate::util::simd::level;
 use crate::util::threads;
 
 /// Widens a radius by more than the rounding of the distance test.
@@ -24,6 +26,8 @@ const WIDEN: f32 = 1.0 + 8.0 * f32::EPSILON;
 const VANISHING: f32 = 1e-18;
 /// The longest list that is sorted by counting, for each entry, those below it.
 const LONGEST_RANKED: usize = 64;
+/// A group whose walk finds more leaves than this is of agents that are unlike, far apart or see far.
+const MOST_SHARED_LEAVES: usize = 128;
 const LEAVES_PER_JOB: usize = 1024;
 
 #[derive(Default)]
@@ -31,7 +35,8 @@ pub(super) struct CpuNeighbours {
     tree: Bvh,
     /// The targets of each of the tree's leaf blocks, in less memory.
     leaves: Vec<Leaf>,
-    items: Vec<FilteredAabb>,
+    /// By slot.
+    targets: Vec<FilteredAabb>,
     /// The agents along the curve.
     order: Vec<u32>,
     sorter: Sorter,
@@ -75,25 +80,43 @@ fn widened(radius: f32) -> f32 {
     radius * WIDEN + VANISHING
 }
 
+/// The box about all that the agents can see, on all their layers.
+#[inline(always)]
+fn probe_of(agents: &[AgentProxy]) -> FilteredAabb {
+    let mut probe = FilteredAabb { layers: u32::MAX, ..FilteredAabb::NONE };
+    for agent in agents {
+        let reach = Vec3::splat(widened(agent.radius));
+        (probe.min, probe.max) =
+            (probe.min.min(agent.position - reach), probe.max.max(agent.position + reach));
+        probe.mask |= agent.mask;
+    }
+    probe
+}
+
+#[inline(always)]
+fn view_of(agent: &AgentProxy) -> Option<Cone> {
+    Cone::new(agent.position, agent.heading, agent.cone.abs().sqrt().copysign(agent.cone))
+}
+
 impl CpuNeighbours {
     pub(super) fn build(&mut self, count: usize, target: impl Fn(usize) -> FilteredAabb + Sync) {
         self.tree.reorder(&mut self.sorter, count, |index| Some(target(index).min));
-        self.tree.fill(&mut self.items, |index| (target(index), target(index)));
+        self.tree.fill(&mut self.targets, |index| (target(index), target(index)));
         self.leaves.resize(count.div_ceil(WIDTH), Leaf::default());
         let slots = self
-            .items
+            .targets
             .chunks(LEAVES_PER_JOB * WIDTH)
             .zip(self.tree.order().chunks(LEAVES_PER_JOB * WIDTH));
         threads::for_each(
             self.leaves.chunks_mut(LEAVES_PER_JOB).zip(slots),
-            |(leaves, (items, order))| {
-                for (leaf, (items, order)) in
-                    leaves.iter_mut().zip(items.chunks(WIDTH).zip(order.chunks(WIDTH)))
+            |(leaves, (targets, order))| {
+                for (leaf, (targets, order)) in
+                    leaves.iter_mut().zip(targets.chunks(WIDTH).zip(order.chunks(WIDTH)))
                 {
                     leaf.layers = [0; WIDTH];
-                    for (lane, (item, &index)) in items.iter().zip(order).enumerate() {
-                        (0..3).for_each(|axis| leaf.position[axis][lane] = item.min[axis]);
-                        (leaf.layers[lane], leaf.index[lane]) = (item.layers, index);
+                    for (lane, (target, &index)) in targets.iter().zip(order).enumerate() {
+                        (0..3).for_each(|axis| leaf.position[axis][lane] = target.min[axis]);
+                        (leaf.layers[lane], leaf.index[lane]) = (target.layers, index);
                     }
                 }
             },
@@ -118,23 +141,20 @@ impl CpuNeighbours {
         let search = |slots: Range<usize>, sink: &mut PairSink<'_, u32>| {
             scratch::with(&SCRATCH, |scratch| {
                 self.order[slots].chunks(WIDTH).try_for_each(|indices| {
-                let mut group = [AgentProxy::default(); WIDTH];
-                group
-                    .iter_mut()
-                    .zip(indices)
-                    .for_each(|(agent, &index)| *agent = agents[index as usize]);
-                let (group, out) = (&group[..indices.len()], &mut *sink.found);
-                let before = out.len() + group.len();
-                match nearest {
-                    0 => {
-                        dispatch!(crate::util::simd::level(), simd => self.within(simd, group, scratch, out))
+                    let mut group = [AgentProxy::default(); WIDTH];
+                    for (agent, &index) in group.iter_mut().zip(indices) {
+                        *agent = agents[index as usize];
                     }
-                    k => group.iter().for_each(
-                        |agent| dispatch!(crate::util::simd::level(), simd => self.nearest(simd, agent, k, out)),
-                    ),
-                }
-                sink.count(sink.found.len() - before)
-            })
+                    let (group, out) = (&group[..indices.len()], &mut *sink.found);
+                    let before = out.len() + group.len();
+                    match nearest {
+                        0 => dispatch!(level(), simd => self.within(simd, group, scratch, out)),
+                        k => group.iter().for_each(
+                            |agent| dispatch!(level(), simd => self.nearest(simd, agent, k, out)),
+                        ),
+                    }
+                    sink.count(sink.found.len() - before)
+                })
             })
         };
         let outcome =
@@ -151,16 +171,14 @@ impl CpuNeighbours {
         [leaves, seen]: &mut [Vec<u32>; 2],
         out: &mut Vec<u32>,
     ) {
-        let mut probe = FilteredAabb { layers: u32::MAX, ..FilteredAabb::NONE };
+        let is_shared =
+            self.tree.leaves_meeting(simd, (&probe_of(group), None), MOST_SHARED_LEAVES, leaves);
         for agent in group {
-            let reach = Vec3::splat(widened(agent.radius));
-            (probe.min, probe.max) =
-                (probe.min.min(agent.position - reach), probe.max.max(agent.position + reach));
-            probe.mask |= agent.mask;
-        }
-        self.tree.leaves_meeting(simd, &probe, leaves);
-        let seen = threads::at_least(seen, (leaves.len() + 1) * WIDTH);
-        for agent in group {
+            if !is_shared {
+                let (probe, view) = (probe_of(std::slice::from_ref(agent)), view_of(agent));
+                self.tree.leaves_meeting(simd, (&probe, view.as_ref()), usize::MAX, leaves);
+            }
+            let seen = threads::at_least(seen, (leaves.len() + 1) * WIDTH);
             let mut count = 0;
             for &leaf in leaves.iter() {
                 let leaf = &self.leaves[leaf as usize];
@@ -189,20 +207,16 @@ impl CpuNeighbours {
         self.tree.nearest_nodes(
             simd,
             1,
-            &probe,
+            (&probe, view_of(agent).as_ref()),
             widened(agent.radius),
-            Some(|squared: f32, index| {
-                crate::util::radix_sort::entry(squared.to_bits(), index) > worst.get()
-            }),
+            Some(|squared: f32, index| entry(squared.to_bits(), index) > worst.get()),
             #[inline(always)]
             |leaf| {
                 let leaf = &self.leaves[leaf];
                 let (squared, visible) = leaf.sight(simd, agent, horizon);
                 for lane in lanes(visible.to_bitmask() as u32) {
-                    let (entry, mut place) = (
-                        crate::util::radix_sort::entry(squared[lane].to_bits(), leaf.index[lane]),
-                        held,
-                    );
+                    let (entry, mut place) =
+                        (entry(squared[lane].to_bits(), leaf.index[lane]), held);
                     while place > 0 && entry < best[place - 1] {
                         best[place] = best[place - 1];
                         place -= 1;
@@ -211,7 +225,7 @@ impl CpuNeighbours {
                 }
                 if held == k {
                     worst.set(best[k - 1]);
-                    horizon = f32::from_bits(crate::util::radix_sort::key(best[k - 1]));
+                    horizon = f32::from_bits(key(best[k - 1]));
                 }
                 widened(horizon.sqrt())
             },
