@@ -11,6 +11,7 @@ mod kind;
 mod layouts;
 mod scene;
 pub mod shoal;
+pub mod solver;
 mod space;
 
 pub use form::Form;

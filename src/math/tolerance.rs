@@ -46,13 +46,38 @@ pub(crate) const PADDING: f64 = 8.0 * f32::EPSILON as f64;
 /// Of the reach. The same for a support function of the user's, whose rounding can stall GJK.
 pub(crate) const PADDING_CUSTOM: f64 = 2.0 * CONVERGED_CURVED;
 
-/// Of the size. Manifold points this close are one, and a corner this far outside a face is on it,
-/// so that ids stay the same when equal faces are stacked.
-pub(crate) const MANIFOLD_SLACK: f64 = 2e-5;
+/// Of the size. A manifold point this close to the greatest depth stands for the deepest, so that a
+/// slight tilt moves no point: half the documented accuracy.
+pub(crate) const MANIFOLD_SLACK: f64 = 5e-5;
 
-/// A ratio. A face or manifold point displaces an earlier one only when this much better, so that
-/// rounding does not choose between equals.
+/// Of the size. The same with a curved shape.
+pub(crate) const MANIFOLD_SLACK_CURVED: f64 = 4e-4;
+
+/// Of the size. A point that widens a manifold by less is left out, unless a face is that narrow.
+pub(crate) const MANIFOLD_SPACING: f64 = 2.3e-3;
+
+/// Of the size. A manifold point this near a corner takes its name, so that faces that are flush
+/// keep their ids whichever is outermost. No round number, as ids do change at this distance.
+pub(crate) const CORNER_REACH: f64 = 0.043;
+
+/// A sine. Edges of two faces that are closer to parallel, and no farther apart than that spacing,
+/// are flush. Noise decides where they cross, so that is no corner.
+pub(crate) const FLUSH: f64 = 4.1e-3;
+
+/// A share. The most by which reduction favours one side of a patch, so that noise does not choose
+/// between equal corners.
+pub(crate) const REDUCTION_BIAS: f64 = 0.1;
+
+/// A cosine and a sine. That side lies at this angle (32.1°) to an edge, and so is square to no edge
+/// of a regular polygon or of faces that are turned by a round angle.
+pub(crate) const REDUCTION_SKEW: [f64; 2] = [0.847, 0.531];
+
+/// A ratio. A face or an axis displaces an earlier one only when this much larger, so that rounding
+/// does not choose between equals.
 pub(crate) const HYSTERESIS: f64 = 1.001;
+
+/// A cosine. A cylinder that leans less (43°) meets the other shape with its end.
+pub(crate) const END_ON: f64 = 0.73;
 
 /// A cosine. A face more steeply inclined to the normal (78°) meets the other shape with an edge.
 pub(crate) const EDGE_ON: f64 = 0.2;
@@ -84,6 +109,12 @@ pub(crate) const GJK_STALLS: usize = 16;
 
 /// Enough points for EPA to trace both rims of coaxial cylinders to `CONVERGED_CURVED`.
 pub(crate) const EPA_POINTS: usize = 640;
+
+/// When those do not suffice, the normals of a round side are tried at this many angles.
+pub(crate) const RING_SAMPLES: usize = 256;
+
+/// The step about each best angle is then halved this often, which leaves 10⁻⁵ rad.
+pub(crate) const RING_HALVINGS: usize = 11;
 
 /// Of the gap that counts as touching. A cast aims to stop this far short, so that it never steps
 /// through a triangle and the closest points still give a normal.

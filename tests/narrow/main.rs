@@ -5,6 +5,7 @@ mod construction;
 mod convex;
 mod degenerate;
 mod manifolds;
+mod resting;
 mod samples;
 mod seams;
 #[cfg(feature = "serde")]

@@ -12,7 +12,7 @@ use crate::samples::*;
 
 in_both_dimensions!(every_point_is_on_both_surfaces_and_the_deepest_is_among_them);
 
-fn only<V: Vector>(
+pub fn only<V: Vector>(
     a: &Shape<V>,
     b: &Shape<V>,
     pose: impl Into<Pose<V>>,

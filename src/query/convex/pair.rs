@@ -2,6 +2,7 @@
 
 use glam::DVec3;
 
+use crate::math::Wide3;
 use crate::math::tolerance::{CONVERGED_CURVED, CONVERGED_FLAT, CONVERGED_FLOOR, TOUCH};
 use crate::shape::Placed;
 
@@ -35,6 +36,20 @@ impl ClosestPoints {
     pub fn between(on_a: DVec3, a_to_b: DVec3) -> Self {
         let distance = a_to_b.length();
         Self { distance, normal: a_to_b * distance.recip(), on_a }
+    }
+}
+
+/// The distance and the witness of [`ClosestPoints`], in lanes.
+#[derive(Clone, Copy)]
+pub(crate) struct WideContact<L> {
+    pub distance: L,
+    pub on_a: Wide3<L>,
+}
+
+impl From<ClosestPoints> for WideContact<f64> {
+    #[inline(always)]
+    fn from(ClosestPoints { distance, on_a, .. }: ClosestPoints) -> Self {
+        Self { distance, on_a: on_a.into() }
     }
 }
 

@@ -1,11 +1,10 @@
 //! The face, edge or point with which a convex core meets something in a given direction.
 
-use std::f64::consts::FRAC_1_SQRT_2;
-
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use crate::math::higher;
-use crate::math::tolerance::{HYSTERESIS, PROBE_SPACING, PROBE_TILT};
+use super::corner_id;
+use crate::math::tolerance::{END_ON, HYSTERESIS, PROBE_SPACING, PROBE_TILT, WELD};
+use crate::math::{Isometry, higher};
 use crate::query::convex::sat_boxes::greatest;
 use crate::shape::{Convex, Core, Placed, Polytope, Side};
 
@@ -17,57 +16,92 @@ const SIN_60: f64 = 0.866_025_403_784_438_6;
 /// A quarter of the twelve-sided polygon that stands in for a disc.
 const DISC: [[f64; 2]; 3] = [[1.0, 0.0], [SIN_60, 0.5], [0.5, SIN_60]];
 
-/// A corner of a face, named by the edges that meet there.
 #[derive(Clone, Copy)]
-pub(crate) struct Corner {
+pub(super) struct Corner {
     pub point: DVec3,
-    /// The edge that ends here.
-    pub before: u16,
-    /// The edge that starts here.
-    pub after: u16,
+    /// The same in every feature that the corner is part of.
+    pub id: u32,
 }
 
-/// A convex polygon, in either winding, or two ends of a segment, or nothing for a point.
+/// A convex polygon, or two ends of a segment, or nothing for a point. Its coordinates have z along
+/// the contact's normal, and a polygon is anticlockwise about that.
 #[derive(Default)]
-pub(crate) struct Feature {
+pub(super) struct Feature {
     pub corners: Vec<Corner>,
-    /// A polygon's outward unit normal.
+    /// A polygon's unit normal.
     pub normal: DVec3,
+    pub area: f64,
+    /// About a polygon's least width, and infinite for anything else.
+    pub breadth: f64,
+    /// The twelve corners are points of an ellipse, which is the true outline.
+    pub round: bool,
 }
 
 impl Feature {
-    /// Becomes the feature of `shape` that faces most nearly along the unit vector `direction`.
-    /// Edge names start from `side`, which tells the two shapes' apart.
+    /// Becomes the feature of `shape` that faces most nearly along the z axis of `view`, or against
+    /// it if the shape is the `second`.
     #[inline]
-    pub fn find(&mut self, shape: Placed, direction: DVec3, side: u16) {
+    pub fn find(&mut self, shape: Placed, view: &Isometry, second: bool) {
         self.corners.clear();
-        self.normal = DVec3::ZERO;
-        self.collect(shape.convex, shape.frame.local_vector(direction));
-        self.normal = shape.frame.vector(self.normal);
-        let mut before = self.corners.last().map_or(0, |last| last.after | side);
+        (self.normal, self.area, self.breadth, self.round) =
+            (DVec3::ZERO, 0.0, f64::INFINITY, false);
+        let frame = view.local(shape.frame);
+        self.collect(shape.convex, frame.rotation.row(2) * if second { -1.0 } else { 1.0 });
+        self.normal = frame.vector(self.normal);
         for corner in &mut self.corners {
-            let after = corner.after | side;
-            *corner = Corner { point: shape.frame.point(corner.point), before, after };
-            before = after;
+            *corner = Corner { point: frame.point(corner.point), id: corner_id(corner.id, second) };
+        }
+        if self.corners.len() > 2 {
+            self.measure();
         }
     }
 
-    /// Cuts a polygon down to its edge that lies farthest along `direction`.
-    pub fn keep_edge(&mut self, direction: DVec3) {
-        let count = self.corners.len();
-        let ends = |k: usize| [self.corners[k], self.corners[(k + 1) % count]];
-        let height =
-            |&k: &usize| ends(k)[0].point.dot(direction).min(ends(k)[1].point.dot(direction));
-        if let Some(best) = (0..count).max_by(|j, k| height(j).total_cmp(&height(k))) {
-            let [from, to] = ends(best);
-            self.corners.clear();
-            self.corners.extend([from, to]);
+    /// A polygon with no area bounds nothing along its length, so it becomes a segment.
+    #[inline(always)]
+    fn measure(&mut self) {
+        let first = self.corners[0];
+        let (mut area, mut farthest, mut spoke) = (DVec3::ZERO, (0.0, first), DVec3::ZERO);
+        for &corner in &self.corners[1..] {
+            let next = corner.point - first.point;
+            area += spoke.cross(next);
+            (farthest, spoke) = (higher(farthest, (next.length_squared(), corner)), next);
         }
+        self.area = area.dot(self.normal).abs() / 2.0;
+        if self.area > WELD * farthest.0 {
+            self.breadth = self.area / farthest.0.sqrt();
+            if area.z < 0.0 {
+                self.corners[1..].reverse();
+            }
+        } else {
+            let end = farthest.1;
+            let reaches = self.corners.iter().map(|c| (c.point.distance_squared(end.point), *c));
+            let (length, start) = reaches.fold((0.0, end), higher);
+            self.corners.clear();
+            if length > 0.0 {
+                self.corners.extend([start, end]);
+            }
+            (self.area, self.round) = (0.0, false);
+        }
+    }
+
+    /// Each side of a polygon, or a segment once.
+    #[inline(always)]
+    pub fn edges(&self) -> impl Iterator<Item = [Corner; 2]> {
+        let count = self.corners.len();
+        let next = move |k: usize| if k + 1 < count { k + 1 } else { 0 };
+        (0..if count == 2 { 1 } else { count })
+            .map(move |k| [self.corners[k], self.corners[next(k)]])
+    }
+
+    /// The edge that lies farthest along z times `sign`.
+    pub fn outermost_edge(&self, sign: f64) -> Option<[Corner; 2]> {
+        let height = |[from, to]: [Corner; 2]| (from.point.z * sign).min(to.point.z * sign);
+        self.edges().map(|edge| (height(edge), Some(edge))).fold((f64::MIN, None), higher).1
     }
 
     #[inline(always)]
-    fn push(&mut self, point: DVec3, name: usize) {
-        self.corners.push(Corner { point, before: 0, after: name as u16 & 0x7fff });
+    fn push(&mut self, point: DVec3, vertex: usize) {
+        self.corners.push(Corner { point, id: vertex as u32 });
     }
 
     #[inline(always)]
@@ -80,7 +114,7 @@ impl Feature {
             }
             Core::Cuboid { half } => self.of_box(half, direction, convex.planar),
             Core::Cylinder { radius, half_height } => {
-                if direction.y.abs() > FRAC_1_SQRT_2 {
+                if direction.y.abs() > END_ON {
                     self.disc(radius, half_height.copysign(direction.y));
                 } else {
                     let rim = convex.core.support(direction);
@@ -99,8 +133,7 @@ impl Feature {
                 }
             }
             Core::Triangle(corners @ [a, b, c]) => {
-                let normal = (b - a).cross(c - a).normalize_or_zero();
-                self.normal = normal * 1f64.copysign(normal.dot(direction));
+                self.normal = (b - a).cross(c - a).normalize_or_zero();
                 corners.into_iter().enumerate().for_each(|(k, corner)| self.push(corner, k));
             }
             Core::Polygon(ref sides) => {
@@ -128,22 +161,23 @@ impl Feature {
     #[inline(always)]
     fn of_box(&mut self, half: DVec3, direction: DVec3, planar: bool) {
         let axis = greatest(direction.abs());
-        let face = 2 * axis + usize::from(direction[axis] < 0.0);
         self.normal = DVec3::AXES[axis] * 1f64.copysign(direction[axis]);
         let middle = self.normal * half;
         if planar {
-            let along = self.normal.yxz() * half;
-            self.push(middle - along, 2 * face);
-            return self.push(middle + along, 2 * face + 1);
+            // Numbered as the vertices of a polygon are.
+            let side = axis + 2 * usize::from(direction[axis] < 0.0);
+            let along = self.normal.xy().perp().extend(0.0) * half;
+            self.push(middle - along, side);
+            return self.push(middle + along, (side + 1) % 4);
         }
         let (u, v) = (self.normal.yzx() * half, self.normal.zxy() * half);
-        for (k, offset) in [u + v, v - u, -u - v, u - v].into_iter().enumerate() {
-            self.push(middle + offset, 4 * face + k);
+        for corner in [u + v, v - u, -u - v, u - v].map(|offset| middle + offset) {
+            self.push(corner, corner.cmpgt(DVec3::ZERO).bitmask() as usize);
         }
     }
 
     fn disc(&mut self, radius: f64, y: f64) {
-        self.normal = DVec3::Y * 1f64.copysign(y);
+        (self.normal, self.round) = (DVec3::Y * 1f64.copysign(y), true);
         let quarters = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y];
         let rim =
             quarters.into_iter().flat_map(|turn| DISC.map(|p| turn.rotate(p.into()) * radius));
@@ -171,7 +205,8 @@ impl Feature {
         };
         self.normal = tilted(face.normal);
         for k in face.corners().step_by(face.corners().len().div_ceil(MOST_CORNERS)) {
-            self.push(points[polytope.corners[k] as usize] * scale, k);
+            let vertex = polytope.corners[k] as usize;
+            self.push(points[vertex] * scale, vertex);
         }
     }
 
@@ -207,7 +242,7 @@ impl Feature {
                 let spokes = self.corners.windows(2).map(|w| [w[0].point, w[1].point]);
                 let area: DVec3 =
                     spokes.map(|[p, q]| (p - first.point).cross(q - first.point)).sum();
-                self.normal = area.normalize_or_zero() * 1f64.copysign(area.dot(direction));
+                self.normal = area.normalize_or_zero();
             }
         }
     }

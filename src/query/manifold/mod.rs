@@ -1,24 +1,48 @@
-//! Contact manifolds in one shot: `feature` finds what each shape turns to the other, `clip` the
-//! patch that those share, and `reduce` the few points that stand for it.
+//! Contact manifolds in one shot: `feature` finds what each shape turns to the other, `clip` and
+//! `edges` the patch that those share, and `reduce` the few points that stand for it.
+//!
+//! With no history, ids and order can survive noise only if no choice is a tie in a pose that is
+//! common, such as equal faces that are flush. So a point near a corner takes that corner's id,
+//! whichever edges made it; reduction leans to one side; and points come in a fixed order.
 
 mod clip;
+mod edges;
 mod feature;
+mod patch;
 pub(super) mod reduce;
 
 use glam::DVec3;
 
-use self::clip::{Clipper, skin};
-use self::reduce::select;
+use self::patch::{Patch, View, capsule};
+use self::reduce::{Limits, WidePoint};
 use super::convex::pair::{ClosestPoints, ConvexPair};
-use crate::math::tolerance::{CAPSULE_SLOPE, MANIFOLD_SLACK, WELD};
+use crate::math::tolerance::{TOUCH, WELD};
 use crate::shape::{Core, Placed};
 use crate::util::scratch;
 use crate::util::scratch::Slot;
 
-/// The id of the deepest point, when it is no corner of the clipped features.
+/// The id of the deepest point, when it is no corner of the patch.
 const DEEPEST: u32 = u32::MAX;
-/// The bit that marks an edge as the second shape's.
-const OF_B: u16 = 0x8000;
+
+/// The id of a vertex of the first shape or the `second`. Ids are four apart, which leaves room to
+/// tell apart the points that are near one vertex.
+const fn corner_id(vertex: u32, second: bool) -> u32 {
+    (vertex << 2) % (1 << 30) + ((second as u32) << 30)
+}
+
+/// The id of the point where an edge of a crosses one of b, given the ids of their ends in any order.
+#[inline(always)]
+fn crossing_id(of_a: [u32; 2], of_b: [u32; 2]) -> u32 {
+    let key = |ends: [u32; 2]| {
+        let [p, q] = ends.map(|id| id << 2 >> 4);
+        p.min(q).wrapping_mul(EDGE_STRIDE).wrapping_add(p.max(q))
+    };
+    1 << 31 | key(of_a).wrapping_mul(CROSSING_STRIDE).wrapping_add(key(of_b)) << 2
+}
+
+/// Primes that keep the crossings of small shapes distinct, and scatter those of large ones.
+const EDGE_STRIDE: u32 = 127;
+const CROSSING_STRIDE: u32 = 16_411;
 
 /// A point of a manifold.
 #[derive(Clone, Copy)]
@@ -34,8 +58,51 @@ impl ContactPoint {
     }
 }
 
+impl From<ContactPoint> for WidePoint<f64> {
+    #[inline(always)]
+    fn from(ContactPoint { on_a, distance, id }: ContactPoint) -> Self {
+        Self { on_a: on_a.into(), distance, id: id.into() }
+    }
+}
+
+/// The points of one manifold.
+struct Points {
+    points: [ContactPoint; 4],
+    len: usize,
+}
+
+impl Points {
+    /// Those that are present.
+    #[inline(always)]
+    fn new<const N: usize>(places: [WidePoint<f64>; N]) -> Self {
+        let mut points = [ContactPoint { on_a: DVec3::ZERO, distance: 0.0, id: 0 }; 4];
+        let mut len = 0;
+        for place @ WidePoint { on_a, distance, id } in places {
+            points[len % 4] = ContactPoint { on_a: on_a.into(), distance, id: id as u32 };
+            len += usize::from(place.is_present());
+        }
+        Self { points, len }
+    }
+
+    #[inline(always)]
+    fn as_slice(&self) -> &[ContactPoint] {
+        &self.points[..self.len]
+    }
+}
+
 thread_local! {
-    static CLIPPER: Slot<Clipper> = const { Slot::new(None) };
+    static PATCH: Slot<Patch> = const { Slot::new(None) };
+}
+
+/// The contact's own point, if it is all that a sphere or a steep capsule has to offer.
+#[inline(always)]
+fn lone_point(shape: Placed, second: bool, contact: &ClosestPoints) -> Option<ContactPoint> {
+    if matches!(shape.convex.core, Core::Point) {
+        return Some(ContactPoint::deepest(contact));
+    }
+    let capsule = capsule(shape).filter(|capsule| capsule.is_steep(contact.normal.into()))?;
+    let is_top = (capsule.axis.dot(contact.normal.into()) > 0.0) != second;
+    Some(ContactPoint { id: corner_id(is_top.into(), second), ..ContactPoint::deepest(contact) })
 }
 
 /// Gives `emit` the points around the contact of two convex shapes.
@@ -46,18 +113,14 @@ pub(crate) fn between(
     margin: f64,
     emit: impl FnOnce(&[ContactPoint]),
 ) {
-    if matches!(pair.a.convex.core, Core::Point) || matches!(pair.b.convex.core, Core::Point) {
-        return emit(&[ContactPoint::deepest(contact)]);
+    let lone = [lone_point(pair.a, false, contact), lone_point(pair.b, true, contact)];
+    if let Some(point) = lone.into_iter().flatten().max_by_key(|point| point.id == DEEPEST) {
+        return emit(&[point]);
     }
-    for (shape, side, outward) in [(pair.a, 0, contact.normal), (pair.b, OF_B, -contact.normal)] {
-        let slope = shape.frame.rotation.y_axis.dot(outward);
-        let steep = 1.0 - slope * slope < CAPSULE_SLOPE * CAPSULE_SLOPE;
-        if matches!(shape.convex.core, Core::Segment { .. }) && steep {
-            let end = side | u16::from(slope > 0.0);
-            return emit(&[ContactPoint { id: end.into(), ..ContactPoint::deepest(contact) }]);
-        }
-    }
-    scratch::with(&CLIPPER, |clipper| emit(clipper.between(pair, contact, margin)));
+    let curved = pair.a.convex.curved | pair.b.convex.curved;
+    let limits = Limits::new(margin, pair.size(), pair.tolerance(), curved);
+    let view = View::new(contact, limits, pair.a.convex.planar);
+    emit(scratch::with(&PATCH, |patch| patch.between(pair, &view)).as_slice());
 }
 
 /// The same for a half-space and a shape, which is b unless they are `swapped`.
@@ -68,18 +131,12 @@ pub(crate) fn on_plane(
     margin: f64,
     emit: impl FnOnce(&[ContactPoint]),
 ) {
-    let ClosestPoints { normal: up, on_a: on_plane, .. } =
-        if swapped { contact.flipped() } else { *contact };
-    scratch::with(&CLIPPER, |Clipper { a: feature, spots, .. }| {
-        feature.find(shape, -up, 0);
-        spots.clear();
-        spots.extend(feature.corners.iter().filter_map(|corner| {
-            let on_shape = corner.point - up * skin(shape, corner.point, -up)?;
-            let distance = up.dot(on_shape - on_plane);
-            let on_a = if swapped { on_shape } else { on_shape - up * distance };
-            Some(ContactPoint { on_a, distance, id: corner.after.into() })
-        }));
-        let slack = MANIFOLD_SLACK * shape.convex.extent.size + WELD * shape.convex.extent.reach;
-        emit(select(spots, contact, margin, slack, shape.convex.planar));
-    });
+    if let Some(point) = lone_point(shape, !swapped, contact) {
+        return emit(&[point]);
+    }
+    let (convex, extent) = (shape.convex, shape.convex.extent);
+    let rounding = WELD * extent.reach + TOUCH * shape.scale();
+    let limits = Limits::new(margin, extent.size, rounding, convex.curved);
+    let view = View::new(contact, limits, convex.planar);
+    emit(scratch::with(&PATCH, |patch| patch.on_plane(shape, swapped, &view)).as_slice());
 }

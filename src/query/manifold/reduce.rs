@@ -1,73 +1,331 @@
-//! The choice of a manifold's few points from the corners of a patch, after Gregorius, "Robust
-//! contact creation for physics simulations" (2015).
+//! The choice of a manifold's few points from the corners of a patch.
+//!
+//! After Gregorius, "Robust contact creation for physics simulations" (2015): two corners far apart,
+//! then the two that add the most area. Unlike there, the choice does not start from the deepest
+//! corner, which the slightest tilt changes. It starts from a direction that is fixed to one of the
+//! shapes, and the deepest point comes in afterwards if no chosen one is as deep.
 
-use glam::DVec3;
+use super::DEEPEST;
+use crate::math::tolerance::{
+    CORNER_REACH, MANIFOLD_SLACK, MANIFOLD_SLACK_CURVED, MANIFOLD_SPACING, REDUCTION_BIAS,
+};
+use crate::math::{Lanes, Wide2, Wide3};
+use crate::query::convex::pair::WideContact;
 
-use super::ContactPoint;
-use crate::math::tolerance::HYSTERESIS;
-use crate::query::convex::pair::ClosestPoints;
+/// The distance of a point that a lane does not have, and the id of such a corner.
+pub(crate) const ABSENT: f64 = f64::INFINITY;
 
-/// Keeps the deepest spot, and those within the margin that span the most with it.
-pub(crate) fn select<'s>(
-    spots: &'s mut Vec<ContactPoint>,
-    contact: &ClosestPoints,
-    margin: f64,
-    slack: f64,
-    planar: bool,
-) -> &'s [ContactPoint] {
-    spots.retain(|spot| spot.distance <= margin + slack);
-    for spot in spots.iter_mut() {
-        spot.distance = spot.distance.min(margin).max(contact.distance);
-    }
-    match spots.iter().position(|spot| spot.distance <= contact.distance + slack) {
-        Some(deepest) => spots.swap(0, deepest),
-        None => spots.insert(0, ContactPoint::deepest(contact)),
-    }
-    let first = spots[0].on_a;
-    let spread = |from: DVec3, spot: &ContactPoint| {
-        (spot.on_a - from).cross(contact.normal).length_squared()
-    };
-    let mut kept = 1;
-    if promote(spots, kept, slack * slack, |spot| spread(first, spot)) {
-        kept += 1;
-        let side = (spots[1].on_a - first).cross(contact.normal);
-        let least = slack * side.abs().element_sum();
-        for sign in if planar { &[][..] } else { &[1.0, -1.0] } {
-            kept +=
-                usize::from(promote(spots, kept, least, |spot| sign * side.dot(spot.on_a - first)));
-        }
-        // Seen from one corner of a quadrilateral, the farthest may be a neighbour, with both the
-        // others on one side.
-        if kept == 3 && !planar {
-            let [p, q, r] = [0, 1, 2].map(|k| spots[k].on_a);
-            let axis = contact.normal * 1f64.copysign((q - p).cross(r - p).dot(contact.normal));
-            let outside = |from: DVec3, to: DVec3, x: DVec3| (to - from).cross(axis).dot(x - from);
-            let added =
-                |spot: &ContactPoint| outside(q, r, spot.on_a).max(outside(r, p, spot.on_a));
-            kept += usize::from(promote(spots, kept, least, added));
-        }
-    }
-    // Within the slack, so that the manifold and the contact state exactly the same depth.
-    if let Some(least) = spots[..kept].iter_mut().min_by(|x, y| x.distance.total_cmp(&y.distance)) {
-        least.distance = contact.distance;
-    }
-    &spots[..kept]
+/// A point of a manifold, in lanes.
+#[derive(Clone, Copy)]
+pub(crate) struct WidePoint<L> {
+    pub on_a: Wide3<L>,
+    pub distance: L,
+    pub id: L,
 }
 
-/// Moves the best of the spots from `place` on to that place, if it scores more than `least`.
-#[inline(always)]
-fn promote(
-    spots: &mut [ContactPoint],
-    place: usize,
-    mut least: f64,
-    score: impl Fn(&ContactPoint) -> f64,
-) -> bool {
-    let mut best = None;
-    for (index, spot) in spots.iter().enumerate().skip(place) {
-        let score = score(spot);
-        if score > least {
-            (best, least) = (Some(index), score * HYSTERESIS);
+impl<L: Lanes> WidePoint<L> {
+    #[inline(always)]
+    pub fn deepest(contact: &WideContact<L>) -> Self {
+        let WideContact { on_a, distance, .. } = *contact;
+        Self { on_a, distance, id: distance.splat(DEEPEST.into()) }
+    }
+
+    #[inline(always)]
+    pub fn is_present(&self) -> L::Mask {
+        self.distance.below(self.distance.splat(ABSENT))
+    }
+
+    #[inline(always)]
+    pub fn only_if(self, mask: L::Mask) -> Self {
+        Self { distance: L::select(mask, self.distance, self.distance.splat(ABSENT)), ..self }
+    }
+}
+
+/// The lengths that decide which points a manifold has.
+#[derive(Clone, Copy)]
+pub(crate) struct Limits<L> {
+    pub margin: L,
+    /// How far from the truth a point's distance may be.
+    pub slack: L,
+    /// The least by which a point must widen the manifold.
+    pub spacing: L,
+    /// How near a corner a point takes its id.
+    pub corner_reach: L,
+}
+
+impl<L: Lanes> Limits<L> {
+    /// For a pair of this `size`, whose coordinates are good to `rounding`.
+    #[inline(always)]
+    pub fn new(margin: f64, size: L, rounding: L, curved: bool) -> Self {
+        Self {
+            margin: size.splat(margin),
+            slack: size * if curved { MANIFOLD_SLACK_CURVED } else { MANIFOLD_SLACK } + rounding,
+            spacing: size * MANIFOLD_SPACING + rounding,
+            corner_reach: size * CORNER_REACH + rounding,
         }
     }
-    best.map(|best| spots.swap(place, best)).is_some()
+
+    /// Lets a face of this breadth keep all its corners.
+    #[inline(always)]
+    pub fn for_breadth(self, breadth: L) -> Self {
+        Self { spacing: self.spacing.min((breadth * 0.3).max(self.slack)), ..self }
+    }
+
+    /// False for [`ABSENT`] too.
+    #[inline(always)]
+    pub fn admits(&self, distance: L) -> L::Mask {
+        (distance - self.slack).at_most(self.margin.min(distance.splat(f64::MAX)))
+    }
+}
+
+/// A corner of a patch, as seen along the normal.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate<L> {
+    pub at: Wide2<L>,
+    /// The caller's own.
+    pub tag: L,
+    /// Positive in the lanes that have the corner, and otherwise 0.
+    pub weight: L,
+}
+
+/// A candidate that is kept.
+#[derive(Clone, Copy)]
+pub(crate) struct Choice<L> {
+    pub at: Wide2<L>,
+    pub tag: L,
+    /// [`ABSENT`] where there is no such choice, and otherwise for the caller to fill in.
+    pub id: L,
+}
+
+impl<L: Lanes> Choice<L> {
+    #[inline(always)]
+    fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self {
+            at: Wide2::select(mask, yes.at, no.at),
+            tag: L::select(mask, yes.tag, no.tag),
+            id: L::select(mask, yes.id, no.id),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_present(&self) -> L::Mask {
+        self.id.below(self.id.splat(ABSENT))
+    }
+
+    #[inline(always)]
+    fn only_if(self, mask: L::Mask) -> Self {
+        Self { id: L::select(mask, self.id.splat(0.0), self.id.splat(ABSENT)), ..self }
+    }
+}
+
+/// The candidate with the highest weighted score, or `otherwise` if none is positive.
+#[inline(always)]
+fn best<L: Lanes>(
+    candidates: &[Candidate<L>],
+    otherwise: Choice<L>,
+    score: impl Fn(Wide2<L>) -> L,
+) -> (L, Choice<L>) {
+    let (mut most, mut choice) = (otherwise.id.splat(0.0), otherwise);
+    for &Candidate { at, tag, weight } in candidates {
+        let score = score(at) * weight;
+        choice = Choice::select(score.above(most), Choice { at, tag, ..otherwise }, choice);
+        most = score.max(most);
+    }
+    (most, choice)
+}
+
+/// Weights the candidates by how far they lie along `skew`, and returns the farthest and their number.
+#[inline(always)]
+fn weigh<L: Lanes>(candidates: &mut [Candidate<L>], skew: Wide2<L>) -> (Choice<L>, L) {
+    let zero = skew.x.splat(0.0);
+    let (mut low, mut high) = (zero.splat(f64::MAX), zero.splat(f64::MIN));
+    let mut farthest = Choice { at: Wide2::new(zero, zero), tag: zero, id: zero };
+    let mut count = zero;
+    for &mut Candidate { at, tag, weight } in &mut *candidates {
+        let (present, along) = (weight.above(zero), at.dot(skew));
+        let ahead = L::select(present, along, high);
+        farthest = Choice::select(ahead.above(high), Choice { at, tag, id: zero }, farthest);
+        (low, high) = (L::select(present, along, low).min(low), ahead.max(high));
+        count = count + weight;
+    }
+    let per_length = zero.splat(REDUCTION_BIAS) / (high - low).max(zero.splat(1e-150));
+    for Candidate { at, weight, .. } in candidates {
+        // Nearly 1 / (1 - bias), with which no point inside an edge beats both its ends.
+        let bias = (at.dot(skew) - low) * per_length;
+        *weight = *weight * (bias * (bias + 1.0) + 1.0);
+    }
+    (farthest, count)
+}
+
+/// The candidate that adds the most area to a triangle, if any widens it by `spacing`.
+#[inline(always)]
+fn widest_addition<L: Lanes>(
+    candidates: &[Candidate<L>],
+    [p, q, r]: [Choice<L>; 3],
+    spacing: Option<L>,
+) -> Choice<L> {
+    let winding = (q.at - p.at).cross(r.at - p.at).sign();
+    let mut sides = [(p.at, winding); 3];
+    for (side, (from, to)) in sides.iter_mut().zip([(p.at, q.at), (q.at, r.at), (r.at, p.at)]) {
+        let along = (to - from) * winding;
+        *side = (along, from.cross(along));
+        if let Some(spacing) = spacing {
+            side.1 = side.1 + along.length_squared().sqrt() * spacing;
+        }
+    }
+    let [u, v, w] = sides;
+    let (added, choice) = best(
+        candidates,
+        p,
+        #[inline(always)]
+        |at| (at.cross(u.0) - u.1).max(at.cross(v.0) - v.1).max(at.cross(w.0) - w.1),
+    );
+    choice.only_if(added.above(added.splat(0.0)) & r.is_present())
+}
+
+/// Up to four of the candidates, whose weights are 1 or 0, that span the patch. The choice does not
+/// depend on those that a lane lacks.
+#[inline(always)]
+pub(crate) fn span<L: Lanes>(
+    candidates: &mut [Candidate<L>],
+    skew: Wide2<L>,
+    spacing: L,
+) -> [Choice<L>; 4] {
+    let (start, count) = weigh(candidates, skew);
+    let start = start.only_if(count.above(count.splat(0.0)));
+    let none = Choice { id: count.splat(ABSENT), ..start };
+    if candidates.len() < 2 {
+        return [start, none, none, none];
+    }
+    let mut ends = [start; 2];
+    for end in [1, 0] {
+        let from = ends[1 - end];
+        (_, ends[end]) = best(
+            candidates,
+            from,
+            #[inline(always)]
+            |at| (at - from.at).length_squared(),
+        );
+    }
+    let (first, along) = (ends[0], ends[1].at - ends[0].at);
+    let (length, least) = (along.length_squared(), spacing * spacing);
+    let second = ends[1].only_if(length.above(least));
+    if candidates.len() < 3 {
+        return [first, second, none, none];
+    }
+    let (_, third) = best(
+        candidates,
+        first,
+        #[inline(always)]
+        |at| along.cross(at - first.at).abs(),
+    );
+    let area = along.cross(third.at - first.at);
+    let third = third.only_if(second.is_present() & (area * area).above(least * length));
+    if candidates.len() < 4 {
+        return [first, second, third, none];
+    }
+    let fourth = widest_addition(candidates, [first, second, third], Some(spacing));
+    let mut four = [first, second, third, fourth];
+    // With more to choose from, each of the first three may have a better rival, given the rest.
+    let has_more = count.above(count.splat(4.0)) & fourth.is_present();
+    if L::any(has_more) {
+        for _ in 0..3 {
+            let [p, q, r, s] = four;
+            let rival = widest_addition(candidates, [p, q, s], None);
+            let rival = Choice::select(has_more & rival.is_present(), rival, r);
+            four = [rival, p, q, s];
+        }
+    }
+    four
+}
+
+/// Puts the choices in order of id, and makes equal ids distinct. Of four, the one opposite the first
+/// then comes second: a solver that works its way around a face sets a tall stack swaying.
+#[inline(always)]
+pub(crate) fn sort<L: Lanes>(choices: &mut [Choice<L>; 4]) {
+    if !L::any(choices[1].is_present()) {
+        return;
+    }
+    for [j, k] in [[0, 1], [2, 3], [0, 2], [1, 3], [1, 2]] {
+        let (p, q) = (choices[j], choices[k]);
+        let swap = q.id.below(p.id);
+        (choices[j], choices[k]) = (Choice::select(swap, q, p), Choice::select(swap, p, q));
+    }
+    for k in 1..4 {
+        choices[k].id = choices[k].id.max(choices[k - 1].id + 1.0);
+    }
+    let [first, p, q, r] = *choices;
+    if L::any(r.is_present()) {
+        let (u, v, w) = (p.at - first.at, q.at - first.at, r.at - first.at);
+        let (zero, uv, vw, wu) = (r.id.splat(0.0), u.cross(v), v.cross(w), w.cross(u));
+        let is_q = r.is_present() & (uv * vw).above(zero);
+        let is_r = r.is_present() & (vw * wu).above(zero) & !is_q;
+        choices[1] = Choice::select(is_q, q, Choice::select(is_r, r, p));
+        choices[2] = Choice::select(is_q | is_r, p, q);
+        choices[3] = Choice::select(is_r, q, r);
+    }
+}
+
+/// The manifold of a patch that is a line with these ends. The third point is there only in 3D.
+#[inline(always)]
+pub(crate) fn line<L: Lanes>(
+    [p, q]: [WidePoint<L>; 2],
+    contact: &WideContact<L>,
+    limits: &Limits<L>,
+    planar: bool,
+) -> [WidePoint<L>; 3] {
+    let rise = q.distance - p.distance;
+    let apart =
+        ((q.on_a - p.on_a).length_squared() + rise * rise).above(limits.spacing * limits.spacing);
+    let first = limits.admits(p.distance);
+    let (p, q) = (p.only_if(first), q.only_if(limits.admits(q.distance) & (apart | !first)));
+    let none = WidePoint { distance: rise.splat(ABSENT), ..p };
+    if planar {
+        let [p, q] = with_deepest([p, q], contact, limits);
+        return [p, q, none];
+    }
+    with_deepest([p, q, none], contact, limits)
+}
+
+/// Sees that one of the points is as deep as the contact. If none is, the contact's own point takes
+/// a free place, or else the place and the id of the nearest, whose load it will bear.
+#[inline(always)]
+pub(crate) fn with_deepest<L: Lanes, const N: usize>(
+    mut points: [WidePoint<L>; N],
+    contact: &WideContact<L>,
+    limits: &Limits<L>,
+) -> [WidePoint<L>; N] {
+    let absent = contact.distance.splat(ABSENT);
+    let mut least = absent;
+    for point in &points {
+        least = point.distance.min(least);
+    }
+    let mut lacking = least.above(contact.distance + limits.slack);
+    for point in &mut points {
+        // So that the manifold and the contact state exactly the same depth.
+        let is_deepest = point.distance.at_most(least) & !lacking;
+        let within = point.distance.min(limits.margin).max(contact.distance);
+        let distance = L::select(is_deepest, contact.distance, within);
+        point.distance = L::select(point.is_present(), distance, absent);
+    }
+    if !L::any(lacking) {
+        return points;
+    }
+    let (mut costs, mut cheapest) = ([absent; N], absent);
+    for (cost, point) in costs.iter_mut().zip(&points) {
+        let away = (point.on_a - contact.on_a).length_squared();
+        *cost = L::select(point.is_present(), away, limits.corner_reach * limits.corner_reach);
+        cheapest = cost.min(cheapest);
+    }
+    let deepest = WidePoint::deepest(contact);
+    for (cost, point) in costs.into_iter().zip(&mut points) {
+        let here = lacking & cost.at_most(cheapest);
+        *point = WidePoint {
+            on_a: Wide3::select(here, deepest.on_a, point.on_a),
+            distance: L::select(here, deepest.distance, point.distance),
+            id: L::select(here & !point.is_present(), deepest.id, point.id),
+        };
+        lacking = lacking & !here;
+    }
+    points
 }
