@@ -182,3 +182,25 @@ fn crossed_cylinders_are_nearest_side_to_side_until_one_slides_past_the_others_e
     }
     assert_close(gap(Vec3::new(0.8, 2.4, 1.0)).distance(), 0.25, 1e-3);
 }
+
+#[test]
+fn grain_on_the_axis_of_a_cylinder_or_cone_leaves_by_the_shortest_way() {
+    let (can, brick) = (Shape3::cylinder(1e-4, 5e-5), Shape3::cuboid(Vec3::new(2e-4, 3e-4, 1e-4)));
+    let (can, brick, slope) = (can.unwrap(), brick.unwrap(), 0.25f32.atan());
+    let cases = [
+        (Shape3::cylinder(1.0, 1.0), &can, 1.0 + 5e-5),
+        (Shape3::cylinder(1.0, 2.0), &can, 1.0 + 1e-4),
+        (Shape3::cylinder(1.0, 1.0), &brick, 1.0 + 1e-4),
+        (Shape3::cone(1.0, 2.0), &brick, (2.0 + 3e-4) * slope.sin() + 1e-4 * slope.cos()),
+    ];
+    let rng = &mut Rng::with_seed(52);
+    for (large, small, depth) in cases {
+        let large = large.unwrap();
+        for _ in 0..4 {
+            let rotation = turn::<Vec3>(rng, 1e-4) * DQuat::from_rotation_y(rng.f64() * 6.0);
+            for (a, b) in [(&large, small), (small, &large)] {
+                assert_close(contact(a, b, pose(DVec3::ZERO, rotation)).distance(), -depth, 3e-7);
+            }
+        }
+    }
+}

@@ -190,7 +190,8 @@ impl ExpandingPolytope {
                 break;
             }
         }
-        Some(Axis { gap: -best.0, normal: best.1, on_a: None })
+        let (gap, normal) = pair.widest_gap_of_revolved(-best.0, best.1);
+        Some(Axis { gap, normal, on_a: None })
     }
 
     #[inline(always)]

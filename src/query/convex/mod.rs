@@ -5,6 +5,7 @@ mod dispatch;
 mod epa;
 mod gjk;
 pub(super) mod pair;
+mod revolved;
 pub(super) mod sat_boxes;
 mod sat_polygons;
 pub(super) mod sat_rectangles;
