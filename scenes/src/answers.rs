@@ -23,7 +23,7 @@ const STRIDE: usize = 40;
 pub async fn hashes(backend: &Backend) -> Result<String> {
     let mut lines = String::new();
     let mut list = |name: &str, hash: u64| writeln!(lines, "{name} {hash:016x}").unwrap_or(());
-    for kind in Kind::ALL {
+    for kind in Kind::named() {
         let hash = match kind.build(BODIES) {
             AnyScene::Dim2(scene) => hash(&scene.shapes()?, scene, backend).await?,
             AnyScene::Dim3(scene) => hash(&scene.shapes()?, scene, backend).await?,

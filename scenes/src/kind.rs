@@ -33,7 +33,7 @@ pub enum AnyScene {
 }
 
 impl Kind {
-    /// The scenes whose answers are pinned, and which the viewer shows.
+    /// The scenes that the viewer shows.
     pub const ALL: [Self; 7] = [
         Self::Gas,
         Self::Crowd,

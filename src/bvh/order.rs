@@ -6,7 +6,7 @@
 use glam::Vec3;
 
 use super::hilbert::{Curve, KEY_BITS};
-use crate::util::radix_sort::{Entry, Sorter, entry, key, sort_by_key};
+use crate::util::radix_sort::{Entry, Sorter, entry, key, key_bits, sort_by_bits};
 use crate::util::scratch::{self, Slot};
 
 /// Points that decide where the first curve lies.
@@ -33,7 +33,7 @@ pub(crate) fn along_curve(
             }
         }
     };
-    sorter.sort(count, KEY_BITS, produce, order, |entries, spare, order| {
+    sorter.sort(count, key_bits(KEY_BITS), produce, order, |entries, spare, order| {
         scratch::with(&TIED_POINTS, |points| {
             break_ties(entries, spare, points, &|entry| {
                 point(entry as u32 as usize).unwrap_or_default()
@@ -90,7 +90,7 @@ fn break_ties(
             .zip(&*points)
             .for_each(|(old, &point)| *old = entry(curve.key(point), *old as u32));
         if tie.iter().any(|&entry| key(entry) != key(tie[0])) {
-            sort_by_key(tie, spare, KEY_BITS);
+            sort_by_bits(tie, spare, key_bits(KEY_BITS));
             break_ties(tie, spare, points, point);
         }
     }

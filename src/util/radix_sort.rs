@@ -1,15 +1,15 @@
 //! A stable parallel radix sort of keyed values.
 //!
-//! Each thread deals its share into piles by the key's top byte; then each takes whole piles and
-//! finishes them in its cache.
+//! Each thread scatters its share into buckets by the key's top byte; then each takes whole buckets
+//! and finishes them in its cache, least significant digit first.
 
 use std::ops::Range;
 
 use super::scratch::{self, Slot};
 use super::threads;
 
-const PILE_BITS: u32 = 8;
-const PILES: usize = 1 << PILE_BITS;
+const BUCKET_BITS: u32 = 8;
+const BUCKETS: usize = 1 << BUCKET_BITS;
 const WIDEST_DIGIT: u32 = 11;
 const ENTRIES_PER_JOB: usize = 8192;
 
@@ -26,6 +26,11 @@ pub(crate) fn key(entry: Entry) -> u32 {
     (entry >> 32) as u32
 }
 
+/// The bits of an entry that hold a key of this `width`.
+pub(crate) const fn key_bits(width: u32) -> Range<u32> {
+    32..32 + width
+}
+
 /// The sort's memory, kept from one frame to the next.
 #[derive(Default)]
 pub(crate) struct Sorter {
@@ -34,8 +39,8 @@ pub(crate) struct Sorter {
 
 #[derive(Default)]
 struct Share {
-    dealt: Vec<Entry>,
-    /// Where each pile starts in `dealt`, and where the last one ends.
+    scattered: Vec<Entry>,
+    /// Where each bucket starts in `scattered`, and where the last one ends.
     starts: Vec<u32>,
 }
 
@@ -51,49 +56,50 @@ fn with_scratch(work: impl FnOnce(&mut Vec<Entry>, &mut Vec<Entry>)) {
 }
 
 impl Sorter {
-    /// Sorts what `produce` appends for ranges of `0..count`. `finish` turns each sorted stretch,
+    /// Sorts what `produce` appends for ranges of `0..count`, by the entries' `bits`, above which
+    /// they are zero. `finish` turns each sorted stretch,
     /// which splits no run of equal keys, into its part of `out`, with as much scratch space again.
     pub(crate) fn sort<T: Copy + Default + Send>(
         &mut self,
         count: usize,
-        key_bits: u32,
+        bits: Range<u32>,
         produce: impl Fn(Range<usize>, &mut Vec<Entry>) + Sync,
         out: &mut Vec<T>,
         finish: impl Fn(&mut [Entry], &mut [Entry], &mut [T]) + Sync,
     ) {
-        let key_bits = key_bits.max(PILE_BITS);
+        let top = bits.end.max(bits.start + BUCKET_BITS);
         let share_count = count.div_ceil(ENTRIES_PER_JOB);
         let shares = threads::at_least(&mut self.shares, share_count);
         threads::for_each(shares.iter_mut().enumerate(), |(job, share)| {
             with_scratch(|entries, _| {
                 produce(job * ENTRIES_PER_JOB..count.min((job + 1) * ENTRIES_PER_JOB), entries);
-                share.dealt.resize(entries.len(), 0);
+                share.scattered.resize(entries.len(), 0);
                 share.starts.clear();
-                share.starts.resize(PILES + 1, 0);
-                deal(entries, &mut share.dealt, key_bits - PILE_BITS, &mut share.starts[1..]);
+                share.starts.resize(BUCKETS + 1, 0);
+                scatter(entries, &mut share.scattered, top - BUCKET_BITS, &mut share.starts[1..]);
             });
         });
 
         let shares = &*shares;
-        let total: usize = shares.iter().map(|share| share.dealt.len()).sum();
+        let total: usize = shares.iter().map(|share| share.scattered.len()).sum();
         out.resize(total, T::default());
-        let job_count = total.div_ceil(ENTRIES_PER_JOB).next_power_of_two().min(PILES);
+        let job_count = total.div_ceil(ENTRIES_PER_JOB).next_power_of_two().min(BUCKETS);
         let mut unclaimed = &mut out[..];
         let jobs = (0..job_count).map(|job| {
-            let [first, end] = [job, job + 1].map(|job| job * PILES / job_count);
-            let piles = shares.iter().map(move |share| {
-                &share.dealt[share.starts[first] as usize..share.starts[end] as usize]
+            let [first, end] = [job, job + 1].map(|job| job * BUCKETS / job_count);
+            let buckets = shares.iter().map(move |share| {
+                &share.scattered[share.starts[first] as usize..share.starts[end] as usize]
             });
             let claimed;
             (claimed, unclaimed) =
-                std::mem::take(&mut unclaimed).split_at_mut(piles.clone().map(<[_]>::len).sum());
-            (piles, claimed)
+                std::mem::take(&mut unclaimed).split_at_mut(buckets.clone().map(<[_]>::len).sum());
+            (buckets, claimed)
         });
-        threads::for_each(jobs, |(piles, out)| {
+        threads::for_each(jobs, |(buckets, out)| {
             with_scratch(|entries, spare| {
-                piles.for_each(|pile| entries.extend_from_slice(pile));
+                buckets.for_each(|bucket| entries.extend_from_slice(bucket));
                 spare.resize(entries.len(), 0);
-                sort_by_key(entries, spare, key_bits - job_count.ilog2());
+                sort_by_bits(entries, spare, bits.start..top - job_count.ilog2());
                 finish(entries, spare, out);
             });
         });
@@ -101,29 +107,29 @@ impl Sorter {
 }
 
 /// One stable counting pass on the digit at `shift`, which has as many values as `next` has zeros.
-/// Leaves there where each pile ends.
-fn deal(from: &[Entry], to: &mut [Entry], shift: u32, next: &mut [u32]) {
+/// Leaves there where each bucket ends.
+fn scatter(from: &[Entry], to: &mut [Entry], shift: u32, next: &mut [u32]) {
     let digits = next.len() - 1;
-    let pile = |entry: Entry| (key(entry) >> shift) as usize & digits;
-    from.iter().for_each(|&entry| next[pile(entry)] += 1);
+    let bucket = |entry: Entry| (entry >> shift) as usize & digits;
+    from.iter().for_each(|&entry| next[bucket(entry)] += 1);
     let mut start = 0;
     next.iter_mut().for_each(|count| (*count, start) = (start, start + *count));
     for &entry in from {
-        to[next[pile(entry)] as usize] = entry;
-        next[pile(entry)] += 1;
+        to[next[bucket(entry)] as usize] = entry;
+        next[bucket(entry)] += 1;
     }
 }
 
-/// A stable sort, on one thread, of keys that differ only in their low `bits`.
-pub(crate) fn sort_by_key(entries: &mut [Entry], spare: &mut [Entry], bits: u32) {
-    if entries.len() < PILES {
-        return entries.sort_by_key(|&entry| key(entry));
+/// A stable sort, on one thread, of entries that are equal above `bits`.
+pub(crate) fn sort_by_bits(entries: &mut [Entry], spare: &mut [Entry], bits: Range<u32>) {
+    if entries.len() < BUCKETS {
+        return entries.sort_by_key(|&entry| entry >> bits.start);
     }
-    let passes = bits.div_ceil(WIDEST_DIGIT);
+    let passes = (bits.end - bits.start).div_ceil(WIDEST_DIGIT);
     let (mut from, mut to) = (entries, spare);
     for pass in 0..passes {
-        let digit = bits.div_ceil(passes);
-        deal(from, to, pass * digit, &mut [0; 1 << WIDEST_DIGIT][..1 << digit]);
+        let digit = (bits.end - bits.start).div_ceil(passes);
+        scatter(from, to, bits.start + pass * digit, &mut [0; 1 << WIDEST_DIGIT][..1 << digit]);
         std::mem::swap(&mut from, &mut to);
     }
     if passes % 2 == 1 {
@@ -147,7 +153,7 @@ pub(crate) fn sort_pairs<T: Copy + Default + Send>(
     };
     sorter.sort(
         pairs.len(),
-        firsts.next_power_of_two().ilog2(),
+        key_bits(firsts.next_power_of_two().ilog2()),
         produce,
         out,
         |entries, _, out| {
@@ -159,6 +165,29 @@ pub(crate) fn sort_pairs<T: Copy + Default + Send>(
                 .for_each(|(out, &mut entry)| *out = convert([key(entry), entry as u32]));
         },
     );
+}
+
+/// Sorts pairs of indices below `count`. As one key, a long run with one first member costs no more
+/// than any other.
+pub(crate) fn sort_index_pairs(
+    sorter: &mut Sorter,
+    pairs: &[[u32; 2]],
+    count: usize,
+    out: &mut Vec<[u32; 2]>,
+) {
+    if pairs.len() < 2 * BUCKETS {
+        pairs.clone_into(out);
+        return out.sort_unstable_by_key(|&[a, b]| entry(a, b));
+    }
+    let width = count.next_power_of_two().ilog2();
+    let produce = |range: Range<usize>, entries: &mut Vec<Entry>| {
+        entries.extend(pairs[range].iter().map(|&[a, b]| u64::from(a) << width | u64::from(b)));
+    };
+    sorter.sort(pairs.len(), 0..2 * width, produce, out, |entries, _, out| {
+        for (pair, &mut entry) in out.iter_mut().zip(entries) {
+            *pair = [(entry >> width) as u32, (entry & ((1 << width) - 1)) as u32];
+        }
+    });
 }
 
 #[cfg(test)]
@@ -177,6 +206,10 @@ mod tests {
             pairs.sort_by_key(|pair| pair[0]);
             assert_eq!(out, pairs);
             sort_pairs(&mut sorter, &pairs, firsts as usize, true, &mut out, |pair| pair);
+            pairs.sort();
+            assert_eq!(out, pairs);
+            pairs.iter_mut().for_each(|pair| *pair = [pair[1] % firsts, pair[0]]);
+            sort_index_pairs(&mut sorter, &pairs, firsts as usize, &mut out);
             pairs.sort();
             assert_eq!(out, pairs);
         }

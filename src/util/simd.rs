@@ -9,7 +9,9 @@ use fearless_simd::Level;
 pub(crate) fn level() -> Level {
     static LEVEL: LazyLock<Level> = LazyLock::new(|| {
         let cap = std::env::var("JOSTLE_SIMD").unwrap_or_default();
-        capped(Level::new(), &cap).unwrap_or_else(Level::new)
+        let level = capped(Level::new(), &cap).unwrap_or_else(Level::new);
+        log::debug!("the SIMD level is {level:?}");
+        level
     });
     *LEVEL
 }

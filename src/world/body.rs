@@ -2,9 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::bvh::FilteredAabb;
 use crate::math::{Pose, Vector};
-use crate::proxy::ProxySphere;
 use crate::shape::Shape;
 
 /// Names a body in its world. Once the body is removed, the handle is refused for good.
@@ -95,31 +93,6 @@ impl Default for Settings {
             is_enabled: true,
             user_value: 0,
         }
-    }
-}
-
-impl Settings {
-    /// The filter as the broad phase takes it, with no volume.
-    #[inline]
-    pub(super) fn filter(&self) -> (FilteredAabb, ProxySphere) {
-        let flags = (u32::from(self.is_static) * ProxySphere::STATIC)
-            | (u32::from(self.owner.is_some()) * ProxySphere::OWNED);
-        let aabb = FilteredAabb {
-            layers: if self.is_enabled { self.layers } else { 0 },
-            mask: self.mask,
-            ..FilteredAabb::default()
-        };
-        (
-            aabb,
-            ProxySphere { owner: self.owner.unwrap_or_default(), flags, ..ProxySphere::default() },
-        )
-    }
-
-    pub(super) fn may_pair(&self, other: &Self) -> bool {
-        let ((ours, sphere), (theirs, other_sphere)) = (self.filter(), other.filter());
-        ours.layers & theirs.mask != 0
-            && theirs.layers & ours.mask != 0
-            && !sphere.related(&other_sphere)
     }
 }
 

@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::body::{Body, BodyId, Settings};
+use crate::bvh::FilteredAabb;
 use crate::error::{Error, ErrorKind, Result};
 use crate::math::{Pose, Vector};
+use crate::proxy::ProxySphere;
 use crate::query::Posed;
 use crate::shape::Shape;
 use crate::util::cow_vec::CowVec;
@@ -13,12 +15,25 @@ use crate::util::prefetch::prefetch;
 /// Leaves room for an index in a sort key's spare bits, and is beyond any machine's memory.
 const MOST_BODIES: usize = 1 << 30;
 
-#[derive(Clone, Debug)]
+/// What the narrow phase reads of a body, beside its pose. Four fit a cache line.
+#[derive(Clone, Debug, Default)]
 pub(super) struct BodySlot<V: Vector> {
     /// `None` while the slot is free.
     pub shape: Option<Shape<V>>,
     pub generation: u32,
-    pub settings: Settings,
+    pub is_static: bool,
+    pub is_sensor: bool,
+    pub is_fast: bool,
+    pub is_enabled: bool,
+}
+
+/// The rest of its settings.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct FilterData {
+    pub layers: u32,
+    pub mask: u32,
+    pub owner: Option<u32>,
+    pub user_value: u64,
 }
 
 /// The bodies at one moment.
@@ -26,6 +41,7 @@ pub(super) struct BodySlot<V: Vector> {
 pub(super) struct Bodies<'a, V: Vector> {
     pub slots: &'a [BodySlot<V>],
     pub poses: &'a [Pose<V>],
+    pub filter_data: &'a [FilterData],
 }
 
 impl<'a, V: Vector> Bodies<'a, V> {
@@ -34,17 +50,34 @@ impl<'a, V: Vector> Bodies<'a, V> {
         BodyId { index, generation: self.slots[index as usize].generation }
     }
 
-    /// Brings both ends of each body's slot and pose into the cache.
+    /// Brings each body's slot, and both ends of its pose, into the cache.
     #[inline]
     pub(super) fn fetch(&self, indices: &[u32]) {
         prefetch(indices, |index| {
-            let (slot, pose) = (&self.slots[index], &self.poses[index]);
-            let settings = &slot.settings;
-            let (place, turn) = (pose.position().to_vec3().to_array(), pose.turn());
-            let marks = [settings.owner.is_some(), settings.is_enabled].map(u32::from);
-            let floats = [place[0], place[2], turn[0], turn[3]].map(f32::to_bits);
-            marks.into_iter().chain(floats).fold(slot.generation, |all, bits| all ^ bits)
+            let pose = &self.poses[index];
+            let (x, turn) = (pose.position().to_vec3().x, pose.turn());
+            self.slots[index].generation ^ x.to_bits() ^ turn[0].to_bits() ^ turn[3].to_bits()
         });
+    }
+
+    /// A body's filter as the broad phase takes it, with no volume.
+    #[inline]
+    pub(super) fn filter(&self, index: u32) -> (FilteredAabb, ProxySphere) {
+        let (slot, data) = (&self.slots[index as usize], &self.filter_data[index as usize]);
+        let flags = (u32::from(slot.is_static) * ProxySphere::STATIC)
+            | (u32::from(data.owner.is_some()) * ProxySphere::OWNED);
+        let layers = if slot.is_enabled { data.layers } else { 0 };
+        (
+            FilteredAabb { layers, mask: data.mask, ..FilteredAabb::default() },
+            ProxySphere { owner: data.owner.unwrap_or_default(), flags, ..ProxySphere::default() },
+        )
+    }
+
+    pub(super) fn may_pair(&self, one: u32, other: u32) -> bool {
+        let ((ours, sphere), (theirs, other_sphere)) = (self.filter(one), self.filter(other));
+        ours.layers & theirs.mask != 0
+            && theirs.layers & ours.mask != 0
+            && !sphere.related(&other_sphere)
     }
 
     /// The body in a slot, if there is one and it is enabled.
@@ -56,10 +89,7 @@ impl<'a, V: Vector> Bodies<'a, V> {
     #[inline]
     pub(super) fn posed_at(&self, index: u32, pose: Pose<V>) -> Option<Posed<'a, V>> {
         let slot = &self.slots[index as usize];
-        slot.shape
-            .as_ref()
-            .filter(|_| slot.settings.is_enabled)
-            .map(|shape| Posed::trusted(shape, pose))
+        slot.shape.as_ref().filter(|_| slot.is_enabled).map(|shape| Posed::trusted(shape, pose))
     }
 }
 
@@ -68,11 +98,12 @@ impl<'a, V: Vector> Bodies<'a, V> {
 pub(super) struct Snapshot<V: Vector> {
     slots: Arc<Vec<BodySlot<V>>>,
     poses: Arc<Vec<Pose<V>>>,
+    filter_data: Arc<Vec<FilterData>>,
 }
 
 impl<V: Vector> Snapshot<V> {
     pub(super) fn view(&self) -> Bodies<'_, V> {
-        Bodies { slots: &self.slots, poses: &self.poses }
+        Bodies { slots: &self.slots, poses: &self.poses, filter_data: &self.filter_data }
     }
 }
 
@@ -80,6 +111,7 @@ impl<V: Vector> Snapshot<V> {
 pub(super) struct BodySet<V: Vector> {
     slots: CowVec<BodySlot<V>>,
     poses: CowVec<Pose<V>>,
+    filter_data: CowVec<FilterData>,
     free: Vec<u32>,
     len: usize,
 }
@@ -90,11 +122,15 @@ impl<V: Vector> BodySet<V> {
     }
 
     pub(super) fn view(&self) -> Bodies<'_, V> {
-        Bodies { slots: &self.slots, poses: &self.poses }
+        Bodies { slots: &self.slots, poses: &self.poses, filter_data: &self.filter_data }
     }
 
     pub(super) fn snapshot(&self) -> Snapshot<V> {
-        Snapshot { slots: self.slots.share(), poses: self.poses.share() }
+        Snapshot {
+            slots: self.slots.share(),
+            poses: self.poses.share(),
+            filter_data: self.filter_data.share(),
+        }
     }
 
     /// Lets go of the shapes that only dropped snapshots held.
@@ -103,12 +139,12 @@ impl<V: Vector> BodySet<V> {
     }
 
     #[inline]
-    pub(super) fn get(&self, id: BodyId) -> Result<(&Shape<V>, &Settings)> {
+    pub(super) fn get(&self, id: BodyId) -> Result<(&Shape<V>, &BodySlot<V>)> {
         match self.slots.get(id.index()) {
-            Some(BodySlot { shape: Some(shape), generation, settings })
-                if *generation == id.generation =>
+            Some(slot @ BodySlot { shape: Some(shape), .. })
+                if slot.generation == id.generation =>
             {
-                Ok((shape, settings))
+                Ok((shape, slot))
             }
             _ => Err(Error::new(
                 ErrorKind::Stale,
@@ -119,7 +155,10 @@ impl<V: Vector> BodySet<V> {
     }
 
     pub(super) fn body(&self, id: BodyId) -> Result<Body<V>> {
-        let (shape, &settings) = self.get(id)?;
+        let (shape, &BodySlot { is_static, is_sensor, is_fast, is_enabled, .. }) = self.get(id)?;
+        let FilterData { layers, mask, owner, user_value } = self.filter_data[id.index()];
+        let settings =
+            Settings { layers, mask, owner, is_static, is_sensor, is_fast, is_enabled, user_value };
         Ok(Body { shape: shape.clone(), pose: self.poses[id.index()], settings })
     }
 
@@ -133,36 +172,39 @@ impl<V: Vector> BodySet<V> {
             ));
         }
         if self.free.pop().is_none() {
-            self.slots.edit().push(BodySlot {
-                shape: None,
-                generation: 0,
-                settings: body.settings,
-            });
-            self.poses.edit().push(body.pose);
+            self.slots.push(BodySlot::default());
+            self.poses.push(body.pose);
+            self.filter_data.push(FilterData::default());
         }
-        let slot = &mut self.slots.edit()[index];
-        *slot = BodySlot {
-            shape: Some(body.shape),
-            generation: slot.generation + 1,
-            settings: body.settings,
-        };
-        self.poses.edit()[index] = body.pose;
+        *self.poses.edit_at(index) = body.pose;
+        let id = BodyId { index: index as u32, generation: self.slots[index].generation + 1 };
+        self.set(id, body);
         self.len += 1;
-        Ok(BodyId { index: index as u32, generation: slot.generation })
+        Ok(id)
+    }
+
+    /// Writes all but the pose.
+    pub(super) fn set(&mut self, BodyId { index, generation }: BodyId, body: Body<V>) {
+        let Settings { layers, mask, owner, is_static, is_sensor, is_fast, is_enabled, user_value } =
+            body.settings;
+        let shape = Some(body.shape);
+        *self.slots.edit_at(index as usize) =
+            BodySlot { shape, generation, is_static, is_sensor, is_fast, is_enabled };
+        *self.filter_data.edit_at(index as usize) = FilterData { layers, mask, owner, user_value };
     }
 
     pub(super) fn remove(&mut self, id: BodyId) -> Result<Body<V>> {
         let body = self.body(id)?;
-        self.slots.edit()[id.index()].shape = None;
+        self.slots.edit_at(id.index()).shape = None;
         self.len -= 1;
         // A slot whose generations are used up is left empty, or an old handle would come alive.
         self.free.extend((id.generation < u32::MAX).then_some(id.index));
         Ok(body)
     }
 
-    pub(super) fn slot_mut(&mut self, id: BodyId) -> Result<&mut BodySlot<V>> {
-        self.get(id)?;
-        Ok(&mut self.slots.edit()[id.index()])
+    #[inline]
+    pub(super) fn pose_mut(&mut self, index: u32) -> &mut Pose<V> {
+        self.poses.edit_at(index as usize)
     }
 
     #[inline]

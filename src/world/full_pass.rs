@@ -1,7 +1,7 @@
 //! Makes a step's results anew from all of its candidates.
 
 use super::narrow_phase::StepInput;
-use super::page::{PAGE, Page, key};
+use super::page::{PAGE, key};
 use super::{Pair, Step};
 use crate::math::Vector;
 use crate::query::Impact;
@@ -19,7 +19,7 @@ pub(super) struct FullPass<V: Vector> {
 
 #[derive(Default)]
 struct Job<V: Vector> {
-    overlaps: usize,
+    overlaps: Vec<Pair>,
     impacts: Vec<(Pair, Impact<V>)>,
     began: Vec<Pair>,
     ended: Vec<Pair>,
@@ -51,25 +51,22 @@ impl<V: Vector> FullPass<V> {
                 page.clear();
                 job.impacts.clear();
                 input.collide(pairs_of(at), &|pair| input.keeps(pair), page, &mut job.impacts);
-                job.overlaps = page.overlaps().count();
+                job.overlaps.clear();
+                page.list_overlaps(&mut job.overlaps);
             });
             threads::concatenate(jobs.iter().map(|job| &job.impacts[..]), &mut step.impacts);
         });
         stats.timed(Stage::Events, |_| {
-            overlaps.resize(jobs.iter().map(|job| job.overlaps).sum(), Pair::default());
-            let (mut unclaimed, mut earlier) = (&mut overlaps[..], &self.earlier[..]);
-            let shares = pages.iter().zip(&mut *jobs).enumerate().map(|(at, (page, job))| {
+            let mut earlier = &self.earlier[..];
+            let shares = jobs.iter_mut().enumerate().map(|(at, job)| {
                 let end = sorted.get((at + 1) * PAGE).map_or(u64::MAX, |&next| key(next));
-                let before;
-                (before, earlier) =
-                    earlier.split_at(earlier.partition_point(|pair| key(pair.indices()) < end));
-                (page, before, unclaimed.split_off_mut(..job.overlaps).unwrap_or_default(), job)
+                let count = earlier.partition_point(|pair| key(pair.indices()) < end);
+                (job, earlier.split_off(..count).unwrap_or_default())
             });
             threads::alone_if(sorted.len() < 16 * PAGE, || {
-                threads::for_each(shares, |(page, before, now, job)| {
-                    job.compare(page, before, now)
-                });
+                threads::for_each(shares, |(job, before)| job.compare(before));
             });
+            threads::concatenate(jobs.iter().map(|job| &job.overlaps[..]), &mut overlaps);
             threads::concatenate(jobs.iter().map(|job| &job.began[..]), &mut step.began);
             threads::concatenate(jobs.iter().map(|job| &job.ended[..]), &mut step.ended);
         });
@@ -78,12 +75,11 @@ impl<V: Vector> FullPass<V> {
 }
 
 impl<V: Vector> Job<V> {
-    /// Lists the page's overlaps in `now`, and finds the events by a merge with those `before`.
-    fn compare(&mut self, page: &Page<V>, mut before: &[Pair], now: &mut [Pair]) {
+    /// Finds the events by a merge with the overlaps `before`.
+    fn compare(&mut self, mut before: &[Pair]) {
         self.began.clear();
         self.ended.clear();
-        for (pair, listed) in page.overlaps().zip(now) {
-            *listed = pair;
+        for &pair in &self.overlaps {
             loop {
                 match before.split_first() {
                     Some((&earlier, rest)) if earlier == pair => break before = rest,

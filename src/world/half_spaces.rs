@@ -28,18 +28,16 @@ impl<V: Vector> HalfSpaceSearch<'_, V> {
         changed: Option<&BitSet>,
         pairs: &mut Vec<[u32; 2]>,
     ) -> Result<()> {
-        let settings = |body: u32| &self.bodies.slots[body as usize].settings;
         let is_changed = |body| changed.is_none_or(|changed| changed.contains(body));
         let (trees, [moving_planes, static_planes]) = (&proxies.trees, &proxies.half_spaces);
         for &plane in moving_planes.iter().chain(static_planes) {
-            let meets_statics = !settings(plane).is_static;
+            let meets_statics = !self.bodies.slots[plane as usize].is_static;
             if is_changed(plane) {
                 let statics = trees.statics.trees().filter(|_| meets_statics);
                 trees.moving.trees().chain(statics).for_each(|tree| self.walk(plane, tree, pairs));
                 let statics = static_planes.iter().take_while(|_| meets_statics);
                 let others = moving_planes.iter().chain(statics).filter(|&&other| {
-                    (plane < other || !is_changed(other))
-                        && settings(plane).may_pair(settings(other))
+                    (plane < other || !is_changed(other)) && self.bodies.may_pair(plane, other)
                 });
                 pairs.extend(others.map(|&other| [plane.min(other), plane.max(other)]));
             } else {
@@ -61,7 +59,7 @@ impl<V: Vector> HalfSpaceSearch<'_, V> {
             Some(_) => Vec3::ZERO,
             None => posed.frame(posed.position()).vector(normal).as_vec3(),
         };
-        let (filter, sphere) = self.bodies.slots[plane as usize].settings.filter();
+        let (filter, sphere) = self.bodies.filter(plane);
         let half_space = (posed.pose().position().to_vec3(), normal, self.margin);
         tree.bvh.slots_below(half_space, filter, |slot| {
             let other = tree.bvh.order()[slot];

@@ -208,7 +208,7 @@ impl<V: Vector> World<V> {
 
     /// A body's user value.
     pub fn user_value(&self, body: BodyId) -> Result<u64> {
-        self.bodies.get(body).map(|(_, settings)| settings.user_value)
+        self.bodies.get(body).map(|_| self.bodies.view().filter_data[body.index()].user_value)
     }
 
     /// Adds a body.
@@ -230,27 +230,27 @@ impl<V: Vector> World<V> {
         if self.pose(body)? != new.pose {
             self.teleport(body, new.pose)?;
         }
-        self.edit(body, |slot| (slot.shape, slot.settings) = (Some(new.shape), new.settings))
+        self.edit(body, |_| new)
     }
 
     /// Gives a body another shape.
     pub fn set_shape(&mut self, body: BodyId, shape: &Shape<V>) -> Result<()> {
-        self.edit(body, |slot| slot.shape = Some(shape.clone()))
+        self.edit(body, |old| Body { shape: shape.clone(), ..old })
     }
 
     /// Switches a body on or off; see [`Body::with_enabled`].
     pub fn set_enabled(&mut self, body: BodyId, is_enabled: bool) -> Result<()> {
-        self.edit(body, |slot| slot.settings.is_enabled = is_enabled)
+        self.edit(body, |old| old.with_enabled(is_enabled))
     }
 
     /// Sets the layers that a body is on.
     pub fn set_layers(&mut self, body: BodyId, layers: u32) -> Result<()> {
-        self.edit(body, |slot| slot.settings.layers = layers)
+        self.edit(body, |old| old.with_layers(layers))
     }
 
     /// Sets the layers that a body pairs with.
     pub fn set_mask(&mut self, body: BodyId, mask: u32) -> Result<()> {
-        self.edit(body, |slot| slot.settings.mask = mask)
+        self.edit(body, |old| old.with_mask(mask))
     }
 
     /// Makes a body static or not; see [`Body::with_static`].
@@ -268,7 +268,7 @@ impl<V: Vector> World<V> {
     /// ```
     #[doc(alias = "set_body_type", alias = "set_fixed")]
     pub fn set_static(&mut self, body: BodyId, is_static: bool) -> Result<()> {
-        self.edit(body, |slot| slot.settings.is_static = is_static)
+        self.edit(body, |old| old.with_static(is_static))
     }
 
     /// Makes the next step test every pair again.
@@ -276,20 +276,16 @@ impl<V: Vector> World<V> {
         self.changes.restart(self.begun + 1);
     }
 
-    fn edit(
-        &mut self,
-        body: BodyId,
-        change: impl FnOnce(&mut body_set::BodySlot<V>),
-    ) -> Result<()> {
-        change(self.bodies.slot_mut(body)?);
+    fn edit(&mut self, body: BodyId, change: impl FnOnce(Body<V>) -> Body<V>) -> Result<()> {
+        self.bodies.set(body, change(self.bodies.body(body)?));
         self.changed(body);
         Ok(())
     }
 
     fn changed(&mut self, body: BodyId) {
         let slot = &self.bodies.view().slots[body.index()];
-        self.proxies.edit().reclassify(body.index, slot);
-        if !(slot.shape.is_some() && slot.settings.is_fast && slot.settings.is_enabled) {
+        self.proxies.edit().reclassify(self.bodies.view(), body.index);
+        if !(slot.shape.is_some() && slot.is_fast && slot.is_enabled) {
             self.sweep_starts.forget(body.index);
         }
     }

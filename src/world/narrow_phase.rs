@@ -30,8 +30,8 @@ impl<V: Vector> StepInput<V> {
     #[inline]
     pub(super) fn keeps(&self, pair: Pair) -> bool {
         self.filter.as_ref().is_none_or(|filter| {
-            let slots = self.bodies.view().slots;
-            filter(pair, pair.indices().map(|body| slots[body as usize].settings.user_value))
+            let data = self.bodies.view().filter_data;
+            filter(pair, pair.indices().map(|body| data[body as usize].user_value))
         })
     }
 
@@ -54,7 +54,7 @@ impl<V: Vector> StepInput<V> {
                     page.push(pair, State::Vetoed, None, 0..0);
                     continue;
                 };
-                let [ours, theirs] = [a, b].map(|body| &bodies.slots[body as usize].settings);
+                let [ours, theirs] = [a, b].map(|body| &bodies.slots[body as usize]);
                 if ours.is_fast || theirs.is_fast {
                     impacts.extend(self.impact(bodies, [a, b]).map(|impact| (pair, impact)));
                 }

@@ -92,8 +92,15 @@ impl<V: Vector> Page<V> {
         entries.map(|(&indices, record)| Entry { page: self, indices, record })
     }
 
-    pub(super) fn overlaps(&self) -> impl Iterator<Item = Pair> {
-        self.entries_from(0).filter_map(Entry::overlap)
+    /// Appends the pairs that touch, with no branch on which do.
+    pub(super) fn list_overlaps(&self, overlaps: &mut Vec<Pair>) {
+        let mut count = overlaps.len();
+        overlaps.resize(count + self.pairs.len(), Pair::default());
+        for entry in self.entries_from(0) {
+            overlaps[count] = entry.pair();
+            count += usize::from(entry.record.state == State::Touching);
+        }
+        overlaps.truncate(count);
     }
 
     /// Makes a place for a pair, which is gone until it is set.

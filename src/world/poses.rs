@@ -26,14 +26,10 @@ impl<V: Vector> World<V> {
     /// Moves a body to a pose. A bare position is a pose with no rotation.
     pub fn set_pose(&mut self, body: BodyId, pose: impl Into<Pose<V>>) -> Result<()> {
         let pose = pose.into();
-        let is_swept = self.check_move(body, &pose)?;
-        let old = std::mem::replace(&mut self.bodies.poses_mut()[body.index()], pose);
-        if differ(&old, &pose) {
-            self.proxies.edit().stale.insert(body.index);
+        if self.check_move(body, &pose)? {
+            self.start_sweep(body.index, pose);
         }
-        if is_swept && old != pose {
-            self.sweep_starts.leave(body.index, old);
-        }
+        self.place(body.index, pose);
         Ok(())
     }
 
@@ -57,7 +53,7 @@ impl<V: Vector> World<V> {
             (is_sorted, last) = (is_sorted & (last <= body.index), body.index);
             Ok(())
         });
-        if checked.is_ok() && !staged.all.is_empty() {
+        if checked.is_ok() {
             self.commit(&staged, is_sorted);
         }
         self.staged = staged;
@@ -76,19 +72,34 @@ impl<V: Vector> World<V> {
     /// Returns whether the move is swept.
     #[inline]
     fn check_move(&self, body: BodyId, pose: &Pose<V>) -> Result<bool> {
-        let (_, settings) = self.bodies.get(body)?;
+        let (_, slot) = self.bodies.get(body)?;
         pose.check().map_err(|error| error.of("body", body.index()))?;
-        Ok(settings.is_fast && settings.is_enabled)
+        Ok(slot.is_fast && slot.is_enabled)
+    }
+
+    fn start_sweep(&mut self, body: u32, to: Pose<V>) {
+        let from = self.bodies.view().poses[body as usize];
+        if from != to {
+            self.sweep_starts.leave(body, from);
+        }
+    }
+
+    #[inline]
+    fn place(&mut self, body: u32, pose: Pose<V>) {
+        if differ(&self.bodies.view().poses[body as usize], &pose) {
+            *self.bodies.pose_mut(body) = pose;
+            self.proxies.edit().stale.insert(body);
+        }
     }
 
     /// Each thread takes a range of bodies, so the last of two poses for one body wins.
     fn commit(&mut self, staged: &StagedPoses<V>, is_sorted: bool) {
-        let poses = self.bodies.poses_mut();
-        for &(body, pose) in &staged.fast {
-            if poses[body as usize] != pose {
-                self.sweep_starts.leave(body, poses[body as usize]);
-            }
+        staged.fast.iter().for_each(|&(body, pose)| self.start_sweep(body, pose));
+        // One at a time, a step in flight costs no copy of all the poses.
+        if staged.all.len() <= self.bodies.len() / 64 {
+            return staged.all.iter().for_each(|&(body, pose)| self.place(body, pose));
         }
+        let poses = self.bodies.poses_mut();
         let stale = self.proxies.edit().stale.blocks_mut(poses.len());
         let blocks =
             stale.len().div_ceil(threads::count().min(staged.all.len() / POSES_PER_JOB + 1));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 
-use super::body_set::{Bodies, BodySlot};
+use super::body_set::Bodies;
 use super::sweep_starts::SweepStarts;
 use crate::broad::cpu::TrackedPairs;
 use crate::bvh::FilteredAabb;
@@ -31,17 +31,18 @@ pub(super) struct Proxies {
 
 impl Proxies {
     /// Notes a body that has come, gone, or changed in more than its pose.
-    pub(super) fn reclassify<V: Vector>(&mut self, body: u32, slot: &BodySlot<V>) {
+    pub(super) fn reclassify<V: Vector>(&mut self, bodies: Bodies<'_, V>, body: u32) {
         if body as usize == self.list.len() {
             self.list.push(Proxy::default());
         }
         self.stale.insert(body);
-        let shape = slot.shape.as_ref().filter(|_| slot.settings.filter().0.layers != 0);
+        let slot = &bodies.slots[body as usize];
+        let shape = slot.shape.as_ref().filter(|_| bodies.filter(body).0.layers != 0);
         let is_bounded = shape.map(|shape| shape.reach().is_finite());
         let forests = [&mut self.trees.moving, &mut self.trees.statics];
         for (group, (forest, planes)) in forests.into_iter().zip(&mut self.half_spaces).enumerate()
         {
-            let is_bounded = is_bounded.filter(|_| group == usize::from(slot.settings.is_static));
+            let is_bounded = is_bounded.filter(|_| group == usize::from(slot.is_static));
             forest.set_member(body, is_bounded == Some(true));
             let _ =
                 if is_bounded == Some(false) { planes.insert(body) } else { planes.remove(&body) };
@@ -84,7 +85,7 @@ fn proxy_of<V: Vector>(
     if let Some(origin) = origin {
         (aabb, radius) = (aabb.union(&swept(bodies, body, origin, margin)?), NO_RADIUS);
     }
-    let (filter, kin) = bodies.slots[body as usize].settings.filter();
+    let (filter, kin) = bodies.filter(body);
     Some(Proxy {
         item: FilteredAabb { min: aabb.min(), max: aabb.max(), ..filter },
         ball: ProxySphere { center: sphere.center().to_vec3(), radius, ..kin },

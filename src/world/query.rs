@@ -248,7 +248,7 @@ impl<'a, V: Vector> Query<'a, V> {
 
     fn admitted(&self, index: u32) -> Option<(BodyId, Posed<'a, V>)> {
         let (body, layers) =
-            (self.bodies.id(index), self.bodies.slots[index as usize].settings.layers);
+            (self.bodies.id(index), self.bodies.filter_data[index as usize].layers);
         let posed = self.bodies.posed(index)?;
         (layers & self.mask != 0 && !self.excluded.contains(&body)).then_some((body, posed))
     }

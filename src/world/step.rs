@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use glam::{Vec2, Vec3};
 
-use super::page::{Entry, Page};
+use super::page::Entry;
 use super::pair_table::PairTable;
 use super::{BodyId, Pair};
 use crate::math::Vector;
@@ -56,7 +56,7 @@ impl<V: Vector> Step<V> {
     pub fn overlaps(&self) -> &[Pair] {
         self.overlaps.get_or_init(|| {
             let mut overlaps = Vec::with_capacity(self.table.len());
-            self.table.pages().iter().flat_map(Page::overlaps).for_each(|pair| overlaps.push(pair));
+            self.table.pages().iter().for_each(|page| page.list_overlaps(&mut overlaps));
             overlaps
         })
     }

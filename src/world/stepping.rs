@@ -8,7 +8,7 @@ use super::{Step, World};
 use crate::error::{Error, ErrorKind, Result};
 use crate::math::Vector;
 use crate::stats::Stage;
-use crate::util::radix_sort::sort_pairs;
+use crate::util::radix_sort::sort_index_pairs;
 
 /// More steps than this in flight cost allocations.
 const MOST_SPARE: usize = 4;
@@ -189,7 +189,7 @@ impl<V: Vector> World<V> {
             pairs.extend_from_slice(all);
             all = pairs;
         }
-        sort_pairs(&mut self.sorter, all, bodies, true, &mut self.sorted, |pair| pair);
+        sort_index_pairs(&mut self.sorter, all, bodies, &mut self.sorted);
         Ok(())
     }
 }
