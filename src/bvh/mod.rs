@@ -7,6 +7,7 @@
 //! of level `h - 1`. A node of height 0 is an item, and its index there is the item's *slot*.
 
 mod cone;
+mod half_space;
 mod hilbert;
 mod node;
 mod order;
@@ -16,6 +17,7 @@ mod rebuild_heuristic;
 mod traversal;
 
 pub(crate) use cone::Cone;
+pub(crate) use half_space::HalfSpace;
 use node::Block;
 pub(crate) use node::{FilteredAabb, WIDTH, lanes};
 pub(crate) use order::along_curve;

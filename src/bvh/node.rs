@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use crate::math::Aabb3;
 
@@ -34,6 +34,19 @@ impl FilteredAabb {
     #[inline]
     pub(crate) fn center(&self) -> Vec3 {
         self.min * 0.5 + self.max * 0.5
+    }
+
+    /// [`Block::meets`] for one box.
+    #[inline(always)]
+    pub(crate) fn meets(&self, other: &Self) -> bool {
+        // One load each. The fourth lanes hold the filters, and are only compared.
+        let halves = |aabb| {
+            bytemuck::cast_ref::<_, [[f32; 4]; 2]>(aabb).each_ref().map(|it| Vec4::from_slice(it))
+        };
+        let ([min, max], [other_min, other_max]) = (halves(self), halves(other));
+        ((min.cmple(other_max) & other_min.cmple(max)).bitmask() & 7 == 7)
+            & (self.layers & other.mask != 0)
+            & (self.mask & other.layers != 0)
     }
 }
 

@@ -5,13 +5,13 @@ use fearless_simd::{dispatch, f32x8};
 use glam::Vec3;
 
 use super::node::{Block, FilteredAabb, WIDTH, lanes};
-use super::{Bvh, Cone};
+use super::{Bvh, Cone, HalfSpace};
 use crate::math::Aabb3;
 
 /// Seven waiting siblings on each of the eleven levels that 2³² items need.
 const STACK: usize = 80;
 /// Covers the rounding of the few operations that give a distance or a time.
-const SHORTEN: f32 = 1.0 - 8.0 * f32::EPSILON;
+pub(super) const SHORTEN: f32 = 1.0 - 8.0 * f32::EPSILON;
 
 /// Those of `hits` that may meet the cone.
 #[inline(always)]
@@ -33,30 +33,16 @@ impl Bvh {
         ));
     }
 
-    /// Visits the slot of every item that agrees with `filter`, whose box plays no part, and comes
-    /// within `height` of the half-space behind `point` and `normal`.
-    ///
-    /// Every operation is monotonic, so whether an item is visited depends on its own box alone.
+    /// Visits the slot of every item that meets both `half_space` and `probe`.
     pub(crate) fn slots_below(
         &self,
-        (point, normal, height): (Vec3, Vec3, f32),
-        filter: FilteredAabb,
+        half_space: &HalfSpace,
+        probe: &FilteredAabb,
         visit: impl FnMut(usize),
     ) {
-        let anywhere = FilteredAabb { min: Vec3::MIN, max: Vec3::MAX, ..filter };
-        let point = FilteredAabb::new(Aabb3::new(point, point));
         dispatch!(crate::util::simd::level(), simd => self.each_passing(
             #[inline(always)]
-            |block| {
-                let mut lowest = f32x8::splat(simd, 0.0);
-                for axis in 0..3 {
-                    let (low, high) = block.shifts(simd, &point, axis);
-                    let rise = if normal[axis] < 0.0 { high } else { low } * normal[axis];
-                    lowest += (rise * SHORTEN).min(rise * (2.0 - SHORTEN));
-                }
-                let below = (lowest * SHORTEN).simd_le(height + f32::MIN_POSITIVE);
-                below.to_bitmask() as u32 & block.meets(simd, &anywhere)
-            },
+            |block| half_space.meets_lanes(simd, block) & block.meets(simd, probe),
             visit,
         ));
     }

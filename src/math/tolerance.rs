@@ -43,7 +43,11 @@ pub(crate) const COPLANAR: f64 = 0.99995;
 /// Of the reach. Bounds grow by this much, which is more than any gap that counts as touching.
 pub(crate) const PADDING: f64 = 8.0 * f32::EPSILON as f64;
 
-/// Of the reach. The same for a support function of the user's, whose rounding can stall GJK.
+/// Of the reach. Bounds that are worked out in single precision grow by this too: twice what a
+/// rotation's entries and the sums of their products can lose.
+pub(crate) const PADDING_SINGLE: f64 = 16.0 * f32::EPSILON as f64;
+
+/// Of the reach. As `PADDING`, for a support function of the user's, whose rounding can stall GJK.
 pub(crate) const PADDING_CUSTOM: f64 = 2.0 * CONVERGED_CURVED;
 
 /// Of the size. A manifold point this close to the greatest depth stands for the deepest, so that a

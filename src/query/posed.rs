@@ -76,7 +76,7 @@ impl<'a, V: Vector> Posed<'a, V> {
     }
 
     /// Bounds that meet the other body's whenever the two are `within(margin)`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn padded_bounds(&self, margin: f32) -> Option<(Aabb<V>, Sphere<V>)> {
         let frame = self.frame(DVec3::ZERO);
         let padding = self.shape.padding() + widen_margin(margin) * (0.5 + PADDING);

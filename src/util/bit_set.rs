@@ -41,9 +41,21 @@ impl BitBlock {
 
     /// The members in order, counted from the start of the block.
     #[inline]
-    pub(crate) fn iter(&self) -> impl Iterator<Item = usize> {
+    fn iter(&self) -> impl Iterator<Item = usize> {
         ones(self.occupied)
             .flat_map(|word| ones(self.words[word]).map(move |bit| word * WORD + bit))
+    }
+
+    /// Adds the members of `other` that pass `test`, which gets them as [`Self::iter`] gives them.
+    #[inline(always)]
+    pub(crate) fn add_where(&mut self, other: &Self, mut test: impl FnMut(usize) -> bool) {
+        for word in ones(other.occupied) {
+            let mut passed = 0;
+            for bit in ones(other.words[word]) {
+                passed |= u64::from(test(word * WORD + bit)) << bit;
+            }
+            self.add_word(word, passed);
+        }
     }
 
     #[inline]
@@ -90,6 +102,10 @@ impl BitSet {
     pub(crate) fn iter(&self) -> impl Iterator<Item = u32> {
         let blocks = self.blocks.iter().zip((0..).step_by(BitBlock::SPAN));
         blocks.flat_map(|(block, first)| block.iter().map(move |index| (first + index) as u32))
+    }
+
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.add_intersection(other, other);
     }
 
     /// Adds the indices that are in both `one` and `other`.

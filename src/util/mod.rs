@@ -4,6 +4,7 @@ pub(crate) mod bit_set;
 pub(crate) mod collector;
 pub(crate) mod cow_vec;
 pub(crate) mod lazy;
+pub(crate) mod pair_lists;
 pub(crate) mod prefetch;
 pub(crate) mod radix_sort;
 pub(crate) mod scratch;

@@ -49,6 +49,12 @@ impl Pair {
         [self.a.index, self.b.index]
     }
 
+    /// The whole pair as one number, which is compared with no branch.
+    #[inline(always)]
+    pub(super) fn bits(self) -> u128 {
+        bytemuck::cast([self.a.index, self.a.generation, self.b.index, self.b.generation])
+    }
+
     /// The body that contact normals point away from.
     #[inline]
     pub fn a(self) -> BodyId {

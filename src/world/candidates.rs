@@ -31,6 +31,8 @@ pub(super) struct Candidates {
     pub packed: Vec<u32>,
     /// Those that were found without the back end.
     pub pairs: Vec<[u32; 2]>,
+    /// Those with a half-space.
+    pub unbounded: Vec<[u32; 2]>,
     pub stats: Stats,
 }
 
@@ -40,19 +42,20 @@ impl<V: Vector> World<V> {
         sweeps: &Sweeps<V>,
         out: &mut Candidates,
     ) -> Result<()> {
-        let Candidates { is_incremental, changed, search, packed, pairs, stats } = out;
+        let Candidates { is_incremental, changed, search, packed, pairs, unbounded, stats } = out;
         let (bodies, proxies) = (self.bodies.view(), self.proxies.edit());
         let limit = self.driver.dispatcher.pair_limit();
         (*stats, *search) = (Stats::default(), None);
         packed.clear();
         pairs.clear();
+        unbounded.clear();
 
         stats.timed(Stage::Bounds, |_| proxies.refresh(bodies, &self.sweep_starts, self.margin));
         self.changes.record(self.begun + 1, &proxies.changed, self.bodies.len() / INCREMENTAL_COST);
         proxies.changed.clear();
         let is_known = self.changes.since(self.step.number, changed) && !self.full.is_torn();
         let cost = changed.len() * (INCREMENTAL_COST + threads::count().min(MOST_THREADS));
-        *is_incremental = is_known && cost <= proxies.trees.moving.len();
+        *is_incremental = is_known && cost <= proxies.tracked.trees.moving.len();
         if *is_incremental && cost == 0 {
             return Ok(());
         }
@@ -60,19 +63,21 @@ impl<V: Vector> World<V> {
         let half_spaces = HalfSpaceSearch { bodies, sweeps, margin: self.margin, limit };
         if *is_incremental {
             stats.timed(Stage::Broad, |stats| {
-                proxies.trees.find_changed(&proxies.list, changed, limit, pairs, stats)?;
-                half_spaces.find(proxies, Some(changed), pairs)
+                proxies.tracked.find_changed(&proxies.list, changed, limit, pairs, stats)?;
+                half_spaces.find(proxies, Some(changed), unbounded)
             })?;
             // One body, such as the ground, may be in most of the pairs.
-            *is_incremental = pairs.len() <= FEW + self.step.candidate_count() / 2;
+            *is_incremental =
+                pairs.len() + unbounded.len() <= FEW + self.step.candidate_count() / 2;
             if *is_incremental {
                 return Ok(());
             }
             pairs.clear();
+            unbounded.clear();
         }
         if is_known && changed.len() <= FEW {
             stats.timed(Stage::Broad, |stats| {
-                proxies.trees.find_all(&proxies.list, limit, pairs, stats)
+                proxies.tracked.find_all(&proxies.list, limit, pairs, stats)
             })?;
         } else {
             // Free slots must not count towards a device's limit, or the back end's threshold.
@@ -89,17 +94,14 @@ impl<V: Vector> World<V> {
         if proxies.half_spaces.iter().all(|planes| planes.is_empty()) {
             return Ok(());
         }
-        stats.timed(Stage::Broad, |_| {
-            proxies.trees.update(&proxies.list);
-            half_spaces.find(proxies, None, pairs)
-        })
+        stats.timed(Stage::Broad, |_| half_spaces.find(proxies, None, unbounded))
     }
 }
 
 /// Hands the back end every proxy, or only those that can pair and lists their bodies in `packed`.
 fn begin_search(
     driver: &mut BroadPhaseDriver,
-    Proxies { list, trees, packed_list, .. }: &mut Proxies,
+    Proxies { list, tracked, packed_list, .. }: &mut Proxies,
     mut packed: Option<&mut Vec<u32>>,
 ) -> Result<PendingPairs> {
     let mut given: &[Proxy] = list;
@@ -112,7 +114,7 @@ fn begin_search(
     let mut on_cpu = |limit, pairs: &mut _, stats: &mut _| {
         // The trees name bodies, not packed proxies.
         packed.iter_mut().for_each(|packed| packed.clear());
-        trees.find_all(list, limit, pairs, stats)
+        tracked.find_all(list, limit, pairs, stats)
     };
     driver.begin_with(given, Some(&mut on_cpu), Stats::default())
 }

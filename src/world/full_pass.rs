@@ -1,11 +1,12 @@
 //! Makes a step's results anew from all of its candidates.
 
 use super::narrow_phase::StepInput;
-use super::page::{PAGE, key};
+use super::page::PAGE;
 use super::{Pair, Step};
 use crate::math::Vector;
 use crate::query::Impact;
 use crate::stats::{Stage, Stats};
+use crate::util::pair_lists::key;
 use crate::util::threads;
 
 #[derive(Default)]
@@ -51,8 +52,7 @@ impl<V: Vector> FullPass<V> {
                 page.clear();
                 job.impacts.clear();
                 input.collide(pairs_of(at), &|pair| input.keeps(pair), page, &mut job.impacts);
-                job.overlaps.clear();
-                page.list_overlaps(&mut job.overlaps);
+                page.list_overlaps(&mut job.overlaps, 0);
             });
             threads::concatenate(jobs.iter().map(|job| &job.impacts[..]), &mut step.impacts);
         });
@@ -79,18 +79,18 @@ impl<V: Vector> Job<V> {
     fn compare(&mut self, mut before: &[Pair]) {
         self.began.clear();
         self.ended.clear();
-        for &pair in &self.overlaps {
-            loop {
-                match before.split_first() {
-                    Some((&earlier, rest)) if earlier == pair => break before = rest,
-                    Some((&gone, rest)) if key(gone.indices()) <= key(pair.indices()) => {
-                        self.ended.push(gone);
-                        before = rest;
-                    }
-                    _ => break self.began.push(pair),
-                }
+        let mut now = &self.overlaps[..];
+        loop {
+            let kept = now.iter().zip(before).take_while(|(a, b)| a.bits() == b.bits()).count();
+            (now, before) = (&now[kept..], &before[kept..]);
+            let (Some(new), Some(old)) = (now.first(), before.first()) else { break };
+            if key(old.indices()) <= key(new.indices()) {
+                self.ended.extend(before.split_off_first());
+            } else {
+                self.began.extend(now.split_off_first());
             }
         }
+        self.began.extend_from_slice(now);
         self.ended.extend_from_slice(before);
     }
 }

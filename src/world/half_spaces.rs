@@ -7,10 +7,14 @@ use super::body_set::Bodies;
 use super::proxies::Proxies;
 use super::sweep_starts::Sweeps;
 use crate::broad::cpu::ProxyTree;
+use crate::bvh::{FilteredAabb, HalfSpace};
 use crate::error::{Error, Result};
 use crate::math::Vector;
 use crate::shape::Geometry;
 use crate::util::bit_set::BitSet;
+
+/// This many half-spaces test every body sooner than the trees are brought up to date for them.
+const FEW: usize = 4;
 
 pub(super) struct HalfSpaceSearch<'a, V: Vector> {
     pub bodies: Bodies<'a, V>,
@@ -24,25 +28,53 @@ impl<V: Vector> HalfSpaceSearch<'_, V> {
     /// last searched for, which are `changed`.
     pub(super) fn find(
         &self,
-        proxies: &Proxies,
+        proxies: &mut Proxies,
         changed: Option<&BitSet>,
         pairs: &mut Vec<[u32; 2]>,
     ) -> Result<()> {
+        let Proxies { list, tracked, half_spaces: [moving_planes, static_planes], .. } = proxies;
+        if moving_planes.len() + static_planes.len() > FEW {
+            tracked.update(list);
+        }
         let is_changed = |body| changed.is_none_or(|changed| changed.contains(body));
-        let (trees, [moving_planes, static_planes]) = (&proxies.trees, &proxies.half_spaces);
-        for &plane in moving_planes.iter().chain(static_planes) {
-            let meets_statics = !self.bodies.slots[plane as usize].is_static;
+        for &plane in moving_planes.iter().chain(&*static_planes) {
+            let (Some(half_space), (filter, kin)) =
+                (self.half_space(plane), self.bodies.filter(plane))
+            else {
+                continue;
+            };
+            let is_static = self.bodies.slots[plane as usize].is_static;
+            let groups = if is_static { 1 } else { 2 };
+            let anywhere = FilteredAabb { min: Vec3::MIN, max: Vec3::MAX, ..filter };
+            // A tree's box may be larger than the body's own, which decides.
+            let offer = |other: u32, pairs: &mut Vec<_>| {
+                let proxy = &list[other as usize];
+                if half_space.meets(&proxy.item)
+                    && anywhere.meets(&proxy.item)
+                    && !kin.related(&proxy.ball)
+                {
+                    pairs.push([plane.min(other), plane.max(other)]);
+                }
+            };
+            let walk = |tree: &ProxyTree, pairs: &mut _| {
+                tree.bvh.slots_below(&half_space, &anywhere, |slot| {
+                    offer(tree.bvh.order()[slot], pairs)
+                });
+            };
             if is_changed(plane) {
-                let statics = trees.statics.trees().filter(|_| meets_statics);
-                trees.moving.trees().chain(statics).for_each(|tree| self.walk(plane, tree, pairs));
-                let statics = static_planes.iter().take_while(|_| meets_statics);
+                for forest in &[&tracked.trees.moving, &tracked.trees.statics][..groups] {
+                    match forest.is_up_to_date() {
+                        true => forest.trees().for_each(|tree| walk(tree, pairs)),
+                        false => forest.members().iter().for_each(|other| offer(other, pairs)),
+                    }
+                }
+                let statics = static_planes.iter().take_while(|_| !is_static);
                 let others = moving_planes.iter().chain(statics).filter(|&&other| {
                     (plane < other || !is_changed(other)) && self.bodies.may_pair(plane, other)
                 });
                 pairs.extend(others.map(|&other| [plane.min(other), plane.max(other)]));
             } else {
-                let probes = &trees.probes()[..1 + usize::from(meets_statics)];
-                probes.iter().for_each(|tree| self.walk(plane, tree, pairs));
+                tracked.trees.probes[..groups].iter().for_each(|tree| walk(tree, pairs));
             }
             if pairs.len() > self.limit {
                 return Err(Error::over_pair_limit(self.limit));
@@ -51,21 +83,14 @@ impl<V: Vector> HalfSpaceSearch<'_, V> {
         Ok(())
     }
 
-    fn walk(&self, plane: u32, tree: &ProxyTree, pairs: &mut Vec<[u32; 2]>) {
-        let Some(posed) = self.bodies.posed(plane) else { return };
-        let &Geometry::HalfSpace(normal) = posed.geometry() else { return };
+    fn half_space(&self, plane: u32) -> Option<HalfSpace> {
+        let posed = self.bodies.posed(plane)?;
+        let &Geometry::HalfSpace(normal) = posed.geometry() else { return None };
         let normal = match self.sweeps.origin_of(plane) {
             // A plane that turns passes through bodies at any distance.
             Some(_) => Vec3::ZERO,
             None => posed.frame(posed.position()).vector(normal).as_vec3(),
         };
-        let (filter, sphere) = self.bodies.filter(plane);
-        let half_space = (posed.pose().position().to_vec3(), normal, self.margin);
-        tree.bvh.slots_below(half_space, filter, |slot| {
-            let other = tree.bvh.order()[slot];
-            if !sphere.related(&tree.spheres[slot]) {
-                pairs.push([plane.min(other), plane.max(other)]);
-            }
-        });
+        Some(HalfSpace { point: posed.pose().position().to_vec3(), normal, margin: self.margin })
     }
 }

@@ -4,7 +4,7 @@
 //! result outlives a move of either body, so the answers are those of a full pass.
 
 use super::narrow_phase::StepInput;
-use super::page::{Entry, Page, key};
+use super::page::{Entry, Page};
 use super::pair_table::Place;
 use super::{Pair, Step};
 use crate::error::{Error, Result};
@@ -12,6 +12,7 @@ use crate::math::Vector;
 use crate::query::Impact;
 use crate::stats::{Stage, Stats};
 use crate::util::bit_set::BitSet;
+use crate::util::pair_lists::key;
 use crate::util::threads;
 
 const PAIRS_PER_JOB: usize = 256;
@@ -22,6 +23,8 @@ pub(super) struct IncrementalPass<V: Vector> {
     outdated: Vec<(u64, Place)>,
     /// For each page, the pairs of unchanged bodies on which the filter has changed its mind.
     flipped: Vec<Vec<Place>>,
+    /// Those pairs and the candidates of the changed bodies.
+    with_flipped: Vec<[u32; 2]>,
     jobs: Vec<Job<V>>,
     /// The job and place of each result that has no entry yet.
     unplaced: Vec<(usize, usize)>,
@@ -40,19 +43,22 @@ impl<V: Vector> IncrementalPass<V> {
         &mut self,
         input: &StepInput<V>,
         changed: &BitSet,
-        sorted: &mut Vec<[u32; 2]>,
+        sorted: &[[u32; 2]],
         limit: usize,
         step: &mut Step<V>,
         stats: &mut Stats,
     ) -> Result<()> {
-        stats.timed(Stage::Narrow, |_| {
+        let jobs = stats.timed(Stage::Narrow, |_| {
             self.list_outdated(changed, step);
             if step.table.len() - self.outdated.len() + sorted.len() > limit {
                 return Err(Error::over_pair_limit(limit));
             }
             let is_changed = |pair: [u32; 2]| pair.into_iter().any(|body| changed.contains(body));
+            let mut sorted = sorted;
             if input.filter.is_some() || step.is_filtered {
-                self.ask_filter(input, is_changed, step, sorted);
+                sorted.clone_into(&mut self.with_flipped);
+                self.ask_filter(input, is_changed, step);
+                sorted = &self.with_flipped;
             }
             self.outdated.sort_unstable_by_key(|entry| entry.0);
             let table = &step.table;
@@ -69,9 +75,9 @@ impl<V: Vector> IncrementalPass<V> {
                 input.collide(pairs, &keeps, &mut job.page, &mut job.impacts);
             });
             threads::concatenate(jobs.iter().map(|job| &job.impacts[..]), &mut step.impacts);
-            Ok(())
+            Ok(jobs.len())
         })?;
-        stats.timed(Stage::Events, |_| self.apply(sorted.len().div_ceil(PAIRS_PER_JOB), step));
+        stats.timed(Stage::Events, |_| self.apply(jobs, step));
         Ok(())
     }
 
@@ -96,7 +102,6 @@ impl<V: Vector> IncrementalPass<V> {
         input: &StepInput<V>,
         is_changed: impl Fn([u32; 2]) -> bool + Sync,
         step: &Step<V>,
-        sorted: &mut Vec<[u32; 2]>,
     ) {
         let pages = step.table.pages();
         let flipped = threads::at_least(&mut self.flipped, pages.len());
@@ -112,9 +117,9 @@ impl<V: Vector> IncrementalPass<V> {
         for &place in flipped.iter().flatten() {
             let pair = step.table.at(place).indices;
             self.outdated.push((key(pair), place));
-            sorted.push(pair);
+            self.with_flipped.push(pair);
         }
-        sorted.sort_unstable_by_key(|&pair| key(pair));
+        self.with_flipped.sort_unstable_by_key(|&pair| key(pair));
     }
 
     /// Merges the results of the first `jobs` with the outdated entries.

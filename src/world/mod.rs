@@ -2,6 +2,7 @@
 
 mod body;
 mod body_set;
+mod bounds;
 mod candidates;
 mod change_log;
 mod full_pass;
@@ -43,7 +44,7 @@ use crate::math::{Pose, Vector, check_length};
 use crate::query::Posed;
 use crate::shape::Shape;
 use crate::util::lazy::Lazy;
-use crate::util::radix_sort::Sorter;
+use crate::util::pair_lists::PairSorter;
 
 /// A set of bodies whose overlaps are found one step at a time.
 ///
@@ -66,8 +67,7 @@ pub struct World<V: Vector> {
     driver: BroadPhaseDriver,
     /// The memory of steps that have ended.
     spare: Vec<Candidates>,
-    sorter: Sorter,
-    sorted: Vec<[u32; 2]>,
+    sorter: PairSorter,
     full: FullPass<V>,
     incremental: IncrementalPass<V>,
 
@@ -98,8 +98,7 @@ impl<V: Vector> World<V> {
             changes: ChangeLog::default(),
             driver: BroadPhaseDriver::new(backend, V::DIM)?,
             spare: Vec::new(),
-            sorter: Sorter::default(),
-            sorted: Vec::new(),
+            sorter: PairSorter::default(),
             full: FullPass::default(),
             incremental: IncrementalPass::default(),
             begun: 0,

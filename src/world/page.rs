@@ -3,6 +3,7 @@
 use super::{BodyId, Pair};
 use crate::math::Vector;
 use crate::query::{Contact, Manifold};
+use crate::util::pair_lists::key;
 
 /// The candidates of one job of the narrow phase.
 pub(super) const PAGE: usize = 1024;
@@ -37,12 +38,6 @@ pub(super) struct Page<V: Vector> {
     pub manifolds: Vec<Manifold<V>>,
     /// At least the number of entries in these lists that nothing needs any more.
     garbage: usize,
-}
-
-/// A number in the order of the pairs.
-#[inline(always)]
-pub(super) fn key([a, b]: [u32; 2]) -> u64 {
-    u64::from(a) << 32 | u64::from(b)
 }
 
 impl<V: Vector> Page<V> {
@@ -92,12 +87,12 @@ impl<V: Vector> Page<V> {
         entries.map(|(&indices, record)| Entry { page: self, indices, record })
     }
 
-    /// Appends the pairs that touch, with no branch on which do.
-    pub(super) fn list_overlaps(&self, overlaps: &mut Vec<Pair>) {
-        let mut count = overlaps.len();
+    /// Writes the pairs that touch after the first `count`, with no branch on which do.
+    pub(super) fn list_overlaps(&self, overlaps: &mut Vec<Pair>, mut count: usize) {
         overlaps.resize(count + self.pairs.len(), Pair::default());
+        let room = &mut overlaps[..];
         for entry in self.entries_from(0) {
-            overlaps[count] = entry.pair();
+            room[count] = entry.pair();
             count += usize::from(entry.record.state == State::Touching);
         }
         overlaps.truncate(count);

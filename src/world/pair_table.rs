@@ -4,9 +4,10 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use super::page::{Entry, PAGE, Page, key};
+use super::page::{Entry, PAGE, Page};
 use crate::math::Vector;
 use crate::neighbours::Lists;
+use crate::util::pair_lists::key;
 use crate::util::radix_sort::Sorter;
 use crate::util::threads;
 

@@ -50,7 +50,7 @@ impl<V: Vector> World<V> {
         let bodies = self.bodies.view();
         let proxies = self.proxies.get(|proxies| {
             proxies.refresh(bodies, &self.sweep_starts, self.margin);
-            proxies.trees.update(&proxies.list);
+            proxies.tracked.update(&proxies.list);
         });
         Query { proxies, bodies, mask: u32::MAX, excluded: &[] }
     }
@@ -239,7 +239,7 @@ impl<'a, V: Vector> Query<'a, V> {
     }
 
     fn trees(&self) -> impl Iterator<Item = &Bvh> {
-        self.proxies.trees.trees().map(|tree| &tree.bvh)
+        self.proxies.tracked.trees.iter().map(|tree| &tree.bvh)
     }
 
     fn half_spaces(&self) -> impl Iterator<Item = u32> {

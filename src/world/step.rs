@@ -56,7 +56,10 @@ impl<V: Vector> Step<V> {
     pub fn overlaps(&self) -> &[Pair] {
         self.overlaps.get_or_init(|| {
             let mut overlaps = Vec::with_capacity(self.table.len());
-            self.table.pages().iter().for_each(|page| page.list_overlaps(&mut overlaps));
+            for page in self.table.pages() {
+                let listed = overlaps.len();
+                page.list_overlaps(&mut overlaps, listed);
+            }
             overlaps
         })
     }

@@ -8,7 +8,6 @@ use super::{Step, World};
 use crate::error::{Error, ErrorKind, Result};
 use crate::math::Vector;
 use crate::stats::Stage;
-use crate::util::radix_sort::sort_index_pairs;
 
 /// More steps than this in flight cost allocations.
 const MOST_SPARE: usize = 4;
@@ -160,10 +159,22 @@ impl<V: Vector> World<V> {
         }
         let (bodies, limit) =
             (given.bodies.view().slots.len(), self.driver.dispatcher.pair_limit());
-        stats.timed(Stage::Narrow, |_| self.sort(candidates, bodies, limit))?;
-        let (sorted, step) = (&mut self.sorted, &mut self.step);
-        if candidates.is_incremental {
-            self.incremental.run(given, &candidates.changed, sorted, limit, step, &mut stats)?;
+        let Candidates { is_incremental, changed, search, packed, pairs, unbounded, .. } =
+            candidates;
+        let mut found = if search.is_some() { self.driver.pairs() } else { &[] };
+        if !packed.is_empty() {
+            pairs.extend(found.iter().map(|pair| pair.map(|proxy| packed[proxy as usize])));
+        }
+        if !pairs.is_empty() {
+            found = pairs;
+        }
+        if found.len() + unbounded.len() > limit {
+            return Err(Error::over_pair_limit(limit));
+        }
+        let (sorter, step) = (&mut self.sorter, &mut self.step);
+        let sorted = stats.timed(Stage::Narrow, move |_| sorter.union([found, unbounded], bodies));
+        if *is_incremental {
+            self.incremental.run(given, changed, sorted, limit, step, &mut stats)?;
         } else {
             self.full.run(given, sorted, step, &mut stats);
         }
@@ -172,24 +183,6 @@ impl<V: Vector> World<V> {
         self.changes.forget_up_to(*number);
         self.spare.extend((self.spare.len() < MOST_SPARE).then(|| std::mem::take(candidates)));
         self.bodies.release_shapes();
-        Ok(())
-    }
-
-    /// Puts the back end's candidates and the rest into `sorted`.
-    fn sort(&mut self, candidates: &mut Candidates, bodies: usize, limit: usize) -> Result<()> {
-        let Candidates { search, packed, pairs, .. } = candidates;
-        let mut all = if search.is_some() { self.driver.pairs() } else { &[] };
-        if all.len() + pairs.len() > limit {
-            return Err(Error::over_pair_limit(limit));
-        }
-        if !packed.is_empty() {
-            pairs.extend(all.iter().map(|pair| pair.map(|proxy| packed[proxy as usize])));
-            all = pairs;
-        } else if !pairs.is_empty() {
-            pairs.extend_from_slice(all);
-            all = pairs;
-        }
-        sort_index_pairs(&mut self.sorter, all, bodies, &mut self.sorted);
         Ok(())
     }
 }

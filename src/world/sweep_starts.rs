@@ -21,6 +21,7 @@ pub(super) struct SweepStarts<V: Vector> {
 }
 
 impl<V: Vector> SweepStarts<V> {
+    #[inline]
     fn place(&self, body: u32) -> Option<usize> {
         let place = *self.place_of.get(body as usize)? as usize;
         (self.moved.get(place)?.0 == body).then_some(place)
@@ -36,8 +37,8 @@ impl<V: Vector> SweepStarts<V> {
     }
 
     #[inline]
-    pub(super) fn origin_of(&self, body: u32) -> Option<Pose<V>> {
-        self.place(body).map(|place| self.moved[place].1)
+    pub(super) fn origin_of(&self, body: u32) -> Option<&Pose<V>> {
+        self.place(body).map(|place| &self.moved[place].1)
     }
 
     /// Returns whether the body had left a pose.

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use jostle::{Detail, Result};
+use jostle::{Backend, Detail, Pose, Result, World};
 
-use crate::model::Model;
+use crate::model::{Model, posed};
 use crate::{Space, backends};
 
 const BODIES: usize = 40;
@@ -70,7 +70,45 @@ fn many_jobs_then_few_match_the_model<V: Space>() -> Result<()> {
     Ok(())
 }
 
+/// Steady motion keeps the broad phase's pairs from step to step, which must not show even in their count.
+fn drifting_bodies_match_the_model_and_a_fresh_world<V: Space>() -> Result<()> {
+    const COUNT: usize = 90;
+    let mut model = Model::<V>::new(Backend::cpu(), 3, COUNT)?;
+    let velocities = [(); 4 * COUNT].map(|()| model.chance.pose::<V>(0.03).position());
+    for frame in 0..240 {
+        (0..model.chance.0.u8(..3)).try_for_each(|_| model.change(COUNT))?;
+        let stride = if frame % 7 > 4 { 40 } else { 1 };
+        let way = if frame / 40 % 2 == 0 { 1.0 } else { -1.0 };
+        let moved = model.bodies.iter().step_by(stride).filter(|(_, body)| !body.is_static());
+        let poses = moved.map(|(&id, body)| {
+            let (pose, velocity) = (body.pose(), velocities[id.index()] * way);
+            let spin = jostle::glam::Vec3::Z * velocity.to_vec3().x;
+            (id, Pose::new(pose.position() + velocity, V::turned(pose.rotation(), spin)))
+        });
+        let mut poses: Vec<_> = poses.collect();
+        // A fresh world has no sweeps to compare.
+        poses.retain(|(id, _)| frame % 2 == 0 || !model.bodies[id].is_fast());
+        model.set_poses(&poses)?;
+        if frame % 3 == 0 {
+            let probe = model.any_id();
+            let seen = model.bodies.iter().filter(|(_, b)| b.is_enabled() && b.layers() != 0);
+            let probe = posed(&model.bodies[&probe]);
+            let expected = seen.filter(|(_, body)| probe.overlaps(&posed(body))).map(|it| *it.0);
+            assert!(model.world.query().overlapping(&probe).into_iter().eq(expected));
+        }
+        let has_sweeps = model.has_sweeps();
+        model.step()?;
+        if !has_sweeps {
+            let mut fresh = World::new(Backend::cpu())?;
+            model.bodies.values().try_for_each(|body| fresh.insert(body.clone()).map(drop))?;
+            assert_eq!(fresh.step()?.candidate_count(), model.world.last_step().candidate_count());
+        }
+    }
+    Ok(())
+}
+
 in_2d_and_3d!(
+    drifting_bodies_match_the_model_and_a_fresh_world,
     random_changes_and_steps_in_flight_match_the_model,
     many_jobs_then_few_match_the_model
 );

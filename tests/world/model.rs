@@ -213,6 +213,10 @@ impl<V: Space> Model<V> {
         }
     }
 
+    pub fn has_sweeps(&self) -> bool {
+        !self.origins.is_empty()
+    }
+
     pub fn set_filtered(&mut self, is_filtered: bool) {
         self.is_filtered = is_filtered;
         match is_filtered {

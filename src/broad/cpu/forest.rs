@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::enlarged::ProxySource;
 use super::tree::ProxyTree;
 use crate::bvh::{FilteredAabb, RebuildHeuristic, WIDTH};
 use crate::math::Aabb3;
-use crate::proxy::Proxy;
 use crate::util::bit_set::BitSet;
 use crate::util::radix_sort::Sorter;
 
@@ -50,6 +50,10 @@ impl Forest {
         self.members.len()
     }
 
+    pub(crate) fn members(&self) -> &BitSet {
+        &self.members
+    }
+
     /// The trees that have a slot.
     #[inline]
     pub(crate) fn trees(&self) -> impl Iterator<Item = &ProxyTree> {
@@ -70,12 +74,20 @@ impl Forest {
     }
 
     /// Notes proxies that have changed, members or not.
-    pub(crate) fn note(&mut self, changed: &BitSet) {
+    pub(super) fn note(&mut self, changed: &BitSet) {
         self.changed.add_intersection(changed, &self.members);
     }
 
+    pub(super) fn note_all(&mut self) {
+        self.changed.add(&self.members);
+    }
+
+    pub(crate) fn is_up_to_date(&self) -> bool {
+        self.changed.len() == 0
+    }
+
     /// Makes the trees hold the members as they are in `proxies`.
-    pub(crate) fn update(&mut self, proxies: &[Proxy], sorter: &mut Sorter) {
+    pub(super) fn update(&mut self, proxies: ProxySource<'_>, sorter: &mut Sorter) {
         match self.changed.len() {
             0 => return,
             few if few * UPDATE_COST <= self.len() => self.update_in_place(proxies, sorter),
@@ -86,7 +98,7 @@ impl Forest {
     }
 
     /// As [`Self::update`], and returns the one tree that then holds them all.
-    pub(super) fn merged(&mut self, proxies: &[Proxy], sorter: &mut Sorter) -> &ProxyTree {
+    pub(super) fn merged(&mut self, proxies: ProxySource<'_>, sorter: &mut Sorter) -> &ProxyTree {
         self.update(proxies, sorter);
         if self.trees[1..].iter().any(|tree| tree.len() > 0) {
             self.rebuild(proxies, sorter);
@@ -95,17 +107,17 @@ impl Forest {
     }
 
     /// Fills the first tree again in its old order, and returns whether that will do.
-    fn refill(&mut self, proxies: &[Proxy]) -> bool {
+    fn refill(&mut self, proxies: ProxySource<'_>) -> bool {
         if self.is_regrouped || self.heuristic.is_sort_due() {
             return false;
         }
         let tree = &mut Arc::make_mut(&mut self.trees)[0];
-        tree.fill(|index| &proxies[index]);
+        tree.fill(|index| proxies.get(index));
         self.rooms[0].clear();
         self.heuristic.allows(&tree.bvh)
     }
 
-    fn rebuild(&mut self, proxies: &[Proxy], sorter: &mut Sorter) {
+    fn rebuild(&mut self, proxies: ProxySource<'_>, sorter: &mut Sorter) {
         self.unplaced.clear();
         self.members.iter().for_each(|index| self.unplaced.push(index));
         self.build(0, proxies, sorter);
@@ -114,24 +126,24 @@ impl Forest {
     }
 
     /// Makes one tree of `unplaced`, and empties those after it.
-    fn build(&mut self, tier: usize, proxies: &[Proxy], sorter: &mut Sorter) {
+    fn build(&mut self, tier: usize, proxies: ProxySource<'_>, sorter: &mut Sorter) {
         let mut indices = &self.unplaced[..];
         for (tree, rooms) in
             Arc::make_mut(&mut self.trees).iter_mut().zip(&mut self.rooms).skip(tier)
         {
-            tree.bvh.reorder_listed(sorter, indices, |index| proxies[index].item.center());
-            tree.fill(|index| &proxies[index]);
+            tree.bvh.reorder_listed(sorter, indices, |index| proxies.get(index).item.center());
+            tree.fill(|index| proxies.get(index));
             rooms.clear();
             indices = &[];
         }
     }
 
-    fn update_in_place(&mut self, proxies: &[Proxy], sorter: &mut Sorter) {
+    fn update_in_place(&mut self, proxies: ProxySource<'_>, sorter: &mut Sorter) {
         self.index(proxies.len());
         self.unplaced.clear();
         let trees = Arc::make_mut(&mut self.trees);
         self.changed.iter().for_each(|index| {
-            let (proxy, is_member) = (&proxies[index as usize], self.members.contains(index));
+            let (proxy, is_member) = (proxies.get(index as usize), self.members.contains(index));
             let place = self.places[index as usize] as usize;
             let (tree, slot) = (&mut trees[place % TIERS], place / TIERS);
             if tree.bvh.order().get(slot) == Some(&index) && tree.bvh.is_occupied(slot) {
@@ -154,7 +166,7 @@ impl Forest {
     }
 
     /// Puts `unplaced` into the smallest tree that has room for it and for the trees after it.
-    fn place(&mut self, proxies: &[Proxy], sorter: &mut Sorter) {
+    fn place(&mut self, proxies: ProxySource<'_>, sorter: &mut Sorter) {
         for tier in (1..TIERS).rev() {
             let bvh = &self.trees[tier].bvh;
             let held = (0..).zip(bvh.order()).filter(|&(slot, _)| bvh.is_occupied(slot));

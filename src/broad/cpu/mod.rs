@@ -2,12 +2,15 @@
 //! static ones. [`CpuPairs`] is given a bare slice and looks for what changed in it; a world tells
 //! [`TrackedPairs`].
 
+mod enlarged;
 mod forest;
+mod pair_cache;
 mod tracked;
 mod tree;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub(crate) use enlarged::Volumes;
 pub(crate) use tracked::TrackedPairs;
 pub(crate) use tree::ProxyTree;
 
@@ -52,7 +55,7 @@ fn rebuild(tree: &mut ProxyTree, sorter: &mut Sorter, proxies: &[Proxy], is_stat
         let proxy = &proxies[index];
         belongs(proxy, is_static).then(|| proxy.item.center())
     });
-    tree.fill(|index| &proxies[index]);
+    tree.fill(|index| proxies[index]);
 }
 
 /// Fills the tree again in its old order. Returns false if that is not of the `count` bodies that
@@ -61,12 +64,12 @@ fn refill(tree: &mut ProxyTree, proxies: &[Proxy], count: usize) -> bool {
     if count != tree.len() {
         return false;
     }
-    let (all_there, absent) = (AtomicBool::new(true), Proxy::default());
+    let all_there = AtomicBool::new(true);
     tree.fill(|index| match proxies.get(index) {
-        Some(proxy) if belongs(proxy, false) => proxy,
+        Some(proxy) if belongs(proxy, false) => *proxy,
         _ => {
             all_there.store(false, Ordering::Relaxed);
-            &absent
+            Proxy::default()
         }
     });
     all_there.into_inner()

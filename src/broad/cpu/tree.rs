@@ -23,7 +23,7 @@ impl ProxyTree {
     }
 
     /// Sets every slot, in the order that `bvh` has.
-    pub(super) fn fill<'a>(&mut self, proxy: impl Fn(usize) -> &'a Proxy + Sync) {
+    pub(super) fn fill(&mut self, proxy: impl Fn(usize) -> Proxy + Sync) {
         let is_any_owned = AtomicBool::new(false);
         self.bvh.fill(&mut self.spheres, |index| {
             let proxy = proxy(index);

@@ -1,0 +1,98 @@
+//! A list, in order, that holds at least every pair of enlarged boxes that meet.
+
+use crate::error::{Error, Result};
+use crate::proxy::Proxy;
+use crate::util::pair_lists::{SHORT, key, merge};
+use crate::util::prefetch::hint;
+use crate::util::threads;
+
+const PAGE: usize = 2048;
+/// How many pairs ahead the second proxy is asked for. The first ones come in order.
+const AHEAD: usize = 24;
+
+#[derive(Default)]
+pub(super) struct PairCache {
+    /// The least key that belongs in each page. It is empty while the pairs are not known.
+    starts: Vec<u64>,
+    pages: Vec<Page>,
+    fresh_len: usize,
+}
+
+#[derive(Default)]
+struct Page {
+    pairs: Vec<[u32; 2]>,
+    scratch: Vec<[u32; 2]>,
+}
+
+/// What a search of trees of the exact proxies decides.
+#[inline(always)]
+pub(super) fn meet(one: &Proxy, other: &Proxy) -> bool {
+    one.item.meets(&other.item) & one.ball.meets(&other.ball)
+}
+
+impl PairCache {
+    pub(super) fn clear(&mut self) {
+        self.starts.clear();
+    }
+
+    /// Whether it is known, and not long with pairs that have parted: none is ever taken out.
+    pub(super) fn is_fit(&self) -> bool {
+        let len: usize = self.pages[..self.starts.len()].iter().map(|page| page.pairs.len()).sum();
+        !self.starts.is_empty() && len <= self.fresh_len * 3 / 2 + 64
+    }
+
+    pub(super) fn reset(&mut self, sorted: &[[u32; 2]]) {
+        self.starts.clear();
+        self.starts.push(0);
+        self.starts.extend(sorted.iter().step_by(PAGE).skip(1).map(|&pair| key(pair)));
+        self.fresh_len = sorted.len();
+        self.each_page(sorted, |page, pairs| pairs.clone_into(&mut page.pairs));
+    }
+
+    pub(super) fn add(&mut self, sorted: &[[u32; 2]]) {
+        self.each_page(sorted, |Page { pairs, scratch }, added| {
+            if !added.is_empty() {
+                scratch.clear();
+                merge(pairs, added, scratch);
+                std::mem::swap(pairs, scratch);
+            }
+        });
+    }
+
+    /// Leaves in `out` the pairs whose exact proxies meet, in order.
+    pub(super) fn find(
+        &mut self,
+        proxies: &[Proxy],
+        limit: usize,
+        out: &mut Vec<[u32; 2]>,
+    ) -> Result<()> {
+        self.each_page(&[], |Page { pairs, scratch }, _| {
+            scratch.resize(pairs.len(), [0; 2]);
+            let (pairs, room, mut kept) = (&pairs[..], &mut scratch[..], 0);
+            for (at, &[a, b]) in pairs.iter().enumerate() {
+                pairs.get(at + AHEAD).inspect(|later| hint(proxies, later[1] as usize));
+                room[kept] = [a, b];
+                kept += usize::from(meet(&proxies[a as usize], &proxies[b as usize]));
+            }
+            scratch.truncate(kept);
+        });
+        threads::concatenate(
+            self.pages[..self.starts.len()].iter().map(|page| &page.scratch[..]),
+            out,
+        );
+        if out.len() > limit { Err(Error::over_pair_limit(limit)) } else { Ok(()) }
+    }
+
+    /// Gives `work` each page with those of the `sorted` pairs that belong in it, on all threads.
+    fn each_page(&mut self, mut sorted: &[[u32; 2]], work: impl Fn(&mut Page, &[[u32; 2]]) + Sync) {
+        let pages = threads::at_least(&mut self.pages, self.starts.len());
+        let jobs = pages.iter_mut().enumerate().map(|(at, page)| {
+            let end = self.starts.get(at + 1).copied().unwrap_or(u64::MAX);
+            let count = sorted.partition_point(|&pair| key(pair) < end);
+            (page, sorted.split_off(..count).unwrap_or_default())
+        });
+        threads::alone_if(self.fresh_len < SHORT, || {
+            threads::for_each(jobs, |(page, pairs)| work(page, pairs));
+        });
+    }
+}
