@@ -16,6 +16,8 @@ use crate::util::threads;
 const INCREMENTAL_COST: usize = 4;
 /// Part of an incremental step runs on one thread, so its cost grows with their number, up to this.
 const MOST_THREADS: usize = 24;
+/// So many changed bodies cost an incremental step little, however small the world is.
+const HANDFUL: usize = 16;
 /// The CPU's trees answer for this many changed bodies in about one round trip to a device.
 const FEW: usize = 4096;
 
@@ -51,12 +53,16 @@ impl<V: Vector> World<V> {
         unbounded.clear();
 
         stats.timed(Stage::Bounds, |_| proxies.refresh(bodies, &self.sweep_starts, self.margin));
-        self.changes.record(self.begun + 1, &proxies.changed, self.bodies.len() / INCREMENTAL_COST);
+        let most = (self.bodies.len() / INCREMENTAL_COST).max(HANDFUL.min(self.bodies.len() / 2));
+        self.changes.record(self.begun + 1, &proxies.changed, most);
         proxies.changed.clear();
         let is_known = self.changes.since(self.step.number, changed) && !self.full.is_torn();
-        let cost = changed.len() * (INCREMENTAL_COST + threads::count().min(MOST_THREADS));
-        *is_incremental = is_known && cost <= proxies.tracked.trees.moving.len();
-        if *is_incremental && cost == 0 {
+        let (count, moving) = (changed.len(), proxies.tracked.trees.moving.len());
+        let cost = count * (INCREMENTAL_COST + threads::count().min(MOST_THREADS));
+        // A few moving bodies may be in many pairs, or in costly ones.
+        let is_cheaper = cost <= moving.max(self.step.candidate_count() / INCREMENTAL_COST);
+        *is_incremental = is_known && (is_cheaper || count <= HANDFUL.min(moving / 2));
+        if *is_incremental && count == 0 {
             return Ok(());
         }
 
@@ -75,7 +81,7 @@ impl<V: Vector> World<V> {
             pairs.clear();
             unbounded.clear();
         }
-        if is_known && changed.len() <= FEW {
+        if is_known && count <= FEW {
             stats.timed(Stage::Broad, |stats| {
                 proxies.tracked.find_all(&proxies.list, limit, pairs, stats)
             })?;

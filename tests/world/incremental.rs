@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use jostle::{Backend, Body, Detail, ErrorKind, Pair, Ray, Result, Shape, Support, World};
 
@@ -155,6 +155,48 @@ fn a_body_that_is_not_moved_is_not_tested_and_keeps_its_contacts<V: Space>() -> 
     Ok(())
 }
 
+fn an_unmoved_body_is_not_tested_in_a_small_world_either<V: Space>() -> Result<()> {
+    let (mut world, calls) = (World::<V>::new(Backend::cpu())?, Arc::new(AtomicUsize::new(0)));
+    world.insert(Body::new(&Shape::custom(Counted(Arc::clone(&calls)))?))?;
+    world.insert(ball(1.0).with_static(true))?;
+    let walker = world.insert(ball(5.0))?;
+    world.step()?;
+    let asked = calls.load(Relaxed);
+    world.set_position(walker, V::xy(2.0, 0.0))?;
+    assert_eq!(world.step()?.overlaps().len(), 2);
+    assert_eq!(calls.load(Relaxed), asked);
+    Ok(())
+}
+
+/// A ball that panics on demand.
+struct Faulty(Arc<AtomicBool>);
+
+impl<V: Space> Support<V> for Faulty {
+    fn support(&self, direction: V) -> V {
+        assert!(!self.0.swap(false, Relaxed), "a fault of the user's");
+        V::from_vec3(direction.to_vec3().normalize_or_zero() * 0.5)
+    }
+}
+
+fn a_step_after_a_panic_among_the_bounds_loses_no_pair<V: Space>() -> Result<()> {
+    let (mut world, fails) = (World::<V>::new(Backend::cpu())?, Arc::new(AtomicBool::new(false)));
+    let mut row = (0..20).map(|_| world.insert(ball(0.0))).collect::<Result<Vec<_>>>()?;
+    row.push(world.insert(Body::new(&Shape::custom(Faulty(Arc::clone(&fails)))?))?);
+    for frame in 0..8 {
+        world.set_poses(
+            row.iter().map(|&id| (id, V::xy(3.0 * id.index() as f32, frame as f32 / 99.0))),
+        )?;
+        if frame == 7 {
+            world.set_position(row[0], V::xy(30.0, 0.0))?;
+            fails.store(true, Relaxed);
+            let step = std::panic::AssertUnwindSafe(|| world.step().is_ok());
+            assert!(std::panic::catch_unwind(step).is_err());
+        }
+        assert_eq!(world.step()?.overlaps().len(), usize::from(frame == 7));
+    }
+    Ok(())
+}
+
 fn a_step_after_a_panic_of_the_filter_is_whole<V: Space>() -> Result<()> {
     let mut world = World::<V>::new(Backend::cpu())?;
     let row = (0..3000).map(|x| world.insert(ball(x as f32))).collect::<Result<Vec<_>>>()?;
@@ -189,6 +231,8 @@ fn many_poses_are_set_in_any_order_and_the_last_wins<V: Space>() -> Result<()> {
 in_2d_and_3d!(
     a_long_churn_gives_the_results_of_full_steps,
     a_body_that_is_not_moved_is_not_tested_and_keeps_its_contacts,
+    an_unmoved_body_is_not_tested_in_a_small_world_either,
+    a_step_after_a_panic_among_the_bounds_loses_no_pair,
     a_step_after_a_panic_of_the_filter_is_whole,
     many_poses_are_set_in_any_order_and_the_last_wins,
 );
