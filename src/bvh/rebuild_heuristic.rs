@@ -8,14 +8,14 @@ use super::Bvh;
 use super::node::WIDTH;
 
 /// The mean change of volume at which the next search sorts anew, and at which this one does.
-const WORN: f32 = 1.3;
-const RUINED: f32 = 2.0;
-/// Searches that sort without trying the old order, once that was ruined.
+const SORT_NEXT: f32 = 1.3;
+const SORT_NOW: f32 = 2.0;
+/// Searches that sort without trying the old order, once that has failed.
 const PAUSE: u32 = 8;
 
 #[derive(Default)]
 pub(crate) struct RebuildHeuristic {
-    /// The girth of every inner node after the last sort, level by level.
+    /// The perimeter of every inner node after the last sort, level by level.
     fresh: Vec<[f32; WIDTH]>,
     /// How many more sorts are due.
     sorts_due: u32,
@@ -46,7 +46,7 @@ impl RebuildHeuristic {
             }
             worst = worst.max(1.0 + excess.iter().sum::<f32>() / below.len() as f32);
         }
-        self.sorts_due = if worst > RUINED { PAUSE } else { u32::from(worst > WORN) };
-        worst <= RUINED
+        self.sorts_due = if worst > SORT_NOW { PAUSE } else { u32::from(worst > SORT_NEXT) };
+        worst <= SORT_NOW
     }
 }

@@ -92,6 +92,7 @@ impl<V: Vector> Agent<V> {
     ///
     /// The heading may have any length, so a velocity will do; with a zero one the agent sees all
     /// round. A target at the agent's very position is always in view.
+    #[doc(alias = "field_of_view", alias = "cone")]
     #[inline]
     #[must_use]
     pub fn facing(mut self, heading: V, field_of_view: f32) -> Self {

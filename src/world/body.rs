@@ -8,6 +8,7 @@ use crate::shape::Shape;
 /// Names a body in its world. Once the body is removed, the handle is refused for good.
 ///
 /// Worlds with the same history give the same handles, so one world can't tell another's from its own.
+#[doc(alias = "ColliderHandle", alias = "b2ShapeId")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BodyId {
     pub(super) index: u32,
@@ -103,6 +104,7 @@ impl Default for Settings {
 }
 
 /// A shape, its pose and how it takes part in a [`World`](crate::World).
+#[doc(alias = "Collider", alias = "CollisionObject")]
 #[derive(Clone, Debug)]
 #[cfg_attr(
     feature = "serde",
@@ -133,12 +135,14 @@ impl<V: Vector> Body<V> {
     }
 
     /// Its pose, or just its position.
+    #[doc(alias = "position", alias = "transform")]
     #[must_use]
     pub fn at(self, pose: impl Into<Pose<V>>) -> Self {
         Self { pose: pose.into(), ..self }
     }
 
     /// The layers that it is on, one to a bit.
+    #[doc(alias = "memberships", alias = "collision_groups", alias = "categoryBits")]
     #[must_use]
     pub fn with_layers(mut self, layers: u32) -> Self {
         self.settings.layers = layers;
@@ -146,6 +150,7 @@ impl<V: Vector> Body<V> {
     }
 
     /// The layers that it pairs with. Two bodies pair if each one's layers meet the other's mask.
+    #[doc(alias = "maskBits")]
     #[must_use]
     pub fn with_mask(mut self, mask: u32) -> Self {
         self.settings.mask = mask;
@@ -153,6 +158,7 @@ impl<V: Vector> Body<V> {
     }
 
     /// Bodies with the same owner never pair.
+    #[doc(alias = "groupIndex", alias = "parent")]
     #[must_use]
     pub fn with_owner(mut self, owner: impl Into<Option<u32>>) -> Self {
         self.settings.owner = owner.into();
@@ -160,6 +166,7 @@ impl<V: Vector> Body<V> {
     }
 
     /// Two static bodies never pair. They can be moved, but cost least while they are not.
+    #[doc(alias = "fixed")]
     #[must_use]
     pub fn with_static(mut self, is_static: bool) -> Self {
         self.settings.is_static = is_static;
@@ -167,6 +174,7 @@ impl<V: Vector> Body<V> {
     }
 
     /// A sensor's pairs have overlaps, events and impacts, but no contacts or manifolds.
+    #[doc(alias = "trigger")]
     #[must_use]
     pub fn with_sensor(mut self, is_sensor: bool) -> Self {
         self.settings.is_sensor = is_sensor;
@@ -175,6 +183,7 @@ impl<V: Vector> Body<V> {
 
     /// A fast body is swept from its pose at the last step, and gives
     /// [`impacts`](crate::Step::impacts).
+    #[doc(alias = "bullet", alias = "ccd", alias = "continuous")]
     #[must_use]
     pub fn with_fast(mut self, is_fast: bool) -> Self {
         self.settings.is_fast = is_fast;
@@ -189,6 +198,7 @@ impl<V: Vector> Body<V> {
     }
 
     /// A number for the caller, such as an entity's bits.
+    #[doc(alias = "user_data")]
     #[must_use]
     pub fn with_user_value(mut self, user_value: u64) -> Self {
         self.settings.user_value = user_value;

@@ -53,6 +53,7 @@ use crate::util::pair_lists::PairSorter;
 /// # Errors
 /// A call that is given a stale handle or a bad pose returns an error that names the body and the
 /// field, and leaves the world as it was.
+#[doc(alias = "CollisionWorld", alias = "CollisionPipeline")]
 pub struct World<V: Vector> {
     identity: u64,
     bodies: BodySet<V>,
@@ -131,6 +132,7 @@ impl<V: Vector> World<V> {
     ///
     /// # Errors
     /// Unless it is from 0 to 1e17.
+    #[doc(alias = "prediction_distance", alias = "speculative_distance")]
     pub fn set_margin(&mut self, margin: f32) -> Result<()> {
         check_length("margin", margin)?;
         if std::mem::replace(&mut self.margin, margin) != margin {
@@ -156,6 +158,7 @@ impl<V: Vector> World<V> {
     ///
     /// `keep` gets the pair and the user values of its two bodies, on any thread. It may have state:
     /// every step asks it about every candidate, moved or not.
+    #[doc(alias = "filter_contact_pair", alias = "custom_filter")]
     pub fn set_filter(&mut self, keep: impl Fn(Pair, [u64; 2]) -> bool + Send + Sync + 'static) {
         self.filter = Some(Arc::new(keep));
     }
@@ -206,6 +209,7 @@ impl<V: Vector> World<V> {
     }
 
     /// A body's user value.
+    #[doc(alias = "user_data")]
     pub fn user_value(&self, body: BodyId) -> Result<u64> {
         self.bodies.get(body).map(|_| self.bodies.view().filter_data[body.index()].user_value)
     }

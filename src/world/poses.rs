@@ -24,6 +24,7 @@ impl<V: Vector> World<V> {
     }
 
     /// Moves a body to a pose. A bare position is a pose with no rotation.
+    #[doc(alias = "set_transform")]
     pub fn set_pose(&mut self, body: BodyId, pose: impl Into<Pose<V>>) -> Result<()> {
         let pose = pose.into();
         if self.check_move(body, &pose)? {

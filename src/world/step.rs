@@ -53,6 +53,7 @@ impl<V: Vector> Step<V> {
     /// The pairs whose signed distance is at most the world's margin, sensors included.
     ///
     /// After a step in which few bodies changed, the first call may have to list them all.
+    #[doc(alias = "intersection_pairs")]
     pub fn overlaps(&self) -> &[Pair] {
         self.overlaps.get_or_init(|| {
             let mut overlaps = Vec::with_capacity(self.table.len());
@@ -71,11 +72,13 @@ impl<V: Vector> Step<V> {
     }
 
     /// The overlaps that the step finished before this one did not have.
+    #[doc(alias = "started", alias = "begin_events")]
     pub fn began(&self) -> &[Pair] {
         &self.began
     }
 
     /// The overlaps of the step finished before this one that are gone, also by a removal.
+    #[doc(alias = "stopped", alias = "end_events")]
     pub fn ended(&self) -> &[Pair] {
         &self.ended
     }
@@ -87,11 +90,13 @@ impl<V: Vector> Step<V> {
     }
 
     /// One pair's entry in [`Self::contacts`].
+    #[doc(alias = "contact_pair")]
     pub fn contact_between(&self, pair: Pair) -> Option<&Contact<V>> {
         self.entry(pair)?.contact()
     }
 
     /// One body's entries in [`Self::contacts`], found through [`Self::overlaps_of`].
+    #[doc(alias = "contact_pairs_with")]
     pub fn contacts_of(&self, body: BodyId) -> impl Iterator<Item = (Pair, &Contact<V>)> {
         self.entries_of(body).filter_map(|entry| Some((entry.pair(), entry.contact()?)))
     }
@@ -114,6 +119,7 @@ impl<V: Vector> Step<V> {
 
     /// The first touch of each pair in which a fast body moved, sensors included. A partner that is
     /// not fast counts as standing at its new pose.
+    #[doc(alias = "time_of_impact", alias = "toi")]
     pub fn impacts(&self) -> impl Iterator<Item = (Pair, &Impact<V>)> + Clone {
         self.impacts.iter().map(|(pair, impact)| (*pair, impact))
     }
