@@ -7,6 +7,9 @@
 use std::hint::select_unpredictable;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
+/// In the widest register.
+pub(crate) const MOST_LANES: usize = 8;
+
 /// One `f64`, or several that are worked on together.
 pub(crate) trait Lanes:
     Copy
@@ -23,16 +26,26 @@ pub(crate) trait Lanes:
         + BitAnd<Output = Self::Mask>
         + BitOr<Output = Self::Mask>
         + Not<Output = Self::Mask>;
+    const LEN: usize;
 
     /// `self` only vouches for the processor's instructions.
     fn splat(self, value: f64) -> Self;
+    /// The same with a value for each lane.
+    fn gather(self, value: impl Fn(usize) -> f64) -> Self;
+    fn lane(&self, lane: usize) -> f64;
     fn abs(self) -> Self;
     fn sqrt(self) -> Self;
     fn copysign(self, sign: Self) -> Self;
     fn below(self, other: Self) -> Self::Mask;
     fn at_most(self, other: Self) -> Self::Mask;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
-    fn any(mask: Self::Mask) -> bool;
+    /// The first lane's is the lowest.
+    fn bits(mask: Self::Mask) -> u32;
+
+    #[inline(always)]
+    fn any(mask: Self::Mask) -> bool {
+        Self::bits(mask) != 0
+    }
 
     #[inline(always)]
     fn above(self, other: Self) -> Self::Mask {
@@ -51,6 +64,12 @@ pub(crate) trait Lanes:
         Self::select(self.above(other), self, other)
     }
 
+    /// Within ±`limit`, and `-limit` for a NaN.
+    #[inline(always)]
+    fn limited(self, limit: Self) -> Self {
+        self.max(-limit).min(limit)
+    }
+
     /// 1 or -1.
     #[inline(always)]
     fn sign(self) -> Self {
@@ -65,6 +84,17 @@ pub(crate) trait Lanes:
 
 impl Lanes for f64 {
     type Mask = bool;
+    const LEN: usize = 1;
+
+    #[inline(always)]
+    fn gather(self, value: impl Fn(usize) -> f64) -> Self {
+        value(0)
+    }
+
+    #[inline(always)]
+    fn lane(&self, _: usize) -> f64 {
+        *self
+    }
 
     #[inline(always)]
     fn splat(self, value: f64) -> Self {
@@ -102,7 +132,7 @@ impl Lanes for f64 {
     }
 
     #[inline(always)]
-    fn any(mask: bool) -> bool {
-        mask
+    fn bits(mask: bool) -> u32 {
+        mask.into()
     }
 }

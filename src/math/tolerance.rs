@@ -29,6 +29,9 @@ pub(crate) const CONVERGED_FLOOR: f64 = 1e-7;
 /// axis is as good to within single precision.
 pub(crate) const PARALLEL: f64 = 1e-7;
 
+/// A sine. Rounding can confuse two sides of a polygon that are closer to parallel.
+pub(crate) const CLEAR_CORNER: f64 = 1e-6;
+
 /// A ratio of squares. A triangle with one side this much shorter than another is a needle, whose
 /// normal would lose three digits or more if taken from the long sides.
 pub(crate) const NEEDLE: f64 = 1e-6;

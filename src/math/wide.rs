@@ -36,6 +36,37 @@ macro_rules! vector {
             pub fn length_squared(self) -> L {
                 self.dot(self)
             }
+
+            #[inline(always)]
+            pub fn splat(value: L) -> Self {
+                Self { $($axis: value),* }
+            }
+
+            #[inline(always)]
+            pub fn max_element(self) -> L {
+                self.$first$(.max(self.$rest))*
+            }
+
+            #[inline(always)]
+            pub fn abs(self) -> Self {
+                Self { $($axis: self.$axis.abs()),* }
+            }
+
+            #[inline(always)]
+            pub fn max(self, other: Self) -> Self {
+                Self { $($axis: self.$axis.max(other.$axis)),* }
+            }
+
+            #[inline(always)]
+            pub fn copysign(self, other: Self) -> Self {
+                Self { $($axis: self.$axis.copysign(other.$axis)),* }
+            }
+
+            /// Element by element.
+            #[inline(always)]
+            pub fn times(self, other: Self) -> Self {
+                Self { $($axis: self.$axis * other.$axis),* }
+            }
         }
 
         impl<L: Lanes> Add for $name<L> {
@@ -98,9 +129,42 @@ impl<L: Lanes> Wide2<L> {
     pub fn cross(self, other: Self) -> L {
         self.x * other.y - self.y * other.x
     }
+
+    #[inline(always)]
+    pub fn perp(self) -> Self {
+        Self::new(-self.y, self.x)
+    }
+
+    /// The product as complex numbers.
+    #[inline(always)]
+    pub fn rotate(self, other: Self) -> Self {
+        Self::new(self.x * other.x - self.y * other.y, self.x * other.y + self.y * other.x)
+    }
+
+    /// The same with the conjugate of `self`.
+    #[inline(always)]
+    pub fn unrotate(self, other: Self) -> Self {
+        Self::new(self.dot(other), self.cross(other))
+    }
+
+    #[inline(always)]
+    pub fn extend(self, z: L) -> Wide3<L> {
+        Wide3::new(self.x, self.y, z)
+    }
 }
 
 impl<L: Lanes> Wide3<L> {
+    #[inline(always)]
+    pub fn xy(self) -> Wide2<L> {
+        Wide2::new(self.x, self.y)
+    }
+
+    /// The nearest point of the box with these half extents.
+    #[inline(always)]
+    pub fn limited(self, half: Self) -> Self {
+        Self::new(self.x.limited(half.x), self.y.limited(half.y), self.z.limited(half.z))
+    }
+
     #[inline(always)]
     pub fn cross(self, other: Self) -> Self {
         Self {

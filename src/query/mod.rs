@@ -11,6 +11,7 @@ mod manifold;
 mod posed;
 mod results;
 mod sub_shapes;
+pub(crate) mod wide;
 
 pub use cast::{Hit, Hit2, Hit3, Impact, Impact2, Impact3, Ray, Ray2, Ray3};
 pub use posed::{Posed, Posed2, Posed3};

@@ -6,7 +6,7 @@ use super::convex::pair::ConvexPair;
 use super::convex::sat_rectangles::Rectangles;
 use super::results::{Contact, Manifold, Separation};
 use super::sub_shapes::SubShape;
-use super::{manifold, sub_shapes};
+use super::{manifold, sub_shapes, wide};
 use crate::error::Result;
 use crate::math::tolerance::PADDING;
 use crate::math::{
@@ -143,6 +143,10 @@ impl<'a, V: Vector> Posed<'a, V> {
         if self.out_of_reach(other, margin) {
             return None;
         }
+        let mut found = [Contact::blank()];
+        if let Some(touches) = wide::single([self, other], margin, &mut found, None) {
+            return touches.then_some(found[0]);
+        }
         let (nearest, parts) = self.query(
             other,
             |pair| Some((pair.contact(margin)?, [0, 0])),
@@ -152,8 +156,12 @@ impl<'a, V: Vector> Posed<'a, V> {
     }
 
     /// Appends a manifold for each pair of convex parts whose signed distance is at most `margin`.
+    #[inline]
     pub fn manifolds(&self, other: &Posed<'_, V>, margin: f32, manifolds: &mut Vec<Manifold<V>>) {
-        self.contact_and_manifolds(other, margin, manifolds);
+        let margin = widen_margin(margin);
+        if wide::single([self, other], margin, &mut [], Some(manifolds)).is_none() {
+            self.general_manifolds(other, margin, manifolds);
+        }
     }
 
     /// [`contact`](Self::contact) and [`manifolds`](Self::manifolds) at once.
@@ -163,7 +171,21 @@ impl<'a, V: Vector> Posed<'a, V> {
         margin: f32,
         manifolds: &mut Vec<Manifold<V>>,
     ) -> Option<Contact<V>> {
-        let margin = widen_margin(margin);
+        let (margin, mut found) = (widen_margin(margin), [Contact::blank()]);
+        match wide::single([self, other], margin, &mut found, Some(manifolds)) {
+            Some(touches) => touches.then_some(found[0]),
+            None => self.general_manifolds(other, margin, manifolds),
+        }
+    }
+
+    /// The same for a pair that no kernel answers for.
+    #[inline(never)]
+    fn general_manifolds(
+        &self,
+        other: &Posed<'_, V>,
+        margin: f64,
+        manifolds: &mut Vec<Manifold<V>>,
+    ) -> Option<Contact<V>> {
         if self.out_of_reach(other, margin) {
             return None;
         }

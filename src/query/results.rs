@@ -77,6 +77,17 @@ impl<V: Vector> Contact<V> {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn of_whole_shapes(distance: f32, normal: V, [point_a, point_b]: [V; 2]) -> Self {
+        Self { distance, normal, point_a, point_b, parts: Default::default() }
+    }
+
+    /// To be overwritten.
+    #[inline(always)]
+    pub(crate) fn blank() -> Self {
+        Self::of_whole_shapes(0.0, V::default(), Default::default())
+    }
+
     /// The signed distance: negative by the depth of the overlap.
     #[inline]
     pub fn distance(&self) -> f32 {
@@ -115,7 +126,7 @@ impl<V: Vector> Contact<V> {
 }
 
 /// The corners of the patch where two convex parts meet: up to 2 in 2D and 4 in 3D.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct Manifold<V: Vector> {
     normal: V,
     parts: [u32; 2],
@@ -150,6 +161,21 @@ impl<V: Vector> Manifold<V> {
         Self { normal: round(normal), parts, len, points }
     }
 
+    /// With no points yet.
+    #[inline(always)]
+    pub(crate) fn of_whole_shapes(normal: V) -> Self {
+        let points = V::manifold_points(ManifoldPoint::new(Default::default(), 0.0, 0));
+        Self { normal, parts: Default::default(), len: 0, points }
+    }
+
+    /// With no branch. There must be room for the point either way.
+    #[inline(always)]
+    pub(crate) fn push_if(&mut self, is_present: bool, point: ManifoldPoint<V>) {
+        let points = self.points.as_mut();
+        points[usize::from(self.len) % points.len()] = point;
+        self.len += u8::from(is_present);
+    }
+
     /// The unit vector from a to b, shared by the points.
     #[inline]
     pub fn normal(&self) -> V {
@@ -181,6 +207,12 @@ impl<V: Vector> Manifold<V> {
     }
 }
 
+impl<V: Vector> PartialEq for Manifold<V> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.normal, self.parts, self.points()) == (other.normal, other.parts, other.points())
+    }
+}
+
 impl<V: Vector> fmt::Debug for Manifold<V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Manifold")
@@ -206,6 +238,11 @@ pub type ManifoldPoint2 = ManifoldPoint<Vec2>;
 pub type ManifoldPoint3 = ManifoldPoint<Vec3>;
 
 impl<V: Vector> ManifoldPoint<V> {
+    #[inline(always)]
+    pub(crate) fn new([point_a, point_b]: [V; 2], distance: f32, id: u32) -> Self {
+        Self { point_a, point_b, distance, id }
+    }
+
     /// The point on the surface of a.
     #[inline]
     pub fn point_a(&self) -> V {

@@ -7,6 +7,7 @@ use libm::hypot;
 
 use super::custom::Custom;
 use super::polytope::{Polytope, Side};
+use crate::math::tolerance::CLEAR_CORNER;
 use crate::math::{BoundingRadii, DAabb, Isometry};
 
 /// A convex set about its own origin. Those with an axis have it along Y.
@@ -173,6 +174,36 @@ fn rim(radius: f64, y: f64, direction: DVec3) -> DVec3 {
     DVec3::new(direction.x * stretch, y, direction.z * stretch)
 }
 
+/// The shapes that have kernels of their own, in order of corners.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Primitive {
+    Sphere,
+    Capsule,
+    Box,
+    /// In 2D, of three to [`Self::MOST_SIDES`] sides, whose normals tell them apart.
+    Polygon,
+    Other,
+}
+
+impl Primitive {
+    pub const MOST_SIDES: usize = 8;
+
+    #[inline]
+    fn of(core: &Core) -> Self {
+        match core {
+            Core::Point => Self::Sphere,
+            Core::Segment { .. } => Self::Capsule,
+            Core::Cuboid { .. } => Self::Box,
+            Core::Polygon(sides) if (3..=Self::MOST_SIDES).contains(&sides.len()) => {
+                let mut corners = sides.iter().zip(sides.iter().cycle().skip(1));
+                let are_clear = corners.all(|(p, q)| p.normal.perp_dot(q.normal) > CLEAR_CORNER);
+                if are_clear { Self::Polygon } else { Self::Other }
+            }
+            _ => Self::Other,
+        }
+    }
+}
+
 /// Every point within `radius` of `core`.
 #[derive(Clone)]
 pub(crate) struct Convex {
@@ -185,6 +216,7 @@ pub(crate) struct Convex {
     pub upright: bool,
     /// The core has no finite set of vertices, so iterations only approach the answer.
     pub curved: bool,
+    pub primitive: Primitive,
 }
 
 impl Convex {
@@ -197,6 +229,7 @@ impl Convex {
             Core::Cylinder { .. } | Core::Cone { .. } | Core::Custom(_) | Core::Stretched { .. }
         );
         Self {
+            primitive: Primitive::of(&core),
             core,
             radius,
             extent: BoundingRadii { center, size, reach, inner },

@@ -16,7 +16,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub(crate) use composite::{Composite, Surface};
-pub(crate) use convex::{Convex, Core, Placed};
+pub(crate) use convex::{Convex, Core, Placed, Primitive};
 pub use custom::Support;
 pub use decompose::decompose_polygon;
 pub(crate) use geometry::Geometry;

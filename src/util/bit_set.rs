@@ -18,7 +18,7 @@ pub(crate) struct BitBlock {
 }
 
 #[inline]
-fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let place = (bits != 0).then(|| bits.trailing_zeros() as usize % WORD);
         bits &= bits.wrapping_sub(1);

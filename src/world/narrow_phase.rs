@@ -7,7 +7,8 @@ use super::page::{Page, State};
 use super::sweep_starts::Sweeps;
 use super::{Detail, Pair};
 use crate::math::Vector;
-use crate::query::Impact;
+use crate::query::wide::Batches;
+use crate::query::{Impact, Posed};
 
 const PAIRS_FETCHED: usize = 64;
 
@@ -44,6 +45,7 @@ impl<V: Vector> StepInput<V> {
         impacts: &mut Vec<(Pair, Impact<V>)>,
     ) {
         let bodies = self.bodies.view();
+        let mut batches = Batches::new(self.margin, self.detail != Detail::Overlaps);
         for pairs in pairs.chunks(PAIRS_FETCHED) {
             bodies.fetch(pairs.as_flattened());
             for &[a, b] in pairs {
@@ -58,21 +60,52 @@ impl<V: Vector> StepInput<V> {
                 if ours.is_fast || theirs.is_fast {
                     impacts.extend(self.impact(bodies, [a, b]).map(|impact| (pair, impact)));
                 }
-                let is_sensed = ours.is_sensor || theirs.is_sensor;
-                let detail = if is_sensed { Detail::Overlaps } else { self.detail };
-                let start = page.manifolds.len();
-                let contact = match detail {
-                    Detail::Overlaps => None,
-                    Detail::Contacts => first.contact(&second, self.margin),
-                    Detail::Manifolds => {
-                        first.contact_and_manifolds(&second, self.margin, &mut page.manifolds)
-                    }
-                };
-                let touches = contact.is_some()
-                    || (detail == Detail::Overlaps && first.within(&second, self.margin));
-                let state = if touches { State::Touching } else { State::Apart };
-                page.push(pair, state, contact, start..page.manifolds.len());
+                let place = page.len();
+                page.push(pair, State::Apart, None, 0..0);
+                if (ours.is_sensor || theirs.is_sensor) && self.detail != Detail::Overlaps {
+                    self.collide_one([&first, &second], Detail::Overlaps, page, place);
+                    continue;
+                }
+                match batches.add([&first, &second], place as u32) {
+                    Some((kind, true)) => self.run_batch(&mut batches, kind, page),
+                    Some(_) => {}
+                    None => self.collide_one([&first, &second], self.detail, page, place),
+                }
             }
+        }
+        Batches::<V>::all().for_each(|kind| self.run_batch(&mut batches, kind, page));
+    }
+
+    fn run_batch(&self, batches: &mut Batches<V>, kind: usize, page: &mut Page<V>) {
+        let manifolds = (self.detail == Detail::Manifolds).then_some(&mut page.manifolds);
+        let Some(outcome) = batches.run(kind, manifolds) else { return };
+        for (place, contact, manifolds) in outcome.touching() {
+            page.touch(place as usize, contact, manifolds);
+        }
+        for place in outcome.undecided() {
+            let [a, b] = page.entry(place as usize).indices.map(|it| self.bodies.view().posed(it));
+            if let Some((a, b)) = a.zip(b) {
+                self.collide_one([&a, &b], self.detail, page, place as usize);
+            }
+        }
+    }
+
+    /// Tests the pair at `place`.
+    fn collide_one(
+        &self,
+        [a, b]: [&Posed<V>; 2],
+        detail: Detail,
+        page: &mut Page<V>,
+        place: usize,
+    ) {
+        let start = page.manifolds.len();
+        let contact = match detail {
+            Detail::Overlaps => None,
+            Detail::Contacts => a.contact(b, self.margin),
+            Detail::Manifolds => a.contact_and_manifolds(b, self.margin, &mut page.manifolds),
+        };
+        if contact.is_some() || (detail == Detail::Overlaps && a.within(b, self.margin)) {
+            page.touch(place, contact, start..page.manifolds.len());
         }
     }
 

@@ -69,6 +69,26 @@ impl<V: Vector> Page<V> {
         self.contacts.extend(contact);
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.pairs.len()
+    }
+
+    /// Gives results to a pair that was pushed as apart.
+    #[inline(always)]
+    pub(super) fn touch(
+        &mut self,
+        place: usize,
+        contact: Option<Contact<V>>,
+        manifolds: std::ops::Range<usize>,
+    ) {
+        let record = &mut self.records[place];
+        record.contact = if contact.is_some() { self.contacts.len() as u32 } else { NO_CONTACT };
+        (record.first_manifold, record.manifold_count) =
+            (manifolds.start as u32, manifolds.len() as u32);
+        record.state = State::Touching;
+        self.contacts.extend(contact);
+    }
+
     /// The place of a pair, or the place that it would have.
     #[inline]
     pub(super) fn find(&self, pair: [u32; 2]) -> Result<usize, usize> {

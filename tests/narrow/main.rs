@@ -4,6 +4,7 @@ mod concave;
 mod construction;
 mod convex;
 mod degenerate;
+mod kernels;
 mod manifolds;
 mod resting;
 mod samples;

@@ -5,7 +5,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::simplex::{area, weights};
-use crate::math::Isometry;
+use crate::math::{Isometry, Lanes, Wide3};
 use crate::shape::{Core, Placed};
 
 /// The closest points of two cores, if there is a formula for them.
@@ -64,13 +64,6 @@ pub(crate) fn side_to_side(a: Placed, b: Placed) -> Option<(DVec3, DVec3)> {
     })
 }
 
-/// `value` within ±`limit`, and `-limit` for a NaN.
-#[inline(always)]
-fn limited(value: f64, limit: f64) -> f64 {
-    let raised = if value > -limit { value } else { -limit };
-    if raised < limit { raised } else { limit }
-}
-
 /// How far the closest points lie from the middles of two segments, along their unit directions.
 #[inline(always)]
 pub(crate) fn on_segments(
@@ -80,12 +73,24 @@ pub(crate) fn on_segments(
     v: DVec3,
     half_v: f64,
 ) -> (f64, f64) {
+    on_wide_segments(offset.into(), u.into(), half_u, v.into(), half_v)
+}
+
+/// The same in lanes.
+#[inline(always)]
+pub(crate) fn on_wide_segments<L: Lanes>(
+    offset: Wide3<L>,
+    u: Wide3<L>,
+    half_u: L,
+    v: Wide3<L>,
+    half_v: L,
+) -> (L, L) {
     let (normal, cosine) = (u.cross(v), u.dot(v));
     let (along_u, along_v) = (offset.dot(u), offset.dot(v));
     // For parallel segments any start will do, and this one is the first one's middle.
-    let s = limited(offset.cross(v).dot(normal) / (normal.length_squared() + 1e-30), half_u);
-    let t = limited(s * cosine - along_v, half_v);
-    (limited(t * cosine + along_u, half_u), t)
+    let s = (offset.cross(v).dot(normal) / (normal.length_squared() + 1e-30)).limited(half_u);
+    let t = (s * cosine - along_v).limited(half_v);
+    ((t * cosine + along_u).limited(half_u), t)
 }
 
 /// The point of a core that is nearest `point`, if there is a formula for it.
@@ -94,10 +99,10 @@ pub(crate) fn nearest_to_point(shape: Placed, point: DVec3) -> Option<DVec3> {
     let local = shape.frame.local_point(point);
     let nearest = match shape.convex.core {
         Core::Point => DVec3::ZERO,
-        Core::Segment { half_height } => DVec3::new(0.0, limited(local.y, half_height), 0.0),
+        Core::Segment { half_height } => DVec3::new(0.0, local.y.limited(half_height), 0.0),
         Core::Cuboid { half } => local.max(-half).min(half),
         Core::Cylinder { radius, half_height } => {
-            revolved(local, |p| DVec2::new(limited(p.x, radius), limited(p.y, half_height)))
+            revolved(local, |p| DVec2::new(p.x.limited(radius), p.y.limited(half_height)))
         }
         Core::Cone { radius, half_height } => revolved(local, |p| on_cone(p, radius, half_height)),
         Core::Triangle(ref corners) => on_triangle(corners, local),

@@ -6,7 +6,7 @@
 //! whichever edges made it; reduction leans to one side; and points come in a fixed order.
 
 mod clip;
-mod edges;
+pub(super) mod edges;
 mod feature;
 mod patch;
 pub(super) mod reduce;
@@ -24,25 +24,31 @@ use crate::util::scratch::Slot;
 /// The id of the deepest point, when it is no corner of the patch.
 const DEEPEST: u32 = u32::MAX;
 
-/// The id of a vertex of the first shape or the `second`. Ids are four apart, which leaves room to
-/// tell apart the points that are near one vertex.
-const fn corner_id(vertex: u32, second: bool) -> u32 {
-    (vertex << 2) % (1 << 30) + ((second as u32) << 30)
+/// Ids are this far apart, which leaves room to tell apart the points that are near one vertex.
+pub(super) const CORNER_STRIDE: u32 = 4;
+
+/// Marks the id of a point where two edges cross.
+pub(super) const CROSSING: u32 = 1 << 31;
+
+/// The id of a vertex of the first shape or the `second`.
+pub(super) const fn corner_id(vertex: u32, second: bool) -> u32 {
+    vertex.wrapping_mul(CORNER_STRIDE) % (1 << 30) + ((second as u32) << 30)
 }
 
 /// The id of the point where an edge of a crosses one of b, given the ids of their ends in any order.
 #[inline(always)]
 fn crossing_id(of_a: [u32; 2], of_b: [u32; 2]) -> u32 {
     let key = |ends: [u32; 2]| {
-        let [p, q] = ends.map(|id| id << 2 >> 4);
+        let [p, q] = ends.map(|id| id % (1 << 30) / CORNER_STRIDE);
         p.min(q).wrapping_mul(EDGE_STRIDE).wrapping_add(p.max(q))
     };
-    1 << 31 | key(of_a).wrapping_mul(CROSSING_STRIDE).wrapping_add(key(of_b)) << 2
+    let both = key(of_a).wrapping_mul(CROSSING_STRIDE).wrapping_add(key(of_b));
+    CROSSING | both.wrapping_mul(CORNER_STRIDE)
 }
 
 /// Primes that keep the crossings of small shapes distinct, and scatter those of large ones.
-const EDGE_STRIDE: u32 = 127;
-const CROSSING_STRIDE: u32 = 16_411;
+pub(super) const EDGE_STRIDE: u32 = 127;
+pub(super) const CROSSING_STRIDE: u32 = 16_411;
 
 /// A point of a manifold.
 #[derive(Clone, Copy)]

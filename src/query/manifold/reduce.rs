@@ -36,6 +36,15 @@ impl<L: Lanes> WidePoint<L> {
     }
 
     #[inline(always)]
+    pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self {
+            on_a: Wide3::select(mask, yes.on_a, no.on_a),
+            distance: L::select(mask, yes.distance, no.distance),
+            id: L::select(mask, yes.id, no.id),
+        }
+    }
+
+    #[inline(always)]
     pub fn only_if(self, mask: L::Mask) -> Self {
         Self { distance: L::select(mask, self.distance, self.distance.splat(ABSENT)), ..self }
     }
@@ -56,9 +65,9 @@ pub(crate) struct Limits<L> {
 impl<L: Lanes> Limits<L> {
     /// For a pair of this `size`, whose coordinates are good to `rounding`.
     #[inline(always)]
-    pub fn new(margin: f64, size: L, rounding: L, curved: bool) -> Self {
+    pub fn new(margin: L, size: L, rounding: L, curved: bool) -> Self {
         Self {
-            margin: size.splat(margin),
+            margin,
             slack: size * if curved { MANIFOLD_SLACK_CURVED } else { MANIFOLD_SLACK } + rounding,
             spacing: size * MANIFOLD_SPACING + rounding,
             corner_reach: size * CORNER_REACH + rounding,
@@ -320,11 +329,8 @@ pub(crate) fn with_deepest<L: Lanes, const N: usize>(
     let deepest = WidePoint::deepest(contact);
     for (cost, point) in costs.into_iter().zip(&mut points) {
         let here = lacking & cost.at_most(cheapest);
-        *point = WidePoint {
-            on_a: Wide3::select(here, deepest.on_a, point.on_a),
-            distance: L::select(here, deepest.distance, point.distance),
-            id: L::select(here & !point.is_present(), deepest.id, point.id),
-        };
+        let id = L::select(point.is_present(), point.id, deepest.id);
+        *point = WidePoint::select(here, WidePoint { id, ..deepest }, *point);
         lacking = lacking & !here;
     }
     points

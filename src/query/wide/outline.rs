@@ -1,0 +1,205 @@
+//! Rectangles and small convex polygons in lanes, in their own frames.
+
+use super::pair::Shapes;
+use crate::math::{Lanes, MOST_LANES, Vector, Wide2};
+use crate::shape::{Core, Primitive, Side};
+
+/// Where another shape stands in an outline's frame.
+#[derive(Clone, Copy)]
+pub(super) struct Relative<L> {
+    /// A unit complex number.
+    pub turn: Wide2<L>,
+    pub offset: Wide2<L>,
+}
+
+/// A side, anticlockwise, with the numbers of its vertices.
+pub(super) struct Segment<L> {
+    pub ends: [Wide2<L>; 2],
+    pub vertices: [L; 2],
+}
+
+pub(super) trait Outline<L: Lanes> {
+    /// The least and the greatest height along each direction.
+    fn spans<const N: usize>(&self, directions: [Wide2<L>; N]) -> [[L; 2]; N];
+
+    /// The widest gap between a side and `other`, and that side's normal.
+    fn widest_gap(&self, other: &impl Outline<L>, at: Relative<L>) -> (L, Wide2<L>);
+
+    /// The side that faces most nearly along `direction`.
+    fn facing(&self, direction: Wide2<L>) -> Segment<L>;
+}
+
+/// Its half extents.
+pub(super) struct Rectangle<L>(pub Wide2<L>);
+
+impl<L: Lanes> Outline<L> for Rectangle<L> {
+    #[inline(always)]
+    fn spans<const N: usize>(&self, directions: [Wide2<L>; N]) -> [[L; 2]; N] {
+        let mut spans = [[self.0.x; 2]; N];
+        for (span, direction) in spans.iter_mut().zip(directions) {
+            let height = direction.abs().dot(self.0);
+            *span = [-height, height];
+        }
+        spans
+    }
+
+    #[inline(always)]
+    fn widest_gap(&self, other: &impl Outline<L>, at: Relative<L>) -> (L, Wide2<L>) {
+        let (Relative { turn, offset }, zero) = (at, self.0.x.splat(0.0));
+        let x = Wide2::new(turn.x, -turn.y);
+        let [along_x, along_y] = other.spans([x, x.perp()]);
+        let ahead = offset + Wide2::new(along_x[0], along_y[0]);
+        let behind = -(offset + Wide2::new(along_x[1], along_y[1]));
+        let gaps = ahead.max(behind) - self.0;
+        let (is_y, side) = (gaps.y.above(gaps.x), ahead - behind);
+        let (x, y) = (L::select(is_y, zero, side.x.sign()), L::select(is_y, side.y.sign(), zero));
+        (gaps.max_element(), Wide2::new(x, y))
+    }
+
+    #[inline(always)]
+    fn facing(&self, direction: Wide2<L>) -> Segment<L> {
+        let (is_y, half) = (direction.y.abs().above(direction.x.abs()), self.0);
+        let outward = L::select(is_y, direction.y, direction.x);
+        let corner = Wide2::new(half.x.copysign(outward), half.y.copysign(outward));
+        let (zero, one) = (outward.splat(0.0), outward.splat(1.0));
+        // Numbered as the vertices of a polygon are, from (+, -).
+        let side = L::select(is_y, one, zero) + (one - outward.sign());
+        let next = L::select(side.above(side.splat(2.5)), zero, side + 1.0);
+        let start = Wide2::select(is_y, corner, Wide2::new(corner.x, -corner.y));
+        let end = Wide2::select(is_y, Wide2::new(-corner.x, corner.y), corner);
+        Segment { ends: [start, end], vertices: [side, next] }
+    }
+}
+
+/// A [`Side`] in lanes.
+#[derive(Clone, Copy)]
+pub(super) struct WideSide<L> {
+    pub start: Wide2<L>,
+    pub normal: Wide2<L>,
+}
+
+/// A lane with fewer sides than the others repeats its last, which never wins a comparison.
+pub(super) struct Polygon<'a, L> {
+    zero: L,
+    lanes: [&'a [Side]; MOST_LANES],
+    pub len: usize,
+    /// Unused with one lane, which reads its own sides as quickly.
+    gathered: &'a [WideSide<L>; Primitive::MOST_SIDES],
+}
+
+impl<'a, L: Lanes> Polygon<'a, L> {
+    /// Room for the sides of one.
+    #[inline(always)]
+    pub fn room(zero: L) -> [WideSide<L>; Primitive::MOST_SIDES] {
+        [WideSide { start: Wide2::splat(zero), normal: Wide2::splat(zero) }; _]
+    }
+
+    #[inline(always)]
+    pub fn new<V: Vector>(
+        shapes: &Shapes<'a, L, V>,
+        room: &'a mut [WideSide<L>; Primitive::MOST_SIDES],
+    ) -> Self {
+        let (mut lanes, mut len) = ([&[][..]; MOST_LANES], 0);
+        for (lane, sides) in lanes.iter_mut().enumerate().take(L::LEN) {
+            if let Core::Polygon(own) = &shapes.body(lane).convex.core {
+                (*sides, len) = (own, len.max(own.len()));
+            }
+        }
+        let zero = shapes.zero;
+        if L::LEN > 1 {
+            for (k, side) in room.iter_mut().enumerate().take(len) {
+                *side = Self::gather(zero, |lane| &lanes[lane][k.min(lanes[lane].len() - 1)]);
+            }
+        }
+        Self { zero, lanes, len, gathered: room }
+    }
+
+    #[inline(always)]
+    fn gather(zero: L, side: impl Fn(usize) -> &'a Side) -> WideSide<L> {
+        let mut sides = [side(0); MOST_LANES];
+        (1..L::LEN).for_each(|lane| sides[lane] = side(lane));
+        WideSide {
+            start: Wide2::new(zero.gather(|k| sides[k].start.x), zero.gather(|k| sides[k].start.y)),
+            normal: Wide2::new(
+                zero.gather(|k| sides[k].normal.x),
+                zero.gather(|k| sides[k].normal.y),
+            ),
+        }
+    }
+
+    #[inline(always)]
+    pub fn side(&self, k: usize) -> WideSide<L> {
+        match L::LEN {
+            1 => Self::gather(self.zero, |_| &self.lanes[0][k]),
+            _ => self.gathered[k % Primitive::MOST_SIDES],
+        }
+    }
+
+    /// The side with the highest score, and its normal.
+    #[inline(always)]
+    pub fn best_side(&self, score: impl Fn(WideSide<L>) -> L) -> (Segment<L>, Wide2<L>) {
+        // Adding 2⁵² keeps a whole number in the lowest bits.
+        const BIAS: f64 = (1u64 << 52) as f64;
+        let (mut most, mut best) = (self.zero.splat(f64::MIN), self.zero.splat(BIAS));
+        let mut index = best;
+        for k in 0..self.len {
+            let score = score(self.side(k));
+            best = L::select(score.above(most), index, best);
+            (most, index) = (score.max(most), index + 1.0);
+        }
+        let (mut first, mut second) = ([0; MOST_LANES], [0; MOST_LANES]);
+        for lane in 0..L::LEN {
+            first[lane] = best.lane(lane).to_bits() as u8 as usize;
+            let is_last = first[lane] + 1 == self.lanes[lane].len();
+            second[lane] = std::hint::select_unpredictable(is_last, 0, first[lane] + 1);
+        }
+        let side = Self::gather(self.zero, |lane| &self.lanes[lane][first[lane]]);
+        let end = Self::gather(self.zero, |lane| &self.lanes[lane][second[lane]]).start;
+        let next = self.zero.gather(|lane| f64::from_bits(BIAS.to_bits() + second[lane] as u64));
+        (Segment { ends: [side.start, end], vertices: [best + -BIAS, next + -BIAS] }, side.normal)
+    }
+}
+
+impl<L: Lanes> Outline<L> for Polygon<'_, L> {
+    #[inline(always)]
+    fn spans<const N: usize>(&self, directions: [Wide2<L>; N]) -> [[L; 2]; N] {
+        let mut spans = [[self.zero.splat(f64::MAX), self.zero.splat(f64::MIN)]; N];
+        for k in 0..self.len {
+            let vertex = self.side(k).start;
+            for (span, direction) in spans.iter_mut().zip(directions) {
+                let height = direction.dot(vertex);
+                *span = [height.min(span[0]), height.max(span[1])];
+            }
+        }
+        spans
+    }
+
+    #[inline(always)]
+    fn widest_gap(&self, other: &impl Outline<L>, at: Relative<L>) -> (L, Wide2<L>) {
+        let (mut widest, mut normal) = (self.zero.splat(f64::MIN), at.turn);
+        // Four sides at a time stay in registers while the other's vertices go by.
+        for first in (0..self.len).step_by(4) {
+            let (mut sides, mut directions) = ([self.side(first); 4], [at.turn; 4]);
+            for k in 0..4 {
+                sides[k] = self.side((first + k).min(self.len - 1));
+                directions[k] = at.turn.unrotate(sides[k].normal);
+            }
+            let spans = other.spans(directions);
+            for k in 0..4 {
+                let gap = spans[k][0] + sides[k].normal.dot(at.offset - sides[k].start);
+                normal = Wide2::select(gap.above(widest), sides[k].normal, normal);
+                widest = gap.max(widest);
+            }
+        }
+        (widest, normal)
+    }
+
+    #[inline(always)]
+    fn facing(&self, direction: Wide2<L>) -> Segment<L> {
+        self.best_side(
+            #[inline(always)]
+            |side| side.normal.dot(direction),
+        )
+        .0
+    }
+}

@@ -1,0 +1,186 @@
+//! Where a kernel puts what it finds, rounded and in world space.
+
+use glam::Vec3;
+
+use super::pair::Pairs;
+use crate::math::{Lanes, MOST_LANES, Vector, Wide3};
+use crate::query::convex::pair::WideContact;
+use crate::query::manifold::reduce::WidePoint;
+use crate::query::results::{Contact, Manifold, ManifoldPoint};
+use crate::util::bit_set::ones;
+
+/// The results of a run of pairs. One that is in neither set is apart.
+pub(super) struct Output<'a, V: Vector> {
+    /// A bit for each pair that is within the margin.
+    pub touching: u32,
+    /// A bit for each pair that is left to the general algorithms.
+    pub undecided: u32,
+    /// A place for each pair, if contacts are wanted.
+    pub contacts: &'a mut [Contact<V>],
+    /// Gains one for each touching pair.
+    pub manifolds: Option<&'a mut Vec<Manifold<V>>>,
+}
+
+/// The share of an [`Output`] that one call of a kernel fills.
+pub(super) struct Block<'a, 'o, V: Vector> {
+    output: &'a mut Output<'o, V>,
+    /// The pair in the first lane.
+    first: usize,
+    /// The lanes that hold a pair, and once that is decided, those that touch.
+    lanes: u32,
+}
+
+#[inline(always)]
+fn rounded<L: Lanes>(numbers: L) -> [f32; MOST_LANES] {
+    let mut rounded = [0.0; MOST_LANES];
+    for (lane, number) in rounded.iter_mut().enumerate().take(L::LEN) {
+        *number = numbers.lane(lane) as f32;
+    }
+    rounded
+}
+
+#[derive(Clone, Copy)]
+struct Rounded([[f32; MOST_LANES]; 3]);
+
+impl Rounded {
+    #[inline(always)]
+    fn new<L: Lanes>(v: Wide3<L>) -> Self {
+        Self([rounded(v.x), rounded(v.y), rounded(v.z)])
+    }
+
+    #[inline(always)]
+    fn lane<V: Vector>(&self, lane: usize) -> V {
+        V::from_vec3(Vec3::new(self.0[0][lane], self.0[1][lane], self.0[2][lane]))
+    }
+}
+
+/// A point on each shape in the caller's order, and their distance.
+#[derive(Clone, Copy)]
+struct Witnesses {
+    points: [Rounded; 2],
+    distance: [f32; MOST_LANES],
+}
+
+impl Witnesses {
+    const ZERO: Self =
+        Self { points: [Rounded([[0.0; MOST_LANES]; 3]); 2], distance: [0.0; MOST_LANES] };
+
+    #[inline(always)]
+    fn new<L: Lanes, V: Vector>(
+        pairs: &Pairs<L, V>,
+        normal: Wide3<L>,
+        on_a: Wide3<L>,
+        distance: L,
+    ) -> Self {
+        let on_b = on_a + normal * distance;
+        let (first, second) = if pairs.is_swapped() { (on_b, on_a) } else { (on_a, on_b) };
+        let points = [Rounded::new(pairs.origin + first), Rounded::new(pairs.origin + second)];
+        Self { points, distance: rounded(distance) }
+    }
+}
+
+impl<'a, 'o, V: Vector> Block<'a, 'o, V> {
+    #[inline(always)]
+    pub fn new(output: &'a mut Output<'o, V>, first: usize, count: usize) -> Self {
+        Self { output, first, lanes: (1 << count) - 1 }
+    }
+
+    /// Whether any lane that matters is in the mask.
+    #[inline(always)]
+    pub fn any<L: Lanes>(&self, mask: L::Mask) -> bool {
+        L::bits(mask) & self.lanes != 0
+    }
+
+    #[inline(always)]
+    pub fn wants_manifolds(&self) -> bool {
+        self.output.manifolds.is_some()
+    }
+
+    /// Records which lanes touch, given bounds on the distance and whether the contact is `sound`.
+    /// Says whether any does.
+    #[inline(always)]
+    pub fn decide<L: Lanes>(
+        &mut self,
+        pairs: &Pairs<L, V>,
+        [least, most]: [L; 2],
+        sound: L::Mask,
+    ) -> bool {
+        let near = L::bits(pairs.may_touch(least)) & self.lanes;
+        self.lanes = near & L::bits(most.at_most(pairs.margin) & sound);
+        self.output.touching |= self.lanes << self.first;
+        self.output.undecided |= (near & !self.lanes) << self.first;
+        self.lanes != 0
+    }
+
+    #[inline(always)]
+    fn each_lane<L: Lanes>(&self) -> impl Iterator<Item = usize> + use<L, V> {
+        ones(if L::LEN == 1 { 1 } else { self.lanes.into() }).map(|lane| lane % L::LEN)
+    }
+
+    /// Records the touching lanes' contacts, and says whether their manifolds are wanted too.
+    #[inline(always)]
+    pub fn contact<L: Lanes>(
+        &mut self,
+        pairs: &Pairs<L, V>,
+        normal: Wide3<L>,
+        contact: WideContact<L>,
+    ) -> bool {
+        if !self.output.contacts.is_empty() {
+            let Witnesses { points: [on_a, on_b], distance } =
+                Witnesses::new(pairs, normal, contact.on_a, contact.distance);
+            let normal = Rounded::new(if pairs.is_swapped() { -normal } else { normal });
+            for lane in self.each_lane::<L>() {
+                let points = [on_a.lane(lane), on_b.lane(lane)];
+                self.output.contacts[self.first + lane] =
+                    Contact::of_whole_shapes(distance[lane], normal.lane(lane), points);
+            }
+        }
+        self.wants_manifolds()
+    }
+
+    /// Records the touching lanes' manifolds, of no more places than a manifold has room for.
+    #[inline(always)]
+    pub fn manifold<L: Lanes, const N: usize>(
+        &mut self,
+        pairs: &Pairs<L, V>,
+        normal: Wide3<L>,
+        points: &[WidePoint<L>],
+    ) {
+        let lanes = self.each_lane::<L>();
+        let Some(manifolds) = &mut self.output.manifolds else { return };
+        let mut places = [(Witnesses::ZERO, pairs.zero, 0); N];
+        for (place, point) in places.iter_mut().zip(points) {
+            // Adding 2⁵² leaves a whole number in the lowest bits.
+            let id = point.id + (1u64 << 52) as f64;
+            let witnesses = Witnesses::new(pairs, normal, point.on_a, point.distance);
+            *place = (witnesses, id, L::bits(point.is_present()));
+        }
+        let normal = Rounded::new(if pairs.is_swapped() { -normal } else { normal });
+        for lane in lanes {
+            let manifold = manifolds.push_mut(Manifold::of_whole_shapes(normal.lane(lane)));
+            for (Witnesses { points: [on_a, on_b], distance }, id, present) in &places {
+                let (points, id) = ([on_a.lane(lane), on_b.lane(lane)], id.lane(lane).to_bits());
+                let point = ManifoldPoint::new(points, distance[lane], id as u32);
+                manifold.push_if(N == 1 || present >> lane & 1 == 1, point);
+            }
+        }
+    }
+
+    /// Records a contact that is the whole of its manifold.
+    #[inline(always)]
+    pub fn lone<L: Lanes>(&mut self, pairs: &Pairs<L, V>, normal: Wide3<L>, it: WideContact<L>) {
+        if self.contact(pairs, normal, it) {
+            self.manifold::<L, 1>(pairs, normal, &[WidePoint::deepest(&it)]);
+        }
+    }
+
+    /// Records a manifold from `reduce::line`.
+    #[inline(always)]
+    pub fn line<L: Lanes>(&mut self, pairs: &Pairs<L, V>, normal: Wide3<L>, it: [WidePoint<L>; 3]) {
+        if V::DIM == 3 && self.any::<L>(it[2].is_present()) {
+            self.manifold::<L, 3>(pairs, normal, &it);
+        } else {
+            self.manifold::<L, 2>(pairs, normal, &it);
+        }
+    }
+}
