@@ -6,9 +6,10 @@ use std::f32::consts::FRAC_PI_2;
 use eframe::wgpu;
 use jostle::glam::{Quat, Vec3, vec3};
 use jostle::{Aabb3, Backend, Body, BodyId, Contact, Detail, Pair, PendingStep, World};
+use jostle_scenes::solver::Solver;
 use jostle_scenes::{Form, Scene, Space};
 
-use super::{Demo, FLOOR, HAZE, Readout};
+use super::{Demo, FLOOR, HAZE, Readout, pile};
 use crate::Outcome;
 use crate::camera::Camera;
 use crate::host::Host;
@@ -38,6 +39,8 @@ pub struct Bodies<V: Space> {
     /// Each body's deepest overlap in the last step, over its reach.
     depths: Vec<Option<f32>>,
     model: Model,
+    /// Without one, the bodies drift and are only nudged apart.
+    solver: Option<Solver<V>>,
 }
 
 impl<V: Space> Bodies<V> {
@@ -67,7 +70,16 @@ impl<V: Space> Bodies<V> {
             scene,
             world,
             ids,
+            solver: None,
         })
+    }
+
+    /// The same bodies under gravity, in a bin.
+    pub fn falling(host: &Host, mut scene: Scene<V>, backend: Backend) -> Outcome<Self> {
+        pile::spread(&mut scene);
+        let mut bodies = Self::new(host, scene, backend)?;
+        bodies.solver = Some(pile::solver(&bodies.scene, &bodies.ids, &mut bodies.world)?);
+        Ok(bodies)
     }
 
     /// Pushes the bodies of each contact apart and turns them aside, the lighter one more.
@@ -103,6 +115,7 @@ impl<V: Space> Bodies<V> {
         let colour = match self.depths[index] {
             _ if body.is_static => FIXED,
             Some(depth) => GRAZED.lerp(CRUSHED, (2.5 * depth).min(1.0)),
+            None if self.solver.is_some() => FREE.lerp(GRAZED, variety),
             None => FREE.lerp(FREE.with_y(0.45), variety),
         };
         Instance {
@@ -122,12 +135,18 @@ impl<V: Space> Demo for Bodies<V> {
                 self.in_flight.push_front(oldest);
                 break;
             }
-            self.respond();
+            match &mut self.solver {
+                Some(solver) => pile::advance(solver, self.world.last_step(), &mut self.scene),
+                None => self.respond(),
+            }
         }
-        if self.in_flight.len() == MOST_IN_FLIGHT {
+        // A solver needs the contacts of the poses that it is about to change.
+        if self.in_flight.len() == if self.solver.is_some() { 1 } else { MOST_IN_FLIGHT } {
             return Ok(false);
         }
-        self.scene.advance();
+        if self.solver.is_none() {
+            self.scene.advance();
+        }
         let moved = self.ids.iter().zip(&self.scene.bodies).filter(|(_, body)| !body.is_static);
         self.world.set_poses(moved.map(|(&id, body)| (id, body.pose)))?;
         self.in_flight.push_back(self.world.begin_step()?);
@@ -171,10 +190,10 @@ impl<V: Space> Demo for Bodies<V> {
     }
 }
 
-/// A pair's indices, unless it is with the ground, which the bodies' ranges already see to.
+/// A pair's indices, unless it is with the bin or the ground, which the bodies' ranges see to.
 fn between_bodies<V: Space>(scene: &Scene<V>, pair: Pair) -> Option<[usize; 2]> {
     Some([pair.a().index(), pair.b().index()])
-        .filter(|pair| !pair.iter().any(|&index| scene.bodies[index].is_ground()))
+        .filter(|pair| pair.iter().all(|&k| scene.bodies.get(k).is_some_and(|it| !it.is_ground())))
 }
 
 fn normal_span<V: Space>(contact: &Contact<V>) -> Span {
@@ -206,7 +225,7 @@ fn stage<V: Space>(scene: &Scene<V>) -> Stage {
         (0.0, 1.0, Camera::new(center, distance, 0.58))
     } else {
         let camera = Camera::new(center - Vec3::Y * 0.1 * span, 5.2 * span + 4.0, 0.42);
-        (center.y - half.y - 0.7, 20.0 * span, camera)
+        (center.y - half.y - pile::CLEARANCE, 20.0 * span, camera)
     };
     let room = Aabb3::new((center - half - margin).with_y(floor), center + half + margin);
     Stage { room, floor: FLOOR, haze: HAZE, camera }

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod particles;
+mod pile;
 mod shoal;
 
 use std::time::Duration;
@@ -9,7 +10,7 @@ use std::time::Duration;
 use eframe::wgpu;
 use jostle::Stage;
 use jostle::glam::{Vec3, vec3};
-use jostle_scenes::AnyScene;
+use jostle_scenes::{AnyScene, Kind};
 
 use crate::Outcome;
 use crate::host::Host;
@@ -56,6 +57,9 @@ pub fn start(host: &Host, setup: Setup) -> Outcome<Box<dyn Demo>> {
     Ok(match setup.scene {
         SceneName::Bodies(kind) => match kind.build(count) {
             AnyScene::Dim2(scene) => Box::new(bodies::Bodies::new(host, scene, backend)?),
+            AnyScene::Dim3(scene) if kind == Kind::Pile => {
+                Box::new(bodies::Bodies::falling(host, scene, backend)?)
+            }
             AnyScene::Dim3(scene) => Box::new(bodies::Bodies::new(host, scene, backend)?),
         },
         SceneName::Particles => Box::new(particles::Particles::new(host, count)?),
