@@ -43,9 +43,9 @@ mod bvh;
 mod query;
 mod shape;
 pub use query::{
-    Contact, Contact2, Contact3, Hit, Hit2, Hit3, Impact, Impact2, Impact3, Manifold, Manifold2,
-    Manifold3, ManifoldPoint, ManifoldPoint2, ManifoldPoint3, Posed, Posed2, Posed3, Ray, Ray2,
-    Ray3, Separation, Separation2, Separation3,
+    CastOptions, Contact, Contact2, Contact3, Hit, Hit2, Hit3, Impact, Impact2, Impact3, Manifold,
+    Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2, ManifoldPoint3, Posed, Posed2, Posed3,
+    Ray, Ray2, Ray3, Separation, Separation2, Separation3,
 };
 pub use shape::{Shape, Shape2, Shape3, Support, decompose_polygon};
 

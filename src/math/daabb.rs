@@ -54,12 +54,6 @@ impl DAabb {
         Self { min: self.min - by, max: self.max + by }
     }
 
-    /// The factors are positive.
-    #[inline]
-    pub fn scaled(self, factors: DVec3) -> Self {
-        Self { min: self.min * factors, max: self.max * factors }
-    }
-
     /// The box around this one when it is placed in `frame`.
     #[inline]
     pub fn placed(self, frame: &Isometry) -> Self {

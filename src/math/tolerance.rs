@@ -102,12 +102,6 @@ pub(crate) const PROBE_TILT: f64 = 0.01;
 /// Of the size. Probed points closer than this lie on one curve, and are not separate corners.
 pub(crate) const PROBE_SPACING: f64 = 0.1;
 
-/// A sine. A normal that leans further over a neighbouring triangle or edge comes from a seam.
-pub(crate) const SEAM_LEAN: f64 = 1e-5;
-
-/// Of a triangle's longest side. The step that finds which way it extends from a point on it.
-pub(crate) const SEAM_STEP: f64 = 1e-5;
-
 /// Flat shapes need about ten iterations of GJK, and curved ones in exact contact about forty.
 pub(crate) const GJK_ITERATIONS: usize = 128;
 
@@ -150,3 +144,31 @@ pub(crate) const CONE_DISTANCE: f32 = 1e-4;
 
 /// A length. Nothing this near a cone is culled, as the squares in a target's test may underflow.
 pub(crate) const CONE_NEAR: f32 = 1e-15;
+
+/// Of the scale. A search of a composite culls in single precision, and loses less than this.
+pub(crate) const PADDING_CULL: f64 = 16.0 * f32::EPSILON as f64;
+
+/// In welds. A face is sampled this far within its edges, where only what covers it can touch it.
+pub(crate) const FACE_INSET: f64 = 4.0;
+
+/// Of the size. A shape that is deeper in a part may have sunk past what buries the part's faces.
+pub(crate) const DEEP: f64 = 0.25;
+
+/// A sine. A normal that leans more over a flat surface is found out, however narrow its parts are.
+pub(crate) const LEAST_LEAN: f64 = 1e-3;
+
+/// Of a pair's tolerance. How far a contact's points may be from the features that they stand for.
+pub(crate) const WITNESS: f64 = 4.0;
+
+/// A ratio of depths. A part that another contact's normal clears this much sooner needs no contact
+/// of its own.
+pub(crate) const CLEARED_SOONER: f64 = 0.99;
+
+/// Of a radius. Round shapes' contacts that are this close, and share a normal, are the same one.
+pub(crate) const SAME_CONTACT: f64 = 0.01;
+
+/// In welds. How far before a hit on a seam the surface is asked for its normal.
+pub(crate) const CAST_BACK_OFF: f64 = 8.0;
+
+/// A sine. The steepest motion into a surface that may be rounding of one along it.
+pub(crate) const SLIDING_SLOPE: f64 = 1e-3;

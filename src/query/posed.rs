@@ -6,7 +6,8 @@ use super::convex::pair::ConvexPair;
 use super::convex::sat_rectangles::Rectangles;
 use super::results::{Contact, Manifold, Separation};
 use super::sub_shapes::SubShape;
-use super::{manifold, sub_shapes, wide};
+use super::surface::Merging;
+use super::{manifold, sub_shapes, surface, wide};
 use crate::error::Result;
 use crate::math::tolerance::PADDING;
 use crate::math::{
@@ -71,7 +72,7 @@ impl<'a, V: Vector> Posed<'a, V> {
 
     /// A sphere around the shape, not always the smallest, or `None` for a half-space.
     pub fn bounding_sphere(&self) -> Option<Sphere<V>> {
-        let (center, radius) = self.ball(&self.frame(DVec3::ZERO));
+        let (center, radius) = self.enclosing_sphere(&self.frame(DVec3::ZERO));
         radius.is_finite().then(|| Sphere::new(center, round_up(radius)))
     }
 
@@ -81,7 +82,7 @@ impl<'a, V: Vector> Posed<'a, V> {
         let frame = self.frame(DVec3::ZERO);
         let padding = self.shape.padding() + widen_margin(margin) * (0.5 + PADDING);
         let aabb = self.geometry().aabb(&frame)?.grown(padding).outward();
-        let (center, radius) = self.ball(&frame);
+        let (center, radius) = self.enclosing_sphere(&frame);
         let radius = (radius * (1.0 + PADDING) + padding) as f32 + f32::MIN_POSITIVE;
         let aabb = Aabb::new(V::from_vec3(aabb.min()), V::from_vec3(aabb.max()));
         Some((aabb, Sphere::new(center, radius)))
@@ -137,9 +138,9 @@ impl<'a, V: Vector> Posed<'a, V> {
 
     /// The deepest contact, if the signed distance is at most `margin`.
     ///
-    /// With a compound, polygon or mesh it is that of the deepest part.
+    /// With a compound, polygon or mesh it is the deepest with the surface that the parts make.
     pub fn contact(&self, other: &Posed<'_, V>, margin: f32) -> Option<Contact<V>> {
-        let margin = widen_margin(margin);
+        let (margin, origin) = (widen_margin(margin), self.position());
         if self.out_of_reach(other, margin) {
             return None;
         }
@@ -147,21 +148,66 @@ impl<'a, V: Vector> Posed<'a, V> {
         if let Some(touches) = wide::single([self, other], margin, &mut found, None) {
             return touches.then_some(found[0]);
         }
-        let (nearest, parts) = self.query(
+        self.query(
             other,
-            |pair| Some((pair.contact(margin)?, [0, 0])),
-            |a, b| sub_shapes::contact(a, b, margin, None),
-        )?;
-        Some(Contact::new(self.position(), &nearest, parts))
+            |pair| Some(Contact::new(origin, &pair.contact(margin)?, [0, 0])),
+            |a, b| Some(Contact::of_surface(origin, &surface::deepest([&[a], &[b]], margin)?)),
+        )
     }
 
-    /// Appends a manifold for each pair of convex parts whose signed distance is at most `margin`.
+    /// Appends a manifold for each pair of convex parts whose signed distance is at most `margin`,
+    /// in order of parts. Parts that touch only where others bury them have none.
     #[inline]
     pub fn manifolds(&self, other: &Posed<'_, V>, margin: f32, manifolds: &mut Vec<Manifold<V>>) {
         let margin = widen_margin(margin);
         if wide::single([self, other], margin, &mut [], Some(manifolds)).is_none() {
-            self.general_manifolds(other, margin, manifolds);
+            self.general_manifolds(other, margin, Merging::ByPart, manifolds);
         }
+    }
+
+    /// The same, with one manifold for all that share a normal. It names the lowest of their parts.
+    ///
+    /// ```
+    /// use jostle::{Shape2, glam::Vec2};
+    ///
+    /// let (tile, chest) = (Shape2::cuboid(Vec2::splat(0.125))?, Shape2::cuboid(Vec2::ONE)?);
+    /// let floor = Shape2::compound((-9..9).map(|k| (tile.clone(), Vec2::X * k as f32 / 4.0)))?;
+    /// let mut manifolds = Vec::new();
+    /// floor.at(Vec2::ZERO)?.merged_manifolds(&chest.at(Vec2::Y * 1.1)?, 0.0, &mut manifolds);
+    /// assert_eq!((manifolds.len(), manifolds[0].points().len()), (1, 2));
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    #[doc(alias = "manifold_reduction")]
+    pub fn merged_manifolds(
+        &self,
+        other: &Posed<'_, V>,
+        margin: f32,
+        manifolds: &mut Vec<Manifold<V>>,
+    ) {
+        self.contact_and_manifolds(other, margin, Merging::ByNormal, manifolds);
+    }
+
+    /// Every pair of a part of this shape and one of `other` that are within `margin`, buried or
+    /// not, in order. Each is given as its [`part`](Contact::part_a) and its
+    /// [`subpart`](Contact::subpart_a).
+    ///
+    /// ```
+    /// use jostle::{Shape2, glam::Vec2};
+    ///
+    /// let (tile, ball) = (Shape2::cuboid(Vec2::ONE)?, Shape2::sphere(1.0)?);
+    /// let floor = Shape2::compound([0.0, 2.0, 4.0].map(|x| (tile.clone(), Vec2::X * x)))?;
+    /// let touched = floor.at(Vec2::ZERO)?.touching_parts(&ball.at(Vec2::new(2.9, 1.9))?, 0.0);
+    /// assert_eq!(touched.iter().map(|[(tile, _), _]| *tile).collect::<Vec<_>>(), [1, 2]);
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    pub fn touching_parts(&self, other: &Posed<'_, V>, margin: f32) -> Vec<[(u32, u32); 2]> {
+        let (a, b) = self.sub_shapes(other, &self.frames(other));
+        let touching = sub_shapes::touching(a, b, widen_margin(margin));
+        let mut parts: Vec<_> =
+            touching.iter().map(|ids| ids.map(|id| (id.part, id.subpart))).collect();
+        parts.sort_unstable();
+        parts.dedup();
+        parts
     }
 
     /// [`contact`](Self::contact) and [`manifolds`](Self::manifolds) at once.
@@ -169,12 +215,13 @@ impl<'a, V: Vector> Posed<'a, V> {
         &self,
         other: &Posed<'_, V>,
         margin: f32,
+        merging: Merging,
         manifolds: &mut Vec<Manifold<V>>,
     ) -> Option<Contact<V>> {
         let (margin, mut found) = (widen_margin(margin), [Contact::blank()]);
         match wide::single([self, other], margin, &mut found, Some(manifolds)) {
             Some(touches) => touches.then_some(found[0]),
-            None => self.general_manifolds(other, margin, manifolds),
+            None => self.general_manifolds(other, margin, merging, manifolds),
         }
     }
 
@@ -184,29 +231,25 @@ impl<'a, V: Vector> Posed<'a, V> {
         &self,
         other: &Posed<'_, V>,
         margin: f64,
+        merging: Merging,
         manifolds: &mut Vec<Manifold<V>>,
     ) -> Option<Contact<V>> {
         if self.out_of_reach(other, margin) {
             return None;
         }
         let (origin, frames) = (self.position(), self.frames(other));
-        let (nearest, parts) = if let Some(pair) = self.pair(other, &frames) {
+        if let Some(pair) = self.pair(other, &frames) {
             let nearest = pair.contact(margin)?;
-            manifold::between(&pair, &nearest, margin, |spots| {
-                manifolds.push(Manifold::new(origin, nearest.normal, [0, 0], spots));
+            manifold::between(&pair, &nearest, margin, |points| {
+                manifolds.push(Manifold::new(origin, nearest.normal, [0, 0], points));
             });
-            (nearest, [0, 0])
-        } else {
-            let start = manifolds.len();
-            let mut add = |normal, parts, spots: &[_]| {
-                manifolds.push(Manifold::new(origin, normal, parts, spots));
-            };
-            let (a, b) = self.pieces(other, &frames);
-            let deepest = sub_shapes::contact(a, b, margin, Some(&mut add))?;
-            manifolds[start..].sort_unstable_by_key(|found| (found.part_a(), found.part_b()));
-            deepest
-        };
-        Some(Contact::new(origin, &nearest, parts))
+            return Some(Contact::new(origin, &nearest, [0, 0]));
+        }
+        let (a, b) = self.sub_shapes(other, &frames);
+        let deepest = surface::manifolds([&[a], &[b]], margin, merging, &mut |real| {
+            manifolds.push(Manifold::of_surface(origin, real));
+        });
+        Some(Contact::of_surface(origin, &deepest?))
     }
 
     #[inline(always)]
@@ -225,9 +268,14 @@ impl<'a, V: Vector> Posed<'a, V> {
         self.shape.frame(&self.pose, self.position() - origin)
     }
 
+    /// As one of several shapes that make a surface, in coordinates that start at `origin`.
+    pub(super) fn joined(&self, body: usize, origin: DVec3) -> SubShape<'a> {
+        SubShape::whole(self.geometry(), &self.frame(origin)).joined(body, self.position())
+    }
+
     /// The bounding sphere, grown by the rounding of its centre.
     #[inline(always)]
-    fn ball(&self, frame: &Isometry) -> (V, f64) {
+    fn enclosing_sphere(&self, frame: &Isometry) -> (V, f64) {
         let extent = self.geometry().extent();
         let center = frame.point(extent.center);
         let rounded: V = round(center);
@@ -269,10 +317,10 @@ impl<'a, V: Vector> Posed<'a, V> {
     }
 
     #[inline(always)]
-    fn pieces<'q>(
+    fn sub_shapes<'q>(
         &'q self,
         other: &'q Posed<'_, V>,
-        frames: &'q [Isometry; 2],
+        frames: &[Isometry; 2],
     ) -> (SubShape<'q>, SubShape<'q>) {
         (
             SubShape::whole(self.geometry(), &frames[0]),
@@ -309,7 +357,7 @@ impl<'a, V: Vector> Posed<'a, V> {
         if let Some(pair) = self.pair(other, &frames) {
             return convex(&pair);
         }
-        let (a, b) = self.pieces(other, &frames);
+        let (a, b) = self.sub_shapes(other, &frames);
         general(a, b)
     }
 }
@@ -357,7 +405,10 @@ mod tests {
                     let b = at(f32::midpoint(near, far));
                     let (contact, mut manifolds) = (a.contact(&b, margin), Vec::new());
                     assert_eq!(a.within(&b, margin), contact.is_some());
-                    assert_eq!(a.contact_and_manifolds(&b, margin, &mut manifolds), contact);
+                    assert_eq!(
+                        a.contact_and_manifolds(&b, margin, Merging::ByPart, &mut manifolds),
+                        contact
+                    );
                     assert_eq!(manifolds.is_empty(), contact.is_none());
                     if contact.is_none() {
                         far = f32::midpoint(near, far);

@@ -6,6 +6,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::convex::pair::ClosestPoints;
 use super::manifold::ContactPoint;
+use super::surface::Real;
 use crate::math::{Vector, round};
 
 /// The gap between two shapes.
@@ -58,6 +59,7 @@ pub struct Contact<V> {
     point_a: V,
     point_b: V,
     parts: [u32; 2],
+    subparts: [u32; 2],
 }
 
 /// A [`Contact`] in 2D.
@@ -74,12 +76,18 @@ impl<V: Vector> Contact<V> {
             point_a: round(origin + nearest.on_a),
             point_b: round(origin + nearest.on_b()),
             parts,
+            subparts: parts,
         }
+    }
+
+    pub(crate) fn of_surface(origin: DVec3, real: &Real) -> Self {
+        let subparts = real.ids.map(|id| id.subpart);
+        Self { subparts, ..Self::new(origin, &real.nearest, real.ids.map(|id| id.part)) }
     }
 
     #[inline(always)]
     pub(crate) fn of_whole_shapes(distance: f32, normal: V, [point_a, point_b]: [V; 2]) -> Self {
-        Self { distance, normal, point_a, point_b, parts: Default::default() }
+        Self { distance, normal, point_a, point_b, parts: [0; 2], subparts: [0; 2] }
     }
 
     /// To be overwritten.
@@ -123,6 +131,20 @@ impl<V: Vector> Contact<V> {
     pub fn part_b(&self) -> u32 {
         self.parts[1]
     }
+
+    /// Where a's part has parts of its own, the index in the innermost of them: the triangle of a
+    /// mesh inside a compound. Otherwise it is [`part_a`](Self::part_a).
+    #[inline]
+    #[doc(alias = "triangle", alias = "subshape")]
+    pub fn subpart_a(&self) -> u32 {
+        self.subparts[0]
+    }
+
+    /// As [`subpart_a`](Self::subpart_a), for b.
+    #[inline]
+    pub fn subpart_b(&self) -> u32 {
+        self.subparts[1]
+    }
 }
 
 /// The corners of the patch where two convex parts meet: up to 2 in 2D and 4 in 3D.
@@ -130,6 +152,7 @@ impl<V: Vector> Contact<V> {
 pub struct Manifold<V: Vector> {
     normal: V,
     parts: [u32; 2],
+    subparts: [u32; 2],
     len: u8,
     points: V::ManifoldPoints<ManifoldPoint<V>>,
 }
@@ -158,14 +181,20 @@ impl<V: Vector> Manifold<V> {
                 ManifoldPoint { point_a, point_b, distance: spot.distance as f32, id: spot.id };
         }
         let len = spots.len().min(points.as_ref().len()) as u8;
-        Self { normal: round(normal), parts, len, points }
+        Self { normal: round(normal), parts, subparts: parts, len, points }
+    }
+
+    #[inline]
+    pub(crate) fn of_surface(origin: DVec3, real: &Real) -> Self {
+        let (parts, subparts) = (real.ids.map(|id| id.part), real.ids.map(|id| id.subpart));
+        Self { subparts, ..Self::new(origin, real.nearest.normal, parts, &real.points) }
     }
 
     /// With no points yet.
     #[inline(always)]
     pub(crate) fn of_whole_shapes(normal: V) -> Self {
         let points = V::manifold_points(ManifoldPoint::new(Default::default(), 0.0, 0));
-        Self { normal, parts: Default::default(), len: 0, points }
+        Self { normal, parts: [0; 2], subparts: [0; 2], len: 0, points }
     }
 
     /// With no branch. There must be room for the point either way.
@@ -200,6 +229,18 @@ impl<V: Vector> Manifold<V> {
         self.parts[1]
     }
 
+    /// As [`Contact::subpart_a`].
+    #[inline]
+    pub fn subpart_a(&self) -> u32 {
+        self.subparts[0]
+    }
+
+    /// As [`Contact::subpart_b`].
+    #[inline]
+    pub fn subpart_b(&self) -> u32 {
+        self.subparts[1]
+    }
+
     /// At least one point. The deepest point of the two parts is among them.
     #[inline]
     pub fn points(&self) -> &[ManifoldPoint<V>] {
@@ -218,6 +259,7 @@ impl<V: Vector> fmt::Debug for Manifold<V> {
         f.debug_struct("Manifold")
             .field("normal", &self.normal)
             .field("parts", &self.parts)
+            .field("subparts", &self.subparts)
             .field("points", &self.points())
             .finish()
     }

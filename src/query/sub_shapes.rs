@@ -1,214 +1,269 @@
-//! Queries on any two shapes, as queries on their convex parts and half-spaces.
+//! The walk that breaks two shapes into pairs of leaves: convex parts and half-spaces.
+
+use std::borrow::Cow;
 
 use glam::DVec3;
 
-use super::convex::pair::{ClosestPoints, ConvexPair};
-use super::internal_edges::InternalEdges;
-use super::manifold;
-use super::manifold::ContactPoint;
-use crate::math::tolerance::{PADDING, PADDING_CUSTOM, TOUCH};
-use crate::math::{DAabb, Isometry};
-use crate::shape::{Composite, Geometry, Placed};
+use super::convex::pair::ClosestPoints;
+use super::leaves::Leaves;
+use crate::math::Isometry;
+use crate::math::tolerance::WELD;
+use crate::shape::{Composite, Convex, Core, Geometry, Part, Placed, Probe};
 
-/// A shape, or a part of one, in the coordinates of a query.
-#[derive(Clone, Copy)]
+/// Names a part. Parts are listed in this order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct PartId {
+    /// Its shape, among several that make one surface.
+    pub body: u32,
+    /// Its index in the outermost composite.
+    pub part: u32,
+    /// Its index in the innermost one.
+    pub subpart: u32,
+    /// A hash of its indices below the outermost, or 0 if it has none.
+    pub path: u32,
+}
+
+/// A shape, or a part of one.
+#[derive(Clone)]
 pub(crate) struct SubShape<'a> {
-    geometry: &'a Geometry,
-    frame: &'a Isometry,
-    /// Its index in the outermost shape.
-    part: Option<u32>,
-    seams: Option<InternalEdges<'a>>,
+    pub geometry: Cow<'a, Geometry>,
+    pub frame: Isometry,
+    pub id: PartId,
+    /// The shape whose part it is, or else itself.
+    pub root: &'a Geometry,
+    /// The outline of the polygon that it is a part of, in the same frame.
+    pub outline: Option<&'a Composite>,
+    /// The sum of the single-precision offsets that place it beside its neighbours.
+    offset: f64,
+    /// Whether it may have neighbours.
+    pub is_joined: bool,
+    is_part: bool,
+    pub is_one_sided: bool,
 }
 
 impl<'a> SubShape<'a> {
-    pub fn whole(geometry: &'a Geometry, frame: &'a Isometry) -> Self {
-        Self { geometry, frame, part: None, seams: None }
-    }
-
-    fn placed(&self) -> Option<Placed<'a>> {
-        let Geometry::Convex(convex) = self.geometry else { return None };
-        Some(Placed { convex, frame: self.frame })
-    }
-
-    /// A box in the frame of `whole` that holds all of this piece within `limit` of it.
-    fn aabb_in(&self, whole: &Composite, frame: &Isometry, limit: f64) -> DAabb {
-        let local = frame.local(self.frame);
-        let slack = PADDING * (whole.extent.reach + local.position.abs().element_sum());
-        match self.geometry {
-            Geometry::Convex(convex) => {
-                let share = if convex.is_custom() { PADDING_CUSTOM } else { PADDING };
-                convex.aabb(&local).grown(slack + share * convex.extent.reach)
-            }
-            Geometry::Composite(own) => {
-                own.local_aabb.placed(&local).grown(slack + PADDING_CUSTOM * own.extent.reach)
-            }
-            Geometry::HalfSpace(normal) => {
-                // The plane cuts the box short where it crosses the edges from the lowest corner.
-                let (normal, aabb) = (local.vector(*normal), whole.local_aabb.grown(slack));
-                let lowest = aabb.center() - aabb.half().copysign(normal);
-                let room = (limit + slack - normal.dot(lowest - local.position)).max(0.0);
-                let runs = (room / normal.abs()).min(aabb.half() * 2.0);
-                DAabb::of([lowest, lowest + runs.copysign(normal)])
-            }
+    #[inline]
+    pub fn whole(geometry: &'a Geometry, frame: &Isometry) -> Self {
+        Self {
+            geometry: Cow::Borrowed(geometry),
+            frame: *frame,
+            id: PartId::default(),
+            root: geometry,
+            outline: None,
+            offset: 0.0,
+            is_joined: matches!(geometry, Geometry::Composite(_)),
+            is_part: false,
+            is_one_sided: false,
         }
     }
-}
 
-/// Two pieces that have no parts.
-enum Leaves<'a> {
-    Convex(ConvexPair<'a>),
-    /// `swapped` says that the half-space is b.
-    Plane {
-        normal: DVec3,
-        origin: DVec3,
-        shape: Placed<'a>,
-        swapped: bool,
-    },
-}
+    /// One of several shapes that make one surface, at this `position` in the world.
+    pub fn joined(self, body: usize, position: DVec3) -> Self {
+        let id = PartId { body: body as u32, ..self.id };
+        Self { id, offset: position.length(), is_joined: true, ..self }
+    }
 
-impl<'a> Leaves<'a> {
-    /// `None` for two half-spaces.
-    fn new(a: &SubShape<'a>, b: &SubShape<'a>) -> Option<Self> {
-        let plane = |normal: DVec3, frame: &Isometry, shape, swapped| Self::Plane {
-            normal: frame.vector(normal),
-            origin: frame.position,
-            shape,
-            swapped,
+    #[inline(always)]
+    pub fn part_id(&self, index: u32) -> PartId {
+        let path = (self.id.path.rotate_left(15).wrapping_add(index + 1)).wrapping_mul(0x9e37_79b1);
+        match self.is_part {
+            true => PartId { subpart: index, path, ..self.id },
+            false => PartId { part: index, subpart: index, ..self.id },
+        }
+    }
+
+    /// A part that a search of this composite has lent out.
+    #[inline(always)]
+    pub fn part(&self, part: Part<'a>, index: u32) -> Self {
+        let (geometry, frame, offset, is_one_sided) = match part {
+            Part::Triangle { corners, one_sided } => {
+                let triangle = Convex::new(Core::Triangle(corners), 0.0, false);
+                (Cow::Owned(Geometry::Convex(triangle)), self.frame, 0.0, one_sided)
+            }
+            Part::Placed(geometry, inner) => {
+                (Cow::Borrowed(geometry), self.frame.outer(inner), inner.position.length(), false)
+            }
         };
-        Some(match (a.geometry, b.geometry) {
-            (Geometry::HalfSpace(normal), _) => plane(*normal, a.frame, b.placed()?, false),
-            (_, Geometry::HalfSpace(normal)) => plane(*normal, b.frame, a.placed()?, true),
-            _ => Self::Convex(ConvexPair::new(a.placed()?, b.placed()?)),
-        })
-    }
-
-    fn within(&self, margin: f64) -> bool {
-        match self {
-            Self::Convex(pair) => pair.within(margin),
-            Self::Plane { .. } => self.contact(margin).is_some(),
+        Self {
+            geometry,
+            frame,
+            id: self.part_id(index),
+            root: self.root,
+            outline: self.composite().and_then(Composite::outline),
+            offset: self.offset + offset,
+            is_joined: true,
+            is_part: true,
+            is_one_sided,
         }
     }
 
-    fn distance(&self, cutoff: f64) -> Option<ClosestPoints> {
-        match self {
-            Self::Convex(pair) => pair.distance(cutoff),
-            Self::Plane { .. } if self.within(0.0) => Some(ClosestPoints::TOUCHING),
-            Self::Plane { .. } => self.contact(cutoff),
+    #[inline(always)]
+    pub fn composite(&self) -> Option<&'a Composite> {
+        match self.geometry {
+            Cow::Borrowed(Geometry::Composite(whole)) => Some(whole),
+            _ => None,
         }
     }
 
-    fn contact(&self, margin: f64) -> Option<ClosestPoints> {
-        match *self {
-            Self::Convex(ref pair) => pair.contact(margin),
-            Self::Plane { normal, origin, shape, swapped } => {
-                let lowest = shape.support(-normal) - normal * shape.convex.radius;
-                let height = normal.dot(lowest - origin);
-                let touch = TOUCH * (shape.scale() + origin.abs().element_sum());
-                let distance = height.min(margin);
-                let nearest = ClosestPoints { distance, normal, on_a: lowest - normal * height };
-                (height <= margin + touch)
-                    .then(|| if swapped { nearest.flipped() } else { nearest })
-            }
-        }
+    #[inline(always)]
+    pub fn placed(&self) -> Option<Placed<'_>> {
+        let Geometry::Convex(convex) = &*self.geometry else { return None };
+        Some(Placed { convex, frame: &self.frame })
     }
 
-    fn manifold(&self, nearest: &ClosestPoints, margin: f64, emit: impl FnOnce(&[ContactPoint])) {
-        match *self {
-            Self::Convex(ref pair) => manifold::between(pair, nearest, margin, emit),
-            Self::Plane { shape, swapped, .. } => {
-                manifold::on_plane(shape, swapped, nearest, margin, emit);
-            }
-        }
+    #[inline(always)]
+    pub fn core(&self) -> Option<&Core> {
+        Some(&self.placed()?.convex.core)
+    }
+
+    #[inline(always)]
+    pub fn triangle(&self) -> Option<&[DVec3; 3]> {
+        let Core::Triangle(corners) = self.core()? else { return None };
+        Some(corners)
+    }
+
+    /// Is the same for the parts of one polygon in one place.
+    pub fn polygon(&self) -> Option<(*const Composite, [u64; 3], u64)> {
+        let Isometry { position, rotation } = self.frame;
+        let turn = rotation.x_axis.x + 2.0 * rotation.x_axis.y;
+        Some((self.outline?, position.to_array().map(f64::to_bits), turn.to_bits()))
+    }
+
+    #[inline(always)]
+    pub fn size(&self) -> f64 {
+        self.geometry.extent().size
+    }
+
+    /// How far rounding may have moved it from a neighbour that it was meant to be flush with.
+    #[inline(always)]
+    pub fn weld(&self) -> f64 {
+        let reach = self.geometry.extent().reach;
+        WELD * (self.offset + if reach.is_finite() { reach } else { 0.0 })
     }
 }
 
-/// Takes two pieces and returns how near the next ones must be, or [`STOP`].
-type Visit<'v> = dyn FnMut(&SubShape, &SubShape, &Leaves) -> f64 + 'v;
+/// A range of distances or of times.
+pub(crate) type Span = [f64; 2];
 
-const STOP: f64 = -1.0;
+/// Ends a walk, as its limit.
+pub(crate) const STOP: f64 = -1.0;
 
-/// Visits every pair of leaves that may be within the limit, and returns the last limit.
-fn walk(a: &SubShape, b: &SubShape, mut limit: f64, visit: &mut Visit) -> f64 {
-    // The larger shape is opened first, so that the smaller one's box culls most of it.
-    let (whole, open_a) = match (a.geometry, b.geometry) {
-        (Geometry::Composite(x), Geometry::Composite(y)) if x.extent.size < y.extent.size => {
-            (y, false)
-        }
-        (Geometry::Composite(whole), _) => (whole, true),
-        (_, Geometry::Composite(whole)) => (whole, false),
-        _ => return Leaves::new(a, b).map_or(limit, |leaves| visit(a, b, &leaves)),
-    };
-    let (opened, other) = if open_a { (a, b) } else { (b, a) };
-    whole.near(other.aabb_in(whole, opened.frame, limit), limit, |index| {
-        limit = whole.with_part(index, opened.frame, |geometry, frame| {
-            let seams =
-                whole.surface().map(|surface| InternalEdges::new(surface, whole, opened.frame));
-            let piece = SubShape { geometry, frame, part: opened.part.or(Some(index)), seams };
-            if open_a { walk(&piece, b, limit, visit) } else { walk(a, &piece, limit, visit) }
+/// Takes a part, its index, and when it may matter. Returns the walk's new limit.
+pub(crate) type VisitPart<'v, 'a> = dyn FnMut(Part<'a>, u32, Span) -> f64 + 'v;
+
+/// The same for two leaves.
+pub(crate) type VisitLeaves<'v, 'a> = dyn FnMut([&SubShape<'a>; 2], Span) -> f64 + 'v;
+
+/// What a walk is looking for.
+pub(crate) trait Search {
+    /// Visits the parts of `whole`, which is `pair[side]`, that may meet the other within `span`.
+    fn parts<'a>(
+        &self,
+        whole: &'a Composite,
+        pair: [&SubShape<'a>; 2],
+        side: usize,
+        span: Span,
+        visit: &mut VisitPart<'_, 'a>,
+    );
+
+    /// Visits every pair of leaves that may meet within `span`. Returns the last limit that `visit`
+    /// gave, or infinity.
+    fn walk<'a>(
+        &self,
+        pair: [&SubShape<'a>; 2],
+        span: Span,
+        visit: &mut VisitLeaves<'_, 'a>,
+    ) -> f64 {
+        // The larger shape is opened first, so that the smaller one culls most of it.
+        let (whole, side) = match (pair[0].composite(), pair[1].composite()) {
+            (Some(a), Some(b)) if a.extent.size < b.extent.size => (b, 1),
+            (Some(a), _) => (a, 0),
+            (_, Some(b)) => (b, 1),
+            _ => return visit(pair, span),
+        };
+        let mut limit = f64::INFINITY;
+        self.parts(whole, pair, side, span, &mut |part, index, span| {
+            let (part, mut pair) = (pair[side].part(part, index), pair);
+            pair[side] = &part;
+            limit = limit.min(self.walk(pair, span, visit));
+            limit
         });
         limit
-    });
-    limit
+    }
+}
+
+/// The search for leaves that are within a distance of each other.
+pub(crate) struct Near;
+
+impl Search for Near {
+    #[inline]
+    fn parts<'a>(
+        &self,
+        whole: &'a Composite,
+        pair: [&SubShape<'a>; 2],
+        side: usize,
+        [_, mut limit]: Span,
+        visit: &mut VisitPart<'_, 'a>,
+    ) {
+        let (opened, other) = (pair[side], pair[1 - side]);
+        let probe = Probe::around(&other.geometry, &opened.frame.local(&other.frame), whole);
+        whole.near(&probe, limit, &mut |part, index, _| {
+            limit = limit.min(visit(part, index, [0.0, limit]));
+            limit
+        });
+    }
+}
+
+/// Whether `test` holds for any leaf of `shapes` that may be within `distance` of `point`.
+pub(crate) fn any_leaf_near<'a>(
+    shapes: &[SubShape<'a>],
+    point: DVec3,
+    distance: f64,
+    test: &mut dyn FnMut(&SubShape<'a>) -> bool,
+) -> bool {
+    shapes.iter().any(|shape| {
+        let Some(whole) = shape.composite() else { return test(shape) };
+        let mut found = false;
+        whole.near(
+            &Probe::point(shape.frame.local_point(point)),
+            distance,
+            &mut |part, index, _| {
+                found = any_leaf_near(&[shape.part(part, index)], point, distance, test);
+                if found { STOP } else { distance }
+            },
+        );
+        found
+    })
 }
 
 pub(crate) fn within(a: SubShape, b: SubShape, margin: f64) -> bool {
-    walk(&a, &b, margin, &mut |_, _, leaves| if leaves.within(margin) { STOP } else { margin })
-        < 0.0
+    let mut visit = |pair: [&SubShape; 2], _| match Leaves::new(pair) {
+        Some(leaves) if leaves.within(margin) => STOP,
+        _ => margin,
+    };
+    Near.walk([&a, &b], [0.0, margin], &mut visit) < 0.0
+}
+
+/// The pairs of leaves that are within `margin`.
+pub(crate) fn touching(a: SubShape, b: SubShape, margin: f64) -> Vec<[PartId; 2]> {
+    let mut found = Vec::new();
+    Near.walk([&a, &b], [0.0, margin], &mut |pair, _| {
+        if Leaves::new(pair).is_some_and(|leaves| leaves.within(margin)) {
+            found.push(pair.map(|leaf| leaf.id));
+        }
+        margin
+    });
+    found
 }
 
 /// `None` for two half-spaces.
 pub(crate) fn distance(a: SubShape, b: SubShape) -> Option<ClosestPoints> {
     let (mut best, mut cutoff) = (None, f64::INFINITY);
-    walk(&a, &b, cutoff, &mut |_, _, leaves| {
-        if let Some(found) = leaves.distance(cutoff) {
+    Near.walk([&a, &b], [0.0, cutoff], &mut |pair, _| {
+        if let Some(found) = Leaves::new(pair).and_then(|leaves| leaves.distance(cutoff)) {
             (best, cutoff) = (Some(found), found.distance);
         }
         if cutoff > 0.0 { cutoff } else { STOP }
     });
     best
-}
-
-/// Takes a manifold's normal, parts and points.
-pub(crate) type Emit<'e> = dyn FnMut(DVec3, [u32; 2], &[ContactPoint]) + 'e;
-
-/// The deepest contact and its parts, the lowest of them in a tie. It is the same with or without
-/// `manifolds`, which is given every contact's.
-pub(crate) fn contact(
-    a: SubShape,
-    b: SubShape,
-    margin: f64,
-    mut manifolds: Option<&mut Emit>,
-) -> Option<(ClosestPoints, [u32; 2])> {
-    let mut best: Option<(ClosestPoints, [u32; 2])> = None;
-    walk(&a, &b, margin, &mut |a, b, leaves| {
-        if let Some(found) = leaves.contact(margin) {
-            let parts = [a.part.unwrap_or(0), b.part.unwrap_or(0)];
-            let deepest =
-                best.is_none_or(|(best, at)| (found.distance, parts) < (best.distance, at));
-            if deepest || manifolds.is_some() {
-                let found = smoothed(a, b, found);
-                if let Some(emit) = &mut manifolds {
-                    leaves.manifold(&found, margin, |spots| emit(found.normal, parts, spots));
-                }
-                if deepest {
-                    best = Some((found, parts));
-                }
-            }
-        }
-        best.filter(|_| manifolds.is_none()).map_or(margin, |(best, _)| best.distance.max(0.0))
-    });
-    best
-}
-
-/// The contact with any normal that came from a seam put right.
-fn smoothed(a: &SubShape, b: &SubShape, mut contact: ClosestPoints) -> ClosestPoints {
-    let (Some(shape_a), Some(shape_b)) = (a.placed(), b.placed()) else { return contact };
-    if let Some(normal) = a.seams.and_then(|seams| seams.normal(shape_a, shape_b, &contact)) {
-        contact.normal = normal;
-    }
-    let flipped = contact.flipped();
-    match b.seams.and_then(|seams| seams.normal(shape_b, shape_a, &flipped)) {
-        Some(normal) => ClosestPoints { normal, ..flipped }.flipped(),
-        None => contact,
-    }
 }

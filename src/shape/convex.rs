@@ -157,7 +157,7 @@ impl Core {
             }
             Self::Stretched { base, scale } => {
                 let BoundingRadii { center, size, reach, inner } = base.extent;
-                let (least, most) = (scale.min_element(), scale.max_element());
+                let (least, most) = (scale.abs().min_element(), scale.abs().max_element());
                 let (center, inner) = (center * scale, inner * least);
                 BoundingRadii { center, size: size * most, reach: reach * most, inner }
             }

@@ -7,6 +7,7 @@ mod decompose;
 mod geometry;
 mod polytope;
 mod recipe;
+mod scaling;
 #[cfg(feature = "serde")]
 mod serial;
 mod support_map;
@@ -15,7 +16,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use composite::{Composite, Surface};
+pub(crate) use composite::{Composite, Part, Probe};
 pub(crate) use convex::{Convex, Core, Placed, Primitive};
 pub use custom::Support;
 pub use decompose::decompose_polygon;
@@ -153,13 +154,14 @@ impl<V: Vector> Shape<V> {
         Ok(Self::new(Geometry::Convex(Convex::new(core, 0.0, V::DIM == 2)), None))
     }
 
-    /// The shape stretched along its own axes by positive factors. A 3D hull's or a mesh's data is
-    /// shared, not copied.
+    /// The shape stretched along its own axes. A negative factor mirrors it, and a one-sided mesh
+    /// keeps its front. A 3D hull's or a mesh's data is shared, not copied.
     ///
     /// Unequal factors are refused for a compound if they would shear one of its turned parts.
     pub fn scaled(&self, scale: V) -> Result<Self> {
         let refuse = |remedy| Error::invalid("scale", scale, remedy);
-        let in_plane = |v: V| if V::DIM == 2 { widen(v).with_z(widen(v).x) } else { widen(v) };
+        let in_plane =
+            |v: V| if V::DIM == 2 { widen(v).with_z(widen(v).x.abs()) } else { widen(v) };
         let (shape, total) = match &self.0.recipe {
             Some(Recipe::Scaled { shape, scale: earlier }) => {
                 (shape, round(widen(*earlier) * widen(scale)))
@@ -167,13 +169,13 @@ impl<V: Vector> Shape<V> {
             _ => (self, scale),
         };
         let factors = in_plane(total);
-        if !(factors.is_finite() && factors.min_element() > 0.0) {
-            return Err(refuse("use positive, finite factors"));
+        if !(factors.is_finite() && factors.abs().min_element() > 0.0) {
+            return Err(refuse("use finite factors other than 0"));
         }
-        let geometry = (shape.geometry().scaled(factors)).ok_or_else(|| {
+        let geometry = scaling::scaled(shape.geometry(), factors).ok_or_else(|| {
             refuse("it shears a turned part; scale the parts, or use equal factors")
         })?;
-        let aabb = geometry.aabb(&Isometry::IDENTITY);
+        let aabb = geometry.local_aabb();
         if aabb.is_some_and(|aabb| aabb.max.max(-aabb.min).max_element() > MAX_LENGTH.into()) {
             return Err(refuse("keep the shape's coordinates within 1e17"));
         }
@@ -253,7 +255,35 @@ impl Shape3 {
 
     /// A two-sided surface of one or more triangles, with no inside. Vertices need not be welded,
     /// and triangles may have no area. Contacts number the triangles in this order.
+    #[doc(alias = "trimesh")]
     pub fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self> {
+        let recipe = Recipe::Mesh { vertices: Cow::default(), triangles: Cow::default() };
+        Ok(Self::new(Self::checked_mesh(vertices, triangles, false)?, recipe))
+    }
+
+    /// A [`mesh`](Self::mesh) that pushes only to its front: the side from which a triangle's
+    /// corners run anticlockwise. Rays and casts pass through it from behind.
+    ///
+    /// ```
+    /// use jostle::{Shape3, glam::Vec3};
+    ///
+    /// let floor = Shape3::one_sided_mesh(&[Vec3::Z, Vec3::X, -Vec3::X - Vec3::Z], &[[0, 1, 2]])?;
+    /// let ball = Shape3::sphere(0.5)?;
+    /// let sunken = floor.at(Vec3::ZERO)?.contact(&ball.at(Vec3::Y * -0.25)?, 0.0).unwrap();
+    /// assert_eq!((sunken.distance(), sunken.normal()), (-0.75, Vec3::Y));
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    #[doc(alias = "oriented")]
+    pub fn one_sided_mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self> {
+        let recipe = Recipe::OneSidedMesh { vertices: Cow::default(), triangles: Cow::default() };
+        Ok(Self::new(Self::checked_mesh(vertices, triangles, true)?, recipe))
+    }
+
+    fn checked_mesh(
+        vertices: &[Vec3],
+        triangles: &[[u32; 3]],
+        one_sided: bool,
+    ) -> Result<Geometry> {
         vertices.iter().try_for_each(|&vertex| check_point("vertices", vertex))?;
         if triangles.is_empty() {
             return Err(Error::invalid("triangles", "empty", "give at least one triangle"));
@@ -264,9 +294,7 @@ impl Shape3 {
             let remedy = format!("use indices below the number of vertices, {count}");
             return Err(Error::invalid("triangles", value, &remedy));
         }
-        let surface = Surface::new(vertices.to_vec(), triangles.to_vec());
-        let recipe = Recipe::Mesh { vertices: Cow::default(), triangles: Cow::default() };
-        Ok(Self::new(Geometry::Composite(Composite::mesh(surface)), recipe))
+        Ok(Geometry::Composite(Composite::mesh(vertices.to_vec(), triangles.to_vec(), one_sided)))
     }
 }
 
@@ -275,6 +303,7 @@ impl<V: Vector> fmt::Debug for Shape<V> {
         match &self.0.recipe {
             Some(Recipe::ConvexHull { .. }) => f.write_str("ConvexHull"),
             Some(Recipe::Mesh { .. }) => f.write_str("Mesh"),
+            Some(Recipe::OneSidedMesh { .. }) => f.write_str("OneSidedMesh"),
             Some(recipe) => recipe.fmt(f),
             None => f.write_str("Custom"),
         }

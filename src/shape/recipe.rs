@@ -30,6 +30,7 @@ pub(super) enum Recipe<'a, V, S, P> {
     Mesh { vertices: Cow<'a, [Vec3]>, triangles: Cow<'a, [[u32; 3]]> },
     Compound { parts: Vec<(S, P)> },
     Scaled { shape: S, scale: V },
+    OneSidedMesh { vertices: Cow<'a, [Vec3]>, triangles: Cow<'a, [[u32; 3]]> },
 }
 
 pub(super) type RecipeOf<'a, V> = Recipe<'a, V, Shape<V>, Pose<V>>;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
+use super::composite::{Composite, Kind};
 use super::recipe::{Recipe, RecipeOf};
 use super::{Core, Geometry, Shape, Shape2, Shape3};
 use crate::error::{Error, Result};
@@ -44,11 +45,12 @@ impl<V: Vector> Shape<V> {
                 };
                 Recipe::ConvexHull { points }
             }
-            (Recipe::Mesh { .. }, Geometry::Composite(composite)) => {
-                let mesh = &composite.surface()?.mesh;
-                Recipe::Mesh {
-                    vertices: (&mesh.vertices).into(),
-                    triangles: (&mesh.triangles).into(),
+            (recipe, Geometry::Composite(Composite { kind: Kind::Mesh(mesh), .. })) => {
+                let (vertices, triangles) = (mesh.lists().0.into(), mesh.lists().1.into());
+                match recipe {
+                    Recipe::Mesh { .. } => Recipe::Mesh { vertices, triangles },
+                    Recipe::OneSidedMesh { .. } => Recipe::OneSidedMesh { vertices, triangles },
+                    _ => return None,
                 }
             }
             _ => return None,
@@ -70,7 +72,9 @@ impl<V: Vector> Shape<V> {
             Recipe::Polygon { .. } => elsewhere("a polygon", "read it as a 2D shape"),
             Recipe::Cylinder { .. } => elsewhere("a cylinder", "read it as a 3D shape"),
             Recipe::Cone { .. } => elsewhere("a cone", "read it as a 3D shape"),
-            Recipe::Mesh { .. } => elsewhere("a mesh", "read it as a 3D shape"),
+            Recipe::Mesh { .. } | Recipe::OneSidedMesh { .. } => {
+                elsewhere("a mesh", "read it as a 3D shape")
+            }
         }
     }
 }
@@ -100,6 +104,9 @@ impl<'de> Deserialize<'de> for Shape3 {
             Recipe::Cylinder { radius, half_height } => Self::cylinder(radius, half_height),
             Recipe::Cone { radius, half_height } => Self::cone(radius, half_height),
             Recipe::Mesh { vertices, triangles } => Self::mesh(&vertices, &triangles),
+            Recipe::OneSidedMesh { vertices, triangles } => {
+                Self::one_sided_mesh(&vertices, &triangles)
+            }
             recipe => Self::from_recipe(recipe),
         }
         .map_err(de::Error::custom)

@@ -81,6 +81,11 @@ impl<V: Vector> IncrementalPass<V> {
         Ok(())
     }
 
+    /// The pairs whose results the last run replaced or removed.
+    pub(super) fn outdated(&self) -> impl Iterator<Item = [u32; 2]> {
+        self.outdated.iter().map(|&(key, _)| [(key >> 32) as u32, key as u32])
+    }
+
     fn list_outdated(&mut self, changed: &BitSet, step: &mut Step<V>) {
         self.outdated.clear();
         changed.iter().for_each(|body| {

@@ -16,6 +16,7 @@ mod proxies;
 mod query;
 #[cfg(feature = "serde")]
 mod serial;
+mod static_surface;
 mod step;
 mod stepping;
 mod sweep_starts;
@@ -33,6 +34,7 @@ use narrow_phase::Filter;
 use poses::StagedPoses;
 use proxies::Proxies;
 pub use query::{Query, Query2, Query3};
+use static_surface::{SurfacePass, SurfaceSettings};
 pub use step::{Detail, Step, Step2, Step3};
 pub use stepping::{PendingStep, PendingStep2, PendingStep3};
 use sweep_starts::SweepStarts;
@@ -62,6 +64,7 @@ pub struct World<V: Vector> {
     margin: f32,
     detail: Detail,
     filter: Option<Filter>,
+    surfaces: SurfaceSettings,
 
     proxies: Lazy<Proxies>,
     changes: ChangeLog,
@@ -71,6 +74,7 @@ pub struct World<V: Vector> {
     sorter: PairSorter,
     full: FullPass<V>,
     incremental: IncrementalPass<V>,
+    surface: SurfacePass<V>,
 
     begun: u64,
     step: Step<V>,
@@ -95,6 +99,7 @@ impl<V: Vector> World<V> {
             margin: 0.0,
             detail: Detail::default(),
             filter: None,
+            surfaces: SurfaceSettings::default(),
             proxies: Lazy::default(),
             changes: ChangeLog::default(),
             driver: BroadPhaseDriver::new(backend, V::DIM)?,
@@ -102,6 +107,7 @@ impl<V: Vector> World<V> {
             sorter: PairSorter::default(),
             full: FullPass::default(),
             incremental: IncrementalPass::default(),
+            surface: SurfacePass::default(),
             begun: 0,
             step: Step::default(),
         })

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::body_set::{Bodies, Snapshot};
 use super::page::{Page, State};
+use super::static_surface::SurfaceSettings;
 use super::sweep_starts::Sweeps;
 use super::{Detail, Pair};
 use crate::math::Vector;
@@ -24,6 +25,7 @@ pub(super) struct StepInput<V: Vector> {
     pub margin: f32,
     pub detail: Detail,
     pub filter: Option<Filter>,
+    pub surfaces: SurfaceSettings,
 }
 
 impl<V: Vector> StepInput<V> {
@@ -102,7 +104,9 @@ impl<V: Vector> StepInput<V> {
         let contact = match detail {
             Detail::Overlaps => None,
             Detail::Contacts => a.contact(b, self.margin),
-            Detail::Manifolds => a.contact_and_manifolds(b, self.margin, &mut page.manifolds),
+            Detail::Manifolds => {
+                a.contact_and_manifolds(b, self.margin, self.surfaces.merging, &mut page.manifolds)
+            }
         };
         if contact.is_some() || (detail == Detail::Overlaps && a.within(b, self.margin)) {
             page.touch(place, contact, start..page.manifolds.len());
@@ -118,6 +122,6 @@ impl<V: Vector> StepInput<V> {
         let [first, second] = [0, 1]
             .map(|side| bodies.posed_at(pair[side], sweep_starts[side].unwrap_or(ends[side])));
         // The only error is a bad pose, and these have been checked.
-        first?.sweep(ends[0], &second?, ends[1]).ok()?
+        first?.sweep_with(ends[0], &second?, ends[1], self.surfaces.sweeps).ok()?
     }
 }

@@ -8,7 +8,7 @@ use super::{BodyId, World};
 use crate::bvh::Bvh;
 use crate::error::{Error, Result};
 use crate::math::{Aabb, Aabb3, Vector, check_point};
-use crate::query::{Contact, Hit, Posed, Ray};
+use crate::query::{CastOptions, Contact, Hit, Joined, Posed, Ray};
 use crate::shape::Shape;
 use crate::util::threads;
 
@@ -36,6 +36,7 @@ pub struct Query<'a, V: Vector> {
     bodies: Bodies<'a, V>,
     mask: u32,
     excluded: &'a [BodyId],
+    is_seamless: bool,
 }
 
 /// A [`Query`] in 2D.
@@ -52,7 +53,13 @@ impl<V: Vector> World<V> {
             proxies.refresh(bodies, &self.sweep_starts, self.margin);
             proxies.tracked.update(&proxies.list);
         });
-        Query { proxies, bodies, mask: u32::MAX, excluded: &[] }
+        Query {
+            proxies,
+            bodies,
+            mask: u32::MAX,
+            excluded: &[],
+            is_seamless: self.surfaces.is_seamless,
+        }
     }
 }
 
@@ -121,16 +128,31 @@ impl<'a, V: Vector> Query<'a, V> {
     /// # Errors
     /// If `motion` is not finite or is beyond 1e17.
     pub fn cast_shape(&self, shape: &Posed<'_, V>, motion: V) -> Result<Option<(BodyId, Hit<V>)>> {
+        self.cast_shape_with(shape, motion, CastOptions::default())
+    }
+
+    /// [`Self::cast_shape`] with a skin, or sliding.
+    ///
+    /// # Errors
+    /// Also if the skin is not from 0 to 1e17.
+    pub fn cast_shape_with(
+        &self,
+        shape: &Posed<'_, V>,
+        motion: V,
+        options: CastOptions,
+    ) -> Result<Option<(BodyId, Hit<V>)>> {
         check_point("motion", motion)?;
+        let skin = options.checked_skin()?;
         let (mut best, length) =
             (Best { limit: f32::INFINITY, found: None }, motion.to_vec3().as_dvec3().length());
-        let visit = |body, posed: Posed<'_, V>| {
-            let distance =
-                best.offer(body, shape.first_hit(motion, &posed).map(|hit| (hit.distance(), hit)));
+        let visit = |body, posed: Posed<'a, V>| {
+            let hit =
+                self.with_surface(body, |joined| posed.hit_by(shape, motion, options, joined));
+            let distance = best.offer(body, hit.map(|hit| (hit.distance(), hit)));
             // A move of no length divides to NaN, which `min` drops.
             ((f64::from(distance) / length) as f32).next_up().min(1.0)
         };
-        let start = box_of(shape);
+        let start = box_of(shape, skin);
         self.walk(1.0, visit, |tree, limit, visit| {
             tree.slots_along(start, motion.to_vec3(), self.mask, limit, visit)
         });
@@ -148,7 +170,7 @@ impl<'a, V: Vector> Query<'a, V> {
 
     /// The bodies that `shape` overlaps or touches.
     pub fn overlapping(&self, shape: &Posed<'_, V>) -> Vec<BodyId> {
-        self.touching(box_of(shape), |posed| shape.overlaps(posed))
+        self.touching(box_of(shape, 0.0), |posed| shape.overlaps(posed))
     }
 
     /// The body with the least signed distance from `point`, if that is at most `max_distance`.
@@ -197,9 +219,26 @@ impl<'a, V: Vector> Query<'a, V> {
             (Aabb::new(ray.origin(), ray.origin()).to_3d(), ray.direction().to_vec3());
         self.walk(
             ray.max_distance(),
-            |body, posed| visit(body, posed.cast_ray(ray)),
+            |body, posed| visit(body, self.with_surface(body, |joined| posed.ray_hit(ray, joined))),
             |tree, limit, visit| tree.slots_along(start, direction, self.mask, limit, visit),
         );
+    }
+
+    /// Lends `cast` the other bodies that make one surface with its target.
+    #[inline(always)]
+    fn with_surface<R>(&self, target: BodyId, cast: impl FnOnce(Joined<'_, 'a, V>) -> R) -> R {
+        let others = |aabb: Aabb3| {
+            let mut found: Vec<u32> = self.half_spaces().collect();
+            for tree in self.trees() {
+                tree.slots_touching(aabb, self.mask, |slot| found.push(tree.order()[slot]));
+            }
+            found.retain(|&body| body != target.index && self.bodies.is_in_static_surface(body));
+            found.sort_unstable();
+            found.into_iter().filter_map(|body| Some(self.admitted(body)?.1)).collect()
+        };
+        cast(
+            (self.is_seamless && self.bodies.is_in_static_surface(target.index)).then_some(&others),
+        )
     }
 
     fn touching(&self, aabb: Aabb3, test: impl Fn(&Posed<'_, V>) -> bool) -> Vec<BodyId> {
@@ -257,9 +296,10 @@ impl<'a, V: Vector> Query<'a, V> {
 /// Keeps a body whose distance ties with the best one, however that was rounded.
 const WIDEN: f32 = 1.0 + 4.0 * f32::EPSILON;
 
-fn box_of<V: Vector>(shape: &Posed<'_, V>) -> Aabb3 {
+fn box_of<V: Vector>(shape: &Posed<'_, V>, skin: f32) -> Aabb3 {
     let everything = Aabb::new(Vec3::splat(-1e30), Vec3::splat(1e30));
-    shape.padded_bounds(0.0).map_or(everything, |(aabb, _)| aabb.to_3d())
+    // Each of two bodies has half of a margin.
+    shape.padded_bounds(2.0 * skin).map_or(everything, |(aabb, _)| aabb.to_3d())
 }
 
 impl<V: Vector> std::fmt::Debug for Query<'_, V> {

@@ -79,6 +79,7 @@ impl<V: Vector> World<V> {
             margin: self.margin,
             detail: self.detail,
             filter: self.filter.clone(),
+            surfaces: self.surfaces,
         };
         Ok(PendingStep { world: self.identity, number: self.begun, candidates, input: Some(input) })
     }
@@ -178,6 +179,9 @@ impl<V: Vector> World<V> {
         } else {
             self.full.run(given, sorted, step, &mut stats);
         }
+        let outdated = is_incremental.then(|| self.incremental.outdated()).into_iter().flatten();
+        let renewed = sorted.iter().copied().chain(outdated);
+        stats.timed(Stage::Narrow, |_| self.surface.run(given, renewed, step));
         (step.number, step.stats, step.is_filtered) = (*number, stats, given.filter.is_some());
         *input = None;
         self.changes.forget_up_to(*number);

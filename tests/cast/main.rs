@@ -2,5 +2,6 @@
 
 mod chance;
 mod rays;
+mod sliding;
 mod sweeps;
 mod zoo;

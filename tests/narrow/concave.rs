@@ -1,8 +1,10 @@
 //! Meshes, polygons and compounds against brute force over their parts.
 
+use std::collections::HashSet;
+
 use fastrand::Rng;
 use jostle::glam::{DQuat, DVec3, Vec2, Vec3};
-use jostle::{Pose, Shape, Shape2, Shape3, decompose_polygon};
+use jostle::{Pose, Ray, Shape, Shape2, Shape3, decompose_polygon};
 
 use crate::samples::*;
 
@@ -88,29 +90,32 @@ fn assert_like_brute_force<V: Space>(rng: &mut Rng, mut wholes: Vec<Whole<V>>) {
         let least = truths.iter().flatten().copied().fold(f32::MAX, f32::min);
 
         let deepest = a.contact(&b, f32::MAX).unwrap();
-        assert_close(deepest.distance(), least, TOLERANCE);
-        assert_close(
-            truths[deepest.part_a() as usize][deepest.part_b() as usize],
-            least,
-            TOLERANCE,
-        );
+        // A part's own way out of an overlap may be buried, and the surface's is then longer.
+        let own = truths[deepest.part_a() as usize][deepest.part_b() as usize];
+        if least > 0.0 {
+            assert_close(deepest.distance(), least, TOLERANCE);
+            assert_close(own, least, TOLERANCE);
+        } else {
+            assert!(deepest.distance() <= TOLERANCE && own <= TOLERANCE);
+        }
         assert_close(a.distance(&b).distance(), least.max(0.0), TOLERANCE);
         assert!(least.abs() < TOLERANCE || a.overlaps(&b) == (least < 0.0));
         assert_eq!(a.overlaps(&b), a.contact(&b, 0.0).is_some());
 
         let mut manifolds = Vec::new();
         a.manifolds(&b, 0.1, &mut manifolds);
-        let parts: Vec<_> =
-            manifolds.iter().map(|m| (m.part_a() as usize, m.part_b() as usize)).collect();
-        assert!(parts.is_sorted_by(|p, q| p < q));
+        assert!(manifolds.iter().map(|m| (m.part_a(), m.part_b())).is_sorted_by(|p, q| p < q));
+        let least_of_all = manifolds.iter().map(|m| m.distance()).reduce(f32::min);
+        assert_eq!(least_of_all, a.contact(&b, 0.1).map(|contact| contact.distance()));
+        let probe = Shape::sphere(0.02).unwrap();
+        for point in manifolds.iter().flat_map(|manifold| manifold.points()) {
+            assert!(probe.at(point.point_a()).unwrap().overlaps(&a), "{point:?} is off {a:?}");
+            assert!(probe.at(point.point_b()).unwrap().overlaps(&b), "{point:?} is off {b:?}");
+        }
+        let touching = a.touching_parts(&b, 0.1);
         for (p, q) in (0..truths.len()).flat_map(|p| (0..truths[0].len()).map(move |q| (p, q))) {
-            match parts.binary_search(&(p, q)) {
-                Ok(k) => {
-                    let distances = manifolds[k].points().iter().map(|point| point.distance());
-                    assert_close(distances.fold(f32::MAX, f32::min), truths[p][q], TOLERANCE);
-                }
-                Err(_) => assert!(truths[p][q] > 0.1 - TOLERANCE, "parts {p} and {q} are missing"),
-            }
+            let is_listed = touching.contains(&[p, q].map(|part| (part as u32, part as u32)));
+            assert!(is_listed == (truths[p][q] < 0.1) || (truths[p][q] - 0.1).abs() < TOLERANCE);
         }
         let boxes =
             wholes[i].part_poses(at_a, turn_a).filter_map(|(p, at)| p.at(at).unwrap().aabb());
@@ -158,3 +163,72 @@ fn two_half_spaces_never_pair() {
         (f32::INFINITY, None, None)
     );
 }
+
+#[test]
+fn mesh_in_a_compound_names_its_triangles_and_keeps_its_keys_distinct() {
+    let rng = &mut Rng::with_seed(42);
+    let mesh = terrain(rng, DVec3::new(1.0, 1e-3, 1.0)).shape;
+    let pair = Shape3::compound([0.0, 2.0].map(|x| (mesh.clone(), Vec3::X * x))).unwrap();
+    let far = (Shape3::sphere(1.0).unwrap(), Vec3::Y * 9.0);
+    let level = Shape3::compound([far, (pair, Vec3::ZERO)]).unwrap();
+    let cube = Shape3::cuboid(Vec3::ONE).unwrap();
+    let (level, cube) =
+        (level.at(Vec3::ZERO).unwrap(), cube.at(Vec3::new(1.1, 0.99, 0.1)).unwrap());
+    let (mut manifolds, mut keys) = (Vec::new(), HashSet::new());
+    level.manifolds(&cube, 0.0, &mut manifolds);
+    assert!(manifolds.len() > 16);
+    for manifold in manifolds {
+        assert_eq!((manifold.part_a(), manifold.part_b(), manifold.subpart_b()), (1, 0, 0));
+        assert!(manifold.points().iter().all(|point| keys.insert(point.id())));
+    }
+    let down = Ray::new(Vec3::new(0.3, 1.0, 0.1), Vec3::NEG_Y, 9.0).unwrap();
+    let (bare, nested) = (mesh.at(Vec3::ZERO).unwrap().cast_ray(&down), level.cast_ray(&down));
+    assert_eq!(nested.map(|hit| (hit.part(), hit.subpart())), Some((1, bare.unwrap().part())));
+}
+
+#[test]
+fn shared_compounds_are_built_bounded_and_scaled_without_visiting_each_leaf() {
+    let tenfold = |part: Shape3, level: i32| {
+        let step = Vec3::AXES[level as usize % 3] * 10f32.powi(level / 3);
+        Shape3::compound((0..10u8).map(|k| (part.clone(), step * f32::from(k))))
+    };
+    let lattice = (0..12).try_fold(Shape3::sphere(0.25).unwrap(), tenfold).unwrap();
+    let lattice = lattice.scaled(Vec3::new(-2.0, 2.0, 2.0)).unwrap();
+    let aabb = lattice.at(Vec3::ZERO).unwrap().aabb().unwrap();
+    assert_near(aabb.min(), Vec3::new(-19_998.5, -0.5, -0.5), 0.01);
+    let turned = lattice.at(pose(DVec3::ZERO, DQuat::from_rotation_z(0.5))).unwrap();
+    assert_close(turned.aabb().unwrap().max().y, 19_998.0 * 0.5f32.cos() + 0.5, 0.01);
+    assert!(lattice.at(Vec3::ZERO).unwrap().contains(Vec3::new(-2468.0, 864.0, 18.0)));
+}
+
+fn mirrored_shapes_touch_as_their_images_do<V: Space>() {
+    let rng = &mut Rng::with_seed(43);
+    let mut shapes = vec![Whole::<V>::compound(rng).shape];
+    shapes.extend(V::KINDS.iter().map(|&kind| Sample::new(rng, kind, 1.0, Style::Loose).shape));
+    shapes.push(
+        Shape::compound(
+            shapes.iter().map(|part| (part.clone(), pose(vector::<V>(rng), turn::<V>(rng, 3.0)))),
+        )
+        .unwrap(),
+    );
+    shapes.push(Shape::half_space(narrow(vector::<V>(rng))).unwrap());
+    let cube = Shape::<V>::cuboid(narrow(DVec3::splat(0.4))).unwrap();
+    for (shape, trial) in shapes.iter().flat_map(|shape| (0..32).map(move |trial| (shape, trial))) {
+        let signs =
+            DVec3::from_array([1, 2, 4].map(|bit| if trial & bit == 0 { 1.0 } else { -1.0 }));
+        let (image, at) = (shape.scaled(narrow(signs)).unwrap(), vector::<V>(rng) * 2.5);
+        let touch = |shape: &Shape<V>, at: DVec3| {
+            let (shape, cube) =
+                (shape.at(V::default()).unwrap(), cube.at(narrow::<V>(at)).unwrap());
+            let mut manifolds = Vec::new();
+            shape.manifolds(&cube, 9.0, &mut manifolds);
+            let probe = Shape::sphere(0.02).unwrap();
+            let mut points = manifolds.iter().flat_map(|manifold| manifold.points());
+            assert!(points.all(|point| probe.at(point.point_a()).unwrap().overlaps(&shape)));
+            shape.distance(&cube).distance()
+        };
+        assert_close(touch(&image, at * signs), touch(shape, at), 1e-3);
+    }
+}
+
+in_both_dimensions!(mirrored_shapes_touch_as_their_images_do);

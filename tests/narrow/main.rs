@@ -4,6 +4,7 @@ mod concave;
 mod construction;
 mod convex;
 mod degenerate;
+mod floors;
 mod kernels;
 mod manifolds;
 mod resting;

@@ -1,11 +1,12 @@
-//! Bodies sliding over the inner edges of meshes and polygons.
+//! Seams, rims and corners of meshes, polygons and compounds.
 
 use std::f32::consts::FRAC_PI_2;
 
 use fastrand::Rng;
 use jostle::glam::{DQuat, DVec3, Quat, Vec2, Vec3};
-use jostle::{Pose3, Shape, Shape2, Shape3};
+use jostle::{Manifold, Pose3, Posed, Shape, Shape2, Shape3};
 
+use crate::floors::{box_triangles, soup};
 use crate::samples::*;
 
 /// The square from -4 to 4 in y = 0, in cells whose size changes at x = 0, which makes T-junctions.
@@ -121,4 +122,155 @@ fn disc_inside_a_polygon_leaves_by_an_outer_edge() {
         let contact = bend.at(Vec2::ZERO).unwrap().contact(&disc.at(at).unwrap(), 0.0).unwrap();
         assert_near(contact.normal(), Vec2::NEG_Y, 1e-6);
     }
+}
+
+/// The same whichever shape comes first.
+#[track_caller]
+fn pushes<V: Space>(level: &Posed<V>, body: &Posed<V>) -> Vec<Manifold<V>> {
+    let (mut forward, mut backward) = (Vec::new(), Vec::new());
+    level.manifolds(body, 0.0, &mut forward);
+    body.manifolds(level, 0.0, &mut backward);
+    for (these, those) in [(&forward, &backward), (&backward, &forward)] {
+        let is_mirrored =
+            |m: &Manifold<V>| those.iter().any(|n| wide(m.normal() + n.normal()).length() < 0.02);
+        assert!(these.iter().all(is_mirrored), "{forward:?} against {backward:?}");
+    }
+    assert!(!forward.is_empty());
+    forward
+}
+
+#[track_caller]
+fn assert_pushed<V: Space>(level: &Shape<V>, body: &Shape<V>, at: V, normal: V, depth: f32) {
+    let (level, body) = (level.at(V::default()).unwrap(), body.at(at).unwrap());
+    pushes(&level, &body).iter().for_each(|manifold| assert_near(manifold.normal(), normal, 1e-3));
+    assert_close(level.contact(&body, 0.0).unwrap().distance(), -depth, 1e-4);
+}
+
+#[test]
+fn box_in_an_inner_corner_is_pushed_off_the_wall_and_the_floor() {
+    let outline = [[-1.0, -1.0], [4.0, -1.0], [4.0, 0.0], [0.0, 0.0], [0.0, 4.0], [-1.0, 4.0]];
+    let tile = Shape2::cuboid(Vec2::splat(0.5)).unwrap();
+    let tiles = (-1..4i8).flat_map(|k| [[k, -1], [-1, k]]).skip(1);
+    let tiles = tiles.map(|cell| (tile.clone(), Vec2::from(cell.map(f32::from)) + 0.5));
+    let player = Shape2::cuboid(Vec2::splat(0.25)).unwrap();
+    for level in [Shape2::polygon(&outline.map(Vec2::from), &[]), Shape2::compound(tiles)] {
+        let level = level.unwrap();
+        for sunk in [[0.01, 0.03], [0.03, 0.01], [0.02, 0.02], [0.001, 0.1]].map(Vec2::from) {
+            let found = pushes(&level.at(Vec2::ZERO).unwrap(), &player.at(0.25 - sunk).unwrap());
+            let push = found.iter().map(|m| m.normal() * -m.distance()).sum::<Vec2>();
+            assert_near(push, sunk, 1e-6);
+        }
+    }
+}
+
+#[test]
+fn disc_inside_a_polygon_measures_to_the_outline() {
+    let rng = &mut Rng::with_seed(31);
+    let corner = |k: u8| Vec2::from_angle(f32::from(k) * 0.2) * (3.0 + 3.0 * rng.f32());
+    let outline: Vec<Vec2> = (0..31).map(corner).collect();
+    let star = Shape2::polygon(&outline, &[]).unwrap();
+    for radius in [0.0, 0.5].repeat(200) {
+        let at = narrow::<Vec2>(vector::<Vec2>(rng) * 2.0);
+        let edges = outline.iter().zip(outline.iter().cycle().skip(1));
+        let feet = edges.map(|(&p, &q)| {
+            p.lerp(q, ((at - p).dot(q - p) / p.distance_squared(q)).clamp(0.0, 1.0))
+        });
+        let foot = feet.min_by(|p, q| p.distance(at).total_cmp(&q.distance(at))).unwrap();
+        let disc = Shape2::sphere(radius).unwrap();
+        let contact = disc.at(at).unwrap().contact(&star.at(Vec2::ZERO).unwrap(), 0.0).unwrap();
+        assert_close(contact.distance(), -foot.distance(at) - radius, 1e-5);
+        assert_near(contact.point_b(), foot, 1e-4);
+    }
+}
+
+#[test]
+fn box_buried_among_tiles_is_pushed_to_the_nearest_side() {
+    let tile = Shape3::cuboid(Vec3::splat(0.5)).unwrap();
+    let cell =
+        |k: i32| Vec3::new((k % 9 - 4) as f32, (k / 81) as f32 - 5.5, (k / 9 % 9 - 4) as f32);
+    let block = Shape3::compound((0..9 * 9 * 6).map(|k| (tile.clone(), cell(k)))).unwrap();
+    let small = Shape3::cuboid(Vec3::splat(0.2)).unwrap();
+    assert_pushed(&block, &small, Vec3::new(0.45, -1.6, 0.1), Vec3::Y, 1.8);
+}
+
+#[test]
+fn thin_closed_meshes_push_only_from_the_side_that_is_touched() {
+    let rng = &mut Rng::with_seed(32);
+    let fence =
+        soup(box_triangles(DVec3::new(-0.005, 0.0, -1.0), DVec3::new(0.005, 1.0, 1.0)), false);
+    let shelf =
+        soup(box_triangles(DVec3::new(-1.0, -0.01, -1.0), DVec3::new(1.0, 0.0, 1.0)), false);
+    for person in
+        [Shape3::capsule(0.3, 0.6), Shape3::cuboid(Vec3::new(0.3, 0.9, 0.3))].map(Result::unwrap)
+    {
+        for _ in 0..200 {
+            let spot = narrow::<Vec3>(vector::<Vec3>(rng));
+            assert_pushed(&fence, &person, Vec3::new(0.285, 0.9, spot.z), Vec3::X, 0.02);
+            assert_pushed(&shelf, &person, spot.with_y(0.88), Vec3::Y, 0.02);
+        }
+    }
+}
+
+#[test]
+fn box_against_the_side_of_a_finely_cut_slab_is_not_lifted() {
+    let strip = |k: u8| {
+        box_triangles(
+            DVec3::new(-0.002 * f64::from(k + 1), -1.0, -2.0),
+            DVec3::new(-0.002 * f64::from(k), 0.0, 2.0),
+        )
+    };
+    let (slab, cube) =
+        (soup((0..40).flat_map(strip), false), Shape3::cuboid(Vec3::splat(0.5)).unwrap());
+    for height in [-0.4, 0.0, 0.3] {
+        assert_pushed(&slab, &cube, Vec3::new(0.495, height, 0.1), Vec3::X, 0.005);
+    }
+}
+
+#[test]
+fn plank_leans_on_a_ledge_of_tiles_as_on_one_block() {
+    let tile = Shape3::cuboid(Vec3::splat(0.125)).unwrap();
+    let tiles = (-8..8i8).map(|k| (tile.clone(), Vec3::new(-0.125, -0.125, f32::from(k) / 4.0)));
+    let (ledge, plank) =
+        (Shape3::compound(tiles).unwrap(), Shape3::cuboid(Vec3::new(2.0, 0.1, 0.6)).unwrap());
+    let turn = Quat::from_rotation_z(-0.5) * Quat::from_rotation_x(1e-3);
+    let plank = plank.at(Pose3::new(turn * Vec3::Y * 0.095, turn)).unwrap();
+    let found = pushes(&ledge.at(Vec3::ZERO).unwrap(), &plank);
+    found.iter().for_each(|manifold| assert_near(manifold.normal(), turn * Vec3::Y, 5e-3));
+    let places = found.iter().flat_map(|manifold| manifold.points()).map(|point| point.point_a().z);
+    assert!(places.clone().any(|z| z > 0.59) && places.clone().any(|z| z < -0.59));
+}
+
+#[test]
+fn one_sided_mesh_pushes_a_sunken_body_out_through_its_front() {
+    let square = |k: i32| {
+        let corner = DVec3::new(f64::from(k % 8 - 4), 0.0, f64::from(k / 8 - 4)) / 2.0;
+        [[DVec3::ZERO, DVec3::Z, DVec3::X], [DVec3::X, DVec3::Z, DVec3::X + DVec3::Z]]
+            .map(|half| half.map(|p| corner + p / 2.0))
+    };
+    let (floor, rng) = (soup((0..64).flat_map(square), true), &mut Rng::with_seed(33));
+    for floor in [floor.clone(), floor.scaled(Vec3::new(-1.0, 1.0, 1.0)).unwrap()] {
+        for body in
+            [Shape3::sphere(0.4), Shape3::cuboid(Vec3::splat(0.4)), Shape3::cylinder(0.3, 0.4)]
+        {
+            let body = body.unwrap();
+            for height in [0.39, 0.1, 0.0, -0.2, -0.39] {
+                let at = narrow::<Vec3>(vector::<Vec3>(rng)).with_y(height);
+                assert_pushed(&floor, &body, at, Vec3::Y, 0.4 - height);
+            }
+            let below = body.at(Vec3::Y * -0.41).unwrap();
+            assert_eq!(floor.at(Vec3::ZERO).unwrap().contact(&below, 1.0), None);
+        }
+    }
+}
+
+#[test]
+fn ball_on_the_apex_of_a_fan_has_one_point() {
+    let rim = |k: u32| {
+        let (sin, cos) = (f64::from(k % 500) / 500.0 * std::f64::consts::TAU).sin_cos();
+        DVec3::new(cos, -0.2, sin)
+    };
+    let fan = soup((0..500).map(|k| [DVec3::ZERO, rim(k + 1), rim(k)]), false);
+    let ball = Shape3::sphere(0.5).unwrap();
+    let found = pushes(&fan.at(Vec3::ZERO).unwrap(), &ball.at(Vec3::Y * 0.45).unwrap());
+    assert_eq!((found.len(), found[0].points().len(), found[0].normal()), (1, 1, Vec3::Y));
 }

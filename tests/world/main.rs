@@ -34,6 +34,7 @@ mod incremental;
 mod model;
 mod queries;
 mod sameness;
+mod surfaces;
 mod sweeps;
 #[path = "../cast/zoo.rs"]
 mod zoo;

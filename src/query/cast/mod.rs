@@ -1,38 +1,48 @@
 //! Point containment, rays, shape casts and time of impact.
 //!
-//! `composite` breaks moving shapes into pairs of convex parts and `time_of_impact` finds each pair's first
-//! touch. `raycast` does both for a ray. Coordinates have the world's axes, and their origin moves
-//! with the target.
+//! `path` finds the leaves of moving shapes that may meet, `time_of_impact` each pair's first touch,
+//! and `shape_cast` the one that counts. `raycast` does all that for a ray. Coordinates have the
+//! world's axes, and their origin moves with the target.
 
-mod composite;
 mod motion;
+mod options;
+mod path;
 mod ray;
-mod raycast;
+pub(super) mod raycast;
 mod results;
+mod shape_cast;
 mod time_of_impact;
 
 use glam::DVec3;
+pub use options::CastOptions;
 pub use ray::{Ray, Ray2, Ray3};
 pub use results::{Hit, Hit2, Hit3, Impact, Impact2, Impact3};
 
-use self::composite::Earliest;
 use self::motion::Motion;
-use self::raycast::{Line, point};
-use self::time_of_impact::{MovingSubShape, TimeOfImpact};
-use super::{Posed, sub_shapes};
+use self::path::Paths;
+use self::raycast::{Crossing, Line, point};
+use self::shape_cast::{Cast, Found};
+use super::convex::pair::ClosestPoints;
+use super::posed::Posed;
+use super::sub_shapes::{self, SubShape};
 use crate::error::Result;
-use crate::math::{Isometry, Pose, Vector, check_point, round, widen};
+use crate::math::tolerance::{CAST_BACK_OFF, WELD};
+use crate::math::{Aabb3, DAabb, Isometry, Pose, Vector, check_point, round, widen};
 use crate::shape::Geometry;
 
-impl<V: Vector> Posed<'_, V> {
+/// Lists the other shapes that make one surface with a cast's target, as far as they meet a box.
+/// With `None` the target is a surface by itself.
+pub(crate) type Joined<'j, 'a, V> = Option<&'j dyn Fn(Aabb3) -> Vec<Posed<'a, V>>>;
+
+impl<'a, V: Vector> Posed<'a, V> {
     /// Whether the point is in the shape or on its surface. A mesh has only its surface, and
     /// nothing contains a point that is not finite.
     pub fn contains(&self, point: V) -> bool {
         let place = Isometry::at(widen(point) - self.position());
         let (point, frame) = (raycast::point(V::DIM == 2), self.frame(self.position()));
-        let shape = sub_shapes::SubShape::whole(self.geometry(), &frame);
+        let shape = SubShape::whole(self.geometry(), &frame);
         place.position.is_finite()
-            && sub_shapes::within(sub_shapes::SubShape::whole(&point, &place), shape, 0.0)
+            && sub_shapes::within(SubShape::whole(&point, &place), shape, 0.0)
     }
 
     /// Where the ray first touches the shape.
@@ -52,41 +62,122 @@ impl<V: Vector> Posed<'_, V> {
     /// assert_eq!((hit.distance(), hit.normal()), (4.0, Vec3::NEG_X));
     /// # Ok::<(), jostle::Error>(())
     /// ```
+    #[inline]
     pub fn cast_ray(&self, ray: &Ray<V>) -> Option<Hit<V>> {
-        let (origin, frame) = (widen(ray.origin()) - self.position(), self.frame(self.position()));
-        let line = Line { origin, direction: ray.direction, length: ray.length };
-        let (mut touch, mut part) = line.pierce(self.geometry(), &frame)?;
-        if touch.time == 0.0 {
-            let start =
-                deepest([&point(V::DIM == 2), self.geometry()], [&Isometry::at(origin), &frame]);
-            (touch, part) = start.map_or((touch, part), |(touch, [_, part])| (touch, part));
+        self.ray_hit(ray, None)
+    }
+
+    pub(crate) fn ray_hit(&self, ray: &Ray<V>, joined: Joined<'_, 'a, V>) -> Option<Hit<V>> {
+        let (line, shape) = self.line(ray);
+        let mut entry = line.enter(&shape)?;
+        if !entry.is_amid_face && (shape.is_joined || joined.is_some()) {
+            entry = self.smoothed(line.origin, line.direction, entry, joined);
         }
-        let point = round(widen(ray.origin()) + ray.direction * touch.time);
-        Some(Hit { distance: touch.time as f32, point, normal: round(-touch.nearest.normal), part })
+        Some(Hit::on_ray(ray, &entry))
+    }
+
+    /// Where a ray that starts in the shape first comes out of it, with the outward normal there.
+    /// `None` if the shape does not [`contain`](Self::contains) the ray's origin, or the ray ends
+    /// inside. Parts that touch count as one solid.
+    ///
+    /// ```
+    /// use jostle::{Ray, Shape2, glam::Vec2};
+    ///
+    /// let brick = Shape2::cuboid(Vec2::ONE)?;
+    /// let wall = Shape2::compound([0.0, 2.0, 9.0].map(|x| (brick.clone(), Vec2::X * x)))?;
+    /// let exit = wall.at(Vec2::ZERO)?.ray_exit(&Ray::new(Vec2::ZERO, Vec2::X, 99.0)?).unwrap();
+    /// assert_eq!((exit.distance(), exit.normal(), exit.part()), (3.0, Vec2::X, 1));
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    #[doc(alias = "solid", alias = "hollow")]
+    pub fn ray_exit(&self, ray: &Ray<V>) -> Option<Hit<V>> {
+        let (line, shape) = self.line(ray);
+        let mut exit =
+            self.contains(ray.origin()).then(|| line.exit(std::slice::from_ref(&shape)))??;
+        if shape.is_joined {
+            let (distance, back) = (exit.distance, 2.0 * CAST_BACK_OFF * shape.weld());
+            let outside = line.origin + line.direction * (distance + back);
+            let entry = Crossing { distance: back, ..exit };
+            exit = Crossing { distance, ..self.smoothed(outside, -line.direction, entry, None) };
+        }
+        Some(Hit::on_ray(ray, &exit))
+    }
+
+    #[inline(always)]
+    fn line(&self, ray: &Ray<V>) -> (Line, SubShape<'a>) {
+        let origin = widen(ray.origin()) - self.position();
+        let shape = SubShape::whole(self.geometry(), &self.frame(self.position()));
+        (Line { origin, direction: ray.direction, length: ray.length }, shape)
+    }
+
+    /// A ray's entry into a leaf, with the normal of the whole surface.
+    #[inline(never)]
+    fn smoothed(
+        &self,
+        origin: DVec3,
+        direction: DVec3,
+        entry: Crossing,
+        joined: Joined<'_, 'a, V>,
+    ) -> Crossing {
+        let motion = Motion::straight(Isometry::at(origin), direction);
+        let nearest = ClosestPoints {
+            distance: 0.0,
+            normal: -entry.outward,
+            on_a: origin + direction * entry.distance,
+        };
+        let found = Found { time: entry.distance, nearest, ids: [Default::default(), entry.id] };
+        let found = self.cast(&point(V::DIM == 2), motion, DVec3::ZERO, 0.0, joined, |cast| {
+            if found.time > 0.0 { cast.smoothed(found) } else { cast.at_start(found) }
+        });
+        Crossing { outward: -found.nearest.normal, id: found.ids[1], ..entry }
     }
 
     /// Where this shape first touches `target` as it moves by `motion`, without turning.
     ///
     /// Shapes that touch from the start hit at distance 0 whichever way they move, with the normal
-    /// and part of their deepest [`contact`](Self::contact). To slide on from a hit, first step a
-    /// little way out along its normal.
+    /// and part of their deepest [`contact`](Self::contact). To slide on from a hit, use
+    /// [`cast_shape_with`](Self::cast_shape_with).
     ///
     /// # Errors
     /// If `motion` is not finite or is beyond 1e17.
     pub fn cast_shape(&self, motion: V, target: &Posed<'_, V>) -> Result<Option<Hit<V>>> {
-        check_point("motion", motion).map(|()| self.first_hit(motion, target))
+        self.cast_shape_with(motion, target, CastOptions::default())
     }
 
-    /// [`Self::cast_shape`] for a motion that has been checked.
-    pub(crate) fn first_hit(&self, motion: V, target: &Posed<'_, V>) -> Option<Hit<V>> {
-        let velocity = widen(motion);
-        let (TimeOfImpact { time, nearest }, [_, part]) =
-            self.meet(target, velocity, [DVec3::ZERO; 2])?;
+    /// [`cast_shape`](Self::cast_shape) with a skin, or sliding.
+    ///
+    /// # Errors
+    /// Also if the skin is not from 0 to 1e17.
+    pub fn cast_shape_with(
+        &self,
+        motion: V,
+        target: &Posed<'_, V>,
+        options: CastOptions,
+    ) -> Result<Option<Hit<V>>> {
+        check_point("motion", motion)?;
+        options.checked_skin()?;
+        Ok(target.hit_by(self, motion, options, None))
+    }
+
+    /// A shape cast at this target, whose motion and options have been checked.
+    pub(crate) fn hit_by(
+        &self,
+        shape: &Posed<'_, V>,
+        motion: V,
+        options: CastOptions,
+        joined: Joined<'_, 'a, V>,
+    ) -> Option<Hit<V>> {
+        let path = Motion::straight(shape.frame(self.position()), widen(motion));
+        let Found { time, nearest, ids: [_, id] } =
+            self.cast(shape.geometry(), path, DVec3::ZERO, options.skin, joined, |cast| {
+                cast.first_touch(options.is_sliding)
+            })?;
         Some(Hit {
-            distance: (time * velocity.length()) as f32,
-            point: round(target.position() + nearest.on_b()),
+            distance: (time * path.velocity.length()) as f32,
+            point: round(self.position() + nearest.on_b()),
             normal: round(-nearest.normal),
-            part,
+            part: id.part,
+            subpart: id.subpart,
         })
     }
 
@@ -116,19 +207,45 @@ impl<V: Vector> Posed<'_, V> {
         other: &Posed<'_, V>,
         other_to: impl Into<Pose<V>>,
     ) -> Result<Option<Impact<V>>> {
-        let ((own, own_spin), (drift, spin)) =
-            (self.move_to(to.into())?, other.move_to(other_to.into())?);
-        Ok(self.meet(other, own - drift, [own_spin, spin]).map(
-            |(TimeOfImpact { time, nearest }, parts)| {
-                let point = other.position() + drift * time + nearest.on_a.midpoint(nearest.on_b());
-                Impact {
-                    time: time as f32,
-                    point: round(point),
-                    normal: round(nearest.normal),
-                    parts,
-                }
-            },
-        ))
+        self.sweep_with(to, other, other_to, CastOptions::default())
+    }
+
+    /// [`sweep`](Self::sweep) with a skin, or sliding.
+    ///
+    /// # Errors
+    /// Also if the skin is not from 0 to 1e17.
+    pub fn sweep_with(
+        &self,
+        to: impl Into<Pose<V>>,
+        other: &Posed<'_, V>,
+        other_to: impl Into<Pose<V>>,
+        options: CastOptions,
+    ) -> Result<Option<Impact<V>>> {
+        other.swept_by(other_to.into(), self, to.into(), options, None)
+    }
+
+    /// A sweep in which this shape is the second. One that is `joined` to others does not move.
+    pub(crate) fn swept_by(
+        &self,
+        to: Pose<V>,
+        shape: &Posed<'_, V>,
+        shape_to: Pose<V>,
+        options: CastOptions,
+        joined: Joined<'_, 'a, V>,
+    ) -> Result<Option<Impact<V>>> {
+        let ((velocity, spin), (drift, own_spin)) = (shape.move_to(shape_to)?, self.move_to(to)?);
+        let path = Motion { start: shape.frame(self.position()), velocity: velocity - drift, spin };
+        let found =
+            self.cast(shape.geometry(), path, own_spin, options.checked_skin()?, joined, |cast| {
+                cast.first_touch(options.is_sliding)
+            });
+        Ok(found.map(|Found { time, nearest, ids }| Impact {
+            time: time as f32,
+            point: round(self.position() + drift * time + nearest.on_a.midpoint(nearest.on_b())),
+            normal: round(nearest.normal),
+            parts: ids.map(|id| id.part),
+            subparts: ids.map(|id| id.subpart),
+        }))
     }
 
     /// The velocity and spin that reach a pose in unit time.
@@ -139,23 +256,33 @@ impl<V: Vector> Posed<'_, V> {
         Ok((widen(to.position()) - self.position(), spin.unwrap_or_default()))
     }
 
-    /// `velocity` is this shape's, relative to the other.
-    fn meet(&self, other: &Posed<'_, V>, velocity: DVec3, spins: [DVec3; 2]) -> Earliest {
-        let (a, b) = (self.geometry(), other.geometry());
-        let own = Motion { start: self.frame(other.position()), velocity, spin: spins[0] };
-        let start = other.frame(other.position());
-        let theirs = Motion { start, velocity: DVec3::ZERO, spin: spins[1] };
-        let found =
-            composite::earliest(MovingSubShape::whole(a, &own), MovingSubShape::whole(b, &theirs))?;
-        let at_start = (found.0.time == 0.0).then(|| deepest([a, b], [&own.start, &theirs.start]));
-        at_start.flatten().or(Some(found))
+    /// Lends `ask` the cast of `shape` at this target. Its `motion` is relative to this one's origin.
+    #[inline(always)]
+    fn cast<R>(
+        &self,
+        shape: &Geometry,
+        motion: Motion,
+        spin: DVec3,
+        skin: f32,
+        joined: Joined<'_, 'a, V>,
+        ask: impl FnOnce(&Cast) -> R,
+    ) -> R {
+        let origin = self.position();
+        let own = Motion { start: self.frame(origin), velocity: DVec3::ZERO, spin };
+        let offset = if joined.is_some() { origin.length() } else { 0.0 };
+        let surroundings = |shape: &Geometry, frame: &Isometry, distance: f64| {
+            let frame = Isometry { position: frame.position + origin, ..*frame };
+            let aabb = shape.aabb(&frame).unwrap_or(DAabb::around(DVec3::ZERO, DVec3::splat(1e30)));
+            let reach = distance + CAST_BACK_OFF * WELD * frame.position.length();
+            let others = joined.map_or(Vec::new(), |near| near(aabb.grown(reach).outward()));
+            let all = std::iter::once(self).chain(&others).enumerate();
+            all.map(|(body, posed)| posed.joined(body, origin)).collect()
+        };
+        ask(&Cast {
+            shapes: [shape, self.geometry()],
+            paths: Paths { motions: [motion, own], skin: skin.into() },
+            surroundings: joined.map(|_| &surroundings as _),
+            offset,
+        })
     }
-}
-
-/// The deepest contact at time 0, if a shape has parts. A walk stops at the first it finds.
-fn deepest(shapes: [&Geometry; 2], frames: [&Isometry; 2]) -> Earliest {
-    shapes.iter().find(|shape| matches!(shape, Geometry::Composite(_)))?;
-    let [a, b] = [0, 1].map(|k| sub_shapes::SubShape::whole(shapes[k], frames[k]));
-    sub_shapes::contact(a, b, 0.0, None)
-        .map(|(nearest, parts)| (TimeOfImpact { time: 0.0, nearest }, parts))
 }

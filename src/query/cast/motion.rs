@@ -36,14 +36,21 @@ impl Motion {
         Isometry { rotation: turn * self.start.rotation, position }
     }
 
+    /// The velocity of the body's material that is at `point` then.
+    pub fn velocity_at(&self, point: DVec3, time: f64) -> DVec3 {
+        self.velocity + self.spin.cross(point - self.start.position - self.velocity * time)
+    }
+
     /// A bound on the acceleration of this body's points within `arm` of its origin, as seen from
     /// `carrier` during `times`: the centrifugal, Coriolis and centripetal terms.
     ///
     /// With an `axis`, a unit vector that turns with the carrier, it bounds only the part along
     /// that. Spin about the axis then costs nothing, as for a top on a table.
+    ///
+    /// Its own spin bends the paths of its surface no more than those of points at `swept_arm`.
     pub fn acceleration(
         &self,
-        arm: f64,
+        [arm, swept_arm]: [f64; 2],
         carrier: &Self,
         axis: Option<DVec3>,
         times: [f64; 2],
@@ -59,6 +66,6 @@ impl Motion {
         let own_across = own.min(across(self.spin) + own * swing * (times[1] - times[0]));
         swing * carrier.spin.length() * (first.max(last) + arm)
             + 2.0 * swing * (velocity.length() + own * arm)
-            + own_across * own * arm
+            + own * (own_across * arm).min(own * swept_arm)
     }
 }

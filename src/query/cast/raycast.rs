@@ -5,13 +5,12 @@
 
 use glam::DVec3;
 
-use super::composite::along;
 use super::motion::Motion;
 use super::time_of_impact::{MovingSubShape, TimeOfImpact, first_touch};
-use crate::math::tolerance::{PADDING, PARALLEL, TOUCH};
-use crate::math::{DAabb, Isometry};
-use crate::query::convex::pair::ClosestPoints;
-use crate::shape::{Convex, Core, Geometry};
+use crate::math::tolerance::{FACE_INSET, PARALLEL, TOUCH};
+use crate::math::{Isometry, signed_square};
+use crate::query::sub_shapes::{PartId, STOP, SubShape, any_leaf_near};
+use crate::shape::{Convex, Core, Geometry, Part};
 
 /// The points `origin + t * direction` for `t` in `0..=length`. The direction has unit length.
 #[derive(Clone, Copy)]
@@ -21,56 +20,156 @@ pub(crate) struct Line {
     pub length: f64,
 }
 
+/// Where a line passes through the boundary of a leaf.
+#[derive(Clone, Copy)]
+pub(crate) struct Crossing {
+    pub distance: f64,
+    pub outward: DVec3,
+    pub id: PartId,
+    /// Whether it is so far within a triangle that no neighbour can be there.
+    pub is_amid_face: bool,
+}
+
 /// What a closed form says.
 enum ClosedForm {
     Misses,
     /// At this distance, where the outward normal is this.
     Enters(f64, DVec3),
+    /// The same, well within a triangle.
+    EntersFace(f64, DVec3),
     Undecided,
 }
 
 impl Line {
-    /// The first touch of a shape in `frame` and its part. The ray is a, and time is distance.
-    pub fn pierce(self, geometry: &Geometry, frame: &Isometry) -> Option<(TimeOfImpact, u32)> {
+    /// The first touch of a shape. Of parts that tie, the lowest has it.
+    #[inline]
+    pub fn enter(self, shape: &SubShape) -> Option<Crossing> {
+        let frame = &shape.frame;
         let (origin, direction) =
             (frame.local_point(self.origin), frame.local_vector(self.direction));
         let line = Self { origin, direction, ..self };
-        let verdict = match geometry {
-            Geometry::Convex(convex) => line.convex(convex),
+        let verdict = match &*shape.geometry {
+            Geometry::Convex(convex) => line.convex(convex, shape.weld()),
             Geometry::HalfSpace(outward) => line.half_space(*outward),
-            Geometry::Composite(whole) => {
-                let start = DAabb::of([origin]).grown(PADDING * whole.extent.reach);
-                let (mut best, mut line) = (None, self);
-                along(whole, start, direction, self.length, |index| {
-                    let found =
-                        whole.with_part(index, frame, |part, frame| line.pierce(part, frame));
-                    if let Some((touch, _)) = found {
-                        (best, line.length) = (Some((touch, index)), touch.time);
-                    }
-                    (best.is_none() || line.length > 0.0).then_some(line.length)
-                });
-                return best;
-            }
+            Geometry::Composite(_) => return self.enter_parts(line, shape),
         };
-        let (time, outward) = match verdict {
-            ClosedForm::Misses => return None,
-            ClosedForm::Enters(time, outward) => (time, outward),
+        let found = match verdict {
             ClosedForm::Undecided => {
-                line.as_moving_point(geometry).map(|touch| (touch.time, -touch.nearest.normal))?
+                let touch = line.as_moving_point(&shape.geometry)?;
+                line.crossing(
+                    ClosedForm::Enters(touch.time, -touch.nearest.normal),
+                    frame,
+                    shape.id,
+                )
             }
+            verdict => line.crossing(verdict, frame, shape.id),
         };
-        let on_a = self.origin + self.direction * time;
-        let nearest = ClosestPoints { distance: 0.0, normal: -frame.vector(outward), on_a };
-        let reached = time * (1.0 - TOUCH) <= self.length;
-        reached.then_some((TimeOfImpact { time: time.min(self.length), nearest }, 0))
+        let is_frontal = |found: &Crossing| {
+            shape
+                .front()
+                .is_none_or(|front| found.distance == 0.0 || front.dot(self.direction) < PARALLEL)
+        };
+        found.filter(is_frontal)
     }
 
-    fn convex(self, convex: &Convex) -> ClosedForm {
+    #[inline(always)]
+    fn enter_parts(mut self, mut local: Self, shape: &SubShape) -> Option<Crossing> {
+        let (mut best, weld) = (None::<Crossing>, shape.weld());
+        shape.composite()?.on_ray(
+            local.origin,
+            local.direction,
+            self.length,
+            &mut |part, index, _| {
+                let verdict = match part {
+                    Part::Triangle { corners, one_sided: false } => local.triangle(&corners, weld),
+                    _ => ClosedForm::Undecided,
+                };
+                let found = match verdict {
+                    ClosedForm::Undecided => self.enter(&shape.part(part, index)),
+                    verdict => local.crossing(verdict, &shape.frame, shape.part_id(index)),
+                };
+                if let Some(found) = found
+                    && best.is_none_or(|best| (found.distance, found.id) < (best.distance, best.id))
+                {
+                    (best, self.length, local.length) =
+                        (Some(found), found.distance, found.distance);
+                }
+                if best.is_none() || self.length > 0.0 { self.length } else { STOP }
+            },
+        );
+        best
+    }
+
+    #[inline(always)]
+    fn crossing(self, verdict: ClosedForm, frame: &Isometry, id: PartId) -> Option<Crossing> {
+        let (ClosedForm::Enters(distance, outward) | ClosedForm::EntersFace(distance, outward)) =
+            verdict
+        else {
+            return None;
+        };
+        let is_amid_face = matches!(verdict, ClosedForm::EntersFace(..));
+        (distance * (1.0 - TOUCH) <= self.length).then(|| Crossing {
+            distance: distance.min(self.length),
+            outward: frame.vector(outward),
+            id,
+            is_amid_face,
+        })
+    }
+
+    /// Where the whole line, of any length, last touches a leaf. It is infinitely far if it stays in.
+    pub fn leave(self, leaf: &SubShape) -> Option<Crossing> {
+        if let Geometry::HalfSpace(outward) = *leaf.geometry {
+            let outward = leaf.frame.vector(outward);
+            let (depth, rise) =
+                ((leaf.frame.position - self.origin).dot(outward), self.direction.dot(outward));
+            let distance = if rise > 0.0 { depth / rise } else { f64::INFINITY };
+            return Some(Crossing { distance, outward, id: leaf.id, is_amid_face: false });
+        }
+        let extent = leaf.geometry.extent();
+        let middle = (leaf.frame.point(extent.center) - self.origin).dot(self.direction);
+        let beyond = middle + 2.0 * extent.size;
+        let back = Self {
+            origin: self.origin + self.direction * beyond,
+            direction: -self.direction,
+            length: 4.0 * extent.size,
+        };
+        let mut leaf = leaf.clone();
+        leaf.is_one_sided = false;
+        back.enter(&leaf).map(|found| Crossing { distance: beyond - found.distance, ..found })
+    }
+
+    /// Where a line that starts in `shapes` first comes out of them all.
+    pub fn exit(self, shapes: &[SubShape]) -> Option<Crossing> {
+        let weld = shapes.iter().map(SubShape::weld).fold(0.0, f64::max);
+        let mut last = None::<Crossing>;
+        loop {
+            let reached = last.map_or(0.0, |last| last.distance);
+            let point = self.origin + self.direction * reached;
+            let mut next = last;
+            any_leaf_near(shapes, point, weld, &mut |leaf| {
+                let exit = leaf.touches(point, leaf.weld()).then(|| self.leave(leaf)).flatten();
+                if let Some(exit) =
+                    exit.filter(|exit| next.is_none_or(|next| exit.distance > next.distance))
+                {
+                    next = Some(Crossing { distance: exit.distance.max(0.0), ..exit });
+                }
+                false
+            });
+            let next =
+                next.filter(|next| next.distance <= self.length && next.distance.is_finite())?;
+            if next.distance <= reached {
+                return Some(next);
+            }
+            last = Some(next);
+        }
+    }
+
+    fn convex(self, convex: &Convex, weld: f64) -> ClosedForm {
         let touch = TOUCH * (self.origin.abs().element_sum() + convex.extent.reach);
-        match convex.core {
+        match &convex.core {
             Core::Point if convex.radius > touch => self.sphere(convex.radius, touch),
-            Core::Cuboid { half } if convex.radius == 0.0 => self.cuboid(half, touch),
-            Core::Triangle(corners) if convex.radius == 0.0 => self.triangle(corners, touch),
+            Core::Cuboid { half } if convex.radius == 0.0 => self.cuboid(*half, touch),
+            Core::Triangle(corners) if convex.radius == 0.0 => self.triangle(corners, weld),
             _ => ClosedForm::Undecided,
         }
     }
@@ -123,26 +222,35 @@ impl Line {
 
     /// Each edge is tested on its own, and a ray within `touch` of it passes on both sides. That is
     /// far more than rounding, so no ray slips between the two triangles of an edge.
-    fn triangle(self, corners: [DVec3; 3], touch: f64) -> ClosedForm {
-        let edges = [0, 1, 2].map(|k| corners[(k + 1) % 3] - corners[k]);
-        let normal = edges[0].cross(edges[1]);
-        let facing = normal.dot(self.direction);
-        let longest = edges.map(DVec3::length_squared).into_iter().fold(0.0, f64::max);
-        if facing.abs() <= PARALLEL * longest {
+    #[inline(always)]
+    fn triangle(self, &[a, b, c]: &[DVec3; 3], weld: f64) -> ClosedForm {
+        let (ab, bc, ca) = (b - a, c - b, a - c);
+        let (area, longest) =
+            (ab.cross(bc), ab.length_squared().max(bc.length_squared()).max(ca.length_squared()));
+        let facing = area.dot(self.direction);
+        let (side, from_a) = (-1f64.copysign(facing), self.origin - a);
+        let height = from_a.dot(area) * side;
+        let touch = TOUCH * (self.origin.abs() + a.abs() + ab.abs() + ca.abs()).element_sum();
+        let squared = area.length_squared();
+        if facing.abs() <= PARALLEL * longest || height * height <= touch * touch * squared {
             return ClosedForm::Undecided;
         }
-        let outward = normal.normalize() * -facing.signum();
-        let height = (self.origin - corners[0]).dot(outward);
-        if height.abs() <= touch {
-            return ClosedForm::Undecided;
+        // How far within each edge the ray passes, as a square with a sign.
+        let (mut passes, mut is_amid, inset) = (height > 0.0, true, FACE_INSET * weld);
+        for (edge, offset) in [(ab, from_a), (bc, self.origin - b), (ca, self.origin - c)] {
+            let across = self.direction.cross(edge);
+            let within = signed_square(offset.dot(across) * -side);
+            passes &= within >= -touch * touch * across.length_squared();
+            is_amid &= within > inset * inset * across.length_squared();
         }
-        let passes = |k: usize| {
-            let across = self.direction.cross(edges[k]);
-            (self.origin - corners[k]).dot(across) * facing.signum() >= -touch * across.length()
-        };
-        match height > 0.0 && (0..3).all(passes) {
-            true => ClosedForm::Enters(height / -self.direction.dot(outward), outward),
-            false => ClosedForm::Misses,
+        if !passes {
+            return ClosedForm::Misses;
+        }
+        let (distance, outward) = (height / facing.abs(), area * (side / squared.sqrt()) + 0.0);
+        if is_amid {
+            ClosedForm::EntersFace(distance, outward)
+        } else {
+            ClosedForm::Enters(distance, outward)
         }
     }
 
@@ -158,6 +266,7 @@ impl Line {
         first_touch(
             MovingSubShape::whole(&point(planar), &moving),
             MovingSubShape::whole(target, &still),
+            0.0,
             times,
         )
     }

@@ -2,7 +2,9 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::math::Vector;
+use super::ray::Ray;
+use super::raycast::Crossing;
+use crate::math::{Vector, round, widen};
 
 /// Where a ray or a moving shape first touches its target.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,6 +13,7 @@ pub struct Hit<V> {
     pub(crate) point: V,
     pub(crate) normal: V,
     pub(crate) part: u32,
+    pub(crate) subpart: u32,
 }
 
 /// A [`Hit`] in 2D.
@@ -19,6 +22,17 @@ pub type Hit2 = Hit<Vec2>;
 pub type Hit3 = Hit<Vec3>;
 
 impl<V: Vector> Hit<V> {
+    #[inline(always)]
+    pub(super) fn on_ray(ray: &Ray<V>, crossing: &Crossing) -> Self {
+        Self {
+            distance: crossing.distance as f32,
+            point: round(widen(ray.origin()) + ray.direction * crossing.distance),
+            normal: round(crossing.outward),
+            part: crossing.id.part,
+            subpart: crossing.id.subpart,
+        }
+    }
+
     /// How far the ray or shape travelled. It is 0 if it touched the target from the start.
     pub fn distance(&self) -> f32 {
         self.distance
@@ -38,6 +52,11 @@ impl<V: Vector> Hit<V> {
     pub fn part(&self) -> u32 {
         self.part
     }
+
+    /// As [`Contact::subpart_a`](crate::Contact::subpart_a), for the target.
+    pub fn subpart(&self) -> u32 {
+        self.subpart
+    }
 }
 
 /// When and where two moving shapes first touch.
@@ -47,6 +66,7 @@ pub struct Impact<V> {
     pub(crate) point: V,
     pub(crate) normal: V,
     pub(crate) parts: [u32; 2],
+    pub(crate) subparts: [u32; 2],
 }
 
 /// An [`Impact`] in 2D.
@@ -55,6 +75,12 @@ pub type Impact2 = Impact<Vec2>;
 pub type Impact3 = Impact<Vec3>;
 
 impl<V: Vector> Impact<V> {
+    /// The same with the shapes swapped.
+    pub(crate) fn flipped(self) -> Self {
+        let ([a, b], [in_a, in_b]) = (self.parts, self.subparts);
+        Self { normal: -self.normal, parts: [b, a], subparts: [in_b, in_a], ..self }
+    }
+
     /// The share of the move that is made before they touch, from 0 to 1.
     pub fn time(&self) -> f32 {
         self.time
@@ -79,5 +105,15 @@ impl<V: Vector> Impact<V> {
     /// The second shape's triangle or part, or 0 if it has none.
     pub fn part_b(&self) -> u32 {
         self.parts[1]
+    }
+
+    /// As [`Contact::subpart_a`](crate::Contact::subpart_a).
+    pub fn subpart_a(&self) -> u32 {
+        self.subparts[0]
+    }
+
+    /// As [`Contact::subpart_b`](crate::Contact::subpart_b).
+    pub fn subpart_b(&self) -> u32 {
+        self.subparts[1]
     }
 }

@@ -1,4 +1,4 @@
-//! The first touch of two convex pieces, by conservative advancement (Mirtich, "Impulse-based
+//! The first touch of two convex leaves, by conservative advancement (Mirtich, "Impulse-based
 //! dynamic simulation of rigid body systems", 1996).
 //!
 //! Each step takes the axis between the closest points, and moves on for as long as the gap along
@@ -15,7 +15,7 @@ use crate::math::tolerance::{
     CAST_FINISH, CAST_GAP, CAST_ITERATIONS, CONVERGED_FLOOR, ROUNDING, TOUCH,
 };
 use crate::query::convex::pair::{ClosestPoints, ConvexPair};
-use crate::shape::{Convex, Geometry, Placed};
+use crate::shape::{Convex, Core, Geometry, Placed};
 
 /// A shape, or a part of one, that a body carries along.
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ pub(crate) struct MovingSubShape<'a> {
     pub motion: &'a Motion,
 }
 
-/// A moment at which two pieces touch or overlap.
+/// A moment at which two leaves touch or overlap.
 #[derive(Clone, Copy)]
 pub(crate) struct TimeOfImpact {
     pub time: f64,
@@ -62,34 +62,82 @@ impl<'a> MovingSubShape<'a> {
 
     /// How far from the body's origin the points are that turning moves. A radius looks the same
     /// from every side, so it does not count.
-    pub fn arm(&self) -> f64 {
+    fn arm(&self) -> f64 {
         let radius = if let Geometry::Convex(convex) = self.geometry { convex.radius } else { 0.0 };
         self.local.position.length() + self.geometry.extent().reach - radius
     }
+
+    /// See [`Motion::acceleration`]. A shape of revolution looks the same however it turns about its
+    /// own axis, so a wheel's spin costs nothing.
+    pub fn acceleration(&self, carrier: &Motion, axis: Option<DVec3>, times: [f64; 2]) -> f64 {
+        if self.motion.spin == DVec3::ZERO && carrier.spin == DVec3::ZERO {
+            return 0.0;
+        }
+        let arm = self.arm();
+        let swept_arm = match self.geometry {
+            Geometry::Convex(Convex {
+                core: Core::Cylinder { .. } | Core::Cone { .. },
+                extent,
+                ..
+            }) => {
+                let own_axis = self.motion.start.vector(self.local.rotation.y_axis);
+                let wobble = self.motion.spin.normalize_or_zero().cross(own_axis).length();
+                arm - extent.reach * (1.0 - 2.0 * wobble).max(0.0)
+            }
+            _ => arm,
+        };
+        self.motion.acceleration([arm, swept_arm], carrier, axis, times)
+    }
 }
 
-/// The first moment in `times` at which two pieces with no parts touch. Two half-spaces never do.
+/// The first moment in `times` at which two leaves are within `skin`. Two half-spaces never are.
 pub(crate) fn first_touch(
     a: MovingSubShape,
     b: MovingSubShape,
+    skin: f64,
     times: [f64; 2],
 ) -> Option<TimeOfImpact> {
-    // The axis turns with the larger piece, whose far corners would otherwise swing through it.
+    // The axis turns with the larger leaf, whose far corners would otherwise swing through it.
     if a.size() > b.size() {
-        return first_touch(b, a, times).map(TimeOfImpact::flipped);
+        return first_touch(b, a, skin, times).map(TimeOfImpact::flipped);
     }
-    let (convex, wall) = match (a.geometry, b.geometry) {
-        (Geometry::Convex(a), Geometry::Convex(b)) => (a, Wall::Convex(b)),
-        (Geometry::Convex(a), Geometry::HalfSpace(outward)) => (a, Wall::Plane(*outward)),
-        _ => return None,
-    };
-    Approach { convex, wall }.advance(a, b, times)
+    Approach::new(a, b, skin)?.advance(a, b, times)
+}
+
+/// A time before which the gap along an axis stays above `least`, or infinity if it does throughout
+/// `times`. The axis is `normal` at first, from a to b, and turns with b.
+pub(crate) fn time_to_sink(
+    a: MovingSubShape,
+    b: MovingSubShape,
+    normal: DVec3,
+    least: f64,
+    [mut time, end]: [f64; 2],
+) -> f64 {
+    let Some(approach) = Approach::new(a, b, least) else { return time };
+    let axis = b.frame(time).local_vector(normal);
+    let gap_at = |time: f64| approach.gap(&[a.frame(time), b.frame(time)], axis);
+    let (first, mut trial) = (gap_at(time), f64::INFINITY);
+    for _ in 0..CAST_ITERATIONS {
+        let (gap, until) = (gap_at(time), end.min(time + trial));
+        if gap <= CAST_FINISH * first {
+            break;
+        }
+        let bend = a.acceleration(b.motion, Some(b.frame(time).vector(axis)), [time, until]);
+        let step = match first_root(gap, gap_at(until), bend, until - time) {
+            None if until == end => return f64::INFINITY,
+            root => root.unwrap_or(trial),
+        };
+        (time, trial) = (end.min(time + step), 3.0 * step);
+    }
+    time
 }
 
 /// The smaller shape, a, and the larger, b.
 struct Approach<'a> {
     convex: &'a Convex,
     wall: Wall<'a>,
+    /// Gaps are measured from this.
+    skin: f64,
 }
 
 enum Wall<'a> {
@@ -97,7 +145,7 @@ enum Wall<'a> {
     Plane(DVec3),
 }
 
-/// How the pieces stand at one moment.
+/// How the leaves stand at one moment.
 struct Reading {
     nearest: ClosestPoints,
     /// The widest gap that counts as touching.
@@ -106,14 +154,23 @@ struct Reading {
     tolerance: f64,
 }
 
-impl Approach<'_> {
+impl<'a> Approach<'a> {
+    fn new(a: MovingSubShape<'a>, b: MovingSubShape<'a>, skin: f64) -> Option<Self> {
+        let (convex, wall) = match (a.geometry, b.geometry) {
+            (Geometry::Convex(a), Geometry::Convex(b)) => (a, Wall::Convex(b)),
+            (Geometry::Convex(a), Geometry::HalfSpace(outward)) => (a, Wall::Plane(*outward)),
+            _ => return None,
+        };
+        Some(Self { convex, wall, skin })
+    }
+
     fn advance(
         &self,
         a: MovingSubShape,
         b: MovingSubShape,
         [mut time, end]: [f64; 2],
     ) -> Option<TimeOfImpact> {
-        let (arm, speed) = (a.arm(), a.motion.velocity.distance(b.motion.velocity));
+        let speed = a.motion.velocity.distance(b.motion.velocity);
         let offset = a.motion.start.position.distance(b.motion.start.position);
         let rounding = ROUNDING * offset + a.roughness() + b.roughness();
         let (mut trial, mut last_axis, mut iterations) = (f64::INFINITY, None, 0);
@@ -121,7 +178,8 @@ impl Approach<'_> {
             let frames = [a.frame(time), b.frame(time)];
             let Reading { mut nearest, touch, tolerance } = self.read(&frames);
             let axis = frames[1].local_vector(nearest.normal);
-            let gap = if nearest.distance > touch { self.gap(&frames, axis) } else { 0.0 };
+            let distance = nearest.distance - self.skin;
+            let gap = if distance > touch { self.gap(&frames, axis) } else { 0.0 };
             // Steps stop just short of contact, where the closest points still give a normal.
             let aim = CAST_GAP * touch + rounding;
             iterations += 1;
@@ -134,14 +192,13 @@ impl Approach<'_> {
 
             let until = end.min(time + trial);
             let later = self.gap(&[a.frame(until), b.frame(until)], axis);
-            let bend = a.motion.acceleration(arm, b.motion, Some(nearest.normal), [time, until]);
+            let bend = a.acceleration(b.motion, Some(nearest.normal), [time, until]);
             let step = match first_root(gap - aim, later - aim, bend, until - time) {
                 None if until == end => return None,
                 root => root.unwrap_or(trial),
             };
-            if bend > 0.0 {
-                trial = 3.0 * step;
-            } else if nearest.distance.max(step * speed) <= CAST_FINISH * tolerance {
+            trial = if bend > 0.0 { 3.0 * step } else { f64::INFINITY };
+            if bend == 0.0 && distance.max(step * speed) <= CAST_FINISH * tolerance {
                 return Some(TimeOfImpact { time, nearest });
             }
             (time, last_axis) = (end.min(time + step), Some(axis));
@@ -153,7 +210,7 @@ impl Approach<'_> {
         match self.wall {
             Wall::Convex(convex) => {
                 let pair = ConvexPair::new(a, Placed { convex, frame: frame_b });
-                let nearest = pair.clearance().or_else(|| pair.contact(f64::INFINITY));
+                let nearest = pair.clearance(self.skin).or_else(|| pair.contact(f64::INFINITY));
                 let nearest = nearest.unwrap_or(ClosestPoints::TOUCHING);
                 Reading { nearest, touch: pair.touch, tolerance: pair.tolerance() }
             }
@@ -179,16 +236,16 @@ impl Approach<'_> {
         };
         let normal = frame_b.vector(axis);
         let tip = Placed { convex: self.convex, frame: frame_a }.support(normal);
-        wall - (tip - frame_b.position).dot(normal) - self.convex.radius
+        wall - (tip - frame_b.position).dot(normal) - self.convex.radius - self.skin
     }
 }
 
-/// The earliest that a function can reach zero within `aabb`, given its values at both ends and a
+/// The earliest that a function can reach zero within `span`, given its values at both ends and a
 /// bound on its second derivative. `start` is positive.
 ///
 /// The bound also holds for the least of several such functions, which is what a gap is.
-fn first_root(start: f64, end: f64, bend: f64, aabb: f64) -> Option<f64> {
-    let descent = (start - end) / aabb + 0.5 * bend * aabb;
+fn first_root(start: f64, end: f64, bend: f64, span: f64) -> Option<f64> {
+    let descent = (start - end) / span + 0.5 * bend * span;
     let root = 2.0 * start / (descent + (descent * descent - 2.0 * bend * start).sqrt());
-    if end <= 0.0 { Some(root.min(aabb)) } else { (descent > 0.0 && root <= aabb).then_some(root) }
+    if end <= 0.0 { Some(root.min(span)) } else { (descent > 0.0 && root <= span).then_some(root) }
 }

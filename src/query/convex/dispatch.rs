@@ -132,9 +132,9 @@ impl ConvexPair<'_> {
         })
     }
 
-    /// The closest points of shapes that are apart, to within a share of their distance however
-    /// small that is, so that the normal is an axis that separates them.
-    pub fn clearance(&self) -> Option<ClosestPoints> {
+    /// The closest points of shapes that are apart, to within a share of their distance beyond
+    /// `skin` however small that is, so that the normal is an axis that separates them.
+    pub fn clearance(&self, skin: f64) -> Option<ClosestPoints> {
         let touching = self.limit(0.0);
         let (on_a, a_to_b) = if let Method::Formula(on_a, on_b) = self.method() {
             (on_a, on_b - on_a)
@@ -144,7 +144,8 @@ impl ConvexPair<'_> {
             for _ in 0..GJK_ITERATIONS {
                 let (distance, vertex) = (simplex.squared.sqrt(), self.support(-simplex.nearest));
                 let shortfall = simplex.squared - vertex.point.dot(simplex.nearest);
-                let sharp = shortfall <= CAST_AXIS * (distance - self.radii) * distance;
+                let sharp =
+                    shortfall <= CAST_AXIS * (distance - self.radii - skin).abs() * distance;
                 if distance <= touching || sharp || !simplex.advance(vertex, |_| false) {
                     break;
                 }

@@ -317,6 +317,8 @@ pub(crate) fn with_deepest<L: Lanes, const N: usize>(
         let distance = L::select(is_deepest, contact.distance, within);
         point.distance = L::select(point.is_present(), distance, absent);
     }
+    // A contact of no known depth has no point of its own.
+    lacking = lacking & contact.distance.above(contact.distance.splat(f64::MIN));
     if !L::any(lacking) {
         return points;
     }

@@ -1,0 +1,175 @@
+//! Queries on two shapes that have no parts, each as if it stood alone.
+
+use glam::DVec3;
+
+use super::convex::pair::{ClosestPoints, ConvexPair};
+use super::manifold::{self, ContactPoint};
+use super::sub_shapes::SubShape;
+use crate::math::tolerance::{PARALLEL, TOUCH};
+use crate::shape::{Geometry, Placed};
+
+pub(crate) struct Leaves<'a> {
+    shapes: [&'a SubShape<'a>; 2],
+    kind: Kind<'a>,
+}
+
+enum Kind<'a> {
+    Convex(ConvexPair<'a>),
+    /// `swapped` says that the half-space is b.
+    Plane {
+        normal: DVec3,
+        origin: DVec3,
+        shape: Placed<'a>,
+        swapped: bool,
+    },
+}
+
+/// Whether a normal from a to b leaves a one-sided triangle by its back.
+#[inline]
+pub(crate) fn is_backward(shapes: [&SubShape; 2], normal: DVec3) -> bool {
+    let leaves_back = |shape: &SubShape, outward: DVec3| {
+        shape.front().is_some_and(|front| front.dot(outward) < -PARALLEL)
+    };
+    leaves_back(shapes[0], normal) || leaves_back(shapes[1], -normal)
+}
+
+impl<'a> Leaves<'a> {
+    /// `None` for two half-spaces.
+    #[inline(always)]
+    pub fn new(shapes @ [a, b]: [&'a SubShape<'a>; 2]) -> Option<Self> {
+        let plane = |normal: DVec3, own: &SubShape, shape, swapped| Kind::Plane {
+            normal: own.frame.vector(normal),
+            origin: own.frame.position,
+            shape,
+            swapped,
+        };
+        let kind = match (&*a.geometry, &*b.geometry) {
+            (Geometry::HalfSpace(normal), _) => plane(*normal, a, b.placed()?, false),
+            (_, Geometry::HalfSpace(normal)) => plane(*normal, b, a.placed()?, true),
+            _ => Kind::Convex(ConvexPair::new(a.placed()?, b.placed()?)),
+        };
+        Some(Self { shapes, kind })
+    }
+
+    /// `None` with a half-space.
+    #[inline(always)]
+    pub fn convex(&self) -> Option<&ConvexPair<'a>> {
+        let Kind::Convex(pair) = &self.kind else { return None };
+        Some(pair)
+    }
+
+    /// Whether [`Self::contact`] finds anything.
+    pub fn within(&self, margin: f64) -> bool {
+        match &self.kind {
+            Kind::Convex(pair) if margin == 0.0 || !self.shapes.iter().any(|s| s.is_one_sided) => {
+                pair.within(margin)
+            }
+            _ => self.contact(margin).is_some(),
+        }
+    }
+
+    pub fn distance(&self, cutoff: f64) -> Option<ClosestPoints> {
+        match &self.kind {
+            Kind::Convex(pair) => pair.distance(cutoff),
+            _ if self.unsided_contact(0.0).is_some() => Some(ClosestPoints::TOUCHING),
+            _ => self.unsided_contact(cutoff),
+        }
+    }
+
+    /// There is no margin behind a one-sided triangle.
+    #[inline]
+    pub fn contact(&self, margin: f64) -> Option<ClosestPoints> {
+        self.unsided_contact(margin).filter(|found| !self.is_behind(found))
+    }
+
+    /// Whether the shapes are apart, with one behind a one-sided triangle.
+    #[inline]
+    pub fn is_behind(&self, nearest: &ClosestPoints) -> bool {
+        self.convex()
+            .is_some_and(|pair| is_backward(self.shapes, nearest.normal) && !pair.within(0.0))
+    }
+
+    #[inline]
+    pub fn unsided_contact(&self, margin: f64) -> Option<ClosestPoints> {
+        match self.kind {
+            Kind::Convex(ref pair) => pair.contact(margin),
+            Kind::Plane { normal, origin, shape, swapped } => {
+                let lowest = shape.support(-normal) - normal * shape.convex.radius;
+                let height = normal.dot(lowest - origin);
+                let touch = TOUCH * (shape.scale() + origin.abs().element_sum());
+                let distance = height.min(margin);
+                let nearest = ClosestPoints { distance, normal, on_a: lowest - normal * height };
+                (height <= margin + touch)
+                    .then(|| if swapped { nearest.flipped() } else { nearest })
+            }
+        }
+    }
+
+    #[inline]
+    pub fn manifold(&self, nearest: &ClosestPoints, margin: f64) -> Points {
+        let mut points = Points::NONE;
+        let emit = |found: &[ContactPoint]| points = Points::new(found);
+        match self.kind {
+            Kind::Convex(ref pair) => manifold::between(pair, nearest, margin, emit),
+            Kind::Plane { shape, swapped, .. } => {
+                manifold::on_plane(shape, swapped, nearest, margin, emit);
+            }
+        }
+        points
+    }
+}
+
+/// The points of one manifold.
+#[derive(Clone, Copy)]
+pub(crate) struct Points {
+    points: [ContactPoint; 4],
+    len: usize,
+}
+
+impl Points {
+    pub const NONE: Self =
+        Self { points: [ContactPoint { on_a: DVec3::ZERO, distance: 0.0, id: 0 }; 4], len: 0 };
+
+    #[inline]
+    pub fn new(found: &[ContactPoint]) -> Self {
+        let mut all = Self { len: found.len().min(4), ..Self::NONE };
+        all.points.iter_mut().zip(found).for_each(|(place, point)| *place = *point);
+        all
+    }
+
+    #[inline]
+    pub fn push(&mut self, point: ContactPoint) {
+        self.points[self.len] = point;
+        self.len += 1;
+    }
+
+    #[inline]
+    pub fn retain(&mut self, mut keep: impl FnMut(&ContactPoint) -> bool) {
+        for index in 0..std::mem::take(&mut self.len) {
+            self.points[self.len] = self.points[index];
+            self.len += usize::from(keep(&self.points[index]));
+        }
+    }
+
+    #[inline]
+    pub fn deepest(&self, normal: DVec3) -> Option<ClosestPoints> {
+        let point = self.iter().min_by(|p, q| p.distance.total_cmp(&q.distance))?;
+        Some(ClosestPoints { distance: point.distance, normal, on_a: point.on_a })
+    }
+}
+
+impl std::ops::Deref for Points {
+    type Target = [ContactPoint];
+
+    #[inline]
+    fn deref(&self) -> &[ContactPoint] {
+        &self.points[..self.len]
+    }
+}
+
+impl std::ops::DerefMut for Points {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [ContactPoint] {
+        &mut self.points[..self.len]
+    }
+}

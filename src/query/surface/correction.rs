@@ -1,0 +1,172 @@
+//! The true contact of a leaf whose own is with a buried edge or face, if it has one.
+//!
+//! It is found anew, by clipping along a normal that the surface really has there, so its points
+//! lie on both shapes.
+
+use glam::DVec3;
+
+use super::Real;
+use super::faces::Face;
+use super::touches::Touches;
+use crate::math::tolerance::{EDGE_ON, TOUCH};
+use crate::query::convex::pair::ClosestPoints;
+use crate::query::leaves::{Leaves, Points};
+use crate::query::manifold::ContactPoint;
+use crate::query::sub_shapes::SubShape;
+
+/// Of a solid's faces, this many are tried: those by which the way out is shortest.
+const MOST_FACES: usize = 6;
+
+/// A leaf of a touch, and the surface that it is part of.
+pub(super) struct Correction<'t, 'a> {
+    pub touches: &'t Touches<'a>,
+    pub at: usize,
+    pub side: usize,
+}
+
+impl Correction<'_, '_> {
+    /// `models` are contacts that needed no correction.
+    pub fn find(&self, models: &[Real]) -> Option<Real> {
+        let (own, other) = self.leaves();
+        if let Some((face, outward)) = models.iter().find_map(|model| self.carries_on(model)) {
+            return self.exposed(self.patch(Some(&face), outward), Some(&face), outward);
+        }
+        let nearest = self.touches.list[self.at].nearest.seen_from(self.side);
+        let along_face = |face: &Face| {
+            let mut points = self.patch(Some(face), face.normal);
+            if !(points.is_empty() || other.has_face_along(-face.normal)) {
+                points.retain(|point| !self.is_on_ridge(face, point));
+            }
+            self.exposed(points, Some(face), face.normal)
+        };
+        if own.triangle().is_some() {
+            let eye = self.touches.eye(self.at, self.side);
+            return along_face(
+                &own.face_toward(eye.map_or(nearest.normal, |eye| eye - nearest.on_a))?,
+            );
+        }
+        let is_round = own.placed().is_some_and(|own| own.convex.curved || own.convex.radius > 0.0);
+        if is_round
+            && !own.has_face_along(nearest.normal)
+            && let Some(real) = self.exposed(self.patch(None, nearest.normal), None, nearest.normal)
+        {
+            return Some(real);
+        }
+        let mut faces = Vec::new();
+        own.faces(|face| {
+            faces.push((other.top(-face.normal) + face.center.dot(face.normal), face))
+        });
+        faces.sort_by(|p, q| p.0.total_cmp(&q.0));
+        faces.iter().take(MOST_FACES).find_map(|(_, face)| along_face(face))
+    }
+
+    fn leaves(&self) -> (&SubShape<'_>, &SubShape<'_>) {
+        let leaves = self.touches.leaves(self.at);
+        (leaves[self.side], leaves[1 - self.side])
+    }
+
+    /// The face of this leaf that carries on the face of the model's, and the model's normal. Had
+    /// they been one face, its manifold would have had that normal.
+    fn carries_on(&self, model: &Real) -> Option<(Face, DVec3)> {
+        let (touches, side, (own, _)) = (self.touches, self.side, self.leaves());
+        if model.ids[1 - side] != touches.list[self.at].ids[1 - side]
+            || model.nearest.distance > touches.horizon(self.at)
+        {
+            return None;
+        }
+        let (leaf, outward) =
+            (touches.leaves(model.at)[side], model.nearest.seen_from(side).normal);
+        let theirs = leaf.face_toward(outward).filter(|face| face.normal.dot(outward) > EDGE_ON)?;
+        let ours = own.face_toward(theirs.normal).filter(|face| face.is_along(theirs.normal))?;
+        let offset = ours.center - theirs.center;
+        let weld = own.weld().max(leaf.weld()) * (1.0 + offset.length() / theirs.inradius);
+        (offset.dot(theirs.normal).abs() <= weld && own.top(outward) <= leaf.top(outward) + weld)
+            .then_some((ours, outward))
+    }
+
+    /// The manifold along `outward`, which may have no points.
+    fn patch(&self, face: Option<&Face>, outward: DVec3) -> Points {
+        let ((own, other), margin) = (self.leaves(), self.touches.margin + 2.0 * self.touches.weld);
+        let Some((leaves, shape)) = Leaves::new(self.touches.leaves(self.at)).zip(other.placed())
+        else {
+            return Points::NONE;
+        };
+        let lowest = shape.support(-outward) - outward * shape.convex.radius;
+        if let Some(face) = face.filter(|face| face.normal.dot(outward) > 1.0 - TOUCH) {
+            let distance = (lowest - face.center).dot(outward);
+            let nearest =
+                ClosestPoints { distance, normal: outward, on_a: lowest - outward * distance };
+            if distance > margin {
+                return Points::NONE;
+            } else if own.touches(nearest.on_a, own.weld()) {
+                return leaves.manifold(&nearest.seen_from(self.side), margin);
+            }
+        }
+        let normal = if self.side == 0 { outward } else { -outward };
+        let mut points = leaves.manifold(&ClosestPoints::unknown(normal, lowest), margin);
+        points.retain(|point| point.distance.is_finite());
+        points
+    }
+
+    fn on_own(&self, point: &ContactPoint, outward: DVec3) -> DVec3 {
+        if self.side == 0 { point.on_a } else { point.on_a - outward * point.distance }
+    }
+
+    /// Whether the surface falls away there under a shape that goes on down. That would slide over
+    /// the edge, where the face's normal would stop it.
+    fn is_on_ridge(&self, face: &Face, point: &ContactPoint) -> bool {
+        let ((own, other), outward) = (self.leaves(), face.normal);
+        let (on_own, weld) = (self.on_own(point, outward), own.weld());
+        let (beyond, level) = (face.inset(on_own, -weld), on_own.dot(outward));
+        let goes_on = |next: &SubShape| {
+            let weld = weld.max(next.weld());
+            next.buries(on_own, weld, outward, level + weld)
+                || (next.touches(beyond, weld) && next.has_face_along(outward))
+        };
+        level + point.distance + other.top(-outward) > weld
+            && !own.touches(beyond, weld)
+            && !self.touches.any_neighbour(
+                (self.at, self.side),
+                [on_own, beyond],
+                self.touches.weld,
+                goes_on,
+            )
+    }
+
+    /// The contact that `points` make, unless the surface covers all of them.
+    fn exposed(&self, mut points: Points, face: Option<&Face>, outward: DVec3) -> Option<Real> {
+        let (touches, leaf, (own, _)) = (self.touches, (self.at, self.side), self.leaves());
+        let (normal, touch) =
+            (if self.side == 0 { outward } else { -outward }, &touches.list[self.at]);
+        let is_apart = touch.nearest.distance > touches.weld;
+        // What is clear of a leaf and yet below one of its faces has that face behind it.
+        points.retain(|point| !is_apart || point.distance > -touch.tolerance);
+        let depth = -points.deepest(normal)?.distance;
+        let (up, weld) = (face.map_or(outward, |face| face.normal), own.weld());
+        let is_exposed = |point: DVec3| {
+            let point = face.map_or(point, |face| face.inset(point, touches.weld));
+            let buries = |other: &SubShape| {
+                let weld = weld.max(other.weld());
+                other.buries(point, weld, up, point.dot(up) + weld)
+            };
+            !touches.any_neighbour_at(leaf, (point, depth), touches.weld, buries)
+                && !touches.is_hidden(leaf, point)
+        };
+        let corners = points.iter().map(|point| self.on_own(point, outward));
+        let middle = corners.clone().sum::<DVec3>() / points.len() as f64;
+        if !std::iter::once(middle).chain(corners.filter(|_| points.len() > 1)).any(is_exposed) {
+            return None;
+        }
+        for point in points.iter_mut().filter(|_| is_apart) {
+            point.distance = point.distance.max(touch.nearest.distance);
+        }
+        Some(Real { nearest: points.deepest(normal)?, ids: touch.ids, at: self.at, points })
+    }
+}
+
+impl ClosestPoints {
+    /// Asks for a manifold along `normal`, whose deepest point is not known.
+    fn unknown(normal: DVec3, near: DVec3) -> Self {
+        Self { distance: f64::NEG_INFINITY, normal, on_a: near }
+    }
+}

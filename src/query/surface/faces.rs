@@ -1,0 +1,197 @@
+//! What a leaf tells its neighbours: its flat faces, how high it reaches, and what it touches.
+
+use glam::{DVec2, DVec3};
+
+use crate::math::tolerance::{COPLANAR, FACE_INSET, PARALLEL, TOUCH};
+use crate::math::{Isometry, higher};
+use crate::query::convex::closed_form::{nearest_to_point, on_triangle};
+use crate::query::convex::pair::ConvexPair;
+use crate::query::sub_shapes::SubShape;
+use crate::shape::{Convex, Core, Geometry, Placed, Polytope};
+
+/// A flat face, or in 2D a straight side.
+#[derive(Clone, Copy)]
+pub(crate) struct Face {
+    /// Outward and of unit length.
+    pub normal: DVec3,
+    pub center: DVec3,
+    /// How far the nearest edge is from the centre.
+    pub inradius: f64,
+}
+
+impl Face {
+    /// A point of the face, moved so that it is several `weld`s within every edge. With a negative
+    /// weld, a point of an edge moves as far beyond it.
+    pub fn inset(&self, point: DVec3, weld: f64) -> DVec3 {
+        point.lerp(self.center, (FACE_INSET * weld / self.inradius).min(1.0))
+    }
+
+    pub fn is_along(&self, direction: DVec3) -> bool {
+        self.normal.dot(direction) > COPLANAR
+    }
+
+    fn of_triangle([a, b, c]: [DVec3; 3]) -> Self {
+        let (u, v, w) = (b.distance(c), c.distance(a), a.distance(b));
+        let (normal, area) = (b - a).cross(c - a).normalize_and_length();
+        let per_length = (u + v + w).recip();
+        Self { normal, center: (a * u + b * v + c * w) * per_length, inradius: area * per_length }
+    }
+
+    fn of_side(from: DVec2, to: DVec2, normal: DVec2) -> Self {
+        let (center, inradius) = (from.midpoint(to).extend(0.0), from.distance(to) / 2.0);
+        Self { normal: normal.extend(0.0), center, inradius }
+    }
+}
+
+fn hull_faces(polytope: &Polytope, scale: DVec3, visit: &mut dyn FnMut(Face)) {
+    for face in &polytope.faces {
+        let place = |&vertex: &u32| polytope.map.points()[vertex as usize] * scale;
+        let corners = polytope.corners[face.corners()].iter().map(place);
+        let center = corners.clone().sum::<DVec3>() / corners.len() as f64;
+        let from_edge = |(p, q): (DVec3, DVec3)| (q - p).cross(center - p).length() / p.distance(q);
+        let edges = corners.clone().zip(corners.cycle().skip(1));
+        let inradius = edges.map(from_edge).fold(f64::MAX, f64::min);
+        visit(Face { normal: (face.normal / scale).normalize(), center, inradius });
+    }
+}
+
+/// In the shape's own frame. A triangle has only its front.
+fn local_faces(convex: &Convex, visit: &mut dyn FnMut(Face)) {
+    let mut square = |normal: DVec3, height: f64, inradius: f64| {
+        visit(Face { normal, center: normal * height, inradius });
+    };
+    match convex.core {
+        Core::Point | Core::Segment { .. } | Core::Custom(_) => {}
+        Core::Cuboid { half } => {
+            let axes = if convex.planar { 0..2 } else { 0..3 };
+            for axis in axes.clone() {
+                let others = axes.clone().filter(|&other| other != axis);
+                let inradius = others.map(|other| half[other]).fold(f64::MAX, f64::min);
+                square(DVec3::AXES[axis], half[axis], inradius);
+                square(DVec3::ZERO - DVec3::AXES[axis], half[axis], inradius);
+            }
+        }
+        Core::Cylinder { radius, half_height } => {
+            square(DVec3::Y, half_height, radius);
+            square(DVec3::NEG_Y, half_height, radius);
+        }
+        Core::Cone { radius, half_height } => square(DVec3::NEG_Y, half_height, radius),
+        Core::Triangle(corners) => visit(Face::of_triangle(corners)),
+        Core::Polygon(ref sides) => {
+            let ends = sides.iter().zip(sides.iter().cycle().skip(1));
+            ends.for_each(|(side, next)| visit(Face::of_side(side.start, next.start, side.normal)));
+        }
+        Core::Hull { ref polytope, scale } => {
+            hull_faces(polytope, scale.unwrap_or(DVec3::ONE), visit)
+        }
+        Core::Stretched { ref base, scale } => local_faces(base, &mut |face| {
+            let inradius = face.inradius * scale.abs().min_element();
+            visit(Face {
+                normal: (face.normal / scale).normalize(),
+                center: face.center * scale,
+                inradius,
+            });
+        }),
+    }
+}
+
+impl SubShape<'_> {
+    /// Visits the faces that are wide enough for rounding to have left them a normal.
+    pub fn faces(&self, mut visit: impl FnMut(Face)) {
+        let (weld, has_back) = (self.weld(), self.triangle().is_some() && !self.is_one_sided);
+        let mut place = |Face { normal, center, inradius }| {
+            if inradius > weld {
+                let (normal, center) = (self.frame.vector(normal), self.frame.point(center));
+                visit(Face { normal, center, inradius });
+                if has_back {
+                    visit(Face { normal: DVec3::ZERO - normal, center, inradius });
+                }
+            }
+        };
+        match &*self.geometry {
+            Geometry::Convex(convex) => local_faces(convex, &mut place),
+            &Geometry::HalfSpace(normal) => {
+                place(Face { normal, center: DVec3::ZERO, inradius: f64::INFINITY });
+            }
+            Geometry::Composite(_) => {}
+        }
+    }
+
+    /// The face that looks most nearly along `direction`.
+    pub fn face_toward(&self, direction: DVec3) -> Option<Face> {
+        let mut best = (f64::MIN, None);
+        self.faces(|face| best = higher(best, (face.normal.dot(direction), Some(face))));
+        best.1
+    }
+
+    pub fn has_face_along(&self, direction: DVec3) -> bool {
+        self.face_toward(direction).is_some_and(|face| face.is_along(direction))
+    }
+
+    /// The normal of a one-sided triangle that has one.
+    #[inline]
+    pub fn front(&self) -> Option<DVec3> {
+        self.is_one_sided.then(|| Some(self.face_toward(DVec3::ZERO)?.normal))?
+    }
+
+    /// Whether it is a triangle with this normal, and `point` is clear of its edges.
+    pub fn is_amid_triangle(&self, point: DVec3, normal: DVec3) -> bool {
+        let Some(&[a, b, c]) = self.triangle() else { return false };
+        let (point, normal) = (self.frame.local_point(point), self.frame.local_vector(normal));
+        let area = (b - a).cross(c - a);
+        let (sign, inset) = (1f64.copysign(area.dot(normal)), FACE_INSET * self.weld());
+        let is_within = |(p, q): (DVec3, DVec3)| {
+            (q - p).cross(point - p).dot(normal) * sign > inset * (q - p).abs().element_sum()
+        };
+        area.cross(normal).length_squared() < PARALLEL * area.length_squared()
+            && [(a, b), (b, c), (c, a)].into_iter().all(is_within)
+    }
+
+    /// How far it reaches along a unit vector.
+    #[inline]
+    pub fn top(&self, direction: DVec3) -> f64 {
+        match (self.placed(), &*self.geometry) {
+            (Some(shape), _) => shape.support(direction).dot(direction) + shape.convex.radius,
+            (_, &Geometry::HalfSpace(up)) if self.frame.vector(up).dot(direction) > 1.0 - TOUCH => {
+                self.frame.position.dot(direction)
+            }
+            _ => f64::INFINITY,
+        }
+    }
+
+    /// Whether `point` is in it, or within `distance` of it.
+    pub fn touches(&self, point: DVec3, distance: f64) -> bool {
+        let Some(shape) = self.placed() else {
+            let Geometry::HalfSpace(up) = *self.geometry else { return false };
+            return self.frame.local_point(point).dot(up) <= distance;
+        };
+        if let Some(nearest) = nearest_to_point(shape, point) {
+            let reach = distance + shape.convex.radius;
+            return nearest.distance_squared(point) <= reach * reach;
+        }
+        let convex = &Convex::new(Core::Point, 0.0, shape.convex.planar);
+        ConvexPair::new(Placed { convex, frame: &Isometry::at(point) }, shape).within(distance)
+    }
+
+    /// Whether it passes within `distance` of `point`, and goes on along `outward` past `level`.
+    #[inline]
+    pub fn buries(&self, point: DVec3, distance: f64, outward: DVec3, level: f64) -> bool {
+        self.top(outward) > level && self.touches(point, distance)
+    }
+
+    /// Whether it is a triangle that stands between `point` and `eye`.
+    pub fn hides(&self, point: DVec3, eye: DVec3, weld: f64) -> bool {
+        let Some(corners @ &[a, b, c]) = self.triangle() else { return false };
+        let [point, eye] = [point, eye].map(|place| self.frame.local_point(place));
+        let area = (b - a).cross(c - a);
+        let (depth, height) = (area.dot(a - point), area.dot(eye - a));
+        if depth * height <= 0.0
+            || depth * depth <= weld * weld * area.length_squared()
+            || (self.is_one_sided && height < 0.0)
+        {
+            return false;
+        }
+        let crossing = point.lerp(eye, depth / (depth + height));
+        on_triangle(corners, crossing).distance_squared(crossing) <= weld * weld
+    }
+}

@@ -1,0 +1,206 @@
+//! The pairs of leaves that are within a margin, which are also each other's neighbours.
+
+use std::cell::OnceCell;
+
+use glam::{DVec3, Vec3};
+
+use crate::bvh::Bvh;
+use crate::math::tolerance::{DEEP, PADDING_CULL, WITNESS};
+use crate::math::{Aabb3, DAabb};
+use crate::query::convex::pair::ClosestPoints;
+use crate::query::leaves::Leaves;
+use crate::query::sub_shapes::{Near, PartId, STOP, Search, SubShape, any_leaf_near};
+use crate::shape::Core;
+
+/// A longer list is searched through a tree.
+const FEW: usize = 24;
+
+/// The contact of two leaves, as if they stood alone.
+#[derive(Clone, Copy)]
+pub(super) struct Touch {
+    pub nearest: ClosestPoints,
+    pub ids: [PartId; 2],
+    /// How far from the truth its points may be.
+    pub tolerance: f64,
+    /// See [`Leaves::is_behind`]. It is then only a neighbour to others.
+    pub is_behind: bool,
+    /// Whether it is with the outline of the leaf's polygon, and not with the leaf.
+    pub is_on_outline: bool,
+    leaves: usize,
+}
+
+pub(super) struct Touches<'a> {
+    /// The deepest first.
+    pub list: Vec<Touch>,
+    pub margin: f64,
+    /// The most that rounding may have moved a leaf from its neighbours.
+    pub weld: f64,
+    pub shapes: [&'a [SubShape<'a>]; 2],
+    leaves: Vec<[SubShape<'a>; 2]>,
+    trees: [OnceCell<Bvh>; 2],
+}
+
+impl ClosestPoints {
+    /// With a as side 0 and b as side 1, the same from that side; and so also back again.
+    #[inline(always)]
+    pub fn seen_from(self, side: usize) -> Self {
+        if side == 0 { self } else { self.flipped() }
+    }
+}
+
+impl<'a> Touches<'a> {
+    /// `None` if nothing is within `margin`. Otherwise it also holds what rounding may have put just
+    /// beyond. Unless `all` are wanted, it may leave out those that can't be the deepest.
+    pub fn new(shapes: [&'a [SubShape<'a>]; 2], margin: f64, all: bool) -> Option<Self> {
+        let joined = shapes.iter().flat_map(|side| side.iter()).filter(|shape| shape.is_joined);
+        let weld = joined.map(SubShape::weld).fold(0.0, f64::max);
+        let (mut list, mut leaves) = (Vec::new(), Vec::new());
+        let (reach, mut is_within) = (margin + 4.0 * weld, false);
+        let mut limit = reach;
+        for pair in shapes[0].iter().flat_map(|a| shapes[1].iter().map(move |b| [a, b])) {
+            Near.walk(pair, [0.0, limit], &mut |pair, _| {
+                if let Some(both) = Leaves::new(pair)
+                    && let Some(nearest) = both.unsided_contact(reach)
+                {
+                    let tolerance = both.convex().map_or(0.0, |pair| WITNESS * pair.tolerance());
+                    let is_behind = both.is_behind(&nearest);
+                    is_within = is_within
+                        || (!is_behind
+                            && (nearest.distance < margin - weld - tolerance
+                                || both.within(margin)));
+                    if nearest.distance <= limit {
+                        let ids = [pair[0].id, pair[1].id];
+                        list.push(Touch {
+                            nearest,
+                            ids,
+                            tolerance,
+                            is_behind,
+                            is_on_outline: false,
+                            leaves: leaves.len(),
+                        });
+                        leaves.push([pair[0].clone(), pair[1].clone()]);
+                    }
+                    if is_within && !all && !is_behind {
+                        limit = limit.min(nearest.distance.max(0.0) + 4.0 * weld + 2.0 * tolerance);
+                    }
+                }
+                limit
+            });
+        }
+        list.retain(|touch| touch.nearest.distance <= limit);
+        let mut all = Self { list, margin, weld, shapes, leaves, trees: Default::default() };
+        all.sort();
+        is_within.then_some(all)
+    }
+
+    pub fn sort(&mut self) {
+        self.list.sort_unstable_by(|p, q| {
+            p.nearest.distance.total_cmp(&q.nearest.distance).then_with(|| p.ids.cmp(&q.ids))
+        });
+    }
+
+    #[inline(always)]
+    pub fn leaves(&self, at: usize) -> [&SubShape<'a>; 2] {
+        self.leaves[self.list[at].leaves].each_ref()
+    }
+
+    /// Only touches up to this distance have a say in that one's fate, so the margin has none.
+    #[inline(always)]
+    pub fn horizon(&self, at: usize) -> f64 {
+        self.list[at].nearest.distance.max(0.0) + 2.0 * self.weld + self.list[at].tolerance
+    }
+
+    /// A point well inside what the leaf on `side` touches, if there is one.
+    pub fn eye(&self, at: usize, side: usize) -> Option<DVec3> {
+        let (own, other) = (self.leaves(at)[side], self.leaves(at)[1 - side]);
+        match other.triangle() {
+            None => Some(other.placed()?.center()),
+            Some(_) => {
+                let root = &self.shapes[1 - side][other.id.body as usize];
+                (root.size() < own.root.extent().size)
+                    .then(|| root.frame.point(other.root.extent().center))
+            }
+        }
+    }
+
+    /// As [`Self::any_neighbour`], about a point of the leaf that lies `depth` into the other. A
+    /// solid's may then be beyond that shape, among leaves that it does not touch.
+    #[inline]
+    pub fn any_neighbour_at(
+        &self,
+        (at, side): (usize, usize),
+        (point, depth): (DVec3, f64),
+        distance: f64,
+        mut test: impl FnMut(&SubShape) -> bool,
+    ) -> bool {
+        let (own, other) = (self.leaves(at)[side], self.leaves(at)[1 - side]);
+        match own.triangle().is_none() && depth > DEEP * other.size() {
+            true => any_leaf_near(self.shapes[side], point, distance, &mut |leaf| {
+                leaf.id != own.id && test(leaf)
+            }),
+            false => self.any_neighbour((at, side), [point; 2], distance, test),
+        }
+    }
+
+    /// Whether `test` holds for another leaf on that side. It is asked about all that come within
+    /// `distance` of the segment between `ends`, and perhaps more.
+    #[inline]
+    pub fn any_neighbour(
+        &self,
+        (at, side): (usize, usize),
+        ends: [DVec3; 2],
+        distance: f64,
+        mut test: impl FnMut(&SubShape) -> bool,
+    ) -> bool {
+        let mut ask = |other: usize| self.neighbour((at, side), other).is_some_and(&mut test);
+        if self.list.len() <= FEW {
+            return (0..self.list.len()).any(ask);
+        }
+        // Around the apex of a fan a tree is no help, but the answer is nearly as deep.
+        if (at.saturating_sub(4)..at).rev().any(&mut ask) {
+            return true;
+        }
+        let tree = self.trees[side].get_or_init(|| {
+            let everything = Aabb3::new(Vec3::splat(-1e30), Vec3::splat(1e30));
+            let aabb = |leaf: &SubShape| {
+                leaf.geometry.aabb(&leaf.frame).map_or(everything, DAabb::outward)
+            };
+            Bvh::from_boxes(
+                &(0..self.list.len()).map(|k| aabb(self.leaves(k)[side])).collect::<Vec<_>>(),
+            )
+        });
+        let padding = distance + PADDING_CULL * (ends[0].length() + ends[1].length());
+        let (start, mut found) = (DAabb::of([ends[0]]).grown(padding).outward(), false);
+        let limit = f32::from(ends[0] != ends[1]);
+        let visit = |other: u32| {
+            found = found || ask(other as usize);
+            if found { STOP as f32 } else { limit }
+        };
+        match ends[0] == ends[1] {
+            true => tree.nearest(start, limit, visit),
+            false => tree.along(start, (ends[1] - ends[0]).as_vec3(), limit, visit),
+        }
+        found
+    }
+
+    #[inline(always)]
+    fn neighbour(&self, (at, side): (usize, usize), other: usize) -> Option<&SubShape<'a>> {
+        let touch = &self.list[other];
+        (touch.nearest.distance <= self.horizon(at) && touch.ids[side] != self.list[at].ids[side])
+            .then(|| self.leaves(other)[side])
+    }
+
+    /// Whether a triangle on that side stands between `point` and what the leaf touches.
+    pub fn is_hidden(&self, (at, side): (usize, usize), point: DVec3) -> bool {
+        let Some(eye) = self.eye(at, side) else { return false };
+        let weld = self.leaves(at)[side].weld();
+        let hides = |other: &SubShape| other.hides(point, eye, weld.max(other.weld()));
+        match self.leaves(at)[1 - side].core() {
+            // What hides a point from a sphere is among the nearest to it.
+            Some(Core::Point) => {
+                (0..at.min(FEW)).any(|other| self.neighbour((at, side), other).is_some_and(hides))
+            }
+            _ => self.any_neighbour((at, side), [point, eye], self.weld, hides),
+        }
+    }
+}

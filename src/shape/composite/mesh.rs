@@ -1,0 +1,161 @@
+//! Triangle meshes.
+
+use std::sync::{Arc, OnceLock};
+
+use fearless_simd::dispatch;
+use glam::{DVec3, Vec3};
+
+use super::probe::{RoundedProbe, RoundedRay};
+use super::tree::{Hits, Tree, rounded_limit};
+use super::triangles::Triangles;
+use super::{Composite, Kind, Part, Visit};
+use crate::bvh::{WIDTH, lanes};
+use crate::math::{Aabb3, BoundingRadii, DAabb, Isometry, hull_3d};
+use crate::shape::support_map::SupportMap;
+use crate::util::simd::level;
+
+/// A scaled instance of triangles whose vertices are checked and whose indices are in range.
+#[derive(Clone)]
+pub(crate) struct Mesh {
+    data: Arc<Data>,
+    scale: DVec3,
+}
+
+struct Data {
+    vertices: Vec<Vec3>,
+    triangles: Vec<[u32; 3]>,
+    one_sided: bool,
+    tree: Tree,
+    leaves: Vec<Triangles>,
+    /// Made when the mesh is first bounded in a turned pose, which a level never is.
+    hull: OnceLock<SupportMap>,
+}
+
+impl Composite {
+    pub fn mesh(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>, one_sided: bool) -> Self {
+        let corners = |index: u32| triangles[index as usize].map(|v| vertices[v as usize]);
+        let aabb = |[a, b, c]: [Vec3; 3]| Aabb3::new(a.min(b).min(c), a.max(b).max(c));
+        let mut leaves = Vec::new();
+        let tree =
+            Tree::new((0..triangles.len() as u32).map(corners).map(aabb), WIDTH, |members| {
+                leaves.push(Triangles::new(members.map(|index| (index, corners(index)))));
+                leaves.len() as u32 - 1
+            });
+        leaves.shrink_to_fit();
+        let data = Data { vertices, triangles, one_sided, tree, leaves, hull: OnceLock::new() };
+        Mesh { data: Arc::new(data), scale: DVec3::ONE }.scaled(DVec3::ONE)
+    }
+}
+
+impl Mesh {
+    #[cfg(feature = "serde")]
+    pub fn lists(&self) -> (&[Vec3], &[[u32; 3]]) {
+        (&self.data.vertices, &self.data.triangles)
+    }
+
+    /// No factor is zero. A mirrored mesh keeps its front.
+    pub fn scaled(&self, factors: DVec3) -> Composite {
+        let mesh = Self { data: self.data.clone(), scale: self.scale * factors };
+        let points = mesh.data.used_vertices();
+        let points = points.iter().map(|point| point.as_dvec3() * mesh.scale);
+        let (local_aabb, extent) = (DAabb::of(points.clone()), BoundingRadii::of_points(points));
+        Composite { kind: Kind::Mesh(mesh), local_aabb, extent }
+    }
+
+    pub(super) fn aabb(&self, frame: &Isometry) -> DAabb {
+        let hull = self.data.hull.get_or_init(|| {
+            let hull = hull_3d(&self.data.used_vertices());
+            SupportMap::new(hull.vertices.iter().map(|v| v.as_dvec3()).collect())
+        });
+        DAabb::supported(frame, |direction| hull.support(direction * self.scale) * self.scale)
+    }
+
+    pub(super) fn near<'a>(&self, probe: &RoundedProbe, limit: f64, visit: &mut Visit<'_, 'a>) {
+        let Some(scale) = self.rounded_scale(limit, visit) else { return };
+        dispatch!(level(), simd => self.data.tree.search(
+            rounded_limit(limit),
+            #[inline(always)]
+            |node, limit| node.near(simd, scale, probe, limit),
+            #[inline(always)]
+            |leaf, _, limit| {
+                let leaf = &self.data.leaves[leaf as usize];
+                let (hits, costs) = leaf.near(simd, scale, probe, limit);
+                self.visit_in_order(leaf, (hits & leaf.used(simd), costs), limit, visit)
+            },
+        ));
+    }
+
+    pub(super) fn along<'a>(&self, probe: &RoundedProbe, limit: f64, visit: &mut Visit<'_, 'a>) {
+        let Some(scale) = self.rounded_scale(limit, visit) else { return };
+        dispatch!(level(), simd => self.data.tree.search(
+            rounded_limit(limit),
+            #[inline(always)]
+            |node, limit| node.along(simd, scale, probe, limit),
+            #[inline(always)]
+            |leaf, _, limit| {
+                let leaf = &self.data.leaves[leaf as usize];
+                let (hits, costs) = leaf.along(simd, scale, probe, limit);
+                self.visit_in_order(leaf, (hits & leaf.used(simd), costs), limit, visit)
+            },
+        ));
+    }
+
+    pub(super) fn on_ray<'a>(&self, ray: &RoundedRay, limit: f64, visit: &mut Visit<'_, 'a>) {
+        let Some(scale) = self.rounded_scale(limit, visit) else { return };
+        dispatch!(level(), simd => self.data.tree.search(
+            rounded_limit(limit),
+            #[inline(always)]
+            |node, limit| node.on_ray(simd, scale, &ray.path, limit),
+            #[inline(always)]
+            |leaf, _, limit| {
+                let leaf = &self.data.leaves[leaf as usize];
+                let hits = leaf.on_line(simd, scale, ray) & leaf.used(simd);
+                self.visit_in_order(leaf, (hits, [0.0; WIDTH]), limit, visit)
+            },
+        ));
+    }
+
+    /// The scale, if single precision holds it. If not nothing can be culled, and this visits all.
+    #[inline(always)]
+    fn rounded_scale<'a>(&self, limit: f64, visit: &mut Visit<'_, 'a>) -> Option<Vec3> {
+        let scale = self.scale.as_vec3();
+        if scale.to_array().iter().all(|factor| factor.is_normal()) {
+            return Some(scale);
+        }
+        self.data.leaves.iter().fold(rounded_limit(limit), |limit, leaf| {
+            let used = leaf.indices.iter().filter(|&&index| index != u32::MAX).count();
+            self.visit_in_order(leaf, ((1 << used) - 1, [0.0; WIDTH]), limit, visit)
+        });
+        None
+    }
+
+    #[inline(always)]
+    fn visit_in_order<'a>(
+        &self,
+        leaf: &Triangles,
+        (mut hits, costs): Hits,
+        mut limit: f32,
+        visit: &mut Visit<'_, 'a>,
+    ) -> f32 {
+        while let Some(lane) = lanes(hits).reduce(|j, k| if costs[k] < costs[j] { k } else { j })
+            && costs[lane].max(0.0) <= limit
+        {
+            hits ^= 1 << lane;
+            let ([a, b, c], scale) = (leaf.get(lane), self.scale);
+            let (b, c) =
+                if scale.is_negative_bitmask().count_ones() % 2 == 1 { (c, b) } else { (b, c) };
+            let corners = [a * scale, b * scale, c * scale];
+            let part = Part::Triangle { corners, one_sided: self.data.one_sided };
+            limit = rounded_limit(visit(part, leaf.indices[lane], costs[lane].into()));
+        }
+        limit
+    }
+}
+
+impl Data {
+    fn used_vertices(&self) -> Vec<Vec3> {
+        let mut used = vec![false; self.vertices.len()];
+        self.triangles.iter().flatten().for_each(|&vertex| used[vertex as usize] = true);
+        self.vertices.iter().zip(used).filter(|(_, used)| *used).map(|(point, _)| *point).collect()
+    }
+}

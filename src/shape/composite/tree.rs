@@ -1,0 +1,350 @@
+//! The hierarchy over a composite's parts: built once, eight children wide.
+//!
+//! Splits follow the binned surface area heuristic of Wald, "On fast construction of SAH-based
+//! bounding volume hierarchies" (2007), on the longest axis alone. A node splits its largest child
+//! until it has eight, as in Wald, Benthin and Boulos, "Getting rid of packets" (2008).
+
+use std::ops::Range;
+
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+use glam::{Vec3, Vec3A};
+
+use super::probe::{BoxPath, RoundedProbe, slowness};
+use crate::bvh::{WIDTH, lanes};
+use crate::math::Aabb3;
+
+const BINS: usize = 16;
+/// Below this depth every split is at the median, which bounds the depth for any input.
+const FREE_DEPTH: u32 = 8;
+/// Seven waiting siblings on each of those levels, and of the eleven more that 2³¹ primitives need.
+const STACK: usize = 7 * (FREE_DEPTH as usize + 11);
+/// Marks a child that is a leaf, and not the index of a node.
+const LEAF: u32 = 1 << 31;
+
+pub(super) struct Tree {
+    /// The root is first.
+    nodes: Vec<Node>,
+}
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(super) struct Node {
+    /// The children's least x, y and z, then their greatest.
+    bounds: [[f32; WIDTH]; 6],
+    children: [u32; WIDTH],
+    /// A bit for each child that is present.
+    used: u32,
+}
+
+/// A bit for each lane that passed a test, and each lane's distance or time.
+pub(super) type Hits = (u32, [f32; WIDTH]);
+
+impl Tree {
+    /// There is at least one box. `leaf` is given the indices of up to `leaf_size` of them, and
+    /// returns the number by which searches will name that leaf.
+    pub fn new(
+        boxes: impl Iterator<Item = Aabb3>,
+        leaf_size: usize,
+        leaf: impl FnMut(&mut dyn Iterator<Item = u32>) -> u32,
+    ) -> Self {
+        let primitive =
+            |(aabb, index): (Aabb3, u32)| Primitive { min: aabb.min(), max: aabb.max(), index };
+        let primitives: Vec<Primitive> = boxes.zip(0..).map(primitive).collect();
+        let mut builder = Builder { primitives, nodes: Vec::new(), leaf_size, leaf };
+        builder.node(builder.group(0..builder.primitives.len()), 0);
+        builder.nodes.shrink_to_fit();
+        Self { nodes: builder.nodes }
+    }
+
+    /// Depth first, the child of least cost first, past every node that costs more than the limit.
+    /// `visit` takes a leaf, its cost and the limit, and returns the new limit.
+    #[inline(always)]
+    pub fn search(
+        &self,
+        mut limit: f32,
+        test: impl Fn(&Node, f32) -> Hits,
+        mut visit: impl FnMut(u32, f32, f32) -> f32,
+    ) {
+        let (mut stack, mut waiting, mut next) = ([(0.0, 0); STACK], 0, (0.0, 0));
+        loop {
+            if next.1 >= LEAF {
+                limit = visit(next.1 - LEAF, next.0, limit);
+            } else {
+                let node = &self.nodes[next.1 as usize];
+                let (hits, costs) = test(node, limit);
+                let mut children = lanes(hits & node.used).map(|k| (costs[k], node.children[k]));
+                if let Some(first) = children.next() {
+                    next = first;
+                    let siblings = waiting;
+                    for mut child in children {
+                        if child.0 < next.0 {
+                            (child, next) = (next, child);
+                        }
+                        let mut place = waiting;
+                        while place > siblings && stack[place - 1].0 < child.0 {
+                            stack[place] = stack[place - 1];
+                            place -= 1;
+                        }
+                        stack[place] = child;
+                        waiting += 1;
+                    }
+                    continue;
+                }
+            }
+            loop {
+                let Some(top) = waiting.checked_sub(1) else { return };
+                (waiting, next) = (top, stack[top]);
+                if next.0 <= limit {
+                    break;
+                }
+            }
+        }
+    }
+}
+
+/// A limit in single precision. Padding covers its rounding.
+#[inline(always)]
+pub(super) fn rounded_limit(limit: f64) -> f32 {
+    if limit < 0.0 { -1.0 } else { (limit as f32).min(f32::MAX) * (1.0 + 4.0 * f32::EPSILON) }
+}
+
+impl Node {
+    /// The least and greatest coordinates of the children, in a tree that is stretched by `scale`.
+    #[inline(always)]
+    fn ends<S: Simd>(&self, simd: S, scale: Vec3, axis: usize, flip: bool) -> [f32x8<S>; 2] {
+        let flip = 3 * usize::from(flip != (scale[axis] < 0.0));
+        [
+            f32x8::load_array(simd, self.bounds[axis + flip]) * scale[axis],
+            f32x8::load_array(simd, self.bounds[axis + 3 - flip]) * scale[axis],
+        ]
+    }
+
+    /// The shifts of the probe along its own axis at which it overlaps each child there.
+    #[inline(always)]
+    fn slab<S: Simd>(
+        &self,
+        simd: S,
+        scale: Vec3,
+        probe: &RoundedProbe,
+        own: usize,
+    ) -> [f32x8<S>; 2] {
+        let (direction, half) = (probe.axes.col(own), probe.half[own] + probe.radius);
+        let (mut low, mut high) = (f32x8::splat(simd, -half), f32x8::splat(simd, half));
+        for axis in 0..3 {
+            let [first, last] = self.ends(simd, scale, axis, direction[axis] < 0.0);
+            low += (first - probe.center[axis]) * direction[axis];
+            high += (last - probe.center[axis]) * direction[axis];
+        }
+        [low, high]
+    }
+
+    /// The children within `limit` of the probe, and lower bounds of their distances.
+    #[inline(always)]
+    pub fn near<S: Simd>(&self, simd: S, scale: Vec3, probe: &RoundedProbe, limit: f32) -> Hits {
+        let mut squared = f32x8::splat(simd, 0.0);
+        for axis in 0..3 {
+            let [min, max] = self.ends(simd, scale, axis, false);
+            let gap = (min - probe.path.max[axis]).max(-max + probe.path.min[axis]).max(0.0);
+            squared += gap * gap;
+        }
+        let mut distance = squared.min(f32::MAX).sqrt();
+        if probe.is_slanted {
+            for own in 0..3 {
+                let [low, high] = self.slab(simd, scale, probe, own);
+                distance = distance.max(low.max(-high));
+            }
+        }
+        (distance.simd_le(limit).to_bitmask() as u32, distance.to_array())
+    }
+
+    /// When a box enters and leaves each child, by Kay and Kajiya's slabs (1986).
+    #[inline(always)]
+    fn times<S: Simd>(&self, simd: S, scale: Vec3, path: &BoxPath, limit: f32) -> [f32x8<S>; 2] {
+        let (mut enters, mut leaves) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, limit));
+        for axis in 0..3 {
+            let (slowness, min, max) = (path.slowness[axis], path.min[axis], path.max[axis]);
+            let [near, far] = self.ends(simd, scale, axis, slowness < 0.0);
+            let (front, back) = if slowness < 0.0 { (min, max) } else { (max, min) };
+            enters = enters.max((near - front) * slowness);
+            leaves = leaves.min((far - back) * slowness);
+        }
+        [enters, leaves]
+    }
+
+    /// The children that a ray enters by the time `limit`, and when.
+    #[inline(always)]
+    pub fn on_ray<S: Simd>(&self, simd: S, scale: Vec3, path: &BoxPath, limit: f32) -> Hits {
+        let [enters, leaves] = self.times(simd, scale, path, limit);
+        (enters.simd_le(leaves).to_bitmask() as u32, enters.to_array())
+    }
+
+    /// The same for a moving probe.
+    #[inline(always)]
+    pub fn along<S: Simd>(&self, simd: S, scale: Vec3, probe: &RoundedProbe, limit: f32) -> Hits {
+        let [mut enters, mut leaves] = self.times(simd, scale, &probe.path, limit);
+        if probe.is_slanted {
+            let slowness = slowness(probe.motion);
+            for own in 0..3 {
+                let [low, high] = self.slab(simd, scale, probe, own);
+                let (low, high) = (low * slowness[own], high * slowness[own]);
+                (enters, leaves) = (enters.max(low.min(high)), leaves.min(low.max(high)));
+            }
+        }
+        (enters.simd_le(leaves).to_bitmask() as u32, enters.to_array())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Primitive {
+    min: Vec3,
+    max: Vec3,
+    index: u32,
+}
+
+impl Primitive {
+    /// Twice the middle.
+    #[inline(always)]
+    fn place(&self, axis: usize) -> f32 {
+        self.min[axis] + self.max[axis]
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Bounds {
+    min: Vec3A,
+    max: Vec3A,
+}
+
+impl Bounds {
+    const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    #[inline(always)]
+    fn with(self, min: impl Into<Vec3A>, max: impl Into<Vec3A>) -> Self {
+        Self { min: self.min.min(min.into()), max: self.max.max(max.into()) }
+    }
+
+    /// Half the surface, and a little of the girth for boxes that have none.
+    fn area(&self) -> f64 {
+        let [x, y, z] = (self.max - self.min).to_array().map(f64::from);
+        x * y + y * z + z * x + 1e-6 * (x + y + z) * (x + y + z)
+    }
+}
+
+/// A run of primitives.
+#[derive(Clone)]
+struct Group {
+    primitives: Range<usize>,
+    bounds: Bounds,
+    /// Around twice the primitives' middles.
+    places: Bounds,
+}
+
+struct Builder<F> {
+    primitives: Vec<Primitive>,
+    nodes: Vec<Node>,
+    leaf_size: usize,
+    leaf: F,
+}
+
+impl<F: FnMut(&mut dyn Iterator<Item = u32>) -> u32> Builder<F> {
+    fn group(&self, primitives: Range<usize>) -> Group {
+        let (mut bounds, mut places) = (Bounds::EMPTY, Bounds::EMPTY);
+        for primitive in &self.primitives[primitives.clone()] {
+            let place = Vec3A::from(primitive.min) + Vec3A::from(primitive.max);
+            (bounds, places) =
+                (bounds.with(primitive.min, primitive.max), places.with(place, place));
+        }
+        Group { primitives, bounds, places }
+    }
+
+    fn node(&mut self, group: Group, depth: u32) -> u32 {
+        let mut groups = Vec::with_capacity(WIDTH);
+        groups.push(group);
+        while groups.len() < WIDTH {
+            // Children that fit one node each are split last, so that those nodes are full.
+            let rank = |group: &Group| match group.primitives.len() {
+                count if depth >= FREE_DEPTH => (true, count as f64),
+                count => (count > WIDTH * self.leaf_size, group.bounds.area()),
+            };
+            let open = (0..groups.len()).filter(|&k| groups[k].primitives.len() > self.leaf_size);
+            let Some(largest) =
+                open.reduce(|j, k| if rank(&groups[k]) > rank(&groups[j]) { k } else { j })
+            else {
+                break;
+            };
+            let Range { start, end } = groups[largest].primitives;
+            let middle = start + self.split(&groups[largest], depth);
+            groups[largest] = self.group(start..middle);
+            groups.push(self.group(middle..end));
+        }
+        let (index, mut node) = (self.nodes.len(), Node::default());
+        self.nodes.push(node);
+        for (lane, group) in groups.into_iter().enumerate() {
+            for axis in 0..3 {
+                node.bounds[axis][lane] = group.bounds.min[axis];
+                node.bounds[axis + 3][lane] = group.bounds.max[axis];
+            }
+            node.used |= 1 << lane;
+            node.children[lane] = match group.primitives.len() > self.leaf_size {
+                true => self.node(group, depth + 1),
+                false => {
+                    LEAF + (self.leaf)(
+                        &mut self.primitives[group.primitives].iter().map(|i| i.index),
+                    )
+                }
+            };
+        }
+        self.nodes[index] = node;
+        index as u32
+    }
+
+    /// Reorders the group's primitives, and returns the length of the first of its two halves.
+    fn split(&mut self, group: &Group, depth: u32) -> usize {
+        let (primitives, leaf_size) =
+            (&mut self.primitives[group.primitives.clone()], self.leaf_size);
+        let widths = group.places.max - group.places.min;
+        let axis = (1..3).fold(0, |best, k| if widths[k] > widths[best] { k } else { best });
+        let per_width = BINS as f32 / widths[axis];
+        if depth < FREE_DEPTH && primitives.len() > WIDTH * leaf_size && per_width.is_finite() {
+            let least = group.places.min[axis];
+            let bin = |primitive: &Primitive| {
+                (((primitive.place(axis) - least) * per_width) as usize).min(BINS - 1)
+            };
+            let first_right = cheapest_bin(primitives, bin);
+            let mut left = 0;
+            for k in 0..primitives.len() {
+                let goes_left = bin(&primitives[k]) < first_right;
+                primitives.swap(left, k);
+                left += usize::from(goes_left);
+            }
+            return left;
+        }
+        // Whole leaves go to the left. Ties are broken, so that every platform builds one tree.
+        let left = primitives.len().div_ceil(leaf_size).div_ceil(2) * leaf_size;
+        let key = |primitive: &Primitive| (primitive.place(axis), primitive.index);
+        primitives
+            .sort_unstable_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(a.index.cmp(&b.index)));
+        left
+    }
+}
+
+/// The bin before which to split. The first and last bins are not empty.
+fn cheapest_bin(primitives: &[Primitive], bin: impl Fn(&Primitive) -> usize) -> usize {
+    let mut bins = [(Bounds::EMPTY, 0u32); BINS];
+    for primitive in primitives {
+        let (bounds, count) = &mut bins[bin(primitive)];
+        (*bounds, *count) = (bounds.with(primitive.min, primitive.max), *count + 1);
+    }
+    let mut costs = [0.0; BINS];
+    let mut sweep = |order: &mut dyn Iterator<Item = (usize, usize)>| {
+        let (mut bounds, mut count) = (Bounds::EMPTY, 0);
+        for (bin, split) in order {
+            (bounds, count) = (bounds.with(bins[bin].0.min, bins[bin].0.max), count + bins[bin].1);
+            costs[split] += bounds.area() * f64::from(count);
+        }
+    };
+    sweep(&mut (1..BINS).map(|split| (split - 1, split)));
+    sweep(&mut (1..BINS).rev().map(|split| (split, split)));
+    (2..BINS).fold(1, |best, split| if costs[split] < costs[best] { split } else { best })
+}

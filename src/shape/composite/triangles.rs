@@ -1,0 +1,198 @@
+//! Eight triangles side by side, and the tests that cull them.
+//!
+//! A probe is tested on the thirteen separating axes of a box and a triangle (Akenine-Möller, "Fast
+//! 3D triangle-box overlap testing", 2001). All three corners are projected on each, so an axis
+//! that rounding has bent is still sound.
+
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+use glam::{DVec3, Vec3};
+
+use super::probe::{RoundedProbe, RoundedRay};
+use super::tree::Hits;
+use crate::bvh::WIDTH;
+use crate::math::tolerance::PADDING_CULL;
+
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub(super) struct Triangles {
+    /// By corner, then by axis.
+    corners: [[[f32; WIDTH]; 3]; 3],
+    pub indices: [u32; WIDTH],
+}
+
+type Lanes3<S> = [f32x8<S>; 3];
+
+impl Triangles {
+    /// From one to eight triangles. Spare lanes have the index `u32::MAX`.
+    pub fn new(triangles: impl Iterator<Item = (u32, [Vec3; 3])>) -> Self {
+        let mut all = Self { indices: [u32::MAX; WIDTH], ..Self::default() };
+        for (lane, (index, corners)) in triangles.enumerate() {
+            all.indices[lane] = index;
+            for (columns, corner) in all.corners.iter_mut().zip(corners) {
+                (0..3).for_each(|axis| columns[axis][lane] = corner[axis]);
+            }
+        }
+        all
+    }
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> [DVec3; 3] {
+        let corner = |k: usize| {
+            let [x, y, z] = &self.corners[k];
+            Vec3::new(x[lane], y[lane], z[lane]).as_dvec3()
+        };
+        [corner(0), corner(1), corner(2)]
+    }
+
+    #[inline(always)]
+    pub fn used<S: Simd>(&self, simd: S) -> u32 {
+        fearless_simd::u32x8::load_array(simd, self.indices).simd_ne(u32::MAX).to_bitmask() as u32
+    }
+
+    /// One coordinate of a corner of the scaled triangles, from `origin`.
+    #[inline(always)]
+    fn offset<S: Simd>(&self, simd: S, at: [usize; 2], scale: Vec3, origin: Vec3) -> f32x8<S> {
+        f32x8::load_array(simd, self.corners[at[0]][at[1]]) * scale[at[1]] - origin[at[1]]
+    }
+
+    /// The corners in the probe's frame, in units of its scale.
+    #[inline(always)]
+    fn seen_from<S: Simd>(&self, simd: S, scale: Vec3, probe: &RoundedProbe) -> [Lanes3<S>; 3] {
+        let mut corners = [[f32x8::splat(simd, 0.0); 3]; 3];
+        for (k, corner) in corners.iter_mut().enumerate() {
+            let x = self.offset(simd, [k, 0], scale, probe.center);
+            let y = self.offset(simd, [k, 1], scale, probe.center);
+            let z = self.offset(simd, [k, 2], scale, probe.center);
+            for (own, coordinate) in corner.iter_mut().enumerate() {
+                let axis = probe.axes.col(own) * probe.per_scale;
+                *coordinate = x * axis.x + y * axis.y + z * axis.z;
+            }
+        }
+        corners
+    }
+
+    /// The triangles within `limit` of the probe, and lower bounds of their distances.
+    #[inline(always)]
+    pub fn near<S: Simd>(&self, simd: S, scale: Vec3, probe: &RoundedProbe, limit: f32) -> Hits {
+        let corners @ [a, b, c] = self.seen_from(simd, scale, probe);
+        let half = probe.half * probe.per_scale;
+        let radius = ((probe.radius + limit) * probe.per_scale).min(4.0);
+        let mut squared = f32x8::splat(simd, 0.0);
+        for k in 0..3 {
+            let [low, high] = span(a[k], b[k], c[k], f32x8::splat(simd, half[k]));
+            let gap = low.max(-high).max(0.0);
+            squared += gap * gap;
+        }
+        let distance = squared.sqrt();
+        let mut hits = distance.simd_le(radius);
+        if hits.any_true() {
+            on_slanting_axes(
+                &corners,
+                half,
+                radius,
+                Vec3::ZERO,
+                #[inline(always)]
+                |[low, high], _| hits &= low.max(-high).simd_le(0.0),
+            );
+        }
+        let distance = distance * probe.per_scale.recip() - probe.radius;
+        (hits.to_bitmask() as u32, distance.to_array())
+    }
+
+    /// The triangles that the moving probe may touch by the time `limit`, and how soon.
+    #[inline(always)]
+    pub fn along<S: Simd>(&self, simd: S, scale: Vec3, probe: &RoundedProbe, limit: f32) -> Hits {
+        let corners @ [a, b, c] = self.seen_from(simd, scale, probe);
+        let (half, radius) = (probe.half * probe.per_scale, probe.radius * probe.per_scale);
+        let motion = probe.motion * probe.per_scale;
+        let mut times = [f32x8::splat(simd, 0.0), f32x8::splat(simd, limit)];
+        for k in 0..3 {
+            let shifts = span(a[k], b[k], c[k], f32x8::splat(simd, half[k] + radius));
+            narrow(&mut times, shifts, f32x8::splat(simd, motion[k]));
+        }
+        if times[0].simd_le(times[1]).any_true() {
+            on_slanting_axes(
+                &corners,
+                half,
+                radius,
+                motion,
+                #[inline(always)]
+                |shifts, speed| narrow(&mut times, shifts, speed),
+            );
+        }
+        (times[0].simd_le(times[1]).to_bitmask() as u32, times[0].to_array())
+    }
+
+    /// The triangles that the ray's line may pass through. As in Woop, Benthin and Wald,
+    /// "Watertight ray/triangle intersection" (2013), they are sheared so that it is an axis.
+    #[inline(always)]
+    pub fn on_line<S: Simd>(&self, simd: S, scale: Vec3, ray: &RoundedRay) -> u32 {
+        let z = ray.direction.abs().max_position();
+        let (x, y) = ((z + 1) % 3, (z + 2) % 3);
+        let shear = ray.direction / ray.direction[z];
+        let (mut seen, mut most) = ([[f32x8::splat(simd, 0.0); 2]; 3], f32x8::splat(simd, 0.0));
+        for (k, [u, v]) in seen.iter_mut().enumerate() {
+            let depth = self.offset(simd, [k, z], scale, ray.origin);
+            *u = (self.offset(simd, [k, x], scale, ray.origin) - depth * shear[x]) * ray.per_scale;
+            *v = (self.offset(simd, [k, y], scale, ray.origin) - depth * shear[y]) * ray.per_scale;
+            most = most.max(u.abs() + v.abs());
+        }
+        let [a, b, c] = seen;
+        let (ab, bc) = (a[0] * b[1] - a[1] * b[0], b[0] * c[1] - b[1] * c[0]);
+        let ca = c[0] * a[1] - c[1] * a[0];
+        let error = (most + PADDING_CULL as f32) * (2.0 * PADDING_CULL as f32);
+        let [low, high] = span(ab, bc, ca, f32x8::splat(simd, 0.0));
+        (low.simd_ge(-error) | high.simd_le(error)).to_bitmask() as u32
+    }
+}
+
+/// The shifts at which an interval of the given half length overlaps that of three values.
+#[inline(always)]
+fn span<S: Simd>(a: f32x8<S>, b: f32x8<S>, c: f32x8<S>, half: f32x8<S>) -> [f32x8<S>; 2] {
+    [a.min(b).min(c) - half, a.max(b).max(c) + half]
+}
+
+/// Cuts `times` down to those at which a shift at `speed` is within `shifts`.
+#[inline(always)]
+fn narrow<S: Simd>(times: &mut [f32x8<S>; 2], [low, high]: [f32x8<S>; 2], speed: f32x8<S>) {
+    let slowness = f32x8::splat(speed.simd, 1.0) / speed.abs().max(1e-30).copysign(speed);
+    let (low, high) = (low * slowness, high * slowness);
+    *times = [times[0].max(low.min(high)), times[1].min(low.max(high))];
+}
+
+/// For the normal, and for each edge crossed with each axis of a rounded box at the origin, gives
+/// `test` the shifts of the box at which it overlaps the triangle there, and its speed.
+#[inline(always)]
+fn on_slanting_axes<S: Simd>(
+    &[a, b, c]: &[Lanes3<S>; 3],
+    half: Vec3,
+    radius: f32,
+    motion: Vec3,
+    mut test: impl FnMut([f32x8<S>; 2], f32x8<S>),
+) {
+    // More than the length of any axis whose square is lost to underflow.
+    const SHORTEST: f32 = 1e-18;
+    let ab = [b[0] - a[0], b[1] - a[1], b[2] - a[2]];
+    let bc = [c[0] - b[0], c[1] - b[1], c[2] - b[2]];
+    let ca = [a[0] - c[0], a[1] - c[1], a[2] - c[2]];
+    let (x, y) = (ab[1] * bc[2] - ab[2] * bc[1], ab[2] * bc[0] - ab[0] * bc[2]);
+    let z = ab[0] * bc[1] - ab[1] * bc[0];
+    let rounding = ((x * x + y * y + z * z).sqrt() + SHORTEST) * radius;
+    let shifts = span(
+        a[0] * x + a[1] * y + a[2] * z,
+        b[0] * x + b[1] * y + b[2] * z,
+        c[0] * x + c[1] * y + c[2] * z,
+        x.abs() * half.x + y.abs() * half.y + z.abs() * half.z + rounding,
+    );
+    test(shifts, x * motion.x + y * motion.y + z * motion.z);
+    for (i, j) in [(0, 1), (1, 2), (2, 0)] {
+        for edge in [&ab, &bc, &ca] {
+            let (u, v) = (edge[j], -edge[i]);
+            let rounding = ((u * u + v * v).sqrt() + SHORTEST) * radius;
+            let reach = u.abs() * half[i] + v.abs() * half[j] + rounding;
+            let shifts = span(a[i] * u + a[j] * v, b[i] * u + b[j] * v, c[i] * u + c[j] * v, reach);
+            test(shifts, u * motion[i] + v * motion[j]);
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Static bodies that act as one surface, and the world's other settings for surfaces.
+
+use jostle::glam::Vec3;
+use jostle::{Backend, Body, BodyId, CastOptions, Detail, Pair, Ray, Result, Shape, Step, World};
+
+use crate::Space;
+use crate::chance::Chance;
+
+fn cube<V: Space>(half: f32) -> Body<V> {
+    Body::new(&Shape::cuboid(V::from_vec3(Vec3::splat(half))).unwrap())
+}
+
+fn tile<V: Space>(x: i8, y: i8) -> Body<V> {
+    cube(0.5).at(V::xy(f32::from(x) + 0.5, f32::from(y) + 0.5)).with_static(true)
+}
+
+/// A floor with its top at y = 0 and a wall from x = 6 on, and `mover` inserted in the midst of it.
+fn level<V: Space>(mover: Body<V>) -> Result<(World<V>, BodyId)> {
+    let mut world = World::new(Backend::cpu())?;
+    world.set_detail(Detail::Manifolds);
+    world.set_seamless_statics(true);
+    (-4..2).try_for_each(|x| world.insert(tile(x, -1)).map(drop))?;
+    let mover = world.insert(mover)?;
+    (2..7).try_for_each(|x| world.insert(tile(x, -1)).map(drop))?;
+    (0..2).try_for_each(|y| world.insert(tile(6, y)).map(drop))?;
+    Ok((world, mover))
+}
+
+/// The directions in which `body` is pushed.
+fn pushes<V: Space>(step: &Step<V>, body: BodyId) -> Vec<V> {
+    let toward = |pair: Pair, normal: V| if pair.b() == body { normal } else { -normal };
+    let contacts = step.contacts_of(body).map(|(pair, contact)| toward(pair, contact.normal()));
+    contacts.chain(step.manifolds_of(body).map(|(pair, m)| toward(pair, m.normal()))).collect()
+}
+
+fn is_near<V: Space>(found: V, expected: V) -> bool {
+    (found - expected).to_vec3().length() < 1e-4
+}
+
+fn bodies_cross_the_seams_of_a_tile_map<V: Space>() -> Result<()> {
+    for body in [cube::<V>(0.4), Body::new(&Shape::sphere(0.4)?)] {
+        let (mut world, mover) = level(body)?;
+        for k in -600..1000 {
+            world.set_position(mover, V::xy(k as f32 * 0.005 + 0.002, 0.39))?;
+            let pushes = pushes(world.step()?, mover);
+            assert!(
+                !pushes.is_empty() && pushes.iter().all(|&push| is_near(push, V::xy(0.0, 1.0)))
+            );
+        }
+    }
+    Ok(())
+}
+
+fn only_what_a_body_can_touch_buries_an_edge<V: Space>() -> Result<()> {
+    let (mut world, mover) = level(cube::<V>(0.4).at(V::xy(-0.398, 0.39)))?;
+    let under = world.query().containing(V::xy(-0.5, -0.5))?[0];
+    let trips = |world: &mut World<V>| {
+        pushes(world.step().unwrap(), mover).iter().any(|&push| is_near(push, V::xy(-1.0, 0.0)))
+    };
+    assert!(!trips(&mut world));
+    let changes: [&dyn Fn(&mut World<V>) -> Result<()>; 6] = [
+        &|world| world.set_enabled(under, false),
+        &|world| world.set_layers(under, 0),
+        &|world| world.set_static(under, false),
+        &|world| world.replace(under, tile(-1, -1).with_sensor(true)),
+        &|world| Ok(world.set_filter(move |pair, _| pair.other(under).is_none())),
+        &|world| Ok(world.set_seamless_statics(false)),
+    ];
+    for change in changes {
+        change(&mut world)?;
+        assert!(trips(&mut world));
+        world.replace(under, tile(-1, -1))?;
+        world.clear_filter();
+        world.set_seamless_statics(true);
+        assert!(!trips(&mut world));
+    }
+    Ok(())
+}
+
+fn steps_with_few_changes_give_the_results_of_full_ones<V: Space>() -> Result<()> {
+    let mut twins = [World::<V>::new(Backend::cpu())?, World::new(Backend::cpu())?];
+    let (mut chance, mut ids, mut contacts) = (Chance::new(11), Vec::new(), 0);
+    let any_body = |chance: &mut Chance| {
+        let (x, y) = (chance.0.i8(-50..50), chance.0.i8(..) / 32 * 4);
+        let place =
+            V::xy(f32::from(x) + chance.0.f32(), f32::from(y) + 1.35 + 0.1 * chance.0.f32());
+        if chance.0.bool() {
+            tile(x, y)
+        } else {
+            cube(0.4).at(place).with_fast(x % 2 == 0).with_layers(2).with_mask(1)
+        }
+    };
+    for world in &mut twins {
+        world.set_detail(Detail::Manifolds);
+        world.set_seamless_statics(true);
+        world.set_sliding_sweeps(true);
+    }
+    for frame in 0..1700 {
+        let (body, at) = (any_body(&mut chance), chance.0.usize(..1500));
+        let (nudge, kind) = (chance.point::<V>(0.3), chance.0.u8(..4));
+        for (twin, world) in twins.iter_mut().enumerate() {
+            if frame < 1500 {
+                ids.extend(Some(world.insert(body.clone())?).filter(|_| twin == 0));
+                continue;
+            }
+            // A body's neighbours in the map, and a filter that changes its mind about a few pairs.
+            let flip = frame / 10;
+            world.set_filter(move |pair, _| (pair.a().index() + flip) % 97 != 0);
+            match kind {
+                0 => world.replace(ids[at], body.clone())?,
+                1 => world.set_enabled(ids[at], frame % 2 == 0)?,
+                _ => world.set_position(ids[at], world.pose(ids[at])?.position() + nudge)?,
+            }
+        }
+        if frame >= 1500 {
+            let [ours, full] = &mut twins;
+            full.set_backend(Backend::cpu())?;
+            let (ours, full) = (ours.step()?, full.step()?);
+            assert!(ours.contacts().eq(full.contacts()) && ours.manifolds().eq(full.manifolds()));
+            assert!(ours.impacts().eq(full.impacts()) && ours.overlaps() == full.overlaps());
+            contacts += ours.contacts().count();
+        }
+    }
+    assert!(contacts > 50_000, "{contacts}");
+    Ok(())
+}
+
+fn casts_that_land_on_a_seam_get_the_normal_of_the_surface<V: Space>() -> Result<()> {
+    let (world, _) = level(cube::<V>(0.1).at(V::xy(0.0, 9.0)))?;
+    let (up, block) = (V::xy(0.0, 1.0), cube::<V>(0.25));
+    for (x, slant) in
+        (-2..4i8).flat_map(|x| [-1.0, -0.5, 0.0, 0.5, 1.0].map(|slant| (f32::from(x), slant)))
+    {
+        let motion = V::xy(slant, -1.0);
+        let ray = Ray::new(V::xy(x, 0.0) - motion, motion, 9.0)?;
+        assert!(world.query().cast_ray_all(&ray).iter().take(1).all(|(_, hit)| hit.normal() == up));
+        for side in [-0.25, 0.25] {
+            let block = block.shape().at(V::xy(x + side, 0.25) - motion)?;
+            let (_, hit) = world.query().cast_shape(&block, motion * 2.0)?.unwrap();
+            assert!(is_near(hit.normal(), up), "{hit:?}");
+        }
+    }
+    Ok(())
+}
+
+fn a_sliding_body_passes_the_seams_and_meets_the_wall<V: Space>() -> Result<()> {
+    for (body, height) in [cube::<V>(0.4), Body::new(&Shape::sphere(0.4)?)]
+        .iter()
+        .flat_map(|body| [0.39, 0.4].map(|height| (body, height)))
+    {
+        let (mut world, mover) = level(body.clone().at(V::xy(-3.0, height)).with_fast(true))?;
+        let sliding = CastOptions::default().with_sliding(true);
+        let (posed, motion) = (world.posed(mover)?, V::xy(10.0, 0.0));
+        let (wall, hit) =
+            world.query().excluding(&[mover]).cast_shape_with(&posed, motion, sliding)?.unwrap();
+        assert!(
+            (hit.distance() - 8.6).abs() < 1e-4 && is_near(hit.normal(), V::xy(-1.0, 0.0)),
+            "{hit:?}"
+        );
+
+        world.set_sliding_sweeps(true);
+        world.set_position(mover, V::xy(7.0, height))?;
+        let impacts: Vec<_> = world.step()?.impacts().collect();
+        assert!(impacts.len() == 1 && impacts[0].0 == Pair::new(mover, wall), "{impacts:?}");
+        assert!((impacts[0].1.time() - 0.86).abs() < 1e-5);
+    }
+    Ok(())
+}
+
+fn manifolds_that_share_a_normal_merge<V: Space>() -> Result<()> {
+    let mut world = World::<V>::new(Backend::cpu())?;
+    let brick = cube::<V>(0.5).shape().clone();
+    let floor = Shape::compound((-9..9i8).map(|x| (brick.clone(), V::xy(x.into(), -0.5))))?;
+    world.insert(Body::new(&floor))?;
+    world.insert(cube(2.0).at(V::xy(0.1, 1.99)))?;
+    world.set_detail(Detail::Manifolds);
+    assert_eq!(world.step()?.manifolds().count(), 5);
+    world.set_merged_manifolds(true);
+    let lengths: Vec<_> = world.step()?.manifolds().map(|(_, m)| m.points().len()).collect();
+    assert_eq!(lengths, [2 * V::DIM - 2]);
+    Ok(())
+}
+
+in_2d_and_3d!(
+    bodies_cross_the_seams_of_a_tile_map,
+    only_what_a_body_can_touch_buries_an_edge,
+    steps_with_few_changes_give_the_results_of_full_ones,
+    casts_that_land_on_a_seam_get_the_normal_of_the_surface,
+    a_sliding_body_passes_the_seams_and_meets_the_wall,
+    manifolds_that_share_a_normal_merge,
+);
