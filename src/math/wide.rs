@@ -159,6 +159,13 @@ impl<L: Lanes> Wide3<L> {
         Wide2::new(self.x, self.y)
     }
 
+    /// The root and the quotient are worked out side by side.
+    #[inline(always)]
+    pub fn length_and_direction(self) -> (L, Self) {
+        let squared = self.length_squared();
+        (squared.sqrt(), self * squared.recip() * squared.sqrt())
+    }
+
     /// The nearest point of the box with these half extents.
     #[inline(always)]
     pub fn limited(self, half: Self) -> Self {

@@ -157,7 +157,6 @@ impl<'a, V: Vector> Posed<'a, V> {
 
     /// Appends a manifold for each pair of convex parts whose signed distance is at most `margin`,
     /// in order of parts. Parts that touch only where others bury them have none.
-    #[inline]
     pub fn manifolds(&self, other: &Posed<'_, V>, margin: f32, manifolds: &mut Vec<Manifold<V>>) {
         let margin = widen_margin(margin);
         if wide::single([self, other], margin, &mut [], Some(manifolds)).is_none() {

@@ -197,12 +197,15 @@ impl<V: Vector> Manifold<V> {
         Self { normal, parts: [0; 2], subparts: [0; 2], len: 0, points }
     }
 
-    /// With no branch. There must be room for the point either way.
+    /// Takes the points that are marked, with no branch. There must be room for the rest too.
     #[inline(always)]
-    pub(crate) fn push_if(&mut self, is_present: bool, point: ManifoldPoint<V>) {
-        let points = self.points.as_mut();
-        points[usize::from(self.len) % points.len()] = point;
-        self.len += u8::from(is_present);
+    pub(crate) fn fill(&mut self, points: impl Iterator<Item = (ManifoldPoint<V>, bool)>) {
+        let (places, mut len) = (self.points.as_mut(), 0);
+        for (point, is_marked) in points {
+            places[len % places.len()] = point;
+            len += usize::from(is_marked);
+        }
+        self.len = len as u8;
     }
 
     /// The unit vector from a to b, shared by the points.

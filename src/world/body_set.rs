@@ -10,7 +10,7 @@ use crate::proxy::ProxySphere;
 use crate::query::Posed;
 use crate::shape::Shape;
 use crate::util::cow_vec::CowVec;
-use crate::util::prefetch::prefetch;
+use crate::util::prefetch::hint;
 
 /// Leaves room for an index in a sort key's spare bits, and is beyond any machine's memory.
 const MOST_BODIES: usize = 1 << 30;
@@ -50,14 +50,11 @@ impl<'a, V: Vector> Bodies<'a, V> {
         BodyId { index, generation: self.slots[index as usize].generation }
     }
 
-    /// Brings each body's slot, and both ends of its pose, into the cache.
-    #[inline]
-    pub(super) fn fetch(&self, indices: &[u32]) {
-        prefetch(indices, |index| {
-            let pose = &self.poses[index];
-            let (x, turn) = (pose.position().to_vec3().x, pose.turn());
-            self.slots[index].generation ^ x.to_bits() ^ turn[0].to_bits() ^ turn[3].to_bits()
-        });
+    /// Asks for a body's slot and pose to be brought into the cache.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, index: u32) {
+        hint(self.slots, index as usize);
+        hint(self.poses, index as usize);
     }
 
     /// A body's filter as the broad phase takes it, with no volume.

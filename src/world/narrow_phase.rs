@@ -8,10 +8,11 @@ use super::static_surface::SurfaceSettings;
 use super::sweep_starts::Sweeps;
 use super::{Detail, Pair};
 use crate::math::Vector;
+use crate::query::Impact;
 use crate::query::wide::Batches;
-use crate::query::{Impact, Posed};
 
-const PAIRS_FETCHED: usize = 64;
+/// How many pairs ahead their bodies are asked for.
+const LOOKAHEAD: usize = 16;
 
 pub(super) type Filter = Arc<dyn Fn(Pair, [u64; 2]) -> bool + Send + Sync>;
 
@@ -48,31 +49,33 @@ impl<V: Vector> StepInput<V> {
     ) {
         let bodies = self.bodies.view();
         let mut batches = Batches::new(self.margin, self.detail != Detail::Overlaps);
-        for pairs in pairs.chunks(PAIRS_FETCHED) {
-            bodies.fetch(pairs.as_flattened());
-            for &[a, b] in pairs {
-                let pair = Pair::ordered(bodies.id(a), bodies.id(b));
-                let posed = bodies.posed(a).zip(bodies.posed(b));
-                let Some((first, second)) = posed.filter(|_| self.filter.is_none() || keeps(pair))
-                else {
-                    page.push(pair, State::Vetoed, None, 0..0);
-                    continue;
-                };
-                let [ours, theirs] = [a, b].map(|body| &bodies.slots[body as usize]);
-                if ours.is_fast || theirs.is_fast {
-                    impacts.extend(self.impact(bodies, [a, b]).map(|impact| (pair, impact)));
-                }
-                let place = page.len();
-                page.push(pair, State::Apart, None, 0..0);
-                if (ours.is_sensor || theirs.is_sensor) && self.detail != Detail::Overlaps {
-                    self.collide_one([&first, &second], Detail::Overlaps, page, place);
-                    continue;
-                }
-                match batches.add([&first, &second], place as u32) {
-                    Some((kind, true)) => self.run_batch(&mut batches, kind, page),
-                    Some(_) => {}
-                    None => self.collide_one([&first, &second], self.detail, page, place),
-                }
+        pairs.iter().take(LOOKAHEAD).flatten().for_each(|&body| bodies.prefetch(body));
+        for (at, &[a, b]) in pairs.iter().enumerate() {
+            pairs.get(at + LOOKAHEAD).into_iter().flatten().for_each(|&body| bodies.prefetch(body));
+            let pair = Pair::ordered(bodies.id(a), bodies.id(b));
+            let (ours, theirs) = (&bodies.slots[a as usize], &bodies.slots[b as usize]);
+            let is_kept =
+                || ours.is_enabled && theirs.is_enabled && (self.filter.is_none() || keeps(pair));
+            let Some((first, second)) =
+                ours.shape.as_ref().zip(theirs.shape.as_ref()).filter(|_| is_kept())
+            else {
+                page.push(pair, State::Vetoed, None, 0..0);
+                continue;
+            };
+            if ours.is_fast || theirs.is_fast {
+                impacts.extend(self.impact(bodies, [a, b]).map(|impact| (pair, impact)));
+            }
+            let place = page.len();
+            page.push(pair, State::Apart, None, 0..0);
+            if (ours.is_sensor || theirs.is_sensor) && self.detail != Detail::Overlaps {
+                self.collide_one(Detail::Overlaps, page, place);
+                continue;
+            }
+            let poses = [&bodies.poses[a as usize], &bodies.poses[b as usize]];
+            match batches.add([first, second], poses, place as u32) {
+                Some((kind, true)) => self.run_batch(&mut batches, kind, page),
+                Some(_) => {}
+                None => self.collide_one(self.detail, page, place),
             }
         }
         Batches::<V>::all().for_each(|kind| self.run_batch(&mut batches, kind, page));
@@ -84,22 +87,14 @@ impl<V: Vector> StepInput<V> {
         for (place, contact, manifolds) in outcome.touching() {
             page.touch(place as usize, contact, manifolds);
         }
-        for place in outcome.undecided() {
-            let [a, b] = page.entry(place as usize).indices.map(|it| self.bodies.view().posed(it));
-            if let Some((a, b)) = a.zip(b) {
-                self.collide_one([&a, &b], self.detail, page, place as usize);
-            }
-        }
+        outcome.undecided().for_each(|place| self.collide_one(self.detail, page, place as usize));
     }
 
     /// Tests the pair at `place`.
-    fn collide_one(
-        &self,
-        [a, b]: [&Posed<V>; 2],
-        detail: Detail,
-        page: &mut Page<V>,
-        place: usize,
-    ) {
+    #[inline(never)]
+    fn collide_one(&self, detail: Detail, page: &mut Page<V>, place: usize) {
+        let (bodies, [a, b]) = (self.bodies.view(), page.entry(place).indices);
+        let (Some(a), Some(b)) = (&bodies.posed(a), &bodies.posed(b)) else { return };
         let start = page.manifolds.len();
         let contact = match detail {
             Detail::Overlaps => None,

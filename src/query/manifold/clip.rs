@@ -5,10 +5,11 @@
 //! first. Clipping along the contact's normal, and not along a face's, leaves edge contacts no case
 //! of their own.
 
-use glam::{DMat2, DVec2, DVec3, Vec3Swizzles};
+use glam::{DMat2, DVec2, Vec3Swizzles};
 
 use super::feature::{Corner, Feature};
 use super::{ContactPoint, crossing_id};
+use crate::math::higher;
 use crate::math::tolerance::FLUSH;
 
 /// A polygon or an ellipse that faces along the normal, to which the other feature is clipped.
@@ -24,57 +25,77 @@ pub(super) struct Clipper<'a> {
     pub spacing: f64,
 }
 
-/// An end of what remains of an edge: how far along it is, and what cut it there, if anything did.
-type Cut = (f64, Option<[Corner; 2]>);
+/// An end of what remains of an edge: how far along it is, and the edge of the face that cut it.
+type Cut = (f64, usize);
 
-/// The z at which the plane of a polygon passes `at`.
-#[inline(always)]
-fn height(face: &Feature, at: DVec2) -> f64 {
-    let origin = face.corners[0].point;
-    origin.z - face.normal.xy().dot(at - origin.xy()) / face.normal.z
+/// In place of that edge.
+const UNCUT: usize = usize::MAX;
+
+/// An ellipse, as the map that makes it the unit circle.
+struct Ellipse {
+    center: DVec2,
+    to_circle: DMat2,
+}
+
+impl Ellipse {
+    fn of(face: &Feature) -> Self {
+        let [first, quarter, opposite] = [0, 3, 6].map(|k| face.corners[k].point.xy());
+        let center = first.midpoint(opposite);
+        Self { center, to_circle: DMat2::from_cols(first - center, quarter - center).inverse() }
+    }
+
+    /// The rim can cut an edge twice, so it counts as two edges.
+    #[inline(always)]
+    fn clip(&self, from: DVec2, to: DVec2) -> [Cut; 2] {
+        let (start, along) = (self.to_circle * (from - self.center), self.to_circle * (to - from));
+        let per_length = along.length_squared().max(1e-100).recip();
+        let middle = -start.dot(along) * per_length;
+        let squared = (1.0 - (start + along * middle).length_squared()) * per_length;
+        // A line that passes by leaves before it enters.
+        let half = squared.abs().sqrt().copysign(squared);
+        let (enter, leave) =
+            (higher((0.0, UNCUT), (middle - half, 0)), higher((-1.0, UNCUT), (-middle - half, 1)));
+        [enter, (-leave.0, leave.1)]
+    }
 }
 
 impl Clipper<'_> {
     /// Adds the corners of the patch that lie on the edges of `other`.
-    #[inline(always)]
     pub fn clip_edges(&self, other: &Feature, points: &mut Vec<ContactPoint>) {
-        for [from, to] in other.edges() {
-            let ends = [from, to].map(|end| self.distance(end.point));
-            if ends[0] > self.reach && ends[1] > self.reach {
+        let ellipse = self.face.round.then(|| Ellipse::of(self.face));
+        let (is_polygon, sign) = (other.corners.len() > 2, if self.of_b { -1.0 } else { 1.0 });
+        let distance = |end: &Corner| (end.point.z - self.face.height(end.point.xy())) * sign;
+        for edge @ [from, to] in other.edges() {
+            let (start, end) = (distance(from), distance(to));
+            if (start > self.reach) & (end > self.reach) {
                 continue;
             }
             let (p, q) = (from.point.xy(), to.point.xy());
-            let inside =
-                if self.face.round { self.in_ellipse(p, q) } else { self.in_polygon(p, q) };
-            let Some([enter, leave]) = inside else { continue };
-            if self.face.round
-                && other.corners.len() > 2
-                && enter.1.and(leave.1).is_some()
-                && self.grazes(
-                    [from, to],
-                    p.distance_squared(q) * (leave.0 - enter.0) * (leave.0 - enter.0),
-                )
-            {
+            let [enter, leave] = match &ellipse {
+                Some(ellipse) => ellipse.clip(p, q),
+                None => self.clip_to_polygon(p, q),
+            };
+            let is_chord = self.face.round & is_polygon & (enter.1.max(leave.1) != UNCUT);
+            if enter.0 > leave.0 || (is_chord && self.grazes(edge, leave.0 - enter.0)) {
                 continue;
             }
-            let mut add = |(share, cutter): Cut, end: Corner| {
-                if other.corners.len() > 2 && cutter.is_some_and(|it| self.is_flush(it, q - p)) {
-                    return;
-                }
-                let distance = ends[0] + (ends[1] - ends[0]) * share;
-                let cutter = cutter.map(|edge| edge.map(|corner| corner.id));
-                let id = cutter.map_or(end.id, |cutter| match self.of_b {
-                    true => crossing_id([from.id, to.id], cutter),
-                    false => crossing_id(cutter, [from.id, to.id]),
-                });
-                let point = from.point + (to.point - from.point) * share;
-                let on_a = if self.of_b { point } else { point - DVec3::Z * distance };
-                points.push(ContactPoint { on_a, distance, id });
-            };
-            add(enter, from);
             // A polygon's next edge starts with this one's end.
-            if leave.1.is_some() || other.corners.len() == 2 {
-                add(leave, to);
+            let has_end = (leave.1 != UNCUT) | !is_polygon;
+            for ((share, cutter), corner, counts) in [(enter, from, true), (leave, to, has_end)] {
+                let (distance, mut id) = (start + (end - start) * share, corner.id);
+                if !counts | (distance > self.reach) {
+                    continue;
+                } else if cutter != UNCUT {
+                    let cutter = self.face.edge(cutter);
+                    if is_polygon && self.is_flush(cutter, q - p) {
+                        continue;
+                    }
+                    let (own, other) = ([cutter[0].id, cutter[1].id], [from.id, to.id]);
+                    id = if self.of_b { crossing_id(other, own) } else { crossing_id(own, other) };
+                }
+                let point = from.point + (to.point - from.point) * share;
+                let on_a = point.with_z(point.z - if self.of_b { 0.0 } else { distance });
+                points.push(ContactPoint { on_a, distance, id });
             }
         }
     }
@@ -83,76 +104,49 @@ impl Clipper<'_> {
     #[inline(always)]
     pub fn add_corners(&self, other: &Feature, points: &mut Vec<ContactPoint>) {
         for &Corner { point, id } in &self.face.corners {
-            let on_other = point.with_z(height(other, point.xy()));
-            let (on_a, on_b) = if self.of_b { (on_other, point) } else { (point, on_other) };
-            let distance = on_b.z - on_a.z;
-            if distance <= self.reach && other.edges().all(|e| self.inset(e, point.xy()) >= 0.0) {
-                points.push(ContactPoint { on_a, distance, id });
+            let on_other = other.height(point.xy());
+            let (on_a, on_b) = if self.of_b { (on_other, point.z) } else { (point.z, on_other) };
+            let is_inside = |all: bool, edge| all & (self.inset(edge, point.xy()) >= 0.0);
+            if on_b - on_a <= self.reach && other.edges().fold(true, is_inside) {
+                points.push(ContactPoint { on_a: point.with_z(on_a), distance: on_b - on_a, id });
             }
         }
     }
 
     /// Whether an edge of the face runs with one of the other polygon's.
     #[inline(always)]
-    fn is_flush(&self, [from, to]: [Corner; 2], other: DVec2) -> bool {
+    fn is_flush(&self, [from, to]: [&Corner; 2], other: DVec2) -> bool {
         let along = (to.point - from.point).xy();
         let aside = along.perp_dot(other).abs();
-        !self.face.round
-            && aside < FLUSH * along.dot(other)
+        aside < FLUSH * along.dot(other)
+            && !self.face.round
             && aside < self.spacing * along.length()
     }
 
-    /// Whether a chord of the ellipse, of this squared length, cuts off nothing that matters.
-    fn grazes(&self, edge: [Corner; 2], chord: f64) -> bool {
-        let corners = &self.face.corners;
-        chord < 4.0 * self.spacing * corners[0].point.distance(corners[6].point)
+    /// Whether a chord of the ellipse, which is this share of an edge, cuts off nothing that matters.
+    fn grazes(&self, edge @ [from, to]: [&Corner; 2], share: f64) -> bool {
+        let (corners, chord) = (&self.face.corners, (to.point - from.point).xy() * share);
+        chord.length_squared() < 4.0 * self.spacing * corners[0].point.distance(corners[6].point)
             && corners.iter().all(|corner| self.inset(edge, corner.point.xy()) >= 0.0)
-    }
-
-    /// From a to b, at a point of the other feature.
-    #[inline(always)]
-    fn distance(&self, point: DVec3) -> f64 {
-        (point.z - height(self.face, point.xy())) * if self.of_b { -1.0 } else { 1.0 }
     }
 
     /// How far inside an edge a point is, times the edge's length.
     #[inline(always)]
-    fn inset(&self, [from, to]: [Corner; 2], point: DVec2) -> f64 {
+    fn inset(&self, [from, to]: [&Corner; 2], point: DVec2) -> f64 {
         let along = (to.point - from.point).xy();
         along.perp_dot(point - from.point.xy()) + self.rounding * along.abs().element_sum()
     }
 
+    /// With both ends outside an edge, the cut is beyond one of them and so leaves nothing.
     #[inline(always)]
-    fn in_polygon(&self, from: DVec2, to: DVec2) -> Option<[Cut; 2]> {
-        let (mut enter, mut leave) = ((0.0, None), (1.0, None));
-        for edge in self.face.edges() {
+    fn clip_to_polygon(&self, from: DVec2, to: DVec2) -> [Cut; 2] {
+        let (mut enter, mut leave) = ((0.0, UNCUT), (-1.0, UNCUT));
+        for (k, edge) in self.face.edges().enumerate() {
             let (start, end) = (self.inset(edge, from), self.inset(edge, to));
-            let cut = || (start / (start - end), Some(edge));
-            match (start < 0.0, end < 0.0) {
-                (true, true) => return None,
-                (true, false) if cut().0 > enter.0 => enter = cut(),
-                (false, true) if cut().0 < leave.0 => leave = cut(),
-                _ => {}
-            }
+            let share = start / (start - end);
+            enter = higher(enter, (if start < 0.0 { share } else { 0.0 }, k));
+            leave = higher(leave, (if end < 0.0 { -share } else { -1.0 }, k));
         }
-        (enter.0 <= leave.0).then_some([enter, leave])
-    }
-
-    fn in_ellipse(&self, from: DVec2, to: DVec2) -> Option<[Cut; 2]> {
-        let [first, quarter, opposite] = [0, 3, 6].map(|k| self.face.corners[k].point.xy());
-        let center = first.midpoint(opposite);
-        let to_circle = DMat2::from_cols(first - center, quarter - center).inverse();
-        let (start, along) = (to_circle * (from - center), to_circle * (to - from));
-        let length = along.length_squared();
-        if length == 0.0 {
-            return (start.length_squared() <= 1.0).then_some([(0.0, None), (1.0, None)]);
-        }
-        let middle = -start.dot(along) / length;
-        let half = ((1.0 - (start + along * middle).length_squared()) / length).sqrt();
-        // The rim can cut an edge twice.
-        let rim = |side: usize| Some([0, side].map(|k| self.face.corners[k]));
-        let enter = if middle - half > 0.0 { (middle - half, rim(4)) } else { (0.0, None) };
-        let leave = if middle + half < 1.0 { (middle + half, rim(8)) } else { (1.0, None) };
-        (half >= 0.0 && enter.0 <= leave.0).then_some([enter, leave])
+        [enter, (-leave.0, leave.1)]
     }
 }

@@ -1,5 +1,7 @@
 //! The face, edge or point with which a convex core meets something in a given direction.
 
+use std::hint::select_unpredictable;
+
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::corner_id;
@@ -30,6 +32,8 @@ pub(super) struct Feature {
     pub corners: Vec<Corner>,
     /// A polygon's unit normal.
     pub normal: DVec3,
+    /// How its z changes with x and y.
+    slope: DVec2,
     pub area: f64,
     /// About a polygon's least width, and infinite for anything else.
     pub breadth: f64,
@@ -45,8 +49,9 @@ impl Feature {
         self.corners.clear();
         (self.normal, self.area, self.breadth, self.round) =
             (DVec3::ZERO, 0.0, f64::INFINITY, false);
+        let direction = shape.frame.local_vector(view.rotation.z_axis);
+        self.collect(shape.convex, direction * if second { -1.0 } else { 1.0 });
         let frame = view.local(shape.frame);
-        self.collect(shape.convex, frame.rotation.row(2) * if second { -1.0 } else { 1.0 });
         self.normal = frame.vector(self.normal);
         for corner in &mut self.corners {
             *corner = Corner { point: frame.point(corner.point), id: corner_id(corner.id, second) };
@@ -59,9 +64,9 @@ impl Feature {
     /// A polygon with no area bounds nothing along its length, so it becomes a segment.
     #[inline(always)]
     fn measure(&mut self) {
-        let first = self.corners[0];
+        let first = &self.corners[0];
         let (mut area, mut farthest, mut spoke) = (DVec3::ZERO, (0.0, first), DVec3::ZERO);
-        for &corner in &self.corners[1..] {
+        for corner in &self.corners[1..] {
             let next = corner.point - first.point;
             area += spoke.cross(next);
             (farthest, spoke) = (higher(farthest, (next.length_squared(), corner)), next);
@@ -69,11 +74,12 @@ impl Feature {
         self.area = area.dot(self.normal).abs() / 2.0;
         if self.area > WELD * farthest.0 {
             self.breadth = self.area / farthest.0.sqrt();
+            self.slope = self.normal.xy() / -self.normal.z;
             if area.z < 0.0 {
                 self.corners[1..].reverse();
             }
         } else {
-            let end = farthest.1;
+            let end = *farthest.1;
             let reaches = self.corners.iter().map(|c| (c.point.distance_squared(end.point), *c));
             let (length, start) = reaches.fold((0.0, end), higher);
             self.corners.clear();
@@ -84,18 +90,29 @@ impl Feature {
         }
     }
 
+    /// The z at which the plane of a polygon passes `at`.
+    #[inline(always)]
+    pub fn height(&self, at: DVec2) -> f64 {
+        let origin = &self.corners[0].point;
+        origin.z + self.slope.dot(at - origin.xy())
+    }
+
+    #[inline(always)]
+    pub fn edge(&self, k: usize) -> [&Corner; 2] {
+        let next = select_unpredictable(k + 1 < self.corners.len(), k + 1, 0);
+        [&self.corners[k], &self.corners[next]]
+    }
+
     /// Each side of a polygon, or a segment once.
     #[inline(always)]
-    pub fn edges(&self) -> impl Iterator<Item = [Corner; 2]> {
+    pub fn edges(&self) -> impl Iterator<Item = [&Corner; 2]> {
         let count = self.corners.len();
-        let next = move |k: usize| if k + 1 < count { k + 1 } else { 0 };
-        (0..if count == 2 { 1 } else { count })
-            .map(move |k| [self.corners[k], self.corners[next(k)]])
+        (0..count - usize::from(count == 2)).map(|k| self.edge(k))
     }
 
     /// The edge that lies farthest along z times `sign`.
-    pub fn outermost_edge(&self, sign: f64) -> Option<[Corner; 2]> {
-        let height = |[from, to]: [Corner; 2]| (from.point.z * sign).min(to.point.z * sign);
+    pub fn outermost_edge(&self, sign: f64) -> Option<[&Corner; 2]> {
+        let height = |[from, to]: [&Corner; 2]| (from.point.z * sign).min(to.point.z * sign);
         self.edges().map(|edge| (height(edge), Some(edge))).fold((f64::MIN, None), higher).1
     }
 
@@ -171,9 +188,9 @@ impl Feature {
             return self.push(middle + along, (side + 1) % 4);
         }
         let (u, v) = (self.normal.yzx() * half, self.normal.zxy() * half);
-        for corner in [u + v, v - u, -u - v, u - v].map(|offset| middle + offset) {
-            self.push(corner, corner.cmpgt(DVec3::ZERO).bitmask() as usize);
-        }
+        let corner = |point: DVec3| Corner { point, id: point.cmpgt(DVec3::ZERO).bitmask() };
+        let (p, q) = (middle + u, middle - u);
+        self.corners.extend([corner(p + v), corner(q + v), corner(q - v), corner(p - v)]);
     }
 
     fn disc(&mut self, radius: f64, y: f64) {
@@ -204,9 +221,11 @@ impl Feature {
             return points.iter().take(2).enumerate().for_each(|(k, p)| self.push(p * scale, k));
         };
         self.normal = tilted(face.normal);
-        for k in face.corners().step_by(face.corners().len().div_ceil(MOST_CORNERS)) {
-            let vertex = polytope.corners[k] as usize;
-            self.push(points[vertex] * scale, vertex);
+        let vertices = &polytope.corners[face.corners()];
+        let corner = |&id: &u32| Corner { point: points[id as usize] * scale, id };
+        match vertices.len().div_ceil(MOST_CORNERS) {
+            1 => self.corners.extend(vertices.iter().map(corner)),
+            step => self.corners.extend(vertices.iter().step_by(step).map(corner)),
         }
     }
 

@@ -35,6 +35,10 @@ pub(super) const fn corner_id(vertex: u32, second: bool) -> u32 {
     vertex.wrapping_mul(CORNER_STRIDE) % (1 << 30) + ((second as u32) << 30)
 }
 
+const fn is_corner_of(id: u32, second: bool) -> bool {
+    id >> 30 == second as u32
+}
+
 /// The id of the point where an edge of a crosses one of b, given the ids of their ends in any order.
 #[inline(always)]
 fn crossing_id(of_a: [u32; 2], of_b: [u32; 2]) -> u32 {
@@ -59,8 +63,9 @@ pub(crate) struct ContactPoint {
 }
 
 impl ContactPoint {
-    fn deepest(contact: &ClosestPoints) -> Self {
-        Self { on_a: contact.on_a, distance: contact.distance, id: DEEPEST }
+    #[inline(always)]
+    fn of(contact: &ClosestPoints, id: u32) -> Self {
+        Self { on_a: contact.on_a, distance: contact.distance, id }
     }
 }
 
@@ -100,33 +105,38 @@ thread_local! {
     static PATCH: Slot<Patch> = const { Slot::new(None) };
 }
 
-/// The contact's own point, if it is all that a sphere or a steep capsule has to offer.
+/// The id of the contact's own point, if that is all that a sphere or a steep capsule has to offer.
 #[inline(always)]
-fn lone_point(shape: Placed, second: bool, contact: &ClosestPoints) -> Option<ContactPoint> {
+fn lone_id(shape: Placed, second: bool, normal: DVec3) -> Option<u32> {
     if matches!(shape.convex.core, Core::Point) {
-        return Some(ContactPoint::deepest(contact));
+        return Some(DEEPEST);
     }
-    let capsule = capsule(shape).filter(|capsule| capsule.is_steep(contact.normal.into()))?;
-    let is_top = (capsule.axis.dot(contact.normal.into()) > 0.0) != second;
-    Some(ContactPoint { id: corner_id(is_top.into(), second), ..ContactPoint::deepest(contact) })
+    let capsule = capsule(shape).filter(|capsule| capsule.is_steep(normal.into()))?;
+    let is_top = (capsule.axis.dot(normal.into()) > 0.0) != second;
+    Some(corner_id(is_top.into(), second))
 }
 
 /// Gives `emit` the points around the contact of two convex shapes.
-#[inline]
+#[inline(always)]
 pub(crate) fn between(
     pair: &ConvexPair,
     contact: &ClosestPoints,
     margin: f64,
     emit: impl FnOnce(&[ContactPoint]),
 ) {
-    let lone = [lone_point(pair.a, false, contact), lone_point(pair.b, true, contact)];
-    if let Some(point) = lone.into_iter().flatten().max_by_key(|point| point.id == DEEPEST) {
-        return emit(&[point]);
+    let lone = lone_id(pair.a, false, contact.normal).max(lone_id(pair.b, true, contact.normal));
+    match lone {
+        Some(id) => emit(&[ContactPoint::of(contact, id)]),
+        None => emit(of_patch(pair, contact, margin).as_slice()),
     }
+}
+
+#[inline(never)]
+fn of_patch(pair: &ConvexPair, contact: &ClosestPoints, margin: f64) -> Points {
     let curved = pair.a.convex.curved | pair.b.convex.curved;
     let limits = Limits::new(margin, pair.size(), pair.tolerance(), curved);
     let view = View::new(contact, limits, pair.a.convex.planar);
-    emit(scratch::with(&PATCH, |patch| patch.between(pair, &view)).as_slice());
+    scratch::with(&PATCH, |patch| patch.between(pair, &view))
 }
 
 /// The same for a half-space and a shape, which is b unless they are `swapped`.
@@ -137,8 +147,8 @@ pub(crate) fn on_plane(
     margin: f64,
     emit: impl FnOnce(&[ContactPoint]),
 ) {
-    if let Some(point) = lone_point(shape, !swapped, contact) {
-        return emit(&[point]);
+    if let Some(id) = lone_id(shape, !swapped, contact.normal) {
+        return emit(&[ContactPoint::of(contact, id)]);
     }
     let (convex, extent) = (shape.convex, shape.convex.extent);
     let rounding = WELD * extent.reach + TOUCH * shape.scale();

@@ -6,7 +6,7 @@ use super::clip::Clipper;
 use super::edges::{self, Capsule, Edge, alongside};
 use super::feature::{Corner, Feature};
 use super::reduce::{self, ABSENT, Candidate, Limits, WidePoint};
-use super::{ContactPoint, Points};
+use super::{ContactPoint, Points, is_corner_of};
 use crate::math::tolerance::{ALONGSIDE, EDGE_ON, HYSTERESIS, REDUCTION_SKEW, ROUNDING};
 use crate::math::{Isometry, higher};
 use crate::query::convex::pair::{ClosestPoints, ConvexPair};
@@ -178,6 +178,9 @@ impl Patch {
     /// The id of the corner that a point is at or near, or else its own.
     #[inline]
     fn corner_near(&self, point: ContactPoint, limits: &Limits<f64>, a_first: bool) -> u32 {
+        if is_corner_of(point.id, !a_first) {
+            return point.id;
+        }
         let nearest = |feature: &Feature, height: f64| {
             let at = point.on_a.with_z(height);
             let nearness =
@@ -193,10 +196,15 @@ impl Patch {
     /// therefore stay with a small shape that moves on a large one.
     fn spanned(&mut self, view: &View, a_is_smaller: bool) -> Points {
         let limits = view.limits.for_breadth(self.a.breadth.min(self.b.breadth));
+        self.points.retain(|point| limits.admits(point.distance));
+        if let [point] = self.points[..] {
+            let id = self.corner_near(point, &limits, a_is_smaller);
+            let points = [view.placed(ContactPoint { id, ..point }.into()), NO_POINT.into()];
+            return Points::new(reduce::with_deepest(points, &view.contact.into(), &limits));
+        }
         let smaller = if a_is_smaller { &self.a } else { &self.b };
         let edge = smaller.edges().next().map(|[from, to]| (to.point - from.point).xy());
         let skew = edge.unwrap_or(DVec2::X).rotate(REDUCTION_SKEW.into());
-        self.points.retain(|point| limits.admits(point.distance));
         self.candidates.clear();
         self.candidates.extend(self.points.iter().zip(0..).map(|(point, index)| Candidate {
             at: point.on_a.xy().into(),
@@ -205,16 +213,15 @@ impl Patch {
         }));
         let mut choices = reduce::span(&mut self.candidates, skew.into(), limits.spacing);
         for choice in choices.iter_mut().filter(|choice| choice.is_present()) {
-            let point = self.points[choice.tag as usize];
+            let point = self.points[choice.tag as u32 as usize];
             choice.id = self.corner_near(point, &limits, a_is_smaller).into();
         }
         reduce::sort(&mut choices);
-        let points = choices.map(|choice| match choice.is_present() {
-            true => {
-                view.placed(WidePoint { id: choice.id, ..self.points[choice.tag as usize].into() })
-            }
-            false => NO_POINT.into(),
-        });
+        let mut points = [NO_POINT.into(); 4];
+        for (point, choice) in points.iter_mut().zip(choices).take_while(|it| it.1.is_present()) {
+            let found = self.points[choice.tag as u32 as usize];
+            *point = view.placed(WidePoint { id: choice.id, ..found.into() });
+        }
         Points::new(reduce::with_deepest(points, &view.contact.into(), &limits))
     }
 }

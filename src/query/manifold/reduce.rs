@@ -5,6 +5,8 @@
 //! corner, which the slightest tilt changes. It starts from a direction that is fixed to one of the
 //! shapes, and the deepest point comes in afterwards if no chosen one is as deep.
 
+use std::hint::select_unpredictable;
+
 use super::DEEPEST;
 use crate::math::tolerance::{
     CORNER_REACH, MANIFOLD_SLACK, MANIFOLD_SLACK_CURVED, MANIFOLD_SPACING, REDUCTION_BIAS,
@@ -127,6 +129,34 @@ impl<L: Lanes> Choice<L> {
     }
 }
 
+/// The candidate with the highest score above `least`, or `otherwise` if there is none.
+#[inline(always)]
+fn highest<L: Lanes>(
+    candidates: &[Candidate<L>],
+    (least, otherwise): (L, Choice<L>),
+    mut score: impl FnMut(&Candidate<L>) -> L,
+) -> (L, Choice<L>) {
+    let (mut most, mut choice, mut place) = (least, otherwise, usize::MAX);
+    for (index, candidate @ &Candidate { at, tag, .. }) in candidates.iter().enumerate() {
+        let score = score(candidate);
+        // One lane need only remember a place.
+        if L::LEN == 1 {
+            place = select_unpredictable(L::any(score.above(most)), index, place);
+        } else {
+            choice = Choice::select(score.above(most), Choice { at, tag, ..otherwise }, choice);
+        }
+        most = score.max(most);
+    }
+    (
+        most,
+        candidates.get(place).map_or(choice, |&Candidate { at, tag, .. }| Choice {
+            at,
+            tag,
+            ..choice
+        }),
+    )
+}
+
 /// The candidate with the highest weighted score, or `otherwise` if none is positive.
 #[inline(always)]
 fn best<L: Lanes>(
@@ -134,29 +164,29 @@ fn best<L: Lanes>(
     otherwise: Choice<L>,
     score: impl Fn(Wide2<L>) -> L,
 ) -> (L, Choice<L>) {
-    let (mut most, mut choice) = (otherwise.id.splat(0.0), otherwise);
-    for &Candidate { at, tag, weight } in candidates {
-        let score = score(at) * weight;
-        choice = Choice::select(score.above(most), Choice { at, tag, ..otherwise }, choice);
-        most = score.max(most);
-    }
-    (most, choice)
+    highest(
+        candidates,
+        (otherwise.id.splat(0.0), otherwise),
+        #[inline(always)]
+        |candidate| score(candidate.at) * candidate.weight,
+    )
 }
 
 /// Weights the candidates by how far they lie along `skew`, and returns the farthest and their number.
 #[inline(always)]
 fn weigh<L: Lanes>(candidates: &mut [Candidate<L>], skew: Wide2<L>) -> (Choice<L>, L) {
     let zero = skew.x.splat(0.0);
-    let (mut low, mut high) = (zero.splat(f64::MAX), zero.splat(f64::MIN));
-    let mut farthest = Choice { at: Wide2::new(zero, zero), tag: zero, id: zero };
-    let mut count = zero;
-    for &mut Candidate { at, tag, weight } in &mut *candidates {
-        let (present, along) = (weight.above(zero), at.dot(skew));
-        let ahead = L::select(present, along, high);
-        farthest = Choice::select(ahead.above(high), Choice { at, tag, id: zero }, farthest);
-        (low, high) = (L::select(present, along, low).min(low), ahead.max(high));
-        count = count + weight;
-    }
+    let (mut low, mut count, least) = (zero.splat(f64::MAX), zero, zero.splat(f64::MIN));
+    let (high, farthest) = highest(
+        candidates,
+        (least, Choice { at: Wide2::splat(zero), tag: zero, id: zero }),
+        #[inline(always)]
+        |&Candidate { at, weight, .. }| {
+            let (present, along) = (weight.above(zero), at.dot(skew));
+            (low, count) = (L::select(present, along, -least).min(low), count + weight);
+            L::select(present, along, least)
+        },
+    );
     let per_length = zero.splat(REDUCTION_BIAS) / (high - low).max(zero.splat(1e-150));
     for Candidate { at, weight, .. } in candidates {
         // Nearly 1 / (1 - bias), with which no point inside an edge beats both its ends.
@@ -236,14 +266,18 @@ pub(crate) fn span<L: Lanes>(
     let fourth = widest_addition(candidates, [first, second, third], Some(spacing));
     let mut four = [first, second, third, fourth];
     // With more to choose from, each of the first three may have a better rival, given the rest.
-    let has_more = count.above(count.splat(4.0)) & fourth.is_present();
-    if L::any(has_more) {
-        for _ in 0..3 {
-            let [p, q, r, s] = four;
-            let rival = widest_addition(candidates, [p, q, s], None);
-            let rival = Choice::select(has_more & rival.is_present(), rival, r);
-            four = [rival, p, q, s];
+    // A patch of many corners is round, and then the first two are as good as any.
+    let mut has_more = count.above(count.splat(4.0)) & fourth.is_present();
+    for (k, others) in [(2, [0, 1, 3]), (1, [0, 2, 3]), (0, [1, 2, 3])] {
+        if L::any(has_more) {
+            let rival = widest_addition(
+                candidates,
+                [four[others[0]], four[others[1]], four[others[2]]],
+                None,
+            );
+            four[k] = Choice::select(has_more & rival.is_present(), rival, four[k]);
         }
+        has_more = has_more & count.below(count.splat(8.0));
     }
     four
 }
@@ -255,10 +289,26 @@ pub(crate) fn sort<L: Lanes>(choices: &mut [Choice<L>; 4]) {
     if !L::any(choices[1].is_present()) {
         return;
     }
-    for [j, k] in [[0, 1], [2, 3], [0, 2], [1, 3], [1, 2]] {
-        let (p, q) = (choices[j], choices[k]);
-        let swap = q.id.below(p.id);
-        (choices[j], choices[k]) = (Choice::select(swap, q, p), Choice::select(swap, p, q));
+    if L::LEN == 1 {
+        let unsorted = *choices;
+        for (k, choice) in unsorted.iter().enumerate() {
+            let mut rank = 0;
+            for (j, other) in unsorted.iter().enumerate() {
+                rank += L::bits(if j < k {
+                    other.id.at_most(choice.id)
+                } else {
+                    other.id.below(choice.id)
+                });
+            }
+            choices[rank as usize % 4] = *choice;
+        }
+    } else {
+        // Only neighbours are swapped, so that equal ids keep their order here too.
+        for k in [0, 2, 1, 0, 2, 1] {
+            let (p, q) = (choices[k], choices[k + 1]);
+            let swap = q.id.below(p.id);
+            (choices[k], choices[k + 1]) = (Choice::select(swap, q, p), Choice::select(swap, p, q));
+        }
     }
     for k in 1..4 {
         choices[k].id = choices[k].id.max(choices[k - 1].id + 1.0);

@@ -3,13 +3,12 @@
 use std::ops::Range;
 
 use super::dispatch::{Run, has_kernel};
+use super::input::Input;
 use super::output::Output;
-use super::pair::Body;
-use super::round::Spheres;
 use crate::math::{MOST_LANES, Pose, Vector};
 use crate::query::posed::Posed;
 use crate::query::results::{Contact, Manifold};
-use crate::shape::{Geometry, Primitive};
+use crate::shape::{Convex, Geometry, Primitive, Shape};
 use crate::util::bit_set::ones;
 
 /// Pairs in a full batch: a few runs of the widest lanes, and the bits of an [`Output`].
@@ -20,21 +19,11 @@ const KINDS: usize = Primitive::Other as usize;
 
 /// `None` unless there is a kernel for the pair.
 #[inline(always)]
-fn bodies<'a, V: Vector>(a: &Posed<'a, V>, b: &Posed<'a, V>) -> Option<[Body<'a, V>; 2]> {
-    let (Geometry::Convex(first), Geometry::Convex(second)) = (a.geometry(), b.geometry()) else {
+fn primitives<V: Vector>([a, b]: [&Shape<V>; 2]) -> Option<[&Convex; 2]> {
+    let (Geometry::Convex(a), Geometry::Convex(b)) = (a.geometry(), b.geometry()) else {
         return None;
     };
-    let body = |convex: &'a crate::shape::Convex, pose: Pose<V>| {
-        let unturned = if V::DIM == 2 { [1.0, 0.0, 0.0, 0.0] } else { [0.0, 0.0, 0.0, 1.0] };
-        let is_aligned = convex.upright & (convex.primitive != Primitive::Sphere);
-        Body {
-            convex,
-            position: pose.position(),
-            turn: if is_aligned { unturned } else { pose.turn() },
-        }
-    };
-    has_kernel(first.primitive, second.primitive)
-        .then(|| [body(first, a.pose()), body(second, b.pose())])
+    has_kernel(a.primitive, b.primitive).then_some([a, b])
 }
 
 /// Whether the shapes are within the margin, if a kernel can tell. If they are, it fills in the
@@ -46,29 +35,24 @@ pub(crate) fn single<V: Vector>(
     contact: &mut [Contact<V>],
     manifolds: Option<&mut Vec<Manifold<V>>>,
 ) -> Option<bool> {
-    let pair = bodies(a, b)?;
-    let run = Run { pairs: &[pair], count: 1, margin };
-    // Two spheres take less time than a call.
-    if pair.iter().all(|body| body.convex.primitive == Primitive::Sphere) {
-        let mut output = Output { touching: 0, undecided: 0, contacts: contact, manifolds };
-        Run { pairs: &[pair], count: 1, margin }.in_lanes::<Spheres, _>(0.0, false, &mut output);
-        return (output.undecided == 0).then_some(output.touching != 0);
-    }
+    let shapes = primitives([a.shape(), b.shape()])?;
     let mut output = Output { touching: 0, undecided: 0, contacts: contact, manifolds };
-    run.collide(&mut output);
+    let mut inputs = [Input::<1>::new(shapes)];
+    inputs[0].set(0, shapes, [&a.pose(), &b.pose()]);
+    Run { inputs: &inputs, count: 1, margin }.collide(&mut output);
     (output.undecided == 0).then_some(output.touching != 0)
 }
 
 /// Pairs of one kind that wait for their kernel, each with a number of the caller's.
-struct Batch<'a, V> {
-    pairs: [[Body<'a, V>; 2]; BATCH],
+struct Batch<'a> {
+    inputs: [Input<'a, MOST_LANES>; BATCH / MOST_LANES],
     tags: [u32; BATCH],
     len: usize,
 }
 
 /// A batch for each kind of pair.
 pub(crate) struct Batches<'a, V: Vector> {
-    batches: [Option<Batch<'a, V>>; KINDS * KINDS],
+    batches: [Option<Batch<'a>>; KINDS * KINDS],
     margin: f64,
     contacts: [Contact<V>; BATCH],
     wants_contacts: bool,
@@ -95,25 +79,32 @@ impl<'a, V: Vector> Batches<'a, V> {
     /// Adds a pair if there is a kernel for it, and gives its batch's number and whether that is
     /// full. A full batch must be run before the next pair is added.
     #[inline(always)]
-    pub fn add(&mut self, [a, b]: [&Posed<'a, V>; 2], tag: u32) -> Option<(usize, bool)> {
-        let pair = bodies(a, b)?;
-        let [first, second] = pair.map(|body| body.convex.primitive as usize);
-        let kind = (first * KINDS + second) % (KINDS * KINDS);
+    pub fn add(
+        &mut self,
+        shapes: [&'a Shape<V>; 2],
+        poses: [&Pose<V>; 2],
+        tag: u32,
+    ) -> Option<(usize, bool)> {
+        let shapes @ [a, b] = primitives(shapes)?;
+        let kind = (a.primitive as usize * KINDS + b.primitive as usize) % (KINDS * KINDS);
         let batch = match &mut self.batches[kind] {
             Some(batch) => batch,
-            unused => Self::start(unused, pair),
+            unused => Self::start(unused, a, b),
         };
-        (batch.pairs[batch.len % BATCH], batch.tags[batch.len % BATCH]) = (pair, tag);
-        batch.len += 1;
-        Some((kind, batch.len == BATCH))
+        let place = batch.len % BATCH;
+        batch.inputs[place / MOST_LANES].set(place % MOST_LANES, shapes, poses);
+        (batch.tags[place], batch.len) = (tag, place + 1);
+        Some((kind, place + 1 == BATCH))
     }
 
     #[cold]
+    #[inline(never)]
     fn start<'b>(
-        place: &'b mut Option<Batch<'a, V>>,
-        pair: [Body<'a, V>; 2],
-    ) -> &'b mut Batch<'a, V> {
-        place.insert(Batch { pairs: [pair; BATCH], tags: [0; BATCH], len: 0 })
+        place: &'b mut Option<Batch<'a>>,
+        a: &'a Convex,
+        b: &'a Convex,
+    ) -> &'b mut Batch<'a> {
+        place.insert(Batch { inputs: [Input::new([a, b]); _], tags: [0; BATCH], len: 0 })
     }
 
     /// The number of every batch.
@@ -133,7 +124,7 @@ impl<'a, V: Vector> Batches<'a, V> {
         let contacts = &mut self.contacts[..if self.wants_contacts { BATCH } else { 0 }];
         let start = manifolds.as_ref().map_or(0, |list| list.len());
         let mut output = Output { touching: 0, undecided: 0, contacts, manifolds };
-        Run { pairs: &batch.pairs, count, margin: self.margin }.collide(&mut output);
+        Run { inputs: &batch.inputs, count, margin: self.margin }.collide(&mut output);
         let end = output.manifolds.map_or(0, |list| list.len());
         let Output { touching, undecided, .. } = output;
         Some(Outcome { tags: &batch.tags, contacts, touching, undecided, manifolds: start..end })

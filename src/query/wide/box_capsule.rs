@@ -29,8 +29,8 @@ impl Kernel for BoxCapsule {
         }
         let on_b = offset + capsule.axis * nearest_along(&capsule, half, block);
         let mut on_a = on_b.limited(half);
-        let mut gap = (on_b - on_a).length_squared().sqrt();
-        let (mut normal, mut is_sound) = ((on_b - on_a) * gap.recip(), gap.above(pairs.touch));
+        let (mut gap, mut normal) = (on_b - on_a).length_and_direction();
+        let mut is_sound = gap.above(pairs.touch);
         let (least, is_deep) = (gap - capsule.radius, !is_sound);
         if block.any::<L>(is_deep) {
             let half_b = Wide3::new(pairs.zero, capsule.half_height, pairs.zero);

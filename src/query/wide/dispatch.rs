@@ -5,21 +5,22 @@ use std::any::Any;
 use fearless_simd::Simd;
 use glam::{Vec2, Vec3};
 
+use super::input::Input;
 use super::output::{Block, Output};
-use super::pair::{Body, Pairs};
+use super::pair::Pairs;
 use super::{box_capsule, boxes, polygons, round};
-use crate::math::{Lanes, Pack, Vector};
-use crate::shape::Primitive;
+use crate::math::{Lanes, MOST_LANES, Pack, Vector};
+use crate::shape::Primitive::{self, Box, Capsule, Polygon, Sphere};
 use crate::util::simd;
 
 pub(super) trait Kernel {
     fn collide<L: Lanes, V: Vector>(pairs: &Pairs<L, V>, block: &mut Block<V>);
 }
 
-/// Pairs of one kind.
-pub(super) struct Run<'a, V> {
-    /// Unless `count` is 1, further pairs of the kind fill the last lanes.
-    pub pairs: &'a [[Body<'a, V>; 2]],
+/// Pairs of one kind: a single one, or [`MOST_LANES`] to an input.
+pub(super) struct Run<'a, const WIDTH: usize> {
+    /// Other shapes of the kind fill the lanes after the last pair.
+    pub inputs: &'a [Input<'a, WIDTH>],
     pub count: usize,
     pub margin: f64,
 }
@@ -28,98 +29,151 @@ pub(super) struct Run<'a, V> {
 #[inline(always)]
 pub(super) fn has_kernel(a: Primitive, b: Primitive) -> bool {
     let kinds = 1 << a as u8 | 1 << b as u8;
-    let unsuited = 1 << Primitive::Polygon as u8 | 1 << Primitive::Capsule as u8;
+    let unsuited = 1 << Polygon as u8 | 1 << Capsule as u8;
     (kinds < 1 << Primitive::Other as u8) & (kinds != unsuited)
 }
 
-impl<V: Vector> Run<'_, V> {
-    /// The kernels are compiled with this crate, and not again with each that uses it.
+type Entry<V, const WIDTH: usize> = fn(&Run<WIDTH>, &mut Output<V>);
+
+/// Through these, the kernels are compiled with this crate and not again with each that uses it.
+static SINGLE: (Entry<Vec2, 1>, Entry<Vec3, 1>) = (choose, choose);
+static BATCHED: (Entry<Vec2, MOST_LANES>, Entry<Vec3, MOST_LANES>) = (choose, choose);
+
+/// Runs a kernel on `input`, as pair number `first` of the output.
+#[inline(never)]
+fn without_simd<K: Kernel, V: Vector>(
+    (input, first): (&Input<1>, usize),
+    is_swapped: bool,
+    margin: f64,
+    output: &mut Output<V>,
+) {
+    K::collide(&Pairs::new(0.0, input, 0, is_swapped, margin), &mut Block::new(output, first, 1));
+}
+
+impl<const WIDTH: usize> Run<'_, WIDTH> {
     #[inline(always)]
-    pub fn collide(&self, output: &mut Output<V>) {
-        type Entry<V> = fn(&Run<V>, &mut Output<V>);
-        static ENTRIES: (Entry<Vec2>, Entry<Vec3>) = (choose, choose);
-        let entry: &dyn Any = if V::DIM == 2 { &ENTRIES.0 } else { &ENTRIES.1 };
-        if let Some(entry) = entry.downcast_ref::<Entry<V>>() {
+    pub fn collide<V: Vector>(&self, output: &mut Output<V>) {
+        if const { WIDTH == 1 } && self.collide_round(output) {
+            return;
+        }
+        let entries: [&dyn Any; 4] = [&SINGLE.0, &SINGLE.1, &BATCHED.0, &BATCHED.1];
+        let entry = entries[2 * usize::from(WIDTH > 1) + V::DIM - 2];
+        if let Some(entry) = entry.downcast_ref::<Entry<V, WIDTH>>() {
             entry(self, output);
         }
     }
 
+    /// The kinds in a kernel's order, and whether that is the reverse of the caller's.
     #[inline(always)]
-    pub fn in_lanes<K: Kernel, L: Lanes>(&self, zero: L, is_swapped: bool, output: &mut Output<V>) {
-        let mut first = 0;
-        loop {
-            let pairs = Pairs::new(zero, &self.pairs[first..], is_swapped, self.margin);
-            K::collide(&pairs, &mut Block::new(output, first, L::LEN.min(self.count - first)));
-            first += L::LEN;
-            if first >= self.count {
-                break;
-            }
+    fn kinds(&self) -> (Primitive, Primitive, bool) {
+        let shapes = &self.inputs[0].shapes;
+        let (a, b) = (shapes[0][0].primitive, shapes[1][0].primitive);
+        (a.max(b), a.min(b), a < b)
+    }
+
+    /// Says whether the pairs are of a kind that has a short kernel, and runs it.
+    #[inline(always)]
+    fn collide_round<V: Vector>(&self, output: &mut Output<V>) -> bool {
+        match self.kinds() {
+            (Sphere, ..) => self.with_short::<round::Spheres, V>(false, output),
+            (Capsule, Sphere, swap) => self.with_short::<round::CapsuleSphere, V>(swap, output),
+            (Capsule, ..) => self.with_short::<round::Capsules, V>(false, output),
+            (Box, Sphere, swap) => self.with_short::<round::BoxSphere, V>(swap, output),
+            _ => return false,
+        }
+        true
+    }
+
+    /// For one pair, such a kernel gains less from SIMD than the call would cost.
+    #[inline(always)]
+    fn with_short<K: Kernel, V: Vector>(&self, is_swapped: bool, output: &mut Output<V>) {
+        if const { WIDTH == 1 } {
+            let pairs = Pairs::new(0.0, &self.inputs[0], 0, is_swapped, self.margin);
+            K::collide(&pairs, &mut Block::new(output, 0, 1));
+        } else {
+            self.with::<K, V>(is_swapped, output);
         }
     }
 
     #[inline(always)]
-    fn in_packs<K: Kernel, S: Simd>(&self, simd: S, is_swapped: bool, output: &mut Output<V>) {
+    fn in_packs<K: Kernel, S: Simd, V: Vector>(
+        &self,
+        simd: S,
+        is_swapped: bool,
+        output: &mut Output<V>,
+    ) {
         simd.vectorize(
             #[inline(always)]
-            || self.in_lanes::<K, _>(Pack::<S, S::f64s>::zero(simd), is_swapped, output),
+            || {
+                let (zero, len) = (Pack::<S, S::f64s>::zero(simd), Pack::<S, S::f64s>::LEN);
+                for first in (0..self.count).step_by(len) {
+                    let input = &self.inputs[first / WIDTH];
+                    let pairs = Pairs::new(zero, input, first, is_swapped, self.margin);
+                    K::collide(&pairs, &mut Block::new(output, first, len.min(self.count - first)));
+                }
+            },
         );
     }
 
-    #[inline(never)]
-    fn one_by_one<K: Kernel>(&self, is_swapped: bool, output: &mut Output<V>) {
-        self.in_lanes::<K, f64>(0.0, is_swapped, output);
+    #[inline(always)]
+    fn one_by_one<K: Kernel, V: Vector>(&self, is_swapped: bool, output: &mut Output<V>) {
+        for pair in 0..self.count {
+            let input = self.inputs[pair / WIDTH].lane(pair % WIDTH);
+            without_simd::<K, V>((&input, pair), is_swapped, self.margin, output);
+        }
     }
 
     /// Two lanes with no blend instruction would gain little, so below AVX2 there is one.
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     #[inline(always)]
-    fn with<K: Kernel>(&self, is_swapped: bool, output: &mut Output<V>) {
+    fn with<K: Kernel, V: Vector>(&self, is_swapped: bool, output: &mut Output<V>) {
         let level = simd::level();
-        match (level.as_avx2(), level.as_avx512()) {
-            (Some(simd), _) if self.count == 1 => simd.vectorize(
+        let Some(avx2) = level.as_avx2() else {
+            return self.one_by_one::<K, V>(is_swapped, output);
+        };
+        if const { WIDTH == 1 } {
+            avx2.vectorize(
                 #[inline(always)]
                 || {
-                    let zero = Pack::<_, fearless_simd::f64x2<_>, true>::zero(simd);
-                    Run { count: 1, ..*self }.in_lanes::<K, _>(zero, is_swapped, output);
+                    let zero = Pack::<_, fearless_simd::f64x2<_>, true>::zero(avx2);
+                    let pairs = Pairs::new(zero, &self.inputs[0], 0, is_swapped, self.margin);
+                    K::collide(&pairs, &mut Block::new(output, 0, 1));
                 },
-            ),
-            (_, Some(simd)) => self.in_packs::<K, _>(simd, is_swapped, output),
-            (Some(simd), _) => self.in_packs::<K, _>(simd, is_swapped, output),
-            _ => self.one_by_one::<K>(is_swapped, output),
+            );
+        } else if let Some(avx512) = level.as_avx512() {
+            self.in_packs::<K, _, V>(avx512, is_swapped, output);
+        } else {
+            self.in_packs::<K, _, V>(avx2, is_swapped, output);
         }
     }
 
     #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
     #[inline(always)]
-    fn with<K: Kernel>(&self, is_swapped: bool, output: &mut Output<V>) {
-        if self.count == 1 {
-            return self.one_by_one::<K>(is_swapped, output);
+    fn with<K: Kernel, V: Vector>(&self, is_swapped: bool, output: &mut Output<V>) {
+        if const { WIDTH == 1 } {
+            self.one_by_one::<K, V>(is_swapped, output);
+        } else {
+            let level = simd::level();
+            fearless_simd::dispatch!(level, it => self.in_packs::<K, _, V>(it, is_swapped, output));
         }
-        fearless_simd::dispatch!(simd::level(), it => self.in_packs::<K, _>(it, is_swapped, output));
     }
 }
 
-fn choose<V: Vector>(run: &Run<V>, output: &mut Output<V>) {
-    use Primitive::{Box, Capsule, Polygon, Sphere};
-    let [a, b] = run.pairs[0].map(|body| body.convex.primitive);
-    let is_swapped = a < b;
-    match (a.max(b), a.min(b)) {
-        (Sphere, _) => run.with::<round::Spheres>(false, output),
-        (Capsule, Sphere) => run.with::<round::CapsuleSphere>(is_swapped, output),
-        (Capsule, _) => run.with::<round::Capsules>(false, output),
-        (Box, Sphere) => run.with::<round::BoxSphere>(is_swapped, output),
-        (Box, Capsule) => run.with::<box_capsule::BoxCapsule>(is_swapped, output),
-        kinds => {
-            if const { V::DIM == 3 } {
-                run.with::<boxes::Boxes>(false, output);
-            } else {
-                match kinds {
-                    (Box, _) => run.with::<polygons::Rectangles>(false, output),
-                    (_, Sphere) => run.with::<polygons::PolygonDisc>(is_swapped, output),
-                    (_, Polygon) => run.with::<polygons::Polygons>(false, output),
-                    _ => run.with::<polygons::PolygonRectangle>(is_swapped, output),
-                }
-            }
+fn choose<V: Vector, const WIDTH: usize>(run: &Run<WIDTH>, output: &mut Output<V>) {
+    if const { WIDTH > 1 } && run.collide_round(output) {
+        return;
+    }
+    let (a, b, is_swapped) = run.kinds();
+    if b == Capsule {
+        run.with::<box_capsule::BoxCapsule, V>(is_swapped, output);
+    } else if const { V::DIM == 3 } {
+        run.with::<boxes::Boxes, V>(false, output);
+    } else {
+        match (a, b) {
+            (Box, _) => run.with::<polygons::Rectangles, V>(false, output),
+            (_, Sphere) => run.with::<polygons::PolygonDisc, V>(is_swapped, output),
+            (_, Polygon) => run.with::<polygons::Polygons, V>(false, output),
+            _ => run.with::<polygons::PolygonRectangle, V>(is_swapped, output),
         }
     }
 }

@@ -14,6 +14,7 @@ mod box_face;
 mod boxes;
 mod dispatch;
 mod frame;
+mod input;
 mod outline;
 mod output;
 mod pair;

@@ -101,7 +101,7 @@ impl<'a, L: Lanes> Polygon<'a, L> {
     ) -> Self {
         let (mut lanes, mut len) = ([&[][..]; MOST_LANES], 0);
         for (lane, sides) in lanes.iter_mut().enumerate().take(L::LEN) {
-            if let Core::Polygon(own) = &shapes.body(lane).convex.core {
+            if let Core::Polygon(own) = &shapes.lanes[lane].core {
                 (*sides, len) = (own, len.max(own.len()));
             }
         }
@@ -164,6 +164,21 @@ impl<L: Lanes> Outline<L> for Polygon<'_, L> {
     #[inline(always)]
     fn spans<const N: usize>(&self, directions: [Wide2<L>; N]) -> [[L; 2]; N] {
         let mut spans = [[self.zero.splat(f64::MAX), self.zero.splat(f64::MIN)]; N];
+        if L::LEN == 1 {
+            // With one pair, the directions can have the lanes.
+            let (x, y) = (directions.map(|it| it.x.lane(0)), directions.map(|it| it.y.lane(0)));
+            let (mut low, mut high) = ([f64::MAX; N], [f64::MIN; N]);
+            for Side { start, .. } in self.lanes[0] {
+                for k in 0..N {
+                    let height = x[k] * start.x + y[k] * start.y;
+                    (low[k], high[k]) = (Lanes::min(height, low[k]), Lanes::max(height, high[k]));
+                }
+            }
+            for k in 0..N {
+                spans[k] = [self.zero.splat(low[k]), self.zero.splat(high[k])];
+            }
+            return spans;
+        }
         for k in 0..self.len {
             let vertex = self.side(k).start;
             for (span, direction) in spans.iter_mut().zip(directions) {

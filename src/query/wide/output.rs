@@ -157,12 +157,18 @@ impl<'a, 'o, V: Vector> Block<'a, 'o, V> {
         }
         let normal = Rounded::new(if pairs.is_swapped() { -normal } else { normal });
         for lane in lanes {
-            let manifold = manifolds.push_mut(Manifold::of_whole_shapes(normal.lane(lane)));
-            for (Witnesses { points: [on_a, on_b], distance }, id, present) in &places {
-                let (points, id) = ([on_a.lane(lane), on_b.lane(lane)], id.lane(lane).to_bits());
-                let point = ManifoldPoint::new(points, distance[lane], id as u32);
-                manifold.push_if(N == 1 || present >> lane & 1 == 1, point);
-            }
+            let points = places.iter().map(
+                #[inline(always)]
+                |(Witnesses { points: [on_a, on_b], distance }, id, present)| {
+                    let (points, id) =
+                        ([on_a.lane(lane), on_b.lane(lane)], id.lane(lane).to_bits());
+                    (
+                        ManifoldPoint::new(points, distance[lane], id as u32),
+                        N == 1 || present >> lane & 1 == 1,
+                    )
+                },
+            );
+            manifolds.push_mut(Manifold::of_whole_shapes(normal.lane(lane))).fill(points);
         }
     }
 

@@ -1,60 +1,72 @@
 //! What a kernel is given: pairs of one kind, gathered into lanes.
 
+use std::marker::PhantomData;
+
 use glam::DVec3;
 
 use super::frame::Axes;
+use super::input::{Input, TURN};
 use crate::math::tolerance::{CONVERGED_FLAT, TOUCH};
-use crate::math::{Lanes, Vector, Wide2, Wide3};
+use crate::math::{Lanes, MOST_LANES, Vector, Wide2, Wide3};
 use crate::query::manifold::reduce::Limits;
 use crate::query::manifold::{CORNER_STRIDE, corner_id};
 use crate::shape::{Convex, Core};
-
-/// A shape at a pose.
-#[derive(Clone, Copy)]
-pub(super) struct Body<'a, V> {
-    pub convex: &'a Convex,
-    pub position: V,
-    /// As a pose has it, or no rotation for a shape that ignores that.
-    pub turn: [f32; 4],
-}
 
 /// One of the two shapes of the pair in each lane.
 #[derive(Clone, Copy)]
 pub(super) struct Shapes<'a, L, V> {
     pub zero: L,
-    pairs: &'a [[Body<'a, V>; 2]],
+    /// One for each lane.
+    pub lanes: &'a [&'a Convex],
+    /// The columns of an [`Input`], from the first lane on.
+    poses: &'a [f32],
+    width: usize,
     is_second: bool,
+    dimension: PhantomData<V>,
 }
 
 impl<'a, L: Lanes, V: Vector> Shapes<'a, L, V> {
     #[inline(always)]
-    pub fn body(&self, lane: usize) -> &'a Body<'a, V> {
-        &self.pairs[lane][usize::from(self.is_second)]
+    fn new<const WIDTH: usize>(
+        zero: L,
+        input: &'a Input<WIDTH>,
+        first: usize,
+        is_second: bool,
+    ) -> Self {
+        let (side, first) = (usize::from(is_second), first % WIDTH / L::LEN * L::LEN);
+        let (lanes, poses) =
+            (&input.shapes[side][first..][..L::LEN], &input.poses[side].as_flattened()[first..]);
+        Self { zero, lanes, poses, width: WIDTH, is_second, dimension: PhantomData }
     }
 
     #[inline(always)]
-    fn gather(&self, field: impl Fn(&Body<V>) -> f64) -> L {
+    fn gather(&self, field: impl Fn(&Convex) -> f64) -> L {
         self.zero.gather(
             #[inline(always)]
-            |lane| field(self.body(lane)),
+            |lane| field(self.lanes[lane]),
         )
     }
 
     #[inline(always)]
-    fn gather_vector(&self, field: impl Fn(&Body<V>, usize) -> f64) -> Wide3<L> {
-        let z = if V::DIM == 2 { self.zero } else { self.gather(|body| field(body, 2)) };
-        Wide3::new(self.gather(|body| field(body, 0)), self.gather(|body| field(body, 1)), z)
+    fn column(&self, index: usize) -> L {
+        let column = &self.poses[index * self.width..][..L::LEN];
+        self.zero.gather(
+            #[inline(always)]
+            |lane| column[lane].into(),
+        )
     }
 
+    /// The vector in the columns from `first` on.
     #[inline(always)]
-    fn position(&self) -> Wide3<L> {
-        self.gather_vector(|body, axis| body.position.to_vec3()[axis].into())
+    fn columns(&self, first: usize) -> Wide3<L> {
+        let z = if V::DIM == 2 { self.zero } else { self.column(first + 2) };
+        Wide3::new(self.column(first), self.column(first + 1), z)
     }
 
     /// In 2D, the rotation as a unit complex number.
     #[inline(always)]
     pub fn turn(&self) -> Wide2<L> {
-        let turn = self.gather_vector(|body, k| body.turn[k].into()).xy();
+        let turn = self.columns(TURN).xy();
         // One Newton step restores the unit length that single precision lost.
         turn * (turn.length_squared() * -0.5 + 1.5)
     }
@@ -64,28 +76,36 @@ impl<'a, L: Lanes, V: Vector> Shapes<'a, L, V> {
         if const { V::DIM == 2 } {
             return Axes::from_turn(self.turn());
         }
-        let w = self.gather(|body| body.turn[3].into());
-        Axes::from_quat(self.gather_vector(|body, k| body.turn[k].into()), w)
+        let w = self.column(TURN + 3);
+        Axes::from_quat(self.columns(TURN), w)
     }
 
     #[inline(always)]
     pub fn radius(&self) -> L {
-        self.gather(|body| body.convex.radius)
+        self.gather(|convex| convex.radius)
     }
 
     /// Of a box.
     #[inline(always)]
     pub fn half(&self) -> Wide3<L> {
-        self.gather_vector(|body, axis| match &body.convex.core {
-            Core::Cuboid { half } => half,
-            _ => &DVec3::ZERO,
-        }[axis])
+        let mut halves = [&DVec3::ZERO; MOST_LANES];
+        for (place, convex) in halves.iter_mut().zip(self.lanes) {
+            if let Core::Cuboid { half } = &convex.core {
+                *place = half;
+            }
+        }
+        let z = if V::DIM == 2 { self.zero } else { self.zero.gather(|lane| halves[lane].z) };
+        Wide3::new(
+            self.zero.gather(|lane| halves[lane].x),
+            self.zero.gather(|lane| halves[lane].y),
+            z,
+        )
     }
 
     /// Of a capsule.
     #[inline(always)]
     pub fn half_height(&self) -> L {
-        self.gather(|body| match body.convex.core {
+        self.gather(|convex| match convex.core {
             Core::Segment { half_height } => half_height,
             _ => 0.0,
         })
@@ -112,20 +132,28 @@ pub(super) struct Pairs<'a, L, V> {
     pub scale: L,
     /// The widest gap that counts as touching.
     pub touch: L,
+    /// The smaller shape's size.
+    size: L,
 }
 
 impl<'a, L: Lanes, V: Vector> Pairs<'a, L, V> {
     #[inline(always)]
-    pub fn new(zero: L, pairs: &'a [[Body<'a, V>; 2]], is_swapped: bool, margin: f64) -> Self {
-        let pairs = &pairs[..L::LEN];
-        let a = Shapes { zero, pairs, is_second: is_swapped };
-        let b = Shapes { zero, pairs, is_second: !is_swapped };
-        let origin = a.position();
-        let offset = b.position() - origin;
-        let reach = |body: &Body<V>| body.convex.extent.reach;
+    pub fn new<const WIDTH: usize>(
+        zero: L,
+        input: &'a Input<WIDTH>,
+        first: usize,
+        is_swapped: bool,
+        margin: f64,
+    ) -> Self {
+        let a = Shapes::new(zero, input, first, is_swapped);
+        let b = Shapes::new(zero, input, first, !is_swapped);
+        let (origin, margin) = (a.columns(0), zero.splat(margin));
+        let offset = b.columns(0) - origin;
+        let (reach, size) = (|it: &Convex| it.extent.reach, |it: &Convex| it.extent.size);
         let scale =
             a.gather(reach) + b.gather(reach) + offset.x.abs() + offset.y.abs() + offset.z.abs();
-        Self { a, b, zero, margin: zero.splat(margin), origin, offset, scale, touch: scale * TOUCH }
+        let size = a.gather(size).min(b.gather(size));
+        Self { a, b, zero, margin, origin, offset, scale, touch: scale * TOUCH, size }
     }
 
     #[inline(always)]
@@ -133,22 +161,15 @@ impl<'a, L: Lanes, V: Vector> Pairs<'a, L, V> {
         self.a.is_second
     }
 
-    /// The smaller shape's size.
-    #[inline(always)]
-    fn size(&self) -> L {
-        let size = |body: &Body<V>| body.convex.extent.size;
-        self.a.gather(size).min(self.b.gather(size))
-    }
-
     /// How far from the truth a distance may be.
     #[inline(always)]
     pub fn tolerance(&self) -> L {
-        self.size() * CONVERGED_FLAT + self.touch
+        self.size * CONVERGED_FLAT + self.touch
     }
 
     #[inline(always)]
     pub fn limits(&self) -> Limits<L> {
-        Limits::new(self.margin, self.size(), self.tolerance(), false)
+        Limits::new(self.margin, self.size, self.tolerance(), false)
     }
 
     /// Whether a lower bound on the distance leaves in doubt that the shapes are beyond the margin.

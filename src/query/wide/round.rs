@@ -19,12 +19,11 @@ fn between_cores<L: Lanes, V: Vector>(
     on_a: Wide3<L>,
     a_to_b: Wide3<L>,
 ) -> Option<(Wide3<L>, WideContact<L>)> {
-    let (length, radius) = (a_to_b.length_squared().sqrt(), pairs.a.radius());
+    let ((length, normal), radius) = (a_to_b.length_and_direction(), pairs.a.radius());
     let distance = length - (radius + pairs.b.radius());
     if !block.decide(pairs, [distance; 2], length.above(pairs.touch)) {
         return None;
     }
-    let normal = a_to_b * length.recip();
     Some((normal, WideContact { distance, on_a: on_a + normal * radius }))
 }
 
@@ -129,9 +128,8 @@ impl Kernel for BoxSphere {
         let (axes, half) = (pairs.a.axes(), pairs.a.half());
         let center = axes.local(pairs.offset);
         let mut on_a = center.limited(half);
-        let mut gap = (center - on_a).length_squared().sqrt();
-        let (mut normal, inside) = ((center - on_a) * gap.recip(), gap.at_most(pairs.touch));
-        let most = gap - pairs.b.radius();
+        let (mut gap, mut normal) = (center - on_a).length_and_direction();
+        let (inside, most) = (gap.at_most(pairs.touch), gap - pairs.b.radius());
         if block.any::<L>(inside) {
             let mut gaps = center.abs() - half;
             if V::DIM == 2 {
