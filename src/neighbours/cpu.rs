@@ -1,6 +1,6 @@
 //! Neighbour searches on the CPU. Agents are taken along the curve, so that eight that stand close
-//! together share one walk of the targets' tree, and each then tests eight targets at a time. Where
-//! that walk would find too much, each makes its own.
+//! together share one walk of the targets' tree, and each then tests eight targets at a time. One that
+//! sees much farther than the rest makes its own, as do all if the shared walk would find too much.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -28,6 +28,8 @@ const VANISHING: f32 = 1e-18;
 const LONGEST_RANKED: usize = 64;
 /// A group whose walk finds more leaves than this is of agents that are unlike, far apart or see far.
 const MOST_SHARED_LEAVES: usize = 128;
+/// An agent walks alone if its radius is more than this many times the median of its group.
+const MOST_SHARED_RADIUS: f32 = 2.0;
 const LEAVES_PER_JOB: usize = 1024;
 
 #[derive(Default)]
@@ -53,7 +55,7 @@ struct Leaf {
 }
 
 thread_local! {
-    static SCRATCH: Slot<[Vec<u32>; 2]> = const { Slot::new(None) };
+    static SCRATCH: Slot<[Vec<u32>; 3]> = const { Slot::new(None) };
 }
 
 impl Leaf {
@@ -82,7 +84,7 @@ fn widened(radius: f32) -> f32 {
 
 /// The box about all that the agents can see, on all their layers.
 #[inline(always)]
-fn probe_of(agents: &[AgentProxy]) -> FilteredAabb {
+fn probe_of<'a>(agents: impl IntoIterator<Item = &'a AgentProxy>) -> FilteredAabb {
     let mut probe = FilteredAabb { layers: u32::MAX, ..FilteredAabb::NONE };
     for agent in agents {
         let reach = Vec3::splat(widened(agent.radius));
@@ -168,16 +170,23 @@ impl CpuNeighbours {
         &self,
         simd: S,
         group: &[AgentProxy],
-        [leaves, seen]: &mut [Vec<u32>; 2],
+        [shared, own, seen]: &mut [Vec<u32>; 3],
         out: &mut Vec<u32>,
     ) {
-        let is_shared =
-            self.tree.leaves_meeting(simd, (&probe_of(group), None), MOST_SHARED_LEAVES, leaves);
+        let mut radii = [0; WIDTH];
+        radii.iter_mut().zip(group).for_each(|(bits, agent)| *bits = agent.radius.abs().to_bits());
+        radii[..group.len()].sort_unstable();
+        let widest = f32::from_bits(radii[group.len() / 2]) * MOST_SHARED_RADIUS;
+        let probe = probe_of(group.iter().filter(|agent| agent.radius <= widest));
+        let is_shared = self.tree.leaves_meeting(simd, (&probe, None), MOST_SHARED_LEAVES, shared);
         for agent in group {
-            if !is_shared {
-                let (probe, view) = (probe_of(std::slice::from_ref(agent)), view_of(agent));
-                self.tree.leaves_meeting(simd, (&probe, view.as_ref()), usize::MAX, leaves);
-            }
+            let leaves = if is_shared && agent.radius <= widest {
+                &*shared
+            } else {
+                let (probe, view) = (probe_of([agent]), view_of(agent));
+                self.tree.leaves_meeting(simd, (&probe, view.as_ref()), usize::MAX, own);
+                &*own
+            };
             let seen = threads::at_least(seen, (leaves.len() + 1) * WIDTH);
             let mut count = 0;
             for &leaf in leaves.iter() {
