@@ -12,7 +12,7 @@ use crate::util::threads;
 #[derive(Default)]
 pub(super) struct FullPass<V: Vector> {
     jobs: Vec<Job<V>>,
-    /// The overlaps of the step before, which events are taken against.
+    /// During a run, the overlaps that events are taken against. The new ones then take their memory.
     earlier: Vec<Pair>,
     /// Whether the user's code panicked in the last run, and left the results half made.
     is_torn: bool,
@@ -38,11 +38,9 @@ impl<V: Vector> FullPass<V> {
         step: &mut Step<V>,
         stats: &mut Stats,
     ) {
-        let mut overlaps = Vec::new();
         if !std::mem::replace(&mut self.is_torn, true) {
             step.overlaps();
-            overlaps =
-                std::mem::replace(&mut self.earlier, step.overlaps.take().unwrap_or_default());
+            self.earlier = step.overlaps.take().unwrap_or_default();
         }
         let pages = step.table.reset(sorted);
         let jobs = threads::at_least(&mut self.jobs, pages.len());
@@ -66,11 +64,11 @@ impl<V: Vector> FullPass<V> {
             threads::alone_if(sorted.len() < 16 * PAGE, || {
                 threads::for_each(shares, |(job, before)| job.compare(before));
             });
-            threads::concatenate(jobs.iter().map(|job| &job.overlaps[..]), &mut overlaps);
+            threads::concatenate(jobs.iter().map(|job| &job.overlaps[..]), &mut self.earlier);
             threads::concatenate(jobs.iter().map(|job| &job.began[..]), &mut step.began);
             threads::concatenate(jobs.iter().map(|job| &job.ended[..]), &mut step.ended);
         });
-        (step.overlaps, self.is_torn) = (overlaps.into(), false);
+        (step.overlaps, self.is_torn) = (std::mem::take(&mut self.earlier).into(), false);
     }
 }
 
