@@ -118,6 +118,16 @@ impl BitSet {
         }
     }
 
+    /// Adds the indices that are in `one` and not in `other`.
+    pub(crate) fn add_difference(&mut self, one: &Self, other: &Self) {
+        let others = other.blocks.iter().chain(std::iter::repeat(&BitBlock::EMPTY));
+        let blocks = self.blocks_mut(one.blocks.len() * BitBlock::SPAN);
+        for (ours, (one, other)) in blocks.iter_mut().zip(one.blocks.iter().zip(others)) {
+            ones(one.occupied)
+                .for_each(|word| ours.add_word(word, one.words[word] & !other.words[word]));
+        }
+    }
+
     pub(crate) fn blocks(&self) -> &[BitBlock] {
         &self.blocks
     }
@@ -155,6 +165,8 @@ mod tests {
         let [(mut a, mut model), b, c] = [100, 30_000, 9000].map(&mut random);
         a.add_intersection(&b.0, &c.0);
         model.extend(b.1.intersection(&c.1));
+        a.add_difference(&c.0, &b.0);
+        model.extend(c.1.difference(&b.1));
         assert!(a.iter().eq(model.iter().copied()) && a.len() == model.len());
         assert!((0..40_000).all(|index| a.contains(index) == model.contains(&index)));
         a.clear();

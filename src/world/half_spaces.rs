@@ -24,8 +24,7 @@ pub(super) struct HalfSpaceSearch<'a, V: Vector> {
 }
 
 impl<V: Vector> HalfSpaceSearch<'_, V> {
-    /// Adds the pairs with a half-space in them: all, or those of the bodies that the trees were
-    /// last searched for, which are `changed`.
+    /// Adds the pairs with a half-space in them: all, or those of the `changed` bodies.
     pub(super) fn find(
         &self,
         proxies: &mut Proxies,
@@ -33,9 +32,14 @@ impl<V: Vector> HalfSpaceSearch<'_, V> {
         pairs: &mut Vec<[u32; 2]>,
     ) -> Result<()> {
         let Proxies { list, tracked, half_spaces: [moving_planes, static_planes], .. } = proxies;
-        if moving_planes.len() + static_planes.len() > FEW {
+        let count = moving_planes.len() + static_planes.len();
+        if count == 0 {
+            return Ok(());
+        }
+        if count > FEW || changed.is_some() {
             tracked.update(list);
         }
+        changed.inspect(|changed| tracked.set_probes(list, changed));
         let is_changed = |body| changed.is_none_or(|changed| changed.contains(body));
         for &plane in moving_planes.iter().chain(&*static_planes) {
             let (Some(half_space), (filter, kin)) =

@@ -3,9 +3,11 @@
 //! As in Box2D 3, the pairs persist in a table and events come from its changes. Unlike there, no
 //! result outlives a move of either body, so the answers are those of a full pass.
 
+use std::cmp::Ordering;
+
 use super::narrow_phase::StepInput;
 use super::page::{Entry, Page};
-use super::pair_table::Place;
+use super::pair_table::{Place, Scratch};
 use super::{Pair, Step};
 use crate::error::{Error, Result};
 use crate::math::Vector;
@@ -16,11 +18,14 @@ use crate::util::pair_lists::key;
 use crate::util::threads;
 
 const PAIRS_PER_JOB: usize = 256;
+/// How many entries ahead the memory of their results is asked for.
+const AHEAD: usize = 8;
 
 #[derive(Default)]
 pub(super) struct IncrementalPass<V: Vector> {
-    /// The entries that the step replaces or removes, by key.
-    outdated: Vec<(u64, Place)>,
+    /// The entries that the step replaces or removes, in order.
+    outdated: Vec<([u32; 2], Place)>,
+    scratch: Scratch,
     /// For each page, the pairs of unchanged bodies on which the filter has changed its mind.
     flipped: Vec<Vec<Place>>,
     /// Those pairs and the candidates of the changed bodies.
@@ -49,7 +54,7 @@ impl<V: Vector> IncrementalPass<V> {
         stats: &mut Stats,
     ) -> Result<()> {
         let jobs = stats.timed(Stage::Narrow, |_| {
-            self.list_outdated(changed, step);
+            step.table.list_places(changed, &mut self.scratch, &mut self.outdated);
             if step.table.len() - self.outdated.len() + sorted.len() > limit {
                 return Err(Error::over_pair_limit(limit));
             }
@@ -60,7 +65,6 @@ impl<V: Vector> IncrementalPass<V> {
                 self.ask_filter(input, is_changed, step);
                 sorted = &self.with_flipped;
             }
-            self.outdated.sort_unstable_by_key(|entry| entry.0);
             let table = &step.table;
             // The filter is asked once a step about each pair.
             let keeps = |pair: Pair| match is_changed(pair.indices()) {
@@ -83,21 +87,7 @@ impl<V: Vector> IncrementalPass<V> {
 
     /// The pairs whose results the last run replaced or removed.
     pub(super) fn outdated(&self) -> impl Iterator<Item = [u32; 2]> {
-        self.outdated.iter().map(|&(key, _)| [(key >> 32) as u32, key as u32])
-    }
-
-    fn list_outdated(&mut self, changed: &BitSet, step: &mut Step<V>) {
-        self.outdated.clear();
-        changed.iter().for_each(|body| {
-            step.table.prepare_places();
-            step.table.places_of(body).for_each(|place| {
-                let entry = step.table.at(place);
-                let first = entry.indices[0];
-                if entry.is_live() && (first == body || !changed.contains(first)) {
-                    self.outdated.push((key(entry.indices), place));
-                }
-            });
-        });
+        self.outdated.iter().map(|entry| entry.0)
     }
 
     /// A filter may have state, so it is asked again about the pairs that did not change. Those
@@ -121,9 +111,10 @@ impl<V: Vector> IncrementalPass<V> {
         });
         for &place in flipped.iter().flatten() {
             let pair = step.table.at(place).indices;
-            self.outdated.push((key(pair), place));
+            self.outdated.push((pair, place));
             self.with_flipped.push(pair);
         }
+        self.outdated.sort_unstable();
         self.with_flipped.sort_unstable_by_key(|&pair| key(pair));
     }
 
@@ -133,14 +124,21 @@ impl<V: Vector> IncrementalPass<V> {
         began.clear();
         ended.clear();
         self.unplaced.clear();
-        let mut outdated = self.outdated.iter().copied().peekable();
+        let mut outdated = &self.outdated[..];
         for (job, Job { page, .. }) in self.jobs[..jobs].iter().enumerate() {
             for (at, new) in page.entries_from(0).enumerate() {
-                while let Some((_, gone)) = outdated.next_if(|old| old.0 < key(new.indices)) {
-                    ended.extend(table.at(gone).overlap());
-                    table.remove(gone);
+                outdated.get(AHEAD).inspect(|later| table.hint_results(later.1));
+                let mut place = None;
+                while let &[(pair, old), ref rest @ ..] = outdated
+                    && place.is_none()
+                {
+                    match key(pair).cmp(&key(new.indices)) {
+                        Ordering::Less => ended.extend(table.remove(old)),
+                        Ordering::Equal => place = Some(old),
+                        Ordering::Greater => break,
+                    }
+                    outdated = rest;
                 }
-                let place = outdated.next_if(|old| old.0 == key(new.indices)).map(|old| old.1);
                 let before = place.map(|place| table.at(place)).and_then(Entry::overlap);
                 if before != new.overlap() {
                     ended.extend(before);
@@ -152,10 +150,7 @@ impl<V: Vector> IncrementalPass<V> {
                 }
             }
         }
-        for (_, gone) in outdated {
-            ended.extend(table.at(gone).overlap());
-            table.remove(gone);
-        }
+        outdated.iter().for_each(|gone| ended.extend(table.remove(gone.1)));
         self.unplaced.iter().for_each(|&(job, at)| table.insert(self.jobs[job].page.entry(at)));
         table.pack();
         if !(began.is_empty() && ended.is_empty()) {

@@ -4,9 +4,12 @@ use super::{BodyId, Pair};
 use crate::math::Vector;
 use crate::query::{Contact, Manifold};
 use crate::util::pair_lists::key;
+use crate::util::prefetch::hint;
 
 /// The candidates of one job of the narrow phase.
 pub(super) const PAGE: usize = 1024;
+/// A page that grows past this is split.
+pub(super) const LONGEST_PAGE: usize = 2 * PAGE;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum State {
@@ -95,9 +98,30 @@ impl<V: Vector> Page<V> {
         self.pairs.binary_search_by_key(&key(pair), |&other| key(other))
     }
 
+    /// Whether at least `count` entries, which is not 0, come before `pair`.
+    #[inline]
+    pub(super) fn has_before(&self, count: usize, pair: [u32; 2]) -> bool {
+        let last = self.pairs.get(count.min(self.pairs.len()).wrapping_sub(1));
+        last.is_some_and(|&last| key(last) < key(pair)) & (count <= self.pairs.len())
+    }
+
     #[inline]
     pub(super) fn entry(&self, place: usize) -> Entry<'_, V> {
         Entry { page: self, indices: self.pairs[place], record: &self.records[place] }
+    }
+
+    #[inline]
+    pub(super) fn hint_entry(&self, place: usize) {
+        hint(&self.records, place);
+    }
+
+    #[inline]
+    pub(super) fn hint_results(&self, place: usize) {
+        let record = &self.records[place];
+        if record.contact != NO_CONTACT {
+            hint(&self.contacts, record.contact as usize);
+            hint(&self.manifolds, record.first_manifold as usize);
+        }
     }
 
     /// Every entry from `place` on, those that are gone included.
@@ -165,7 +189,7 @@ impl<V: Vector> Page<V> {
 
     pub(super) fn needs_packing(&self) -> bool {
         let held = self.pairs.len() + self.contacts.len() + self.manifolds.len();
-        self.pairs.len() > 2 * PAGE || self.garbage > 16 + held / 3
+        self.pairs.len() > LONGEST_PAGE || self.garbage > 16 + held / 3
     }
 
     /// The entries that are not gone, in as few pages as hold them, evenly.

@@ -4,10 +4,13 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use super::page::{Entry, PAGE, Page};
+use super::Pair;
+use super::page::{Entry, LONGEST_PAGE, PAGE, Page};
 use crate::math::Vector;
 use crate::neighbours::Lists;
+use crate::util::bit_set::BitSet;
 use crate::util::pair_lists::key;
+use crate::util::prefetch::prefetch;
 use crate::util::radix_sort::Sorter;
 use crate::util::threads;
 
@@ -24,6 +27,14 @@ pub(super) struct PairTable<V: Vector> {
     by_second: OnceLock<BySecond>,
     /// The pages that have been changed since the last [`Self::pack`].
     edited: Vec<u32>,
+}
+
+/// Memory for [`PairTable::list_places`].
+#[derive(Default)]
+pub(super) struct Scratch {
+    bodies: Vec<u32>,
+    sought: Vec<[u32; 2]>,
+    starts: Vec<[usize; 2]>,
 }
 
 /// For each body, the bodies before it that it is a candidate with, and some that it once was.
@@ -53,10 +64,14 @@ impl BySecond {
         self.listed.get(body as usize).unwrap_or_default()
     }
 
+    fn added(&self, body: u32) -> impl Iterator<Item = u32> {
+        self.added.range([body, 0]..[body, body]).map(|pair| pair[1])
+    }
+
     /// In order.
     fn firsts(&self, body: u32) -> impl Iterator<Item = u32> {
         let mut listed = self.listed(body).iter().copied().peekable();
-        let mut added = self.added.range([body, 0]..[body, body]).map(|pair| pair[1]).peekable();
+        let mut added = self.added(body).peekable();
         std::iter::from_fn(move || match added.peek() {
             Some(&next) => listed.next_if(|&first| first < next).or_else(|| added.next()),
             None => listed.next(),
@@ -128,16 +143,79 @@ impl<V: Vector> PairTable<V> {
         self.by_second.get_or_init(|| self.index_by_second());
     }
 
+    /// Lists, in order, the live entries with a body in `changed`. Each pass over them is a tight
+    /// loop, so that its cache misses overlap.
+    pub(super) fn list_places(
+        &mut self,
+        changed: &BitSet,
+        scratch: &mut Scratch,
+        places: &mut Vec<([u32; 2], Place)>,
+    ) {
+        let Scratch { bodies, sought, starts } = scratch;
+        bodies.clear();
+        sought.clear();
+        starts.clear();
+        places.clear();
+        changed.iter().for_each(|body| bodies.push(body));
+        if bodies.is_empty() {
+            return;
+        }
+        let by_second = self.by_second.get_or_init(|| self.index_by_second());
+        prefetch(bodies, |body| by_second.listed(body as u32).first().copied().unwrap_or_default());
+        for &body in bodies.iter() {
+            // A body's pair with itself would come just before those in which it is first.
+            sought.push([body, body]);
+            let firsts = by_second.listed(body).iter().copied().chain(by_second.added(body));
+            firsts
+                .filter(|&first| !changed.contains(first))
+                .for_each(|first| sought.push([first, body]));
+        }
+        sought.sort_unstable_by_key(|&pair| key(pair));
+        starts.extend(sought.iter().map(|&pair| [self.page_of(pair).unwrap_or_default(), 0]));
+        // All the binary searches take each step together.
+        for step in (0..=LONGEST_PAGE.ilog2()).rev().map(|power| 1 << power) {
+            for (&pair, [page, place]) in sought.iter().zip(&mut *starts) {
+                *place += step * usize::from(self.pages[*page].has_before(*place + step, pair));
+            }
+        }
+        starts.iter().for_each(|&[page, place]| self.pages[page].hint_entry(place));
+        for (&[a, b], &[mut page, mut place]) in sought.iter().zip(&*starts) {
+            while let Some(entries) = self.pages().get(page) {
+                if place == entries.len() {
+                    (page, place) = (page + 1, 0);
+                    continue;
+                }
+                let entry = entries.entry(place);
+                if entry.indices[0] != a || (a != b && entry.indices[1] != b) {
+                    break;
+                }
+                places.extend(
+                    entry.is_live().then_some((entry.indices, [page as u32, place as u32])),
+                );
+                place += 1;
+            }
+        }
+    }
+
+    /// Asks for the memory that [`Self::set`] will write.
+    #[inline]
+    pub(super) fn hint_results(&self, [page, place]: Place) {
+        self.pages[page as usize].hint_results(place as usize);
+    }
+
     /// Gives a live entry new results.
     #[inline]
     pub(super) fn set(&mut self, [page, place]: Place, new: Entry<'_, V>) {
         self.edit(page as usize).set(place as usize, new);
     }
 
-    pub(super) fn remove(&mut self, [page, place]: Place) {
+    /// Returns the pair, if it touched.
+    pub(super) fn remove(&mut self, [page, place]: Place) -> Option<Pair> {
+        let overlap = self.at([page, place]).overlap();
         self.edit(page as usize).remove(place as usize);
         self.len -= 1;
         self.by_second.get_mut().into_iter().for_each(|index| index.changes += 1);
+        overlap
     }
 
     /// Adds a pair that is not live, to a table that has been reset before.

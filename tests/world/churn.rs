@@ -77,7 +77,7 @@ fn drifting_bodies_match_the_model_and_a_fresh_world<V: Space>() -> Result<()> {
     let velocities = [(); 4 * COUNT].map(|()| model.chance.pose::<V>(0.03).position());
     for frame in 0..240 {
         (0..model.chance.0.u8(..3)).try_for_each(|_| model.change(COUNT))?;
-        let stride = if frame % 7 > 4 { 40 } else { 1 };
+        let stride = if frame % 23 > 14 { 12 } else { 1 };
         let way = if frame / 40 % 2 == 0 { 1.0 } else { -1.0 };
         let moved = model.bodies.iter().step_by(stride).filter(|(_, body)| !body.is_static());
         let poses = moved.map(|(&id, body)| {

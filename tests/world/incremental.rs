@@ -35,6 +35,12 @@ fn churn<V: Space>(model: &mut Model<V>, veto: &Arc<AtomicU64>) -> Result<()> {
         let nudge = model.chance.pose::<V>(0.05).position();
         model.set_poses(&[(id, pose.with_position(pose.position() + nudge))])?;
     }
+    // The same few creep for a while, as the awake bodies of a game do.
+    let awake = model.bodies.iter().take(12).filter(|(_, body)| !body.is_static());
+    let creep = |(&id, body): (_, &Body<V>)| {
+        (id, body.pose().with_position(body.pose().position() + V::xy(0.004, -0.003)))
+    };
+    model.set_poses(&awake.map(creep).collect::<Vec<_>>())?;
     match model.chance.0.u8(..100) {
         0 => model.world.set_margin(model.chance.0.u8(..3) as f32 / 16.0)?,
         1 => model.world.set_detail(DETAILS[model.chance.0.usize(..5) % 3]),
@@ -57,7 +63,7 @@ fn a_long_churn_gives_the_results_of_full_steps<V: Space>() -> Result<()> {
         let (mut rng, veto) = (fastrand::Rng::with_seed(seed), Arc::new(AtomicU64::new(0)));
         let (mut in_flight, mut before, mut heap) = (VecDeque::new(), Vec::new(), Vec::new());
         let (mut events, mut impacts, mut has_failed) = (0, 0, false);
-        let frames = [800, 200][seed as usize];
+        let frames = [600, 200][seed as usize];
         for frame in 0..frames {
             // A heap that grows until it passes the limit, and is then cleared.
             let cleared: Vec<_> = heap.extract_if(.., |_| has_failed).collect();

@@ -66,9 +66,10 @@ pub(super) struct ProxySource<'a> {
     enlarged: &'a [Aabb3],
 }
 
-impl<'a> ProxySource<'a> {
-    pub(super) fn exact(exact: &'a [Proxy]) -> Self {
-        Self { exact, enlarged: &[] }
+impl ProxySource<'_> {
+    /// Static proxies are held as they are.
+    pub(super) fn without_enlarged(self) -> Self {
+        Self { enlarged: &[], ..self }
     }
 
     pub(super) fn len(self) -> usize {
@@ -163,30 +164,46 @@ impl EnlargedBoxes {
     }
 
     /// Takes note of a full search, before which `escaped` of the `moving` proxies got new boxes.
-    pub(super) fn plan(&mut self, proxies: &[Proxy], moving: &BitSet, escaped: usize) {
+    pub(super) fn plan_after_all(&mut self, proxies: &[Proxy], moving: &BitSet, escaped: usize) {
+        let wanted = self.take_wanted_horizon();
+        let Some(horizon) = self.horizon else { return self.try_to_start(wanted, proxies, moving) };
+        if self.countdown == 0 {
+            (self.countdown, self.escapes) = (horizon, 0);
+        } else {
+            self.escapes += escaped;
+        }
+        self.countdown -= 1;
+        if self.escapes > moving.len() / 3 {
+            if horizon - self.countdown < *HORIZON.start() {
+                return self.give_up();
+            }
+            self.countdown = 0;
+        }
+        if self.countdown == 0 {
+            self.horizon = wanted.or(self.horizon).filter(|it| HORIZON.contains(it));
+        }
+    }
+
+    /// Takes note of a search for a few proxies. Their boxes are renewed only as they escape.
+    pub(super) fn plan_after_few(&mut self, proxies: &[Proxy], moving: &BitSet) {
+        let wanted = self.take_wanted_horizon();
+        if self.horizon.is_none() {
+            self.try_to_start(wanted, proxies, moving);
+        }
+        self.countdown = self.countdown.max(u32::from(self.are_used()));
+    }
+
+    /// What suits the moves since the last search, if there were any.
+    fn take_wanted_horizon(&mut self) -> Option<u32> {
         let [sum, count] = self.samples.each_mut().map(|it| std::mem::take(it.get_mut()) as f32);
-        let wanted = (count > 0.0).then(|| (ROOM * RATE_UNIT * count / sum) as u32);
-        let wanted = wanted.map(|searches| searches.min(*HORIZON.end()));
-        if let Some(horizon) = self.horizon {
-            if self.countdown == 0 {
-                (self.countdown, self.escapes) = (horizon, 0);
-            } else {
-                self.escapes += escaped;
-            }
-            self.countdown -= 1;
-            if self.escapes > moving.len() / 3 {
-                if horizon - self.countdown < *HORIZON.start() {
-                    return self.give_up();
-                }
-                self.countdown = 0;
-            }
-            if self.countdown == 0 {
-                self.horizon = wanted.or(self.horizon).filter(|it| HORIZON.contains(it));
-            }
-        } else if self.countdown > 0 {
+        (count > 0.0).then(|| ((ROOM * RATE_UNIT * count / sum) as u32).min(*HORIZON.end()))
+    }
+
+    fn try_to_start(&mut self, wanted: Option<u32>, proxies: &[Proxy], moving: &BitSet) {
+        if self.countdown > 0 {
             self.countdown -= 1;
         } else if let Some(horizon) = wanted.filter(|it| HORIZON.contains(it)) {
-            self.horizon = Some(horizon);
+            (self.horizon, self.escapes) = (Some(horizon), 0);
             self.boxes.resize(proxies.len(), aabb_of(&Proxy::default()));
             moving.iter().for_each(|at| self.boxes[at as usize] = aabb_of(&proxies[at as usize]));
         }

@@ -7,6 +7,7 @@ mod forest;
 mod pair_cache;
 mod tracked;
 mod tree;
+mod trees;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -118,8 +119,8 @@ impl CpuPairs {
         let Self { moving, statics, collector, .. } = self;
         stats.timed(Stage::Search, |_| {
             collector.run(moving.len(), limit, pairs, |slots, sink| {
-                moving.pairs_with(moving, slots.clone(), sink, |_, _| true)?;
-                moving.pairs_with(statics, slots, sink, |_, _| true)
+                moving.pairs_with(moving, slots.clone(), sink)?;
+                moving.pairs_with(statics, slots, sink)
             })
         })
     }

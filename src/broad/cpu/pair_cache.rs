@@ -1,4 +1,4 @@
-//! A list, in order, that holds at least every pair of enlarged boxes that meet.
+//! A list, in order, that holds at least every pair of enlarged boxes that meet, or those of some boxes.
 
 use crate::error::{Error, Result};
 use crate::proxy::Proxy;
@@ -41,15 +41,13 @@ impl PairCache {
         !self.starts.is_empty() && len <= self.fresh_len * 3 / 2 + 64
     }
 
-    pub(super) fn reset(&mut self, sorted: &[[u32; 2]]) {
-        self.starts.clear();
-        self.starts.push(0);
-        self.starts.extend(sorted.iter().step_by(PAGE).skip(1).map(|&pair| key(pair)));
-        self.fresh_len = sorted.len();
-        self.each_page(sorted, |page, pairs| pairs.clone_into(&mut page.pairs));
-    }
-
     pub(super) fn add(&mut self, sorted: &[[u32; 2]]) {
+        if self.starts.is_empty() {
+            self.starts.push(0);
+            self.starts.extend(sorted.iter().step_by(PAGE).skip(1).map(|&pair| key(pair)));
+            self.fresh_len = sorted.len();
+            return self.each_page(sorted, |page, pairs| pairs.clone_into(&mut page.pairs));
+        }
         self.each_page(sorted, |Page { pairs, scratch }, added| {
             if !added.is_empty() {
                 scratch.clear();
@@ -59,10 +57,11 @@ impl PairCache {
         });
     }
 
-    /// Leaves in `out` the pairs whose exact proxies meet, in order.
+    /// Leaves in `out` the wanted pairs whose exact proxies meet, in order.
     pub(super) fn find(
         &mut self,
         proxies: &[Proxy],
+        is_wanted: impl Fn([u32; 2]) -> bool + Sync,
         limit: usize,
         out: &mut Vec<[u32; 2]>,
     ) -> Result<()> {
@@ -72,7 +71,9 @@ impl PairCache {
             for (at, &[a, b]) in pairs.iter().enumerate() {
                 pairs.get(at + AHEAD).inspect(|later| hint(proxies, later[1] as usize));
                 room[kept] = [a, b];
-                kept += usize::from(meet(&proxies[a as usize], &proxies[b as usize]));
+                kept += usize::from(
+                    meet(&proxies[a as usize], &proxies[b as usize]) & is_wanted([a, b]),
+                );
             }
             scratch.truncate(kept);
         });

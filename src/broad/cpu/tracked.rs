@@ -1,46 +1,44 @@
 //! The broad phase for a caller that says which proxies changed, so that no other is looked at.
 //!
 //! While proxies move steadily, the moving trees hold their enlarged boxes, and the pairs of those
-//! are cached. A full search then only tests each cached pair on its exact proxies.
+//! are cached. A search then only tests each cached pair on its exact proxies.
 
-use super::enlarged::{EnlargedBoxes, ProxySource, Volumes};
-use super::forest::Forest;
-use super::pair_cache::{PairCache, meet};
-use super::tree::ProxyTree;
+use super::enlarged::{EnlargedBoxes, Volumes};
+use super::pair_cache::PairCache;
+use super::trees::Trees;
 use crate::error::Result;
 use crate::proxy::Proxy;
 use crate::stats::{Stage, Stats};
 use crate::util::bit_set::BitSet;
-use crate::util::collector::PairCollector;
 use crate::util::pair_lists::PairSorter;
-use crate::util::radix_sort::Sorter;
 
-/// Adding one proxy's pairs to the cache costs about as much as this many proxies of a new cache.
+/// Adding one proxy's pairs to a cache costs about as much as this many proxies of a new one.
 const ESCAPE_COST: usize = 4;
-/// The cache is given up if it holds more than this many times the true pairs and moving proxies.
-const MOST_CACHED: usize = 4;
+/// Testing cached pairs is slower than a search once they are more than this many for each true
+/// pair, and this many more for each moving proxy.
+const MOST_CACHED: [usize; 2] = [2, 3];
 
 #[derive(Default)]
 pub(crate) struct TrackedPairs {
     pub trees: Trees,
     enlarged: EnlargedBoxes,
-    /// Those that left their enlarged boxes in one refresh, and since the last full search.
+    /// Those that left their enlarged boxes in one refresh.
     escaped: BitSet,
-    uncached: BitSet,
-    cache: PairCache,
+    /// For full searches, and for those of a few proxies, which are mostly the same each time.
+    all: Cached,
+    few: Cached,
+    /// The proxies whose pairs `few` is of.
+    covered: BitSet,
     /// How many pairs the last full search found.
-    found_len: usize,
+    last_count: usize,
     sorter: PairSorter,
 }
 
 #[derive(Default)]
-pub(crate) struct Trees {
-    pub moving: Forest,
-    pub statics: Forest,
-    /// The proxies that were last searched for: the moving, and the static.
-    pub probes: [ProxyTree; 2],
-    sorter: Sorter,
-    collector: PairCollector,
+struct Cached {
+    pairs: PairCache,
+    /// The proxies whose pairs have to be added.
+    missing: BitSet,
 }
 
 impl TrackedPairs {
@@ -55,13 +53,19 @@ impl TrackedPairs {
         self.enlarged.refresh(proxies, stale, &mut self.escaped, volumes_of);
         self.trees.moving.note(&self.escaped);
         self.trees.statics.note(&self.escaped);
-        self.uncached.add(&self.escaped);
+        self.all.missing.add(&self.escaped);
+        self.few.missing.add(&self.escaped);
         self.escaped.clear();
     }
 
     /// Makes the trees hold every proxy, in a box that may be larger than its own.
     pub(crate) fn update(&mut self, proxies: &[Proxy]) {
-        self.trees.update(self.enlarged.source(proxies), proxies);
+        self.trees.update(self.enlarged.source(proxies));
+    }
+
+    /// Makes the trees' probes hold the `changed` proxies.
+    pub(crate) fn set_probes(&mut self, proxies: &[Proxy], changed: &BitSet) {
+        self.trees.set_probes(self.enlarged.source(proxies), changed);
     }
 
     pub(crate) fn find_all(
@@ -71,51 +75,18 @@ impl TrackedPairs {
         pairs: &mut Vec<[u32; 2]>,
         stats: &mut Stats,
     ) -> Result<()> {
-        if self.enlarged.are_used() && self.update_cache(proxies, pairs, stats).is_err() {
-            self.enlarged.give_up();
-            self.trees.moving.note_all();
+        if self.enlarged.are_used() && self.cache_all(proxies, pairs, stats).is_err() {
+            self.plan(|enlarged, _| enlarged.give_up());
         }
-        let is_cached = self.enlarged.are_used();
-        if is_cached {
-            stats.timed(Stage::Search, |_| self.cache.find(proxies, limit, pairs))?;
+        if self.enlarged.are_used() {
+            stats.timed(Stage::Search, |_| self.all.pairs.find(proxies, |_| true, limit, pairs))?;
         } else {
-            self.cache.clear();
-            self.trees.find_all(ProxySource::exact(proxies), proxies, limit, pairs, stats)?;
+            self.trees.find_all(self.enlarged.source(proxies), limit, pairs, stats)?;
         }
-        self.found_len = pairs.len();
-        self.enlarged.plan(proxies, self.trees.moving.members(), self.uncached.len());
-        self.uncached.clear();
-        if self.enlarged.are_used() != is_cached {
-            self.trees.moving.note_all();
-        }
-        Ok(())
-    }
-
-    /// Fails if the cache would be too long to help. `scratch` is only memory.
-    fn update_cache(
-        &mut self,
-        proxies: &[Proxy],
-        scratch: &mut Vec<[u32; 2]>,
-        stats: &mut Stats,
-    ) -> Result<()> {
-        let Self { trees, uncached, cache, sorter, .. } = self;
-        let (source, moving) = (self.enlarged.source(proxies), trees.moving.len());
-        let limit = MOST_CACHED * (self.found_len + moving);
-        if uncached.len() * ESCAPE_COST > moving || !cache.is_fit() {
-            trees.find_all(source, proxies, limit, scratch, stats)?;
-            stats
-                .timed(Stage::Search, |_| cache.reset(sorter.union([scratch, &[]], proxies.len())));
-        } else if uncached.len() > 0 {
-            stats.timed(Stage::Order, |_| {
-                trees.update(source, proxies);
-                trees.set_probes(source, proxies, uncached);
-            });
-            stats.timed(Stage::Search, |_| {
-                trees.search_probes(uncached, |_, _| true, limit, scratch)?;
-                cache.add(sorter.union([scratch, &[]], proxies.len()));
-                Ok(())
-            })?;
-        }
+        let escaped = self.all.missing.len();
+        self.all.missing.clear();
+        self.last_count = pairs.len();
+        self.plan(|enlarged, moving| enlarged.plan_after_all(proxies, moving, escaped));
         Ok(())
     }
 
@@ -128,79 +99,80 @@ impl TrackedPairs {
         pairs: &mut Vec<[u32; 2]>,
         stats: &mut Stats,
     ) -> Result<()> {
-        stats.timed(Stage::Order, |_| {
-            self.update(proxies);
-            self.trees.set_probes(ProxySource::exact(proxies), proxies, changed);
-        });
-        let are_exact = !self.enlarged.are_used();
-        let meet = |a: u32, b: u32| are_exact || meet(&proxies[a as usize], &proxies[b as usize]);
-        stats.timed(Stage::Search, |_| self.trees.search_probes(changed, meet, limit, pairs))
-    }
-}
-
-impl Trees {
-    /// Every tree, as of the last update or search.
-    #[inline]
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &ProxyTree> {
-        self.statics.trees().chain(self.moving.trees())
-    }
-
-    fn update(&mut self, moving: ProxySource<'_>, proxies: &[Proxy]) {
-        self.moving.update(moving, &mut self.sorter);
-        self.statics.update(ProxySource::exact(proxies), &mut self.sorter);
+        if self.enlarged.are_used()
+            && self.cache_few(proxies, changed, limit, pairs, stats).is_err()
+        {
+            self.plan(|enlarged, _| enlarged.give_up());
+        }
+        if self.enlarged.are_used() {
+            let is_changed = |[a, b]: [u32; 2]| changed.contains(a) | changed.contains(b);
+            stats
+                .timed(Stage::Search, |_| self.few.pairs.find(proxies, is_changed, limit, pairs))?;
+        } else {
+            self.trees.find_some(self.enlarged.source(proxies), changed, limit, pairs, stats)?;
+        }
+        self.plan(|enlarged, moving| enlarged.plan_after_few(proxies, moving));
+        Ok(())
     }
 
-    fn find_all(
+    /// Fails if the cache would be too long to help. `found` is only memory.
+    fn cache_all(
         &mut self,
-        source: ProxySource<'_>,
         proxies: &[Proxy],
-        limit: usize,
-        pairs: &mut Vec<[u32; 2]>,
+        found: &mut Vec<[u32; 2]>,
         stats: &mut Stats,
     ) -> Result<()> {
-        let Self { moving, statics, sorter, collector, .. } = self;
-        let moving = stats.timed(Stage::Order, |_| {
-            statics.update(ProxySource::exact(proxies), sorter);
-            moving.merged(source, sorter)
-        });
-        stats.timed(Stage::Search, |_| {
-            collector.run(moving.len(), limit, pairs, |slots, sink| {
-                let mut partners = std::iter::once(moving).chain(statics.trees());
-                partners
-                    .try_for_each(|tree| moving.pairs_with(tree, slots.clone(), sink, |_, _| true))
-            })
-        })
-    }
-
-    fn set_probes(&mut self, source: ProxySource<'_>, proxies: &[Proxy], changed: &BitSet) {
-        for (probes, is_static) in self.probes.iter_mut().zip([false, true]) {
-            let belongs = |&index: &u32| super::belongs(&proxies[index as usize], is_static);
-            probes.bvh.set_order(changed.iter().filter(belongs));
-            let source = if is_static { ProxySource::exact(proxies) } else { source };
-            probes.fill(|index| source.get(index));
+        let Self { trees, all, sorter, .. } = self;
+        let (source, moving) = (self.enlarged.source(proxies), trees.moving.len());
+        let limit = MOST_CACHED[0] * self.last_count + MOST_CACHED[1] * moving;
+        if all.missing.len() * ESCAPE_COST > moving || !all.pairs.is_fit() {
+            all.pairs.clear();
+            trees.find_all(source, limit, found, stats)?;
+        } else if all.missing.len() > 0 {
+            trees.find_some(source, &all.missing, limit, found, stats)?;
+        } else {
+            return Ok(());
         }
+        stats.timed(Stage::Search, |_| all.pairs.add(sorter.union([found, &[]], proxies.len())));
+        Ok(())
     }
 
-    /// Finds the pairs of the probes, which are the `changed` proxies, that `keeps` allows.
-    fn search_probes(
+    /// As [`Self::cache_all`], for the pairs of the `changed` proxies.
+    fn cache_few(
         &mut self,
+        proxies: &[Proxy],
         changed: &BitSet,
-        keeps: impl Fn(u32, u32) -> bool + Sync,
         limit: usize,
-        pairs: &mut Vec<[u32; 2]>,
+        found: &mut Vec<[u32; 2]>,
+        stats: &mut Stats,
     ) -> Result<()> {
-        let Self { moving, statics, probes, collector, .. } = self;
-        // Two changed proxies each find the other.
-        let is_wanted = |probe: u32, other: u32| {
-            ((probe < other) | !changed.contains(other)) & keeps(probe, other)
-        };
-        collector.run(probes[0].len().max(probes[1].len()), limit, pairs, |slots, sink| {
-            let searches = moving.trees().flat_map(|tree| [(0, tree), (1, tree)]);
-            searches.chain(statics.trees().map(|tree| (0, tree))).try_for_each(|(kind, tree)| {
-                let slots = slots.start..slots.end.min(probes[kind].len());
-                probes[kind].pairs_with(tree, slots, sink, is_wanted)
-            })
-        })
+        let Self { trees, few, covered, sorter, .. } = self;
+        let count = changed.len();
+        if few.missing.len().max(covered.len() / 2) > count || !few.pairs.is_fit() {
+            few.pairs.clear();
+            few.missing.clear();
+            covered.clear();
+        }
+        few.missing.add_difference(changed, covered);
+        if few.missing.len() > 0 {
+            trees.find_some(self.enlarged.source(proxies), &few.missing, limit, found, stats)?;
+            stats
+                .timed(Stage::Search, |_| few.pairs.add(sorter.union([found, &[]], proxies.len())));
+            covered.add(&few.missing);
+            few.missing.clear();
+        }
+        Ok(())
+    }
+
+    /// Lets `decide` start or stop the use of enlarged boxes.
+    fn plan(&mut self, decide: impl FnOnce(&mut EnlargedBoxes, &BitSet)) {
+        let were_used = self.enlarged.are_used();
+        decide(&mut self.enlarged, self.trees.moving.members());
+        if self.enlarged.are_used() != were_used {
+            self.trees.moving.note_all();
+            self.all.pairs.clear();
+            self.few.pairs.clear();
+        }
     }
 }
 
@@ -208,8 +180,18 @@ impl Trees {
 mod tests {
     use glam::Vec3A;
 
+    use super::super::pair_cache::meet;
     use super::*;
     use crate::bvh::FilteredAabb;
+
+    fn unplaced(count: usize) -> Vec<Proxy> {
+        let item = FilteredAabb { layers: 1, mask: 1, ..FilteredAabb::NONE };
+        vec![Proxy { item, ..Proxy::default() }; count]
+    }
+
+    fn ball(center: Vec3A) -> Option<Volumes> {
+        Some(Volumes { min: center - 0.5, max: center + 0.5, sphere: center.extend(0.5) })
+    }
 
     /// How many of 100 searches use the cache, and how many proxies the trees take anew, as 500 balls
     /// are moved by `shift`. Every search is checked against brute force.
@@ -217,9 +199,7 @@ mod tests {
         let (mut rng, mut tracked) = (fastrand::Rng::with_seed(1), TrackedPairs::default());
         let mut vector = || Vec3A::new(rng.f32(), rng.f32(), rng.f32()) - 0.5;
         let mut balls: Vec<_> = (0..500).map(|_| (vector() * 9.0, vector())).collect();
-        let item = FilteredAabb { layers: 1, mask: 1, ..FilteredAabb::NONE };
-        let (mut proxies, mut all) =
-            (vec![Proxy { item, ..Proxy::default() }; 500], BitSet::default());
+        let (mut proxies, mut all) = (unplaced(500), BitSet::default());
         for index in 0..500 {
             all.insert(index);
             tracked.trees.moving.set_member(index, true);
@@ -227,12 +207,9 @@ mod tests {
         let (mut cached, mut escapes, mut pairs) = (0, 0, Vec::new());
         for frame in 0..100 {
             balls.iter_mut().for_each(|(center, heading)| *center += shift(frame, *heading));
-            tracked.refresh(&mut proxies, &all, |index| {
-                let (center, half) = (balls[index as usize].0, 0.5);
-                Some(Volumes { min: center - half, max: center + half, sphere: center.extend(0.5) })
-            });
+            tracked.refresh(&mut proxies, &all, |index| ball(balls[index as usize].0));
             cached += usize::from(tracked.enlarged.are_used());
-            escapes += tracked.uncached.len();
+            escapes += tracked.all.missing.len();
             tracked.find_all(&proxies, usize::MAX, &mut pairs, &mut Stats::default()).unwrap();
             pairs.sort_unstable();
             let every = (0..500).flat_map(|a| (a + 1..500).map(move |b| [a, b]));
@@ -255,6 +232,24 @@ mod tests {
         let to_and_fro = |frame: usize| if frame.is_multiple_of(2) { 1.0 } else { -1.0 };
         assert_eq!(work_for(|frame, heading| heading * to_and_fro(frame) * 3.0).0, 0);
         assert!(work_for(|frame, heading| heading * to_and_fro(frame) * 0.2).0 <= 6);
+    }
+
+    #[test]
+    fn a_few_that_creep_are_not_searched_for_again() {
+        let (mut tracked, mut proxies) = (TrackedPairs::default(), unplaced(500));
+        let (mut changed, mut pairs, mut searches) = (BitSet::default(), Vec::new(), 0);
+        for frame in 0..100 {
+            changed.clear();
+            (0..500).step_by(if frame == 0 { 1 } else { 50 }).for_each(|it| changed.insert(it));
+            changed.iter().for_each(|index| tracked.trees.moving.set_member(index, true));
+            let center = |index| Vec3A::new(index as f32 * 0.9, frame as f32 * 1e-4, 0.0);
+            tracked.refresh(&mut proxies, &changed, |index| ball(center(index)));
+            let mut stats = Stats::default();
+            tracked.find_changed(&proxies, &changed, 999, &mut pairs, &mut stats).unwrap();
+            assert_eq!(pairs.len(), if frame == 0 { 499 } else { 19 });
+            searches += usize::from(stats.time(Stage::Order).is_some());
+        }
+        assert!(searches <= 4, "{searches}");
     }
 
     #[test]

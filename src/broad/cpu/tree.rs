@@ -38,9 +38,19 @@ impl ProxyTree {
     }
 
     /// Finds the pairs of `slots` with `other`, or within the tree if that is the same one.
-    /// `is_wanted` gets our index and theirs.
     #[inline]
     pub(super) fn pairs_with(
+        &self,
+        other: &Self,
+        slots: Range<usize>,
+        sink: &mut PairSink<'_>,
+    ) -> ControlFlow<()> {
+        self.pairs_with_if(other, slots, sink, |_, _| true)
+    }
+
+    /// As [`Self::pairs_with`], for those that are wanted, by our index and theirs.
+    #[inline]
+    pub(super) fn pairs_with_if(
         &self,
         other: &Self,
         slots: Range<usize>,
