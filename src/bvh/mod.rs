@@ -1,10 +1,11 @@
-//! The CPU's one bounding volume hierarchy: it serves the broad phase, neighbours, scene queries
-//! and meshes.
+//! The CPU's bounding volume hierarchy for what moves: it serves the broad phase, neighbours and
+//! scene queries.
 //!
 //! It is a packed Hilbert R-tree (Kamel and Faloutsos, 1993) eight children wide. Boxes are ordered
 //! along the curve and grouped by eights, level upon level, so there are no child pointers: node
 //! `i` of height `h` is lane `i % 8` of block `i / 8` in level `h`, and its children are block `i`
-//! of level `h - 1`. A node of height 0 is an item, and its index there is the item's *slot*.
+//! of level `h - 1`. A node of height 0 is a primitive, and its index there is the primitive's
+//! *slot*.
 
 mod cone;
 mod half_space;
@@ -33,14 +34,14 @@ use crate::util::threads;
 /// Leaf blocks that one thread fills at a time. A multiple of [`WIDTH`].
 const BLOCKS_PER_JOB: usize = 512;
 
-/// Items fetched in one tight loop, so that their cache misses overlap.
+/// Primitives fetched in one tight loop, so that their cache misses overlap.
 const GATHERED: usize = 128;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Bvh {
     /// Leaves first. The last level is one block, and an empty tree has no level.
     levels: Vec<Vec<Block>>,
-    /// The caller's index of the item in each slot.
+    /// The caller's index of the primitive in each slot.
     order: Vec<u32>,
     /// Whether neighbours in `order` need not be near each other.
     is_unsorted: bool,
@@ -56,15 +57,15 @@ impl Bvh {
         tree
     }
 
-    /// Builds the tree anew, in its old memory, over the indices below `count` that have an item.
+    /// Builds the tree anew, in its old memory, over the indices below `count` that have a primitive.
     pub(crate) fn rebuild(
         &mut self,
         sorter: &mut Sorter,
         count: usize,
-        item: impl Fn(usize) -> Option<FilteredAabb> + Sync,
+        primitive: impl Fn(usize) -> Option<FilteredAabb> + Sync,
     ) {
-        self.reorder(sorter, count, |index| item(index).map(|item| item.center()));
-        self.fill(&mut Vec::new(), |index| (item(index).unwrap_or(FilteredAabb::NONE), ()));
+        self.reorder(sorter, count, |index| primitive(index).map(|primitive| primitive.center()));
+        self.fill(&mut Vec::new(), |index| (primitive(index).unwrap_or(FilteredAabb::NONE), ()));
     }
 
     /// Orders the indices below `count` that have a centre. [`Self::fill`] must follow.
@@ -94,21 +95,22 @@ impl Bvh {
         });
     }
 
-    /// Takes the indices as they come, for a few scattered items that are to search another tree.
-    /// [`Self::fill`] must follow.
+    /// Takes the indices as they come, for a few scattered primitives that are to search another
+    /// tree. [`Self::fill`] must follow.
     pub(crate) fn set_order(&mut self, indices: impl Iterator<Item = u32>) {
         self.order.clear();
         indices.for_each(|index| self.order.push(index));
         self.is_unsorted = true;
     }
 
-    /// Has pair traversals pass over nodes whose items all have the same owner, until the next fill.
+    /// Has pair traversals pass over nodes whose primitives all have the same owner, until the next
+    /// fill.
     pub(crate) fn set_owners(&mut self, by_slot: impl Iterator<Item = Option<u32>>) {
         self.owners.fill(self.levels.len(), by_slot);
     }
 
     /// Sets every box from `fetch`, whose second result goes to `extras` by slot. It is called twice
-    /// for each item, so it should only read.
+    /// for each primitive, so it should only read.
     pub(crate) fn fill<T: Copy + Default + Send>(
         &mut self,
         extras: &mut Vec<T>,
@@ -124,14 +126,14 @@ impl Bvh {
         let jobs = blocks.zip(self.order.chunks(slots).zip(extras.chunks_mut(slots)));
         threads::for_each(jobs, |((leaves, parents), (order, extras))| {
             let slots = order.chunks(GATHERED).zip(extras.chunks_mut(GATHERED));
-            let mut items = [FilteredAabb::NONE; GATHERED];
+            let mut primitives = [FilteredAabb::NONE; GATHERED];
             for (leaves, (order, extras)) in leaves.chunks_mut(GATHERED / WIDTH).zip(slots) {
                 prefetch(order, |index| fetch(index).0.min.x.to_bits());
-                for ((item, extra), &index) in items.iter_mut().zip(extras).zip(order) {
-                    (*item, *extra) = fetch(index as usize);
+                for ((primitive, extra), &index) in primitives.iter_mut().zip(extras).zip(order) {
+                    (*primitive, *extra) = fetch(index as usize);
                 }
-                items[order.len()..].fill(FilteredAabb::NONE);
-                node::transpose(&items, leaves);
+                primitives[order.len()..].fill(FilteredAabb::NONE);
+                node::transpose(&primitives, leaves);
             }
             node::enclose(leaves, parents);
         });
@@ -141,7 +143,7 @@ impl Bvh {
         }
     }
 
-    /// A tree with any item has at least two levels, so that `fill` always has parents to write.
+    /// A tree with any primitive has at least two levels, so that `fill` always has parents to write.
     fn resize(&mut self) {
         let (mut nodes, mut height) = (self.order.len(), 0);
         while nodes > 1 || (nodes == 1 && height < 2) {
@@ -155,20 +157,20 @@ impl Bvh {
         self.levels.truncate(height);
     }
 
-    /// Replaces one item and refits its ancestors. The order ages, but every answer stays right.
-    pub(crate) fn update(&mut self, slot: usize, mut item: FilteredAabb) {
+    /// Replaces one primitive and refits its ancestors. The order ages, but every answer stays right.
+    pub(crate) fn update(&mut self, slot: usize, mut primitive: FilteredAabb) {
         let mut node = slot;
         for level in &mut self.levels {
             let block = &mut level[node / WIDTH];
-            if block.get(node % WIDTH) == item {
+            if block.get(node % WIDTH) == primitive {
                 return;
             }
-            block.set(node % WIDTH, item);
-            (item, node) = (block.union(), node / WIDTH);
+            block.set(node % WIDTH, primitive);
+            (primitive, node) = (block.union(), node / WIDTH);
         }
     }
 
-    /// Whether the slot's item is on some layer.
+    /// Whether the slot's primitive is on some layer.
     #[inline]
     pub(crate) fn is_occupied(&self, slot: usize) -> bool {
         self.levels[0][slot / WIDTH].get(slot % WIDTH).layers != 0
@@ -180,7 +182,7 @@ impl Bvh {
         leaves.map(|leaf| self.levels[1][leaf / WIDTH].get(leaf % WIDTH))
     }
 
-    /// The caller's index of the item in each slot.
+    /// The caller's index of the primitive in each slot.
     #[inline]
     pub(crate) fn order(&self) -> &[u32] {
         &self.order

@@ -80,13 +80,13 @@ impl Block {
     }
 
     #[inline(always)]
-    pub(super) fn set(&mut self, lane: usize, item: FilteredAabb) {
+    pub(super) fn set(&mut self, lane: usize, primitive: FilteredAabb) {
         for axis in 0..3 {
-            self.min[axis][lane] = item.min[axis];
-            self.max[axis][lane] = item.max[axis];
+            self.min[axis][lane] = primitive.min[axis];
+            self.max[axis][lane] = primitive.max[axis];
         }
-        self.layers[lane] = item.layers;
-        self.mask[lane] = item.mask;
+        self.layers[lane] = primitive.layers;
+        self.mask[lane] = primitive.mask;
     }
 
     pub(super) fn union(&self) -> FilteredAabb {
@@ -95,16 +95,16 @@ impl Block {
 
     #[inline(always)]
     fn union_with<S: Simd>(&self, simd: S) -> FilteredAabb {
-        let mut item = FilteredAabb::NONE;
+        let mut primitive = FilteredAabb::NONE;
         for axis in 0..3 {
-            item.min[axis] = f32x8::load_array(simd, self.min[axis]).reduce_min();
-            item.max[axis] = f32x8::load_array(simd, self.max[axis]).reduce_max();
+            primitive.min[axis] = f32x8::load_array(simd, self.min[axis]).reduce_min();
+            primitive.max[axis] = f32x8::load_array(simd, self.max[axis]).reduce_max();
         }
         for lane in 0..WIDTH {
-            item.layers |= self.layers[lane];
-            item.mask |= self.mask[lane];
+            primitive.layers |= self.layers[lane];
+            primitive.mask |= self.mask[lane];
         }
-        item
+        primitive
     }
 
     /// A bit for each lane whose box touches `probe`'s and whose filter agrees with it.
@@ -168,9 +168,10 @@ impl Block {
     }
 }
 
-/// Fills each block with eight of `items`.
-pub(super) fn transpose(items: &[FilteredAabb], blocks: &mut [Block]) {
-    let (rows, _) = bytemuck::cast_slice::<FilteredAabb, [u32; WIDTH]>(items).as_chunks::<WIDTH>();
+/// Fills each block with eight of `primitives`.
+pub(super) fn transpose(primitives: &[FilteredAabb], blocks: &mut [Block]) {
+    let (rows, _) =
+        bytemuck::cast_slice::<FilteredAabb, [u32; WIDTH]>(primitives).as_chunks::<WIDTH>();
     dispatch!(crate::util::simd::level(), simd => {
         for (block, rows) in blocks.iter_mut().zip(rows) {
             let mut words = [u32x8::splat(simd, 0); WIDTH];

@@ -1,4 +1,5 @@
-//! The owner that all the items of a node share, so that a heap of one owner is passed over whole.
+//! The owner that all the primitives of a node share, so that a heap of one owner is passed over
+//! whole.
 
 use super::WIDTH;
 
@@ -11,7 +12,8 @@ impl Owners {
         self.0.clear();
     }
 
-    /// From the owner in each slot. It stays true while items leave, or move and keep their owner.
+    /// From the owner in each slot. It stays true while primitives leave, or move and keep their
+    /// owner.
     pub(super) fn fill(&mut self, heights: usize, slots: impl Iterator<Item = Option<u32>>) {
         self.0.resize_with(heights, Vec::new);
         self.0.iter_mut().for_each(Vec::clear);

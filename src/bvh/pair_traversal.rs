@@ -69,7 +69,7 @@ impl<'a> PairTraversal<'a> {
         }
     }
 
-    /// Passes `sink` the pairs whose first item is in `slots`, as two lists of slots.
+    /// Passes `sink` the pairs whose first primitive is in `slots`, as two lists of slots.
     pub(crate) fn run(
         &self,
         slots: Range<usize>,
@@ -165,10 +165,10 @@ fn open<S: Simd>(
 ) -> usize {
     let mut count = 0;
     for (&probe, &parent) in kept.iter().zip(opened) {
-        let item = probes[probe as usize / WIDTH].get(probe as usize % WIDTH);
+        let primitive = probes[probe as usize / WIDTH].get(probe as usize % WIDTH);
         let first_child = parent * WIDTH as u32;
         let skipped = least(probe).saturating_sub(first_child).min(WIDTH as u32);
-        let hits = (blocks[parent as usize].meets(simd, &item) & u32::MAX << skipped) as u8;
+        let hits = (blocks[parent as usize].meets(simd, &primitive) & u32::MAX << skipped) as u8;
         // Never wraps: it only shows the compiler that the stores are in range.
         let at = count % (BATCH * WIDTH);
         u32x8::splat(simd, probe).store_slice(&mut out.kept[at..at + WIDTH]);

@@ -1,4 +1,4 @@
-//! Says how long a tree's order is worth keeping while its items move.
+//! Says how long a tree's order is worth keeping while its primitives move.
 //!
 //! The work that a node causes goes with its volume, so the measure is how far volumes have strayed
 //! from those that the last sort gave. Shrinking counts too: a scene that is gathered into a small

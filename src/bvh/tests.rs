@@ -18,9 +18,9 @@ fn boxes(rng: &mut fastrand::Rng, count: usize) -> Vec<Aabb3> {
         .collect()
 }
 
-fn sorted<T: Ord>(mut items: Vec<T>) -> Vec<T> {
-    items.sort();
-    items
+fn sorted<T: Ord>(mut primitives: Vec<T>) -> Vec<T> {
+    primitives.sort();
+    primitives
 }
 
 fn those(boxes: &[Aabb3], wanted: impl Fn(&Aabb3) -> bool) -> Vec<u32> {

@@ -8,7 +8,7 @@ use super::node::{Block, FilteredAabb, WIDTH, lanes};
 use super::{Bvh, Cone, HalfSpace};
 use crate::math::Aabb3;
 
-/// Seven waiting siblings on each of the eleven levels that 2³² items need.
+/// Seven waiting siblings on each of the eleven levels that 2³² primitives need.
 const STACK: usize = 80;
 /// Covers the rounding of the few operations that give a distance or a time.
 pub(super) const SHORTEN: f32 = 1.0 - 8.0 * f32::EPSILON;
@@ -23,7 +23,7 @@ fn in_cone<S: Simd>(simd: S, block: &Block, cone: Option<&Cone>, hits: u32) -> u
 }
 
 impl Bvh {
-    /// Visits the slot of every item that touches `aabb` and has a layer in `mask`.
+    /// Visits the slot of every primitive that touches `aabb` and has a layer in `mask`.
     pub(crate) fn slots_touching(&self, aabb: Aabb3, mask: u32, visit: impl FnMut(usize)) {
         let probe = FilteredAabb::new(aabb);
         dispatch!(crate::util::simd::level(), simd => self.each_passing(
@@ -33,7 +33,7 @@ impl Bvh {
         ));
     }
 
-    /// Visits the slot of every item that meets both `half_space` and `probe`.
+    /// Visits the slot of every primitive that meets both `half_space` and `probe`.
     pub(crate) fn slots_below(
         &self,
         half_space: &HalfSpace,
@@ -47,7 +47,7 @@ impl Bvh {
         ));
     }
 
-    /// Lists the leaf blocks that hold an item that may meet `probe` and `cone`. It gives up, and
+    /// Lists the leaf blocks that hold a primitive that may meet `probe` and `cone`. It gives up, and
     /// returns false, if they are more than `most`.
     #[inline(always)]
     pub(crate) fn leaves_meeting<S: Simd>(
@@ -72,7 +72,7 @@ impl Bvh {
         limit >= 0.0
     }
 
-    /// Visits items within `max_distance` of `aabb`, nearer ones early. `visit` returns the new
+    /// Visits primitives within `max_distance` of `aabb`, nearer ones early. `visit` returns the new
     /// limit, and a negative one ends the walk.
     pub(crate) fn nearest(
         &self,
@@ -83,7 +83,7 @@ impl Bvh {
         self.nearest_slots(aabb, u32::MAX, max_distance, |slot| visit(self.order[slot]));
     }
 
-    /// As [`Self::nearest`], for the slots of items with a layer in `mask`.
+    /// As [`Self::nearest`], for the slots of primitives with a layer in `mask`.
     pub(crate) fn nearest_slots(
         &self,
         aabb: Aabb3,
@@ -97,7 +97,7 @@ impl Bvh {
 
     /// As [`Self::nearest_slots`], for the nodes of a height: slots at 0, and leaf blocks at 1.
     ///
-    /// A node whose items are all one point is left out if `loses` says so of the square of its
+    /// A node whose primitives are all one point is left out if `loses` says so of the square of its
     /// distance and its lowest index.
     #[inline(always)]
     pub(crate) fn nearest_nodes<S: Simd>(
@@ -125,7 +125,7 @@ impl Bvh {
                 let mut hits = in_cone(simd, block, cone, near & block.on_layers(simd, probe.mask));
                 if let Some(loses) = &loses {
                     for lane in lanes(hits & block.points(simd)) {
-                        // The sort is stable, so items in one place are in order of index.
+                        // The sort is stable, so primitives in one place are in order of index.
                         let first = (node * WIDTH + lane) * WIDTH.pow(height - 1);
                         hits ^= u32::from(loses(squared[lane], self.order[first])) << lane;
                     }
@@ -136,8 +136,8 @@ impl Bvh {
         );
     }
 
-    /// Visits items that `start + t * motion` touches for a `t` in `0..=max_t`, earlier ones early.
-    /// `visit` returns the new `max_t`, and a negative one ends the walk.
+    /// Visits primitives that `start + t * motion` touches for a `t` in `0..=max_t`, earlier ones
+    /// early. `visit` returns the new `max_t`, and a negative one ends the walk.
     pub(crate) fn along(
         &self,
         start: Aabb3,
@@ -148,7 +148,7 @@ impl Bvh {
         self.slots_along(start, motion, u32::MAX, max_t, |slot| visit(self.order[slot]));
     }
 
-    /// As [`Self::along`], for the slots of items with a layer in `mask`.
+    /// As [`Self::along`], for the slots of primitives with a layer in `mask`.
     pub(crate) fn slots_along(
         &self,
         start: Aabb3,

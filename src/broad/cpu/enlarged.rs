@@ -2,8 +2,9 @@
 //! inside, neither the trees nor the cached pairs change.
 //!
 //! Each box is stretched along the proxy's last move. All are renewed in the same search, which is
-//! cheaper than one by one, after as many searches as keep their pairs under about twice the true ones.
-//! They are given up while motion is too quick or erratic for that. None of this shows in a result.
+//! cheaper than one by one, after as many searches as keep their pairs under about twice the true
+//! ones. They are given up while motion is too quick or erratic for that. None of this shows in a
+//! result.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -110,7 +111,8 @@ impl EnlargedBoxes {
         ProxySource { exact, enlarged: if self.are_used() { &self.boxes } else { &[] } }
     }
 
-    /// Gives the `stale` proxies new volumes, and adds those that the trees must take anew to `escaped`.
+    /// Gives the `stale` proxies new volumes, and adds those that the trees must take anew to
+    /// `escaped`.
     pub(super) fn refresh(
         &mut self,
         proxies: &mut [Proxy],

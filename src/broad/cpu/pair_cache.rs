@@ -1,4 +1,5 @@
-//! A list, in order, that holds at least every pair of enlarged boxes that meet, or those of some boxes.
+//! A list, in order, that holds at least every pair of enlarged boxes that meet, or those of some
+//! boxes.
 
 use crate::error::{Error, Result};
 use crate::proxy::Proxy;
