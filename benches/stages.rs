@@ -18,7 +18,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let filter = arguments.next().unwrap_or_default();
     let count = arguments.next().map_or(Ok(100_000), |count| count.parse())?;
     for (name, backend) in [("cpu", Backend::cpu()), ("gpu", Backend::gpu())] {
-        for kind in Kind::ALL {
+        for kind in Kind::named() {
             let case = format!("{name}/{kind}");
             if case.contains(&filter) {
                 match kind.build(count) {

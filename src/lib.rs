@@ -30,6 +30,7 @@ pub use wgpu;
 // Foundations.
 mod error;
 mod math;
+mod sink;
 mod stats;
 mod util;
 pub use error::{Error, ErrorKind, Result};

@@ -83,9 +83,10 @@ pub(crate) struct AgentProxy {
     pub cone: f32,
     pub mask: u32,
     pub excluded: u32,
-    /// As it was given, for checking. With `padding` it fills the 48 bytes that the shaders step by.
+    /// As it was given, for checking.
     pub field_of_view: f32,
-    pub padding: u32,
+    /// For the shaders' own use.
+    pub route: u32,
 }
 
 pub(crate) const ALL_ROUND: f32 = -2.0;

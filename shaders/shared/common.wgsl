@@ -1,56 +1,18 @@
-// Declarations that every kernel gets. A kernel names the other shared files that it uses in
-// a `#use` comment, and supplies what those say that they need.
+// Declarations that every kernel gets. A file names the others that it uses in a `#use` comment, and
+// supplies what those say that they need. Buffers are bound by name, so they have no binding numbers.
+
+// Whether a workgroup reserves room for all its pairs at once. Hardware wants that, as one counter
+// serves thousands of threads. On a software adapter the barriers cost more.
+override GATHERS: bool = true;
+// For the tests.
+override COUNTS_NODES: bool = false;
 
 const GROUP: u32 = 64u;
-// Threads of a workgroup that share one task.
-const TEAM: u32 = 8u;
 // The most workgroups along one dimension of a dispatch.
 const MAX_GROUPS: u32 = 65535u;
 const NONE: u32 = 0xffffffffu;
-// Later arrivals in a grid bucket go to the tree, which bounds every search of the grid.
-const BUCKET_ROOM: u32 = 32u;
-
-// A box with its filter. In a tree node the filter is the OR of those below. A body with no layer
-// is absent, and its other fields mean nothing.
-struct Item {
-    lo: vec3<f32>,
-    layers: u32,
-    hi: vec3<f32>,
-    mask: u32,
-}
-
-// An `Item` as the searches read it: in two loads, not four.
-struct Packed {
-    low: vec4<u32>,
-    high: vec4<u32>,
-}
-
-fn unpack(item: Packed) -> Item {
-    return Item(bitcast<vec3<f32>>(item.low.xyz), item.low.w, bitcast<vec3<f32>>(item.high.xyz), item.high.w);
-}
-
-const STATIC: u32 = 1u;
-const OWNED: u32 = 2u;
 // A sphere this large is not tested, as its square would overflow.
 const NO_RADIUS: f32 = 1e18;
-
-// The rest of a body. Its sphere is in two halves, which keeps it at 24 bytes.
-struct Ball {
-    xy: vec2<f32>,
-    z_and_radius: vec2<f32>,
-    owner: u32,
-    flags: u32,
-}
-
-struct Agent {
-    position: vec3<f32>,
-    radius: f32,
-    heading: vec3<f32>,
-    // The cosine of half the field of view times its own magnitude; -2 sees all round.
-    cone: f32,
-    mask: u32,
-    excluded: u32,
-}
 
 // One field of a host's buffer, in words, or one value for all.
 struct Column {
@@ -61,69 +23,86 @@ struct Column {
 }
 
 struct Params {
+    // The stamp of this recording, and that of the kept BVH that it searches, or 0. See `stamp_of`.
+    serial: vec2<u32>,
+    kept: vec2<u32>,
     columns: array<Column, 5>,
+    flags: u32,
     dim: u32,
     bodies: u32,
-    // The grid has 2^cell_bits buckets.
+    // The grid's lowest level has 2^cell_bits buckets. With 0 there is no grid.
     cell_bits: u32,
-    // What the host's columns hold.
-    source: u32,
+    // Uploaded bodies and filters that wait to be put in place, and the stamp of the upload before.
+    changes: u32,
+    filter_changes: u32,
+    base: u32,
+    // Added to the indices in the static BVH.
+    first_static: u32,
     agents: u32,
     cone: f32,
-    excludes_self: u32,
     // Neighbours wanted of each agent; 0 for all within its radius.
     nearest: u32,
-    // Room in `pairs`, and the count at which a search gives up.
+    // Room for pairs, and the count at which a search gives up.
     capacity: u32,
     limit: u32,
     // Output too large for one binding comes in several runs, each keeping one part.
     part: u32,
     parts: u32,
-    // Whether a pair goes into both its bodies' lists.
-    mutual: u32,
     host_group: u32,
     host_vertices: u32,
-    // Echoed in the header, so that a stale readback can't pass for this one.
-    serial: u32,
+    // The compiler can't know that it is 0.
+    zero: u32,
+    padding: vec2<u32>,
 }
 
-@group(0) @binding(0) var<uniform> params: Params;
+var<uniform> params: Params;
 
-// Words of `census`, which counts the bodies by where they went.
-const IN_GRID: u32 = 0u;
-const IN_TREE: u32 = 1u;
-const HUGE: u32 = 2u;
-const INVALID: u32 = 3u;
+// Bits of `params.flags`.
+const ARE_BOXES: u32 = 1u;
+const ARE_STATIC: u32 = 2u;
+const ARE_TARGETS: u32 = 4u;
+const EXCLUDES_SELF: u32 = 8u;
+const LISTS_ONLY: u32 = 16u;
 
-// Words of `tally`, which follows one search.
+fn is_set(flag: u32) -> bool {
+    return (params.flags & flag) != 0u;
+}
+
+// Stamps come in two parts, each copied from a table of 2,048 numbers.
+fn stamp_of(parts: vec2<u32>) -> u32 {
+    return parts.x | (parts.y << 11u);
+}
+
+// What a grid and a BVH hold.
+struct Counts {
+    // A bit for each of the grid's upper levels that has a body.
+    levels: u32,
+    in_lowest_level: u32,
+    in_grid: u32,
+    leaves: u32,
+    invalid: u32,
+    is_built: u32,
+    // Set by the last dispatch of the pass that fills them: a driver can abandon a pass, and a host
+    // can drop an encoder, with no error.
+    stamp: u32,
+    padding: u32,
+}
+
+// Words of `Counts`, for kernels that change them at the same time.
+const LEVELS: u32 = 0u;
+const LEAVES: u32 = 3u;
+const INVALID: u32 = 4u;
+
+// Words of `pair_counts`, which follows one search.
 const FOUND: u32 = 0u;
-const SPILLED: u32 = 1u;
+const UNSURE: u32 = 1u;
 const CUT_SHORT: u32 = 2u;
-const LEFT_OUT: u32 = 3u;
+const ROUTED: u32 = 3u;
+const NODES: u32 = 4u;
+const SEARCH_ENDED: u32 = 5u;
 
-// A word of both, set by the last dispatch of the pass that fills them: Metal can abandon a pass
-// and report no error.
-const PASS_ENDED: u32 = 4u;
-
-// A search queues candidates, then sifts the queue with one test at a time. Threads that share an
-// instruction stream so run each test together, and only as often as one of them needs it. These
-// loops test at the end, since a software adapter runs the rest of a body after all have left it.
-const QUEUE: u32 = 32u;
-var<private> queue: array<u32, QUEUE>;
-var<private> queued: u32;
-
-// Queues `entry` if `keep` is true. The queue must have room even if it is not.
-fn offer(entry: u32, keep: bool) {
-    queue[queued] = entry;
-    queued += u32(keep);
-}
-
-// Empties the queue, so that its entries can be offered again, and returns how many there were.
-fn start_sifting() -> u32 {
-    let count = queued;
-    queued = 0u;
-    return count;
-}
+// Unsure pairs may all turn out to be none, so only their counter's range limits them.
+const MOST_UNSURE: u32 = 1u << 30u;
 
 struct Thread {
     @builtin(workgroup_id) group: vec3<u32>,
@@ -131,16 +110,20 @@ struct Thread {
 }
 
 // Large dispatches are folded into rows of MAX_GROUPS.
-fn group_index(thread: Thread) -> u32 {
-    return thread.group.y * MAX_GROUPS + thread.group.x;
+fn group_index(group: vec3<u32>) -> u32 {
+    return group.y * MAX_GROUPS + group.x;
 }
 
 fn thread_index(thread: Thread) -> u32 {
-    return group_index(thread) * GROUP + thread.lane;
+    return group_index(thread.group) * GROUP + thread.lane;
 }
 
 fn folded(groups: u32) -> vec3<u32> {
-    return vec3(min(groups, MAX_GROUPS), max((groups + MAX_GROUPS - 1u) / MAX_GROUPS, 1u), 1u);
+    return vec3(min(groups, MAX_GROUPS), max(div_ceil(groups, MAX_GROUPS), 1u), 1u);
+}
+
+fn div_ceil(count: u32, each: u32) -> u32 {
+    return (count + each - 1u) / each;
 }
 
 fn scramble(value: u32) -> u32 {
@@ -150,13 +133,4 @@ fn scramble(value: u32) -> u32 {
 
 fn largest(v: vec3<f32>) -> f32 {
     return max(v.x, max(v.y, v.z));
-}
-
-// Halved first, so that the widest finite box does not overflow.
-fn half_extents(item: Item) -> vec3<f32> {
-    return item.hi * 0.5 - item.lo * 0.5;
-}
-
-fn meet(a: Item, b: Item) -> bool {
-    return all((a.lo <= b.hi) & (b.lo <= a.hi)) & ((a.layers & b.mask) != 0u) & ((b.layers & a.mask) != 0u);
 }

@@ -3,24 +3,38 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::chooser::{Chooser, Side};
+use super::opening::Opening;
 use super::{Backend, BackendInfo};
 use crate::error::{Error, ErrorKind, Result};
 use crate::gpu::{Gpu, GpuBackend, Submission};
-use crate::stats::Stats;
+use crate::sink::Sink;
+use crate::stats::{Stage, Stats};
 use crate::util::threads;
 
 #[derive(Debug)]
 pub(crate) struct Dispatcher {
     backend: Backend,
     dim: usize,
-    /// `None` if there is no device, or it has been given up.
-    device: Option<(Gpu, BackendInfo)>,
+    device: Device,
     /// Made on first use, and again after a failure, which may have left it half done.
     gpu_backend: Option<GpuBackend>,
-    /// Names `gpu_backend` among all that there ever were: only it can collect its flights.
+    /// Names `gpu_backend` among all that there ever were: only it can collect its submissions.
     epoch: u64,
+    /// For a back end that goes by the clock.
+    chooser: Option<Chooser>,
     cpu: BackendInfo,
     on_device: bool,
+    is_above_threshold: bool,
+}
+
+#[derive(Debug)]
+enum Device {
+    Unopened,
+    Opening(Opening),
+    Open(Gpu, BackendInfo),
+    /// None was wanted or found, or it has been given up.
+    Absent,
 }
 
 /// An epoch, or any other number that must be unique in the process.
@@ -29,44 +43,53 @@ pub(crate) fn unique() -> u64 {
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
+const TOO_SMALL: &str = "the scene is below the GPU threshold";
+
 impl Dispatcher {
     pub(crate) fn new(backend: Backend, dim: usize) -> Result<Self> {
-        let opened = match backend.device() {
-            Some(Err(error)) if !backend.falls_back => return Err(error.clone()),
-            opened => opened,
-        };
-        let device = opened.and_then(|opened| opened.as_ref().ok()).cloned().map(|gpu| {
-            let (name, reason) = (gpu.name(), backend.reason.to_owned());
-            let info = BackendInfo { name, reason, is_gpu: true, is_hardware: gpu.is_hardware() };
-            (gpu, info)
-        });
-        let reason = match opened {
-            None => backend.reason.to_owned(),
-            Some(Err(error)) => error.to_string(),
-            Some(Ok(_)) => {
-                "the scene is below the GPU threshold, or too large for the device".to_owned()
-            }
-        };
-        let name = format!(
-            "CPU, {} thread{}",
-            threads::count(),
-            if threads::count() == 1 { "" } else { "s" }
-        );
-        let cpu = BackendInfo { name, reason, is_gpu: false, is_hardware: false };
-        Ok(Self {
+        let plural = if threads::count() == 1 { "" } else { "s" };
+        let (name, reason) =
+            (format!("CPU, {} thread{plural}", threads::count()), TOO_SMALL.into());
+        let mut dispatcher = Self {
+            chooser: backend.is_timed.then(Chooser::new),
             backend,
             dim,
-            on_device: device.is_some(),
-            device,
+            device: Device::Unopened,
             gpu_backend: None,
             epoch: unique(),
-            cpu,
-        })
+            cpu: BackendInfo { name, reason, is_gpu: false, is_hardware: false },
+            on_device: false,
+            is_above_threshold: false,
+        };
+        if dispatcher.chooser.is_none() {
+            dispatcher.open()?;
+            dispatcher.on_device = true;
+        }
+        Ok(dispatcher)
+    }
+
+    fn open(&mut self) -> Result<()> {
+        self.device = Device::Absent;
+        match self.backend.device() {
+            Some(Ok(gpu)) => {
+                let (name, reason) = (gpu.name(), self.backend.reason.to_owned());
+                let info =
+                    BackendInfo { name, reason, is_gpu: true, is_hardware: gpu.is_hardware() };
+                self.device = Device::Open(gpu.clone(), info);
+            }
+            Some(Err(error)) if !self.backend.falls_back => return Err(error.clone()),
+            Some(Err(error)) => self.cpu.reason = error.to_string(),
+            None => self.cpu.reason = self.backend.reason.to_owned(),
+        }
+        Ok(())
     }
 
     /// The back end that took the last search.
     pub(crate) fn info(&self) -> &BackendInfo {
-        self.device.as_ref().filter(|_| self.on_device).map_or(&self.cpu, |(_, info)| info)
+        match &self.device {
+            Device::Open(_, info) if self.on_device => info,
+            _ => &self.cpu,
+        }
     }
 
     pub(crate) fn pair_limit(&self) -> usize {
@@ -83,10 +106,20 @@ impl Dispatcher {
         bodies: usize,
         begin: impl FnOnce(&mut GpuBackend) -> Result<Submission>,
     ) -> Result<Option<Submission>> {
-        let Some((gpu, _)) = self.device.as_ref().filter(|_| bodies >= self.backend.gpu_threshold)
-        else {
-            self.on_device = false;
-            return Ok(None);
+        self.is_above_threshold = bodies >= self.backend.gpu_threshold;
+        let side = self.chooser.as_ref().map_or(Side::Gpu, Chooser::side);
+        let wants_device = self.is_above_threshold && side == Side::Gpu;
+        match &self.device {
+            Device::Unopened if wants_device => {
+                self.device = Device::Opening(Opening::start(&self.backend));
+            }
+            Device::Opening(opening) if opening.is_done() => self.open()?,
+            _ => {}
+        }
+        let gpu = match &self.device {
+            Device::Open(gpu, _) if wants_device => gpu,
+            _ if self.is_above_threshold => return Ok(self.leave("no GPU has proved quicker")),
+            _ => return Ok(self.leave(TOO_SMALL)),
         };
         self.on_device = true;
         let launched = match &mut self.gpu_backend {
@@ -97,20 +130,34 @@ impl Dispatcher {
         launched.map(Some).or_else(|error| self.recover(error).map(|()| None))
     }
 
-    /// As [`GpuBackend::collect`], for a flight of this epoch. `None` means that the search has to be
-    /// started again.
+    /// Leaves a search to the CPU.
+    fn leave(&mut self, reason: &str) -> Option<Submission> {
+        if !matches!(self.device, Device::Absent) {
+            reason.clone_into(&mut self.cpu.reason);
+        }
+        self.on_device = false;
+        None
+    }
+
+    /// As [`GpuBackend::collect`], for a submission of this epoch. `None` means that the search has to
+    /// be started again.
     pub(crate) fn collect(
         &mut self,
         submission: &mut Submission,
-        pairs: &mut Vec<[u32; 2]>,
+        sink: Sink<'_>,
         stats: &mut Stats,
     ) -> Result<Option<bool>> {
-        let collected = self
-            .gpu_backend
-            .as_mut()
-            .map(|gpu_backend| gpu_backend.collect(submission, pairs, stats))
-            .transpose();
-        collected.or_else(|error| self.recover(error).map(|()| None))
+        let collected = self.gpu_backend.as_mut().map(|gpu| gpu.collect(submission, sink, stats));
+        collected.transpose().or_else(|error| self.recover(error).map(|()| None))
+    }
+
+    /// Notes how long a search that has ended kept its caller.
+    pub(crate) fn record(&mut self, stats: &Stats) {
+        if let (Some(chooser), Some(time), true) =
+            (&mut self.chooser, stats.time(Stage::Broad), self.is_above_threshold)
+        {
+            chooser.record(if stats.submits > 0 { Side::Gpu } else { Side::Cpu }, time);
+        }
     }
 
     /// Returns the error, unless the CPU is to take over.
@@ -121,12 +168,49 @@ impl Dispatcher {
         match error.kind() {
             ErrorKind::Device if self.backend.falls_back => {
                 log::warn!("going on with the CPU, as {error}");
-                (self.device, self.cpu.reason) = (None, error.to_string());
+                (self.device, self.cpu.reason) = (Device::Absent, error.to_string());
             }
-            ErrorKind::BodyLimit if self.backend.falls_back => {}
+            ErrorKind::BodyLimit if self.backend.falls_back => {
+                self.leave("the scene is too large for the device");
+            }
             _ => return Err(error),
         }
-        self.on_device = false;
         Ok(())
+    }
+}
+
+#[cfg(all(test, feature = "gpu"))]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::adapter::Adapter;
+
+    /// Runs a search that takes 50 ms on the CPU and 5 ms on the GPU. Returns where it ran.
+    fn search(dispatcher: &mut Dispatcher, bodies: usize) -> bool {
+        let mut stats = Stats::default();
+        let launched = dispatcher.launch(bodies, |gpu| gpu.begin_pairs(&[], &mut stats));
+        let on_device = launched.unwrap().is_some();
+        stats.add_time(Stage::Broad, Duration::from_millis(if on_device { 5 } else { 50 }));
+        dispatcher.record(&stats);
+        assert_eq!(dispatcher.info().is_gpu(), on_device);
+        on_device
+    }
+
+    #[test]
+    fn auto_opens_its_device_late_and_on_another_thread() {
+        let backend = Backend { wanted: Some(Adapter::Any), ..Backend::auto() };
+        let mut dispatcher = Dispatcher::new(backend.clone(), 3).unwrap();
+        assert!((0..100).all(|_| !search(&mut dispatcher, 9999)));
+        assert!((0..6).all(|_| !search(&mut dispatcher, 10_000)));
+        assert!(matches!(dispatcher.device, Device::Unopened) && backend.opened.get().is_none());
+
+        assert!(!search(&mut dispatcher, 10_000));
+        assert!(matches!(dispatcher.device, Device::Opening(_)));
+        while !search(&mut dispatcher, 10_000) {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        assert!((0..30).all(|_| search(&mut dispatcher, 10_000)));
+        assert!(!search(&mut dispatcher, 9999));
     }
 }

@@ -1,6 +1,8 @@
 //! Choosing where searches run.
 
+mod chooser;
 mod dispatcher;
+mod opening;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -20,7 +22,7 @@ const DEFAULT_GPU_THRESHOLD: usize = 10_000;
 
 /// Where the broad phase and neighbour searches run. A world's results are the same on all.
 ///
-/// The first world or search that is given it opens the device, and clones share that. wgpu's
+/// The first world or search that needs it opens the device, and clones share that. wgpu's
 /// `WGPU_BACKEND`, `WGPU_ADAPTER_NAME` and `WGPU_POWER_PREF` variables steer the choice of adapter.
 #[derive(Clone, Debug)]
 pub struct Backend {
@@ -28,6 +30,7 @@ pub struct Backend {
     opened: Arc<OnceLock<Result<Gpu>>>,
     reason: &'static str,
     falls_back: bool,
+    is_timed: bool,
     gpu_threshold: usize,
     pair_limit: usize,
 }
@@ -39,17 +42,25 @@ impl Backend {
             opened: Arc::default(),
             reason,
             falls_back: false,
+            is_timed: false,
             gpu_threshold: 0,
             pair_limit: DEFAULT_PAIR_LIMIT,
         }
     }
 
-    /// A hardware GPU if there is one, and the CPU if there is none, if it fails, or for fewer than
-    /// 10,000 bodies.
+    /// Whichever of the CPU and a hardware GPU is quicker at your searches.
+    ///
+    /// It starts on the CPU, and stays there for fewer than 10,000 bodies. Once larger searches have
+    /// taken a quarter of a second, it opens the device on another thread, times a few searches there,
+    /// and keeps the quicker side. It tries the other now and then, for about 1% of the time at most.
+    /// If the device fails, the CPU goes on.
     pub fn auto() -> Self {
-        Self::new(Some(Adapter::Hardware), "it is a hardware GPU")
-            .with_cpu_fallback()
-            .with_gpu_threshold(DEFAULT_GPU_THRESHOLD)
+        Self {
+            is_timed: true,
+            ..Self::new(Some(Adapter::Hardware), "it is on trial, or was quicker than the CPU")
+        }
+        .with_cpu_fallback()
+        .with_gpu_threshold(DEFAULT_GPU_THRESHOLD)
     }
 
     /// The CPU, on rayon's current thread pool.

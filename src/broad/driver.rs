@@ -5,6 +5,7 @@ use crate::backend::{Backend, Dispatcher, unique};
 use crate::error::{Error, ErrorKind, Result};
 use crate::gpu::Submission;
 use crate::proxy::Proxy;
+use crate::sink::{Sink, Wait};
 use crate::stats::{Stage, Stats};
 
 pub(crate) struct BroadPhaseDriver {
@@ -127,6 +128,7 @@ impl BroadPhaseDriver {
         if found {
             let earlier = std::mem::replace(&mut self.pairs, std::mem::take(pairs));
             self.spare.extend((earlier.capacity() > 0 && self.spare.len() < 4).then_some(earlier));
+            self.dispatcher.record(stats);
             (self.stats, *state) = (*stats, State::Collected);
         }
         Ok(found)
@@ -141,7 +143,7 @@ impl BroadPhaseDriver {
     ) -> Result<State> {
         let whole = match epoch == self.dispatcher.epoch() {
             true if !submission.is_ready() => Some(false),
-            true => self.dispatcher.collect(&mut submission, pairs, stats)?,
+            true => self.dispatcher.collect(&mut submission, Sink::Pairs(pairs), stats)?,
             false => None,
         };
         match whole {
@@ -152,18 +154,19 @@ impl BroadPhaseDriver {
     }
 
     pub(crate) fn finish(&mut self, pending: &mut PendingPairs) -> Result<()> {
-        while !self.advance(pending)? {
-            if let State::Submitted { submission, .. } = &pending.state {
-                pending.stats.timed(Stage::Broad, |_| submission.wait())?;
-            }
-        }
-        Ok(())
+        pollster::block_on(self.wait(pending, Wait::Blocking))
     }
 
     pub(crate) async fn finish_async(&mut self, pending: &mut PendingPairs) -> Result<()> {
+        self.wait(pending, Wait::Yielding).await
+    }
+
+    async fn wait(&mut self, pending: &mut PendingPairs, how: Wait) -> Result<()> {
         while !self.advance(pending)? {
-            if let State::Submitted { submission, .. } = &pending.state {
-                submission.ready().await;
+            if let State::Submitted { submission, .. } = &mut pending.state {
+                let started = web_time::Instant::now();
+                submission.wait(how).await?;
+                pending.stats.add_time(Stage::Broad, started.elapsed());
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! One field of each row of a host's buffer.
 
 use crate::error::{Error, Result};
-use crate::gpu::{Binding, ColumnParams, Gpu};
+use crate::gpu::{Binding, Buffers, ColumnParams, Gpu, Recorder};
 
 /// One value for each body or agent: a field of a struct in a storage buffer, or the same for all.
 ///
@@ -127,14 +127,16 @@ impl Field<'_> {
 /// Binds four columns of `rows` rows, and the live count after them.
 pub(super) fn bind_all(
     fields: &[Field<'_>; 5],
-    gpu: &Gpu,
+    recorder: &Recorder,
     rows: usize,
-    unused: &Binding,
-) -> Result<([Binding; 5], [ColumnParams; 5])> {
-    let [a, b, c, d, live] = std::array::from_fn(|place| {
-        fields[place].bind(gpu, if place == 4 { 1 } else { rows }, unused)
-    });
-    let bound = [a?, b?, c?, d?, live?];
-    let params = bound.each_ref().map(|(_, params)| *params);
-    Ok((bound.map(|(binding, _)| binding), params))
+) -> Result<(Buffers, [ColumnParams; 5])> {
+    let (mut buffers, mut columns) = (Buffers::default(), [ColumnParams::default(); 5]);
+    let names = ["column_0", "column_1", "column_2", "column_3", "column_4"];
+    for (place, name) in names.into_iter().enumerate() {
+        let (rows, binding) = (if place == 4 { 1 } else { rows }, &recorder.buffers["no column"]);
+        let (binding, column) = fields[place].bind(&recorder.gpu, rows, binding)?;
+        buffers.insert(name, binding);
+        columns[place] = column;
+    }
+    Ok((buffers, columns))
 }

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use super::PendingReport;
 use crate::backend::{DEFAULT_PAIR_LIMIT, HIGHEST_PAIR_LIMIT, unique};
 use crate::error::{Error, Result};
-use crate::gpu::{Gpu, GrowableBuffer, Output, Params, Recorder, Staging};
-use crate::stats::{Stage, Stats};
+use crate::gpu::{Gpu, Output, Params, Recorder, Staging, Stamp, Times};
+use crate::stats::Stats;
 
 /// The buffers that a search fills for the host's shaders; [`WGSL`](super::WGSL) declares them.
 ///
@@ -17,19 +17,19 @@ use crate::stats::{Stage, Stats};
 #[derive(Debug)]
 pub struct GpuPairs {
     gpu: Gpu,
-    pub(super) output: Output,
+    output: Output,
     staging: Staging,
     /// The most that was reserved, or that a report found to be needed.
     wanted: Arc<AtomicU32>,
     capacity: usize,
     limit: usize,
-    has_lists: bool,
+    pub(super) has_lists: bool,
     workgroup_size: u32,
     vertices: u32,
     generation: u64,
-    /// The last recording: its timestamps, the stages that they are of, and its cost.
-    times: Option<wgpu::Buffer>,
-    stages: &'static [Stage],
+    /// The last recording: its stamp, its timestamps and its cost.
+    serial: Stamp,
+    times: Times,
     stats: Stats,
 }
 
@@ -44,14 +44,9 @@ impl GpuPairs {
     /// # Errors
     /// If the device fails.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let mut recorder = Recorder::new(gpu)?;
-        let mut output = Output::new(&mut recorder)?;
-        let nothing = Params::new(3, 0);
-        output.pairs(&mut recorder, &nothing)?;
-        output.lists(&mut recorder, &nothing, 0)?;
         Ok(Self {
             gpu: gpu.clone(),
-            output,
+            output: Output::new(gpu)?,
             staging: Staging::default(),
             wanted: Arc::default(),
             capacity: 0,
@@ -60,8 +55,8 @@ impl GpuPairs {
             workgroup_size: 64,
             vertices: 2,
             generation: unique(),
+            serial: Stamp::NONE,
             times: None,
-            stages: &[],
             stats: Stats::default(),
         })
     }
@@ -108,12 +103,12 @@ impl GpuPairs {
 
     /// A `JostleHeader`, for binding as storage or a uniform and for indirect calls.
     pub fn header(&self) -> &wgpu::Buffer {
-        &self.output.header.buffer
+        &self.output.buffers["header"].buffer
     }
 
     /// An `array<JostlePair>`, of which the header's `count` are filled. It can be a vertex buffer.
     pub fn pairs(&self) -> &wgpu::Buffer {
-        self.buffer(&self.output.pairs)
+        &self.output.buffers["pairs"].buffer
     }
 
     /// An `array<u32>`: the list of body or agent `i` is `partners[offsets[i]..offsets[i + 1]]`.
@@ -121,17 +116,13 @@ impl GpuPairs {
     /// A broad phase fills it only after [`Self::with_lists`]. The lists hold the same pairs as
     /// [`Self::pairs`], so only some if room ran out.
     pub fn offsets(&self) -> &wgpu::Buffer {
-        self.buffer(&self.output.offsets)
+        &self.output.buffers["offsets"].buffer
     }
 
     /// An `array<u32>` of all the lists. A pair of bodies is in the lists of both. The nearest
     /// neighbours come nearest first, and other lists in no order.
     pub fn partners(&self) -> &wgpu::Buffer {
-        self.buffer(&self.output.partners)
-    }
-
-    fn buffer<'a>(&'a self, store: &'a GrowableBuffer) -> &'a wgpu::Buffer {
-        &store.get().unwrap_or(&self.output.header).buffer
+        &self.output.buffers["partners"].buffer
     }
 
     /// Records a copy of the header and the stage times, to be read once `encoder` has run. If that
@@ -140,20 +131,12 @@ impl GpuPairs {
     /// # Errors
     /// If the device fails.
     pub fn request_report(&self, encoder: &mut wgpu::CommandEncoder) -> Result<PendingReport> {
-        let (mut stats, times) = (self.stats, (self.times.as_ref(), self.stages));
-        let readback = self.staging.record(
-            &self.gpu,
-            encoder,
-            &self.output.header,
-            times,
-            None,
-            &mut stats,
-        )?;
-        readback.map_on_submit(encoder);
-        Ok(PendingReport::new(readback, stats, Arc::clone(&self.wanted)))
+        let (mut stats, header) = (self.stats, [self.output.header()]);
+        let readback = self.staging.record(&self.gpu, encoder, &self.times, &header, &mut stats)?;
+        Ok(PendingReport::new(readback, self.serial, stats, Arc::clone(&self.wanted)))
     }
 
-    /// Records `search` with room for at least `guess` pairs, then the `lists` if they are wanted.
+    /// Records `search` with room for at least `guess` pairs.
     pub(super) fn record(
         &mut self,
         recorder: &mut Recorder,
@@ -165,7 +148,7 @@ impl GpuPairs {
             &mut wgpu::CommandEncoder,
             &Params,
             &mut Output,
-        ) -> Result<u64>,
+        ) -> Result<()>,
     ) -> Result<()> {
         if recorder.gpu.device() != self.gpu.device() {
             return Err(Error::invalid(
@@ -184,28 +167,17 @@ impl GpuPairs {
             host_vertices: self.vertices,
             ..params
         };
-        let lists = if params.mutual == 0 {
-            Some(params.agents)
-        } else {
-            self.has_lists.then_some(params.bodies)
-        };
-        let before = self.output.bytes();
-        let recorded = recorder.start_in_encoder(encoder, params).and_then(|()| {
-            let index_bytes = search(recorder, encoder, &params, &mut self.output)?;
-            lists.map_or(Ok(()), |lists| {
-                self.output.record_lists(recorder, encoder, &params, lists as usize)
-            })?;
-            Ok(index_bytes)
-        });
+        let before = self.output.buffers.bytes();
+        self.serial = params.serial;
+        let recorded = (recorder.start_in_encoder(encoder, &params))
+            .and_then(|()| search(recorder, encoder, &params, &mut self.output));
         // These buffers only grow, so a change in their size shows every replacement.
-        if self.output.bytes() != before {
+        if self.output.buffers.bytes() != before {
             self.generation = unique();
         }
         self.stats = std::mem::take(&mut recorder.stats);
-        self.stats.device_bytes = recorded? + self.output.bytes();
-        self.times = recorder.times().cloned();
-        self.stages =
-            &[Stage::Order, Stage::Search, Stage::Lists][..2 + usize::from(lists.is_some())];
-        Ok(())
+        self.stats.device_bytes = recorder.buffers.bytes() + self.output.buffers.bytes();
+        self.times = recorder.times(self.has_lists || params.has(Params::ARE_TARGETS));
+        recorded
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::error::Result;
-use crate::gpu::{Header, Readback};
+use crate::gpu::{Header, Readback, Stamp};
 use crate::stats::Stats;
 
 /// Whether [`GpuPairs`](super::GpuPairs) holds every pair.
@@ -17,7 +17,8 @@ pub enum Status {
     OutOfRoom,
     /// The search stopped at the pair limit.
     OverLimit,
-    /// No search has run, or the driver cut it short.
+    /// The search that was recorded last has not run, the driver cut it short, or the targets or
+    /// static bodies that were recorded for it were not submitted before it.
     Unfinished,
 }
 
@@ -66,14 +67,20 @@ impl Report {
 #[must_use = "poll it with `try_get`"]
 pub struct PendingReport {
     readback: Readback,
+    serial: Stamp,
     stats: Stats,
     wanted: Arc<AtomicU32>,
     outcome: Option<Result<Report>>,
 }
 
 impl PendingReport {
-    pub(super) fn new(readback: Readback, stats: Stats, wanted: Arc<AtomicU32>) -> Self {
-        Self { readback, stats, wanted, outcome: None }
+    pub(super) fn new(
+        readback: Readback,
+        serial: Stamp,
+        stats: Stats,
+        wanted: Arc<AtomicU32>,
+    ) -> Self {
+        Self { readback, serial, stats, wanted, outcome: None }
     }
 
     /// The report, if the encoder has been submitted and has run. It never waits: to do that, poll
@@ -83,7 +90,10 @@ impl PendingReport {
     /// If the device failed, or the encoder was dropped.
     pub fn try_get(&mut self) -> Result<Option<Report>> {
         if self.outcome.is_none() && self.readback.is_ready() {
-            let header = self.readback.read(&mut self.stats, |header, _| header);
+            let stamp = self.serial.value();
+            let read = |words: &[u32]| Header::split(words, stamp).map(|(header, _)| header);
+            let header =
+                self.readback.read(stamp, &mut self.stats, read).map(Option::unwrap_or_default);
             if let Ok(Header { status: Header::OUT_OF_ROOM, needed, .. }) = header {
                 self.wanted.fetch_max(needed + needed / 2, Ordering::Relaxed);
             }

@@ -3,7 +3,8 @@
 use super::column::bind_all;
 use super::{AgentSource, GpuPairs, Source};
 use crate::error::{Error, Result};
-use crate::gpu::{AccelerationStructure, Binding, Gpu, Input, Params, Recorder};
+use crate::gpu::{Buffers, Gpu, Input, Params, Recorder, Stamp};
+use crate::gpu::{record_lists, record_neighbours, record_pairs, record_static, record_targets};
 use crate::math::{Vector, check_length};
 use crate::neighbours::agent::{check_field_of_view, check_k};
 use crate::proxy::cone_of;
@@ -11,37 +12,23 @@ use crate::proxy::cone_of;
 const PAIRS_PER_BODY: usize = 4;
 const NEIGHBOURS_PER_AGENT: usize = 32;
 
-#[derive(Debug)]
-struct Searcher {
-    recorder: Recorder,
-    index: AccelerationStructure,
-    /// Bound in place of a column that has no buffer.
-    unused: Binding,
-}
+/// What was recorded for later searches: its dimension, its number of bodies, and its stamp.
+type Kept = (usize, usize, Stamp);
 
-impl Searcher {
-    fn new(gpu: &Gpu) -> Result<Self> {
-        let mut recorder = Recorder::new(gpu)?;
-        Ok(Self {
-            index: AccelerationStructure::new(&mut recorder)?,
-            unused: recorder.words("no column")?,
-            recorder,
-        })
-    }
-
-    fn bind<V: Vector>(&self, source: &Source<'_, V>) -> Result<([Binding; 5], Params)> {
-        self.recorder.gpu.check_bodies(source.count)?;
-        source.fields[1].uniform_length().map_or(Ok(()), |radius| check_length("radii", radius))?;
-        let (bindings, columns) =
-            bind_all(&source.fields, &self.recorder.gpu, source.count, &self.unused)?;
-        let kind = if source.is_boxes { Params::BOXES } else { 0 };
-        Ok((bindings, Params { columns, source: kind, ..Params::new(V::DIM, source.count) }))
-    }
+fn bind<V: Vector>(recorder: &Recorder, source: &Source<'_, V>) -> Result<(Buffers, Params)> {
+    recorder.gpu.check_bodies(source.count)?;
+    source.fields[1].uniform_length().map_or(Ok(()), |radius| check_length("radii", radius))?;
+    let (buffers, columns) = bind_all(&source.fields, recorder, source.count)?;
+    let flags = if source.is_boxes { Params::ARE_BOXES } else { 0 };
+    Ok((buffers, Params { columns, flags, ..Params::new(V::DIM, source.count) }))
 }
 
 /// The broad phase for bodies that live on the device.
 #[derive(Debug)]
-pub struct GpuBroadPhase(Searcher);
+pub struct GpuBroadPhase {
+    recorder: Recorder,
+    statics: Option<Kept>,
+}
 
 impl GpuBroadPhase {
     /// A broad phase on the host's device.
@@ -49,28 +36,60 @@ impl GpuBroadPhase {
     /// # Errors
     /// If the device fails.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        Searcher::new(gpu).map(Self)
+        Ok(Self { recorder: Recorder::new(gpu)?, statics: None })
+    }
+
+    /// Records a BVH of static bodies, which stays on the device for all the searches that follow,
+    /// until this is called again. Their buffers can then be dropped.
+    ///
+    /// They pair with a search's bodies, and not with each other. They are numbered after them: in a
+    /// search of `count` bodies, static body `i` is `count + i`. They have no lists of their own.
+    ///
+    /// # Errors
+    /// As [`Self::record`].
+    pub fn record_static<V: Vector>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        bodies: &Source<'_, V>,
+    ) -> Result<()> {
+        let (columns, mut params) = bind(&self.recorder, bodies)?;
+        params.flags |= Params::ARE_STATIC;
+        self.statics = (bodies.count > 0).then_some((V::DIM, bodies.count, params.serial));
+        self.recorder.start_in_encoder(encoder, &params)?;
+        record_static(&mut self.recorder, encoder, &params, &columns)
     }
 
     /// Records a search of the bodies as they are at this point of `encoder`. It can be recorded
     /// any number of times before one submit.
     ///
     /// # Errors
-    /// If a buffer has the wrong size or usage, there are too many bodies, or the device fails.
+    /// If a buffer has the wrong size or usage, there are too many bodies, the static ones are of
+    /// the other dimension, or the device fails.
     pub fn record<V: Vector>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         bodies: &Source<'_, V>,
         pairs: &mut GpuPairs,
     ) -> Result<()> {
-        let (bindings, params) = self.0.bind(bodies)?;
-        let Searcher { recorder, index, .. } = &mut self.0;
-        let (params, guess) = (Params { mutual: 1, ..params }, PAIRS_PER_BODY * bodies.count);
-        pairs.record(recorder, encoder, params, guess, |recorder, encoder, params, output| {
-            index
-                .record_pairs(recorder, encoder, params, &Input::Columns(&bindings), output)
-                .map(|()| index.bytes())
-        })
+        let (columns, params) = bind(&self.recorder, bodies)?;
+        let (dim, statics, kept) = self.statics.unwrap_or((V::DIM, 0, Stamp::NONE));
+        if dim != V::DIM {
+            let remedy = format!("the static bodies are {dim}D, so use another `GpuBroadPhase`");
+            return Err(Error::invalid("bodies", format!("{}D", V::DIM), &remedy));
+        }
+        self.recorder.gpu.check_bodies(bodies.count + statics)?;
+        let params = Params { kept, first_static: params.bodies, ..params };
+        let (guess, has_lists) = (PAIRS_PER_BODY * bodies.count, pairs.has_lists);
+        pairs.record(
+            &mut self.recorder,
+            encoder,
+            params,
+            guess,
+            |recorder, encoder, params, output| {
+                record_pairs(recorder, encoder, params, Input::Columns(&columns), output)?;
+                if has_lists { record_lists(recorder, encoder, params, output) } else { Ok(()) }
+            },
+        )
     }
 }
 
@@ -78,9 +97,8 @@ impl GpuBroadPhase {
 /// [`Neighbours`](crate::Neighbours).
 #[derive(Debug)]
 pub struct GpuNeighbours {
-    searcher: Searcher,
-    /// The dimension and number of the targets that were recorded last.
-    built: Option<(usize, usize)>,
+    recorder: Recorder,
+    targets: Option<Kept>,
 }
 
 impl GpuNeighbours {
@@ -89,10 +107,10 @@ impl GpuNeighbours {
     /// # Errors
     /// If the device fails.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { searcher: Searcher::new(gpu)?, built: None })
+        Ok(Self { recorder: Recorder::new(gpu)?, targets: None })
     }
 
-    /// Records the building of a tree of the centres of `targets`, for the searches that follow.
+    /// Records a copy of the centres of `targets`, for the searches that follow.
     ///
     /// # Errors
     /// If a buffer has the wrong size or usage, there are too many targets, or the device fails.
@@ -101,13 +119,12 @@ impl GpuNeighbours {
         encoder: &mut wgpu::CommandEncoder,
         targets: &Source<'_, V>,
     ) -> Result<()> {
-        let (bindings, mut params) = self.searcher.bind(targets)?;
-        let Searcher { recorder, index, .. } = &mut self.searcher;
-        params.source |= Params::CENTERS_ONLY;
-        self.built = None;
-        recorder.start_in_encoder(encoder, params)?;
-        index.record_targets(recorder, encoder, &params, &Input::Columns(&bindings))?;
-        self.built = Some((V::DIM, targets.count));
+        let (columns, mut params) = bind(&self.recorder, targets)?;
+        params.flags |= Params::ARE_TARGETS;
+        self.targets = None;
+        self.recorder.start_in_encoder(encoder, &params)?;
+        record_targets(&mut self.recorder, encoder, &params, Some(&columns))?;
+        self.targets = Some((V::DIM, targets.count, params.serial));
         Ok(())
     }
 
@@ -145,8 +162,8 @@ impl GpuNeighbours {
         nearest: usize,
         lists: &mut GpuPairs,
     ) -> Result<()> {
-        let Searcher { recorder, index, unused } = &mut self.searcher;
-        let Some((_, targets)) = self.built.filter(|&(dim, _)| dim == V::DIM) else {
+        let recorder = &mut self.recorder;
+        let Some((_, targets, kept)) = self.targets.filter(|&(dim, ..)| dim == V::DIM) else {
             return Err(Error::invalid(
                 "targets",
                 "missing",
@@ -160,20 +177,14 @@ impl GpuNeighbours {
         {
             return Err(Error::invalid("radii", radius, "use 0 or more"));
         }
-        let (bindings, columns) = bind_all(&agents.fields, &recorder.gpu, agents.count, unused)?;
-        let params = Params {
-            columns,
-            agents: agents.count as u32,
-            cone: cone_of(agents.field_of_view),
-            excludes_self: u32::from(agents.excludes_self),
-            nearest: nearest as u32,
-            ..Params::new(V::DIM, targets)
-        };
+        let (buffers, columns) = bind_all(&agents.fields, recorder, agents.count)?;
+        let flags = if agents.excludes_self { Params::EXCLUDES_SELF } else { 0 };
+        let cone = cone_of(agents.field_of_view);
+        let params = Params { kept, columns, flags, cone, ..Params::new(V::DIM, targets) }
+            .with_agents(agents.count, nearest);
         let guess = agents.count * if nearest > 0 { nearest } else { NEIGHBOURS_PER_AGENT };
         lists.record(recorder, encoder, params, guess, |recorder, encoder, params, output| {
-            index
-                .record_neighbours(recorder, encoder, params, &Input::Columns(&bindings), output)
-                .map(|()| index.bytes())
+            record_neighbours(recorder, encoder, params, Some(&buffers), output)
         })
     }
 }

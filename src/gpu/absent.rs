@@ -6,8 +6,10 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use crate::adapter::Adapter;
+use crate::bvh::FilteredAabb;
 use crate::error::{Error, ErrorKind, Result};
 use crate::proxy::{AgentProxy, Proxy};
+use crate::sink::{Sink, Wait};
 use crate::stats::Stats;
 
 /// Has no value. Like wgpu's types it is not `UnwindSafe`, so that turning the feature on takes no
@@ -38,6 +40,11 @@ impl Gpu {
         match self.0.0 {}
     }
 
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn compile_while(&self, _: impl Fn() -> bool) {
+        match self.0.0 {}
+    }
+
     pub(crate) fn is_hardware(&self) -> bool {
         match self.0.0 {}
     }
@@ -54,7 +61,7 @@ impl GpuBackend {
 
     pub(crate) fn begin_neighbours(
         &mut self,
-        _: Option<&[Proxy]>,
+        _: Option<impl ExactSizeIterator<Item = FilteredAabb>>,
         _: &[AgentProxy],
         _: usize,
         _: &mut Stats,
@@ -65,7 +72,7 @@ impl GpuBackend {
     pub(crate) fn collect(
         &mut self,
         _: &mut Submission,
-        _: &mut Vec<[u32; 2]>,
+        _: Sink<'_>,
         _: &mut Stats,
     ) -> Result<bool> {
         match self.0.0 {}
@@ -77,15 +84,11 @@ impl Submission {
         match self.0.0 {}
     }
 
-    pub(crate) fn is_ready(&self) -> bool {
+    pub(crate) fn is_ready(&mut self) -> bool {
         match self.0.0 {}
     }
 
-    pub(crate) fn wait(&self) -> Result<()> {
-        match self.0.0 {}
-    }
-
-    pub(crate) async fn ready(&self) {
+    pub(crate) async fn wait(&mut self, _: Wait) -> Result<()> {
         match self.0.0 {}
     }
 }

@@ -1,4 +1,4 @@
-//! Searches whose input comes from the host and whose pairs go back to it.
+//! Searches whose input comes from the host and whose results go back to it.
 //!
 //! One submission uploads, searches, and copies back as many pairs as the last search found and a
 //! little more. If that was too few it runs again with room for all, and if one binding can't hold
@@ -6,13 +6,16 @@
 
 use std::sync::Arc;
 
-use super::context::device_failed;
-use super::upload::{Mirror, write};
-use super::{
-    AccelerationStructure, Gpu, Header, Input, Output, Params, Readback, Recorder, Staging,
-};
+use super::body::PackedBody;
+use super::device::errors::device_failed;
+use super::passes::pairs;
+use super::upload::Mirror;
+use super::{Gpu, Header, Output, Params, Readback, Recorder, Staging, Stamp};
+use super::{record_neighbours, record_pairs, record_targets};
+use crate::bvh::FilteredAabb;
 use crate::error::{Error, Result};
 use crate::proxy::{AgentProxy, Proxy};
+use crate::sink::{Sink, Wait};
 use crate::stats::{Stage, Stats};
 
 /// Neighbour searches of one build whose sizes are remembered apart.
@@ -20,64 +23,93 @@ const KINDS: usize = 16;
 
 #[derive(Debug)]
 pub(crate) struct GpuBackend {
-    recorder: Recorder,
-    index: AccelerationStructure,
-    output: Output,
+    pub(super) recorder: Recorder,
+    pub(super) output: Output,
     staging: Staging,
     mirror: Mirror,
+    /// The targets on the device, and the stamp of the recording that took them in.
+    targets: (Vec<PackedBody>, Stamp),
     dim: usize,
     limit: usize,
     /// How many pairs each kind of search found last time.
     expected: [Option<usize>; KINDS],
     /// Neighbour searches since the targets were given.
     searches: usize,
-    serial: u32,
 }
 
 /// A search that the device is working on.
 #[derive(Debug)]
 pub(crate) struct Submission {
+    readback: Readback,
+    search: Search,
+}
+
+#[derive(Debug)]
+struct Search {
     proxies: Arc<Vec<Proxy>>,
     params: Params,
     kind: usize,
-    readback: Readback,
-    /// Pairs of the parts that have come back.
+    /// Of the parts that have come back: the pairs that the shaders gave, and those that were kept.
+    given: usize,
     found: usize,
 }
 
 impl Submission {
     /// The bodies that it was given.
     pub(crate) fn proxies(&self) -> Arc<Vec<Proxy>> {
-        Arc::clone(&self.proxies)
+        Arc::clone(&self.search.proxies)
     }
 
-    pub(crate) fn is_ready(&self) -> bool {
+    pub(crate) fn is_ready(&mut self) -> bool {
         self.readback.is_ready()
     }
 
-    pub(crate) fn wait(&self) -> Result<()> {
-        self.readback.wait()
+    pub(crate) async fn wait(&mut self, how: Wait) -> Result<()> {
+        match how {
+            Wait::Blocking => self.readback.block(),
+            Wait::Yielding => self.readback.ready().await,
+        }
     }
+}
 
-    pub(crate) async fn ready(&self) {
-        self.readback.ready().await;
+impl Search {
+    /// Adds a complete part to `sink`.
+    fn take_in(&mut self, header: Header, words: &[u32], sink: &mut Sink<'_>) {
+        let (sure, needed) = (header.count as usize, header.needed as usize);
+        self.given += needed;
+        match sink {
+            Sink::Pairs(pairs) => {
+                let (part, _) = words.as_chunks::<2>();
+                let meets = |pair: &&[u32; 2]| {
+                    let [a, b] = pair.map(|body| self.proxies.get(body as usize));
+                    a.zip(b).is_some_and(|(a, b)| a.ball.meets(&b.ball))
+                };
+                pairs.truncate(self.found);
+                pairs.extend_from_slice(&part[..sure.min(part.len())]);
+                pairs.extend(part.iter().rev().take(needed - sure).filter(meets));
+                self.found = pairs.len();
+            }
+            Sink::Lists(append) => {
+                let (offsets, partners) = words.split_at(self.params.agents as usize + 1);
+                append(self.params.part == 0, offsets, &partners[..sure.min(partners.len())]);
+                self.found += sure;
+            }
+        }
     }
 }
 
 impl GpuBackend {
     pub(crate) fn new(gpu: &Gpu, dim: usize, limit: usize) -> Result<Self> {
-        let mut recorder = Recorder::new(gpu)?;
         Ok(Self {
-            index: AccelerationStructure::new(&mut recorder)?,
-            output: Output::new(&mut recorder)?,
-            recorder,
+            recorder: Recorder::new(gpu)?,
+            output: Output::new(gpu)?,
             staging: Staging::default(),
             mirror: Mirror::default(),
+            targets: (Vec::new(), Stamp::NONE),
             dim,
             limit,
             expected: [None; KINDS],
             searches: 0,
-            serial: 0,
         })
     }
 
@@ -87,186 +119,184 @@ impl GpuBackend {
         stats: &mut Stats,
     ) -> Result<Submission> {
         self.recorder.gpu.check_bodies(proxies.len())?;
-        let mut params = Params { mutual: 1, ..Params::new(self.dim, proxies.len()) };
+        let mut params = Params::new(self.dim, proxies.len());
         self.make_room(&mut params, self.expected[0].unwrap_or(2 * proxies.len()));
-        self.launch(params, 0, Some(proxies), &[], stats)
+        self.submit_pairs(params, proxies, stats)
     }
 
     /// Searches `targets`, or with none those that were given last.
     pub(crate) fn begin_neighbours(
         &mut self,
-        targets: Option<&[Proxy]>,
+        targets: Option<impl ExactSizeIterator<Item = FilteredAabb>>,
         agents: &[AgentProxy],
         nearest: usize,
         stats: &mut Stats,
     ) -> Result<Submission> {
-        let bodies = targets.map_or_else(|| self.mirror.current().len(), <[_]>::len);
-        self.recorder.gpu.check_bodies(bodies)?;
+        let count = targets.as_ref().map_or(self.targets.0.len(), ExactSizeIterator::len);
+        self.recorder.gpu.check_bodies(count)?;
         self.recorder.gpu.check_agents(agents.len())?;
         self.searches = if targets.is_some() { 0 } else { self.searches + 1 };
         let kind = self.searches % KINDS;
-        let mut params = Params {
-            agents: agents.len() as u32,
-            nearest: nearest as u32,
-            ..Params::new(self.dim, bodies)
-        };
+        let mut params = Params::new(self.dim, count).with_agents(agents.len(), nearest);
+        params.flags |= Params::LISTS_ONLY;
         let guess = agents.len() * if nearest > 0 { nearest } else { 16 };
         self.make_room(&mut params, self.expected[kind].unwrap_or(guess));
-        self.launch(params, kind, targets, agents, stats)
+
+        let (recorder, started) = (&mut self.recorder, web_time::Instant::now());
+        recorder.stats = *stats;
+        pairs::fit(recorder, &params)?;
+        recorder.fit::<AgentProxy>("agents", agents.len())?;
+        let mut uploads = vec![("agents", bytemuck::cast_slice(agents))];
+        if let Some(targets) = targets {
+            let (packed, stamp) = &mut self.targets;
+            packed.clear();
+            packed.extend((0..).zip(targets).map(|(index, at)| PackedBody::target(index, &at)));
+            *stamp = params.serial;
+            uploads.push(("bodies", bytemuck::cast_slice(packed)));
+        }
+        for (name, bytes) in uploads {
+            recorder.gpu.write(&recorder.buffers[name].buffer, bytes)?;
+            recorder.stats.uploaded_bytes += bytes.len() as u64;
+        }
+        recorder.stats.add_time(Stage::Upload, started.elapsed());
+        *stats = recorder.stats;
+        self.submit_neighbours(Params { kept: self.targets.1, ..params }, kind, stats)
     }
 
-    fn most_pairs(&self) -> usize {
-        self.recorder.gpu.room_for::<[u32; 2]>().min(Staging::room(&self.recorder.gpu))
+    /// The most pairs, or entries of lists, that one run can bring back.
+    fn most_pairs(&self, params: &Params) -> usize {
+        let (gpu, other_words) = (&self.recorder.gpu, Header::WORDS + params.agents as usize + 1);
+        gpu.room_for::<[u32; 2]>().min((Staging::room(gpu) - other_words) / 2)
     }
 
     /// Plans for `count` pairs in all, from the first part on.
     fn make_room(&self, params: &mut Params, count: usize) {
         let count = count.min(self.limit);
-        let parts = count.div_ceil(self.most_pairs()).next_power_of_two();
+        let parts = count.div_ceil(self.most_pairs(params)).next_power_of_two();
         (params.part, params.parts, params.limit) = (0, parts as u32, self.limit as u32);
-        params.capacity = self.with_headroom(count / parts);
+        params.capacity = self.with_headroom(params, count / parts);
     }
 
-    fn with_headroom(&self, count: usize) -> u32 {
-        (count + count / 8 + 256).min(self.most_pairs()) as u32
+    fn with_headroom(&self, params: &Params, count: usize) -> u32 {
+        (count + count / 8 + 256).min(self.most_pairs(params)) as u32
     }
 
-    fn launch(
+    fn encoder(&mut self, stats: &Stats) -> Result<wgpu::CommandEncoder> {
+        self.recorder.stats = *stats;
+        let descriptor = wgpu::CommandEncoderDescriptor { label: Some("jostle") };
+        self.recorder.gpu.guard(|device| device.create_command_encoder(&descriptor))
+    }
+
+    fn submit_pairs(
         &mut self,
-        mut params: Params,
-        kind: usize,
-        proxies: Option<&[Proxy]>,
-        agents: &[AgentProxy],
+        params: Params,
+        proxies: &[Proxy],
         stats: &mut Stats,
     ) -> Result<Submission> {
-        self.serial = self.serial.wrapping_add(1).max(1);
-        params.serial = self.serial;
-        self.recorder.stats = *stats;
-        let readback = self
-            .recorder
-            .gpu
-            .clone()
-            .guard(|device| self.submit(device, &params, proxies, agents))??;
-        *stats = self.recorder.stats;
-        stats.submits += 1;
-        stats.device_bytes = self.index.bytes() + self.output.bytes();
-        Ok(Submission { proxies: self.mirror.current(), params, kind, readback, found: 0 })
+        let (mut encoder, most_pairs) = (self.encoder(stats)?, self.most_pairs(&params));
+        let Params { capacity, limit, part, parts, .. } = params;
+        let mut params =
+            Params { capacity, limit, part, parts, ..Params::new(self.dim, proxies.len()) };
+        let Self { recorder, output, mirror, .. } = self;
+        let (capacity, held) = (capacity as usize, output.buffers["pairs"].size as usize / 8);
+        if held < capacity || held > capacity + capacity * 3 / 4 {
+            let room = (capacity + capacity / 4).min(most_pairs);
+            recorder.replace(&mut output.buffers, "pairs", 8 * room)?;
+        }
+        let started = web_time::Instant::now();
+        let input = mirror.upload(recorder, &mut encoder, proxies, &mut params)?;
+        recorder.stats.add_time(Stage::Upload, started.elapsed());
+        recorder.start_on_queue(&params)?;
+        record_pairs(recorder, &mut encoder, &params, input, output)?;
+        self.submit(encoder, params, 0, &[("pairs", 2 * capacity)], stats)
     }
 
+    fn submit_neighbours(
+        &mut self,
+        params: Params,
+        kind: usize,
+        stats: &mut Stats,
+    ) -> Result<Submission> {
+        let mut encoder = self.encoder(stats)?;
+        self.recorder.start_on_queue(&params)?;
+        if params.kept == params.serial {
+            record_targets(&mut self.recorder, &mut encoder, &params, None)?;
+        }
+        record_neighbours(&mut self.recorder, &mut encoder, &params, None, &mut self.output)?;
+        let lists =
+            [("offsets", params.agents as usize + 1), ("partners", params.capacity as usize)];
+        self.submit(encoder, params, kind, &lists, stats)
+    }
+
+    /// Submits `encoder`, with copies of the header and of so many words of the named `results`.
     fn submit(
         &mut self,
-        device: &wgpu::Device,
-        params: &Params,
-        proxies: Option<&[Proxy]>,
-        agents: &[AgentProxy],
-    ) -> Result<Readback> {
-        let most_pairs = self.most_pairs();
-        let Self { recorder, index, output, mirror, .. } = self;
-        let (capacity, held) = (params.capacity as usize, output.pairs.bytes() as usize / 8);
-        // Neighbour searches of several sizes take turns in the buffer, so it shrinks only for pairs.
-        if held < capacity || (params.mutual != 0 && held > capacity + capacity * 3 / 4) {
-            recorder.replace::<[u32; 2]>(
-                &mut output.pairs,
-                "pairs",
-                (capacity + capacity / 4).min(most_pairs),
-            )?;
-        }
-
-        let started = web_time::Instant::now();
-        let bodies = index.bodies(recorder, params.bodies as usize)?;
-        let feed = proxies.map(|proxies| mirror.upload(recorder, &bodies, proxies)).transpose()?;
-        if !agents.is_empty() {
-            let buffer = index.agents(recorder, agents.len())?;
-            write(recorder, &buffer, 0, agents, |&agent| agent)?;
-        }
-        recorder.stats.add_time(Stage::Upload, started.elapsed());
-
-        recorder.start_on_queue(*params);
-        let mut encoder = device
-            .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("jostle") });
-        let unchanged = Input::Uploaded([0; 2]);
-        if params.mutual != 0 {
-            index.record_pairs(
-                recorder,
-                &mut encoder,
-                params,
-                feed.as_ref().unwrap_or(&unchanged),
-                output,
-            )?;
-        } else {
-            if let Some(feed) = &feed {
-                index.record_targets(recorder, &mut encoder, params, feed)?;
-            }
-            index.record_neighbours(recorder, &mut encoder, params, &unchanged, output)?;
-        }
-        let stages: &[Stage] =
-            if feed.is_some() { &[Stage::Order, Stage::Search] } else { &[Stage::Search] };
-        let (pairs, times) = (output.pairs(recorder, params)?, recorder.times().cloned());
-        let Recorder { gpu, stats, .. } = recorder;
-        let copied = Some((&pairs, capacity));
-        let mut readback = self.staging.record(
-            gpu,
-            &mut encoder,
-            &output.header,
-            (times.as_ref(), stages),
-            copied,
-            stats,
-        )?;
-        readback.submit(encoder);
-        Ok(readback)
+        mut encoder: wgpu::CommandEncoder,
+        params: Params,
+        kind: usize,
+        results: &[(&str, usize)],
+        stats: &mut Stats,
+    ) -> Result<Submission> {
+        let Self { recorder, output, staging, .. } = self;
+        let results = results.iter().map(|&(name, words)| (&output.buffers[name], words));
+        let sources: Vec<_> = [output.header()].into_iter().chain(results).collect();
+        let times = recorder.times(params.has(Params::ARE_TARGETS));
+        *stats = recorder.stats;
+        let mut readback = staging.record(&recorder.gpu, &mut encoder, &times, &sources, stats)?;
+        readback.submit(encoder)?;
+        stats.submits += 1;
+        stats.device_bytes = recorder.buffers.bytes() + output.buffers.bytes();
+        let search = Search { proxies: self.mirror.current(), params, kind, given: 0, found: 0 };
+        Ok(Submission { readback, search })
     }
 
-    /// Takes in a flight that has landed. Returns true if `pairs` is now whole, and otherwise sends
-    /// the flight out again; the next call needs the same `pairs`.
+    /// Takes in a submission that is ready. Returns true if `sink` is now whole, and otherwise
+    /// submits the search again; the next call needs the same `sink`.
     pub(crate) fn collect(
         &mut self,
-        submission: &mut Submission,
-        pairs: &mut Vec<[u32; 2]>,
+        Submission { readback, search }: &mut Submission,
+        mut sink: Sink<'_>,
         stats: &mut Stats,
     ) -> Result<bool> {
-        let mut params = submission.params;
-        pairs.truncate(submission.found);
-        let header = submission.readback.read(stats, |header, part| {
+        let (mut params, stamp) = (search.params, search.params.serial.value());
+        let header = readback.read(stamp, stats, |words| {
+            let (header, results) = Header::split(words, stamp)?;
             if header.status == Header::COMPLETE {
-                pairs.extend(part.iter().take(header.count as usize));
+                search.take_in(header, results, &mut sink);
             }
-            header
+            Some(header)
         })?;
-        let needed = header.needed as usize;
+        let header = header.ok_or_else(|| device_failed("it did not run the search"))?;
+        let (needed, most) = (header.needed as usize, self.most_pairs(&params));
         match header.status {
-            _ if header.serial != params.serial => {
-                return Err(device_failed("it did not run the search"));
-            }
-            _ if submission.found + needed > self.limit => {
+            status if status == Header::OVER_LIMIT || search.found > self.limit => {
                 return Err(Error::over_pair_limit(self.limit));
             }
             Header::COMPLETE if params.part + 1 == params.parts => {
-                self.expected[submission.kind] = Some(pairs.len());
+                self.expected[search.kind] = Some(search.given);
                 return Ok(true);
             }
             Header::COMPLETE => params.part += 1,
-            Header::OUT_OF_ROOM if needed <= self.most_pairs() => {
-                params.capacity = self.with_headroom(needed)
+            Header::OUT_OF_ROOM if needed <= most => {
+                params.capacity = self.with_headroom(&params, needed);
             }
             Header::OUT_OF_ROOM => {
-                let parts =
-                    params.parts * needed.div_ceil(self.most_pairs()).next_power_of_two() as u32;
-                let each = needed / (parts / params.parts) as usize;
-                (params.part, params.parts, params.capacity) = (0, parts, self.with_headroom(each));
-                pairs.clear();
+                let split = needed.div_ceil(most).next_power_of_two();
+                params.capacity = self.with_headroom(&params, needed / split);
+                (params.part, params.parts) = (0, params.parts * split as u32);
+                (search.given, search.found) = (0, 0);
             }
+            // The upload before this one may have been abandoned.
+            _ if params.base != 0 => self.mirror.forget(),
             _ => return Err(device_failed("its driver cut a search short")),
         }
         // Later steps may have replaced the bodies since. Nothing overtakes a neighbour search.
-        let proxies = (params.mutual != 0).then(|| submission.proxies());
-        let again = self.launch(
-            params,
-            submission.kind,
-            proxies.as_deref().map(Vec::as_slice),
-            &[],
-            stats,
-        )?;
-        *submission = Submission { found: pairs.len(), ..again };
+        let again = if params.has(Params::ARE_TARGETS) {
+            self.submit_neighbours(Params { serial: Stamp::next(), ..params }, search.kind, stats)?
+        } else {
+            self.submit_pairs(params, &search.proxies, stats)?
+        };
+        (*readback, search.params) = (again.readback, again.search.params);
         Ok(false)
     }
 }

@@ -2,37 +2,79 @@
 
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
+use wgpu::util::StagingBelt;
 
-use super::Input;
-use super::context::device_failed;
-use super::index::Bodies;
-use super::recorder::{Binding, Recorder};
+use super::body::{Filter, PackedBody};
+use super::device::buffers::Binding;
+use super::device::errors::device_failed;
+use super::device::recorder::Recorder;
+use super::passes::pairs::{self, Input};
+use super::passes::params::{Params, Stamp};
 use crate::error::Result;
 use crate::proxy::Proxy;
 use crate::util::cow_vec::CowVec;
 use crate::util::threads;
 
-const BODIES_PER_JOB: usize = 16_384;
-const BYTES_PER_JOB: usize = 3 << 18;
-
-/// `Change` of `shaders/apply_changes.wgsl`. Their list starts with its length, padded to 16 bytes.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Change {
-    pub proxy: Proxy,
-    pub body: u32,
-    pub padding: u32,
-}
+const BODIES_PER_JOB: usize = 4096;
+const BYTES: usize = size_of::<PackedBody>();
+/// Static bodies get a BVH of their own once they have stayed as they are for this many searches.
+const STATIC_AFTER: u32 = 2;
 
 #[derive(Debug, Default)]
 pub(super) struct Mirror {
     /// What the device holds. A search in flight keeps the version that it was given.
     current: CowVec<Proxy>,
-    /// The buffers that hold `current`. A replaced one is empty.
-    held_in: Option<[Binding; 2]>,
-    changed_by_job: Vec<Vec<u32>>,
-    changed: Vec<u32>,
+    /// The buffers that hold `current`, and the stamp of the upload that made them so.
+    held_in: Option<([Binding; 2], Stamp)>,
+    /// Mapped memory is used again, since new pages cost more than the writing. With its chunk size.
+    belt: Option<(StagingBelt, u64)>,
+    jobs: Vec<Job>,
+    statics: usize,
+    searches_since_statics_changed: u32,
+    /// The stamp of the static bodies' BVH, if there is one.
+    kept: Stamp,
+}
+
+/// What became of one block of bodies.
+#[derive(Debug, Default)]
+struct Job {
+    changed: usize,
+    statics: usize,
+    static_changed: bool,
+    /// Each with its body's index.
+    filters: Vec<[u32; 4]>,
+}
+
+impl Job {
+    /// Makes `current` equal to `proxies`, and packs those that differ, or lie past the first `valid`
+    /// of all, into the start of `block`.
+    fn run(
+        &mut self,
+        (first, valid): (usize, usize),
+        (current, proxies): (&mut [Proxy], &[Proxy]),
+        block: wgpu::WriteOnly<'_, [u8]>,
+    ) {
+        let (mut changed, mut statics, mut static_changed) = (0, 0, false);
+        let mut places = block.into_chunks::<BYTES>().0.into_iter();
+        self.filters.clear();
+        for (index, (old, new)) in (first as u32..).zip(current.iter_mut().zip(proxies)) {
+            let is_new = index as usize >= valid;
+            statics += usize::from(new.is_static() & new.can_pair());
+            if (is_new || !old.same(new))
+                && let Some(place) = places.next()
+            {
+                place.write(bytemuck::cast(PackedBody::new(index, new)));
+                if let Some(filter) = Filter::of(new)
+                    && (is_new || Filter::of(old) != Some(filter))
+                {
+                    self.filters.push([filter.layers, filter.mask, filter.owner, index]);
+                }
+                static_changed |= old.is_static() | new.is_static();
+                (*old, changed) = (*new, changed + 1);
+            }
+        }
+        (self.changed, self.statics, self.static_changed) = (changed, statics, static_changed);
+    }
 }
 
 impl Mirror {
@@ -40,109 +82,123 @@ impl Mirror {
         self.current.share()
     }
 
-    /// Queues the writes that make the device hold `proxies`. The next submission must apply the
-    /// changes that this returns.
+    /// Makes the next upload a whole one.
+    pub(super) fn forget(&mut self) {
+        self.held_in = None;
+    }
+
+    /// Records the copies that make the device hold `proxies`, and tells `params` what is left to do.
     pub(super) fn upload(
         &mut self,
         recorder: &mut Recorder,
-        bodies: &Bodies,
+        encoder: &mut wgpu::CommandEncoder,
         proxies: &[Proxy],
+        params: &mut Params,
     ) -> Result<Input<'static>> {
-        let buffers = [bodies.items.clone(), bodies.balls.clone()];
-        let valid =
-            if self.held_in.take().as_ref() == Some(&buffers) { self.current.len() } else { 0 };
-        self.take_in(proxies, valid);
-
-        let mut counts = [0; 2];
-        if let (Some(&first), Some(&last)) = (self.changed.first(), self.changed.last()) {
-            // The key buffers are idle until the sort, and hold changes for half of the bodies.
-            let room = (bodies.tree.keys[0].size.min(bodies.tree.keys[1].size) as usize - 16)
-                / size_of::<Change>();
-            let span = first as usize..last as usize + 1;
-            if self.changed.len() > (2 * room).min(span.len() / 2) {
-                write(
-                    recorder,
-                    &bodies.items,
-                    span.start * size_of_val(&proxies[0].item),
-                    &proxies[span.clone()],
-                    |proxy| proxy.item,
-                )?;
-                write(
-                    recorder,
-                    &bodies.balls,
-                    span.start * size_of_val(&proxies[0].ball),
-                    &proxies[span],
-                    |proxy| proxy.ball,
-                )?;
-            } else {
-                for ((changed, list), count) in
-                    self.changed.chunks(room).zip(&bodies.tree.keys).zip(&mut counts)
-                {
-                    *count = changed.len();
-                    write(recorder, list, 0, &[*count as u32], |&count| count)?;
-                    write(recorder, list, 16, changed, |&body| Change {
-                        proxy: proxies[body as usize],
-                        body,
-                        padding: 0,
-                    })?;
-                }
-            }
+        pairs::fit(recorder, params)?;
+        let buffers = ["bodies", "filters"].map(|name| recorder.buffers[name].clone());
+        let base = self.held_in.take().filter(|(held_in, _)| *held_in == buffers);
+        params.base = base.as_ref().map_or(0, |(_, stamp)| stamp.value());
+        let valid = base.map_or(0, |_| self.current.len());
+        self.current.edit().resize(proxies.len(), Proxy::default());
+        if !proxies.is_empty() {
+            let staged = self.stage(recorder, encoder, proxies, valid)?;
+            self.copy(recorder, encoder, &staged, params)?;
         }
-        self.held_in = Some(buffers);
-        Ok(Input::Uploaded(counts))
+        self.held_in = Some((buffers, params.serial));
+
+        let jobs = &self.jobs[..proxies.len().div_ceil(BODIES_PER_JOB)];
+        let statics = jobs.iter().map(|job| job.statics).sum();
+        let quiet = &mut self.searches_since_statics_changed;
+        *quiet = quiet.saturating_add(1);
+        if statics != self.statics || jobs.iter().any(|job| job.static_changed) {
+            (self.statics, *quiet) = (statics, 0);
+        }
+        // A traversal costs about twice as much as a place in the grid.
+        if *quiet < STATIC_AFTER || 2 * statics < proxies.len().max(1) {
+            self.kept = Stamp::NONE;
+        } else {
+            self.kept = if self.kept == Stamp::NONE { params.serial } else { self.kept };
+            *params = params.with_grid_for(proxies.len() - statics);
+        }
+        params.kept = self.kept;
+        Ok(Input::Uploaded { statics })
     }
 
-    /// Makes `current` equal to `proxies`, and lists those that differ or lie past the first `valid`.
-    fn take_in(&mut self, proxies: &[Proxy], valid: usize) {
-        let current = self.current.edit();
-        current.resize(proxies.len(), Proxy::default());
-        let changed_by_job =
-            threads::at_least(&mut self.changed_by_job, proxies.len().div_ceil(BODIES_PER_JOB));
-        let jobs = current
-            .chunks_mut(BODIES_PER_JOB)
-            .zip(proxies.chunks(BODIES_PER_JOB))
-            .zip(&mut *changed_by_job);
-        threads::for_each(jobs.enumerate(), |(job, ((current, proxies), changed))| {
-            changed.clear();
-            for (body, (old, new)) in (job * BODIES_PER_JOB..).zip(current.iter_mut().zip(proxies))
-            {
-                if body >= valid || !old.same(new) {
-                    *old = *new;
-                    changed.push(body as u32);
-                }
-            }
+    /// Compares, mirrors and packs in one pass, straight into mapped memory. Each job has a block there.
+    fn stage(
+        &mut self,
+        recorder: &Recorder,
+        encoder: &wgpu::CommandEncoder,
+        proxies: &[Proxy],
+        valid: usize,
+    ) -> Result<Binding> {
+        let (gpu, size) = (&recorder.gpu, (proxies.len() * BYTES) as u64);
+        let chunk_size = recorder.buffers["bodies"].size;
+        let belt = self.belt.take().filter(|&(_, size)| size == chunk_size);
+        let new = || (StagingBelt::new(gpu.device().clone(), chunk_size), chunk_size);
+        let (belt, _) = self.belt.insert(belt.unwrap_or_else(new));
+        let (staged, view) = gpu.guard(|_| {
+            let nonzero = |bytes| wgpu::BufferSize::new(bytes).unwrap_or(wgpu::BufferSize::MIN);
+            let slice = belt.allocate(nonzero(size), nonzero(BYTES as u64));
+            let staged = Binding { buffer: slice.buffer().clone(), offset: slice.offset(), size };
+            (staged, slice.get_mapped_range_mut())
+        })?;
+        let mut view = view.map_err(device_failed)?;
+
+        // Only a block of fixed size can be sent to another thread.
+        let (blocks, rest) = view.slice(..).into_chunks::<{ BODIES_PER_JOB * BYTES }>();
+        let jobs = threads::at_least(&mut self.jobs, proxies.len().div_ceil(BODIES_PER_JOB));
+        let shares =
+            self.current.edit().chunks_mut(BODIES_PER_JOB).zip(proxies.chunks(BODIES_PER_JOB));
+        let mut jobs = jobs.iter_mut().zip(shares).enumerate();
+        let whole: Vec<_> = blocks.into_iter().zip(&mut jobs).collect();
+        threads::for_each(whole.into_iter(), |(block, (at, (job, share)))| {
+            job.run((at * BODIES_PER_JOB, valid), share, block.into());
         });
-        threads::concatenate(changed_by_job.iter().map(Vec::as_slice), &mut self.changed);
+        if let Some((at, (job, share))) = jobs.next() {
+            job.run((at * BODIES_PER_JOB, valid), share, rest);
+        }
+        drop(view);
+        gpu.guard(|_| belt.finish_and_recall_on_submit(encoder))?;
+        Ok(staged)
     }
-}
 
-/// Converts `values` straight into the queue's staging memory.
-pub(super) fn write<S: Sync, T: Pod>(
-    recorder: &mut Recorder,
-    to: &Binding,
-    offset: usize,
-    values: &[S],
-    convert: impl Fn(&S) -> T + Sync,
-) -> Result<()> {
-    let Some(size) = wgpu::BufferSize::new((values.len() * size_of::<T>()) as u64) else {
-        return Ok(());
-    };
-    let view = recorder.gpu.queue().write_buffer_with(&to.buffer, offset as u64, size);
-    let mut view = view.ok_or_else(|| device_failed("it refused an upload"))?;
-    const { assert!(BYTES_PER_JOB.is_multiple_of(size_of::<T>())) };
-    let fill = |mut unwritten: wgpu::WriteOnly<'_, [u8]>, values: &[S]| {
-        for value in values {
-            if let Some(mut place) = unwritten.split_off(..size_of::<T>()) {
-                place.copy_from_slice(bytemuck::bytes_of(&convert(value)));
+    /// A block in which every body changed goes to its place. The rest are put end to end, in a buffer
+    /// that is idle until the sort, and so are the filters.
+    fn copy(
+        &self,
+        recorder: &mut Recorder,
+        encoder: &mut wgpu::CommandEncoder,
+        staged: &Binding,
+        params: &mut Params,
+    ) -> Result<()> {
+        let (mut copies, mut filters) = (Vec::<(&str, [usize; 3])>::new(), Vec::new());
+        let firsts = (0..).step_by(BODIES_PER_JOB);
+        for ((job, block), first) in
+            self.jobs.iter().zip(self.current.chunks(BODIES_PER_JOB)).zip(firsts)
+        {
+            filters.extend_from_slice(&job.filters);
+            match copies.last_mut() {
+                _ if job.changed == 0 => {}
+                _ if job.changed < block.len() => {
+                    copies.push(("sorted", [first, params.changes as usize, job.changed]));
+                    params.changes += job.changed as u32;
+                }
+                Some(("bodies", [from, _, count])) if *from + *count == first => {
+                    *count += job.changed
+                }
+                _ => copies.push(("bodies", [first, first, job.changed])),
             }
         }
-    };
-    // Only a block of fixed size can be sent to another thread.
-    let (blocks, rest) = view.slice(..).into_chunks::<BYTES_PER_JOB>();
-    let shares = values.chunks_exact(BYTES_PER_JOB / size_of::<T>());
-    fill(rest, shares.remainder());
-    let jobs: Vec<_> = blocks.into_iter().zip(shares).collect();
-    threads::for_each(jobs.into_iter(), |(block, values)| fill(block.into(), values));
-    recorder.stats.uploaded_bytes += size.get();
-    Ok(())
+        for (name, counts) in copies {
+            let [from, to, size] = counts.map(|bodies| (bodies * BYTES) as u64);
+            let buffer = &recorder.buffers[name].buffer;
+            encoder.copy_buffer_to_buffer(&staged.buffer, staged.offset + from, buffer, to, size);
+            recorder.stats.uploaded_bytes += size;
+        }
+        params.filter_changes = filters.len() as u32;
+        recorder.stats.uploaded_bytes += size_of_val(&filters[..]) as u64;
+        recorder.gpu.write(&recorder.buffers["keys"].buffer, bytemuck::cast_slice(&filters))
+    }
 }

@@ -2,6 +2,9 @@
 
 use crate::error::Result;
 use crate::util::radix_sort::{Sorter, sort_pairs};
+use crate::util::threads;
+
+const LISTS_PER_JOB: usize = 4096;
 
 /// The targets that each agent sees, as indices into the slice that was built.
 #[derive(Clone, Default)]
@@ -79,6 +82,36 @@ impl Lists {
         let mut end = 0;
         self.spans.iter_mut().for_each(|span| (*span, end) = ([end, end + span[1]], end + span[1]));
         self.total = pairs.len();
+    }
+
+    /// Takes in the lists that `offsets` mark in `entries`, and sorts each if asked. Unless they are
+    /// the first, an empty one leaves the agent's list as it is.
+    pub(super) fn append(&mut self, is_first: bool, offsets: &[u32], entries: &[u32], sorts: bool) {
+        if is_first {
+            self.spans.clear();
+            self.spans.resize(offsets.len() - 1, [0; 2]);
+        }
+        let base = if is_first { 0 } else { self.total };
+        self.total = base + entries.len();
+        self.entries.resize(self.total, 0);
+        let mut unclaimed = &mut self.entries[base..];
+        let jobs = self.spans.chunks_mut(LISTS_PER_JOB).enumerate().map(|(job, spans)| {
+            let offsets = &offsets[job * LISTS_PER_JOB..][..=spans.len()];
+            let share = &entries[offsets[0] as usize..offsets[spans.len()] as usize];
+            (spans, offsets, share, unclaimed.split_off_mut(..share.len()).unwrap_or_default())
+        });
+        threads::for_each(jobs, |(spans, offsets, share, mut place)| {
+            place.copy_from_slice(share);
+            for (span, ends) in spans.iter_mut().zip(offsets.windows(2)) {
+                let list = place.split_off_mut(..(ends[1] - ends[0]) as usize).unwrap_or_default();
+                if !list.is_empty() {
+                    *span = [ends[0], ends[1]].map(|end| base as u32 + end);
+                }
+                if sorts {
+                    list.sort_unstable();
+                }
+            }
+        });
     }
 
     /// Has `write` put down the lists of `agents`, which are all of them, each after its length.

@@ -4,6 +4,8 @@ pub(crate) mod agent;
 mod cpu;
 mod lists;
 
+use std::time::Duration;
+
 use agent::check_k;
 pub use agent::{Agent, Agent2, Agent3, Target, Target2, Target3};
 use bytemuck::TransparentWrapper;
@@ -12,13 +14,11 @@ use glam::{Vec2, Vec3};
 pub use lists::Lists;
 
 use crate::backend::{Backend, BackendInfo, Dispatcher};
-use crate::bvh::FilteredAabb;
 use crate::error::Result;
-use crate::gpu::Submission;
 use crate::math::Vector;
-use crate::proxy::{AgentProxy, Proxy};
+use crate::proxy::AgentProxy;
+use crate::sink::{Sink, Wait};
 use crate::stats::{Stage, Stats};
-use crate::util::radix_sort::Sorter;
 
 /// Finds, for all agents at once, the targets that each one sees.
 ///
@@ -39,13 +39,10 @@ use crate::util::radix_sort::Sorter;
 pub struct Neighbours<V> {
     dispatcher: Dispatcher,
     targets: Vec<Target<V>>,
-    /// The targets as the device takes them, and the engine's epoch when it did.
-    proxies: Vec<Proxy>,
+    /// The dispatcher's epoch when the device took the targets.
     on_device: Option<u64>,
     on_cpu: bool,
     cpu: CpuNeighbours,
-    pairs: Vec<[u32; 2]>,
-    sorter: Sorter,
     lists: Lists,
     stats: Stats,
 }
@@ -54,13 +51,6 @@ pub struct Neighbours<V> {
 pub type Neighbours2 = Neighbours<Vec2>;
 /// [`Neighbours`] in 3D.
 pub type Neighbours3 = Neighbours<Vec3>;
-
-/// How a search waits for the device.
-#[derive(Clone, Copy)]
-enum Wait {
-    Blocking,
-    Yielding,
-}
 
 impl<V: Vector> Neighbours<V> {
     /// A search on `backend`, with no targets yet.
@@ -71,12 +61,9 @@ impl<V: Vector> Neighbours<V> {
         Ok(Self {
             dispatcher: Dispatcher::new(backend, V::DIM)?,
             targets: Vec::new(),
-            proxies: Vec::new(),
             on_device: None,
             on_cpu: false,
             cpu: CpuNeighbours::default(),
-            pairs: Vec::new(),
-            sorter: Sorter::default(),
             lists: Lists::default(),
             stats: Stats::default(),
         })
@@ -153,20 +140,7 @@ impl<V: Vector> Neighbours<V> {
             agent.check().map_err(|error| error.of("agent", index))
         })?;
         let agents = Agent::peel_slice(agents);
-        let mut whole = None;
-        if let Some(mut submission) = self.launch(agents, nearest, &mut stats)? {
-            while whole != Some(true) {
-                match wait {
-                    Wait::Blocking => submission.wait()?,
-                    Wait::Yielding => submission.ready().await,
-                }
-                whole = self.dispatcher.collect(&mut submission, &mut self.pairs, &mut stats)?;
-                if whole.is_none() {
-                    break;
-                }
-            }
-        }
-        if whole.is_none() {
+        if !self.search_on_device(agents, nearest, wait, &mut stats).await? {
             if !std::mem::replace(&mut self.on_cpu, true) {
                 stats.timed(Stage::Order, |_| {
                     self.cpu.build(self.targets.len(), |index| self.targets[index].item())
@@ -176,42 +150,42 @@ impl<V: Vector> Neighbours<V> {
             stats.timed(Stage::Search, |_| {
                 self.cpu.search(agents, nearest, limit, &mut self.lists)
             })?;
-        } else {
-            stats.timed(Stage::Lists, |_| {
-                self.lists.fill(&mut self.sorter, &self.pairs, agents.len(), nearest == 0)
-            });
         }
         stats.add_time(Stage::Broad, started.elapsed());
+        self.dispatcher.record(&stats);
         self.stats = stats;
         Ok(&self.lists)
     }
 
-    fn launch(
+    /// Returns false if the CPU is to do the search.
+    async fn search_on_device(
         &mut self,
         agents: &[AgentProxy],
         nearest: usize,
+        wait: Wait,
         stats: &mut Stats,
-    ) -> Result<Option<Submission>> {
+    ) -> Result<bool> {
         let is_built = self.on_device == Some(self.dispatcher.epoch());
-        let submission =
-            self.dispatcher.launch(self.targets.len().max(agents.len()), |gpu_backend| {
-                if !is_built {
-                    let items = self.targets.iter().map(Target::item);
-                    self.proxies.clear();
-                    self.proxies
-                        .extend(items.map(|item: FilteredAabb| Proxy { item, ..Proxy::default() }));
-                }
-                gpu_backend.begin_neighbours(
-                    (!is_built).then_some(&self.proxies),
-                    agents,
-                    nearest,
-                    stats,
-                )
-            })?;
-        if submission.is_some() {
-            self.on_device = Some(self.dispatcher.epoch());
+        let targets = (!is_built).then(|| self.targets.iter().map(Target::item));
+        let launched = self.dispatcher.launch(self.targets.len().max(agents.len()), |gpu| {
+            gpu.begin_neighbours(targets, agents, nearest, stats)
+        })?;
+        let Some(mut submission) = launched else { return Ok(false) };
+        self.on_device = Some(self.dispatcher.epoch());
+        loop {
+            submission.wait(wait).await?;
+            let mut listing = Duration::ZERO;
+            let append = &mut |is_first, offsets: &[u32], entries: &[u32]| {
+                let started = web_time::Instant::now();
+                self.lists.append(is_first, offsets, entries, nearest == 0);
+                listing = started.elapsed();
+            };
+            let whole = self.dispatcher.collect(&mut submission, Sink::Lists(append), stats)?;
+            stats.add_time(Stage::Lists, listing);
+            if whole != Some(false) {
+                return Ok(whole.is_some());
+            }
         }
-        Ok(submission)
     }
 }
 

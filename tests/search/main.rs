@@ -2,6 +2,8 @@
 
 #[cfg(feature = "gpu")]
 mod host;
+#[cfg(feature = "gpu")]
+mod kept;
 mod layouts;
 #[cfg(feature = "gpu")]
 mod limits;

@@ -12,15 +12,15 @@ use crate::layouts::{Plain, awkward, brute_force, spread};
 use crate::neighbours::{Looker, indices, lattice};
 use crate::pairs::assert_same;
 
-fn balls<V: Vector>(rng: &mut Rng, count: usize) -> Vec<Plain> {
+pub fn balls<V: Vector>(rng: &mut Rng, count: usize) -> Vec<Plain> {
     spread::<V>(rng, count).iter().map(|body| Plain::ball(body.center, body.half.x)).collect()
 }
 
-fn packed(bodies: &[Plain]) -> wgpu::Buffer {
+pub fn packed(bodies: &[Plain]) -> wgpu::Buffer {
     HOST.buffer(&bodies.iter().map(|body| body.center.extend(body.half.x)).collect::<Vec<_>>())
 }
 
-fn spheres(buffer: &wgpu::Buffer) -> Source<'_, Vec3> {
+pub fn spheres(buffer: &wgpu::Buffer) -> Source<'_, Vec3> {
     Source::spheres(
         buffer.size() as usize / 16,
         Column::new(buffer, 0, 16),
@@ -28,7 +28,7 @@ fn spheres(buffer: &wgpu::Buffer) -> Source<'_, Vec3> {
     )
 }
 
-fn search() -> (GpuBroadPhase, GpuPairs) {
+pub fn search() -> (GpuBroadPhase, GpuPairs) {
     (GpuBroadPhase::new(&HOST.gpu).unwrap(), GpuPairs::new(&HOST.gpu).unwrap())
 }
 
@@ -398,4 +398,31 @@ fn neighbour_lists<V: Vector>() {
 fn neighbour_lists_stay_on_the_device() {
     neighbour_lists::<Vec2>();
     neighbour_lists::<Vec3>();
+}
+
+#[test]
+fn neighbour_lists_that_run_out_of_room_hold_the_same_as_the_pairs() {
+    let buffer = HOST.buffer(&[Vec3::ZERO; 5000]);
+    let positions = Column::<Vec3>::new(&buffer, 0, 12);
+    // The grid serves the first, and the BVH the second.
+    for (targets, limit) in [(100, 1 << 20), (5000, 1 << 20), (100, 1000)] {
+        let mut search = GpuNeighbours::new(&HOST.gpu).unwrap();
+        let mut lists = GpuPairs::new(&HOST.gpu).unwrap().with_pair_limit(limit);
+        HOST.submit(|encoder| {
+            search.record_build(encoder, &Source::points(targets, positions)).unwrap();
+            search
+                .record_within(encoder, &AgentSource::new(70, positions, 1.0), &mut lists)
+                .unwrap();
+        });
+        let listed = (0..).zip(HOST.lists(&lists, 70));
+        let mut listed: Vec<_> = listed
+            .flat_map(|(agent, list)| list.into_iter().map(move |seen| [agent, seen]))
+            .collect();
+        listed.sort_unstable();
+        listed.dedup();
+        assert_same(targets, &HOST.pairs(&lists), &listed);
+        let expected =
+            if limit > 1000 { (Status::OutOfRoom, 70 * 32) } else { (Status::OverLimit, 0) };
+        assert_eq!((HOST.report(&lists).status(), listed.len()), expected);
+    }
 }

@@ -27,7 +27,7 @@ fn only_changed_bodies_are_uploaded<V: Space>() -> Result<()> {
         world.set_poses(poses.collect::<Vec<_>>())?;
         world.set_detail([Detail::Contacts, Detail::Overlaps][frame % 2]);
         let stats = world.step()?.stats();
-        assert!(stats.uploaded_bytes() <= 68 * moved as u64, "{moved} moved: {stats:?}");
+        assert!(stats.uploaded_bytes() <= 32 * moved as u64, "{moved} moved: {stats:?}");
         assert_eq!((stats.submits(), stats.objects_created()), (1, 0));
         assert_eq!(world.last_step().overlaps().len() == 1999, frame == 1);
     }

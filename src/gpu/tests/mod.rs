@@ -1,64 +1,64 @@
-//! Each kernel against the CPU. The whole pipeline is tested in `tests/`.
+//! The kernels against the CPU, and what a search does inside. Its results are tested in `tests/`.
 
 mod kernels;
+mod searches;
 mod translation;
 
 use std::sync::LazyLock;
 
 use bytemuck::Pod;
+use glam::Vec3;
 
-use super::recorder::{Pass, create};
-use super::{Binding, Gpu, GrowableBuffer, Params, Recorder};
+use super::device::pipeline::Overrides;
+use super::device::recorder::Pass;
+use super::{Binding, Buffers, Gpu, Params, Recorder};
 use crate::adapter::Adapter;
-use crate::error::Result;
+use crate::bvh::FilteredAabb;
+use crate::proxy::{NO_RADIUS, Proxy, ProxySphere};
 use crate::stats::Stage;
 
-static GPU: LazyLock<Gpu> = LazyLock::new(|| super::open_blocking(Adapter::Any).unwrap());
+/// With the setting for hardware, which the other tests use only there.
+static GPU: LazyLock<Gpu> = LazyLock::new(|| {
+    let gpu = super::open_blocking(Adapter::Any).unwrap();
+    let overrides = Overrides { gathers: true, counts_nodes: true };
+    Gpu::with_overrides(gpu.device(), gpu.queue(), overrides).unwrap()
+});
 
-fn submit(
+fn cuboid(min: Vec3, size: Vec3) -> Proxy {
+    let item = FilteredAabb { min, layers: 1, max: min + size, mask: u32::MAX };
+    Proxy { item, ball: ProxySphere { radius: NO_RADIUS, ..ProxySphere::default() } }
+}
+
+fn unit(rng: &mut fastrand::Rng) -> Vec3 {
+    Vec3::new(rng.f32(), rng.f32(), rng.f32())
+}
+
+fn submit(record: impl FnOnce(&mut wgpu::CommandEncoder)) {
+    let mut encoder = GPU.device().create_command_encoder(&Default::default());
+    record(&mut encoder);
+    GPU.guard(|_| GPU.queue().submit([encoder.finish()])).unwrap();
+}
+
+fn run(
     recorder: &mut Recorder,
     params: Params,
-    record: impl FnOnce(&mut Recorder, &mut wgpu::CommandEncoder) -> Result<()>,
+    record: impl FnOnce(&mut Pass<'_>) -> crate::Result<()>,
 ) {
-    recorder.start_on_queue(params);
-    let run = |device: &wgpu::Device| {
-        let mut encoder = device.create_command_encoder(&Default::default());
-        record(recorder, &mut encoder).unwrap();
-        GPU.queue().submit([encoder.finish()]);
-    };
-    GPU.guard(run).unwrap();
+    recorder.start_on_queue(&params).unwrap();
+    submit(|encoder| recorder.pass(encoder, Stage::Order, &Buffers::default(), record).unwrap());
 }
 
-fn run(recorder: &mut Recorder, params: Params, record: impl FnOnce(&mut Pass<'_>) -> Result<()>) {
-    submit(recorder, params, |recorder, encoder| recorder.pass(encoder, Stage::Order, record));
-}
-
-fn write<T: Pod>(to: &Binding, values: &[T]) {
-    GPU.queue().write_buffer(&to.buffer, 0, bytemuck::cast_slice(values));
-}
-
-fn filled<T: Pod>(recorder: &mut Recorder, values: &[T]) -> Binding {
-    let binding = recorder.fit::<T>(&mut GrowableBuffer::default(), "test", values.len()).unwrap();
-    write(&binding, values);
-    binding
+fn fill<T: Pod>(recorder: &mut Recorder, name: &'static str, values: &[T]) {
+    recorder.fit::<T>(name, values.len()).unwrap();
+    GPU.write(&recorder.buffers[name].buffer, bytemuck::cast_slice(values)).unwrap();
 }
 
 fn read<T: Pod>(from: &Binding, count: usize) -> Vec<T> {
-    let size = (count * size_of::<T>()) as u64;
-    let staging = create(
-        &GPU,
-        "test",
-        size.max(16),
-        wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
-    )
-    .unwrap();
     let mut encoder = GPU.device().create_command_encoder(&Default::default());
-    encoder.copy_buffer_to_buffer(&from.buffer, 0, &staging, 0, size);
-    GPU.queue().submit([encoder.finish()]);
-    let (sender, mapped) = std::sync::mpsc::channel();
-    staging.map_async(wgpu::MapMode::Read, .., move |outcome| sender.send(outcome).unwrap());
-    GPU.device().poll(wgpu::PollType::wait_indefinitely()).unwrap();
-    mapped.recv().unwrap().unwrap();
-    let view = staging.get_mapped_range(..).unwrap();
-    view[..size as usize].chunks(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
+    let (sources, stats) = ([(from, count * size_of::<T>() / 4)], &mut Default::default());
+    let mut readback =
+        super::Staging::default().record(&GPU, &mut encoder, &None, &sources, stats).unwrap();
+    readback.submit(encoder).unwrap();
+    readback.block().unwrap();
+    readback.read(0, stats, |words| Some(bytemuck::pod_collect_to_vec(words))).unwrap().unwrap()
 }

@@ -2,17 +2,16 @@
 
 use std::mem::offset_of;
 
-use naga::back::{hlsl, msl};
+use naga::back::{hlsl, msl, pipeline_constants};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use crate::bvh::FilteredAabb;
-use crate::gpu::kernels::Kernel;
-use crate::gpu::upload::Change;
+use crate::gpu::body::{Filter, PackedBody};
+use crate::gpu::device::kernels::Kernel;
 use crate::gpu::{Header, Params};
-use crate::proxy::{AgentProxy, ProxySphere};
+use crate::proxy::AgentProxy;
 
 fn parse(kernel: Kernel) -> naga::Module {
-    let source = kernel.source();
+    let source = kernel.source().text;
     naga::front::wgsl::parse_str(&source)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source)))
 }
@@ -24,6 +23,9 @@ fn every_kernel_translates_to_metal_and_hlsl_with_no_optional_capability() {
         let info = Validator::new(ValidationFlags::all(), Capabilities::empty())
             .validate(&module)
             .unwrap();
+        let (module, info) =
+            pipeline_constants::process_overrides(&module, &info, None, &Default::default())
+                .unwrap();
 
         let options = msl::Options { lang_version: (2, 0), ..Default::default() };
         let (metal, entries) =
@@ -45,7 +47,7 @@ fn every_kernel_translates_to_metal_and_hlsl_with_no_optional_capability() {
 }
 
 /// The size of a WGSL struct and the offsets of its members.
-fn layout(kernel: Kernel, name: &str) -> (usize, Vec<(String, usize)>) {
+fn layout(kernel: Kernel, name: &str) -> (usize, Vec<usize>) {
     let module = parse(kernel);
     match module
         .types
@@ -53,13 +55,9 @@ fn layout(kernel: Kernel, name: &str) -> (usize, Vec<(String, usize)>) {
         .find(|(_, ty)| ty.name.as_deref() == Some(name))
         .map(|(_, ty)| &ty.inner)
     {
-        Some(naga::TypeInner::Struct { members, span }) => (
-            *span as usize,
-            members
-                .iter()
-                .map(|member| (member.name.clone().unwrap(), member.offset as usize))
-                .collect(),
-        ),
+        Some(naga::TypeInner::Struct { members, span }) => {
+            (*span as usize, members.iter().map(|member| member.offset as usize).collect())
+        }
         _ => panic!("there is no struct {name}"),
     }
 }
@@ -67,47 +65,19 @@ fn layout(kernel: Kernel, name: &str) -> (usize, Vec<(String, usize)>) {
 #[test]
 fn rust_and_wgsl_agree_on_layouts() {
     macro_rules! check {
-        ($kernel:ident $name:literal $type:ty: $($($field:ident).+ $([$more:literal])?),*) => {
-            let (size, members) = layout(Kernel::$kernel, $name);
-            assert_eq!(size, size_of::<$type>(), $name);
-            let offsets: Vec<_> = members.iter().map(|member| member.1).collect();
-            assert_eq!(offsets, [$(offset_of!($type, $($field).+) $(+ $more)?),*], $name);
+        ($kernel:ident $name:literal $type:ty: $($field:ident)*) => {
+            let ours = (size_of::<$type>(), vec![$(offset_of!($type, $field)),*]);
+            assert_eq!(layout(Kernel::$kernel, $name), ours, $name);
         };
     }
-    check!(GridPairs "Item" FilteredAabb: min, layers, max, mask);
-    check!(GridPairs "Packed" FilteredAabb: min, max);
-    check!(GridPairs "Ball" ProxySphere: center, center[8], owner, flags);
-    check!(Within "Agent" AgentProxy: position, radius, heading, cone, mask, excluded);
-    check!(WriteHeader "JostleHeader" Header: count, status, needed, invalid, dispatch, serial, draw);
+    check!(GridPairs "Body" PackedBody: low high);
+    check!(GridPairs "Filter" Filter: layers mask owner);
+    check!(GridWithin "Agent" AgentProxy:
+        position radius heading cone mask excluded field_of_view route);
+    check!(WriteHeader "JostleHeader" Header: count status needed invalid dispatch serial draw);
+    check!(GridPairs "Params" Params: serial kept columns flags dim bodies cell_bits changes
+        filter_changes base first_static agents cone nearest capacity limit part parts host_group
+        host_vertices zero padding);
     assert_eq!(offset_of!(Header, dispatch) as u64, crate::embed::GpuPairs::DISPATCH_OFFSET);
     assert_eq!(offset_of!(Header, draw) as u64, crate::embed::GpuPairs::DRAW_OFFSET);
-    check!(ApplyChanges "Change" Change: proxy.item, proxy.ball, body);
-
-    let (size, members) = layout(Kernel::GridPairs, "Params");
-    assert_eq!(size, Params::BYTES);
-    macro_rules! params {
-        ($($field:ident),*) => {
-            let marked = [$((stringify!($field), Params { $field: bytemuck::cast(1_u32), ..Params::default() })),*];
-            let offset = |params: Params| params.to_bytes().iter().position(|&byte| byte == 1).unwrap();
-            assert_eq!(members[1..], marked.map(|(name, params)| (name.to_owned(), offset(params))));
-        };
-    }
-    params!(
-        dim,
-        bodies,
-        cell_bits,
-        source,
-        agents,
-        cone,
-        excludes_self,
-        nearest,
-        capacity,
-        limit,
-        part,
-        parts,
-        mutual,
-        host_group,
-        host_vertices,
-        serial
-    );
 }

@@ -1,0 +1,149 @@
+//! What a real compiler makes of each kernel, and whether that is within its budget.
+//!
+//! `scripts/shader-stats` runs it on Mesa's driver for AMD, which can compile for a GPU that is not
+//! there. wgpu can't open such a device, so this speaks Vulkan itself.
+#![expect(unsafe_code, reason = "every Vulkan call is unsafe")]
+
+#[path = "../src/gpu/device/kernels.rs"]
+mod kernels;
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, ensure};
+use ash::{khr, vk};
+use kernels::{Access, Kernel};
+use naga::back::{pipeline_constants, spv};
+use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+/// The driver's names, and ours.
+const COLUMNS: [(&str, &str); 5] = [
+    ("Instructions", "instructions"),
+    ("VGPRs", "registers"),
+    ("LDS size", "shared bytes"),
+    ("Scratch size", "scratch bytes"),
+    ("Subgroups per SIMD", "waves of 32"),
+];
+
+/// The fewest waves that a kernel must leave room for. None may use scratch memory.
+fn least_waves(kernel: Kernel) -> u64 {
+    use Kernel::*;
+    match kernel {
+        GridPairs | BvhPairs | ResumePairs | GridWithin | BvhWithin | ResumeWithin => 20,
+        _ => 12,
+    }
+}
+
+fn main() -> Result<()> {
+    let compiler = Compiler::new()?;
+    println!("{:<28}{}", "kernel", COLUMNS.map(|(_, name)| format!("{name:>15}")).concat());
+    let mut over_budget = Vec::new();
+    for &kernel in Kernel::ALL {
+        let source = kernel.source();
+        let found = compiler.statistics(&spirv(&source.text)?, &source.buffers)?;
+        let [a, b, c, d, e] = COLUMNS.map(|(name, _)| found.get(name).copied().context(name));
+        let row @ [.., scratch, waves] = [a?, b?, c?, d?, e?];
+        println!("{:<28}{}", kernel.path(), row.map(|value| format!("{value:>15}")).concat());
+        over_budget.extend((scratch > 0 || waves < least_waves(kernel)).then_some(kernel.path()));
+    }
+    ensure!(over_budget.is_empty(), "over budget: {}", over_budget.join(", "));
+    Ok(())
+}
+
+/// As wgpu translates it for a device with robust buffer access. The overrides' defaults are those
+/// for hardware.
+fn spirv(wgsl: &str) -> Result<Vec<u32>> {
+    let module = naga::front::wgsl::parse_str(wgsl)?;
+    let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module)?;
+    let (module, info) =
+        pipeline_constants::process_overrides(&module, &info, None, &Default::default())?;
+    let options = spv::Options {
+        lang_version: (1, 3),
+        bounds_check_policies: BoundsCheckPolicies {
+            index: BoundsCheckPolicy::Restrict,
+            ..Default::default()
+        },
+        zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
+        force_loop_bounding: true,
+        ..Default::default()
+    };
+    Ok(spv::write_vec(&module, &info, &options, None)?)
+}
+
+/// Its Vulkan objects live until the process ends.
+struct Compiler {
+    _loader: ash::Entry,
+    device: ash::Device,
+    executables: khr::pipeline_executable_properties::Device,
+}
+
+impl Compiler {
+    fn new() -> Result<Self> {
+        let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_2);
+        let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
+        let extensions = [khr::pipeline_executable_properties::NAME, ash::ext::robustness2::NAME]
+            .map(std::ffi::CStr::as_ptr);
+        let features = vk::PhysicalDeviceFeatures::default().robust_buffer_access(true);
+        let mut robust =
+            vk::PhysicalDeviceRobustness2FeaturesEXT::default().robust_buffer_access2(true);
+        let mut statistics = vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default()
+            .pipeline_executable_info(true);
+        let wanted = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_extension_names(&extensions)
+            .enabled_features(&features)
+            .push_next(&mut robust)
+            .push_next(&mut statistics);
+        // SAFETY: the descriptors outlive the calls, and the loader outlives what is made from it.
+        unsafe {
+            let loader = ash::Entry::load()?;
+            let described = vk::InstanceCreateInfo::default().application_info(&application);
+            let instance = loader.create_instance(&described, None)?;
+            let gpus = instance.enumerate_physical_devices()?;
+            let gpu = *gpus.first().context("there is no Vulkan device")?;
+            let name = instance.get_physical_device_properties(gpu);
+            println!("{}", name.device_name_as_c_str()?.to_string_lossy());
+            let device = instance.create_device(gpu, &wanted, None)?;
+            let executables = khr::pipeline_executable_properties::Device::new(&instance, &device);
+            Ok(Self { _loader: loader, device, executables })
+        }
+    }
+
+    fn statistics(&self, code: &[u32], buffers: &[(&str, Access)]) -> Result<HashMap<String, u64>> {
+        let binding = |(number, &(_, access))| {
+            vk::DescriptorSetLayoutBinding::default()
+                .binding(number)
+                .descriptor_count(1)
+                .stage_flags(vk::ShaderStageFlags::COMPUTE)
+                .descriptor_type(match access {
+                    Access::Uniform => vk::DescriptorType::UNIFORM_BUFFER,
+                    _ => vk::DescriptorType::STORAGE_BUFFER,
+                })
+        };
+        let (device, bindings) = (&self.device, Vec::from_iter((0..).zip(buffers).map(binding)));
+        // SAFETY: as above. naga has validated the code, and the layout is made from its buffers. Each
+        // value is read as the type that the driver says it has.
+        unsafe {
+            let set = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            let sets = [device.create_descriptor_set_layout(&set, None)?];
+            let layout = vk::PipelineLayoutCreateInfo::default().set_layouts(&sets);
+            let module = vk::ShaderModuleCreateInfo::default().code(code);
+            let stage = vk::PipelineShaderStageCreateInfo::default()
+                .stage(vk::ShaderStageFlags::COMPUTE)
+                .module(device.create_shader_module(&module, None)?)
+                .name(c"main");
+            let wanted = vk::ComputePipelineCreateInfo::default()
+                .flags(vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR)
+                .layout(device.create_pipeline_layout(&layout, None)?)
+                .stage(stage);
+            let pipelines = device
+                .create_compute_pipelines(vk::PipelineCache::null(), &[wanted], None)
+                .map_err(|(_, error)| error)?;
+            let executable = vk::PipelineExecutableInfoKHR::default().pipeline(pipelines[0]);
+            (self.executables.get_pipeline_executable_statistics(&executable)?.iter())
+                .filter(|found| found.format == vk::PipelineExecutableStatisticFormatKHR::UINT64)
+                .map(|found| Ok((found.name_as_c_str()?.to_str()?.to_owned(), found.value.u64)))
+                .collect()
+        }
+    }
+}

@@ -1,0 +1,15 @@
+// Pairs with a BVH's leaves. One of its own leaves looks only among those after itself.
+// #use bvh/overlaps bvh/defer
+
+var<uniform> counts: Counts;
+
+@compute @workgroup_size(GROUP)
+fn main(thread: Thread) {
+    let slot = select(NONE, thread_index(thread), thread_index(thread) < counts.in_grid + counts.leaves);
+    let first = select(max(slot + 1u, counts.in_grid) - counts.in_grid, 0u, this_round() == 1u);
+    begin_traversal(first, tree.leaves, BUDGET);
+    find_pairs(thread.lane, slot);
+    if slot != NONE && next_leaf < tree.leaves && !over_limit {
+        defer(slot, next_leaf, groups_per_traversal());
+    }
+}

@@ -1,0 +1,37 @@
+// Copies agents out of the host's buffers. One that is dead or invalid sees nothing.
+// #use input/columns neighbours/agent
+
+var<storage, read_write> agents: array<Agent>;
+var<storage, read_write> counts: array<atomic<u32>, 8>;
+
+const INFINITY: u32 = FINITE + 1u;
+
+@compute @workgroup_size(GROUP)
+fn main(thread: Thread) {
+    let index = thread_index(thread);
+    if index >= params.agents {
+        return;
+    }
+    let position = first_vector(index);
+    var heading = vec3(0u);
+    if params.columns[1].is_uniform == 0u {
+        heading = second_vector(index);
+    }
+    let radius = or_uniform(2u, column_2[word_of(2u, index)]);
+    var agent: Agent;
+    if is_live(index) {
+        if at_most(position, MAX_LENGTH) && at_most(heading, MAX_LENGTH) && is_length(radius, INFINITY) {
+            let ahead = bitcast<vec3<f32>>(heading);
+            agent.position = bitcast<vec3<f32>>(position);
+            agent.radius = bitcast<f32>(min(radius & MAGNITUDE, bitcast<u32>(NO_RADIUS)));
+            // A power of two scales without rounding.
+            agent.heading = ahead * bitcast<f32>((254u - (bitcast<u32>(largest(abs(ahead))) >> 23u)) << 23u);
+            agent.cone = params.cone;
+            agent.mask = or_uniform(3u, column_3[word_of(3u, index)]);
+            agent.excluded = select(NONE, index, is_set(EXCLUDES_SELF));
+        } else {
+            atomicAdd(&counts[INVALID], 1u);
+        }
+    }
+    agents[index] = agent;
+}

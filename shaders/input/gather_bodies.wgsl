@@ -1,0 +1,49 @@
+// Copies bodies or targets out of the host's buffers. One that is dead or invalid becomes absent.
+// #use shared/body input/columns
+
+var<storage, read_write> bodies: array<Body>;
+var<storage, read_write> filters: array<Filter>;
+var<storage, read_write> counts: array<atomic<u32>, 8>;
+
+@compute @workgroup_size(GROUP)
+fn main(thread: Thread) {
+    let index = thread_index(thread);
+    if index >= params.bodies {
+        return;
+    }
+    var first = first_vector(index);
+    var high = vec4(0u);
+    var flags = select(0u, STATIC, is_set(ARE_STATIC));
+    var valid = false;
+    if is_set(ARE_BOXES) {
+        high = vec4(second_vector(index), 0u);
+        if at_most(first, FINITE) && at_most(high.xyz, FINITE) {
+            let aabb = Aabb(bitcast<vec3<f32>>(first), bitcast<vec3<f32>>(high.xyz));
+            valid = all(aabb.lo <= aabb.hi);
+            first = select(first, bitcast<vec3<u32>>(center_of(aabb)), is_set(ARE_TARGETS));
+        }
+    } else {
+        let radius = or_uniform(1u, column_1[word_of(1u, index)]);
+        valid = at_most(first, MAX_LENGTH) && is_length(radius, MAX_LENGTH);
+        high = vec4(in_space(vec3(radius)), radius);
+        flags |= CENTERED;
+    }
+    let layers = or_uniform(2u, column_2[word_of(2u, index)]);
+    let mask = or_uniform(3u, column_3[word_of(3u, index)]);
+    if is_set(ARE_TARGETS) {
+        valid = valid && at_most(first, MAX_LENGTH);
+        high = vec4(vec3(0u), layers);
+        flags = CENTERED | select(0u, PRESENT, layers != 0u);
+    } else if layers != 0u && mask != 0u {
+        flags |= PRESENT;
+        if layers != PLAIN.layers || mask != PLAIN.mask {
+            flags |= FILTERED;
+            filters[index] = Filter(layers, mask, 0u);
+        }
+    }
+    if is_live(index) && !valid {
+        atomicAdd(&counts[INVALID], 1u);
+    }
+    let keeps = is_live(index) && valid;
+    bodies[index] = Body(select(vec4(vec3(0u), index), vec4(first, index | flags), keeps), select(vec4(0u), high, keeps));
+}

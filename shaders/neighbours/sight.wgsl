@@ -1,0 +1,34 @@
+// What an agent sees. One kernel counts a list and another may fill it, so they must decide alike:
+// every sum and product is rounded on its own, whatever a compiler would like to fuse. Needs `agents`.
+// #use shared/body neighbours/agent
+
+var<private> agent_index: u32;
+var<private> agent: Agent;
+// The square of the radius, and the cone scaled by the square of the heading.
+var<private> horizon: f32;
+var<private> cone: f32;
+
+fn rounded(value: f32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(value) | params.zero);
+}
+
+fn exact_dot(a: vec3<f32>, b: vec3<f32>) -> f32 {
+    return rounded(rounded(rounded(a.x * b.x) + rounded(a.y * b.y)) + rounded(a.z * b.z));
+}
+
+fn take_agent(index: u32) {
+    agent_index = index;
+    agent = agents[index];
+    horizon = rounded(agent.radius * agent.radius);
+    cone = rounded(agent.cone * exact_dot(agent.heading, agent.heading));
+}
+
+// The square of the distance to a target, or -1 if the agent does not see it.
+fn sight_of(point: Body) -> f32 {
+    let offset = bitcast<vec3<f32>>(point.low.xyz) - agent.position;
+    let squared = exact_dot(offset, offset);
+    let ahead = exact_dot(offset, agent.heading);
+    let in_view = rounded(ahead * abs(ahead)) >= rounded(cone * squared);
+    let allowed = ((point.high.w & agent.mask) != 0u) & (index_of(point) != agent.excluded);
+    return select(-1.0, squared, allowed & in_view & (squared <= horizon));
+}

@@ -1,0 +1,166 @@
+// A workgroup's search for pairs. Its threads queue candidates until the queue is full, and then share
+// them out evenly for the true test, however unevenly they found them. The kernel supplies `search`,
+// which goes on from where it stopped and returns whether it has ended.
+// #use output/counter output/candidate
+
+// Those that the host must test again fill it from the end.
+var<storage, read_write> pairs: array<vec2<u32>>;
+// The probes, and the bodies that they search among.
+var<storage, read> sorted: array<Body>;
+var<storage, read> leaves: array<Body>;
+
+// With more, workgroup memory limits how many waves a GPU keeps in flight.
+override QUEUE: u32 = 1984u - 1344u * u32(GATHERS);
+const LANE_SHIFT: u32 = 26u;
+
+var<workgroup> wg_slots: array<u32, GROUP>;
+// The lane of a probe, and a place in `leaves`.
+var<workgroup> wg_queue: array<u32, QUEUE>;
+var<workgroup> wg_offered: atomic<u32>;
+var<workgroup> wg_queued: u32;
+var<workgroup> wg_passed: atomic<u32>;
+var<workgroup> wg_first: u32;
+
+var<private> own_lane: u32;
+
+// The first of so many places in the queue.
+fn claim(count: u32) -> u32 {
+    return atomicAdd(&wg_offered, count);
+}
+
+// Returns false if the queue is full. The search must then stop, and offer the same again.
+fn offer(place: u32, leaf: u32) -> bool {
+    if place < QUEUE {
+        wg_queue[place] = (own_lane << LANE_SHIFT) | leaf;
+    }
+    return place < QUEUE;
+}
+
+// The thread's entries are every GROUP-th from its lane on, and a set of them is a bit for each. This
+// gives the probe's slot and the other's place for the first of a set.
+fn first_entry(entries: u32) -> vec2<u32> {
+    let entry = wg_queue[firstTrailingBit(entries) * GROUP + own_lane];
+    return vec2(wg_slots[entry >> LANE_SHIFT], entry & INDEX);
+}
+
+fn pair_of(probe: u32, other: u32) -> vec2<u32> {
+    let b = (other & INDEX) + select(0u, params.first_static, (other & STATIC) != 0u);
+    return vec2(min(probe & INDEX, b), max(probe & INDEX, b));
+}
+
+struct Sifted {
+    passed: u32,
+    unsure: u32,
+    filtered: u32,
+}
+
+fn test_bounds(entries: u32) -> Sifted {
+    var sifted: Sifted;
+    for (var left = entries; ; ) {
+        let entry = first_entry(left);
+        let probe = sorted[entry.x];
+        let other = leaves[entry.y];
+        let pair = pair_of(probe.low.w, other.low.w);
+        let is_in_part = (scramble(scramble(pair.x) + pair.y) & (params.parts - 1u)) == params.part;
+        let verdict = select(APART, test_candidate(probe, other), is_in_part);
+        let bit = select(left & ~(left - 1u), 0u, verdict == APART);
+        sifted.passed |= bit;
+        sifted.unsure |= select(0u, bit, verdict == IN_DOUBT);
+        sifted.filtered |= select(0u, bit, has(probe, FILTERED) | has(other, FILTERED));
+        left &= left - 1u;
+        if left == 0u {
+            break;
+        }
+    }
+    return sifted;
+}
+
+fn refused_by_filters(entries: u32) -> u32 {
+    var refused = 0u;
+    for (var left = entries; ; ) {
+        let entry = first_entry(left);
+        refused |= select(left & ~(left - 1u), 0u, filters_allow(sorted[entry.x].low.w, leaves[entry.y].low.w));
+        left &= left - 1u;
+        if left == 0u {
+            break;
+        }
+    }
+    return refused;
+}
+
+fn reserve_pairs(count: u32) -> u32 {
+    var first = 0u;
+    if GATHERS {
+        first = atomicAdd(&wg_passed, count);
+        workgroupBarrier();
+        if own_lane == 0u && atomicLoad(&wg_passed) > 0u {
+            wg_first = reserve(FOUND, atomicExchange(&wg_passed, 0u));
+        }
+        workgroupBarrier();
+        first += wg_first;
+    } else if count > 0u {
+        first = reserve(FOUND, count);
+    }
+    return first;
+}
+
+// Tests the queue, and stores its pairs. Each test has a loop of its own, which threads that share an
+// instruction stream run only as often as one of them needs it.
+fn empty_queue(count: u32) {
+    var sifted: Sifted;
+    if own_lane < count {
+        sifted = test_bounds((1u << div_ceil(count - own_lane, GROUP)) - 1u);
+    }
+    if sifted.filtered != 0u {
+        sifted.passed &= ~refused_by_filters(sifted.filtered);
+    }
+    let unsure = sifted.passed & sifted.unsure;
+    var next = vec2(reserve_pairs(countOneBits(sifted.passed & ~unsure)), 0u);
+    if unsure != 0u {
+        next.y = reserve(UNSURE, countOneBits(unsure));
+    }
+    if sifted.passed != 0u {
+        for (var left = sifted.passed; ; ) {
+            let entry = first_entry(left);
+            let is_sure = (unsure & left & ~(left - 1u)) == 0u;
+            let at = select(next.y, next.x, is_sure);
+            if at < params.capacity {
+                pairs[select(params.capacity - 1u - at, at, is_sure)] = pair_of(sorted[entry.x].low.w, leaves[entry.y].low.w);
+            }
+            next += vec2(u32(is_sure), u32(!is_sure));
+            left &= left - 1u;
+            if left == 0u {
+                break;
+            }
+        }
+    }
+}
+
+// Every thread calls this, with the slot of its probe or NONE.
+fn find_pairs(lane: u32, slot: u32) {
+    own_lane = lane;
+    wg_slots[lane] = slot;
+    if lane == 0u {
+        atomicStore(&wg_offered, 0u);
+        atomicStore(&wg_passed, 0u);
+        wg_first = 0u;
+    }
+    var has_ended = slot == NONE;
+    loop {
+        workgroupBarrier();
+        check_limit();
+        if !has_ended & !over_limit {
+            has_ended = search(slot);
+        }
+        workgroupBarrier();
+        if lane == 0u {
+            wg_queued = atomicExchange(&wg_offered, 0u);
+        }
+        let offered = workgroupUniformLoad(&wg_queued);
+        empty_queue(min(offered, QUEUE));
+        if offered <= QUEUE {
+            break;
+        }
+    }
+    report_cut_loops();
+}

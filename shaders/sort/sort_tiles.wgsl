@@ -1,0 +1,46 @@
+// Gives the listed bodies their keys, and sorts each tile in workgroup memory. In every round a key
+// finds its place in the merged run by a binary search of the other half.
+//
+// Bodies are grouped by size, in steps of sixteen. A pair of leaves belongs to the earlier of its
+// two, so a large body does not traverse all the small ones.
+// #use shared/body sort/keys sort/hilbert
+
+var<storage, read> bodies: array<Body>;
+
+var<workgroup> wg_keys: array<vec4<u32>, TILE>;
+
+// The early return must be uniform, and to WGSL no part of a `Thread` with a lane in it is.
+@compute @workgroup_size(TILE)
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    let first = group_index(group) * TILE;
+    let count = key_count();
+    if first >= count {
+        return;
+    }
+    // Padding is unique too, and sorts last.
+    var key = vec4(NONE, 0u, 0u, lane);
+    if first + lane < count {
+        let index = select(keys[first + lane].w, first + lane, is_set(ARE_TARGETS));
+        let aabb = aabb_of(bodies[index]);
+        let size = ((bitcast<u32>(largest(half_extents(aabb))) >> 23u) & 255u) / 4u;
+        key = key_of(select(128u, size, has(bodies[index], PRESENT)), center_of(aabb), index);
+    }
+    var place = lane;
+    for (var width = 1u; width < TILE; width *= 2u) {
+        wg_keys[place] = key;
+        workgroupBarrier();
+        let other = (place ^ width) & ~(width - 1u);
+        var before = 0u;
+        for (var stride = width / 2u; stride > 0u; stride /= 2u) {
+            before += select(0u, stride, precedes(wg_keys[other + before + stride - 1u], key));
+        }
+        before += u32(precedes(wg_keys[other + before], key));
+        place = (place & ~width) + before;
+        workgroupBarrier();
+    }
+    // The place was another thread's to read.
+    storageBarrier();
+    if first + place < count {
+        keys[first + place] = key;
+    }
+}

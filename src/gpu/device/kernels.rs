@@ -1,0 +1,122 @@
+//! The list of kernels, and how each is put together from its WGSL files.
+//!
+//! This file imports nothing, as `shader-stats` and the browser test's runner include it too.
+
+macro_rules! wgsl {
+    ($path:literal) => {
+        ($path, include_str!(concat!("../../../shaders/", $path, ".wgsl")))
+    };
+}
+
+macro_rules! kernels {
+    ($($kernel:ident = $path:literal,)* ; $($shared:literal)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Kernel { $($kernel),* }
+
+        impl Kernel {
+            pub(crate) const ALL: &[Self] = &[$(Self::$kernel),*];
+        }
+
+        /// The path and text of every file. The kernels come first.
+        const FILES: &[(&str, &str)] = &[$(wgsl!($path),)* $(wgsl!($shared)),*];
+    };
+}
+
+kernels! {
+    ApplyChanges = "input/apply_changes",
+    GatherBodies = "input/gather_bodies",
+    GatherAgents = "input/gather_agents",
+    ListStatic = "input/list_static",
+    SumTiles = "sort/sum_tiles",
+    ScanTiles = "sort/scan_tiles",
+    SortTiles = "sort/sort_tiles",
+    MergeChunks = "sort/merge_chunks",
+    MergeRuns = "sort/merge_runs",
+    SampleBodies = "grid/sample_bodies",
+    SampleAgents = "grid/sample_agents",
+    CountCells = "grid/count_cells",
+    FillCells = "grid/fill_cells",
+    GridPairs = "grid/grid_pairs",
+    BuildTiles = "bvh/build_tiles",
+    BuildTop = "bvh/build_top",
+    BvhPairs = "bvh/bvh_pairs",
+    ResumePairs = "bvh/resume_pairs",
+    GridWithin = "neighbours/grid_within",
+    GridNearest = "neighbours/grid_nearest",
+    PlanBvh = "neighbours/plan_bvh",
+    BvhWithin = "neighbours/bvh_within",
+    BvhNearest = "neighbours/bvh_nearest",
+    ResumeWithin = "neighbours/resume_within",
+    ResumeNearest = "neighbours/resume_nearest",
+    Stamp = "output/stamp",
+    WriteHeader = "output/write_header",
+    ListPairs = "output/list_pairs",
+    ;
+    "shared/common" "shared/body" "shared/host" "shared/round"
+    "input/columns"
+    "sort/scan" "sort/keys" "sort/hilbert" "sort/merge"
+    "grid/cells" "grid/place" "grid/sample" "grid/rows"
+    "bvh/nodes" "bvh/plan" "bvh/enclose" "bvh/search" "bvh/traverse" "bvh/defer" "bvh/resume"
+    "bvh/overlaps"
+    "neighbours/agent" "neighbours/sight" "neighbours/list" "neighbours/best" "neighbours/cells"
+    "neighbours/reach" "neighbours/within" "neighbours/nearest"
+    "output/counter" "output/emit" "output/candidate"
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Uniform,
+    Read,
+    ReadWrite,
+}
+
+/// A whole WGSL module, whose entry point is `main`.
+pub(crate) struct Source {
+    pub text: String,
+    /// The name and access of each buffer, in the order of their binding numbers.
+    pub buffers: Vec<(&'static str, Access)>,
+}
+
+impl Kernel {
+    pub(crate) fn path(self) -> &'static str {
+        FILES[self as usize].0
+    }
+
+    pub(crate) fn source(self) -> Source {
+        Source::of(FILES[self as usize].1)
+    }
+}
+
+impl Source {
+    /// `main` with the files that its `// #use` lines name, and theirs, and its buffers numbered.
+    pub(crate) fn of(main: &'static str) -> Self {
+        let (mut source, mut texts) =
+            (Self { text: String::new(), buffers: Vec::new() }, vec![main]);
+        let mut unused: Vec<_> = FILES[Kernel::ALL.len()..].iter().collect();
+        texts.push(unused.remove(0).1);
+        while let Some(text) = texts.pop() {
+            for line in text.lines() {
+                if let Some(paths) = line.strip_prefix("// #use ") {
+                    let is_named = |file: &mut &(&str, _)| paths.split(' ').any(|to| to == file.0);
+                    texts.extend(unused.extract_if(.., is_named).map(|file| file.1));
+                } else if let Some(buffer) = buffer_of(line) {
+                    source.text += &format!("@group(0) @binding({}) ", source.buffers.len());
+                    source.buffers.push(buffer);
+                }
+                source.text.extend([line, "\n"]);
+            }
+        }
+        source
+    }
+}
+
+fn buffer_of(line: &str) -> Option<(&str, Access)> {
+    let (space, rest) = line.strip_prefix("var<")?.split_once("> ")?;
+    let access = match space {
+        "uniform" => Access::Uniform,
+        "storage, read" => Access::Read,
+        "storage, read_write" => Access::ReadWrite,
+        _ => return None,
+    };
+    Some((rest.split_once(':')?.0, access))
+}

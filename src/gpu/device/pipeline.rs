@@ -1,0 +1,81 @@
+//! A kernel compiled for a device.
+
+use super::kernels::{Access, Source};
+
+/// The values of the shaders' override constants; `shaders/shared/common.wgsl` explains them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Overrides {
+    pub gathers: bool,
+    pub counts_nodes: bool,
+}
+
+impl Overrides {
+    /// The setting for the kind of adapter, unless `JOSTLE_SHADERS` names the other.
+    pub(super) fn new(is_hardware: bool) -> Self {
+        let gathers = match std::env::var("JOSTLE_SHADERS").as_deref() {
+            Ok("hardware") => true,
+            Ok("software") => false,
+            _ => is_hardware,
+        };
+        Self { gathers, counts_nodes: false }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Pipeline {
+    pub pipeline: wgpu::ComputePipeline,
+    pub layout: wgpu::BindGroupLayout,
+    /// The names of its buffers, by binding number.
+    pub buffers: Vec<&'static str>,
+}
+
+impl Pipeline {
+    pub(crate) fn new(
+        device: &wgpu::Device,
+        name: &str,
+        source: Source,
+        overrides: Overrides,
+    ) -> Self {
+        let label = format!("jostle {name}");
+        let label = Some(&*label);
+        let entry = |(binding, &(_, access))| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty: wgpu::BindingType::Buffer {
+                ty: match access {
+                    Access::Uniform => wgpu::BufferBindingType::Uniform,
+                    _ => wgpu::BufferBindingType::Storage { read_only: access == Access::Read },
+                },
+                has_dynamic_offset: false,
+                min_binding_size: None,
+            },
+            count: None,
+        };
+        let entries = &(0..).zip(&source.buffers).map(entry).collect::<Vec<_>>();
+        let layout =
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts: &[Some(&layout)],
+                ..Default::default()
+            })),
+            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label,
+                source: wgpu::ShaderSource::Wgsl(source.text.into()),
+            }),
+            entry_point: Some("main"),
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &[
+                    ("GATHERS", overrides.gathers.into()),
+                    ("COUNTS_NODES", overrides.counts_nodes.into()),
+                ],
+                // Every kernel writes its workgroup memory before it reads it.
+                zero_initialize_workgroup_memory: false,
+            },
+            cache: None,
+        });
+        Self { pipeline, layout, buffers: source.buffers.iter().map(|&(name, _)| name).collect() }
+    }
+}

@@ -1,0 +1,243 @@
+//! Copies results to the host without making it wait.
+
+use std::borrow::Cow;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use futures_channel::oneshot;
+
+use super::buffers::Binding;
+use super::context::{Gpu, TIMED};
+use super::errors::{device_failed, lock};
+use crate::error::{Error, Result};
+use crate::stats::{Stage, Stats};
+
+/// A staging buffer starts with two timestamps a stage.
+const WORDS_AT: usize = 16 * TIMED.len();
+/// Readbacks after which a staging buffer that suited none of them is freed.
+const PATIENCE: u32 = 32;
+/// How long a finished mapping's callback may take to run on another thread that polls the device.
+const CALLBACK_GRACE: Duration = Duration::from_secs(30);
+
+type Mapped = Result<(), wgpu::BufferAsyncError>;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Staging(Arc<Mutex<Pool>>);
+
+#[derive(Debug, Default)]
+struct Pool {
+    /// Each with the number of readbacks that have passed it over.
+    free: Vec<(wgpu::Buffer, u32)>,
+    /// Each stage's last timestamps, and the recording that they were read for.
+    last_ticks: [([u64; 2], u32); TIMED.len()],
+}
+
+/// The timestamps of a recording and the stages that they are of, if the device has them.
+pub(crate) type Times = Option<(wgpu::Buffer, &'static [Stage])>;
+
+impl Staging {
+    fn take(&self, gpu: &Gpu, size: u64, stats: &mut Stats) -> Result<wgpu::Buffer> {
+        let free = &mut lock(&self.0).free;
+        free.retain_mut(|(_, passed_over)| {
+            *passed_over += 1;
+            *passed_over < PATIENCE
+        });
+        if let Some(place) =
+            free.iter().position(|(buffer, _)| (size..=2 * size + 65_536).contains(&buffer.size()))
+        {
+            return Ok(free.remove(place).0);
+        }
+        stats.objects_created += 1;
+        let roomy = (size + size / 4).next_multiple_of(8).min(gpu.limits().max_buffer_size);
+        gpu.create("staging", roomy, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)
+    }
+
+    /// Records the copies of the times, and of so many words of each source, one after another.
+    pub(crate) fn record(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        times: &Times,
+        sources: &[(&Binding, usize)],
+        stats: &mut Stats,
+    ) -> Result<Readback> {
+        let size = (WORDS_AT + sources.iter().map(|(_, words)| 4 * words).sum::<usize>()) as u64;
+        let buffer = self.take(gpu, size, stats)?;
+        for ((times, _), place) in times.iter().cycle().zip(0..TIMED.len() as u64) {
+            let from = place * wgpu::QUERY_RESOLVE_BUFFER_ALIGNMENT;
+            encoder.copy_buffer_to_buffer(times, from, &buffer, 16 * place, 16);
+        }
+        let mut end = WORDS_AT as u64;
+        for &(source, words) in sources {
+            encoder.copy_buffer_to_buffer(&source.buffer, 0, &buffer, end, 4 * words as u64);
+            end += 4 * words as u64;
+        }
+        stats.read_back_bytes += size;
+        let (sender, mapped) = oneshot::channel();
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, ..size, |outcome| {
+            let _ = sender.send(outcome);
+        });
+        Ok(Readback {
+            gpu: gpu.clone(),
+            staging: self.clone(),
+            buffer,
+            size,
+            stages: times.as_ref().map_or(&[], |&(_, stages)| stages),
+            submission: None,
+            mapped,
+            outcome: None,
+        })
+    }
+
+    /// The most words that one staging buffer holds.
+    pub(crate) fn room(gpu: &Gpu) -> usize {
+        (gpu.limits().max_buffer_size.min(1 << 31) as usize - WORDS_AT) / 4
+    }
+}
+
+impl Pool {
+    /// The ticks that a stage took. Metal often gives zeros, or the timestamps of an earlier pass.
+    fn ticks(&mut self, place: usize, ticks @ [start, end]: [u64; 2], stamp: u32) -> Option<u64> {
+        let last = &mut self.last_ticks[place];
+        if last.0 == ticks && last.1 != stamp {
+            return None;
+        }
+        *last = (ticks, stamp);
+        (start > 0 && start < end && end < u64::MAX).then(|| end - start)
+    }
+}
+
+/// Results on their way to the host, once their encoder is submitted. It can be dropped at any time.
+#[derive(Debug)]
+pub(crate) struct Readback {
+    gpu: Gpu,
+    staging: Staging,
+    buffer: wgpu::Buffer,
+    size: u64,
+    stages: &'static [Stage],
+    submission: Option<wgpu::SubmissionIndex>,
+    mapped: oneshot::Receiver<Mapped>,
+    outcome: Option<Result<()>>,
+}
+
+fn poll(gpu: &Gpu, how: wgpu::PollType) -> Result<()> {
+    gpu.guard(|device| device.poll(how))?.map(drop).map_err(device_failed)
+}
+
+fn outcome_of(mapped: Result<Mapped, oneshot::Canceled>) -> Result<()> {
+    let mapped = mapped.map_err(|_| "it was lost, or the commands were never submitted");
+    mapped.and_then(|mapped| mapped.map_err(|_| "it was lost")).map_err(device_failed)
+}
+
+impl Readback {
+    pub(crate) fn submit(&mut self, encoder: wgpu::CommandEncoder) -> Result<()> {
+        self.submission = Some(self.gpu.guard(|_| self.gpu.queue().submit([encoder.finish()]))?);
+        Ok(())
+    }
+
+    fn is_settled(&mut self) -> bool {
+        if self.outcome.is_none() {
+            self.outcome = self.mapped.try_recv().transpose().map(outcome_of);
+        }
+        self.outcome.is_some()
+    }
+
+    fn until_done(&self) -> wgpu::PollType {
+        wgpu::PollType::Wait { submission_index: self.submission.clone(), timeout: None }
+    }
+
+    fn poll(&mut self, how: wgpu::PollType) {
+        if let Err(error) = poll(&self.gpu, how)
+            && !self.is_settled()
+        {
+            self.outcome = Some(Err(error));
+        }
+    }
+
+    /// Whether [`Self::read`] can be called, found without waiting.
+    pub(crate) fn is_ready(&mut self) -> bool {
+        if !self.is_settled() {
+            self.poll(wgpu::PollType::Poll);
+        }
+        self.is_settled()
+    }
+
+    pub(crate) fn block(&mut self) -> Result<()> {
+        if cfg!(target_family = "wasm") && !self.is_settled() {
+            let remedy = "a browser can't wait for its GPU, so use the async or polling one";
+            return Err(Error::invalid("call", "blocking", remedy));
+        }
+        let mut finished_at = None;
+        while !self.is_settled() {
+            self.poll(self.until_done());
+            if finished_at.get_or_insert_with(web_time::Instant::now).elapsed() > CALLBACK_GRACE {
+                self.outcome = Some(Err(device_failed("its results never came")));
+            }
+            std::thread::yield_now();
+        }
+        Ok(())
+    }
+
+    /// Outside a browser nothing polls the device unasked, so a thread waits for it meanwhile.
+    pub(crate) async fn ready(&mut self) -> Result<()> {
+        if !self.is_ready() {
+            #[cfg(target_family = "wasm")]
+            let _ = self.outcome.insert(outcome_of((&mut self.mapped).await));
+            #[cfg(not(target_family = "wasm"))]
+            {
+                let (gpu, how, (sender, polled)) =
+                    (self.gpu.clone(), self.until_done(), oneshot::channel());
+                let thread = std::thread::Builder::new().name("jostle wait".into());
+                drop(thread.spawn(move || sender.send(poll(&gpu, how))));
+                let _ = polled.await;
+            }
+        }
+        self.block()
+    }
+
+    /// Gives the words to `read`, once, when they are ready. If it finds them to be of the recording
+    /// with this `stamp`, it says so with `Some`, and the times are added to `stats`.
+    pub(crate) fn read<R>(
+        &mut self,
+        stamp: u32,
+        stats: &mut Stats,
+        read: impl FnOnce(&[u32]) -> Option<R>,
+    ) -> Result<Option<R>> {
+        let again = Err(device_failed("its results were read twice"));
+        self.outcome.replace(again.clone()).unwrap_or(again)?;
+        let view = self.gpu.guard(|_| self.buffer.get_mapped_range(..self.size))?;
+        let view = view.map_err(device_failed)?;
+        // A browser's copy of the bytes need not be aligned.
+        let words = bytemuck::try_cast_slice(&view[WORDS_AT..])
+            .map_or_else(|_| bytemuck::pod_collect_to_vec(&view[WORDS_AT..]).into(), Cow::from);
+        let result = read(&words);
+        for (place, stage) in TIMED.iter().enumerate() {
+            let ticks = bytemuck::pod_read_unaligned(&view[16 * place..][..16]);
+            if result.is_some()
+                && self.stages.contains(stage)
+                && let Some(ticks) = lock(&self.staging.0).ticks(place, ticks, stamp)
+            {
+                let period = f64::from(self.gpu.queue().get_timestamp_period());
+                stats.add_time(*stage, Duration::from_nanos((ticks as f64 * period).ceil() as u64));
+            }
+        }
+        drop(view);
+        self.gpu.guard(|_| self.buffer.unmap())?;
+        lock(&self.staging.0).free.push((self.buffer.clone(), 0));
+        Ok(result)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn timestamps_that_are_zero_backwards_or_left_over_give_no_time() {
+        let mut pool = Pool::default();
+        let bad = [[0, 0], [0, 9], [9, 0], [9, 9], [9, 5], [9, u64::MAX]];
+        assert!((1..).zip(bad).all(|(stamp, ticks)| pool.ticks(0, ticks, stamp).is_none()));
+        let times = [7, 7, 8, 8].map(|stamp| pool.ticks(0, [10, 14], stamp));
+        assert_eq!(times, [Some(4), Some(4), None, None]);
+    }
+}

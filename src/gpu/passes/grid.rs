@@ -1,0 +1,42 @@
+//! The counting sort of bodies into the grid's cells.
+
+use super::params::Params;
+use super::{bvh, scan};
+use crate::error::Result;
+use crate::gpu::body::PackedBody;
+use crate::gpu::device::kernels::Kernel;
+use crate::gpu::device::recorder::{Groups, Pass, Recorder};
+
+/// The bytes of `Counts` before its stamp, and all of them.
+const COUNTS_BEFORE_STAMP: usize = 24;
+pub(crate) const COUNTS: usize = 32;
+
+/// Where each bucket starts, and where the last ends.
+fn starts(params: &Params) -> usize {
+    (5 << params.cell_bits) / 4 + 1
+}
+
+/// Makes the buffers of a grid of the bodies, and of the BVH for those that overflow it.
+pub(crate) fn fit(recorder: &mut Recorder, params: &Params) -> Result<()> {
+    let count = params.bodies as usize;
+    recorder.fit::<PackedBody>("sorted", count)?;
+    recorder.fit::<u32>("tags", count)?;
+    bvh::fit(recorder, "overflow nodes", count)?;
+    let starts = scan::prepare(recorder, starts(params))?;
+    recorder.fit::<u32>("starts", starts)
+}
+
+pub(crate) fn clear(recorder: &Recorder, encoder: &mut wgpu::CommandEncoder, params: &Params) {
+    recorder.buffers.clear(encoder, "starts", 4 * starts(params));
+    recorder.buffers.clear(encoder, "grid counts", COUNTS_BEFORE_STAMP);
+}
+
+/// `sample` is the kernel that sizes the cells. The nodes' buffer is idle until the BVH is built.
+pub(crate) fn build(pass: &mut Pass<'_>, params: &Params, sample: Kernel) -> Result<()> {
+    let bodies = Groups::for_threads(params.bodies.max(1) as usize);
+    pass.alias(&[("counts", "grid counts"), ("ranks", "overflow nodes")]);
+    pass.run(sample, Groups::ONE)?;
+    pass.run(Kernel::CountCells, bodies)?;
+    scan::run(pass, "starts", starts(params))?;
+    pass.run(Kernel::FillCells, bodies)
+}

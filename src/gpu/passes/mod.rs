@@ -1,0 +1,9 @@
+//! The dispatches that make up each search. The kernels are in `shaders/`.
+
+pub(super) mod bvh;
+pub(super) mod grid;
+pub(super) mod neighbours;
+pub(super) mod output;
+pub(super) mod pairs;
+pub(super) mod params;
+pub(super) mod scan;

@@ -1,0 +1,78 @@
+//! Neighbour searches on the device. Each counts its lists, and then fills them in place.
+
+use super::bvh::{self, Bvh};
+use super::output::Output;
+use super::params::Params;
+use super::{grid, pairs, scan};
+use crate::error::Result;
+use crate::gpu::device::buffers::Buffers;
+use crate::gpu::device::kernels::Kernel;
+use crate::gpu::device::recorder::{Groups, Recorder};
+use crate::proxy::AgentProxy;
+use crate::stats::Stage;
+
+const WITHIN: (Kernel, [Kernel; 2]) =
+    (Kernel::GridWithin, [Kernel::BvhWithin, Kernel::ResumeWithin]);
+const NEAREST: (Kernel, [Kernel; 2]) =
+    (Kernel::GridNearest, [Kernel::BvhNearest, Kernel::ResumeNearest]);
+
+/// Takes in new targets: from the host's `columns`, or else as they have been uploaded.
+pub(crate) fn record_targets(
+    recorder: &mut Recorder,
+    encoder: &mut wgpu::CommandEncoder,
+    params: &Params,
+    columns: Option<&Buffers>,
+) -> Result<()> {
+    let count = params.bodies as usize;
+    pairs::fit(recorder, params)?;
+    bvh::renew_kept(recorder, encoder, count)?;
+    recorder.pass(encoder, Stage::Order, columns.unwrap_or(&Buffers::default()), |pass| {
+        let gathered = Groups::for_threads(columns.map_or(0, |_| count));
+        pass.alias(&[("counts", "kept counts")]).run(Kernel::GatherBodies, gathered)?;
+        bvh::stamp_kept(pass)
+    })
+}
+
+/// Records a search of those targets, by the agents in `columns` or else those that were uploaded.
+pub(crate) fn record_neighbours(
+    recorder: &mut Recorder,
+    encoder: &mut wgpu::CommandEncoder,
+    params: &Params,
+    columns: Option<&Buffers>,
+    output: &mut Output,
+) -> Result<()> {
+    let count = params.agents as usize;
+    let agents = Groups::for_threads(count);
+    grid::fit(recorder, params)?;
+    recorder.fit::<AgentProxy>("agents", count)?;
+    // Every agent may be deferred in both rounds, and the lists have a header.
+    recorder.fit::<[u32; 4]>("keys", count + 2)?;
+    grid::clear(recorder, encoder, params);
+    output.begin(recorder, encoder, params)?;
+    output.begin_lists(recorder, encoder, [params.agents, params.capacity])?;
+
+    recorder.pass(encoder, Stage::Order, columns.unwrap_or(&Buffers::default()), |pass| {
+        pass.alias(&[("counts", "grid counts")]);
+        columns.map_or(Ok(()), |_| pass.run(Kernel::GatherAgents, agents))?;
+        if params.cell_bits > 0 {
+            grid::build(pass, params, Kernel::SampleAgents)?;
+        }
+        pass.round(0).run(Kernel::Stamp, Groups::ONE)
+    })?;
+
+    output.pass(recorder, encoder, Stage::Search, |pass| {
+        pass.round(0).run(WITHIN.0, agents)?;
+        Bvh::Kept.select(pass.alias(&[("leaf_filters", "filters")]));
+        pass.run(Kernel::PlanBvh, Groups::ONE)?;
+        Bvh::Kept.build(pass, params.bodies as usize, bvh::PLANNED_TILES)?;
+        bvh::traverse(pass, WITHIN.1, 0, bvh::PLANNED_TRAVERSAL)
+    })?;
+
+    output.pass(recorder, encoder, Stage::Lists, |pass| {
+        let (in_grid, in_bvh) = if params.nearest == 0 { WITHIN } else { NEAREST };
+        scan::run(pass, "offsets", count + 1)?;
+        pass.round(1).run(in_grid, agents)?;
+        Bvh::Kept.select(pass);
+        bvh::traverse(pass, in_bvh, 1, bvh::PLANNED_TRAVERSAL)
+    })
+}

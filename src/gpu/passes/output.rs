@@ -1,0 +1,100 @@
+//! The buffers that one search fills.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::params::Params;
+use super::scan;
+use crate::error::Result;
+use crate::gpu::device::buffers::{Binding, Buffers};
+use crate::gpu::device::context::Gpu;
+use crate::gpu::device::kernels::Kernel;
+use crate::gpu::device::recorder::{Groups, Pass, Recorder};
+use crate::stats::Stage;
+
+/// `JostleHeader` of `shaders/shared/host.wgsl`.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Header {
+    pub count: u32,
+    pub status: u32,
+    pub needed: u32,
+    pub invalid: u32,
+    pub dispatch: [u32; 3],
+    pub serial: u32,
+    pub draw: [u32; 4],
+}
+
+impl Header {
+    pub(crate) const COMPLETE: u32 = 1;
+    pub(crate) const OUT_OF_ROOM: u32 = 2;
+    pub(crate) const OVER_LIMIT: u32 = 3;
+    pub(crate) const WORDS: usize = size_of::<Self>() / 4;
+
+    /// The header at the start of `words` and what follows it, if the recording with this stamp
+    /// wrote it. Otherwise it is left over from another.
+    pub(crate) fn split(words: &[u32], stamp: u32) -> Option<(Self, &[u32])> {
+        let (header, rest) = words.split_first_chunk::<{ Self::WORDS }>()?;
+        Some((bytemuck::cast::<_, Self>(*header), rest))
+            .filter(|(header, _)| header.serial == stamp)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Output {
+    pub buffers: Buffers,
+}
+
+impl Output {
+    pub(crate) fn new(gpu: &Gpu) -> Result<Self> {
+        let mut buffers = Buffers::default();
+        for name in ["header", "pair_counts", "pairs", "offsets", "partners"] {
+            buffers.insert(name, gpu.create_storage(name, 0)?);
+        }
+        Ok(Self { buffers })
+    }
+
+    /// The header, as the source of a readback.
+    pub(crate) fn header(&self) -> (&Binding, usize) {
+        (&self.buffers["header"], Header::WORDS)
+    }
+
+    /// Goes before a search's first pass.
+    pub(super) fn begin(
+        &mut self,
+        recorder: &mut Recorder,
+        encoder: &mut wgpu::CommandEncoder,
+        params: &Params,
+    ) -> Result<()> {
+        self.buffers.clear(encoder, "pair_counts", 32);
+        let pairs = if params.has(Params::LISTS_ONLY) { 0 } else { params.capacity };
+        recorder.fit_in::<[u32; 2]>(&mut self.buffers, "pairs", pairs as usize)
+    }
+
+    /// Goes before the pass that counts the entries of the lists.
+    pub(super) fn begin_lists(
+        &mut self,
+        recorder: &mut Recorder,
+        encoder: &mut wgpu::CommandEncoder,
+        [lists, entries]: [u32; 2],
+    ) -> Result<()> {
+        let offsets = scan::prepare(recorder, lists as usize + 1)?;
+        recorder.fit_in::<u32>(&mut self.buffers, "offsets", offsets)?;
+        self.buffers.clear(encoder, "offsets", 4 * (lists as usize + 1));
+        recorder.fit_in::<u32>(&mut self.buffers, "partners", entries as usize)
+    }
+
+    /// Records a pass that ends by writing the header, which until then says "unfinished".
+    pub(super) fn pass(
+        &self,
+        recorder: &mut Recorder,
+        encoder: &mut wgpu::CommandEncoder,
+        stage: Stage,
+        record: impl FnOnce(&mut Pass<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.buffers.clear(encoder, "header", size_of::<Header>());
+        recorder.pass(encoder, stage, &self.buffers, |pass| {
+            record(pass.alias(&[("counts", "grid counts"), ("kept", "kept counts")]))?;
+            pass.round(u32::from(stage == Stage::Lists)).run(Kernel::WriteHeader, Groups::ONE)
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! The broad phase on the device.
+
+use super::bvh::{self, Bvh};
+use super::output::Output;
+use super::params::{Params, Stamp};
+use super::{grid, scan};
+use crate::error::Result;
+use crate::gpu::body::{Filter, PackedBody};
+use crate::gpu::device::buffers::Buffers;
+use crate::gpu::device::kernels::Kernel;
+use crate::gpu::device::recorder::{Groups, Pass, Recorder};
+use crate::stats::Stage;
+
+const TRAVERSAL: [Kernel; 2] = [Kernel::BvhPairs, Kernel::ResumePairs];
+
+/// Where a search finds its bodies.
+#[derive(Clone, Copy)]
+pub(crate) enum Input<'a> {
+    /// In our buffers, but for the changes that wait in those of the sorted bodies and the keys. So
+    /// many are static. If this recording's stamp is the kept one, it builds their BVH.
+    Uploaded { statics: usize },
+    /// In the host's buffers.
+    Columns(&'a Buffers),
+}
+
+/// Makes the buffers that bodies are put in.
+pub(crate) fn fit(recorder: &mut Recorder, params: &Params) -> Result<()> {
+    recorder.fit::<PackedBody>("bodies", params.bodies as usize)?;
+    recorder.fit::<Filter>("filters", params.bodies as usize)?;
+    grid::fit(recorder, params)
+}
+
+fn build_static(pass: &mut Pass<'_>, params: &Params, most: usize) -> Result<()> {
+    let bodies = Groups::for_threads(params.bodies as usize);
+    pass.alias(&[("counts", "kept counts")]).run(Kernel::ListStatic, bodies)?;
+    Bvh::Kept.build(pass, most, Groups::Direct(most.div_ceil(bvh::TILE)))?;
+    bvh::stamp_kept(pass)
+}
+
+/// Records the BVH of the static bodies in the host's `columns`.
+pub(crate) fn record_static(
+    recorder: &mut Recorder,
+    encoder: &mut wgpu::CommandEncoder,
+    params: &Params,
+    columns: &Buffers,
+) -> Result<()> {
+    let count = params.bodies as usize;
+    recorder.fit::<PackedBody>("bodies", count)?;
+    recorder.fit::<Filter>("kept filters", count)?;
+    bvh::renew_kept(recorder, encoder, count)?;
+    recorder.pass(encoder, Stage::Order, columns, |pass| {
+        pass.alias(&[("filters", "kept filters"), ("leaf_filters", "kept filters")]);
+        pass.alias(&[("counts", "kept counts")]);
+        pass.run(Kernel::GatherBodies, Groups::for_threads(count))?;
+        build_static(pass, params, count)
+    })
+}
+
+pub(crate) fn record_pairs(
+    recorder: &mut Recorder,
+    encoder: &mut wgpu::CommandEncoder,
+    params: &Params,
+    input: Input<'_>,
+    output: &mut Output,
+) -> Result<()> {
+    let (count, has_kept, no_columns) =
+        (params.bodies as usize, params.kept != Stamp::NONE, Buffers::default());
+    let (columns, kept_filters, statics) = match input {
+        Input::Uploaded { statics } => (&no_columns, "filters", if has_kept { statics } else { 0 }),
+        Input::Columns(columns) => (columns, "kept filters", 0),
+    };
+    fit(recorder, params)?;
+    if params.kept == params.serial {
+        bvh::renew_kept(recorder, encoder, statics)?;
+    }
+    grid::clear(recorder, encoder, params);
+    output.begin(recorder, encoder, params)?;
+
+    recorder.pass(encoder, Stage::Order, columns, |pass| {
+        pass.alias(&[("counts", "grid counts"), ("leaf_filters", "filters")]);
+        if let Input::Columns(_) = input {
+            pass.run(Kernel::GatherBodies, Groups::for_threads(count))?;
+        }
+        let changes = Groups::for_threads(params.changes.max(params.filter_changes) as usize);
+        pass.alias(&[("changes", "sorted"), ("filter_changes", "keys")]);
+        pass.run(Kernel::ApplyChanges, changes)?;
+        if params.kept == params.serial {
+            build_static(pass, params, statics)?;
+        }
+        grid::build(pass, params, Kernel::SampleBodies)?;
+        Bvh::Overflow.build(pass, count - statics, bvh::PLANNED_TILES)?;
+        pass.round(0).run(Kernel::Stamp, Groups::ONE)
+    })?;
+
+    output.pass(recorder, encoder, Stage::Search, |pass| {
+        let probes = Groups::for_threads(count - statics);
+        Bvh::Overflow.select(pass.alias(&[("leaf_filters", "filters")]));
+        pass.run(Kernel::GridPairs, probes)?;
+        bvh::traverse(pass, TRAVERSAL, 0, bvh::PLANNED_TRAVERSAL)?;
+        if has_kept {
+            Bvh::Kept.select(pass.alias(&[("leaf_filters", kept_filters)]));
+            bvh::traverse(pass, TRAVERSAL, 1, probes)?;
+        }
+        Ok(())
+    })
+}
+
+/// Records the listing of the pairs by body.
+pub(crate) fn record_lists(
+    recorder: &mut Recorder,
+    encoder: &mut wgpu::CommandEncoder,
+    params: &Params,
+    output: &mut Output,
+) -> Result<()> {
+    const PAIRS: Groups = Groups::Indirect("dispatches", 2);
+    output.begin_lists(recorder, encoder, [params.bodies, 2 * params.capacity])?;
+    output.pass(recorder, encoder, Stage::Lists, |pass| {
+        pass.round(0).run(Kernel::ListPairs, PAIRS)?;
+        scan::run(pass, "offsets", params.bodies as usize + 1)?;
+        pass.round(1).run(Kernel::ListPairs, PAIRS)
+    })
+}
