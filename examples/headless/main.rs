@@ -68,7 +68,7 @@ fn exit_status(error: &anyhow::Error) -> u8 {
 }
 
 fn answer(path: &Path, backend: &Backend, detail: Detail, out: &mut impl Write) -> Result<()> {
-    let text = text::decode(std::fs::read(path).context("cannot read the file")?);
+    let text = text::decode(&std::fs::read(path).context("cannot read the file")?);
     let file = SceneFile::parse(&text, path.parent().unwrap_or(path))?;
     match file.dim() {
         2 => answer_in::<Vec2>(&file, backend, detail, out),

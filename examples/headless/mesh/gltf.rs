@@ -15,7 +15,7 @@ use crate::text;
 
 pub fn parse(mut bytes: Vec<u8>, folder: &Path) -> Result<Mesh> {
     if !bytes.starts_with(b"glTF") {
-        bytes = text::decode(bytes).into_bytes();
+        bytes = text::decode(&bytes).into_bytes();
     }
     let file = Gltf::from_slice_without_validation(&bytes).context("not a glTF file")?;
     let document = geometry_of(file.document)?;

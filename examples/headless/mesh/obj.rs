@@ -10,7 +10,7 @@ use crate::text;
 const FLATNESS: f64 = 1e-3;
 
 pub fn parse(bytes: Vec<u8>) -> Result<Mesh> {
-    let text = text::decode(bytes);
+    let text = text::decode(&bytes);
     let lines = geometry_lines(&text);
     let models = load(&lines).map_err(|fault| {
         // tobj gives no position, so find the shortest start of the file that fails alike.

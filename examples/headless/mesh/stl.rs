@@ -10,7 +10,7 @@ use crate::text;
 
 pub fn parse(mut bytes: Vec<u8>) -> Result<Mesh> {
     // A binary header may begin with "solid" too, but a binary file always has zero bytes.
-    let text = text::decode(bytes.clone()).to_ascii_lowercase();
+    let text = text::decode(&bytes).to_ascii_lowercase();
     if text.trim_start().starts_with("solid") && !text.trim_end_matches('\0').contains('\0') {
         bytes = one_solid(&text).into_bytes();
     } else if let Some(first) = bytes.first_mut() {
