@@ -58,6 +58,24 @@ need_conda() {
     echo "$specs" >"$prefix/.specs"
 }
 
+# Hides every Vulkan driver but the one with this manifest.
+only_vulkan() {
+    [[ -f $1 ]] || fail "there is no Vulkan driver at $1"
+    need_packages libvulkan1
+    export WGPU_BACKEND=vulkan VK_DRIVER_FILES=$1 VK_ICD_FILENAMES=$1
+}
+
+# only_mesa DRIVER: one of Debian's.
+only_mesa() {
+    need_packages mesa-vulkan-drivers
+    only_vulkan "$(dpkg -L mesa-vulkan-drivers | grep -m1 "$1_icd.*json$")"
+}
+
+only_mesa26() {
+    need_conda mesa26 'mesa-lavapipe=26'
+    only_vulkan "$cache/mesa26/share/vulkan/icd.d/lvp_icd.$(uname -m).json"
+}
+
 # Every script tests with the same packages and features, so that they share one build.
 cargo_test() { cargo test --locked -p jostle -p jostle-scenes --all-features "$@"; }
 
