@@ -1,4 +1,7 @@
-//! `device`: the broad phase's time on the GPU by timestamp query, with no upload and no readback.
+//! The two shares of a search in the shaders. `device` is the time on the GPU by timestamp query, with
+//! no upload and no readback. `host` is the time on the CPU, without the wait.
+
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use jostle::{Backend, BroadPhase, Stage};
@@ -42,6 +45,34 @@ pub fn measure<V: Space>(run: &mut Run, mut scene: Scene<V>) -> Result<()> {
             let software = if gpu.backend().is_hardware() { "" } else { " (a software adapter)" };
             let (stages, adapter) = (medians.collect::<String>(), gpu.backend().name());
             run.note = format!("{stages}{count} pairs as on the CPU, on {adapter}{software}");
+        }
+    }
+    Ok(())
+}
+
+/// The peer is the same search on the CPU back end.
+#[cfg_attr(not(feature = "gpu"), expect(dead_code))]
+pub fn measure_host<V: Space>(run: &mut Run, mut scene: Scene<V>) -> Result<()> {
+    let (mut gpu, mut cpu) = (BroadPhase::new(Backend::gpu())?, BroadPhase::new(Backend::cpu())?);
+    while run.next_frame(3, 11) {
+        scene.advance();
+        let (bounds, started) = (scene.bounds(), Instant::now());
+        let mut pending = gpu.begin(&bounds)?;
+        let to_begin = started.elapsed();
+        let (to_finish, pairs) = loop {
+            std::thread::sleep(Duration::from_millis(2));
+            let started = Instant::now();
+            if let Some(pairs) = gpu.try_finish(&mut pending)? {
+                break (started.elapsed(), pairs);
+            }
+        };
+        run.ours_took((to_begin + to_finish).as_secs_f64());
+        run.note = format!("{to_begin:.2?} to begin and {to_finish:.2?} to finish, in the last");
+        // Both sides get bounds that have just been written.
+        let bounds = scene.bounds();
+        let expected = run.peer("jostle on the CPU", || cpu.find_pairs(&bounds))?;
+        if run.every(11) {
+            check(&scene, pairs, expected)?;
         }
     }
     Ok(())

@@ -63,6 +63,14 @@ fn main() -> anyhow::Result<ExitCode> {
         }
     }
 
+    #[cfg(feature = "gpu")]
+    for (kind, n) in scenes() {
+        bench.case(&format!("host/{kind}/{n}"), |run| match kind.build(n) {
+            AnyScene::Dim2(scene) => device::measure_host(run, scene),
+            AnyScene::Dim3(scene) => device::measure_host(run, scene),
+        });
+    }
+
     for (name, backend) in BACKENDS {
         for (kind, n) in scenes() {
             bench.case(&format!("broad/{name}/{kind}/{n}"), |run| match kind.build(n) {
