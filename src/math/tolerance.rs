@@ -160,6 +160,12 @@ pub(crate) const LEAST_LEAN: f64 = 1e-3;
 /// Of a pair's tolerance. How far a contact's points may be from the features that they stand for.
 pub(crate) const WITNESS: f64 = 4.0;
 
+/// Of the scale. A smaller radius is too near rounding to give a normal at an edge by a formula.
+pub(crate) const ROUND_ENOUGH: f64 = 1e-6;
+
+/// A cosine. Faces of two surfaces that are inclined by less (18°) bear on each other.
+pub(crate) const FACE_ON: f64 = 0.95;
+
 /// A ratio of depths. A part that another contact's normal clears this much sooner needs no contact
 /// of its own.
 pub(crate) const CLEARED_SOONER: f64 = 0.99;

@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::convex::pair::{ClosestPoints, ConvexPair};
 use super::manifold::{self, ContactPoint};
 use super::sub_shapes::SubShape;
+use super::triangle;
 use crate::math::tolerance::{PARALLEL, TOUCH};
 use crate::shape::{Geometry, Placed};
 
@@ -89,8 +90,18 @@ impl<'a> Leaves<'a> {
             .is_some_and(|pair| is_backward(self.shapes, nearest.normal) && !pair.within(0.0))
     }
 
+    /// The contact from either side, found the quickest way. At the very edge of the margin it may
+    /// disagree with [`Self::within`].
+    #[inline(always)]
+    pub fn rough_contact(&self, margin: f64) -> Option<ClosestPoints> {
+        match &self.kind {
+            Kind::Convex(pair) => triangle::contact(pair, margin),
+            Kind::Plane { .. } => self.unsided_contact(margin),
+        }
+    }
+
     #[inline]
-    pub fn unsided_contact(&self, margin: f64) -> Option<ClosestPoints> {
+    fn unsided_contact(&self, margin: f64) -> Option<ClosestPoints> {
         match self.kind {
             Kind::Convex(ref pair) => pair.contact(margin),
             Kind::Plane { normal, origin, shape, swapped } => {

@@ -12,6 +12,7 @@ mod posed;
 mod results;
 mod sub_shapes;
 mod surface;
+mod triangle;
 pub(crate) mod wide;
 
 pub(crate) use cast::Joined;

@@ -37,7 +37,7 @@ pub(crate) struct SubShape<'a> {
     offset: f64,
     /// Whether it may have neighbours.
     pub is_joined: bool,
-    is_part: bool,
+    pub is_part: bool,
     pub is_one_sided: bool,
 }
 
@@ -77,7 +77,7 @@ impl<'a> SubShape<'a> {
     pub fn part(&self, part: Part<'a>, index: u32) -> Self {
         let (geometry, frame, offset, is_one_sided) = match part {
             Part::Triangle { corners, one_sided } => {
-                let triangle = Convex::new(Core::Triangle(corners), 0.0, false);
+                let triangle = Convex::triangle(corners);
                 (Cow::Owned(Geometry::Convex(triangle)), self.frame, 0.0, one_sided)
             }
             Part::Placed(geometry, inner) => {

@@ -274,3 +274,59 @@ fn ball_on_the_apex_of_a_fan_has_one_point() {
     let found = pushes(&fan.at(Vec3::ZERO).unwrap(), &ball.at(Vec3::Y * 0.45).unwrap());
     assert_eq!((found.len(), found[0].points().len(), found[0].normal()), (1, 1, Vec3::Y));
 }
+
+#[test]
+fn bodies_made_of_parts_slide_over_floors_made_of_parts() {
+    let (rng, brick) = (&mut Rng::with_seed(34), Shape3::cuboid(Vec3::splat(0.25)).unwrap());
+    let cell = |k: i32, side: i32| Vec3::new((k % side) as f32, 0.0, (k / side) as f32) / 2.0;
+    let tiles = Shape3::compound(
+        (0..256).map(|k| (brick.clone(), cell(k, 16) - Vec3::new(4.0, 0.25, 4.0))),
+    );
+    let raft = Shape3::compound((0..4).map(|k| (brick.clone(), cell(k, 2) + Vec3::Y * 0.25)));
+    let hollow = soup(box_triangles(DVec3::ZERO, DVec3::splat(0.7)), false);
+    for floor in [patchwork(), tiles.unwrap()] {
+        for (body, trial) in [raft.as_ref().unwrap(), &hollow]
+            .into_iter()
+            .flat_map(|body| (0..300).map(move |trial| (body, trial)))
+        {
+            let turn =
+                turn::<Vec3>(rng, [0.0, 1e-3][trial % 2]) * DQuat::from_rotation_y(rng.f64() * 6.0);
+            let at = (vector::<Vec3>(rng) * 2.0).with_y(-0.01);
+            let found = pushes(&floor.at(Vec3::ZERO).unwrap(), &body.at(pose(at, turn)).unwrap());
+            found.iter().for_each(|manifold| assert_near(manifold.normal(), Vec3::Y, 5e-3));
+        }
+    }
+}
+
+#[test]
+fn box_on_a_floor_that_is_not_quite_flat_bears_on_all_its_corners() {
+    let rng = &mut Rng::with_seed(35);
+    let heights: Vec<f64> = (0..41 * 41).map(|_| rng.f64() * 1e-4).collect();
+    let vertex =
+        |k: usize| DVec3::new((k % 41) as f64 / 5.0 - 4.0, heights[k], (k / 41) as f64 / 5.0 - 4.0);
+    let cells = (0..40 * 41).filter(|k| k % 41 < 40);
+    let floor = soup(
+        cells.flat_map(|k| [[k, k + 41, k + 1], [k + 1, k + 41, k + 42]]).map(|t| t.map(vertex)),
+        false,
+    );
+    let cube = Shape3::cuboid(Vec3::splat(0.5)).unwrap();
+    for trial in 0..200 {
+        let turn = turn::<Vec3>(rng, 1e-3) * DQuat::from_rotation_y(rng.f64() * 6.0);
+        let (at, mut manifolds) =
+            ((vector::<Vec3>(rng) * 3.0).with_y([0.495, 0.505][trial % 2]), Vec::new());
+        floor.at(Vec3::ZERO).unwrap().manifolds(
+            &cube.at(pose(at, turn)).unwrap(),
+            0.02,
+            &mut manifolds,
+        );
+        manifolds.iter().for_each(|manifold| assert_near(manifold.normal(), Vec3::Y, 5e-3));
+        for [x, z] in [[-0.5, -0.5], [-0.5, 0.5], [0.5, -0.5], [0.5, 0.5]] {
+            let corner = at + turn * DVec3::new(x, -0.5, z);
+            let mut points = manifolds.iter().flat_map(|manifold| manifold.points());
+            assert!(
+                points.any(|point| wide(point.point_b()).distance(corner) < 0.05),
+                "trial {trial}"
+            );
+        }
+    }
+}

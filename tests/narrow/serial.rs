@@ -49,3 +49,14 @@ fn bad_values_and_custom_shapes_are_errors() {
     let custom = Shape2::custom(Function(Arc::new(|direction| direction))).unwrap();
     assert!(serde_json::to_string(&custom).unwrap_err().to_string().contains("custom"));
 }
+
+#[test]
+fn one_sided_and_mirrored_meshes_are_stored_as_such() {
+    let mesh = Shape3::one_sided_mesh(&[Vec3::Z, Vec3::X, Vec3::NEG_ONE.with_y(0.0)], &[[0, 1, 2]]);
+    let text = serde_json::to_string(&mesh.unwrap().scaled(Vec3::NEG_ONE).unwrap()).unwrap();
+    let read: Shape3 = serde_json::from_str(&text).unwrap();
+    let hits = |from: Vec3| {
+        read.at(Vec3::ZERO).unwrap().cast_ray(&jostle::Ray::between(from, -from).unwrap())
+    };
+    assert!(hits(Vec3::Y).is_none() && hits(Vec3::NEG_Y).is_some());
+}

@@ -235,15 +235,16 @@ impl Line {
         if facing.abs() <= PARALLEL * longest || height * height <= touch * touch * squared {
             return ClosedForm::Undecided;
         }
-        // How far within each edge the ray passes, as a square with a sign.
-        let (mut passes, mut is_amid, inset) = (height > 0.0, true, FACE_INSET * weld);
-        for (edge, offset) in [(ab, from_a), (bc, self.origin - b), (ca, self.origin - c)] {
-            let across = self.direction.cross(edge);
-            let within = signed_square(offset.dot(across) * -side);
-            passes &= within >= -touch * touch * across.length_squared();
-            is_amid &= within > inset * inset * across.length_squared();
-        }
-        if !passes {
+        let edges = [(ab, from_a), (bc, self.origin - b), (ca, self.origin - c)];
+        // How far within an edge the ray passes times its length, as a square with a sign.
+        let within =
+            |k: usize| signed_square(edges[k].1.dot(self.direction.cross(edges[k].0)) * -side);
+        let is_amid = DVec3::new(within(0), within(1), within(2)).min_element()
+            > (FACE_INSET * weld).powi(2) * longest;
+        let passes = |k: usize| {
+            within(k) >= -touch * touch * self.direction.cross(edges[k].0).length_squared()
+        };
+        if height < 0.0 || !(is_amid || (0..3).all(passes)) {
             return ClosedForm::Misses;
         }
         let (distance, outward) = (height / facing.abs(), area * (side / squared.sqrt()) + 0.0);

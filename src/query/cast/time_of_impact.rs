@@ -15,6 +15,7 @@ use crate::math::tolerance::{
     CAST_FINISH, CAST_GAP, CAST_ITERATIONS, CONVERGED_FLOOR, ROUNDING, TOUCH,
 };
 use crate::query::convex::pair::{ClosestPoints, ConvexPair};
+use crate::query::triangle;
 use crate::shape::{Convex, Core, Geometry, Placed};
 
 /// A shape, or a part of one, that a body carries along.
@@ -44,6 +45,7 @@ impl<'a> MovingSubShape<'a> {
         Self { geometry, local: &Isometry::IDENTITY, motion }
     }
 
+    #[inline(always)]
     pub fn frame(&self, time: f64) -> Isometry {
         self.motion.at(time).outer(self.local)
     }
@@ -174,8 +176,30 @@ impl<'a> Approach<'a> {
         let offset = a.motion.start.position.distance(b.motion.start.position);
         let rounding = ROUNDING * offset + a.roughness() + b.roughness();
         let (mut trial, mut last_axis, mut iterations) = (f64::INFINITY, None, 0);
+        let is_straight = a.motion.spin == DVec3::ZERO && b.motion.spin == DVec3::ZERO;
+        let (start, mut frames) = (time, [a.frame(time), b.frame(time)]);
+        let origins = [frames[0].position, frames[1].position];
+        let shift = |frames: &mut [Isometry; 2], time: f64| {
+            frames[0].position = origins[0] + a.motion.velocity * (time - start);
+            frames[1].position = origins[1] + b.motion.velocity * (time - start);
+        };
+        let velocity = a.motion.velocity - b.motion.velocity;
+        if is_straight && let Wall::Convex(wall) = self.wall {
+            let [own, other] = [(self.convex, &frames[0]), (wall, &frames[1])]
+                .map(|(convex, frame)| Placed { convex, frame });
+            let pair = ConvexPair::new(own, other);
+            let gap = self.skin + CAST_GAP * pair.touch + rounding;
+            let (span, touch) = triangle::time_to_reach(&pair, velocity, gap).unwrap_or_default();
+            time += span;
+            if time > end {
+                return None;
+            } else if let Some(nearest) = touch {
+                let on_a = nearest.on_a + b.motion.velocity * span;
+                return Some(TimeOfImpact { time, nearest: ClosestPoints { on_a, ..nearest } });
+            }
+            shift(&mut frames, time);
+        }
         loop {
-            let frames = [a.frame(time), b.frame(time)];
             let Reading { mut nearest, touch, tolerance } = self.read(&frames);
             let axis = frames[1].local_vector(nearest.normal);
             let distance = nearest.distance - self.skin;
@@ -191,7 +215,10 @@ impl<'a> Approach<'a> {
             }
 
             let until = end.min(time + trial);
-            let later = self.gap(&[a.frame(until), b.frame(until)], axis);
+            let later = match is_straight {
+                true => gap - velocity.dot(nearest.normal) * (until - time),
+                false => self.gap(&[a.frame(until), b.frame(until)], axis),
+            };
             let bend = a.acceleration(b.motion, Some(nearest.normal), [time, until]);
             let step = match first_root(gap - aim, later - aim, bend, until - time) {
                 None if until == end => return None,
@@ -202,6 +229,10 @@ impl<'a> Approach<'a> {
                 return Some(TimeOfImpact { time, nearest });
             }
             (time, last_axis) = (end.min(time + step), Some(axis));
+            match is_straight {
+                true => shift(&mut frames, time),
+                false => frames = [a.frame(time), b.frame(time)],
+            }
         }
     }
 
@@ -210,7 +241,11 @@ impl<'a> Approach<'a> {
         match self.wall {
             Wall::Convex(convex) => {
                 let pair = ConvexPair::new(a, Placed { convex, frame: frame_b });
-                let nearest = pair.clearance(self.skin).or_else(|| pair.contact(f64::INFINITY));
+                let apart =
+                    triangle::signed_distance(&pair).ok().filter(|it| it.distance > pair.touch);
+                let nearest = apart
+                    .or_else(|| pair.clearance(self.skin))
+                    .or_else(|| pair.contact(f64::INFINITY));
                 let nearest = nearest.unwrap_or(ClosestPoints::TOUCHING);
                 Reading { nearest, touch: pair.touch, tolerance: pair.tolerance() }
             }

@@ -4,7 +4,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::simplex::{area, weights};
+use super::simplex::area;
 use crate::math::{Isometry, Lanes, Wide3};
 use crate::shape::{Core, Placed};
 
@@ -142,15 +142,25 @@ pub(crate) fn on_segment(from: DVec3, to: DVec3, point: DVec3) -> DVec3 {
 /// The triangle may have no area.
 pub(crate) fn on_triangle(&[a, b, c]: &[DVec3; 3], point: DVec3) -> DVec3 {
     let (ab, ac) = (b - a, c - a);
-    let [u, v, w] = weights(a - point, ab, ac);
     let normal = area(ab, ac);
     // The normal of a triangle any thinner is mostly rounding, and its sides cover it.
     let has_area = normal.length_squared() > 1e-20 * ab.length_squared() * ac.length_squared();
-    if has_area && u >= 0.0 && v >= 0.0 && w >= 0.0 {
-        return point - normal * (normal.dot(point - a) / normal.length_squared());
-    }
+    let is_beyond =
+        |from: DVec3, to: DVec3| !has_area || (to - from).cross(point - from).dot(normal) < 0.0;
     let nearer = |p: DVec3, q: DVec3| {
         if q.distance_squared(point) < p.distance_squared(point) { q } else { p }
     };
-    nearer(nearer(on_segment(a, b, point), on_segment(b, c, point)), on_segment(c, a, point))
+    let (from, middle, to) = match (is_beyond(a, b), is_beyond(b, c), is_beyond(c, a)) {
+        (false, false, false) => {
+            return point - normal * (normal.dot(point - a) / normal.length_squared());
+        }
+        (true, false, false) => return on_segment(a, b, point),
+        (false, true, false) => return on_segment(b, c, point),
+        (false, false, true) => return on_segment(c, a, point),
+        (true, true, _) => (a, b, c),
+        (false, true, true) => (b, c, a),
+        (true, false, true) => (c, a, b),
+    };
+    let nearest = nearer(on_segment(from, middle, point), on_segment(middle, to, point));
+    if has_area { nearest } else { nearer(nearest, on_segment(to, from, point)) }
 }

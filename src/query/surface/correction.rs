@@ -7,12 +7,14 @@ use glam::DVec3;
 
 use super::Real;
 use super::faces::Face;
-use super::touches::Touches;
-use crate::math::tolerance::{EDGE_ON, TOUCH};
+use super::touches::{PATIENT, Touches};
+use crate::math::tolerance::{EDGE_ON, FACE_ON, TOUCH};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::leaves::{Leaves, Points};
 use crate::query::manifold::ContactPoint;
 use crate::query::sub_shapes::SubShape;
+use crate::query::triangle::LowestCorner;
+use crate::shape::Core;
 
 /// Of a solid's faces, this many are tried: those by which the way out is shortest.
 const MOST_FACES: usize = 6;
@@ -28,7 +30,10 @@ impl Correction<'_, '_> {
     /// `models` are contacts that needed no correction.
     pub fn find(&self, models: &[Real]) -> Option<Real> {
         let (own, other) = self.leaves();
-        if let Some((face, outward)) = models.iter().find_map(|model| self.carries_on(model)) {
+        if self.bears_nothing() {
+            return None;
+        } else if let Some((face, outward)) = models.iter().find_map(|model| self.carries_on(model))
+        {
             return self.exposed(self.patch(Some(&face), outward), Some(&face), outward);
         }
         let nearest = self.touches.list[self.at].nearest.seen_from(self.side);
@@ -58,6 +63,29 @@ impl Correction<'_, '_> {
         });
         faces.sort_by(|p, q| p.0.total_cmp(&q.0));
         faces.iter().take(MOST_FACES).find_map(|(_, face)| along_face(face))
+    }
+
+    /// Whether this is a triangle beside the one corner with which the other leaf rests on its plane.
+    fn bears_nothing(&self) -> bool {
+        let ((own, other), touches) = (self.leaves(), self.touches);
+        let Some((&[a, b, c], shape)) =
+            own.triangle().zip(other.placed()).filter(|_| !own.is_one_sided)
+        else {
+            return false;
+        };
+        if let Core::Point = shape.convex.core {
+            return own.is_beside(shape.frame.position);
+        }
+        let (origin, normal) =
+            (own.frame.point(a), own.frame.vector((b - a).cross(c - a).normalize_or_zero()));
+        let normal = normal * 1f64.copysign(normal.dot(shape.frame.position - origin));
+        LowestCorner::of(shape, normal).is_some_and(|corner| {
+            let height = (corner.point - origin).dot(normal);
+            // One that hangs far below the plane leaves an edge to lean on a rim.
+            height > 2.0 * touches.list[0].nearest.distance.min(0.0) - touches.margin
+                && height + corner.rise > touches.margin + 2.0 * touches.weld
+                && own.is_beside(corner.point)
+        })
     }
 
     fn leaves(&self) -> (&SubShape<'_>, &SubShape<'_>) {
@@ -125,35 +153,67 @@ impl Correction<'_, '_> {
         };
         level + point.distance + other.top(-outward) > weld
             && !own.touches(beyond, weld)
-            && !self.touches.any_neighbour(
-                (self.at, self.side),
-                [on_own, beyond],
-                self.touches.weld,
-                goes_on,
-            )
+            && Some(false)
+                == self.touches.any_neighbour(
+                    (self.at, self.side),
+                    [on_own, beyond],
+                    (self.touches.weld, PATIENT),
+                    goes_on,
+                )
+    }
+
+    /// Whether nothing covers a point of the leaf on `side`, which is so deep in the other.
+    fn is_exposed(
+        &self,
+        side: usize,
+        (point, depth): (DVec3, f64),
+        face: Option<&Face>,
+        outward: DVec3,
+    ) -> bool {
+        let (touches, leaf) = (self.touches, (self.at, side));
+        let (point, up) =
+            face.map_or((point, outward), |face| (face.inset(point, touches.weld), face.normal));
+        let buries = |other: &SubShape| {
+            let weld = touches.leaves(self.at)[side].weld().max(other.weld());
+            other.buries(point, weld, up, point.dot(up) + weld)
+        };
+        touches.any_neighbour_at(leaf, (point, depth), (touches.weld, PATIENT), buries)
+            != Some(true)
+            && !touches.is_hidden(leaf, point)
     }
 
     /// The contact that `points` make, unless the surface covers all of them.
     fn exposed(&self, mut points: Points, face: Option<&Face>, outward: DVec3) -> Option<Real> {
-        let (touches, leaf, (own, _)) = (self.touches, (self.at, self.side), self.leaves());
+        let (touches, (own, other)) = (self.touches, self.leaves());
         let (normal, touch) =
             (if self.side == 0 { outward } else { -outward }, &touches.list[self.at]);
         let is_apart = touch.nearest.distance > touches.weld;
         // What is clear of a leaf and yet below one of its faces has that face behind it.
         points.retain(|point| !is_apart || point.distance > -touch.tolerance);
         let depth = -points.deepest(normal)?.distance;
-        let (up, weld) = (face.map_or(outward, |face| face.normal), own.weld());
-        let is_exposed = |point: DVec3| {
-            let point = face.map_or(point, |face| face.inset(point, touches.weld));
-            let buries = |other: &SubShape| {
-                let weld = weld.max(other.weld());
-                other.buries(point, weld, up, point.dot(up) + weld)
-            };
-            !touches.any_neighbour_at(leaf, (point, depth), touches.weld, buries)
-                && !touches.is_hidden(leaf, point)
+        // A face of the smaller surface bears only on an exposed face of the larger.
+        let mut theirs = None;
+        if other.is_joined && other.root.extent().size > own.root.extent().size {
+            theirs = Some(
+                other.face_toward(-outward).filter(|face| face.normal.dot(-outward) > FACE_ON)?,
+            );
+        }
+        let is_exposed = |(point, distance): (DVec3, f64)| {
+            self.is_exposed(self.side, (point, depth), face, outward)
+                && theirs.is_none_or(|theirs| {
+                    self.is_exposed(
+                        1 - self.side,
+                        (point + outward * distance, depth),
+                        Some(&theirs),
+                        -outward,
+                    )
+                })
         };
-        let corners = points.iter().map(|point| self.on_own(point, outward));
-        let middle = corners.clone().sum::<DVec3>() / points.len() as f64;
+        let corners = points.iter().map(|point| (self.on_own(point, outward), point.distance));
+        let share = (points.len() as f64).recip();
+        let middle = corners
+            .clone()
+            .fold((DVec3::ZERO, 0.0), |sum, next| (sum.0 + next.0 * share, sum.1 + next.1 * share));
         if !std::iter::once(middle).chain(corners.filter(|_| points.len() > 1)).any(is_exposed) {
             return None;
         }

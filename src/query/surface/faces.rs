@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use crate::math::tolerance::{COPLANAR, FACE_INSET, PARALLEL, TOUCH};
-use crate::math::{Isometry, higher};
+use crate::math::{Isometry, higher, signed_square};
 use crate::query::convex::closed_form::{nearest_to_point, on_triangle};
 use crate::query::convex::pair::ConvexPair;
 use crate::query::sub_shapes::SubShape;
@@ -125,13 +125,31 @@ impl SubShape<'_> {
     }
 
     pub fn has_face_along(&self, direction: DVec3) -> bool {
-        self.face_toward(direction).is_some_and(|face| face.is_along(direction))
+        let Some(&[a, b, c]) = self.triangle().filter(|_| !self.is_one_sided) else {
+            return self.face_toward(direction).is_some_and(|face| face.is_along(direction));
+        };
+        let area = (b - a).cross(c - a);
+        let girth = ((b - a).abs() + (c - a).abs()).element_sum() * self.weld();
+        let facing = area.dot(self.frame.local_vector(direction)).powi(2);
+        facing > COPLANAR * COPLANAR * area.length_squared() && facing > girth * girth
     }
 
     /// The normal of a one-sided triangle that has one.
     #[inline]
     pub fn front(&self) -> Option<DVec3> {
         self.is_one_sided.then(|| Some(self.face_toward(DVec3::ZERO)?.normal))?
+    }
+
+    /// Whether it is a triangle, and the foot of `point` on its plane is more than a weld outside it.
+    #[inline]
+    pub fn is_beside(&self, point: DVec3) -> bool {
+        let Some(&[a, b, c]) = self.triangle() else { return false };
+        let (point, area) = (self.frame.local_point(point), (b - a).cross(c - a));
+        let least = self.weld().powi(2) * area.length_squared();
+        let is_beyond = |p: DVec3, q: DVec3| {
+            signed_square((point - p).cross(q - p).dot(area)) > least * p.distance_squared(q)
+        };
+        is_beyond(a, b) | is_beyond(b, c) | is_beyond(c, a)
     }
 
     /// Whether it is a triangle with this normal, and `point` is clear of its edges.
@@ -150,6 +168,11 @@ impl SubShape<'_> {
     /// How far it reaches along a unit vector.
     #[inline]
     pub fn top(&self, direction: DVec3) -> f64 {
+        if let Some([a, b, c]) = self.triangle() {
+            let local = self.frame.local_vector(direction);
+            return DVec3::new(a.dot(local), b.dot(local), c.dot(local)).max_element()
+                + self.frame.position.dot(direction);
+        }
         match (self.placed(), &*self.geometry) {
             (Some(shape), _) => shape.support(direction).dot(direction) + shape.convex.radius,
             (_, &Geometry::HalfSpace(up)) if self.frame.vector(up).dot(direction) > 1.0 - TOUCH => {
@@ -161,6 +184,10 @@ impl SubShape<'_> {
 
     /// Whether `point` is in it, or within `distance` of it.
     pub fn touches(&self, point: DVec3, distance: f64) -> bool {
+        if let Some(corners) = self.triangle() {
+            let point = self.frame.local_point(point);
+            return on_triangle(corners, point).distance_squared(point) <= distance * distance;
+        }
         let Some(shape) = self.placed() else {
             let Geometry::HalfSpace(up) = *self.geometry else { return false };
             return self.frame.local_point(point).dot(up) <= distance;

@@ -13,6 +13,7 @@ use crate::query::leaves::{Leaves, Points};
 use crate::query::manifold::reduce::{self, Candidate, Limits, WidePoint};
 use crate::query::manifold::{self, ContactPoint};
 use crate::query::sub_shapes::PartId;
+use crate::query::triangle::LowestCorner;
 
 /// Whether the manifolds of a pair that share a normal become one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,7 +37,9 @@ impl Touches<'_> {
             let mut real = all[place];
             let Some(leaves) = Leaves::new(self.leaves(real.at)) else { continue };
             if real.points.is_empty() {
-                real.points = leaves.manifold(&real.nearest, self.margin);
+                real.points = self
+                    .lone_corner(&real)
+                    .unwrap_or_else(|| leaves.manifold(&real.nearest, self.margin));
             }
             if real.points.len() > 2 && self.list.len() > 1 {
                 (0..2).for_each(|side| self.restore_corners(&mut real, side));
@@ -71,6 +74,22 @@ impl Touches<'_> {
         if is_nested || merging == Merging::ByNormal {
             separate_keys(all);
         }
+    }
+
+    /// The manifold of a box or a capsule that touches a triangle with one corner, and has no other
+    /// within the margin. Its edges cross seams on their way up, but bear on nothing there.
+    fn lone_corner(&self, real: &Real) -> Option<Points> {
+        let leaves = self.leaves(real.at);
+        let side = usize::from(leaves[0].triangle().is_some());
+        leaves[1 - side].triangle()?;
+        let seen = real.nearest.seen_from(side);
+        let corner = LowestCorner::of(leaves[side].placed()?, -seen.normal)?;
+        let is_lone = corner.rise.is_finite()
+            && seen.distance + corner.rise > self.margin + 2.0 * self.weld
+            && corner.point.distance_squared(seen.on_a) <= self.weld * self.weld;
+        let ClosestPoints { on_a, distance, .. } = real.nearest;
+        let id = manifold::corner_id(corner.vertex, side == 1);
+        is_lone.then(|| Points::new(&[ContactPoint { on_a, distance, id }]))
     }
 
     /// A patch that seams cut may have more corners than a manifold has points. Those of the other

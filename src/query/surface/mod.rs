@@ -22,7 +22,7 @@ use glam::DVec3;
 use self::correction::Correction;
 pub(crate) use self::faces::Face;
 pub(crate) use self::manifolds::Merging;
-use self::touches::Touches;
+use self::touches::{FEW, PATIENT, Touches};
 use super::convex::pair::ClosestPoints;
 use super::leaves::{Leaves, Points, is_backward};
 use super::sub_shapes::{PartId, SubShape};
@@ -163,11 +163,7 @@ impl Touches<'_> {
     fn is_buried(&self, at: usize, side: usize) -> bool {
         let (own, touch) = (self.leaves(at)[side], &self.list[at]);
         let ClosestPoints { normal: outward, on_a: point, .. } = touch.nearest.seen_from(side);
-        if self.list.len() == 1 && own.triangle().is_some() {
-            return false;
-        } else if own.id.path == 0
-            && self.shapes[side].len() == 1
-            && own.is_amid_triangle(point, outward)
+        if own.id.path == 0 && self.shapes[side].len() == 1 && own.is_amid_triangle(point, outward)
         {
             return self.is_hidden((at, side), point);
         }
@@ -193,7 +189,16 @@ impl Touches<'_> {
                 && (other.touches(point, weld + touch.tolerance)
                     || (rise > weld && other.face_toward(outward).is_some_and(is_level)))
         };
-        self.any_neighbour_at((at, side), (point, -touch.nearest.distance), distance, covers)
+        // In a crowd the deepest are judged in full, and the rest must show a face to be real.
+        let most =
+            if at < FEW { usize::MAX } else { FEW.max(PATIENT * PATIENT / 8 / self.list.len()) };
+        self.any_neighbour_at(
+            (at, side),
+            (point, -touch.nearest.distance),
+            (distance, most),
+            covers,
+        )
+        .unwrap_or(true)
             || self.is_hidden((at, side), point)
     }
 

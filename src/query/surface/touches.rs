@@ -13,7 +13,14 @@ use crate::query::sub_shapes::{Near, PartId, STOP, Search, SubShape, any_leaf_ne
 use crate::shape::Core;
 
 /// A longer list is searched through a tree.
-const FEW: usize = 24;
+pub(super) const FEW: usize = 24;
+
+/// Where thousands of leaves meet, as in a fan, a tree is no help. So that time stays linear, a
+/// search for a neighbour gives up after this many.
+pub(super) const PATIENT: usize = 512;
+
+/// Stands for a leaf that is one of the shapes themselves.
+const WHOLE: u32 = u32::MAX;
 
 /// The contact of two leaves, as if they stood alone.
 #[derive(Clone, Copy)]
@@ -26,7 +33,8 @@ pub(super) struct Touch {
     pub is_behind: bool,
     /// Whether it is with the outline of the leaf's polygon, and not with the leaf.
     pub is_on_outline: bool,
-    leaves: usize,
+    /// Places in `Touches::parts`, or [`WHOLE`].
+    leaves: [u32; 2],
 }
 
 pub(super) struct Touches<'a> {
@@ -36,7 +44,7 @@ pub(super) struct Touches<'a> {
     /// The most that rounding may have moved a leaf from its neighbours.
     pub weld: f64,
     pub shapes: [&'a [SubShape<'a>]; 2],
-    leaves: Vec<[SubShape<'a>; 2]>,
+    parts: Vec<SubShape<'a>>,
     trees: [OnceCell<Bvh>; 2],
 }
 
@@ -54,13 +62,13 @@ impl<'a> Touches<'a> {
     pub fn new(shapes: [&'a [SubShape<'a>]; 2], margin: f64, all: bool) -> Option<Self> {
         let joined = shapes.iter().flat_map(|side| side.iter()).filter(|shape| shape.is_joined);
         let weld = joined.map(SubShape::weld).fold(0.0, f64::max);
-        let (mut list, mut leaves) = (Vec::new(), Vec::new());
+        let (mut list, mut parts) = (Vec::new(), Vec::new());
         let (reach, mut is_within) = (margin + 4.0 * weld, false);
         let mut limit = reach;
         for pair in shapes[0].iter().flat_map(|a| shapes[1].iter().map(move |b| [a, b])) {
             Near.walk(pair, [0.0, limit], &mut |pair, _| {
                 if let Some(both) = Leaves::new(pair)
-                    && let Some(nearest) = both.unsided_contact(reach)
+                    && let Some(nearest) = both.rough_contact(reach)
                 {
                     let tolerance = both.convex().map_or(0.0, |pair| WITNESS * pair.tolerance());
                     let is_behind = both.is_behind(&nearest);
@@ -70,15 +78,26 @@ impl<'a> Touches<'a> {
                                 || both.within(margin)));
                     if nearest.distance <= limit {
                         let ids = [pair[0].id, pair[1].id];
+                        if list.is_empty() {
+                            list.reserve(8);
+                            parts.reserve(6);
+                        }
+                        let mut keep = |leaf: &SubShape<'a>| {
+                            if !leaf.is_part {
+                                return WHOLE;
+                            }
+                            parts.push(leaf.clone());
+                            parts.len() as u32 - 1
+                        };
+                        let leaves = [keep(pair[0]), keep(pair[1])];
                         list.push(Touch {
                             nearest,
                             ids,
                             tolerance,
                             is_behind,
                             is_on_outline: false,
-                            leaves: leaves.len(),
+                            leaves,
                         });
-                        leaves.push([pair[0].clone(), pair[1].clone()]);
                     }
                     if is_within && !all && !is_behind {
                         limit = limit.min(nearest.distance.max(0.0) + 4.0 * weld + 2.0 * tolerance);
@@ -88,9 +107,12 @@ impl<'a> Touches<'a> {
             });
         }
         list.retain(|touch| touch.nearest.distance <= limit);
-        let mut all = Self { list, margin, weld, shapes, leaves, trees: Default::default() };
+        if !is_within {
+            return None;
+        }
+        let mut all = Self { list, margin, weld, shapes, parts, trees: Default::default() };
         all.sort();
-        is_within.then_some(all)
+        Some(all)
     }
 
     pub fn sort(&mut self) {
@@ -101,7 +123,12 @@ impl<'a> Touches<'a> {
 
     #[inline(always)]
     pub fn leaves(&self, at: usize) -> [&SubShape<'a>; 2] {
-        self.leaves[self.list[at].leaves].each_ref()
+        let touch = &self.list[at];
+        let leaf = |side: usize| match self.parts.get(touch.leaves[side] as usize) {
+            Some(part) => part,
+            None => &self.shapes[side][touch.ids[side].body as usize],
+        };
+        [leaf(0), leaf(1)]
     }
 
     /// Only touches up to this distance have a say in that one's fate, so the margin has none.
@@ -123,42 +150,43 @@ impl<'a> Touches<'a> {
         }
     }
 
-    /// As [`Self::any_neighbour`], about a point of the leaf that lies `depth` into the other. A
-    /// solid's may then be beyond that shape, among leaves that it does not touch.
+    /// As [`Self::any_neighbour`], about a point of the leaf that lies `depth` into the other. If
+    /// that is deep or the other is thin, the point may be beyond it, among leaves it does not touch.
     #[inline]
     pub fn any_neighbour_at(
         &self,
         (at, side): (usize, usize),
         (point, depth): (DVec3, f64),
-        distance: f64,
+        (distance, most): (f64, usize),
         mut test: impl FnMut(&SubShape) -> bool,
-    ) -> bool {
+    ) -> Option<bool> {
         let (own, other) = (self.leaves(at)[side], self.leaves(at)[1 - side]);
-        match own.triangle().is_none() && depth > DEEP * other.size() {
-            true => any_leaf_near(self.shapes[side], point, distance, &mut |leaf| {
-                leaf.id != own.id && test(leaf)
-            }),
-            false => self.any_neighbour((at, side), [point; 2], distance, test),
+        let is_beyond = depth > other.geometry.extent().inner.max(self.weld)
+            || (own.triangle().is_none() && depth > DEEP * other.size());
+        if !is_beyond {
+            return self.any_neighbour((at, side), [point; 2], (distance, most), test);
         }
+        let mut left = most.max(PATIENT);
+        let found = any_leaf_near(self.shapes[side], point, distance, &mut |leaf| {
+            left -= 1;
+            left == 0 || (leaf.id != own.id && test(leaf))
+        });
+        (left > 0).then_some(found)
     }
 
     /// Whether `test` holds for another leaf on that side. It is asked about all that come within
-    /// `distance` of the segment between `ends`, and perhaps more.
+    /// `distance` of the segment between `ends`, and perhaps more. `None` if those are over the `most`.
     #[inline]
     pub fn any_neighbour(
         &self,
         (at, side): (usize, usize),
         ends: [DVec3; 2],
-        distance: f64,
+        (distance, most): (f64, usize),
         mut test: impl FnMut(&SubShape) -> bool,
-    ) -> bool {
+    ) -> Option<bool> {
         let mut ask = |other: usize| self.neighbour((at, side), other).is_some_and(&mut test);
         if self.list.len() <= FEW {
-            return (0..self.list.len()).any(ask);
-        }
-        // Around the apex of a fan a tree is no help, but the answer is nearly as deep.
-        if (at.saturating_sub(4)..at).rev().any(&mut ask) {
-            return true;
+            return Some((0..self.list.len()).any(ask));
         }
         let tree = self.trees[side].get_or_init(|| {
             let everything = Aabb3::new(Vec3::splat(-1e30), Vec3::splat(1e30));
@@ -170,11 +198,14 @@ impl<'a> Touches<'a> {
             )
         });
         let padding = distance + PADDING_CULL * (ends[0].length() + ends[1].length());
-        let (start, mut found) = (DAabb::of([ends[0]]).grown(padding).outward(), false);
-        let limit = f32::from(ends[0] != ends[1]);
+        let (start, mut found) = (DAabb::of([ends[0]]).grown(padding).outward(), Some(false));
+        let (limit, mut left) = (f32::from(ends[0] != ends[1]), most);
         let visit = |other: u32| {
-            found = found || ask(other as usize);
-            if found { STOP as f32 } else { limit }
+            if found == Some(false) {
+                left -= 1;
+                found = Some(ask(other as usize)).filter(|&found| found || left > 0);
+            }
+            if found == Some(false) { limit } else { STOP as f32 }
         };
         match ends[0] == ends[1] {
             true => tree.nearest(start, limit, visit),
@@ -195,12 +226,11 @@ impl<'a> Touches<'a> {
         let Some(eye) = self.eye(at, side) else { return false };
         let weld = self.leaves(at)[side].weld();
         let hides = |other: &SubShape| other.hides(point, eye, weld.max(other.weld()));
-        match self.leaves(at)[1 - side].core() {
-            // What hides a point from a sphere is among the nearest to it.
-            Some(Core::Point) => {
-                (0..at.min(FEW)).any(|other| self.neighbour((at, side), other).is_some_and(hides))
-            }
-            _ => self.any_neighbour((at, side), [point, eye], self.weld, hides),
-        }
+        let is_sphere = matches!(self.leaves(at)[1 - side].core(), Some(Core::Point));
+        let search = || self.any_neighbour((at, side), [point, eye], (self.weld, PATIENT), hides);
+        // What hides a point is deeper than it, and from a sphere it is among the deepest of all.
+        (!is_sphere).then(search).flatten().unwrap_or_else(|| {
+            (0..at.min(FEW)).any(|other| self.neighbour((at, side), other).is_some_and(hides))
+        })
     }
 }

@@ -120,6 +120,7 @@ impl Compound {
 
     pub(super) fn near<'a>(&'a self, probe: &RoundedProbe, limit: f64, visit: &mut Visit<'_, 'a>) {
         dispatch!(level(), simd => self.tree.search(
+            &self.parts,
             rounded_limit(limit),
             #[inline(always)]
             |node, limit| node.near(simd, Vec3::ONE, probe, limit),
@@ -129,6 +130,7 @@ impl Compound {
 
     pub(super) fn along<'a>(&'a self, probe: &RoundedProbe, limit: f64, visit: &mut Visit<'_, 'a>) {
         dispatch!(level(), simd => self.tree.search(
+            &self.parts,
             rounded_limit(limit),
             #[inline(always)]
             |node, limit| node.along(simd, Vec3::ONE, probe, limit),
@@ -138,9 +140,10 @@ impl Compound {
 
     pub(super) fn on_ray<'a>(&'a self, ray: &RoundedRay, limit: f64, visit: &mut Visit<'_, 'a>) {
         dispatch!(level(), simd => self.tree.search(
+            &self.parts,
             rounded_limit(limit),
             #[inline(always)]
-            |node, limit| node.on_ray(simd, Vec3::ONE, &ray.path, limit),
+            |node, limit| node.on_ray(simd, ray, limit),
             |index, cost, _| self.visit(index, cost, visit),
         ));
     }

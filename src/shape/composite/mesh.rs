@@ -73,6 +73,7 @@ impl Mesh {
     pub(super) fn near<'a>(&self, probe: &RoundedProbe, limit: f64, visit: &mut Visit<'_, 'a>) {
         let Some(scale) = self.rounded_scale(limit, visit) else { return };
         dispatch!(level(), simd => self.data.tree.search(
+            &self.data.leaves,
             rounded_limit(limit),
             #[inline(always)]
             |node, limit| node.near(simd, scale, probe, limit),
@@ -88,6 +89,7 @@ impl Mesh {
     pub(super) fn along<'a>(&self, probe: &RoundedProbe, limit: f64, visit: &mut Visit<'_, 'a>) {
         let Some(scale) = self.rounded_scale(limit, visit) else { return };
         dispatch!(level(), simd => self.data.tree.search(
+            &self.data.leaves,
             rounded_limit(limit),
             #[inline(always)]
             |node, limit| node.along(simd, scale, probe, limit),
@@ -100,12 +102,19 @@ impl Mesh {
         ));
     }
 
-    pub(super) fn on_ray<'a>(&self, ray: &RoundedRay, limit: f64, visit: &mut Visit<'_, 'a>) {
+    pub(super) fn on_ray<'a>(
+        &self,
+        ray: impl Fn(Vec3) -> RoundedRay,
+        limit: f64,
+        visit: &mut Visit<'_, 'a>,
+    ) {
         let Some(scale) = self.rounded_scale(limit, visit) else { return };
+        let ray = &ray(scale);
         dispatch!(level(), simd => self.data.tree.search(
+            &self.data.leaves,
             rounded_limit(limit),
             #[inline(always)]
-            |node, limit| node.on_ray(simd, scale, &ray.path, limit),
+            |node, limit| node.on_ray(simd, ray, limit),
             #[inline(always)]
             |leaf, _, limit| {
                 let leaf = &self.data.leaves[leaf as usize];
@@ -115,11 +124,11 @@ impl Mesh {
         ));
     }
 
-    /// The scale, if single precision holds it. If not nothing can be culled, and this visits all.
+    /// The scale, if single precision holds its products. If not nothing can be culled, and this visits all.
     #[inline(always)]
     fn rounded_scale<'a>(&self, limit: f64, visit: &mut Visit<'_, 'a>) -> Option<Vec3> {
         let scale = self.scale.as_vec3();
-        if scale.to_array().iter().all(|factor| factor.is_normal()) {
+        if scale.to_array().iter().all(|factor| (1e-24..1e24).contains(&factor.abs())) {
             return Some(scale);
         }
         self.data.leaves.iter().fold(rounded_limit(limit), |limit, leaf| {

@@ -13,11 +13,12 @@ mod triangles;
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use self::compound::Compound;
 use self::mesh::Mesh;
 pub(crate) use self::probe::Probe;
+use super::convex::{Convex, Core, Primitive};
 use super::geometry::Geometry;
 use crate::math::{BoundingRadii, DAabb, Isometry};
 
@@ -50,6 +51,32 @@ pub(crate) enum Part<'a> {
 /// Takes a part, its index, and a lower bound of its distance or time. Returns the
 /// search's new limit, and a negative one ends it.
 pub(crate) type Visit<'v, 'a> = dyn FnMut(Part<'a>, u32, f64) -> f64 + 'v;
+
+impl Convex {
+    /// Quicker than [`Self::new`], for a part that lasts for one query.
+    #[inline(always)]
+    pub fn triangle(corners @ [a, b, c]: [DVec3; 3]) -> Self {
+        let center = a.min(b).min(c).midpoint(a.max(b).max(c));
+        let farthest = |from: DVec3| {
+            let squares = DVec3::new(
+                a.distance_squared(from),
+                b.distance_squared(from),
+                c.distance_squared(from),
+            );
+            squares.max_element().sqrt()
+        };
+        let (size, reach) = (farthest(center), farthest(DVec3::ZERO));
+        Self {
+            core: Core::Triangle(corners),
+            primitive: Primitive::Other,
+            radius: 0.0,
+            extent: BoundingRadii { center, size, reach, inner: f64::NEG_INFINITY },
+            planar: false,
+            upright: false,
+            curved: false,
+        }
+    }
+}
 
 impl Composite {
     /// Visits the parts within `limit` of `probe`, and perhaps a few more. Near ones come early.
@@ -86,10 +113,10 @@ impl Composite {
         limit: f64,
         visit: &mut Visit<'_, 'a>,
     ) {
-        let ray = probe::RoundedRay::new(origin, along, self.extent.reach);
+        let ray = |factors| probe::RoundedRay::new(origin, along, self.extent.reach, factors);
         match &self.kind {
-            Kind::Mesh(mesh) => mesh.on_ray(&ray, limit, visit),
-            Kind::Compound(compound) => compound.on_ray(&ray, limit, visit),
+            Kind::Mesh(mesh) => mesh.on_ray(ray, limit, visit),
+            Kind::Compound(compound) => compound.on_ray(&ray(Vec3::ONE), limit, visit),
         }
     }
 

@@ -136,26 +136,37 @@ pub(super) fn slowness(motion: Vec3) -> Vec3 {
     motion.recip().max(Vec3::MIN).min(Vec3::MAX)
 }
 
-/// A ray in single precision.
+/// A ray in single precision, for a tree that is stretched by some factors.
 pub(super) struct RoundedRay {
-    pub path: BoxPath,
     pub origin: Vec3,
     pub direction: Vec3,
     pub per_scale: f32,
+    /// The rows of a node's bounds by which it enters along x, y and z, and then leaves.
+    pub rows: [usize; 6],
+    /// It crosses a bound at the bound times its slowness, less its delay.
+    pub slowness: Vec3,
+    pub delays: [f32; 6],
 }
 
 impl RoundedRay {
     #[inline(always)]
-    pub fn new(origin: DVec3, direction: DVec3, reach: f64) -> Self {
-        let scale = reach + origin.abs().element_sum() + 1e-30;
+    pub fn new(origin: DVec3, direction: DVec3, reach: f64, factors: Vec3) -> Self {
+        // A ray this slow along an axis stays within its padding, and products stay finite.
+        const SLOWEST: Vec3 = Vec3::splat(1e12);
+        let scale = (reach + origin.abs().element_sum() + 1e-30) as f32;
+        let (origin, direction) = (origin.as_vec3(), direction.as_vec3());
+        let slowness = direction.recip().max(-SLOWEST).min(SLOWEST);
+        let (delay, padding) = (origin * slowness, slowness.abs() * (PADDING_CULL as f32 * scale));
+        let (first, last, slowness) = (delay + padding, delay - padding, slowness * factors);
+        let row = |slowness: f32| 3 * usize::from(slowness < 0.0);
+        let (x, y, z) = (row(slowness.x), row(slowness.y), row(slowness.z));
         Self {
-            path: BoxPath::new(
-                DAabb::around(origin, DVec3::splat(PADDING_CULL * scale)),
-                direction,
-            ),
-            origin: origin.as_vec3(),
-            direction: direction.as_vec3(),
-            per_scale: (scale as f32).recip(),
+            origin,
+            direction,
+            per_scale: scale.recip(),
+            rows: [x, 1 + y, 2 + z, 3 - x, 4 - y, 5 - z],
+            slowness,
+            delays: [first.x, first.y, first.z, last.x, last.y, last.z],
         }
     }
 }

@@ -10,9 +10,10 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use glam::{Vec3, Vec3A};
 
-use super::probe::{BoxPath, RoundedProbe, slowness};
+use super::probe::{BoxPath, RoundedProbe, RoundedRay, slowness};
 use crate::bvh::{WIDTH, lanes};
 use crate::math::Aabb3;
+use crate::util::prefetch::hint;
 
 const BINS: usize = 16;
 /// Below this depth every split is at the median, which bounds the depth for any input.
@@ -58,10 +59,12 @@ impl Tree {
     }
 
     /// Depth first, the child of least cost first, past every node that costs more than the limit.
-    /// `visit` takes a leaf, its cost and the limit, and returns the new limit.
+    /// `visit` takes a leaf, its cost and the limit, and returns the new limit. `leaves` is what
+    /// it will read, which is fetched while other nodes are searched.
     #[inline(always)]
-    pub fn search(
+    pub fn search<T>(
         &self,
+        leaves: &[T],
         mut limit: f32,
         test: impl Fn(&Node, f32) -> Hits,
         mut visit: impl FnMut(u32, f32, f32) -> f32,
@@ -80,6 +83,10 @@ impl Tree {
                     for mut child in children {
                         if child.0 < next.0 {
                             (child, next) = (next, child);
+                        }
+                        match child.1.checked_sub(LEAF) {
+                            Some(leaf) => hint(leaves, leaf as usize),
+                            None => hint(&self.nodes, child.1 as usize),
                         }
                         let mut place = waiting;
                         while place > siblings && stack[place - 1].0 < child.0 {
@@ -174,8 +181,14 @@ impl Node {
 
     /// The children that a ray enters by the time `limit`, and when.
     #[inline(always)]
-    pub fn on_ray<S: Simd>(&self, simd: S, scale: Vec3, path: &BoxPath, limit: f32) -> Hits {
-        let [enters, leaves] = self.times(simd, scale, path, limit);
+    pub fn on_ray<S: Simd>(&self, simd: S, ray: &RoundedRay, limit: f32) -> Hits {
+        let mut times = [f32x8::splat(simd, 0.0); 6];
+        for (end, time) in times.iter_mut().enumerate() {
+            let bounds = f32x8::load_array(simd, self.bounds[ray.rows[end].min(5)]);
+            *time = bounds * ray.slowness[end % 3] - ray.delays[end];
+        }
+        let enters = times[0].max(times[1]).max(times[2].max(0.0));
+        let leaves = times[3].min(times[4]).min(times[5].min(limit));
         (enters.simd_le(leaves).to_bitmask() as u32, enters.to_array())
     }
 

@@ -2,7 +2,8 @@
 //!
 //! A probe is tested on the thirteen separating axes of a box and a triangle (Akenine-Möller, "Fast
 //! 3D triangle-box overlap testing", 2001). All three corners are projected on each, so an axis
-//! that rounding has bent is still sound.
+//! that rounding has bent is still sound. So is the axis to the nearest edge, which culls for round
+//! probes.
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
@@ -20,6 +21,9 @@ pub(super) struct Triangles {
     corners: [[[f32; WIDTH]; 3]; 3],
     pub indices: [u32; WIDTH],
 }
+
+/// More than the length of any axis whose square is lost to underflow.
+const SHORTEST: f32 = 1e-18;
 
 type Lanes3<S> = [f32x8<S>; 3];
 
@@ -78,6 +82,16 @@ impl Triangles {
         let corners @ [a, b, c] = self.seen_from(simd, scale, probe);
         let half = probe.half * probe.per_scale;
         let radius = ((probe.radius + limit) * probe.per_scale).min(4.0);
+        let (normal, zero) = (normal(&corners), f32x8::splat(simd, 0.0));
+        if half == Vec3::ZERO {
+            let mut distance = zero;
+            for axis in [&normal, &toward_edges(&corners, [zero; 3])] {
+                let [low, high] = span(dot(&a, axis), dot(&b, axis), dot(&c, axis), zero);
+                distance = distance.max(low.max(-high) / (dot(axis, axis).sqrt() + SHORTEST));
+            }
+            let hits = distance.simd_le(radius).to_bitmask() as u32;
+            return (hits, (distance * probe.per_scale.recip() - probe.radius).to_array());
+        }
         let mut squared = f32x8::splat(simd, 0.0);
         for k in 0..3 {
             let [low, high] = span(a[k], b[k], c[k], f32x8::splat(simd, half[k]));
@@ -87,7 +101,13 @@ impl Triangles {
         let distance = squared.sqrt();
         let mut hits = distance.simd_le(radius);
         if hits.any_true() {
-            on_slanting_axes(
+            for axis in [&normal, &toward_edges(&corners, leading_corner(&a, &normal, half))] {
+                let [low, high] = shifts(&corners, axis, half, radius);
+                hits &= low.max(-high).simd_le(0.0);
+            }
+        }
+        if hits.any_true() {
+            across_edges(
                 &corners,
                 half,
                 radius,
@@ -111,8 +131,10 @@ impl Triangles {
             let shifts = span(a[k], b[k], c[k], f32x8::splat(simd, half[k] + radius));
             narrow(&mut times, shifts, f32x8::splat(simd, motion[k]));
         }
-        if times[0].simd_le(times[1]).any_true() {
-            on_slanting_axes(
+        let (normal, velocity) = (normal(&corners), splat(simd, motion));
+        narrow(&mut times, shifts(&corners, &normal, half, radius), dot(&normal, &velocity));
+        if half != Vec3::ZERO && times[0].simd_le(times[1]).any_true() {
+            across_edges(
                 &corners,
                 half,
                 radius,
@@ -120,6 +142,18 @@ impl Triangles {
                 #[inline(always)]
                 |shifts, speed| narrow(&mut times, shifts, speed),
             );
+        }
+        // A round shape has no finite set of axes. Each of these is a step of Newton's method.
+        let [x, y, z] = leading_corner(&a, &normal, half);
+        for _ in 0..if half.min_element() > 0.0 { 0 } else { 2 } {
+            if times[0].simd_le(times[1]).any_true() {
+                let time = times[0].min(limit);
+                let axis = toward_edges(
+                    &corners,
+                    [x + time * motion.x, y + time * motion.y, z + time * motion.z],
+                );
+                narrow(&mut times, shifts(&corners, &axis, half, radius), dot(&axis, &velocity));
+            }
         }
         (times[0].simd_le(times[1]).to_bitmask() as u32, times[0].to_array())
     }
@@ -153,6 +187,66 @@ fn span<S: Simd>(a: f32x8<S>, b: f32x8<S>, c: f32x8<S>, half: f32x8<S>) -> [f32x
     [a.min(b).min(c) - half, a.max(b).max(c) + half]
 }
 
+#[inline(always)]
+fn dot<S: Simd>(u: &Lanes3<S>, v: &Lanes3<S>) -> f32x8<S> {
+    u[0] * v[0] + u[1] * v[1] + u[2] * v[2]
+}
+
+#[inline(always)]
+fn minus<S: Simd>(u: &Lanes3<S>, v: &Lanes3<S>) -> Lanes3<S> {
+    [u[0] - v[0], u[1] - v[1], u[2] - v[2]]
+}
+
+#[inline(always)]
+fn splat<S: Simd>(simd: S, vector: Vec3) -> Lanes3<S> {
+    [f32x8::splat(simd, vector.x), f32x8::splat(simd, vector.y), f32x8::splat(simd, vector.z)]
+}
+
+#[inline(always)]
+fn normal<S: Simd>([a, b, c]: &[Lanes3<S>; 3]) -> Lanes3<S> {
+    let (u, v) = (minus(b, a), minus(c, b));
+    [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]]
+}
+
+/// The corner of a box at the origin that is farthest towards the plane through `point`.
+#[inline(always)]
+fn leading_corner<S: Simd>(point: &Lanes3<S>, normal: &Lanes3<S>, half: Vec3) -> Lanes3<S> {
+    let ([x, y, z], side) = (splat(point[0].simd, half), dot(point, normal));
+    [x.copysign(normal[0] * side), y.copysign(normal[1] * side), z.copysign(normal[2] * side)]
+}
+
+/// From `point` to the nearest point of an edge.
+#[inline(always)]
+fn toward_edges<S: Simd>([a, b, c]: &[Lanes3<S>; 3], point: Lanes3<S>) -> Lanes3<S> {
+    let (mut nearest, mut least) = (point, f32x8::splat(point[0].simd, f32::INFINITY));
+    for (from, to) in [(a, b), (b, c), (c, a)] {
+        let (edge, from) = (minus(to, from), minus(from, &point));
+        let share =
+            (-dot(&from, &edge) / (dot(&edge, &edge) + SHORTEST * SHORTEST)).max(0.0).min(1.0);
+        let foot =
+            [from[0] + edge[0] * share, from[1] + edge[1] * share, from[2] + edge[2] * share];
+        let is_nearer = dot(&foot, &foot).simd_lt(least);
+        least = least.min(dot(&foot, &foot));
+        for (nearest, foot) in nearest.iter_mut().zip(foot) {
+            *nearest = is_nearer.select(foot, *nearest);
+        }
+    }
+    nearest
+}
+
+/// The shifts along `axis` at which a rounded box at the origin overlaps the triangle there.
+#[inline(always)]
+fn shifts<S: Simd>(
+    [a, b, c]: &[Lanes3<S>; 3],
+    axis @ [x, y, z]: &Lanes3<S>,
+    half: Vec3,
+    radius: f32,
+) -> [f32x8<S>; 2] {
+    let rounding = (dot(axis, axis).sqrt() + SHORTEST) * radius;
+    let reach = x.abs() * half.x + y.abs() * half.y + z.abs() * half.z + rounding;
+    span(dot(a, axis), dot(b, axis), dot(c, axis), reach)
+}
+
 /// Cuts `times` down to those at which a shift at `speed` is within `shifts`.
 #[inline(always)]
 fn narrow<S: Simd>(times: &mut [f32x8<S>; 2], [low, high]: [f32x8<S>; 2], speed: f32x8<S>) {
@@ -161,32 +255,21 @@ fn narrow<S: Simd>(times: &mut [f32x8<S>; 2], [low, high]: [f32x8<S>; 2], speed:
     *times = [times[0].max(low.min(high)), times[1].min(low.max(high))];
 }
 
-/// For the normal, and for each edge crossed with each axis of a rounded box at the origin, gives
-/// `test` the shifts of the box at which it overlaps the triangle there, and its speed.
+/// For each edge crossed with each axis of a rounded box at the origin, gives `test` its [`shifts`]
+/// and its speed.
 #[inline(always)]
-fn on_slanting_axes<S: Simd>(
+fn across_edges<S: Simd>(
     &[a, b, c]: &[Lanes3<S>; 3],
     half: Vec3,
     radius: f32,
     motion: Vec3,
     mut test: impl FnMut([f32x8<S>; 2], f32x8<S>),
 ) {
-    // More than the length of any axis whose square is lost to underflow.
-    const SHORTEST: f32 = 1e-18;
-    let ab = [b[0] - a[0], b[1] - a[1], b[2] - a[2]];
-    let bc = [c[0] - b[0], c[1] - b[1], c[2] - b[2]];
-    let ca = [a[0] - c[0], a[1] - c[1], a[2] - c[2]];
-    let (x, y) = (ab[1] * bc[2] - ab[2] * bc[1], ab[2] * bc[0] - ab[0] * bc[2]);
-    let z = ab[0] * bc[1] - ab[1] * bc[0];
-    let rounding = ((x * x + y * y + z * z).sqrt() + SHORTEST) * radius;
-    let shifts = span(
-        a[0] * x + a[1] * y + a[2] * z,
-        b[0] * x + b[1] * y + b[2] * z,
-        c[0] * x + c[1] * y + c[2] * z,
-        x.abs() * half.x + y.abs() * half.y + z.abs() * half.z + rounding,
-    );
-    test(shifts, x * motion.x + y * motion.y + z * motion.z);
-    for (i, j) in [(0, 1), (1, 2), (2, 0)] {
+    let (ab, bc, ca) = (minus(&b, &a), minus(&c, &b), minus(&a, &c));
+    for (i, j, own) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
+        if half[own] == 0.0 {
+            continue;
+        }
         for edge in [&ab, &bc, &ca] {
             let (u, v) = (edge[j], -edge[i]);
             let rounding = ((u * u + v * v).sqrt() + SHORTEST) * radius;
