@@ -46,7 +46,6 @@ use crate::math::{Pose, Vector, check_length};
 use crate::query::Posed;
 use crate::shape::Shape;
 use crate::util::lazy::Lazy;
-use crate::util::pair_lists::PairSorter;
 
 /// A set of bodies whose overlaps are found one step at a time.
 ///
@@ -71,7 +70,6 @@ pub struct World<V: Vector> {
     driver: BroadPhaseDriver,
     /// The memory of steps that have ended.
     spare: Vec<Candidates>,
-    sorter: PairSorter,
     full: FullPass<V>,
     incremental: IncrementalPass<V>,
     surface: SurfacePass<V>,
@@ -104,7 +102,6 @@ impl<V: Vector> World<V> {
             changes: ChangeLog::default(),
             driver: BroadPhaseDriver::new(backend, V::DIM)?,
             spare: Vec::new(),
-            sorter: PairSorter::default(),
             full: FullPass::default(),
             incremental: IncrementalPass::default(),
             surface: SurfacePass::default(),

@@ -172,7 +172,7 @@ impl<V: Vector> World<V> {
         if found.len() + unbounded.len() > limit {
             return Err(Error::over_pair_limit(limit));
         }
-        let (sorter, step) = (&mut self.sorter, &mut self.step);
+        let (sorter, step) = (&mut self.proxies.edit().tracked.sorter, &mut self.step);
         let sorted = stats.timed(Stage::Narrow, move |_| sorter.union([found, unbounded], bodies));
         if *is_incremental {
             self.incremental.run(given, changed, sorted, limit, step, &mut stats)?;

@@ -47,7 +47,14 @@ impl PairCache {
             self.starts.push(0);
             self.starts.extend(sorted.iter().step_by(PAGE).skip(1).map(|&pair| key(pair)));
             self.fresh_len = sorted.len();
-            return self.each_page(sorted, |page, pairs| pairs.clone_into(&mut page.pairs));
+            return self.each_page(sorted, |Page { pairs, scratch }, given| {
+                // With room for the pairs that are usually added, which would else double both lists.
+                for list in [&mut *pairs, scratch] {
+                    list.clear();
+                    list.reserve_exact(given.len() + given.len() / 8);
+                }
+                pairs.extend_from_slice(given);
+            });
         }
         self.each_page(sorted, |Page { pairs, scratch }, added| {
             if !added.is_empty() {

@@ -31,7 +31,8 @@ pub(crate) struct TrackedPairs {
     covered: BitSet,
     /// How many pairs the last full search found.
     last_count: usize,
-    sorter: PairSorter,
+    /// The caller may sort with it too, and save as much memory again.
+    pub sorter: PairSorter,
 }
 
 #[derive(Default)]
