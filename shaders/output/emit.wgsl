@@ -9,8 +9,8 @@ var<storage, read_write> pairs: array<vec2<u32>>;
 var<storage, read> sorted: array<Body>;
 var<storage, read> leaves: array<Body>;
 
-// With more, workgroup memory limits how many waves a GPU keeps in flight.
-override QUEUE: u32 = 1984u - 1344u * u32(GATHERS);
+// With more than 640, workgroup memory limits how many waves a GPU keeps in flight.
+override QUEUE: u32 = 1920u - 1280u * u32(GATHERS);
 const LANE_SHIFT: u32 = 26u;
 
 var<workgroup> wg_slots: array<u32, GROUP>;

@@ -19,6 +19,7 @@ use crate::util::threads;
 #[derive(Clone, Copy, Debug, PartialEq, TransparentWrapper)]
 #[repr(transparent)]
 #[transparent(Proxy)]
+#[doc(alias("proxy"))]
 pub struct Bounds<V>(Proxy, PhantomData<V>);
 
 /// [`Bounds`] in 2D.

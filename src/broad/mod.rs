@@ -28,6 +28,7 @@ use crate::stats::{Stage, Stats};
 /// assert_eq!(broad.find_pairs(&bodies)?, [[0, 1]]);
 /// # Ok::<(), jostle::Error>(())
 /// ```
+#[doc(alias("b2DynamicTree", "Bvh"))]
 pub struct BroadPhase<V> {
     driver: BroadPhaseDriver,
     space: PhantomData<V>,

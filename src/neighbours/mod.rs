@@ -36,6 +36,7 @@ use crate::stats::{Stage, Stats};
 /// assert_eq!(search.nearest(&agents, 1)?[1], [0]);
 /// # Ok::<(), jostle::Error>(())
 /// ```
+#[doc(alias("Neighbors", "KdTree"))]
 pub struct Neighbours<V> {
     dispatcher: Dispatcher,
     targets: Vec<Target<V>>,
@@ -87,6 +88,7 @@ impl<V: Vector> Neighbours<V> {
     ///
     /// # Errors
     /// If an agent has a bad value, a limit is passed, or the device fails.
+    #[doc(alias("radius_search"))]
     pub fn within(&mut self, agents: &[Agent<V>]) -> Result<&Lists> {
         pollster::block_on(self.search(agents, 0, Wait::Blocking))
     }
@@ -95,6 +97,7 @@ impl<V: Vector> Neighbours<V> {
     ///
     /// # Errors
     /// As [`Self::within`], and unless `k` is from 1 to 32.
+    #[doc(alias("knn"))]
     pub fn nearest(&mut self, agents: &[Agent<V>], k: usize) -> Result<&Lists> {
         pollster::block_on(self.search(agents, check_k(k)?, Wait::Blocking))
     }

@@ -19,13 +19,13 @@ impl Binding {
     }
 }
 
-/// Bindings by name. Of two with one name the later counts.
+/// Bindings by name.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Buffers(Vec<(&'static str, Binding)>);
 
 impl Buffers {
     pub(crate) fn get(&self, name: &str) -> Option<&Binding> {
-        self.0.iter().rfind(|(own, _)| *own == name).map(|(_, binding)| binding)
+        self.0.iter().find(|(own, _)| *own == name).map(|(_, binding)| binding)
     }
 
     /// Returns the binding that had the name.

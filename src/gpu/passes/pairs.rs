@@ -69,8 +69,9 @@ pub(crate) fn record_pairs(
         Input::Uploaded { statics } => (&no_columns, "filters", if has_kept { statics } else { 0 }),
         Input::Columns(columns) => (columns, "kept filters", 0),
     };
+    let builds_kept = statics > 0 && params.kept == params.serial;
     fit(recorder, params)?;
-    if params.kept == params.serial {
+    if builds_kept {
         bvh::renew_kept(recorder, encoder, statics)?;
     }
     grid::clear(recorder, encoder, params);
@@ -84,7 +85,7 @@ pub(crate) fn record_pairs(
         let changes = Groups::for_threads(params.changes.max(params.filter_changes) as usize);
         pass.alias(&[("changes", "sorted"), ("filter_changes", "keys")]);
         pass.run(Kernel::ApplyChanges, changes)?;
-        if params.kept == params.serial {
+        if builds_kept {
             build_static(pass, params, statics)?;
         }
         grid::build(pass, params, Kernel::SampleBodies)?;
