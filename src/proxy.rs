@@ -1,9 +1,10 @@
 //! Bodies and agents as both back ends read them. The shaders declare the same layouts and tests.
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Vec3, Vec3A, Vec4};
 
 use crate::bvh::FilteredAabb;
+use crate::error::Error;
 
 /// A sphere this large is not tested, as its square would overflow.
 pub(crate) const NO_RADIUS: f32 = 1e18;
@@ -29,11 +30,32 @@ impl Proxy {
         self.ball.flags & ProxySphere::STATIC != 0
     }
 
+    /// The box's corners and the sphere's centre, each in one load.
+    #[inline]
+    pub(crate) fn vectors(&self) -> [Vec3A; 3] {
+        let words: &[f32; 14] = bytemuck::cast_ref(self);
+        [0, 4, 8].map(|at| Vec3A::from_vec4(Vec4::from_slice(&words[at..])))
+    }
+
+    /// Whether all is finite, the radius is not negative and the box is not inside out.
+    #[inline]
+    pub(crate) fn is_valid(&self) -> bool {
+        let [min, max, center] = self.vectors();
+        let is_ordered = min.cmpge(Vec3A::MIN) & min.cmple(max) & max.cmple(Vec3A::MAX);
+        (is_ordered & center.abs().cmple(Vec3A::MAX)).all()
+            & (0.0..=f32::MAX).contains(&self.ball.radius)
+    }
+
     /// Equality of bits, which is quicker than that of floats.
     #[inline]
     pub(crate) fn same(&self, other: &Self) -> bool {
         bytemuck::bytes_of(self) == bytemuck::bytes_of(other)
     }
+}
+
+/// For a search that has met a proxy that is not valid. Its caller can say which, and why.
+pub(crate) fn invalid_bounds() -> Error {
+    Error::invalid("bounds", "not finite or inside out", "mend the body that has them")
 }
 
 /// What is tested once two boxes meet.

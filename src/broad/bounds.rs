@@ -1,16 +1,14 @@
 //! What the broad phase knows of a body.
 
 use std::marker::PhantomData;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bytemuck::TransparentWrapper;
-use glam::{Vec2, Vec3, Vec3A};
+use glam::{Vec2, Vec3};
 
 use crate::bvh::FilteredAabb;
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::math::{Aabb, Sphere, Vector};
 use crate::proxy::{NO_RADIUS, Proxy, ProxySphere};
-use crate::util::threads;
 
 /// A body's box, sphere and collision filter.
 ///
@@ -90,23 +88,11 @@ impl<V: Vector> Bounds<V> {
         self
     }
 
-    #[inline]
-    fn sphere_is_valid(&self) -> bool {
-        let ProxySphere { center, radius, .. } = self.0.ball;
-        center.extend(radius).is_finite() & (radius >= 0.0)
-    }
-
-    #[inline]
-    fn box_is_valid(&self) -> bool {
-        let (min, max) = (Vec3A::from(self.0.item.min), Vec3A::from(self.0.item.max));
-        (min.cmpge(Vec3A::MIN) & min.cmple(max) & max.cmple(Vec3A::MAX)).all()
-    }
-
     fn fault(&self) -> Error {
         let Proxy { item, ball } = self.0;
         if !ball.center.is_finite() {
             Error::invalid("center", V::from_vec3(ball.center), "use finite coordinates")
-        } else if !self.sphere_is_valid() {
+        } else if !(0.0..=f32::MAX).contains(&ball.radius) {
             Error::invalid("radius", ball.radius, "use a finite length that is not negative")
         } else {
             let corners = format!("{} to {}", V::from_vec3(item.min), V::from_vec3(item.max));
@@ -114,20 +100,9 @@ impl<V: Vector> Bounds<V> {
         }
     }
 
-    /// The bodies' records, or the fault of the first that has one.
-    pub(super) fn checked(bodies: &[Self]) -> Result<&[Proxy]> {
-        const PER_JOB: usize = 16_384;
-        let first_fault = AtomicUsize::new(usize::MAX);
-        threads::for_each(bodies.chunks(PER_JOB).enumerate(), |(job, bodies)| {
-            if let Some(place) =
-                bodies.iter().position(|body| !(body.sphere_is_valid() & body.box_is_valid()))
-            {
-                first_fault.fetch_min(job * PER_JOB + place, Ordering::Relaxed);
-            }
-        });
-        let index = first_fault.into_inner();
-        bodies
-            .get(index)
-            .map_or(Ok(Self::peel_slice(bodies)), |body| Err(body.fault().of("body", index)))
+    /// The fault of the first body that has one.
+    pub(super) fn first_fault(bodies: &[Self]) -> Option<Error> {
+        let index = bodies.iter().position(|body| !body.0.is_valid())?;
+        Some(bodies[index].fault().of("body", index))
     }
 }

@@ -1,12 +1,15 @@
-//! The broad phase on either back end, for bodies that have been checked.
+//! The broad phase on either back end.
+
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::cpu::CpuPairs;
 use crate::backend::{Backend, Dispatcher, unique};
 use crate::error::{Error, ErrorKind, Result};
 use crate::gpu::Submission;
-use crate::proxy::Proxy;
+use crate::proxy::{Proxy, invalid_bounds};
 use crate::sink::{Sink, Wait};
 use crate::stats::{Stage, Stats};
+use crate::util::threads;
 
 pub(crate) struct BroadPhaseDriver {
     pub dispatcher: Dispatcher,
@@ -39,6 +42,16 @@ enum State {
     Collected,
 }
 
+/// An upload checks those that have changed as it goes.
+fn all_valid(proxies: &[Proxy]) -> bool {
+    const PER_JOB: usize = 16_384;
+    let valid = AtomicBool::new(true);
+    threads::for_each(proxies.chunks(PER_JOB), |proxies| {
+        valid.fetch_and(proxies.iter().all(Proxy::is_valid), Ordering::Relaxed);
+    });
+    valid.into_inner()
+}
+
 impl BroadPhaseDriver {
     pub(crate) fn new(backend: Backend, dim: usize) -> Result<Self> {
         let dispatcher = Dispatcher::new(backend, dim)?;
@@ -60,18 +73,14 @@ impl BroadPhaseDriver {
         &self.stats
     }
 
-    pub(crate) fn begin(&mut self, proxies: &[Proxy], stats: Stats) -> Result<PendingPairs> {
-        self.begin_with(proxies, None, stats)
-    }
-
-    /// As [`Self::begin`], with `on_cpu` in place of the driver's own trees if the search starts on
-    /// the CPU. One that the device fails later still falls back on the driver's.
-    pub(crate) fn begin_with(
+    /// Starts a search, with `on_cpu` in place of the driver's own trees if it starts on the CPU. One
+    /// that the device fails later still falls back on the driver's.
+    pub(crate) fn begin(
         &mut self,
         proxies: &[Proxy],
         on_cpu: Option<CpuSearch<'_>>,
-        mut stats: Stats,
     ) -> Result<PendingPairs> {
+        let mut stats = Stats::default();
         let mut pairs = self.spare.pop().unwrap_or_else(|| std::mem::take(&mut self.pairs));
         let state =
             stats.timed(Stage::Broad, |stats| self.start(proxies, on_cpu, &mut pairs, stats))?;
@@ -99,6 +108,7 @@ impl BroadPhaseDriver {
             }),
             None => match on_cpu {
                 Some(search) => search(self.dispatcher.pair_limit(), pairs, stats),
+                None if !all_valid(proxies) => Err(invalid_bounds()),
                 None => self.cpu.find(proxies, self.dispatcher.pair_limit(), pairs, stats),
             }
             .map(|()| State::Found),

@@ -7,6 +7,7 @@ mod driver;
 use std::marker::PhantomData;
 
 pub use bounds::{Bounds, Bounds2, Bounds3};
+use bytemuck::TransparentWrapper;
 pub(crate) use driver::BroadPhaseDriver;
 pub use driver::PendingPairs;
 use glam::{Vec2, Vec3};
@@ -14,7 +15,7 @@ use glam::{Vec2, Vec3};
 use crate::backend::{Backend, BackendInfo, Dispatcher};
 use crate::error::Result;
 use crate::math::Vector;
-use crate::stats::{Stage, Stats};
+use crate::stats::Stats;
 
 /// Finds the pairs of [`Bounds`] that overlap, for programs that have their own shapes.
 ///
@@ -62,9 +63,8 @@ impl<V: Vector> BroadPhase<V> {
     /// # Errors
     /// As [`Self::find_pairs`]. Some show only when the search is finished.
     pub fn begin(&mut self, bodies: &[Bounds<V>]) -> Result<PendingPairs> {
-        let mut stats = Stats::default();
-        let proxies = stats.timed(Stage::Broad, |_| Bounds::checked(bodies))?;
-        self.driver.begin(proxies, stats)
+        let begun = self.driver.begin(Bounds::peel_slice(bodies), None);
+        begun.map_err(|error| Bounds::first_fault(bodies).unwrap_or(error))
     }
 
     /// The search's pairs if they are ready. It never waits.

@@ -52,8 +52,8 @@ impl PackedBody {
         if !proxy.can_pair() {
             return Self { index_and_flags: index, ..Self::default() };
         }
-        let ProxySphere { center, radius, flags, .. } = proxy.ball;
-        let [min, max, center] = [proxy.item.min, proxy.item.max, center].map(Vec3A::from);
+        let ProxySphere { radius, flags, .. } = proxy.ball;
+        let [min, max, center] = proxy.vectors();
         let half = max - center;
         let is_exact = (center - half).cmpeq(min)
             & (center + half).cmpeq(max)
@@ -67,7 +67,10 @@ impl PackedBody {
         };
         let flags =
             PRESENT | (flags << KIN_SHIFT) | kind | Filter::of(proxy).map_or(0, |_| FILTERED);
-        Self { low: low.into(), index_and_flags: index | flags, high: high.into(), sphere }
+        bytemuck::cast([
+            low.extend(f32::from_bits(index | flags)),
+            high.extend(f32::from_bits(sphere)),
+        ])
     }
 
     pub(crate) fn target(index: u32, point: &FilteredAabb) -> Self {

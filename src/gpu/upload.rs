@@ -11,11 +11,13 @@ use super::device::recorder::Recorder;
 use super::passes::pairs::{self, Input};
 use super::passes::params::{Params, Stamp};
 use crate::error::Result;
-use crate::proxy::Proxy;
+use crate::proxy::{Proxy, ProxySphere, invalid_bounds};
 use crate::util::cow_vec::CowVec;
-use crate::util::threads;
+use crate::util::{prefetch, threads};
 
 const BODIES_PER_JOB: usize = 4096;
+/// How many bodies ahead memory is asked for.
+const AHEAD: usize = 32;
 const BYTES: usize = size_of::<PackedBody>();
 /// Static bodies get a BVH of their own once they have stayed as they are for this many searches.
 const STATIC_AFTER: u32 = 2;
@@ -41,39 +43,44 @@ struct Job {
     changed: usize,
     statics: usize,
     static_changed: bool,
+    is_valid: bool,
     /// Each with its body's index.
     filters: Vec<[u32; 4]>,
 }
 
 impl Job {
-    /// Makes `current` equal to `proxies`, and packs those that differ, or lie past the first `valid`
+    /// Makes `current` equal to `proxies`, and packs those that differ, or lie past the first `held`
     /// of all, into the start of `block`.
     fn run(
         &mut self,
-        (first, valid): (usize, usize),
+        (first, held): (usize, usize),
         (current, proxies): (&mut [Proxy], &[Proxy]),
         block: wgpu::WriteOnly<'_, [u8]>,
     ) {
-        let (mut changed, mut statics, mut static_changed) = (0, 0, false);
+        let (mut changed, mut statics, mut flags, mut is_valid) = (0, 0, 0, true);
         let mut places = block.into_chunks::<BYTES>().0.into_iter();
+        let settings = |of: &Proxy| [of.item.layers, of.item.mask, of.ball.owner, of.ball.flags];
         self.filters.clear();
-        for (index, (old, new)) in (first as u32..).zip(current.iter_mut().zip(proxies)) {
-            let is_new = index as usize >= valid;
-            statics += usize::from(new.is_static() & new.can_pair());
+        for (at, (old, new)) in current.iter_mut().zip(proxies).enumerate() {
+            prefetch::hint(proxies, at + AHEAD);
+            prefetch::hint(std::slice::from_ref(old), AHEAD);
+            let (index, is_new) = ((first + at) as u32, first + at >= held);
+            statics += usize::from(new.is_static() && new.can_pair());
             if (is_new || !old.same(new))
                 && let Some(place) = places.next()
             {
+                is_valid &= new.is_valid();
                 place.write(bytemuck::cast(PackedBody::new(index, new)));
-                if let Some(filter) = Filter::of(new)
-                    && (is_new || Filter::of(old) != Some(filter))
-                {
-                    self.filters.push([filter.layers, filter.mask, filter.owner, index]);
+                if is_new || settings(old) != settings(new) {
+                    let filter = Filter::of(new).map(|to| [to.layers, to.mask, to.owner, index]);
+                    self.filters.extend(filter);
                 }
-                static_changed |= old.is_static() | new.is_static();
+                flags |= old.ball.flags | new.ball.flags;
                 (*old, changed) = (*new, changed + 1);
             }
         }
-        (self.changed, self.statics, self.static_changed) = (changed, statics, static_changed);
+        (self.changed, self.statics, self.is_valid) = (changed, statics, is_valid);
+        self.static_changed = flags & ProxySphere::STATIC != 0;
     }
 }
 
@@ -99,15 +106,19 @@ impl Mirror {
         let buffers = ["bodies", "filters"].map(|name| recorder.buffers[name].clone());
         let base = self.held_in.take().filter(|(held_in, _)| *held_in == buffers);
         params.base = base.as_ref().map_or(0, |(_, stamp)| stamp.value());
-        let valid = base.map_or(0, |_| self.current.len());
+        let held = base.map_or(0, |_| self.current.len());
         self.current.edit().resize(proxies.len(), Proxy::default());
-        if !proxies.is_empty() {
-            let staged = self.stage(recorder, encoder, proxies, valid)?;
+        let blocks = proxies.len().div_ceil(BODIES_PER_JOB);
+        if blocks > 0 {
+            let staged = self.stage(recorder, encoder, proxies, held)?;
+            if !self.jobs[..blocks].iter().all(|job| job.is_valid) {
+                return Err(invalid_bounds());
+            }
             self.copy(recorder, encoder, &staged, params)?;
         }
         self.held_in = Some((buffers, params.serial));
 
-        let jobs = &self.jobs[..proxies.len().div_ceil(BODIES_PER_JOB)];
+        let jobs = &self.jobs[..blocks];
         let statics = jobs.iter().map(|job| job.statics).sum();
         let quiet = &mut self.searches_since_statics_changed;
         *quiet = quiet.saturating_add(1);
@@ -125,13 +136,13 @@ impl Mirror {
         Ok(Input::Uploaded { statics })
     }
 
-    /// Compares, mirrors and packs in one pass, straight into mapped memory. Each job has a block there.
+    /// Compares, checks, mirrors and packs in one pass, straight into mapped memory. Each job has a block there.
     fn stage(
         &mut self,
         recorder: &Recorder,
         encoder: &wgpu::CommandEncoder,
         proxies: &[Proxy],
-        valid: usize,
+        held: usize,
     ) -> Result<Binding> {
         let (gpu, size) = (&recorder.gpu, (proxies.len() * BYTES) as u64);
         let chunk_size = recorder.buffers["bodies"].size;
@@ -154,10 +165,10 @@ impl Mirror {
         let mut jobs = jobs.iter_mut().zip(shares).enumerate();
         let whole: Vec<_> = blocks.into_iter().zip(&mut jobs).collect();
         threads::for_each(whole.into_iter(), |(block, (at, (job, share)))| {
-            job.run((at * BODIES_PER_JOB, valid), share, block.into());
+            job.run((at * BODIES_PER_JOB, held), share, block.into());
         });
         if let Some((at, (job, share))) = jobs.next() {
-            job.run((at * BODIES_PER_JOB, valid), share, rest);
+            job.run((at * BODIES_PER_JOB, held), share, rest);
         }
         drop(view);
         gpu.guard(|_| belt.finish_and_recall_on_submit(encoder))?;

@@ -122,5 +122,5 @@ fn begin_search(
         packed.iter_mut().for_each(|packed| packed.clear());
         tracked.find_all(list, limit, pairs, stats)
     };
-    driver.begin_with(given, Some(&mut on_cpu), Stats::default())
+    driver.begin(given, Some(&mut on_cpu))
 }

@@ -170,6 +170,8 @@ fn bad_bounds_are_named() {
         for (field, bad) in cases {
             let error = broad.find_pairs(&[good, good, bad, bad]).unwrap_err();
             assert_eq!((error.index(), error.field()), (Some(2), Some(field)));
+            assert!(broad.find_pairs(&[good, good, bad, bad]).is_err(), "unchanged, and still bad");
+            assert_eq!(broad.find_pairs(&[good; 4]).unwrap().len(), 6);
         }
     }
 }
