@@ -23,13 +23,13 @@ impl BoundingRadii {
         Self { center: DVec3::ZERO, size: reach, reach, inner }
     }
 
-    /// Around `balls`, each a centre and a radius: about their box's middle or about the origin,
+    /// Around `spheres`, each a centre and a radius: about their box's middle or about the origin,
     /// whichever is smaller.
     #[inline]
-    pub fn of_balls(balls: impl Iterator<Item = (DVec3, f64)> + Clone) -> Self {
+    pub fn of_spheres(spheres: impl Iterator<Item = (DVec3, f64)> + Clone) -> Self {
         let grow = |aabb: DAabb, (p, r)| aabb.union(DAabb::around(p, DVec3::splat(r)));
-        let center = balls.clone().fold(DAabb::EMPTY, grow).center();
-        let from = |o: DVec3| balls.clone().map(|(p, r)| p.distance(o) + r).fold(0.0, f64::max);
+        let center = spheres.clone().fold(DAabb::EMPTY, grow).center();
+        let from = |o: DVec3| spheres.clone().map(|(p, r)| p.distance(o) + r).fold(0.0, f64::max);
         let (size, about_origin) =
             (from(center), Self::centered(from(DVec3::ZERO), -f64::INFINITY));
         if size < about_origin.size { Self { center, size, ..about_origin } } else { about_origin }
@@ -37,6 +37,6 @@ impl BoundingRadii {
 
     #[inline]
     pub fn of_points(points: impl Iterator<Item = DVec3> + Clone) -> Self {
-        Self::of_balls(points.map(|point| (point, 0.0)))
+        Self::of_spheres(points.map(|point| (point, 0.0)))
     }
 }

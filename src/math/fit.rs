@@ -41,12 +41,12 @@ impl<V: Vector> Sphere<V> {
     /// If there is no point, or a coordinate is not finite.
     pub fn minimal(points: &[V]) -> Result<Self> {
         let quick = Self::from_points(points)?;
-        let mut ball = DSphere::point(widen(points[0]));
+        let mut sphere = DSphere::point(widen(points[0]));
         // The radius grows strictly, and there are finitely many supports.
-        while let Some(larger) = ball.grown(farthest(ball.center, points)) {
-            ball = larger;
+        while let Some(larger) = sphere.grown(farthest(sphere.center, points)) {
+            sphere = larger;
         }
-        let minimal = Self::about(V::from_vec3(ball.center.as_vec3()), points);
+        let minimal = Self::about(V::from_vec3(sphere.center.as_vec3()), points);
         Ok(if minimal.radius() < quick.radius() { minimal } else { quick })
     }
 
@@ -60,7 +60,7 @@ fn farthest<V: Vector>(center: DVec3, points: &[V]) -> DVec3 {
     ranged.fold((0.0, center), |best, next| if next.0 > best.0 { next } else { best }).1
 }
 
-/// The smallest ball about its support points, which all lie on its surface.
+/// The smallest sphere about its support points, which all lie on its surface.
 struct DSphere {
     support: Vec<DVec3>,
     center: DVec3,
@@ -72,7 +72,7 @@ impl DSphere {
         Self { support: vec![point], center: point, radius_squared: 0.0 }
     }
 
-    /// The ball through `pivot` and up to three others, if its centre lies among them.
+    /// The sphere through `pivot` and up to three others, if its centre lies among them.
     fn through(pivot: DVec3, mut support: Vec<DVec3>) -> Option<Self> {
         let edges: Vec<_> = support.iter().map(|&point| point - pivot).collect();
         let (mut gram, mut squares) = (DMat3::IDENTITY, DVec3::ZERO);
@@ -89,7 +89,7 @@ impl DSphere {
         among.then_some(Self { support, center: pivot + offset, radius_squared })
     }
 
-    /// The smallest ball about the support and `pivot`, if it is larger than this one.
+    /// The smallest sphere about the support and `pivot`, if it is larger than this one.
     fn grown(&self, pivot: DVec3) -> Option<Self> {
         let subset = |bits: u32| {
             let members = self.support.iter().zip(0..).filter(|(_, i)| bits >> i & 1 == 1);
@@ -98,7 +98,7 @@ impl DSphere {
         (1..1u32 << self.support.len())
             .filter(|bits| bits.count_ones() <= 3)
             .filter_map(|bits| Self::through(pivot, subset(bits)))
-            .filter(|ball| ball.radius_squared > self.radius_squared)
+            .filter(|sphere| sphere.radius_squared > self.radius_squared)
             .max_by(|a, b| a.radius_squared.total_cmp(&b.radius_squared))
     }
 }

@@ -11,16 +11,16 @@ pub(crate) fn hull_2d(points: &[Vec2]) -> Vec<Vec2> {
     corners(points, |point| point)
 }
 
-/// [`hull_2d`] of items that `place` puts in the plane.
-pub(super) fn corners<T: Copy>(items: &[T], place: impl Fn(T) -> Vec2) -> Vec<T> {
+/// [`hull_2d`] of points that `place` puts in the plane.
+pub(super) fn corners<T: Copy>(points: &[T], place: impl Fn(T) -> Vec2) -> Vec<T> {
     // Adding zero makes -0 and +0 sort as one value.
-    let mut sorted: Vec<_> = items.iter().map(|&item| (place(item) + 0.0, item)).collect();
+    let mut sorted: Vec<_> = points.iter().map(|&point| (place(point) + 0.0, point)).collect();
     sorted.sort_unstable_by(|(a, _), (b, _)| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
     sorted.dedup_by_key(|(point, _)| *point);
     if sorted.len() > 2 {
         sorted = [chain(sorted.iter()), chain(sorted.iter().rev())].concat();
     }
-    sorted.into_iter().map(|(_, item)| item).collect()
+    sorted.into_iter().map(|(_, point)| point).collect()
 }
 
 /// The half of the hull to the right of sorted points, without its last corner.

@@ -79,6 +79,10 @@ pub(crate) const REDUCTION_BIAS: f64 = 0.1;
 /// of a regular polygon or of faces that are turned by a round angle.
 pub(crate) const REDUCTION_SKEW: [f64; 2] = [0.847, 0.531];
 
+/// A ratio of squares. One side of a manifold is the longer only by this much, which is no round
+/// number because the order of its points changes there.
+pub(crate) const OBLONG: f64 = 1.17;
+
 /// A ratio. A face or an axis displaces an earlier one only when this much larger, so that rounding
 /// does not choose between equals.
 pub(crate) const HYSTERESIS: f64 = 1.001;

@@ -139,15 +139,23 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// The deepest contact, if the signed distance is at most `margin`.
     ///
     /// With a compound, polygon or mesh it is the deepest with the surface that the parts make.
+    #[inline]
     pub fn contact(&self, other: &Posed<'_, V>, margin: f32) -> Option<Contact<V>> {
-        let (margin, origin) = (widen_margin(margin), self.position());
+        let margin = widen_margin(margin);
         if self.out_of_reach(other, margin) {
             return None;
         }
         let mut found = [Contact::blank()];
-        if let Some(touches) = wide::single([self, other], margin, &mut found, None) {
-            return touches.then_some(found[0]);
+        match wide::single([self, other], margin, &mut found, None) {
+            Some(touches) => touches.then_some(found[0]),
+            None => self.general_contact(other, margin),
         }
+    }
+
+    /// The same for a pair that no kernel answers for.
+    #[inline(never)]
+    fn general_contact(&self, other: &Posed<'_, V>, margin: f64) -> Option<Contact<V>> {
+        let origin = self.position();
         self.query(
             other,
             |pair| Some(Contact::new(origin, &pair.contact(margin)?, [0, 0])),
@@ -157,6 +165,7 @@ impl<'a, V: Vector> Posed<'a, V> {
 
     /// Appends a manifold for each pair of convex parts whose signed distance is at most `margin`,
     /// in order of parts. Parts that touch only where others bury them have none.
+    #[inline]
     pub fn manifolds(&self, other: &Posed<'_, V>, margin: f32, manifolds: &mut Vec<Manifold<V>>) {
         let margin = widen_margin(margin);
         if wide::single([self, other], margin, &mut [], Some(manifolds)).is_none() {

@@ -222,7 +222,10 @@ fn tall_stacks_settle_under_a_plain_solver() {
     for seed in 0..3 {
         assert_settles(&cuboid(0.5, 0.5, 0.5), 10, seed);
         assert_settles(&Shape3::cylinder(0.5, 0.5).unwrap(), 8, seed);
+        assert_settles(&cuboid(0.7, 0.5, 0.5), 10, seed);
+        assert_settles(&cuboid(0.5, 0.5, 0.7), 10, seed);
         assert_settles(&prism(6), 8, seed);
+        assert_settles(&prism(16), 8, seed);
         assert_settles(&Shape2::cuboid(Vec2::splat(0.5)).unwrap(), 10, seed);
         assert_settles(&square(), 10, seed);
     }

@@ -217,6 +217,10 @@ impl Patch {
             choice.id = self.corner_near(point, &limits, a_is_smaller).into();
         }
         reduce::sort(&mut choices);
+        // Stacks of rounder faces settle sooner with one diagonal after the other.
+        if smaller.corners.len() > 6 && choices[3].is_present() {
+            choices = [choices[0], choices[3], choices[1], choices[2]];
+        }
         let mut points = [NO_POINT.into(); 4];
         for (point, choice) in points.iter_mut().zip(choices).take_while(|it| it.1.is_present()) {
             let found = self.points[choice.tag as u32 as usize];

@@ -9,7 +9,7 @@ use std::hint::select_unpredictable;
 
 use super::DEEPEST;
 use crate::math::tolerance::{
-    CORNER_REACH, MANIFOLD_SLACK, MANIFOLD_SLACK_CURVED, MANIFOLD_SPACING, REDUCTION_BIAS,
+    CORNER_REACH, MANIFOLD_SLACK, MANIFOLD_SLACK_CURVED, MANIFOLD_SPACING, OBLONG, REDUCTION_BIAS,
 };
 use crate::math::{Lanes, Wide2, Wide3};
 use crate::query::convex::pair::WideContact;
@@ -283,7 +283,8 @@ pub(crate) fn span<L: Lanes>(
 }
 
 /// Puts the choices in order of id, and makes equal ids distinct. Of four, the one opposite the first
-/// then comes second: a solver that works its way around a face sets a tall stack swaying.
+/// then comes last, and the longer side first: a solver that works its way around a face, or along
+/// its short sides, sets a tall stack swaying.
 #[inline(always)]
 pub(crate) fn sort<L: Lanes>(choices: &mut [Choice<L>; 4]) {
     if !L::any(choices[1].is_present()) {
@@ -317,11 +318,15 @@ pub(crate) fn sort<L: Lanes>(choices: &mut [Choice<L>; 4]) {
     if L::any(r.is_present()) {
         let (u, v, w) = (p.at - first.at, q.at - first.at, r.at - first.at);
         let (zero, uv, vw, wu) = (r.id.splat(0.0), u.cross(v), v.cross(w), w.cross(u));
-        let is_q = r.is_present() & (uv * vw).above(zero);
-        let is_r = r.is_present() & (vw * wu).above(zero) & !is_q;
-        choices[1] = Choice::select(is_q, q, Choice::select(is_r, r, p));
-        choices[2] = Choice::select(is_q | is_r, p, q);
-        choices[3] = Choice::select(is_r, q, r);
+        let is_p = r.is_present() & (wu * uv).above(zero);
+        let is_q = r.is_present() & (uv * vw).above(zero) & !is_p;
+        let (second, third) = (Choice::select(is_p, q, p), Choice::select(is_p | is_q, r, q));
+        let to_second = (second.at - first.at).length_squared();
+        let swap =
+            r.is_present() & (third.at - first.at).length_squared().above(to_second * OBLONG);
+        choices[1] = Choice::select(swap, third, second);
+        choices[2] = Choice::select(swap, second, third);
+        choices[3] = Choice::select(is_p, p, Choice::select(is_q, q, r));
     }
 }
 
@@ -347,7 +352,8 @@ pub(crate) fn line<L: Lanes>(
 }
 
 /// Sees that one of the points is as deep as the contact. If none is, the contact's own point takes
-/// a free place, or else the place and the id of the nearest, whose load it will bear.
+/// a free place, or else that of the nearest. It keeps the id only of one that is very near: a load
+/// that is carried over to another place pumps a stack's sway.
 #[inline(always)]
 pub(crate) fn with_deepest<L: Lanes, const N: usize>(
     mut points: [WidePoint<L>; N],
@@ -373,15 +379,16 @@ pub(crate) fn with_deepest<L: Lanes, const N: usize>(
         return points;
     }
     let (mut costs, mut cheapest) = ([absent; N], absent);
+    let near = limits.corner_reach * limits.corner_reach;
     for (cost, point) in costs.iter_mut().zip(&points) {
         let away = (point.on_a - contact.on_a).length_squared();
-        *cost = L::select(point.is_present(), away, limits.corner_reach * limits.corner_reach);
+        *cost = L::select(point.is_present(), away, near);
         cheapest = cost.min(cheapest);
     }
     let deepest = WidePoint::deepest(contact);
     for (cost, point) in costs.into_iter().zip(&mut points) {
         let here = lacking & cost.at_most(cheapest);
-        let id = L::select(point.is_present(), point.id, deepest.id);
+        let id = L::select(cost.below(near), point.id, deepest.id);
         *point = WidePoint::select(here, WidePoint { id, ..deepest }, *point);
         lacking = lacking & !here;
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::dispatch::{Run, has_kernel};
 use super::input::Input;
 use super::output::Output;
+use super::round::Spheres;
 use crate::math::{MOST_LANES, Pose, Vector};
 use crate::query::posed::Posed;
 use crate::query::results::{Contact, Manifold};
@@ -36,11 +37,28 @@ pub(crate) fn single<V: Vector>(
     manifolds: Option<&mut Vec<Manifold<V>>>,
 ) -> Option<bool> {
     let shapes = primitives([a.shape(), b.shape()])?;
-    let mut output = Output { touching: 0, undecided: 0, contacts: contact, manifolds };
+    // The poses are read here, where they may still be in registers.
     let mut inputs = [Input::<1>::new(shapes)];
     inputs[0].set(0, shapes, [&a.pose(), &b.pose()]);
-    Run { inputs: &inputs, count: 1, margin }.collide(&mut output);
-    (output.undecided == 0).then_some(output.touching != 0)
+    if shapes.iter().any(|shape| shape.primitive != Primitive::Sphere) {
+        return collide(&inputs, margin, contact, manifolds);
+    }
+    // Two spheres take less time than a call.
+    let mut output = Output::new(contact, manifolds);
+    Run { inputs: &inputs, count: 1, margin }.with_short::<Spheres, V>(false, &mut output);
+    output.verdict()
+}
+
+#[inline(never)]
+fn collide<V: Vector>(
+    inputs: &[Input<1>; 1],
+    margin: f64,
+    contact: &mut [Contact<V>],
+    manifolds: Option<&mut Vec<Manifold<V>>>,
+) -> Option<bool> {
+    let mut output = Output::new(contact, manifolds);
+    Run { inputs, count: 1, margin }.collide(&mut output);
+    output.verdict()
 }
 
 /// Pairs of one kind that wait for their kernel, each with a number of the caller's.
@@ -123,7 +141,7 @@ impl<'a, V: Vector> Batches<'a, V> {
         let count = std::mem::take(&mut batch.len);
         let contacts = &mut self.contacts[..if self.wants_contacts { BATCH } else { 0 }];
         let start = manifolds.as_ref().map_or(0, |list| list.len());
-        let mut output = Output { touching: 0, undecided: 0, contacts, manifolds };
+        let mut output = Output::new(contacts, manifolds);
         Run { inputs: &batch.inputs, count, margin: self.margin }.collide(&mut output);
         let end = output.manifolds.map_or(0, |list| list.len());
         let Output { touching, undecided, .. } = output;
@@ -146,5 +164,41 @@ impl<V: Vector> Outcome<'_, V> {
     #[inline]
     pub fn undecided(&self) -> impl Iterator<Item = u32> {
         ones(self.undecided.into()).map(|pair| self.tags[pair % BATCH])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{Quat, Vec2, Vec3};
+
+    use super::*;
+    use crate::shape::{Shape2, Shape3};
+
+    /// Of the pairs that touch, at most one in twenty is left to the general algorithms.
+    fn assert_mostly_decided<V: Vector>(shapes: &[Shape<V>], rotation: fn(Vec3) -> V::Rotation) {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut vector = move || Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
+        for (a, b) in shapes.iter().flat_map(|a| shapes.iter().map(move |b| (a, b))) {
+            let (mut touching, mut undecided) = (0, 0);
+            for _ in 0..1000 {
+                let mut pose = || Pose::new(V::from_vec3(vector() * 0.6), rotation(vector() * 3.0));
+                let (a, b) = (a.at(pose()).unwrap(), b.at(pose()).unwrap());
+                match single([&a, &b], 0.02, &mut [], Some(&mut Vec::new())) {
+                    Some(touches) => touching += usize::from(touches),
+                    None => undecided += 1,
+                }
+            }
+            assert!(touching > 100 && 20 * undecided < touching, "{a:?}, {b:?}: {undecided}");
+        }
+    }
+
+    #[test]
+    fn kernels_decide_nearly_every_pair() {
+        let half = Vec3::new(0.5, 0.3, 0.4);
+        let solids = [Shape3::sphere(0.4), Shape3::capsule(0.25, 0.4), Shape3::cuboid(half)];
+        assert_mostly_decided(&solids.map(Result::unwrap), Quat::from_scaled_axis);
+        let kite = Shape2::convex_hull(&[Vec2::X, Vec2::Y * 0.3, Vec2::X * -0.4, Vec2::Y * -0.3]);
+        let flats = [Shape2::sphere(0.4), Shape2::cuboid(half.truncate()), kite];
+        assert_mostly_decided(&flats.map(Result::unwrap), |turn| turn.z);
     }
 }

@@ -86,7 +86,7 @@ impl<const WIDTH: usize> Run<'_, WIDTH> {
 
     /// For one pair, such a kernel gains less from SIMD than the call would cost.
     #[inline(always)]
-    fn with_short<K: Kernel, V: Vector>(&self, is_swapped: bool, output: &mut Output<V>) {
+    pub fn with_short<K: Kernel, V: Vector>(&self, is_swapped: bool, output: &mut Output<V>) {
         if const { WIDTH == 1 } {
             let pairs = Pairs::new(0.0, &self.inputs[0], 0, is_swapped, self.margin);
             K::collide(&pairs, &mut Block::new(output, 0, 1));

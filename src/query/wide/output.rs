@@ -21,6 +21,22 @@ pub(super) struct Output<'a, V: Vector> {
     pub manifolds: Option<&'a mut Vec<Manifold<V>>>,
 }
 
+impl<'a, V: Vector> Output<'a, V> {
+    #[inline(always)]
+    pub fn new(
+        contacts: &'a mut [Contact<V>],
+        manifolds: Option<&'a mut Vec<Manifold<V>>>,
+    ) -> Self {
+        Self { touching: 0, undecided: 0, contacts, manifolds }
+    }
+
+    /// Whether a single pair touches, if that is decided.
+    #[inline(always)]
+    pub fn verdict(&self) -> Option<bool> {
+        (self.undecided == 0).then_some(self.touching != 0)
+    }
+}
+
 /// The share of an [`Output`] that one call of a kernel fills.
 pub(super) struct Block<'a, 'o, V: Vector> {
     output: &'a mut Output<'o, V>,

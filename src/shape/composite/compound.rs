@@ -44,7 +44,7 @@ impl Composite {
         };
         let extent = match &outline {
             Some(outline) => outline.extent,
-            None => BoundingRadii::of_balls(parts.iter().map(sphere)),
+            None => BoundingRadii::of_spheres(parts.iter().map(sphere)),
         };
         let local_aabb = bounds.iter().fold(DAabb::EMPTY, |all, (aabb, _)| all.union(*aabb));
         let is_tight = bounds.iter().all(|(_, is_tight)| *is_tight);
