@@ -6,6 +6,8 @@ use jostle::{Backend, Body, BodyId, CastOptions, Detail, Pair, Ray, Result, Shap
 use crate::Space;
 use crate::chance::Chance;
 
+type Change<'a, V> = &'a dyn Fn(&mut World<V>) -> Result<()>;
+
 fn cube<V: Space>(half: f32) -> Body<V> {
     Body::new(&Shape::cuboid(V::from_vec3(Vec3::splat(half))).unwrap())
 }
@@ -58,13 +60,19 @@ fn only_what_a_body_can_touch_buries_an_edge<V: Space>() -> Result<()> {
         pushes(world.step().unwrap(), mover).iter().any(|&push| is_near(push, V::xy(-1.0, 0.0)))
     };
     assert!(!trips(&mut world));
-    let changes: [&dyn Fn(&mut World<V>) -> Result<()>; 6] = [
+    let changes: [Change<V>; 6] = [
         &|world| world.set_enabled(under, false),
         &|world| world.set_layers(under, 0),
         &|world| world.set_static(under, false),
         &|world| world.replace(under, tile(-1, -1).with_sensor(true)),
-        &|world| Ok(world.set_filter(move |pair, _| pair.other(under).is_none())),
-        &|world| Ok(world.set_seamless_statics(false)),
+        &|world| {
+            world.set_filter(move |pair, _| pair.other(under).is_none());
+            Ok(())
+        },
+        &|world| {
+            world.set_seamless_statics(false);
+            Ok(())
+        },
     ];
     for change in changes {
         change(&mut world)?;
