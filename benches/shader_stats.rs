@@ -4,6 +4,7 @@
 //! there. wgpu can't open such a device, so this speaks Vulkan itself.
 #![expect(unsafe_code, reason = "every Vulkan call is unsafe")]
 
+#[expect(dead_code, reason = "only the sources are needed")]
 #[path = "../src/gpu/device/kernels.rs"]
 mod kernels;
 
@@ -25,11 +26,14 @@ const COLUMNS: [(&str, &str); 5] = [
     ("Subgroups per SIMD", "waves of 32"),
 ];
 
-/// The fewest waves that a kernel must leave room for. None may use scratch memory.
+/// The fewest waves that a kernel must leave room for. Only EPA, whose polytope is
+/// an array, may use scratch memory.
 fn least_waves(kernel: Kernel) -> u64 {
     use Kernel::*;
     match kernel {
         GridPairs | BvhPairs | ResumePairs | GridWithin | BvhWithin | ResumeWithin => 20,
+        Spheres | ClosedForms | CastRays => 16,
+        Distances | SeparatingAxes | Epa | Surfaces | WriteContacts => 4,
         _ => 12,
     }
 }
@@ -44,7 +48,8 @@ fn main() -> Result<()> {
         let [a, b, c, d, e] = COLUMNS.map(|(name, _)| found.get(name).copied().context(name));
         let row @ [.., scratch, waves] = [a?, b?, c?, d?, e?];
         println!("{:<28}{}", kernel.path(), row.map(|value| format!("{value:>15}")).concat());
-        over_budget.extend((scratch > 0 || waves < least_waves(kernel)).then_some(kernel.path()));
+        let spills = scratch > 0 && kernel != Kernel::Epa;
+        over_budget.extend((spills || waves < least_waves(kernel)).then_some(kernel.path()));
     }
     ensure!(over_budget.is_empty(), "over budget: {}", over_budget.join(", "));
     Ok(())

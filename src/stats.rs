@@ -18,7 +18,7 @@ pub enum Stage {
     Search,
     /// Listing pairs by body or agent. On a GPU this needs timestamp queries.
     Lists,
-    /// Sorting the candidates and testing their true shapes.
+    /// Sorting the candidates and testing their true shapes. On a GPU this needs timestamp queries.
     Narrow,
     /// Finding the pairs that began and ended.
     Events,

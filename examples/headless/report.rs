@@ -3,18 +3,17 @@
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 
-use jostle::{BackendInfo, Detail, Step};
 use serde::{Serialize, Serializer};
 
 use crate::scene::Dimension;
 
-/// Marks a failure to write the answer, which is not the scene's fault.
+/// Marks a failure that is not the scene's fault.
 #[derive(Debug)]
-pub struct Unwritable;
+pub struct MachineFault(pub &'static str);
 
-impl Display for Unwritable {
+impl Display for MachineFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("cannot write the answer")
+        f.write_str(self.0)
     }
 }
 
@@ -28,13 +27,36 @@ struct Line<'a, P, C> {
 }
 
 #[derive(Serialize)]
-struct Contact<C> {
+#[serde(bound = "")]
+pub struct Contact<V: Dimension> {
     distance: f32,
-    normal: C,
-    point_a: C,
-    point_b: C,
+    normal: V::Coordinates,
+    point_a: V::Coordinates,
+    point_b: V::Coordinates,
     part_a: u32,
     part_b: u32,
+}
+
+impl<V: Dimension> Contact<V> {
+    fn new(distance: f32, vectors: [V; 3], [part_a, part_b]: [u32; 2]) -> Self {
+        let [normal, point_a, point_b] = vectors.map(Into::into);
+        Self { distance, normal, point_a, point_b, part_a, part_b }
+    }
+}
+
+impl<V: Dimension> From<&jostle::Contact<V>> for Contact<V> {
+    fn from(found: &jostle::Contact<V>) -> Self {
+        let vectors = [found.normal(), found.point_a(), found.point_b()];
+        Self::new(found.distance(), vectors, [found.part_a(), found.part_b()])
+    }
+}
+
+#[cfg(feature = "gpu")]
+impl<V: Dimension> From<&jostle_scenes::resident::Contact> for Contact<V> {
+    fn from(found: &jostle_scenes::resident::Contact) -> Self {
+        let vectors = [found.normal, found.point_a, found.point_b()].map(V::from_vec3);
+        Self::new(found.distance, vectors, found.parts)
+    }
 }
 
 /// An array that is written straight from an iterator, as there may be millions of pairs.
@@ -48,24 +70,11 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Streamed<I> {
 
 pub fn write<V: Dimension>(
     out: &mut impl Write,
-    backend: &BackendInfo,
-    step: &Step<V>,
-    detail: Detail,
+    [backend, adapter]: [&str; 2],
+    pairs: impl Iterator<Item = [usize; 2]> + Clone,
+    contacts: Option<impl Iterator<Item = Contact<V>> + Clone>,
 ) -> io::Result<()> {
-    let contacts = step.contacts().map(|(_, contact)| Contact::<V::Coordinates> {
-        distance: contact.distance(),
-        normal: contact.normal().into(),
-        point_a: contact.point_a().into(),
-        point_b: contact.point_b().into(),
-        part_a: contact.part_a(),
-        part_b: contact.part_b(),
-    });
-    let line = Line {
-        backend: if backend.is_gpu() { "gpu" } else { "cpu" },
-        adapter: backend.name(),
-        pairs: Streamed(step.overlaps().iter().map(|pair| [pair.a().index(), pair.b().index()])),
-        contacts: (detail != Detail::Overlaps).then_some(Streamed(contacts)),
-    };
+    let line = Line { backend, adapter, pairs: Streamed(pairs), contacts: contacts.map(Streamed) };
     serde_json::to_writer(&mut *out, &line)?;
     writeln!(out)?;
     out.flush()

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use jostle::glam::{Quat, Vec2, Vec3};
-use jostle::{Backend, Body, Pose, Shape, Vector, World};
+use jostle::{Body, Pose, Shape, Vector};
+use jostle_scenes::Space;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
@@ -16,6 +17,18 @@ use crate::mesh::Mesh;
 
 /// The newest version of the format. Every older one stays readable.
 const VERSION: u32 = 1;
+
+/// The types of shape that can't move in the resident back end.
+const LEVEL_TYPES: [&str; 4] = ["mesh", "heightfield", "polyline", "voxels"];
+
+/// A body of the file.
+#[cfg_attr(not(feature = "gpu"), expect(dead_code))]
+pub struct Listed<V: Vector> {
+    pub body: Body<V>,
+    /// The same for bodies that share a shape.
+    pub shape: usize,
+    pub is_level: bool,
+}
 
 /// A scene whose bodies are not yet read.
 pub struct SceneFile<'a> {
@@ -43,35 +56,41 @@ impl<'a> SceneFile<'a> {
         self.dim
     }
 
-    pub fn world<V: Dimension>(&self, backend: Backend) -> Result<World<V>> {
-        let mut world = World::new(backend)?;
-        world.set_margin(self.margin)?;
+    pub fn margin(&self) -> f32 {
+        self.margin
+    }
+
+    pub fn bodies<V: Dimension>(&self) -> Result<Vec<Listed<V>>> {
         let mut shapes = HashMap::new();
-        for (index, text) in self.bodies.iter().enumerate() {
-            // The world's own errors already name the body.
-            world.insert(self.body(text, &mut shapes).with_context(|| format!("body {index}"))?)?;
-        }
-        Ok(world)
+        let body =
+            |(index, &text)| self.body(text, &mut shapes).with_context(|| format!("body {index}"));
+        self.bodies.iter().enumerate().map(body).collect()
     }
 
     /// `shapes` holds every shape so far by its text, so that equal ones are built once and shared.
     fn body<V: Dimension>(
         &self,
         text: &'a RawValue,
-        shapes: &mut HashMap<&'a str, Shape<V>>,
-    ) -> Result<Body<V>> {
+        shapes: &mut HashMap<&'a str, Listed<V>>,
+    ) -> Result<Listed<V>> {
         let body: Fields = fields::parse(text)?;
         body.allow(&["shape", "position", V::ROTATION, "layers", "mask"])?;
         let text: &RawValue = body.required("shape")?;
-        let shape = match shapes.entry(text.get()) {
+        let count = shapes.len();
+        let model = match shapes.entry(text.get()) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(shape(text, self.folder).context("shape")?),
+            Entry::Vacant(new) => {
+                let body = Body::new(&shape(text, self.folder).context("shape")?);
+                let kind: String = fields::parse::<Fields>(text)?.required("type")?;
+                new.insert(Listed { body, shape: count, is_level: LEVEL_TYPES.contains(&&*kind) })
+            }
         };
         let rotation = body.optional(V::ROTATION)?.map(V::rotation).unwrap_or_default();
-        Ok(Body::new(shape)
+        let body = Body::clone(&model.body)
             .at(Pose::new(vector(&body, "position")?, rotation))
             .with_layers(body.optional("layers")?.map_or(1, |Whole(bits)| bits))
-            .with_mask(body.optional("mask")?.map_or(u32::MAX, |Whole(bits)| bits)))
+            .with_mask(body.optional("mask")?.map_or(u32::MAX, |Whole(bits)| bits));
+        Ok(Listed { body, ..*model })
     }
 }
 
@@ -114,7 +133,7 @@ fn vectors<V: Dimension>(list: Vec<V::Coordinates>) -> Vec<V> {
 }
 
 /// What differs between 2D and 3D files.
-pub trait Dimension: Vector {
+pub trait Dimension: Space {
     type Coordinates: DeserializeOwned + Serialize + From<Self> + Into<Self>;
     type Turn: DeserializeOwned;
 

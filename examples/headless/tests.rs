@@ -1,6 +1,6 @@
 //! The fixtures are version 1 files, and must stay readable as they are.
 
-use base64::Engine;
+use base64::Engine as _;
 use serde_json::{Value, json};
 
 use super::*;
@@ -14,7 +14,7 @@ fn fixture(name: &str) -> PathBuf {
 
 fn answer_to(name: &str, detail: Detail) -> Value {
     let mut out = Vec::new();
-    answer(&fixture(name), &Backend::cpu(), detail, &mut out).unwrap();
+    answer(&fixture(name), &Engine::World(Backend::cpu()), detail, &mut out).unwrap();
     assert_eq!(out.iter().position(|&byte| byte == b'\n'), Some(out.len() - 1));
     serde_json::from_slice(&out).unwrap()
 }
@@ -80,7 +80,13 @@ fn a_refusal_names_the_body_and_the_field() {
         let bad = ball.replace(right, wrong);
         let text = format!(r#"{{"version": 1.0, "dim": 3, "bodies": [{ball}, {bad}]}}"#);
         let file = SceneFile::parse(&text, Path::new("")).unwrap();
-        let error = file.world::<Vec3>(Backend::cpu()).err().unwrap();
+        let error = answer_in::<Vec3>(
+            &file,
+            &Engine::World(Backend::cpu()),
+            Detail::Overlaps,
+            &mut Vec::new(),
+        )
+        .unwrap_err();
         let message = format!("{error:#}");
         assert!(message.starts_with("body 1: ") && message.contains(cause), "{message}");
         assert_eq!(exit_status(&error), 2);

@@ -22,12 +22,8 @@ pub fn mesh(half_width: f32) -> Mesh {
         let place = vec2(x as f32, z as f32) * CELL - half_width;
         vec3(place.x, height(place), place.y)
     };
-    let halves = |(x, z)| {
-        let (near, far) = (z * (cells + 1) + x, (z + 1) * (cells + 1) + x);
-        [[near, far, near + 1], [near + 1, far, far + 1]]
-    };
     Mesh {
         vertices: grid(cells + 1).map(vertex).collect(),
-        triangles: grid(cells).flat_map(halves).collect(),
+        triangles: jostle_scenes::grid_triangles(cells),
     }
 }

@@ -144,7 +144,17 @@ pub fn resting(count: usize) -> Scene<Vec3> {
 }
 
 /// fastrand's own shuffle depends on the width of `usize`.
-fn shuffle<T>(rng: &mut fastrand::Rng, items: &mut [T]) {
+/// Two triangles for each of `cells` × `cells` squares. They face up if the vertices run along x, row
+/// after row along z.
+pub fn grid_triangles(cells: u32) -> Vec<[u32; 3]> {
+    let halves = |cell: u32| {
+        let (near, far) = (cell + cell / cells, cell + cell / cells + cells + 1);
+        [[near, far, near + 1], [near + 1, far, far + 1]]
+    };
+    (0..cells * cells).flat_map(halves).collect()
+}
+
+pub(crate) fn shuffle<T>(rng: &mut fastrand::Rng, items: &mut [T]) {
     (1..items.len()).for_each(|last| items.swap(last, rng.u64(..=last as u64) as usize));
 }
 

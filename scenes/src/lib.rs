@@ -5,10 +5,16 @@
 //! in metres, y is up, and speeds are per frame. A scene is the same, bit for bit, on every platform.
 
 pub mod answers;
+#[cfg(feature = "gpu")]
+pub mod debris;
 mod form;
 mod framing;
+#[cfg(feature = "gpu")]
+pub mod host;
 mod kind;
 mod layouts;
+#[cfg(feature = "gpu")]
+pub mod resident;
 mod scene;
 pub mod shoal;
 pub mod solver;
@@ -16,6 +22,8 @@ mod space;
 
 pub use form::Form;
 pub use kind::{AnyScene, Kind};
-pub use layouts::{clusters, crowd, gas, grains, mixed, pile, plaza, resting, town2, town3};
+pub use layouts::{
+    clusters, crowd, gas, grains, grid_triangles, mixed, pile, plaza, resting, town2, town3,
+};
 pub use scene::{Body, Scene};
 pub use space::Space;

@@ -1,12 +1,15 @@
 //! Rotations of either dimension as quaternions.
 
 use jostle::Vector;
-use jostle::glam::{DQuat, Quat, Vec2, Vec3};
+use jostle::glam::{DQuat, Quat, Vec2, Vec3, Vec4};
 
 /// [`Vec2`] or [`Vec3`], with its rotations set in space. The plane is z = 0.
 pub trait Space: Vector {
     /// The rotation as a quaternion.
     fn quat(rotation: Self::Rotation) -> Quat;
+
+    /// The numbers that the rotation is made of, and then zeros.
+    fn floats(rotation: Self::Rotation) -> Vec4;
 
     /// The rotation after a further turn, given as its axis times its angle. In 2D only z counts.
     fn turned(rotation: Self::Rotation, turn: Vec3) -> Self::Rotation;
@@ -24,6 +27,10 @@ impl Space for Vec2 {
         Quat::from_xyzw(0.0, 0.0, half.y, half.x)
     }
 
+    fn floats(angle: f32) -> Vec4 {
+        Vec4::ZERO.with_x(angle)
+    }
+
     fn turned(angle: f32, turn: Vec3) -> f32 {
         (angle + turn.z) % std::f32::consts::TAU
     }
@@ -32,6 +39,10 @@ impl Space for Vec2 {
 impl Space for Vec3 {
     fn quat(rotation: Quat) -> Quat {
         rotation
+    }
+
+    fn floats(rotation: Quat) -> Vec4 {
+        rotation.into()
     }
 
     fn turned(rotation: Quat, turn: Vec3) -> Quat {

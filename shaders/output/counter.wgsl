@@ -1,7 +1,7 @@
 // Counting what a search finds. The count goes on past the capacity, so the host learns the size
 // needed.
 
-var<storage, read_write> pair_counts: array<atomic<u32>, 8>;
+var<storage, read_write> pair_counts: array<atomic<u32>, 32>;
 
 // Set once a count is past its limit. Threads then stop, and the search is marked as cut short in
 // case the counter wraps before they all have.

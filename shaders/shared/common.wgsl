@@ -26,7 +26,7 @@ struct Params {
     // The stamp of this recording, and that of the kept BVH that it searches, or 0. See `stamp_of`.
     serial: vec2<u32>,
     kept: vec2<u32>,
-    columns: array<Column, 5>,
+    columns: array<Column, 6>,
     flags: u32,
     dim: u32,
     bodies: u32,
@@ -38,6 +38,7 @@ struct Params {
     base: u32,
     // Added to the indices in the static BVH.
     first_static: u32,
+    // Or rays.
     agents: u32,
     cone: f32,
     // Neighbours wanted of each agent; 0 for all within its radius.
@@ -50,6 +51,11 @@ struct Params {
     parts: u32,
     host_group: u32,
     host_vertices: u32,
+    // For contacts: the shapes that moving bodies can have, and the room for each later stage.
+    shapes: u32,
+    margin: f32,
+    part_pair_capacity: u32,
+    contact_capacity: u32,
     // The compiler can't know that it is 0.
     zero: u32,
     padding: vec2<u32>,
@@ -63,6 +69,9 @@ const ARE_STATIC: u32 = 2u;
 const ARE_TARGETS: u32 = 4u;
 const EXCLUDES_SELF: u32 = 8u;
 const LISTS_ONLY: u32 = 16u;
+const FINDS_CONTACTS: u32 = 32u;
+const FINDS_MANIFOLDS: u32 = 64u;
+const CASTS_RAYS: u32 = 128u;
 
 fn is_set(flag: u32) -> bool {
     return (params.flags & flag) != 0u;
@@ -99,7 +108,12 @@ const UNSURE: u32 = 1u;
 const CUT_SHORT: u32 = 2u;
 const ROUTED: u32 = 3u;
 const NODES: u32 = 4u;
-const SEARCH_ENDED: u32 = 5u;
+const PASSES_ENDED: u32 = 5u;
+const CONTACTS: u32 = 6u;
+const PART_PAIRS: u32 = 7u;
+// One for each round of `descend`, and then one for each queue of the narrow phase.
+const WALKS: u32 = 8u;
+const QUEUES: u32 = 12u;
 
 // Unsure pairs may all turn out to be none, so only their counter's range limits them.
 const MOST_UNSURE: u32 = 1u << 30u;
@@ -133,4 +147,10 @@ fn scramble(value: u32) -> u32 {
 
 fn largest(v: vec3<f32>) -> f32 {
     return max(v.x, max(v.y, v.z));
+}
+
+fn precedes(a: vec4<u32>, b: vec4<u32>) -> bool {
+    let less = a < b;
+    let same = a == b;
+    return less.x | (same.x & (less.y | (same.y & (less.z | (same.z & less.w)))));
 }

@@ -11,19 +11,22 @@ const JOSTLE_OVER_LIMIT: u32 = 3u;
 
 // Later releases may add statuses, and members at the end.
 struct JostleHeader {
-    // Pairs in the pair buffer.
+    // The pairs, contacts or hits in their buffer.
     count: u32,
     status: u32,
-    // The capacity that would hold every pair.
+    // The capacity that would hold them all.
     needed: u32,
-    // Bodies and agents left out for a value that is not finite, too large or a negative size.
+    // Bodies, agents and rays left out for a value that is not finite, too large or a negative size.
     invalid: u32,
-    // For dispatch_workgroups_indirect: a thread for each pair.
+    // For dispatch_workgroups_indirect: a thread for each of `count`.
     dispatch: vec3<u32>,
     // For jostle's own use.
     reserved: u32,
-    // For draw_indirect: an instance for each pair.
+    // For draw_indirect: an instance for each.
     draw: vec4<u32>,
+    // The room that the stages before contacts need. After one that ran out, the needs are too low.
+    needed_pairs: u32,
+    needed_part_pairs: u32,
 }
 
 // Two bodies with a < b, or an agent and a target that it sees.
@@ -32,7 +35,34 @@ struct JostlePair {
     b: u32,
 }
 
-// The pair of one thread of the indirect dispatch. Compare it with `count` before use.
+// Where a part of body a touches one of body b, with a < b. A manifold is up to four of these in a row.
+struct JostleContact {
+    a: u32,
+    b: u32,
+    part_a: u32,
+    part_b: u32,
+    // From a to b.
+    normal: vec3<f32>,
+    // Negative by the depth of an overlap.
+    distance: f32,
+    // The point on b is `point_a + normal * distance`.
+    point_a: vec3<f32>,
+    // With the bodies and parts, it names the point from one step to the next.
+    id: u32,
+}
+
+const JOSTLE_NO_BODY: u32 = 0xffffffffu;
+
+// What a ray met first. If that is JOSTLE_NO_BODY, the distance is the ray's length, up to 1e18.
+struct JostleHit {
+    normal: vec3<f32>,
+    distance: f32,
+    body: u32,
+    part: u32,
+    subpart: u32,
+}
+
+// The pair or contact of one thread of the indirect dispatch. Compare it with `count` before use.
 fn jostle_pair_index(workgroup_id: vec3<u32>, local_index: u32, workgroup_size: u32) -> u32 {
     return (workgroup_id.y * 65535u + workgroup_id.x) * workgroup_size + local_index;
 }

@@ -18,9 +18,3 @@ fn merge_rounds() -> u32 {
 fn half_after(rounds: u32) -> u32 {
     return (rounds & 1u) * (arrayLength(&keys) / 2u);
 }
-
-fn precedes(a: vec4<u32>, b: vec4<u32>) -> bool {
-    let less = a < b;
-    let same = a == b;
-    return less.x | (same.x & (less.y | (same.y & (less.z | (same.z & less.w)))));
-}

@@ -18,13 +18,18 @@ pub(super) enum Place<'a> {
 impl<'a, T> Column<'a, T> {
     /// The values `offset` bytes into `buffer`, and then every `stride` bytes. Both are multiples
     /// of 4, and the buffer has the `STORAGE` usage. A stride of 0 shares one number between all rows;
-    /// vectors must not overlap.
+    /// vectors must not overlap, but for the origin or direction of rays.
     pub fn new(buffer: &'a wgpu::Buffer, offset: u64, stride: u64) -> Self {
         Self(Place::Buffer { buffer, offset, stride }, std::marker::PhantomData)
     }
 
     pub(super) fn field(self, name: &'static str) -> Field<'a> {
-        Field { name, place: self.0, bytes: size_of::<T>() as u64 }
+        Field {
+            name,
+            place: self.0,
+            bytes: size_of::<T>() as u64,
+            can_be_shared: size_of::<T>() == 4,
+        }
     }
 }
 
@@ -46,11 +51,17 @@ pub(super) struct Field<'a> {
     name: &'static str,
     place: Place<'a>,
     bytes: u64,
+    can_be_shared: bool,
 }
 
 impl Field<'_> {
     pub(super) fn uniform(name: &'static str, value: u32) -> Self {
         Column::from(value).field(name)
+    }
+
+    /// Allows a stride of 0.
+    pub(super) fn shared(self) -> Self {
+        Self { can_be_shared: true, ..self }
     }
 
     /// The value of every row, if this is a uniform length.
@@ -86,7 +97,7 @@ impl Field<'_> {
                 "use multiples of 4 bytes",
             );
         }
-        if self.bytes > 4 && stride < self.bytes {
+        if stride < self.bytes && !(stride == 0 && self.can_be_shared) {
             let remedy = format!("each takes {} bytes; the offset comes first", self.bytes);
             return refuse(format!("at offset {offset} with stride {stride}"), &remedy);
         }
@@ -124,17 +135,17 @@ impl Field<'_> {
     }
 }
 
-/// Binds four columns of `rows` rows, and the live count after them.
+/// Binds columns of `rows` rows, of which the fifth is the live count.
 pub(super) fn bind_all(
-    fields: &[Field<'_>; 5],
+    fields: &[Field<'_>],
     recorder: &Recorder,
     rows: usize,
-) -> Result<(Buffers, [ColumnParams; 5])> {
-    let (mut buffers, mut columns) = (Buffers::default(), [ColumnParams::default(); 5]);
-    let names = ["column_0", "column_1", "column_2", "column_3", "column_4"];
-    for (place, name) in names.into_iter().enumerate() {
+) -> Result<(Buffers, [ColumnParams; 6])> {
+    let (mut buffers, mut columns) = (Buffers::default(), [ColumnParams::default(); 6]);
+    let names = ["column_0", "column_1", "column_2", "column_3", "column_4", "column_5"];
+    for (place, (name, field)) in names.into_iter().zip(fields).enumerate() {
         let (rows, binding) = (if place == 4 { 1 } else { rows }, &recorder.buffers["no column"]);
-        let (binding, column) = fields[place].bind(&recorder.gpu, rows, binding)?;
+        let (binding, column) = field.bind(&recorder.gpu, rows, binding)?;
         buffers.insert(name, binding);
         columns[place] = column;
     }

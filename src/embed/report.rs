@@ -1,13 +1,13 @@
 //! A search's header, read back on request.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
+use super::results::Rooms;
 use crate::error::Result;
 use crate::gpu::{Header, Readback, Stamp};
 use crate::stats::Stats;
 
-/// Whether [`GpuPairs`](super::GpuPairs) holds every pair.
+/// Whether results on the device hold every pair, contact or hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Status {
@@ -30,7 +30,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// Whether every pair is there.
+    /// Whether they are all there.
     pub fn status(&self) -> Status {
         match self.header.status {
             Header::COMPLETE => Status::Complete,
@@ -40,17 +40,27 @@ impl Report {
         }
     }
 
-    /// The pairs in the buffer.
+    /// The pairs, contacts or hits in the buffer.
     pub fn count(&self) -> usize {
         self.header.count as usize
     }
 
-    /// The capacity that would hold every pair, if the search ran to its end.
+    /// The capacity that would hold them all, if the search ran to its end.
     pub fn needed(&self) -> usize {
         self.header.needed as usize
     }
 
-    /// The bodies and agents that were left out for a bad value.
+    /// For contacts, the room that the pairs of bodies need.
+    pub fn needed_pairs(&self) -> usize {
+        self.header.needed_pairs as usize
+    }
+
+    /// For contacts, the room that the pairs of parts need, if the pairs of bodies had enough.
+    pub fn needed_part_pairs(&self) -> usize {
+        self.header.needed_part_pairs as usize
+    }
+
+    /// The bodies, agents and rays that were left out for a bad value.
     pub fn invalid(&self) -> usize {
         self.header.invalid as usize
     }
@@ -69,18 +79,13 @@ pub struct PendingReport {
     readback: Readback,
     serial: Stamp,
     stats: Stats,
-    wanted: Arc<AtomicU32>,
+    rooms: Arc<Rooms>,
     outcome: Option<Result<Report>>,
 }
 
 impl PendingReport {
-    pub(super) fn new(
-        readback: Readback,
-        serial: Stamp,
-        stats: Stats,
-        wanted: Arc<AtomicU32>,
-    ) -> Self {
-        Self { readback, serial, stats, wanted, outcome: None }
+    pub(super) fn new(readback: Readback, serial: Stamp, stats: Stats, rooms: Arc<Rooms>) -> Self {
+        Self { readback, serial, stats, rooms, outcome: None }
     }
 
     /// The report, if the encoder has been submitted and has run. It never waits: to do that, poll
@@ -94,8 +99,12 @@ impl PendingReport {
             let read = |words: &[u32]| Header::split(words, stamp).map(|(header, _)| header);
             let header =
                 self.readback.read(stamp, &mut self.stats, read).map(Option::unwrap_or_default);
-            if let Ok(Header { status: Header::OUT_OF_ROOM, needed, .. }) = header {
-                self.wanted.fetch_max(needed + needed / 2, Ordering::Relaxed);
+            if let Ok(header @ Header { status: Header::OUT_OF_ROOM, .. }) = header {
+                let Rooms { results, pairs, part_pairs } = &*self.rooms;
+                let needs = [header.needed, header.needed_pairs, header.needed_part_pairs];
+                for (room, needed) in [results, pairs, part_pairs].into_iter().zip(needs) {
+                    room.reserve((needed as usize).saturating_add(needed as usize / 2));
+                }
             }
             self.outcome = Some(header.map(|header| Report { header, stats: self.stats }));
         }

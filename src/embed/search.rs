@@ -56,7 +56,7 @@ impl GpuBroadPhase {
         params.flags |= Params::ARE_STATIC;
         self.statics = (bodies.count > 0).then_some((V::DIM, bodies.count, params.serial));
         self.recorder.start_in_encoder(encoder, &params)?;
-        record_static(&mut self.recorder, encoder, &params, &columns)
+        record_static(&mut self.recorder, encoder, &params, Input::Columns(&columns))
     }
 
     /// Records a search of the bodies as they are at this point of `encoder`. It can be recorded
@@ -79,12 +79,12 @@ impl GpuBroadPhase {
         }
         self.recorder.gpu.check_bodies(bodies.count + statics)?;
         let params = Params { kept, first_static: params.bodies, ..params };
-        let (guess, has_lists) = (PAIRS_PER_BODY * bodies.count, pairs.has_lists);
-        pairs.record(
+        let params = pairs.plan(&self.recorder, params, PAIRS_PER_BODY * bodies.count)?;
+        let has_lists = pairs.has_lists;
+        pairs.results.record(
             &mut self.recorder,
             encoder,
             params,
-            guess,
             |recorder, encoder, params, output| {
                 record_pairs(recorder, encoder, params, Input::Columns(&columns), output)?;
                 if has_lists { record_lists(recorder, encoder, params, output) } else { Ok(()) }
@@ -183,7 +183,8 @@ impl GpuNeighbours {
         let params = Params { kept, columns, flags, cone, ..Params::new(V::DIM, targets) }
             .with_agents(agents.count, nearest);
         let guess = agents.count * if nearest > 0 { nearest } else { NEIGHBOURS_PER_AGENT };
-        lists.record(recorder, encoder, params, guess, |recorder, encoder, params, output| {
+        let params = lists.plan(recorder, params, guess)?;
+        lists.results.record(recorder, encoder, params, |recorder, encoder, params, output| {
             record_neighbours(recorder, encoder, params, Some(&buffers), output)
         })
     }

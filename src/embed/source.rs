@@ -19,11 +19,11 @@ pub struct Source<'a, V> {
     space: PhantomData<V>,
 }
 
-fn all_live() -> Field<'static> {
+pub(super) fn all_live() -> Field<'static> {
     Field::uniform("live_count", u32::MAX)
 }
 
-fn live_count(buffer: &wgpu::Buffer, offset: u64) -> Field<'_> {
+pub(super) fn live_count(buffer: &wgpu::Buffer, offset: u64) -> Field<'_> {
     Column::<u32>::new(buffer, offset, 0).field("live_count")
 }
 

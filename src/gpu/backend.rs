@@ -65,10 +65,7 @@ impl Submission {
     }
 
     pub(crate) async fn wait(&mut self, how: Wait) -> Result<()> {
-        match how {
-            Wait::Blocking => self.readback.block(),
-            Wait::Yielding => self.readback.ready().await,
-        }
+        self.readback.wait(how).await
     }
 }
 
@@ -102,7 +99,7 @@ impl GpuBackend {
     pub(crate) fn new(gpu: &Gpu, dim: usize, limit: usize) -> Result<Self> {
         Ok(Self {
             recorder: Recorder::new(gpu)?,
-            output: Output::new(gpu)?,
+            output: Output::new(gpu, &["offsets", "partners"])?,
             staging: Staging::default(),
             mirror: Mirror::default(),
             targets: (Vec::new(), Stamp::NONE),
@@ -240,7 +237,7 @@ impl GpuBackend {
         let Self { recorder, output, staging, .. } = self;
         let results = results.iter().map(|&(name, words)| (&output.buffers[name], words));
         let sources: Vec<_> = [output.header()].into_iter().chain(results).collect();
-        let times = recorder.times(params.has(Params::ARE_TARGETS));
+        let times = recorder.take_times();
         *stats = recorder.stats;
         let mut readback = staging.record(&recorder.gpu, &mut encoder, &times, &sources, stats)?;
         readback.submit(encoder)?;

@@ -34,6 +34,15 @@ pub(crate) struct Filter {
     pub owner: u32,
 }
 
+/// `Pose` of `shaders/shape/frame.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct PoseRow {
+    pub position: Vec3,
+    pub shape: u32,
+    pub rotation: [f32; 4],
+}
+
 impl Filter {
     /// `None` if the shaders will not look it up.
     #[inline]

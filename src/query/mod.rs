@@ -22,4 +22,6 @@ pub use results::{
     Contact, Contact2, Contact3, Manifold, Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2,
     ManifoldPoint3, Separation, Separation2, Separation3,
 };
+#[cfg(feature = "gpu")]
+pub(crate) use sub_shapes::{SubShape, any_leaf_near};
 pub(crate) use surface::Merging;

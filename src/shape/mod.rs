@@ -16,6 +16,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+#[cfg(feature = "gpu")]
+pub(crate) use composite::depth_first;
 pub(crate) use composite::{Composite, Part, Probe};
 pub(crate) use convex::{Convex, Core, Placed, Primitive};
 pub use custom::Support;

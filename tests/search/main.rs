@@ -1,5 +1,12 @@
-//! The broad phase and neighbour searches against brute force, on both back ends.
+//! The broad phase and neighbour searches against brute force, on both back ends, and the shaders'
+//! contacts and rays against the CPU's.
 
+#[cfg(feature = "gpu")]
+mod bodies;
+#[cfg(feature = "gpu")]
+mod contact_status;
+#[cfg(feature = "gpu")]
+mod contacts;
 #[cfg(feature = "gpu")]
 mod host;
 #[cfg(feature = "gpu")]
@@ -9,6 +16,8 @@ mod layouts;
 mod limits;
 mod neighbours;
 mod pairs;
+#[cfg(feature = "gpu")]
+mod rays;
 #[cfg(feature = "gpu")]
 mod resident;
 

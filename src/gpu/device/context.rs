@@ -6,6 +6,7 @@ use super::errors::ErrorScopes;
 use super::kernels::Kernel;
 use super::pipeline::{Overrides, Pipeline};
 use crate::error::{Error, ErrorKind, Result};
+use crate::gpu::RayRow;
 use crate::gpu::body::PackedBody;
 use crate::proxy::AgentProxy;
 use crate::stats::Stage;
@@ -13,7 +14,7 @@ use crate::stats::Stage;
 /// A body's index shares a word with its flags.
 const MOST_BODIES: usize = 1 << 25;
 /// The stages that have timestamps, in the order of their places in the query set.
-pub(super) const TIMED: [Stage; 3] = [Stage::Order, Stage::Search, Stage::Lists];
+pub(super) const TIMED: [Stage; 4] = [Stage::Order, Stage::Search, Stage::Narrow, Stage::Lists];
 
 /// A device and queue, with the pipelines compiled for them.
 ///
@@ -106,6 +107,10 @@ impl Gpu {
         check_count(count, self.room_for::<AgentProxy>().min(self.max_bodies()), "agents")
     }
 
+    pub(crate) fn check_rays(&self, count: usize) -> Result<()> {
+        check_count(count, self.room_for::<RayRow>().min(self.max_bodies()), "rays")
+    }
+
     pub(crate) fn device(&self) -> &wgpu::Device {
         &self.0.device
     }
@@ -153,10 +158,11 @@ impl Gpu {
         Ok((slot.get_or_init(|| pipeline), true))
     }
 
-    /// Compiles the pipelines for as long as `goes_on` says. A search reports any that fails.
+    /// Compiles the searches' pipelines for as long as `goes_on` says. A search reports any that fails.
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn compile_while(&self, goes_on: impl Fn() -> bool) {
-        Kernel::ALL.iter().all(|&kernel| goes_on() && self.pipeline(kernel).is_ok());
+        let mut kernels = Kernel::ALL.iter().filter(|kernel| !kernel.needs_shapes());
+        kernels.all(|&kernel| goes_on() && self.pipeline(kernel).is_ok());
     }
 
     /// The timestamps of the stages, if the device has them. A pass resolves its own as it ends.

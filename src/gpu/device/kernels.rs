@@ -51,6 +51,22 @@ kernels! {
     Stamp = "output/stamp",
     WriteHeader = "output/write_header",
     ListPairs = "output/list_pairs",
+    GatherPoses = "input/gather_poses",
+    BoundBodies = "input/bound_bodies",
+    Descend = "narrow/descend",
+    PlanNarrow = "narrow/plan_narrow",
+    SortKinds = "narrow/sort_kinds",
+    Spheres = "narrow/spheres",
+    ClosedForms = "narrow/closed_forms",
+    Distances = "narrow/distances",
+    SeparatingAxes = "narrow/separating_axes",
+    Epa = "narrow/epa",
+    Surfaces = "narrow/surfaces",
+    WriteContacts = "narrow/write_contacts",
+    ListContacts = "output/list_contacts",
+    SortLists = "output/sort_lists",
+    GatherRays = "input/gather_rays",
+    CastRays = "ray/cast_rays",
     ;
     "shared/common" "shared/body" "shared/host" "shared/round"
     "input/columns"
@@ -60,7 +76,11 @@ kernels! {
     "bvh/overlaps"
     "neighbours/agent" "neighbours/sight" "neighbours/list" "neighbours/best" "neighbours/cells"
     "neighbours/reach" "neighbours/within" "neighbours/nearest"
-    "output/counter" "output/emit" "output/candidate"
+    "output/counter" "output/emit" "output/candidate" "output/lists"
+    "shape/frame" "shape/tolerance" "shape/leaf" "shape/support" "shape/distance_field"
+    "narrow/part_pair" "narrow/bodies" "narrow/pair" "narrow/gjk" "narrow/feature" "narrow/manifold"
+    "narrow/last_resort"
+    "ray/ray" "ray/intersect"
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +98,11 @@ pub(crate) struct Source {
 }
 
 impl Kernel {
+    /// Whether only a `GpuWorld` runs it.
+    pub(crate) fn needs_shapes(self) -> bool {
+        self as usize >= Self::GatherPoses as usize
+    }
+
     pub(crate) fn path(self) -> &'static str {
         FILES[self as usize].0
     }

@@ -10,7 +10,8 @@ use super::buffers::Binding;
 use super::context::{Gpu, TIMED};
 use super::errors::{device_failed, lock};
 use crate::error::{Error, Result};
-use crate::stats::{Stage, Stats};
+use crate::sink::Wait;
+use crate::stats::Stats;
 
 /// A staging buffer starts with two timestamps a stage.
 const WORDS_AT: usize = 16 * TIMED.len();
@@ -32,8 +33,8 @@ struct Pool {
     last_ticks: [([u64; 2], u32); TIMED.len()],
 }
 
-/// The timestamps of a recording and the stages that they are of, if the device has them.
-pub(crate) type Times = Option<(wgpu::Buffer, &'static [Stage])>;
+/// The timestamps of a recording and which stages it had, if the device has them.
+pub(crate) type Times = Option<(wgpu::Buffer, [bool; TIMED.len()])>;
 
 impl Staging {
     fn take(&self, gpu: &Gpu, size: u64, stats: &mut Stats) -> Result<wgpu::Buffer> {
@@ -82,7 +83,7 @@ impl Staging {
             staging: self.clone(),
             buffer,
             size,
-            stages: times.as_ref().map_or(&[], |&(_, stages)| stages),
+            stages: times.as_ref().map_or_else(Default::default, |&(_, stages)| stages),
             submission: None,
             mapped,
             outcome: None,
@@ -114,7 +115,7 @@ pub(crate) struct Readback {
     staging: Staging,
     buffer: wgpu::Buffer,
     size: u64,
-    stages: &'static [Stage],
+    stages: [bool; TIMED.len()],
     submission: Option<wgpu::SubmissionIndex>,
     mapped: oneshot::Receiver<Mapped>,
     outcome: Option<Result<()>>,
@@ -178,8 +179,15 @@ impl Readback {
         Ok(())
     }
 
+    pub(crate) async fn wait(&mut self, how: Wait) -> Result<()> {
+        match how {
+            Wait::Blocking => self.block(),
+            Wait::Yielding => self.ready().await,
+        }
+    }
+
     /// Outside a browser nothing polls the device unasked, so a thread waits for it meanwhile.
-    pub(crate) async fn ready(&mut self) -> Result<()> {
+    async fn ready(&mut self) -> Result<()> {
         if !self.is_ready() {
             #[cfg(target_family = "wasm")]
             let _ = self.outcome.insert(outcome_of((&mut self.mapped).await));
@@ -214,7 +222,7 @@ impl Readback {
         for (place, stage) in TIMED.iter().enumerate() {
             let ticks = bytemuck::pod_read_unaligned(&view[16 * place..][..16]);
             if result.is_some()
-                && self.stages.contains(stage)
+                && self.stages[place]
                 && let Some(ticks) = lock(&self.staging.0).ticks(place, ticks, stamp)
             {
                 let period = f64::from(self.gpu.queue().get_timestamp_period());

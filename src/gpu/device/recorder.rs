@@ -47,6 +47,7 @@ pub(crate) struct Recorder {
     /// The numbers from 0 up, for stamps and rounds.
     numbers: wgpu::Buffer,
     timer: Option<(wgpu::QuerySet, wgpu::Buffer)>,
+    timed: [bool; TIMED.len()],
     bind_groups: Cache<(Kernel, Vec<Binding>), wgpu::BindGroup>,
     constants: Cache<Params, wgpu::Buffer>,
     recordings: u64,
@@ -77,6 +78,7 @@ impl Recorder {
             params: Binding::whole(gpu.create("params", Params::BYTES as u64, usage)?),
             numbers,
             timer,
+            timed: Default::default(),
             bind_groups: Cache(Vec::new()),
             constants: Cache(Vec::new()),
             recordings: 0,
@@ -122,10 +124,24 @@ impl Recorder {
         Ok(())
     }
 
-    /// Where the last recording leaves its timestamps.
-    pub(crate) fn times(&self, has_lists: bool) -> Times {
-        let timer = self.timer.as_ref();
-        timer.map(|(_, times)| (times.clone(), &TIMED[..2 + usize::from(has_lists)]))
+    /// Where the passes since the last call leave their timestamps.
+    pub(crate) fn take_times(&mut self) -> Times {
+        let timed = std::mem::take(&mut self.timed);
+        self.timer.as_ref().map(|(_, times)| (times.clone(), timed))
+    }
+
+    /// Puts `values` in a new buffer, so that what has been recorded and not submitted keeps the old.
+    pub(crate) fn upload<T: bytemuck::Pod>(
+        &mut self,
+        name: &'static str,
+        values: &[T],
+    ) -> Result<()> {
+        let mut buffers = std::mem::take(&mut self.buffers);
+        let replaced = self.replace(&mut buffers, name, size_of_val(values));
+        self.buffers = buffers;
+        replaced?;
+        self.stats.uploaded_bytes += size_of_val(values) as u64;
+        self.gpu.write(&self.buffers[name].buffer, bytemuck::cast_slice(values))
     }
 
     /// Gives the named buffer room for `count` of `T`. One that is too small is replaced, contents
@@ -177,9 +193,12 @@ impl Recorder {
             return Ok(());
         }
         let place = TIMED.iter().position(|&timed| timed == stage).unwrap_or_default() as u32;
+        self.timed[place as usize] = true;
         let timer = self.timer.clone();
         let pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-            label: Some(["jostle order", "jostle search", "jostle lists"][place as usize]),
+            label: Some(
+                ["jostle order", "jostle search", "jostle narrow", "jostle lists"][place as usize],
+            ),
             timestamp_writes: timer.as_ref().map(|(query_set, _)| {
                 wgpu::ComputePassTimestampWrites {
                     query_set,
@@ -228,6 +247,12 @@ impl Pass<'_> {
         for &(alias, name) in aliases {
             self.names.insert(alias, self.names[name].clone());
         }
+        self
+    }
+
+    /// From here on, kernels can name these buffers too.
+    pub(crate) fn include(&mut self, others: &Buffers) -> &mut Self {
+        self.names.extend(others);
         self
     }
 

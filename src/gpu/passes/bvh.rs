@@ -29,6 +29,8 @@ pub(crate) enum Bvh {
     Overflow,
     /// Of static bodies or targets. It serves every search until they change.
     Kept,
+    /// Of all the moving bodies, for rays. It is in the buffers of the overflow's.
+    Moving,
 }
 
 pub(crate) fn fit(recorder: &mut Recorder, nodes: &'static str, leaves: usize) -> Result<()> {
@@ -56,7 +58,7 @@ impl Bvh {
     /// Makes this the BVH that kernels name. The keys' buffer is idle once it is built.
     pub(crate) fn select(self, pass: &mut Pass<'_>) {
         let [tree, nodes, leaves] = match self {
-            Self::Overflow => ["grid counts", "overflow nodes", "sorted"],
+            Self::Overflow | Self::Moving => ["grid counts", "overflow nodes", "sorted"],
             Self::Kept => ["kept counts", "kept nodes", "kept leaves"],
         };
         pass.alias(&[("tree", tree), ("nodes", nodes), ("leaves", leaves), ("deferred", "keys")]);
@@ -71,7 +73,7 @@ impl Bvh {
         let rounds = most_leaves.div_ceil(TILE).next_power_of_two().ilog2();
         let wanted = match self {
             Self::Overflow => 3,
-            Self::Kept => 6,
+            Self::Kept | Self::Moving => 6,
         };
         let late = rounds.saturating_sub(MOST_EARLY_ROUNDS).max(wanted).min(rounds);
         self.select(pass);

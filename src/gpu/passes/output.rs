@@ -11,6 +11,9 @@ use crate::gpu::device::kernels::Kernel;
 use crate::gpu::device::recorder::{Groups, Pass, Recorder};
 use crate::stats::Stage;
 
+/// A thread for each of what the last header has counted: pairs of bodies, and later contacts.
+pub(super) const COUNTED: Groups = Groups::Indirect("dispatches", 2);
+
 /// `JostleHeader` of `shaders/shared/host.wgsl`.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -22,6 +25,9 @@ pub(crate) struct Header {
     pub dispatch: [u32; 3],
     pub serial: u32,
     pub draw: [u32; 4],
+    pub needed_pairs: u32,
+    pub needed_part_pairs: u32,
+    pub padding: [u32; 2],
 }
 
 impl Header {
@@ -45,9 +51,10 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    pub(crate) fn new(gpu: &Gpu) -> Result<Self> {
+    /// With the `others` that a host may ask for before any search has made them.
+    pub(crate) fn new(gpu: &Gpu, others: &[&'static str]) -> Result<Self> {
         let mut buffers = Buffers::default();
-        for name in ["header", "pair_counts", "pairs", "offsets", "partners"] {
+        for &name in ["header", "pair_counts", "pairs"].iter().chain(others) {
             buffers.insert(name, gpu.create_storage(name, 0)?);
         }
         Ok(Self { buffers })
@@ -65,7 +72,7 @@ impl Output {
         encoder: &mut wgpu::CommandEncoder,
         params: &Params,
     ) -> Result<()> {
-        self.buffers.clear(encoder, "pair_counts", 32);
+        self.buffers.clear(encoder, "pair_counts", size_of::<[u32; 32]>());
         let pairs = if params.has(Params::LISTS_ONLY) { 0 } else { params.capacity };
         recorder.fit_in::<[u32; 2]>(&mut self.buffers, "pairs", pairs as usize)
     }
@@ -94,7 +101,9 @@ impl Output {
         self.buffers.clear(encoder, "header", size_of::<Header>());
         recorder.pass(encoder, stage, &self.buffers, |pass| {
             record(pass.alias(&[("counts", "grid counts"), ("kept", "kept counts")]))?;
-            pass.round(u32::from(stage == Stage::Lists)).run(Kernel::WriteHeader, Groups::ONE)
+            let round = [Stage::Narrow, Stage::Lists].iter().position(|&later| later == stage);
+            pass.round(round.map_or(0, |round| round as u32 + 1))
+                .run(Kernel::WriteHeader, Groups::ONE)
         })
     }
 }

@@ -1,9 +1,9 @@
 //! The broad phase on the device.
 
 use super::bvh::{self, Bvh};
+use super::grid;
 use super::output::Output;
 use super::params::{Params, Stamp};
-use super::{grid, scan};
 use crate::error::Result;
 use crate::gpu::body::{Filter, PackedBody};
 use crate::gpu::device::buffers::Buffers;
@@ -21,6 +21,35 @@ pub(crate) enum Input<'a> {
     Uploaded { statics: usize },
     /// In the host's buffers.
     Columns(&'a Buffers),
+    /// There too, with shapes.
+    Poses(&'a Buffers),
+    /// In the buffer of the level's poses.
+    Level,
+}
+
+impl Input<'_> {
+    fn columns(&self) -> Buffers {
+        match self {
+            Self::Columns(columns) | Self::Poses(columns) => Buffers::clone(columns),
+            Self::Uploaded { .. } | Self::Level => Buffers::default(),
+        }
+    }
+
+    /// Fills the buffer of the bodies, unless they have been uploaded.
+    pub(super) fn gather(self, pass: &mut Pass<'_>, count: usize) -> Result<()> {
+        let bodies = Groups::for_threads(count);
+        match self {
+            Self::Uploaded { .. } => Ok(()),
+            Self::Columns(_) => pass.run(Kernel::GatherBodies, bodies),
+            Self::Poses(_) => {
+                pass.run(Kernel::GatherPoses, bodies)?;
+                pass.round(0).run(Kernel::BoundBodies, bodies)
+            }
+            Self::Level => {
+                pass.alias(&[("poses", "level")]).round(1).run(Kernel::BoundBodies, bodies)
+            }
+        }
+    }
 }
 
 /// Makes the buffers that bodies are put in.
@@ -37,21 +66,21 @@ fn build_static(pass: &mut Pass<'_>, params: &Params, most: usize) -> Result<()>
     bvh::stamp_kept(pass)
 }
 
-/// Records the BVH of the static bodies in the host's `columns`.
+/// Records the BVH of the static bodies that are given apart.
 pub(crate) fn record_static(
     recorder: &mut Recorder,
     encoder: &mut wgpu::CommandEncoder,
     params: &Params,
-    columns: &Buffers,
+    input: Input<'_>,
 ) -> Result<()> {
     let count = params.bodies as usize;
     recorder.fit::<PackedBody>("bodies", count)?;
     recorder.fit::<Filter>("kept filters", count)?;
     bvh::renew_kept(recorder, encoder, count)?;
-    recorder.pass(encoder, Stage::Order, columns, |pass| {
+    recorder.pass(encoder, Stage::Order, &input.columns(), |pass| {
         pass.alias(&[("filters", "kept filters"), ("leaf_filters", "kept filters")]);
         pass.alias(&[("counts", "kept counts")]);
-        pass.run(Kernel::GatherBodies, Groups::for_threads(count))?;
+        input.gather(pass, count)?;
         build_static(pass, params, count)
     })
 }
@@ -63,11 +92,10 @@ pub(crate) fn record_pairs(
     input: Input<'_>,
     output: &mut Output,
 ) -> Result<()> {
-    let (count, has_kept, no_columns) =
-        (params.bodies as usize, params.kept != Stamp::NONE, Buffers::default());
-    let (columns, kept_filters, statics) = match input {
-        Input::Uploaded { statics } => (&no_columns, "filters", if has_kept { statics } else { 0 }),
-        Input::Columns(columns) => (columns, "kept filters", 0),
+    let (count, has_kept) = (params.bodies as usize, params.kept != Stamp::NONE);
+    let (kept_filters, statics) = match input {
+        Input::Uploaded { statics } => ("filters", if has_kept { statics } else { 0 }),
+        _ => ("kept filters", 0),
     };
     let builds_kept = statics > 0 && params.kept == params.serial;
     fit(recorder, params)?;
@@ -77,11 +105,9 @@ pub(crate) fn record_pairs(
     grid::clear(recorder, encoder, params);
     output.begin(recorder, encoder, params)?;
 
-    recorder.pass(encoder, Stage::Order, columns, |pass| {
+    recorder.pass(encoder, Stage::Order, &input.columns(), |pass| {
         pass.alias(&[("counts", "grid counts"), ("leaf_filters", "filters")]);
-        if let Input::Columns(_) = input {
-            pass.run(Kernel::GatherBodies, Groups::for_threads(count))?;
-        }
+        input.gather(pass, count)?;
         let changes = Groups::for_threads(params.changes.max(params.filter_changes) as usize);
         pass.alias(&[("changes", "sorted"), ("filter_changes", "keys")]);
         pass.run(Kernel::ApplyChanges, changes)?;
@@ -103,21 +129,5 @@ pub(crate) fn record_pairs(
             bvh::traverse(pass, TRAVERSAL, 1, probes)?;
         }
         Ok(())
-    })
-}
-
-/// Records the listing of the pairs by body.
-pub(crate) fn record_lists(
-    recorder: &mut Recorder,
-    encoder: &mut wgpu::CommandEncoder,
-    params: &Params,
-    output: &mut Output,
-) -> Result<()> {
-    const PAIRS: Groups = Groups::Indirect("dispatches", 2);
-    output.begin_lists(recorder, encoder, [params.bodies, 2 * params.capacity])?;
-    output.pass(recorder, encoder, Stage::Lists, |pass| {
-        pass.round(0).run(Kernel::ListPairs, PAIRS)?;
-        scan::run(pass, "offsets", params.bodies as usize + 1)?;
-        pass.round(1).run(Kernel::ListPairs, PAIRS)
     })
 }

@@ -44,7 +44,7 @@ impl Stamp {
 pub(crate) struct Params {
     pub serial: Stamp,
     pub kept: Stamp,
-    pub columns: [ColumnParams; 5],
+    pub columns: [ColumnParams; 6],
     pub flags: u32,
     pub dim: u32,
     pub bodies: u32,
@@ -62,6 +62,10 @@ pub(crate) struct Params {
     pub parts: u32,
     pub host_group: u32,
     pub host_vertices: u32,
+    pub shapes: u32,
+    pub margin: f32,
+    pub part_pair_capacity: u32,
+    pub contact_capacity: u32,
     pub zero: u32,
     pub padding: [u32; 2],
 }
@@ -75,6 +79,10 @@ impl Params {
     pub(crate) const ARE_TARGETS: u32 = 4;
     pub(crate) const EXCLUDES_SELF: u32 = 8;
     pub(crate) const LISTS_ONLY: u32 = 16;
+    pub(crate) const FINDS_CONTACTS: u32 = 32;
+    pub(crate) const FINDS_MANIFOLDS: u32 = 64;
+    pub(crate) const CASTS_RAYS: u32 = 128;
+    pub(crate) const SORTS_LISTS: u32 = 256;
 
     /// For a new recording, with a grid for all the bodies.
     pub(crate) fn new(dim: usize, bodies: usize) -> Self {

@@ -101,7 +101,7 @@ fn a_driver_that_cuts_loops_short_is_caught() {
     for (dim, rounds) in [(2, 60_000), (2, 100_000), (3, 100_000)] {
         let recorder = &mut Recorder::new(&GPU).unwrap();
         fill(recorder, "params", &[Params::new(dim, rounds)]);
-        fill(recorder, "pair_counts", &[0_u32; 8]);
+        fill(recorder, "pair_counts", &[0_u32; 32]);
         let bindings = buffers.iter().map(|&name| &recorder.buffers[name]);
         let entries = &(0..).zip(bindings).map(bind_group_entry).collect::<Vec<_>>();
         let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &layout, entries };

@@ -6,8 +6,8 @@ use naga::back::{hlsl, msl, pipeline_constants};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use crate::gpu::body::{Filter, PackedBody};
-use crate::gpu::device::kernels::Kernel;
-use crate::gpu::{Header, Params};
+use crate::gpu::device::kernels::{Access, Kernel};
+use crate::gpu::{ContactRow, Header, Params, PartPair, PoseRow, RayRow};
 use crate::proxy::AgentProxy;
 
 fn parse(kernel: Kernel) -> naga::Module {
@@ -20,6 +20,8 @@ fn parse(kernel: Kernel) -> naga::Module {
 fn every_kernel_translates_to_metal_and_hlsl_with_no_optional_capability() {
     for &kernel in Kernel::ALL {
         let module = parse(kernel);
+        let storage = kernel.source().buffers.into_iter().filter(|&(_, it)| it != Access::Uniform);
+        assert!(storage.count() <= 8, "{kernel:?} binds more than WebGPU's default allows");
         let info = Validator::new(ValidationFlags::all(), Capabilities::empty())
             .validate(&module)
             .unwrap();
@@ -74,10 +76,15 @@ fn rust_and_wgsl_agree_on_layouts() {
     check!(GridPairs "Filter" Filter: layers mask owner);
     check!(GridWithin "Agent" AgentProxy:
         position radius heading cone mask excluded field_of_view route);
-    check!(WriteHeader "JostleHeader" Header: count status needed invalid dispatch serial draw);
+    check!(WriteHeader "JostleHeader" Header: count status needed invalid dispatch serial draw
+        needed_pairs needed_part_pairs);
+    check!(BoundBodies "Pose" PoseRow: position shape rotation);
+    assert_eq!(layout(Kernel::Descend, "PartPair").0, size_of::<PartPair>());
+    assert_eq!(layout(Kernel::Spheres, "JostleContact").0, size_of::<ContactRow>());
+    assert_eq!(layout(Kernel::CastRays, "Ray").0, size_of::<RayRow>());
     check!(GridPairs "Params" Params: serial kept columns flags dim bodies cell_bits changes
         filter_changes base first_static agents cone nearest capacity limit part parts host_group
-        host_vertices zero padding);
+        host_vertices shapes margin part_pair_capacity contact_capacity zero padding);
     assert_eq!(offset_of!(Header, dispatch) as u64, crate::embed::GpuPairs::DISPATCH_OFFSET);
     assert_eq!(offset_of!(Header, draw) as u64, crate::embed::GpuPairs::DRAW_OFFSET);
 }

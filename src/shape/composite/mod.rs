@@ -18,6 +18,8 @@ use glam::{DVec3, Vec3};
 use self::compound::Compound;
 use self::mesh::Mesh;
 pub(crate) use self::probe::Probe;
+#[cfg(feature = "gpu")]
+pub(crate) use self::tree::depth_first;
 use super::convex::{Convex, Core, Primitive};
 use super::geometry::Geometry;
 use crate::math::{BoundingRadii, DAabb, Isometry};

@@ -110,6 +110,38 @@ impl Tree {
     }
 }
 
+/// A child of a node, in a list that has it before its descendants.
+#[cfg(feature = "gpu")]
+pub(crate) struct ListedNode {
+    pub aabb: Aabb3,
+    pub descendants: usize,
+    /// The index of its box, if it is a leaf.
+    pub leaf: Option<u32>,
+}
+
+/// The tree over some boxes, for a traversal with no stack.
+#[cfg(feature = "gpu")]
+pub(crate) fn depth_first(boxes: impl ExactSizeIterator<Item = Aabb3>) -> Vec<ListedNode> {
+    fn add(tree: &Tree, node: &Node, list: &mut Vec<ListedNode>) {
+        for lane in lanes(node.used) {
+            let [min, max] = [0, 3].map(|at| [0, 1, 2].map(|axis| node.bounds[at + axis][lane]));
+            let (place, child) = (list.len(), node.children[lane]);
+            let aabb = Aabb3::new(min.into(), max.into());
+            list.push(ListedNode { aabb, descendants: 0, leaf: child.checked_sub(LEAF) });
+            if child < LEAF {
+                add(tree, &tree.nodes[child as usize], list);
+                list[place].descendants = list.len() - place - 1;
+            }
+        }
+    }
+    let mut list = Vec::new();
+    if boxes.len() > 0 {
+        let tree = Tree::new(boxes, 1, |members| members.next().unwrap_or(0));
+        add(&tree, &tree.nodes[0], &mut list);
+    }
+    list
+}
+
 /// A limit in single precision. Padding covers its rounding.
 #[inline(always)]
 pub(super) fn rounded_limit(limit: f64) -> f32 {

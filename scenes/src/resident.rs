@@ -1,0 +1,152 @@
+//! Bodies in a `GpuWorld`, and their contacts read back to be checked or printed.
+
+use std::collections::HashMap;
+use std::mem::offset_of;
+
+use bytemuck::{Pod, Zeroable};
+use jostle::embed::{BodySource, Column, GpuContacts, GpuWorld, Report, Status};
+use jostle::glam::{Vec3, Vec4};
+use jostle::{Body, Shape, wgpu};
+
+use crate::Space;
+use crate::host::{Host, Outcome};
+
+/// `JostleContact`.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+#[expect(missing_docs, reason = "`jostle::embed::WGSL` describes the fields")]
+pub struct Contact {
+    pub bodies: [u32; 2],
+    pub parts: [u32; 2],
+    pub normal: Vec3,
+    pub distance: f32,
+    pub point_a: Vec3,
+    pub id: u32,
+}
+
+impl Contact {
+    /// The point on the second body.
+    pub fn point_b(&self) -> Vec3 {
+        self.point_a + self.normal * self.distance
+    }
+
+    /// The same contact when its bodies have these numbers, with the lower first.
+    pub fn renumbered(self, bodies @ [a, b]: [u32; 2]) -> Self {
+        if a < b {
+            return Self { bodies, ..self };
+        }
+        let (parts, point_a) = ([self.parts[1], self.parts[0]], self.point_b());
+        Self { bodies: [b, a], parts, normal: -self.normal, point_a, ..self }
+    }
+}
+
+/// Leaves each pair of bodies its deepest contact, in order of the pairs.
+pub fn keep_deepest(contacts: &mut Vec<Contact>) {
+    contacts.sort_unstable_by(|p, q| {
+        p.bodies.cmp(&q.bodies).then(p.distance.total_cmp(&q.distance)).then(p.parts.cmp(&q.parts))
+    });
+    contacts.dedup_by_key(|contact| contact.bodies);
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Row {
+    rotation: Vec4,
+    position: Vec3,
+    shape: u32,
+    layers: u32,
+    mask: u32,
+    padding: [u32; 2],
+}
+
+/// Moving bodies in a buffer.
+pub struct Rows {
+    buffer: wgpu::Buffer,
+    count: usize,
+}
+
+impl Rows {
+    /// Uploads the bodies, and lists their shapes. `key` tells shapes apart.
+    pub fn new<V: Space>(
+        host: &Host,
+        bodies: &[Body<V>],
+        key: impl Fn(usize) -> usize,
+    ) -> (Self, Vec<Shape<V>>) {
+        let (mut shapes, mut indices) = (Vec::new(), HashMap::new());
+        let row = |(index, body): (usize, &Body<V>)| Row {
+            rotation: V::floats(body.pose().rotation()),
+            position: body.pose().position().to_vec3(),
+            shape: *indices.entry(key(index)).or_insert_with(|| {
+                shapes.push(body.shape().clone());
+                shapes.len() as u32 - 1
+            }),
+            layers: body.layers(),
+            mask: body.mask(),
+            padding: [0; 2],
+        };
+        let buffer = host.storage(&bodies.iter().enumerate().map(row).collect::<Vec<_>>());
+        (Self { buffer, count: bodies.len() }, shapes)
+    }
+
+    /// The bodies as jostle reads them.
+    pub fn source<V: Space>(&self) -> BodySource<'_, V> {
+        BodySource::new(
+            self.count,
+            self.column(offset_of!(Row, position)),
+            self.column(offset_of!(Row, shape)),
+        )
+        .with_rotations(self.column(offset_of!(Row, rotation)))
+        .with_layers(self.column(offset_of!(Row, layers)))
+        .with_masks(self.column(offset_of!(Row, mask)))
+    }
+
+    fn column<T>(&self, offset: usize) -> Column<'_, T> {
+        Column::new(&self.buffer, offset as u64, size_of::<Row>() as u64)
+    }
+}
+
+/// Runs a step until it has room, or has all that the device can give.
+pub async fn step<V: Space>(
+    host: &Host,
+    world: &mut GpuWorld<V>,
+    bodies: &BodySource<'_, V>,
+    contacts: &mut GpuContacts,
+) -> Outcome<Report> {
+    let mut last = None;
+    loop {
+        let pending = host.submit(|encoder| {
+            world.record(encoder, bodies, contacts)?;
+            contacts.request_report(encoder)
+        })?;
+        let report = host.report(pending).await?;
+        let room = Some(report.stats().device_bytes());
+        if report.status() != Status::OutOfRoom || std::mem::replace(&mut last, room) == room {
+            return Ok(report);
+        }
+    }
+}
+
+/// All the contacts of a step, in as many shares as it takes.
+pub async fn read_contacts<V: Space>(
+    host: &Host,
+    world: &mut GpuWorld<V>,
+    bodies: &BodySource<'_, V>,
+    contacts: &mut GpuContacts,
+) -> Outcome<Result<Vec<Contact>, Status>> {
+    const MOST_SHARES: u32 = 256;
+    let (mut all, mut waiting) = (Vec::new(), vec![(0, 1)]);
+    while let Some((share, shares)) = waiting.pop() {
+        contacts.set_share(share, shares)?;
+        let report = step(host, world, bodies, contacts).await?;
+        match report.status() {
+            Status::Complete => {
+                all.extend(host.read::<Contact>(contacts.contacts(), report.count()).await?)
+            }
+            Status::OutOfRoom if shares < MOST_SHARES => {
+                waiting.extend([share, share + shares].map(|half| (half, 2 * shares)));
+            }
+            status => return Ok(Err(status)),
+        }
+    }
+    Ok(Ok(all))
+}

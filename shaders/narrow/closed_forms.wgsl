@@ -1,0 +1,57 @@
+// Two capsules, two boxes that ignore their rotations, or a shape with a half-space, which is b.
+// #use narrow/pair shape/support shape/distance_field
+
+// The nearest point of the one line is clamped, and then each segment's to the other's (Ericson,
+// "Real-Time Collision Detection", 2005, 5.1.9).
+fn between_segments() -> Closest {
+    let along_a = rotate(leaf_a.frame.rotation, Y);
+    let along_b = rotate(leaf_b.frame.rotation, Y);
+    let offset = leaf_b.frame.position - leaf_a.frame.position;
+    let across = cross(along_a, along_b);
+    var s = clamp(dot(cross(offset, along_b), across) / max(dot(across, across), 1e-14), -leaf_a.half.y, leaf_a.half.y);
+    let t = clamp(dot(along_a * s - offset, along_b), -leaf_b.half.y, leaf_b.half.y);
+    let on_b = offset + along_b * t;
+    s = clamp(dot(on_b, along_a), -leaf_a.half.y, leaf_a.half.y);
+    let gap = on_b - along_a * s;
+    // As the gap closes it is mostly rounding, which must not tilt the normal along a segment.
+    let inside_a = abs(s) < leaf_a.half.y;
+    let inside_b = abs(t) < leaf_b.half.y;
+    var normal = select(gap, reject(gap, select(along_b, along_a, inside_a)), inside_a || inside_b);
+    normal = select(normal, across * dot(across, gap), inside_a && inside_b && params.dim == 3u && dot(across, across) > CORES_MEET);
+    return Closest(direction_or(normal, X), length(gap), leaf_a.frame.position + along_a * s);
+}
+
+fn between_upright_boxes() -> Closest {
+    let offset = leaf_b.frame.position - leaf_a.frame.position;
+    let nearest = from_box(leaf_a.half + leaf_b.half, offset);
+    let middle = 0.5 * (max(-leaf_a.half, offset - leaf_b.half) + min(leaf_a.half, offset + leaf_b.half));
+    let on_a = select(middle, leaf_a.half * signs(offset), nearest.xyz != vec3(0.0));
+    return Closest(nearest.xyz, nearest.w, leaf_a.frame.position + on_a);
+}
+
+fn above_half_space() -> Closest {
+    let up = rotate(leaf_b.frame.rotation, Y);
+    let lowest = support(leaf_a, -up);
+    return Closest(-up, dot(lowest - leaf_b.frame.position, up), lowest);
+}
+
+@compute @workgroup_size(GROUP)
+fn main(thread: Thread) {
+    if !take_pair(CLOSED_FORMS, thread) {
+        return;
+    }
+    var cores: Closest;
+    if kind_of(leaf_b) == HALF_SPACE {
+        cores = above_half_space();
+    } else if kind_of(leaf_b) == SEGMENT {
+        cores = between_segments();
+    } else {
+        cores = between_upright_boxes();
+    }
+    if kind_of(leaf_b) == SEGMENT && cores.distance < CORES_MEET * pair_scale() {
+        enqueue_for_depth();
+    } else {
+        conclude(with_radii(cores));
+    }
+    report_cut_loops();
+}

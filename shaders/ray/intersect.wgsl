@@ -1,0 +1,101 @@
+// How far a ray goes before it touches a leaf, or FAR. It is 0 for one that starts inside.
+// #use shape/leaf
+
+// The times at which a ray enters and leaves a box, by Kay and Kajiya's slabs (1986). The box is widened
+// by more than rounding, so that what grazes it passes.
+fn times_in_box(lo: vec3<f32>, hi: vec3<f32>, origin: vec3<f32>, direction: vec3<f32>, padding: f32) -> vec2<f32> {
+    let slowness = signs(direction) / max(abs(direction), vec3(1e-18));
+    let widths = vec3(padding, padding, select(padding, 1.0, params.dim == 2u));
+    let first = (lo - origin - widths) * slowness;
+    let second = (hi - origin + widths) * slowness;
+    return vec2(max(largest(min(first, second)), 0.0), -largest(-max(first, second)) * (1.0 + TOUCH));
+}
+
+// The first time from 0 on at which `a t² + 2 b t + c` is not positive.
+fn first_root(a: f32, b: f32, c: f32) -> f32 {
+    // Dividing by the larger keeps the products in range.
+    let unit = max(max(abs(b), sqrt(abs(c))), 1e-18);
+    let discriminant = (b / unit) * (b / unit) - a * (c / unit / unit);
+    let divisor = sqrt(max(discriminant, 0.0)) * unit - b;
+    let root = select(FAR, c / max(divisor, TINY), discriminant >= 0.0 && divisor > TINY);
+    return select(min(root, FAR), 0.0, c <= 0.0);
+}
+
+// The side of a cylinder or cone, whose radius is `radius` at the ray's start and grows by `widening`.
+fn enter_side(start: vec3<f32>, direction: vec3<f32>, radius: f32, widening: f32) -> f32 {
+    let a = dot(direction.xz, direction.xz) - widening * widening;
+    return first_root(a, dot(start.xz, direction.xz) - radius * widening, dot(start.xz, start.xz) - radius * radius);
+}
+
+fn enter_capsule(leaf: Leaf, start: vec3<f32>, direction: vec3<f32>) -> f32 {
+    let to_side = enter_side(start, direction, leaf.radius, 0.0);
+    let on_side = start + direction * min(to_side, NO_RADIUS);
+    if abs(on_side.y) < leaf.half.y || to_side == FAR {
+        return to_side;
+    }
+    let from_end = on_side - Y * clamp(on_side.y, -leaf.half.y, leaf.half.y);
+    return to_side + first_root(1.0, dot(from_end, direction), dot(from_end, from_end) - leaf.radius * leaf.radius);
+}
+
+fn enter_hull(hull: Hull, start: vec3<f32>, direction: vec3<f32>, padding: f32) -> f32 {
+    var times = vec2(0.0, NO_RADIUS);
+    for (var face = 0u; face < hull.face_count; face++) {
+        let plane = bitcast<vec4<f32>>(geometry[hull.planes + face]);
+        let descent = -dot(plane.xyz, direction);
+        let time = (dot(plane.xyz, start) - plane.w - padding) / max(abs(descent), 1e-18);
+        times = select(vec2(times.x, min(times.y, -time)), vec2(max(times.x, time), times.y), descent > 0.0);
+    }
+    return select(FAR, times.x, times.x <= times.y);
+}
+
+// The ray is brought to the leaf's box first, so that nothing large is squared.
+fn enter_solid(leaf: Leaf, origin: vec3<f32>, along: vec3<f32>) -> f32 {
+    let kind = kind_of(leaf);
+    let direction = unrotate(leaf.frame.rotation, along);
+    var start = to_local(leaf.frame, origin);
+    if kind == HALF_SPACE {
+        return select(select(FAR, start.y / max(-direction.y, 1e-18), direction.y < 0.0), 0.0, start.y <= 0.0);
+    }
+    let padding = TOUCH * (leaf.size + largest(abs(start)));
+    let times = times_in_box(-leaf.half - leaf.radius, leaf.half + leaf.radius, start, direction, padding);
+    if times.x > times.y {
+        return FAR;
+    }
+    start += direction * times.x;
+    var further = 0.0;
+    if kind <= SEGMENT {
+        further = enter_capsule(leaf, start, direction);
+    } else if kind == HULL {
+        further = enter_hull(hull_of(leaf), start, direction, padding);
+    } else if kind != BOX {
+        let slope = select(0.0, 0.5 * leaf.half.x / max(leaf.half.y, 1e-6 * leaf.half.x + TINY), kind == CONE);
+        further = enter_side(start, direction, leaf.half.x - slope * clamp(start.y + leaf.half.y, 0.0, 2.0 * leaf.half.y), -slope * direction.y);
+    }
+    return select(FAR, times.x + further, times.x + further <= times.y);
+}
+
+// The corners are seen from along the ray, as in Woop, Benthin and Wald, "Watertight ray/triangle
+// intersection" (2013). A shader's compiler may fuse operations, so an edge's test need not be the exact
+// opposite of its neighbour's: a ray within rounding of an edge passes on both sides instead.
+fn enter_triangle(record: u32, origin: vec3<f32>, direction: vec3<f32>) -> f32 {
+    let corners = mat3x3(row_vector(record) - origin, row_vector(record + 1u) - origin, row_vector(record + 2u) - origin);
+    let across = perpendicular(direction);
+    let x = across * corners;
+    let y = cross(direction, across) * corners;
+    let depths = direction * corners;
+    let spans = abs(x.yzx - x.zxy) + abs(y.yzx - y.zxy);
+    let rounding = TOUCH * largest(abs(depths) + abs(x) + abs(y));
+    var weights = x.yzx * (y.zxy - y.yzx) - y.yzx * (x.zxy - x.yzx);
+    var slack = rounding * spans;
+    if params.dim == 2u {
+        weights = vec3(-x.y, x.x, 0.0);
+        slack = vec3(rounding);
+    }
+    // The sum is negative for a ray that meets the front.
+    let sum = weights.x + weights.y + weights.z;
+    weights *= sign(sum);
+    let shares = max(weights, vec3(0.0));
+    let depth = dot(shares / max(shares.x + shares.y + shares.z, TINY), depths);
+    let is_open = (geometry[record].w & ONE_SIDED) != 0u && sum > 0.0;
+    return select(FAR, max(depth, 0.0), all(weights >= -slack) && sum != 0.0 && depth >= -rounding && !is_open);
+}

@@ -1,0 +1,31 @@
+// The tolerances of the shaders' narrow phase. A leaf's *size* is the radius of its bounding sphere. A
+// pair's size is the smaller of the two, and its *scale* bounds every coordinate in the calculation.
+
+// Of the scale. A gap this small is touching, so that rounding never hides an exact contact.
+const TOUCH: f32 = 5e-7;
+// Of the scale. Bounds grow by this, which is more than rounding and that gap together.
+const PADDING: f32 = 2e-6;
+// Of the scale. Parts that are this near each other are flush.
+const WELD: f32 = 1e-6;
+// Of the scale. Cores that are nearer have no reliable direction between them, and count as overlapping.
+const CORES_MEET: f32 = 4e-6;
+
+// Of the size. GJK and EPA stop when their bounds are this close, or as close as TOUCH.
+const CONVERGED_FLAT: f32 = 2e-5;
+const CONVERGED_CURVED: f32 = 2e-4;
+// Of the size. Shapes that overlap are set this far apart to find their witness points.
+const WITNESS_GAP: f32 = 0.01;
+// Of the size. Manifold points that are nearer are one, and a point this near the greatest depth
+// stands for the deepest.
+const MANIFOLD_SPACING: f32 = 4e-3;
+const MANIFOLD_SLACK: f32 = 5e-4;
+
+// Cosines. A cylinder that leans less (43°) meets the other shape with its end; a face that leans more
+// (78°) meets it with an edge; and a normal that leans less (18°) is nearly the face's own.
+const END_ON: f32 = 0.73;
+const EDGE_ON: f32 = 0.2;
+const FACE_ON: f32 = 0.95;
+// Sines. A capsule that slopes more (18°) touches with its lower end alone; and edges that are closer to
+// parallel (3°) touch at two points.
+const CAPSULE_SLOPE: f32 = 0.31;
+const ALONGSIDE: f32 = 0.05;

@@ -1,0 +1,172 @@
+//! Contacts that stay on the device.
+
+use super::PendingReport;
+use super::results::Results;
+use crate::error::{Error, Result};
+use crate::gpu::{Composites, ContactRow, Gpu, Params, PartPair};
+
+const PAIRS_PER_BODY: usize = 4;
+
+/// The buffers that a [`GpuWorld`](super::GpuWorld) fills with contacts; [`WGSL`](super::WGSL)
+/// declares them.
+///
+/// There is a contact for each pair of parts that are within the margin, in no order. Whether they are
+/// all there is in the header. Recording may replace the buffers: bind them afterwards, and again
+/// whenever [`Self::generation`] has changed.
+#[derive(Debug)]
+pub struct GpuContacts {
+    pub(super) results: Results,
+    pub(super) has_lists: bool,
+    flags: u32,
+    share: [u32; 2],
+    capacity: usize,
+}
+
+impl GpuContacts {
+    /// Where the arguments of `dispatch_workgroups_indirect` are in [`Self::header`].
+    pub const DISPATCH_OFFSET: u64 = super::GpuPairs::DISPATCH_OFFSET;
+    /// Where the arguments of `draw_indirect` are in [`Self::header`].
+    pub const DRAW_OFFSET: u64 = super::GpuPairs::DRAW_OFFSET;
+
+    /// Empty results. A step makes room for at least 4 pairs and 4 contacts a body, and twice as many
+    /// contacts with manifolds or with shapes that have parts.
+    ///
+    /// # Errors
+    /// If the device fails.
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let results = Results::new(gpu, &["offsets", "partners", "contacts"])?;
+        let flags = Params::FINDS_CONTACTS;
+        Ok(Self { results, has_lists: false, flags, share: [0, 1], capacity: 0 })
+    }
+
+    /// Gives each pair of parts a manifold: up to 2 contacts in a row in 2D and 4 in 3D, with one normal.
+    #[must_use]
+    pub fn with_manifolds(self) -> Self {
+        Self { flags: self.flags | Params::FINDS_MANIFOLDS, ..self }
+    }
+
+    /// Fills [`Self::offsets`] and [`Self::lists`] too.
+    #[must_use]
+    pub fn with_lists(self) -> Self {
+        Self { has_lists: true, ..self }
+    }
+
+    /// The same with each list in order of bodies, parts and id. A simulation that sums over these
+    /// lists repeats exactly on one device.
+    #[doc(alias = "deterministic")]
+    #[must_use]
+    pub fn with_sorted_lists(self) -> Self {
+        Self { flags: self.flags | Params::SORTS_LISTS, ..self.with_lists() }
+    }
+
+    /// The workgroup size that the indirect dispatch is for. The default is 64.
+    #[must_use]
+    pub fn with_workgroup_size(mut self, threads: u32) -> Self {
+        self.results.set_workgroup_size(threads);
+        self
+    }
+
+    /// The vertices that the indirect draw gives each contact. The default is 2, for a line.
+    #[must_use]
+    pub fn with_vertices_per_contact(mut self, vertices: u32) -> Self {
+        self.results.vertices = vertices;
+        self
+    }
+
+    /// The count of pairs, of bodies or of parts, at which a step gives up; see
+    /// [`Backend::with_pair_limit`](crate::Backend::with_pair_limit).
+    #[must_use]
+    pub fn with_pair_limit(mut self, pairs: usize) -> Self {
+        self.results.set_limit(pairs);
+        self
+    }
+
+    /// Takes only one of several shares of the pairs of bodies, for more contacts than one binding
+    /// holds. Each pair is in exactly one share.
+    ///
+    /// # Errors
+    /// Unless `shares` is a power of two and `share` is less.
+    pub fn set_share(&mut self, share: u32, shares: u32) -> Result<()> {
+        if !shares.is_power_of_two() || share >= shares {
+            let remedy = "use a power of two of shares, numbered from 0";
+            return Err(Error::invalid("share", format!("{share} of {shares}"), remedy));
+        }
+        self.share = [share, shares];
+        Ok(())
+    }
+
+    /// Makes the next step have room for this many contacts, or for as many as one binding holds.
+    pub fn reserve(&mut self, contacts: usize) {
+        self.results.rooms.results.reserve(contacts);
+    }
+
+    /// The same for the stages before: pairs of bodies whose bounds meet, and pairs of their parts.
+    pub fn reserve_pairs(&mut self, pairs: usize, part_pairs: usize) {
+        self.results.rooms.pairs.reserve(pairs);
+        self.results.rooms.part_pairs.reserve(part_pairs);
+    }
+
+    /// The contacts that the last step had room for.
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// A number that changes when a buffer is replaced, and that no other results have.
+    pub fn generation(&self) -> u64 {
+        self.results.generation
+    }
+
+    /// A `JostleHeader`, for binding as storage or a uniform and for indirect calls.
+    pub fn header(&self) -> &wgpu::Buffer {
+        self.results.buffer("header")
+    }
+
+    /// An `array<JostleContact>`, of which the header's `count` are filled. It can be a vertex buffer.
+    pub fn contacts(&self) -> &wgpu::Buffer {
+        self.results.buffer("contacts")
+    }
+
+    /// An `array<u32>`: the list of moving body `i` is `lists[offsets[i]..offsets[i + 1]]`.
+    pub fn offsets(&self) -> &wgpu::Buffer {
+        self.results.buffer("offsets")
+    }
+
+    /// An `array<u32>` of indices into [`Self::contacts`]. A contact of two moving bodies is in the
+    /// lists of both.
+    pub fn lists(&self) -> &wgpu::Buffer {
+        self.results.buffer("partners")
+    }
+
+    /// As [`GpuPairs::request_report`](super::GpuPairs::request_report). A report makes room in every
+    /// stage that ran, so it can take several to make enough.
+    ///
+    /// # Errors
+    /// If the device fails.
+    pub fn request_report(&self, encoder: &mut wgpu::CommandEncoder) -> Result<PendingReport> {
+        self.results.request_report(encoder)
+    }
+
+    /// `params` with the room and the settings of these results.
+    pub(super) fn plan(&mut self, params: Params, composites: Composites) -> Params {
+        let Results { gpu, rooms, .. } = &self.results;
+        let capacity =
+            rooms.pairs.capacity::<[u32; 2]>(gpu, PAIRS_PER_BODY * params.bodies as usize);
+        let guess =
+            |is_doubled: bool| (PAIRS_PER_BODY * params.bodies as usize) << u8::from(is_doubled);
+        let has_parts = composites != Composites::None;
+        let has_manifolds = self.flags & Params::FINDS_MANIFOLDS != 0;
+        let part_pairs = guess(has_parts).max(capacity as usize);
+        let contact_capacity =
+            rooms.results.capacity::<ContactRow>(gpu, guess(has_parts || has_manifolds));
+        self.capacity = contact_capacity as usize;
+        Params {
+            flags: params.flags | self.flags,
+            part: self.share[0],
+            parts: self.share[1],
+            capacity,
+            part_pair_capacity: rooms.part_pairs.capacity::<PartPair>(gpu, part_pairs),
+            contact_capacity,
+            ..params
+        }
+    }
+}
