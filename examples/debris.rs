@@ -40,9 +40,8 @@ async fn run(Arguments { bodies, frames, verify, image }: Arguments) -> Outcome 
         .max_bodies()
         .checked_sub(bodies.get())
         .ok_or("this device can't take so many bodies")?;
-    let cells = Debris::usual_cells(bodies.get());
-    let mut debris = Debris::new(&host, bodies.get(), cells)?;
-    println!("{bodies} bodies on {} triangles, on {}", 2 * cells * cells, host.adapter());
+    let mut debris = Debris::new(&host, bodies.get())?;
+    println!("{bodies} bodies on {} triangles, on {}", debris.triangles, host.adapter());
 
     let started = Instant::now();
     (0..frames.get()).try_for_each(|_| host.submit(|encoder| debris.step(encoder)))?;

@@ -15,19 +15,19 @@ const SPHERE_SLACK: f32 = 1.000_001;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Proxy {
-    pub item: FilteredAabb,
-    pub ball: ProxySphere,
+    pub aabb: FilteredAabb,
+    pub sphere: ProxySphere,
 }
 
 impl Proxy {
     #[inline]
     pub(crate) fn can_pair(&self) -> bool {
-        self.item.layers != 0 && self.item.mask != 0
+        self.aabb.layers != 0 && self.aabb.mask != 0
     }
 
     #[inline]
     pub(crate) fn is_static(&self) -> bool {
-        self.ball.flags & ProxySphere::STATIC != 0
+        self.sphere.flags & ProxySphere::STATIC != 0
     }
 
     /// The box's corners and the sphere's centre, each in one load.
@@ -43,7 +43,7 @@ impl Proxy {
         let [min, max, center] = self.vectors();
         let is_ordered = min.cmpge(Vec3A::MIN) & min.cmple(max) & max.cmple(Vec3A::MAX);
         (is_ordered & center.abs().cmple(Vec3A::MAX)).all()
-            & (0.0..=f32::MAX).contains(&self.ball.radius)
+            & (0.0..=f32::MAX).contains(&self.sphere.radius)
     }
 
     /// Equality of bits, which is quicker than that of floats.

@@ -10,8 +10,8 @@ use jostle_scenes::{Scene, Space};
 use crate::harness::Run;
 
 /// Long enough for a GPU to leave its idle clocks.
-const WARM_UP: usize = 10;
-const FRAMES: usize = 21;
+pub const WARM_UP: usize = 10;
+pub const FRAMES: usize = 21;
 
 /// Whether the adapter that the cases would run on is a real GPU.
 pub fn is_hardware() -> bool {

@@ -10,6 +10,8 @@ mod neighbours;
 mod parry;
 mod peers;
 mod query;
+#[cfg(feature = "gpu")]
+mod resident;
 mod step;
 mod terrain;
 
@@ -61,6 +63,8 @@ fn main() -> anyhow::Result<ExitCode> {
                 AnyScene::Dim3(scene) => device::measure(run, scene),
             });
         }
+        #[cfg(feature = "gpu")]
+        resident::cases(&mut bench);
     }
 
     #[cfg(feature = "gpu")]

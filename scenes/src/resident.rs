@@ -6,7 +6,7 @@ use std::mem::offset_of;
 use bytemuck::{Pod, Zeroable};
 use jostle::embed::{BodySource, Column, GpuContacts, GpuWorld, Report, Status};
 use jostle::glam::{Vec3, Vec4};
-use jostle::{Body, Shape, wgpu};
+use jostle::{Backend, Body, Detail, Shape, World, wgpu};
 
 use crate::Space;
 use crate::host::{Host, Outcome};
@@ -149,4 +149,34 @@ pub async fn read_contacts<V: Space>(
         }
     }
     Ok(Ok(all))
+}
+
+/// Compares contacts with those of a `World` of the same bodies, the level's last, and says how they agree.
+/// It is an error if a pair's deepest distance differs by more than `tolerance`. A pair that one side lacks
+/// is taken to be at the margin there.
+pub fn compare_with_cpu<V: Space>(
+    mut contacts: Vec<Contact>,
+    bodies: impl IntoIterator<Item = Body<V>>,
+    margin: f32,
+    tolerance: f32,
+) -> Outcome<String> {
+    keep_deepest(&mut contacts);
+    let mut found: HashMap<_, _> = contacts.iter().map(|it| (it.bodies, it.distance)).collect();
+    let mut world = World::new(Backend::cpu())?;
+    world.set_detail(Detail::Contacts);
+    world.set_margin(margin)?;
+    bodies.into_iter().try_for_each(|body| world.insert(body).map(|_| ()))?;
+
+    let mut differences = Vec::new();
+    for (pair, contact) in world.step()?.contacts() {
+        let bodies = [pair.a(), pair.b()].map(|body| body.index() as u32);
+        differences.push((bodies, found.remove(&bodies).unwrap_or(margin) - contact.distance()));
+    }
+    differences.extend(found.into_iter().map(|(bodies, distance)| (bodies, distance - margin)));
+    let worst = differences.iter().max_by(|p, q| p.1.abs().total_cmp(&q.1.abs()));
+    let (bodies, by) = worst.map_or(([0; 2], 0.0), |&(bodies, by)| (bodies, by.abs()));
+    if by > tolerance || by.is_nan() {
+        return Err(format!("the distance of bodies {bodies:?} is {by} from the CPU's").into());
+    }
+    Ok(format!("{} pairs within {:.3} mm of the CPU's distances", differences.len(), by * 1e3))
 }

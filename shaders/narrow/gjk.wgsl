@@ -22,11 +22,6 @@ struct Simplex {
     nearest: Closest,
 }
 
-fn converged() -> f32 {
-    let is_curved = any((kinds() == vec2(CYLINDER)) | (kinds() == vec2(CONE)));
-    return select(CONVERGED_FLAT, CONVERGED_CURVED, is_curved) * pair_size() / pair_scale() + TOUCH;
-}
-
 // The vertex that leaves the least gap along `normal`, with b moved by `shift`.
 fn lowest_vertex(normal: vec3<f32>, shift: vec3<f32>) -> Vertex {
     let on_a = support(leaf_a, normal);

@@ -44,6 +44,12 @@ fn pair_scale() -> f32 {
     return leaf_a.size + leaf_b.size + largest(abs(leaf_a.frame.position) + abs(leaf_b.frame.position)) + TINY;
 }
 
+// How near their bounds must be for GJK and EPA to stop, in units of the scale.
+fn converged() -> f32 {
+    let is_curved = any((kinds() == vec2(CYLINDER)) | (kinds() == vec2(CONE)));
+    return select(CONVERGED_FLAT, CONVERGED_CURVED, is_curved) * pair_size() / pair_scale() + TOUCH;
+}
+
 // The greatest distance that makes a contact.
 fn contact_reach() -> f32 {
     return params.margin + TOUCH * pair_scale();

@@ -31,6 +31,11 @@ fn weld() -> f32 {
     return WELD * (pair_scale() + largest(abs(host_body.frame.position)));
 }
 
+// How far a contact's point may be from the host's true edge. A sphere's is exact.
+fn witness_error() -> f32 {
+    return select(WITNESS_ERROR * converged() * pair_scale(), 0.0, kind_of(guest) == POINT);
+}
+
 fn seen_from_host(closest: Closest) -> Closest {
     if host_is_a {
         return closest;
@@ -61,7 +66,7 @@ fn covers(neighbour: Leaf, point: vec3<f32>, outward: vec3<f32>, eye: vec3<f32>,
         hides = heights.x * sign(heights.y) < -2.0 * near && (heights.y > 0.0 || !is_one_sided(neighbour));
         probe = mix(point, eye, select(0.0, heights.x / (heights.x - heights.y), hides));
     }
-    if from_core(neighbour, probe).w - neighbour.radius > 2.0 * near {
+    if from_core(neighbour, probe).w - neighbour.radius > 2.0 * near + witness_error() {
         return false;
     }
     let rise = dot(support(neighbour, outward), outward) + neighbour.radius - top;
@@ -79,7 +84,7 @@ fn is_buried(point: vec3<f32>, outward: vec3<f32>, may_be_hidden: bool) -> bool 
     var is_covered = false;
     for (var row = rows.x; (row < rows.y) & !is_covered; ) {
         let node = load_node(row);
-        let is_near = segment_meets(start + along, along, node, 4.0 * weld());
+        let is_near = segment_meets(start + along, along, node, 4.0 * weld() + witness_error());
         row = select(node.after, row + 2u, is_near);
         if is_near && node.leaf != 0u && node.leaf != host.record {
             is_covered = covers(load_leaf(node.leaf, host_body.frame), point, outward, eye, top);

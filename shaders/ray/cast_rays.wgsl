@@ -72,11 +72,12 @@ fn visit(leaf: u32) -> bool {
 fn normal_at_hit() -> vec3<f32> {
     let pose = poses[hit_body - first_body()];
     let leaf = load_leaf(hit_record, Frame(pose.position - ray.origin, pose.rotation));
-    if kind_of(leaf) == TRIANGLE {
-        let front = rotate(pose.rotation, front_of(leaf));
-        return select(front, -front, dot(front, ray.direction) > 0.0);
+    var normal = rotate(pose.rotation, front_of(leaf));
+    if kind_of(leaf) != TRIANGLE {
+        normal = from_core(leaf, ray.direction * ray.reach).xyz;
     }
-    return from_core(leaf, ray.direction * ray.reach).xyz;
+    // A shape with no thickness has two faces there.
+    return select(normal, -normal, dot(normal, ray.direction) > 0.0 && (ray.reach > 0.0 || kind_of(leaf) == TRIANGLE));
 }
 
 @compute @workgroup_size(GROUP)

@@ -27,14 +27,16 @@ fn enter_side(start: vec3<f32>, direction: vec3<f32>, radius: f32, widening: f32
     return first_root(a, dot(start.xz, direction.xz) - radius * widening, dot(start.xz, start.xz) - radius * radius);
 }
 
-fn enter_capsule(leaf: Leaf, start: vec3<f32>, direction: vec3<f32>) -> f32 {
-    let to_side = enter_side(start, direction, leaf.radius, 0.0);
+fn enter_capsule(leaf: Leaf, start: vec3<f32>, direction: vec3<f32>, padding: f32) -> f32 {
+    // A bare segment is hit wherever its box is.
+    let radius = max(leaf.radius, 2.0 * padding);
+    let to_side = enter_side(start, direction, radius, 0.0);
     let on_side = start + direction * min(to_side, NO_RADIUS);
     if abs(on_side.y) < leaf.half.y || to_side == FAR {
         return to_side;
     }
     let from_end = on_side - Y * clamp(on_side.y, -leaf.half.y, leaf.half.y);
-    return to_side + first_root(1.0, dot(from_end, direction), dot(from_end, from_end) - leaf.radius * leaf.radius);
+    return to_side + first_root(1.0, dot(from_end, direction), dot(from_end, from_end) - radius * radius);
 }
 
 fn enter_hull(hull: Hull, start: vec3<f32>, direction: vec3<f32>, padding: f32) -> f32 {
@@ -64,7 +66,7 @@ fn enter_solid(leaf: Leaf, origin: vec3<f32>, along: vec3<f32>) -> f32 {
     start += direction * times.x;
     var further = 0.0;
     if kind <= SEGMENT {
-        further = enter_capsule(leaf, start, direction);
+        further = enter_capsule(leaf, start, direction, padding);
     } else if kind == HULL {
         further = enter_hull(hull_of(leaf), start, direction, padding);
     } else if kind != BOX {

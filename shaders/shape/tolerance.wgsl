@@ -15,6 +15,8 @@ const CONVERGED_FLAT: f32 = 2e-5;
 const CONVERGED_CURVED: f32 = 2e-4;
 // Of the size. Shapes that overlap are set this far apart to find their witness points.
 const WITNESS_GAP: f32 = 0.01;
+// Those points are within so many times the closeness of the bounds.
+const WITNESS_ERROR: f32 = 4.0;
 // Of the size. Manifold points that are nearer are one, and a point this near the greatest depth
 // stands for the deepest.
 const MANIFOLD_SPACING: f32 = 4e-3;

@@ -29,14 +29,14 @@ impl<V: Vector> Bounds<V> {
     /// A body inside both volumes, on layer 1, that pairs with every layer.
     #[inline]
     pub fn new(aabb: Aabb<V>, sphere: Sphere<V>) -> Self {
-        let item = FilteredAabb { layers: 1, ..FilteredAabb::new(aabb.to_3d()) };
-        let ball = ProxySphere {
+        let aabb = FilteredAabb { layers: 1, ..FilteredAabb::new(aabb.to_3d()) };
+        let sphere = ProxySphere {
             center: sphere.center().to_vec3(),
             radius: sphere.radius(),
             owner: 0,
             flags: 0,
         };
-        Self(Proxy { item, ball }, PhantomData)
+        Self(Proxy { aabb, sphere }, PhantomData)
     }
 
     /// A body that is tested by its box alone.
@@ -56,7 +56,7 @@ impl<V: Vector> Bounds<V> {
     #[inline]
     #[must_use]
     pub fn with_layers(mut self, layers: u32) -> Self {
-        self.0.item.layers = layers;
+        self.0.aabb.layers = layers;
         self
     }
 
@@ -64,7 +64,7 @@ impl<V: Vector> Bounds<V> {
     #[inline]
     #[must_use]
     pub fn with_mask(mut self, mask: u32) -> Self {
-        self.0.item.mask = mask;
+        self.0.aabb.mask = mask;
         self
     }
 
@@ -72,7 +72,7 @@ impl<V: Vector> Bounds<V> {
     #[inline]
     #[must_use]
     pub fn with_static(mut self, is_static: bool) -> Self {
-        self.0.ball.flags = self.0.ball.flags & !ProxySphere::STATIC
+        self.0.sphere.flags = self.0.sphere.flags & !ProxySphere::STATIC
             | if is_static { ProxySphere::STATIC } else { 0 };
         self
     }
@@ -82,20 +82,20 @@ impl<V: Vector> Bounds<V> {
     #[must_use]
     pub fn with_owner(mut self, owner: impl Into<Option<u32>>) -> Self {
         let owner = owner.into();
-        self.0.ball.flags =
-            self.0.ball.flags & !ProxySphere::OWNED | owner.map_or(0, |_| ProxySphere::OWNED);
-        self.0.ball.owner = owner.unwrap_or_default();
+        self.0.sphere.flags =
+            self.0.sphere.flags & !ProxySphere::OWNED | owner.map_or(0, |_| ProxySphere::OWNED);
+        self.0.sphere.owner = owner.unwrap_or_default();
         self
     }
 
     fn fault(&self) -> Error {
-        let Proxy { item, ball } = self.0;
-        if !ball.center.is_finite() {
-            Error::invalid("center", V::from_vec3(ball.center), "use finite coordinates")
-        } else if !(0.0..=f32::MAX).contains(&ball.radius) {
-            Error::invalid("radius", ball.radius, "use a finite length that is not negative")
+        let Proxy { aabb, sphere } = self.0;
+        if !sphere.center.is_finite() {
+            Error::invalid("center", V::from_vec3(sphere.center), "use finite coordinates")
+        } else if !(0.0..=f32::MAX).contains(&sphere.radius) {
+            Error::invalid("radius", sphere.radius, "use a finite length that is not negative")
         } else {
-            let corners = format!("{} to {}", V::from_vec3(item.min), V::from_vec3(item.max));
+            let corners = format!("{} to {}", V::from_vec3(aabb.min), V::from_vec3(aabb.max));
             Error::invalid("aabb", corners, "use finite corners, the lowest first")
         }
     }

@@ -79,7 +79,7 @@ impl Search {
                 let (part, _) = words.as_chunks::<2>();
                 let meets = |pair: &&[u32; 2]| {
                     let [a, b] = pair.map(|body| self.proxies.get(body as usize));
-                    a.zip(b).is_some_and(|(a, b)| a.ball.meets(&b.ball))
+                    a.zip(b).is_some_and(|(a, b)| a.sphere.meets(&b.sphere))
                 };
                 pairs.truncate(self.found);
                 pairs.extend_from_slice(&part[..sure.min(part.len())]);

@@ -47,9 +47,9 @@ impl Filter {
     /// `None` if the shaders will not look it up.
     #[inline]
     pub(crate) fn of(proxy: &Proxy) -> Option<Self> {
-        let (FilteredAabb { layers, mask, .. }, owner) = (proxy.item, proxy.ball.owner());
+        let (FilteredAabb { layers, mask, .. }, owner) = (proxy.aabb, proxy.sphere.owner());
         let is_plain = (layers == 1) & (mask == u32::MAX) & owner.is_none();
-        (!is_plain & proxy.can_pair()).then_some(Self { layers, mask, owner: proxy.ball.owner })
+        (!is_plain & proxy.can_pair()).then_some(Self { layers, mask, owner: proxy.sphere.owner })
     }
 }
 
@@ -61,7 +61,7 @@ impl PackedBody {
         if !proxy.can_pair() {
             return Self { index_and_flags: index, ..Self::default() };
         }
-        let ProxySphere { radius, flags, .. } = proxy.ball;
+        let ProxySphere { radius, flags, .. } = proxy.sphere;
         let [min, max, center] = proxy.vectors();
         let half = max - center;
         let is_exact = (center - half).cmpeq(min)

@@ -59,7 +59,8 @@ impl Job {
     ) {
         let (mut changed, mut statics, mut flags, mut is_valid) = (0, 0, 0, true);
         let mut places = block.into_chunks::<BYTES>().0.into_iter();
-        let settings = |of: &Proxy| [of.item.layers, of.item.mask, of.ball.owner, of.ball.flags];
+        let settings =
+            |of: &Proxy| [of.aabb.layers, of.aabb.mask, of.sphere.owner, of.sphere.flags];
         self.filters.clear();
         for (at, (old, new)) in current.iter_mut().zip(proxies).enumerate() {
             prefetch::hint(proxies, at + AHEAD);
@@ -75,7 +76,7 @@ impl Job {
                     let filter = Filter::of(new).map(|to| [to.layers, to.mask, to.owner, index]);
                     self.filters.extend(filter);
                 }
-                flags |= old.ball.flags | new.ball.flags;
+                flags |= old.sphere.flags | new.sphere.flags;
                 (*old, changed) = (*new, changed + 1);
             }
         }

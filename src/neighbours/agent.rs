@@ -44,7 +44,7 @@ impl<V: Vector> Target<V> {
     }
 
     #[inline]
-    pub(super) fn item(&self) -> FilteredAabb {
+    pub(super) fn aabb(&self) -> FilteredAabb {
         FilteredAabb {
             min: self.position.to_vec3(),
             layers: self.layers,

@@ -146,7 +146,7 @@ impl<V: Vector> Neighbours<V> {
         if !self.search_on_device(agents, nearest, wait, &mut stats).await? {
             if !std::mem::replace(&mut self.on_cpu, true) {
                 stats.timed(Stage::Order, |_| {
-                    self.cpu.build(self.targets.len(), |index| self.targets[index].item())
+                    self.cpu.build(self.targets.len(), |index| self.targets[index].aabb())
                 });
             }
             let limit = self.dispatcher.pair_limit();
@@ -169,7 +169,7 @@ impl<V: Vector> Neighbours<V> {
         stats: &mut Stats,
     ) -> Result<bool> {
         let is_built = self.on_device == Some(self.dispatcher.epoch());
-        let targets = (!is_built).then(|| self.targets.iter().map(Target::item));
+        let targets = (!is_built).then(|| self.targets.iter().map(Target::aabb));
         let launched = self.dispatcher.launch(self.targets.len().max(agents.len()), |gpu| {
             gpu.begin_neighbours(targets, agents, nearest, stats)
         })?;

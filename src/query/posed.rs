@@ -90,6 +90,7 @@ impl<'a, V: Vector> Posed<'a, V> {
 
     /// Whether the shapes touch or overlap.
     #[inline]
+    #[doc(alias("intersection_test"))]
     pub fn overlaps(&self, other: &Posed<'_, V>) -> bool {
         self.within(other, 0.0)
     }
@@ -117,6 +118,7 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// The distance between the shapes, and their closest points. It is quicker than
     /// [`contact`](Self::contact) for shapes that overlap, as it does not ask how deeply.
     #[inline]
+    #[doc(alias("closest_points", "b2ShapeDistance"))]
     pub fn distance(&self, other: &Posed<'_, V>) -> Separation<V> {
         match self.as_rectangles(
             other,
@@ -166,6 +168,7 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// Appends a manifold for each pair of convex parts whose signed distance is at most `margin`,
     /// in order of parts. Parts that touch only where others bury them have none.
     #[inline]
+    #[doc(alias("contact_manifolds"))]
     pub fn manifolds(&self, other: &Posed<'_, V>, margin: f32, manifolds: &mut Vec<Manifold<V>>) {
         let margin = widen_margin(margin);
         if wide::single([self, other], margin, &mut [], Some(manifolds)).is_none() {

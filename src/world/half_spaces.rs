@@ -53,9 +53,9 @@ impl<V: Vector> HalfSpaceSearch<'_, V> {
             // A tree's box may be larger than the body's own, which decides.
             let offer = |other: u32, pairs: &mut Vec<_>| {
                 let proxy = &list[other as usize];
-                if half_space.meets(&proxy.item)
-                    && anywhere.meets(&proxy.item)
-                    && !kin.related(&proxy.ball)
+                if half_space.meets(&proxy.aabb)
+                    && anywhere.meets(&proxy.aabb)
+                    && !kin.related(&proxy.sphere)
                 {
                     pairs.push([plane.min(other), plane.max(other)]);
                 }

@@ -34,10 +34,10 @@ impl Proxies {
         let (filter, kin) = bodies.filter(body);
         let shape = slot.shape.as_ref().filter(|_| filter.layers != 0);
         let is_bounded = shape.map(|shape| shape.reach().is_finite());
-        let item = FilteredAabb { layers: filter.layers, mask: filter.mask, ..FilteredAabb::NONE };
+        let aabb = FilteredAabb { layers: filter.layers, mask: filter.mask, ..FilteredAabb::NONE };
         self.list.resize(self.list.len().max(body as usize + 1), Proxy::default());
         self.list[body as usize] =
-            if is_bounded == Some(true) { Proxy { item, ball: kin } } else { Proxy::default() };
+            if is_bounded == Some(true) { Proxy { aabb, sphere: kin } } else { Proxy::default() };
         self.stale.insert(body);
         let forests = [&mut self.tracked.trees.moving, &mut self.tracked.trees.statics];
         for (group, (forest, planes)) in forests.into_iter().zip(&mut self.half_spaces).enumerate()

@@ -163,12 +163,14 @@ impl<'a, V: Vector> Query<'a, V> {
     ///
     /// # Errors
     /// If `point` is not finite or is beyond 1e17.
+    #[doc(alias("intersect_point"))]
     pub fn containing(&self, point: V) -> Result<Vec<BodyId>> {
         check_point("point", point)?;
         Ok(self.touching(Aabb::new(point, point).to_3d(), |posed| posed.contains(point)))
     }
 
     /// The bodies that `shape` overlaps or touches.
+    #[doc(alias("intersect_shape"))]
     pub fn overlapping(&self, shape: &Posed<'_, V>) -> Vec<BodyId> {
         self.touching(box_of(shape, 0.0), |posed| shape.overlaps(posed))
     }
@@ -178,6 +180,7 @@ impl<'a, V: Vector> Query<'a, V> {
     ///
     /// # Errors
     /// As [`Self::containing`], and if `max_distance` is negative or NaN.
+    #[doc(alias("project_point"))]
     pub fn nearest(&self, point: V, max_distance: f32) -> Result<Option<(BodyId, Contact<V>)>> {
         if max_distance.is_nan() || max_distance < 0.0 {
             return Err(Error::invalid("max_distance", max_distance, "use 0 or more"));

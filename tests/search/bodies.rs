@@ -146,7 +146,9 @@ impl<V: Dimension> Both<V> {
         cpu.set_detail(Detail::Contacts);
         let level = level.iter().map(|body| body.clone().with_static(true));
         let bodies: Vec<_> = moving.iter().cloned().chain(level).collect();
-        bodies.iter().for_each(|body| drop(cpu.insert(body.clone()).unwrap()));
+        for body in &bodies {
+            cpu.insert(body.clone()).unwrap();
+        }
         Self { bodies, rows, gpu, cpu }
     }
 

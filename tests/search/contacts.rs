@@ -135,12 +135,17 @@ fn pushes_up<V: Dimension>(floor: Shape<V>, name: &str) {
             assert!(contact.normal.y < -0.999, "a ghost on {name}: {contact:?} of {shape:?}");
             assert!(contact.point_b().y.abs() < 5e-3, "off {name}: {contact:?} of {shape:?}");
         }
+        let all = found.clone();
         keep_deepest(&mut found);
         assert_eq!(found.len(), bodies.len(), "{name}");
         for (contact, depth) in found.iter().zip(&depths) {
             assert!(
                 (contact.distance + depth).abs() < 5e-3,
-                "{name}: {contact:?} is not {depth} deep"
+                "{name}: {:?} is not {depth} deep: {:#?}",
+                bodies[contact.bodies[0] as usize],
+                Vec::from_iter(
+                    all.iter().filter(|it| it.bodies == contact.bodies).map(|it| format!("{it:?}"))
+                )
             );
         }
     }
@@ -243,7 +248,7 @@ fn resting_shapes_get_points_that_span_their_patch_and_ids_that_survive_noise() 
 #[test]
 fn no_debris_falls_through_in_600_frames_and_a_run_repeats_exactly() {
     let run = |frames: usize| {
-        let mut debris = Debris::new(&HOST, 49, Debris::usual_cells(49)).unwrap();
+        let mut debris = Debris::new(&HOST, 49).unwrap();
         for frame in 1..=frames {
             HOST.submit(|encoder| debris.step(encoder)).unwrap();
             if frame % 100 == 0 {

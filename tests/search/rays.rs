@@ -24,7 +24,7 @@ fn agree<V: Dimension>(mut level: Vec<Body<V>>) {
     };
     let rays: Vec<_> = (0..4000).map(ray).collect();
     let found = both.gpu.cast_rays(&both.rows.source(), &rays).unwrap();
-    let (mut hits, mut grazes) = (0, 0);
+    let (mut hits, mut grazes) = (0, Vec::new());
     for (ray, ours) in rays.iter().zip(found) {
         let theirs = both.cpu.query().cast_ray(ray);
         match (ours, theirs) {
@@ -38,14 +38,15 @@ fn agree<V: Dimension>(mut level: Vec<Body<V>>) {
                         (body, ours.part(), ours.subpart()),
                         (id.index(), theirs.part(), theirs.subpart())
                     );
-                    grazes +=
-                        usize::from((ours.normal() - theirs.normal()).to_vec3().length() > 1e-2);
+                    if (ours.normal() - theirs.normal()).to_vec3().length() > 1e-2 {
+                        grazes.push(format!("{ours:?} is not {theirs:?}"));
+                    }
                 }
             }
-            _ => grazes += 1,
+            _ => grazes.push(format!("{ray:?}: {ours:?} is not {theirs:?}")),
         }
     }
-    assert!(hits > 1000 && grazes <= 2, "{hits} hits, and {grazes} rays that differ");
+    assert!(hits > 1000 && grazes.len() <= 2, "{hits} hits, and these differ: {grazes:#?}");
 }
 
 #[test]
@@ -67,11 +68,14 @@ fn no_ray_slips_between_triangles() {
     let rng = &mut Rng::with_seed(3);
     let (vertices, triangles) = terrain(40, 7.3, |at| 0.2 * at.x.sin() * at.y.cos());
     let mesh = Shape3::mesh(&vertices, &triangles).unwrap();
+    let edges = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+    let inner_edges: Vec<_> = (edges.map(|ends| ends.map(|end| vertices[end as usize])))
+        .filter(|ends| ends.iter().all(|end| end.abs().max_element() < 7.2))
+        .collect();
     for pose in [Pose::default(), Pose::new(vec3(300.0, -70.0, 11.0), Vec3::any_rotation(rng))] {
         let ray = |k: usize| {
-            let [a, b, _] = triangles[rng.usize(..triangles.len())].map(|it| vertices[it as usize]);
-            let seam =
-                a.lerp(b, [0.0, 0.5, rng.f32()][k % 3]).clamp(Vec3::splat(-7.0), Vec3::splat(7.0));
+            let [a, b] = inner_edges[rng.usize(..inner_edges.len())];
+            let seam = a.lerp(b, [0.0, 0.5, rng.f32()][k % 3]);
             let from = [Vec3::Y, vector::<Vec3>(rng) + Vec3::Y][k % 2]
                 * [0.01, 3.0, 500.0, 40.0, 1.0][k % 5];
             Ray::new(

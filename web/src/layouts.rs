@@ -14,7 +14,7 @@ pub fn boxes(scene: &Scene<Vec3>) -> Vec<Aabb3> {
     boxes.map(|aabb| Aabb::new(snapped(aabb.min()), snapped(aabb.max()))).collect()
 }
 
-/// A plate across more rods than one thread walks, so that its walk spills.
+/// A plate across more rods than one thread may visit, so that its traversal is deferred.
 pub fn plate_across_rods() -> Vec<Aabb3> {
     let about = |center: Vec3, half: Vec3| Aabb::new(center - half, center + half);
     let places = (0..80_000).map(|i| Vec3::new((i % 512) as f32, 0.0, (i / 512) as f32));
@@ -37,7 +37,7 @@ impl Flock {
         Self { points, agents: 5000, radius: 3.0 }
     }
 
-    /// No walk can pass over a target that ties with the best so far, so every walk spills.
+    /// No traversal can pass over a target that ties with the best so far, so each is deferred.
     pub fn coincident() -> Self {
         Self { points: vec![Vec3::ONE; 60_000], agents: 3, radius: 1.0 }
     }

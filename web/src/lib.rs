@@ -1,6 +1,7 @@
-//! A page that runs every kernel through the browser's WebGPU and compares the answers with the
-//! CPU's. `scripts/web` builds and runs it.
+//! Two pages. One shows the debris, and the other runs every kernel through the browser's WebGPU and
+//! compares the answers with the CPU's. `scripts/web` builds and runs them.
 
+mod debris;
 mod layouts;
 mod page;
 mod resident;
@@ -12,9 +13,15 @@ use anyhow::Result;
 use jostle::Backend;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-/// Runs the checks when the module loads. The log's last line is `passed` or `FAILED: why`.
-#[wasm_bindgen(start)]
-pub fn start() {
+/// Runs the debris in `index.html`.
+#[wasm_bindgen]
+pub fn show_debris() {
+    wasm_bindgen_futures::spawn_local(async { debris::show().await.unwrap_or_default() });
+}
+
+/// Runs the checks. The log's last line is `passed` or `FAILED: why`.
+#[wasm_bindgen]
+pub fn run_checks() {
     page::fail_on_crashes();
     wasm_bindgen_futures::spawn_local(async {
         match check().await {
@@ -31,6 +38,7 @@ async fn check() -> Result<()> {
     searches::neighbours(&backend).await?;
     worlds::steps(&backend).await?;
     resident::searches().await?;
+    debris::check_page().await?;
     page::say(format!("kernels: {}", watch.finish().await?.join(", "))).await;
     Ok(())
 }

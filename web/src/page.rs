@@ -17,6 +17,15 @@ extern "C" {
     fn to_text(value: &JsValue) -> String;
 }
 
+pub fn thrown(exception: JsValue) -> anyhow::Error {
+    anyhow::anyhow!(to_text(&exception))
+}
+
+/// In a browser wgpu's errors can't be sent between threads, which anyhow's must be.
+pub fn flatten(error: impl Display) -> anyhow::Error {
+    anyhow::anyhow!("{error}")
+}
+
 /// The value at a path of properties, or `undefined`.
 pub fn property(object: &JsValue, path: &[&str]) -> JsValue {
     path.iter().fold(object.clone(), |object, name| {

@@ -1,7 +1,7 @@
 //! Watches the browser's WebGPU calls, for errors and for the kernels that are used.
 //!
-//! The library keeps its errors in scopes of its own, which a browser resolves too late for it to
-//! read. So the only place to see them is between wgpu and the browser.
+//! The library keeps its errors in scopes of its own, and those of its last call resolve after it has
+//! returned. So they are all looked at between wgpu and the browser.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;

@@ -71,8 +71,10 @@ pub fn height(Vec2 { x, y: z }: Vec2) -> f32 {
     1.7 + 1.4 * wave(4.5) + 0.3 * wave(1.7)
 }
 
-/// Rolling ground of two triangles for each of `cells` × `cells` squares, which face up.
-pub fn ground(half_width: f32, cells: u32) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+/// Rolling ground for `count` pieces, of triangles that face up; see [`super::Debris::with_ground`].
+pub fn ground(count: usize, finer: u32, wider: u32) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+    let cells = (2.0 * half_width(count)).min(500.0) as u32 * finer * wider;
+    let half_width = half_width(count) * wider as f32;
     let grid = |side: u32| (0..side).flat_map(move |z| (0..side).map(move |x| (x, z)));
     let vertex = |(x, z)| {
         let place = (vec2(x as f32, z as f32) / cells as f32 * 2.0 - 1.0) * half_width;

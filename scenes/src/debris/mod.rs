@@ -36,6 +36,8 @@ pub struct Debris {
     pub pieces: wgpu::Buffer,
     /// Those of the last step.
     pub contacts: GpuContacts,
+    /// How many the ground has.
+    pub triangles: usize,
     count: usize,
     ground: Shape3,
     world: GpuWorld3,
@@ -55,22 +57,22 @@ fn source<'a>(
 }
 
 impl Debris {
-    /// How many squares wide the ground is unless there is a reason: about one to a metre.
-    pub fn usual_cells(count: usize) -> u32 {
-        (2.0 * half_width(count)).min(500.0) as u32
+    /// At least one piece, above ground with a square to about each metre.
+    pub fn new(host: &Host, count: usize) -> jostle::Result<Self> {
+        Self::with_ground(host, count, 1, 1)
     }
 
-    /// At least one piece, above ground of `cells` × `cells` squares.
-    pub fn new(host: &Host, count: usize, cells: u32) -> jostle::Result<Self> {
+    /// The same with ground that is so many times as fine, and as wide.
+    pub fn with_ground(host: &Host, count: usize, finer: u32, wider: u32) -> jostle::Result<Self> {
         let mut world = GpuWorld3::new(&host.gpu, &shapes()?)?;
         world.set_margin(MARGIN)?;
-        let (vertices, triangles) = ground(half_width(count), cells);
+        let (vertices, triangles) = ground(count, finer, wider);
         let ground = Shape3::one_sided_mesh(&vertices, &triangles)?;
         host.submit(|encoder| world.record_level(encoder, &[Body3::new(&ground)]))?;
 
         // With no readback there is no second try, so there is room for a packed heap.
         let mut contacts = GpuContacts::new(&host.gpu)?.with_manifolds().with_sorted_lists();
-        let triangles_under = (cells as f32 / half_width(count)).powi(2).ceil() as usize;
+        let triangles_under = 4 * finer.pow(2) as usize;
         contacts.reserve((12 + triangles_under) * count);
         contacts.reserve_pairs(10 * count, (14 + triangles_under) * count);
 
@@ -82,6 +84,7 @@ impl Debris {
             pieces: host.storage(&layout::pieces(count)),
             motions: [(); 2].map(|()| host.storage(&motions)),
             kernels: host.kernels(include_str!("solver.wgsl"), ["advance", "solve"]),
+            triangles: triangles.len(),
             contacts,
             count,
             ground,

@@ -53,9 +53,9 @@ impl Volumes {
     }
 
     #[inline(always)]
-    fn write_to(self, Proxy { item, ball }: &mut Proxy) {
-        (item.min, item.max) = (self.min.into(), self.max.into());
-        (ball.center, ball.radius) = (self.sphere.truncate(), self.sphere.w);
+    fn write_to(self, Proxy { aabb, sphere }: &mut Proxy) {
+        (aabb.min, aabb.max) = (self.min.into(), self.max.into());
+        (sphere.center, sphere.radius) = (self.sphere.truncate(), self.sphere.w);
     }
 }
 
@@ -79,10 +79,10 @@ impl ProxySource<'_> {
 
     #[inline(always)]
     pub(super) fn get(self, index: usize) -> Proxy {
-        let Proxy { item, ball } = self.exact[index];
-        self.enlarged.get(index).map_or(Proxy { item, ball }, |aabb| Proxy {
-            item: FilteredAabb { min: aabb.min(), max: aabb.max(), ..item },
-            ball: ProxySphere { radius: NO_RADIUS, ..ball },
+        let Proxy { aabb, sphere } = self.exact[index];
+        self.enlarged.get(index).map_or(Proxy { aabb, sphere }, |wider| Proxy {
+            aabb: FilteredAabb { min: wider.min(), max: wider.max(), ..aabb },
+            sphere: ProxySphere { radius: NO_RADIUS, ..sphere },
         })
     }
 }
@@ -137,19 +137,19 @@ impl EnlargedBoxes {
                     #[inline(always)]
                     |place| {
                         let (proxy, index) = (&mut proxies[place], job * BitBlock::SPAN + place);
-                        if proxy.item.layers == 0 {
+                        if proxy.aabb.layers == 0 {
                             return true;
                         }
                         let Some(new) = volumes_of(index as u32) else { return true };
-                        let moves = !proxy.is_static() && proxy.item.min.x <= proxy.item.max.x;
+                        let moves = !proxy.is_static() && proxy.aabb.min.x <= proxy.aabb.max.x;
                         if moves && seen % SAMPLED == 0 {
-                            let rate = Motion::between(&proxy.item, new).rate;
+                            let rate = Motion::between(&proxy.aabb, new).rate;
                             sum += (rate.min(ROOM / 2.0) * RATE_UNIT) as u64;
                         }
                         seen += u64::from(moves);
                         let stays = horizon.is_some() && moves && !is_due && new.fit(&boxes[place]);
                         if let Some(horizon) = horizon.filter(|_| !stays) {
-                            let enlarged = moves.then(|| enlarge(&proxy.item, new, horizon));
+                            let enlarged = moves.then(|| enlarge(&proxy.aabb, new, horizon));
                             boxes[place] = enlarged.flatten().unwrap_or(new.aabb());
                         }
                         new.write_to(proxy);
@@ -218,7 +218,7 @@ impl EnlargedBoxes {
 
 #[inline(always)]
 fn aabb_of(proxy: &Proxy) -> Aabb3 {
-    Aabb3::new(proxy.item.min, proxy.item.max)
+    Aabb3::new(proxy.aabb.min, proxy.aabb.max)
 }
 
 /// How a box changed from one search to the next.

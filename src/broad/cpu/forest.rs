@@ -131,7 +131,7 @@ impl Forest {
         for (tree, rooms) in
             Arc::make_mut(&mut self.trees).iter_mut().zip(&mut self.rooms).skip(tier)
         {
-            tree.bvh.reorder_listed(sorter, indices, |index| proxies.get(index).item.center());
+            tree.bvh.reorder_listed(sorter, indices, |index| proxies.get(index).aabb.center());
             tree.fill(|index| proxies.get(index));
             rooms.clear();
             indices = &[];
@@ -148,10 +148,10 @@ impl Forest {
             let (tree, slot) = (&mut trees[place % TIERS], place / TIERS);
             if tree.bvh.order().get(slot) == Some(&index) && tree.bvh.is_occupied(slot) {
                 let room = self.rooms[place % TIERS][slot / WIDTH];
-                let stays = room.min().cmple(proxy.item.min) & proxy.item.max.cmple(room.max());
-                if is_member && stays.all() && proxy.ball.owner() == tree.spheres[slot].owner() {
-                    tree.spheres[slot] = proxy.ball;
-                    return tree.bvh.update(slot, proxy.item);
+                let stays = room.min().cmple(proxy.aabb.min) & proxy.aabb.max.cmple(room.max());
+                if is_member && stays.all() && proxy.sphere.owner() == tree.spheres[slot].owner() {
+                    tree.spheres[slot] = proxy.sphere;
+                    return tree.bvh.update(slot, proxy.aabb);
                 }
                 tree.bvh.update(slot, FilteredAabb::NONE);
             }

@@ -54,7 +54,7 @@ fn belongs(proxy: &Proxy, is_static: bool) -> bool {
 fn rebuild(tree: &mut ProxyTree, sorter: &mut Sorter, proxies: &[Proxy], is_static: bool) {
     tree.bvh.reorder(sorter, proxies.len(), |index| {
         let proxy = &proxies[index];
-        belongs(proxy, is_static).then(|| proxy.item.center())
+        belongs(proxy, is_static).then(|| proxy.aabb.center())
     });
     tree.fill(|index| proxies[index]);
 }

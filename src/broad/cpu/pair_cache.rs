@@ -28,7 +28,7 @@ struct Page {
 /// What a search of trees of the exact proxies decides.
 #[inline(always)]
 pub(super) fn meet(one: &Proxy, other: &Proxy) -> bool {
-    one.item.meets(&other.item) & one.ball.meets(&other.ball)
+    one.aabb.meets(&other.aabb) & one.sphere.meets(&other.sphere)
 }
 
 impl PairCache {

@@ -186,8 +186,8 @@ mod tests {
     use crate::bvh::FilteredAabb;
 
     fn unplaced(count: usize) -> Vec<Proxy> {
-        let item = FilteredAabb { layers: 1, mask: 1, ..FilteredAabb::NONE };
-        vec![Proxy { item, ..Proxy::default() }; count]
+        let aabb = FilteredAabb { layers: 1, mask: 1, ..FilteredAabb::NONE };
+        vec![Proxy { aabb, ..Proxy::default() }; count]
     }
 
     fn ball(center: Vec3A) -> Option<Volumes> {

@@ -27,10 +27,10 @@ impl ProxyTree {
         let is_any_owned = AtomicBool::new(false);
         self.bvh.fill(&mut self.spheres, |index| {
             let proxy = proxy(index);
-            if proxy.ball.owner().is_some() && !is_any_owned.load(Ordering::Relaxed) {
+            if proxy.sphere.owner().is_some() && !is_any_owned.load(Ordering::Relaxed) {
                 is_any_owned.store(true, Ordering::Relaxed);
             }
-            (proxy.item, proxy.ball)
+            (proxy.aabb, proxy.sphere)
         });
         if is_any_owned.into_inner() {
             self.bvh.set_owners(self.spheres.iter().map(ProxySphere::owner));

@@ -48,7 +48,7 @@ fn every_body_is_a_leaf_once_and_every_node_is_the_union_of_its_leaves() {
         [(1, 1), (5, 5), (256, 256), (257, 257), (300, 9000), (4097, 4097), (20_001, 40_000)]
     {
         let points: Vec<_> = (0..bodies)
-            .map(|_| FilteredAabb { layers: rng.u32(1..), ..cuboid(unit(rng), Vec3::ZERO).item })
+            .map(|_| FilteredAabb { layers: rng.u32(1..), ..cuboid(unit(rng), Vec3::ZERO).aabb })
             .collect();
         let (mut order, nodes) = build(3, &points, count);
         for height in 1..=13 {
@@ -78,7 +78,7 @@ fn leaves_follow_a_hilbert_curve_at_any_scale() {
         let cell = |at: i32| IVec3::new(at % side, at / side % side, at / side / side);
         let corner = IVec3::new(side - 4096, 1024, if dim == 3 { 2048 } else { 0 });
         let points: Vec<_> = (0..count as i32)
-            .map(|at| cuboid((cell(at) + corner).as_vec3() * step, Vec3::ZERO).item)
+            .map(|at| cuboid((cell(at) + corner).as_vec3() * step, Vec3::ZERO).aabb)
             .collect();
         for step in build(dim, &points, count).0.windows(2) {
             assert_eq!((cell(step[0] as i32) - cell(step[1] as i32)).length_squared(), 1);

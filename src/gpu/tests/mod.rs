@@ -25,8 +25,8 @@ static GPU: LazyLock<Gpu> = LazyLock::new(|| {
 });
 
 fn cuboid(min: Vec3, size: Vec3) -> Proxy {
-    let item = FilteredAabb { min, layers: 1, max: min + size, mask: u32::MAX };
-    Proxy { item, ball: ProxySphere { radius: NO_RADIUS, ..ProxySphere::default() } }
+    let aabb = FilteredAabb { min, layers: 1, max: min + size, mask: u32::MAX };
+    Proxy { aabb, sphere: ProxySphere { radius: NO_RADIUS, ..ProxySphere::default() } }
 }
 
 fn unit(rng: &mut fastrand::Rng) -> Vec3 {

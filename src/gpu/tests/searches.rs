@@ -34,7 +34,7 @@ impl Search {
     }
 
     fn nearest(&mut self, points: &[Vec3], agents: &[AgentProxy], k: usize) -> Vec<u32> {
-        let targets = Some(points.iter().map(|&point| cuboid(point, Vec3::ZERO).item));
+        let targets = Some(points.iter().map(|&point| cuboid(point, Vec3::ZERO).aabb));
         let mut submission =
             self.backend.begin_neighbours(targets, agents, k, &mut self.stats).unwrap();
         let mut found = Vec::new();
@@ -69,7 +69,7 @@ fn on_the_cpu(proxies: &[Proxy]) -> Vec<[u32; 2]> {
 }
 
 fn with_flags(mut proxy: Proxy, flags: u32) -> Proxy {
-    proxy.ball.flags = flags;
+    proxy.sphere.flags = flags;
     proxy
 }
 
@@ -118,10 +118,10 @@ fn spheres_off_their_boxes_centres_are_decided_as_on_the_cpu() {
         [(0.0, 1.0, 0.2), (3e4, 1.0, 0.2), (0.0, 1.0, 3.0), (0.0, 1e-15, 0.2), (0.0, 3e15, 0.2)]
     {
         let body = |_| {
-            let item = cuboid((unit(rng) * 14.0 + origin) * scale, (unit(rng) + 0.5) * scale).item;
-            let center = item.min.midpoint(item.max) + (unit(rng) - 0.5) * off_centre * scale;
+            let aabb = cuboid((unit(rng) * 14.0 + origin) * scale, (unit(rng) + 0.5) * scale).aabb;
+            let center = aabb.min.midpoint(aabb.max) + (unit(rng) - 0.5) * off_centre * scale;
             let radius = rng.f32() * scale;
-            Proxy { item, ball: ProxySphere { center, radius, owner: 0, flags: 0 } }
+            Proxy { aabb, sphere: ProxySphere { center, radius, owner: 0, flags: 0 } }
         };
         let proxies: Vec<_> = (0..4000).map(body).collect();
         assert_eq!(search.pairs(&proxies).unwrap(), on_the_cpu(&proxies), "{origin} {scale}");
@@ -138,8 +138,8 @@ fn static_bodies_leave_the_grid_until_one_changes() {
     let mut dispatches = Vec::new();
     for (frame, in_grid) in [5000, 5000, 1000, 1000, 5000, 5000, 1000].into_iter().enumerate() {
         let moved = &mut proxies[if frame == 4 { 1 } else { 5 * frame }];
-        moved.item = cuboid(unit(rng) * 30.0, Vec3::splat(4.0)).item;
-        moved.item.layers = 3;
+        moved.aabb = cuboid(unit(rng) * 30.0, Vec3::splat(4.0)).aabb;
+        moved.aabb.layers = 3;
         assert_eq!(search.pairs(&proxies).unwrap(), on_the_cpu(&proxies));
         assert_eq!(search.counts()[0] + search.counts()[1], in_grid);
         dispatches.push(search.stats.dispatches);
@@ -156,8 +156,8 @@ fn no_scene_visits_more_than_ten_nodes_a_body() {
                 let (aabb, sphere) = ($scene.aabb(body), $scene.sphere(body));
                 let [min, max, center] = [aabb.min(), aabb.max(), sphere.center()].map($to_3d);
                 let flags = body.is_static.into();
-                let ball = ProxySphere { center, radius: sphere.radius(), owner: 0, flags };
-                Proxy { item: FilteredAabb { min, layers: 1, max, mask: u32::MAX }, ball }
+                let sphere = ProxySphere { center, radius: sphere.radius(), owner: 0, flags };
+                Proxy { aabb: FilteredAabb { min, layers: 1, max, mask: u32::MAX }, sphere }
             }))
         };
     }
@@ -215,7 +215,7 @@ fn an_abandoned_pass_is_an_error_and_an_abandoned_upload_is_made_again() {
 
 #[test]
 fn our_own_panic_is_not_taken_for_a_failed_device() {
-    let (mut search, point) = (Search::new(3), cuboid(Vec3::ZERO, Vec3::ZERO).item);
+    let (mut search, point) = (Search::new(3), cuboid(Vec3::ZERO, Vec3::ZERO).aabb);
     let (targets, agents) = (Some([point].into_iter()), [looker(Vec3::ZERO, 1.0)]);
     let mut submission =
         search.backend.begin_neighbours(targets, &agents, 0, &mut search.stats).unwrap();

@@ -37,6 +37,7 @@ pub(crate) type Joined<'j, 'a, V> = Option<&'j dyn Fn(Aabb3) -> Vec<Posed<'a, V>
 impl<'a, V: Vector> Posed<'a, V> {
     /// Whether the point is in the shape or on its surface. A mesh has only its surface, and
     /// nothing contains a point that is not finite.
+    #[doc(alias("contains_point"))]
     pub fn contains(&self, point: V) -> bool {
         let place = Isometry::at(widen(point) - self.position());
         let (point, frame) = (raycast::point(V::DIM == 2), self.frame(self.position()));
@@ -140,6 +141,7 @@ impl<'a, V: Vector> Posed<'a, V> {
     ///
     /// # Errors
     /// If `motion` is not finite or is beyond 1e17.
+    #[doc(alias("cast_shapes", "b2ShapeCast"))]
     pub fn cast_shape(&self, motion: V, target: &Posed<'_, V>) -> Result<Option<Hit<V>>> {
         self.cast_shape_with(motion, target, CastOptions::default())
     }
@@ -201,6 +203,7 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// assert_eq!(impact.unwrap().normal(), Vec3::X);
     /// # Ok::<(), jostle::Error>(())
     /// ```
+    #[doc(alias("time_of_impact", "cast_shapes_nonlinear"))]
     pub fn sweep(
         &self,
         to: impl Into<Pose<V>>,

@@ -1,5 +1,5 @@
-//! `jostle-web-runner MODULE.wasm [BROWSER ARGUMENTS...]` serves the page on localhost, opens it in
-//! the browser, prints its log, and succeeds if it passed and used every kernel.
+//! `jostle-web-runner MODULE.wasm [BROWSER ARGUMENTS...]` serves the pages on localhost. Given a browser,
+//! it opens the checks there, prints their log, and succeeds if they passed and used every kernel.
 
 mod kernels;
 
@@ -39,22 +39,26 @@ fn main() -> Result<()> {
     let program = arguments.next();
     let open = |program| {
         let mut command = Command::new(&program);
-        command.args(arguments).arg(&address).stdout(Stdio::null()).stderr(Stdio::null());
+        command.args(arguments).arg(address + "checks").stdout(Stdio::null()).stderr(Stdio::null());
         command.spawn().map(Browser).with_context(|| format!("{program:?} did not start"))
     };
-    follow(&server, &site, program.map(open).transpose()?)
+    if let Some(program) = program {
+        return follow(&server, &site, open(program)?);
+    }
+    for request in server.incoming_requests() {
+        answer(request, &site)?.inspect(|line| println!("{line}"));
+    }
+    Ok(())
 }
 
 /// Serves the page until it gives its verdict.
-fn follow(server: &Server, site: &Path, mut browser: Option<Browser>) -> Result<()> {
+fn follow(server: &Server, site: &Path, mut browser: Browser) -> Result<()> {
     let (mut heard, mut used) = (Instant::now(), String::new());
     loop {
-        if let Some(Browser(child)) = &mut browser {
-            if let Some(status) = child.try_wait()? {
-                bail!("the browser ended before the page did ({status})");
-            }
-            ensure!(heard.elapsed() < PATIENCE, "the page logged nothing for {PATIENCE:?}");
+        if let Some(status) = browser.0.try_wait()? {
+            bail!("the browser ended before the page did ({status})");
         }
+        ensure!(heard.elapsed() < PATIENCE, "the page logged nothing for {PATIENCE:?}");
         let Some(request) = server.recv_timeout(Duration::from_secs(1))? else { continue };
         let Some(line) = answer(request, site)? else { continue };
         heard = Instant::now();
@@ -75,6 +79,7 @@ fn follow(server: &Server, site: &Path, mut browser: Option<Browser>) -> Result<
 fn answer(mut request: Request, site: &Path) -> Result<Option<String>> {
     let (kind, body) = match request.url() {
         "/" => ("text/html", include_bytes!("../../index.html").to_vec()),
+        "/checks" => ("text/html", include_bytes!("../../checks.html").to_vec()),
         "/page.js" => ("text/javascript", std::fs::read(site.join("page.js"))?),
         "/page_bg.wasm" => ("application/wasm", std::fs::read(site.join("page_bg.wasm"))?),
         "/log" => {
