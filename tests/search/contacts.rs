@@ -135,17 +135,15 @@ fn pushes_up<V: Dimension>(floor: Shape<V>, name: &str) {
             assert!(contact.normal.y < -0.999, "a ghost on {name}: {contact:?} of {shape:?}");
             assert!(contact.point_b().y.abs() < 5e-3, "off {name}: {contact:?} of {shape:?}");
         }
-        let all = found.clone();
         keep_deepest(&mut found);
         assert_eq!(found.len(), bodies.len(), "{name}");
         for (contact, depth) in found.iter().zip(&depths) {
+            // A sharp corner can pass under a triangle without touching it, and then counts for less.
+            let [body, floor] = contact.bodies.map(|body| both.posed(body));
+            let on_cpu = body.contact(&floor, 0.05).unwrap().distance();
             assert!(
-                (contact.distance + depth).abs() < 5e-3,
-                "{name}: {:?} is not {depth} deep: {:#?}",
-                bodies[contact.bodies[0] as usize],
-                Vec::from_iter(
-                    all.iter().filter(|it| it.bodies == contact.bodies).map(|it| format!("{it:?}"))
-                )
+                [-depth, on_cpu].iter().any(|it| (contact.distance - it).abs() < 5e-3),
+                "{name}: {contact:?} of {body:?} is not {depth} deep, nor at {on_cpu}"
             );
         }
     }
