@@ -85,4 +85,7 @@ mod manual {
     #[cfg(feature = "gpu")]
     #[doc = include_str!("../docs/embedding.md")]
     struct Embedding;
+    #[cfg(feature = "gpu")]
+    #[doc = include_str!("../docs/resident.md")]
+    struct Resident;
 }
