@@ -121,17 +121,22 @@ fn next_face(last: vec2<f32>, is_sunken: bool) -> vec2<f32> {
     return best;
 }
 
-// Looks for a manifold with an exposed face of the host. Far from the contact's own normal, it takes only
-// the guest's corners, as the rest would stop a shape that slides over a ridge.
+// Looks for a manifold with an exposed face of the host, or first with its own normal if the host is
+// round. Far from that normal it takes only the guest's corners, as the rest would stop a shape that
+// slides over a ridge.
 fn correct(closest: Closest) -> bool {
     let is_sunken = is_one_sided(host) || from_core(host, guest.frame.position).w < 0.0;
+    let is_round = any(vec3(kind_of(host)) == vec3(SEGMENT, CYLINDER, CONE)) && kind_of(guest) != POINT;
     var face = vec2(-1.0, FAR);
-    for (var tried = 0u; tried < select(FACES_TRIED, 0u, kind_of(host) <= SEGMENT); tried++) {
-        face = next_face(face, is_sunken);
-        if face.x < 0.0 {
-            break;
+    for (var tried = u32(!is_round); tried <= select(FACES_TRIED, 0u, kind_of(host) <= SEGMENT); tried++) {
+        var outward = seen_from_host(closest).normal;
+        if tried > 0u {
+            face = next_face(face, is_sunken);
+            if face.x < 0.0 {
+                break;
+            }
+            outward = face_plane(host, u32(face.x)).xyz;
         }
-        let outward = face_plane(host, u32(face.x)).xyz;
         let normal = select(-outward, outward, host_is_a);
         let is_near_own = dot(normal, closest.normal) > FACE_ON && kind_of(guest) != POINT;
         find_manifold(normal, select(u32(!host_is_a), EITHER, is_near_own));

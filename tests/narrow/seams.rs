@@ -330,3 +330,23 @@ fn box_on_a_floor_that_is_not_quite_flat_bears_on_all_its_corners() {
         }
     }
 }
+
+#[test]
+fn box_under_the_head_of_a_hammer_is_pushed_no_farther_than_it_is_in() {
+    let (shank, head) = (Shape3::capsule(0.09, 0.3), Shape3::cuboid(Vec3::new(0.28, 0.11, 0.11)));
+    let parts = [(shank.unwrap(), Vec3::Y * -0.08), (head.unwrap(), Vec3::Y * 0.24)];
+    let (hammer, brick) =
+        (Shape3::compound(parts).unwrap(), Shape3::cuboid(Vec3::splat(0.2)).unwrap());
+    let rng = &mut Rng::with_seed(1);
+    for _ in 0..300 {
+        // An edge or a corner of its top is 3 mm into the head, and its side 4 mm into the shank.
+        let turn = Quat::from_rotation_y(rng.f32() * 6.3);
+        let tilt = Quat::from_rotation_z(rng.f32() * 2e-3) * Quat::from_rotation_x(rng.f32());
+        let top = brick.at(Pose3::new(Vec3::ZERO, tilt)).unwrap().aabb().unwrap().max().y;
+        let pose = Pose3::new(turn * Vec3::new(-0.286, 0.133 - top, 0.0), turn * tilt);
+        let found = pushes(&hammer.at(Vec3::ZERO).unwrap(), &brick.at(pose).unwrap());
+        let points = found.iter().flat_map(|manifold| manifold.points());
+        assert!(points.clone().all(|point| point.distance() > -0.006), "{pose:?}: {found:?}");
+        assert!(found.iter().any(|manifold| manifold.normal().y.abs() < 0.01), "{pose:?}");
+    }
+}

@@ -37,8 +37,7 @@ impl Correction<'_, '_> {
             return self.exposed(self.patch(Some(&face), outward), Some(&face), outward);
         }
         let nearest = self.touches.list[self.at].nearest.seen_from(self.side);
-        let along_face = |face: &Face| {
-            let mut points = self.patch(Some(face), face.normal);
+        let off_ridges = |mut points: Points, face: &Face| {
             if !(points.is_empty() || other.has_face_along(-face.normal)) {
                 points.retain(|point| !self.is_on_ridge(face, point));
             }
@@ -46,9 +45,8 @@ impl Correction<'_, '_> {
         };
         if own.triangle().is_some() {
             let eye = self.touches.eye(self.at, self.side);
-            return along_face(
-                &own.face_toward(eye.map_or(nearest.normal, |eye| eye - nearest.on_a))?,
-            );
+            let face = own.face_toward(eye.map_or(nearest.normal, |eye| eye - nearest.on_a))?;
+            return off_ridges(self.patch(Some(&face), face.normal), &face);
         }
         let is_round = own.placed().is_some_and(|own| own.convex.curved || own.convex.radius > 0.0);
         if is_round
@@ -62,7 +60,12 @@ impl Correction<'_, '_> {
             faces.push((other.top(-face.normal) + face.center.dot(face.normal), face))
         });
         faces.sort_by(|p, q| p.0.total_cmp(&q.0));
-        faces.iter().take(MOST_FACES).find_map(|(_, face)| along_face(face))
+        // The first that is exposed is the way out, even if only a ridge of it is.
+        let (face, whole) = faces.iter().take(MOST_FACES).find_map(|(_, face)| {
+            let points = self.patch(Some(face), face.normal);
+            Some((face, self.exposed(points, Some(face), face.normal)?))
+        })?;
+        if face.is_along(nearest.normal) { Some(whole) } else { off_ridges(whole.points, face) }
     }
 
     /// Whether this is a triangle beside the one corner with which the other leaf rests on its plane.
