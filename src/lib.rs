@@ -80,6 +80,8 @@ mod manual {
     struct Readme;
     #[doc = include_str!("../docs/shapes.md")]
     struct Shapes;
+    #[doc = include_str!("../docs/levels.md")]
+    struct Levels;
     #[doc = include_str!("../docs/world.md")]
     struct World;
     #[cfg(feature = "gpu")]

@@ -4,7 +4,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use jostle::glam::{Vec3, vec3};
+use jostle::glam::{Vec2, Vec3, ivec3, uvec2, vec3};
 use jostle::{Backend, Body, Detail, Ray, Result, Shape3, World3};
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
@@ -35,6 +35,7 @@ unsafe impl GlobalAlloc for Counting {
 /// One test, as the counters are the whole process's.
 #[test]
 fn memory_is_steady() -> Result<()> {
+    grids_are_small_and_an_edit_copies_a_patch()?;
     for backend in [Backend::cpu()].into_iter().chain(cfg!(feature = "gpu").then(Backend::gpu)) {
         churn_leaves_no_growth(backend.clone())?;
         // wgpu allocates for each dispatch, and these two counts take the same number.
@@ -43,6 +44,34 @@ fn memory_is_steady() -> Result<()> {
         let (few, many) = (few?, many?);
         assert!(many <= few + 8, "{few} allocations grew to {many} on {backend:?}");
     }
+    Ok(())
+}
+
+fn grids_are_small_and_an_edit_copies_a_patch() -> Result<()> {
+    let (row, mut world) = ([1.0; 4096], World3::new(Backend::cpu())?);
+    let cells: Vec<_> = (0..1 << 18).map(|k| ivec3(k, k >> 6, k >> 12) & 63).collect();
+    let mut before = LIVE_BYTES.load(Relaxed);
+    let mut growth = || {
+        LIVE_BYTES
+            .load(Relaxed)
+            .saturating_sub(std::mem::replace(&mut before, LIVE_BYTES.load(Relaxed)))
+    };
+    let mut field = Shape3::height_field(&[&row; 4096], Vec2::ONE)?;
+    assert!(growth() < 5 * 4096 * 4096);
+    let mut voxels = Shape3::voxels(&cells, 1.0)?;
+    assert!(growth() < 2 * cells.len());
+    let bodies = [
+        world.insert(Body::new(&field).with_static(true))?,
+        world.insert(Body::new(&voxels).with_static(true))?,
+    ];
+    world.step()?;
+    let _old = (field.clone(), voxels.clone());
+    growth();
+    field.set_heights(uvec2(2046, 2046), &[[0.0; 4]; 4])?;
+    voxels.set_voxels([(ivec3(9, 9, 9), false)])?;
+    world.set_shape(bodies[0], &field)?;
+    world.set_shape(bodies[1], &voxels)?;
+    assert!(growth() < 32_000);
     Ok(())
 }
 

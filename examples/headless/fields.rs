@@ -41,13 +41,34 @@ impl<'a> Fields<'a> {
 #[serde(try_from = "f64")]
 pub struct Whole(pub u32);
 
+/// The same with a sign.
+#[derive(Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Integer(pub i32);
+
 impl TryFrom<f64> for Whole {
     type Error = String;
 
     fn try_from(number: f64) -> Result<Self, String> {
-        let whole = (f64::from(number as u32) == number).then_some(Self(number as u32));
-        whole.ok_or_else(|| format!("{number} is not a whole number from 0 to {}", u32::MAX))
+        exactly(number, number as u32, [0, u32::MAX]).map(Self)
     }
+}
+
+impl TryFrom<f64> for Integer {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        exactly(number, number as i32, [i32::MIN, i32::MAX]).map(Self)
+    }
+}
+
+fn exactly<T: Copy + Into<f64> + fmt::Display>(
+    number: f64,
+    whole: T,
+    [least, most]: [T; 2],
+) -> Result<T, String> {
+    let whole = (whole.into() == number).then_some(whole);
+    whole.ok_or_else(|| format!("{number} is not a whole number from {least} to {most}"))
 }
 
 pub fn parse<'a, T: Deserialize<'a>>(value: &'a RawValue) -> Result<T> {

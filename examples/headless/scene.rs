@@ -5,14 +5,14 @@ use std::collections::hash_map::Entry;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use jostle::glam::{Quat, Vec2, Vec3};
+use jostle::glam::{IVec2, IVec3, Quat, Vec2, Vec3};
 use jostle::{Body, Pose, Shape, Vector};
 use jostle_scenes::Space;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use crate::fields::{self, Fields, Whole};
+use crate::fields::{self, Fields, Integer, Whole};
 use crate::mesh::Mesh;
 
 /// The newest version of the format. Every older one stays readable.
@@ -112,6 +112,14 @@ fn shape<V: Dimension>(text: &RawValue, folder: &Path) -> Result<Shape<V>> {
             shape.allow(&["type", "points"])?;
             Shape::convex_hull(&vectors(shape.required("points")?))?
         }
+        "voxels" => {
+            shape.allow(&["type", "cells", "size"])?;
+            let cells: Vec<V::CellCoordinates> = shape.required("cells")?;
+            Shape::voxels(
+                &cells.into_iter().map(V::cell).collect::<Vec<_>>(),
+                shape.required("size")?,
+            )?
+        }
         _ => V::own_shape(&kind, &shape, folder)?,
     })
 }
@@ -135,6 +143,7 @@ fn vectors<V: Dimension>(list: Vec<V::Coordinates>) -> Vec<V> {
 /// What differs between 2D and 3D files.
 pub trait Dimension: Space {
     type Coordinates: DeserializeOwned + Serialize + From<Self> + Into<Self>;
+    type CellCoordinates: DeserializeOwned;
     type Turn: DeserializeOwned;
 
     /// The name of a body's rotation.
@@ -142,12 +151,15 @@ pub trait Dimension: Space {
 
     fn rotation(turn: Self::Turn) -> Self::Rotation;
 
+    fn cell(coordinates: Self::CellCoordinates) -> Self::Cell;
+
     /// A shape that the other dimension lacks.
     fn own_shape(kind: &str, shape: &Fields, folder: &Path) -> Result<Shape<Self>>;
 }
 
 impl Dimension for Vec2 {
     type Coordinates = [f32; 2];
+    type CellCoordinates = [Integer; 2];
     type Turn = f32;
 
     const ROTATION: &str = "angle";
@@ -156,19 +168,34 @@ impl Dimension for Vec2 {
         angle
     }
 
+    fn cell(coordinates: [Integer; 2]) -> IVec2 {
+        coordinates.map(|coordinate| coordinate.0).into()
+    }
+
     fn own_shape(kind: &str, shape: &Fields, _: &Path) -> Result<Shape<Self>> {
-        if kind != "polygon" {
-            bail!("type is `{kind}`: in 2D use sphere, aabb, box, capsule, convex or polygon");
+        match kind {
+            "polygon" => {
+                shape.allow(&["type", "points", "holes"])?;
+                let holes: Vec<_> = shape.optional("holes")?.unwrap_or_default();
+                let holes: Vec<_> = holes.into_iter().map(vectors).collect();
+                Ok(Shape::polygon(&vectors(shape.required("points")?), &holes)?)
+            }
+            "polyline" => {
+                shape.allow(&["type", "points", "closed"])?;
+                let closed = shape.optional("closed")?.unwrap_or(false);
+                Ok(Shape::polyline(&vectors(shape.required("points")?), closed)?)
+            }
+            _ => bail!(
+                "type is `{kind}`: in 2D use sphere, aabb, box, capsule, convex, polygon, \
+                 polyline or voxels"
+            ),
         }
-        shape.allow(&["type", "points", "holes"])?;
-        let holes: Vec<_> = shape.optional("holes")?.unwrap_or_default();
-        let holes: Vec<_> = holes.into_iter().map(vectors).collect();
-        Ok(Shape::polygon(&vectors(shape.required("points")?), &holes)?)
     }
 }
 
 impl Dimension for Vec3 {
     type Coordinates = [f32; 3];
+    type CellCoordinates = [Integer; 3];
     type Turn = [f32; 4];
 
     const ROTATION: &str = "rotation";
@@ -177,31 +204,41 @@ impl Dimension for Vec3 {
         Quat::from_array(quaternion)
     }
 
+    fn cell(coordinates: [Integer; 3]) -> IVec3 {
+        coordinates.map(|coordinate| coordinate.0).into()
+    }
+
     fn own_shape(kind: &str, shape: &Fields, folder: &Path) -> Result<Shape<Self>> {
         match kind {
             "cylinder" => upright(shape, Shape::cylinder),
             "cone" => upright(shape, Shape::cone),
             "mesh" => mesh(shape, folder),
+            "heightfield" => {
+                shape.allow(&["type", "heights", "spacing"])?;
+                let heights: Vec<Vec<Option<f32>>> = shape.required("heights")?;
+                Ok(Shape::height_field(&heights, vector(shape, "spacing")?)?)
+            }
             _ => bail!(
                 "type is `{kind}`: in 3D use sphere, aabb, box, capsule, cylinder, cone, \
-                 convex or mesh"
+                 convex, mesh, heightfield or voxels"
             ),
         }
     }
 }
 
 fn mesh(shape: &Fields, folder: &Path) -> Result<Shape<Vec3>> {
-    shape.allow(&["type", "vertices", "triangles", "path"])?;
+    shape.allow(&["type", "vertices", "triangles", "path", "solid"])?;
+    let make = if shape.optional("solid")? == Some(true) { Shape::solid_mesh } else { Shape::mesh };
     let path: Option<String> = shape.optional("path")?;
     match (path, shape.optional("vertices")?, shape.optional::<Vec<[Whole; 3]>>("triangles")?) {
         (Some(path), None, None) => {
             let path = crate::mesh::locate(folder, &path);
-            let mesh = Mesh::read(&path).and_then(|m| Ok(Shape::mesh(&m.vertices, &m.triangles)?));
+            let mesh = Mesh::read(&path).and_then(|m| Ok(make(&m.vertices, &m.triangles)?));
             mesh.with_context(|| path.display().to_string())
         }
         (None, Some(vertices), Some(triangles)) => {
             let triangles: Vec<_> = triangles.into_iter().map(|t| t.map(|index| index.0)).collect();
-            Ok(Shape::mesh(&vectors(vertices), &triangles)?)
+            Ok(make(&vectors(vertices), &triangles)?)
         }
         _ => bail!("a mesh takes either `path`, or both `vertices` and `triangles`"),
     }

@@ -57,6 +57,19 @@ fn every_2d_field_has_its_effect() {
 }
 
 #[test]
+fn the_shapes_of_levels_are_read() {
+    for (name, distances) in
+        [("level_3d.json", [-1.5, -0.25, -1.5]), ("level_2d.json", [-0.25, -0.125, -0.375])]
+    {
+        let answer = answer_to(name, Detail::Contacts);
+        assert_eq!(answer["pairs"], json!([[0, 1], [2, 3], [4, 5]]));
+        for (pair, distance) in distances.into_iter().enumerate() {
+            assert_near(&answer["contacts"][pair]["distance"], distance);
+        }
+    }
+}
+
+#[test]
 fn a_refusal_names_the_body_and_the_field() {
     let ball = r#"{"shape": {"type": "sphere", "radius": 1}, "position": [0, 0, 0]}"#;
     let sphere = r#""sphere", "radius": 1"#;
@@ -76,6 +89,13 @@ fn a_refusal_names_the_body_and_the_field() {
         ("sphere", "polygon", "type is `polygon`"),
         (sphere, r#""mesh", "path": "absent.obj""#, "absent.obj"),
         (sphere, r#""mesh", "vertices": []"#, "`triangles`"),
+        (sphere, r#""heightfield", "heights": [[0, 0], [0]], "spacing": [1, 1]"#, "ragged"),
+        (sphere, r#""voxels", "cells": [[0, -0.5, 0]], "size": 1"#, "cells: -0.5 is not a whole"),
+        (
+            sphere,
+            r#""mesh", "path": "examples/headless/fixtures/ell.obj", "solid": true"#,
+            "open at",
+        ),
     ] {
         let bad = ball.replace(right, wrong);
         let text = format!(r#"{{"version": 1.0, "dim": 3, "bodies": [{ball}, {bad}]}}"#);

@@ -13,6 +13,7 @@ pub enum Geometry<V: Dimension> {
 pub enum Extra3 {
     Cylinder { radius: f32, half_height: f32 },
     Mesh(Mesh),
+    HeightField(HeightField),
 }
 
 /// The plane has no more kinds.
@@ -22,6 +23,19 @@ pub enum Extra2 {}
 pub struct Mesh {
     pub vertices: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
+}
+
+/// Square, with its first sample at the origin.
+#[derive(Clone)]
+pub struct HeightField {
+    pub rows: Vec<Vec<f32>>,
+    pub spacing: f32,
+}
+
+impl HeightField {
+    pub fn side(&self) -> f32 {
+        (self.rows.len() - 1) as f32 * self.spacing
+    }
 }
 
 pub trait Dimension: Space {
@@ -45,6 +59,9 @@ impl Dimension for Vec3 {
         match extra {
             Extra3::Cylinder { radius, half_height } => Shape3::cylinder(*radius, *half_height),
             Extra3::Mesh(mesh) => Shape3::mesh(&mesh.vertices, &mesh.triangles),
+            Extra3::HeightField(field) => {
+                Shape3::height_field(&field.rows, Vec2::splat(field.spacing))
+            }
         }
     }
 }

@@ -1,8 +1,8 @@
-//! A mesh of rough, rolling ground about the origin.
+//! Rough, rolling ground about the origin.
 
 use jostle::glam::{Vec2, vec2, vec3};
 
-use crate::geometry::Mesh;
+use crate::geometry::{HeightField, Mesh};
 
 /// The side of a cell of two triangles, which is about the size of a body.
 const CELL: f32 = 0.5;
@@ -13,6 +13,13 @@ pub const HALF_WIDTH: f32 = 250.0 * CELL;
 pub fn height(Vec2 { x, y: z }: Vec2) -> f32 {
     let wave = |length: f32| (x / length).sin() * (z / length + 1.0).cos();
     3.0 * wave(23.0) + 0.4 * wave(3.7) + 0.05 * wave(0.6)
+}
+
+/// Has the vertices of the mesh of [`HALF_WIDTH`], moved by that along x and z.
+pub fn height_field() -> HeightField {
+    let places = || (0..=(2.0 * HALF_WIDTH / CELL) as u32).map(|k| k as f32 * CELL - HALF_WIDTH);
+    let row = |z| places().map(|x| height(vec2(x, z))).collect();
+    HeightField { rows: places().map(row).collect(), spacing: CELL }
 }
 
 pub fn mesh(half_width: f32) -> Mesh {

@@ -35,6 +35,12 @@ impl BoundingRadii {
         if size < about_origin.size { Self { center, size, ..about_origin } } else { about_origin }
     }
 
+    pub fn of_box(aabb: DAabb) -> Self {
+        let reach = aabb.max.max(-aabb.min).length();
+        let (center, size) = (aabb.center(), aabb.half().length());
+        Self { center, size, reach, inner: f64::NEG_INFINITY }
+    }
+
     #[inline]
     pub fn of_points(points: impl Iterator<Item = DVec3> + Clone) -> Self {
         Self::of_spheres(points.map(|point| (point, 0.0)))

@@ -50,6 +50,11 @@ impl DAabb {
     }
 
     #[inline]
+    pub fn contains(self, point: DVec3) -> bool {
+        (point.cmpge(self.min) & point.cmple(self.max)).all()
+    }
+
+    #[inline]
     pub fn grown(self, by: f64) -> Self {
         Self { min: self.min - by, max: self.max + by }
     }

@@ -152,6 +152,10 @@ pub(crate) const CONE_NEAR: f32 = 1e-15;
 /// Of the scale. A search of a composite culls in single precision, and loses less than this.
 pub(crate) const PADDING_CULL: f64 = 16.0 * f32::EPSILON as f64;
 
+/// Of the scale. A ray is this thick in a height field's grid, which is more than any gap at which
+/// it touches a triangle.
+pub(crate) const PADDING_RAY: f64 = 1e-8;
+
 /// In welds. A face is sampled this far within its edges, where only what covers it can touch it.
 pub(crate) const FACE_INSET: f64 = 4.0;
 

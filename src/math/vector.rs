@@ -3,7 +3,7 @@
 use std::fmt::{Debug, Display};
 use std::ops::{Add, Mul, Neg, Sub};
 
-use glam::{DVec3, Quat, Vec2, Vec3};
+use glam::{DVec3, IVec2, IVec3, Quat, Vec2, Vec3};
 
 use crate::error::{Error, Result};
 
@@ -31,6 +31,9 @@ pub trait Vector:
     /// An anticlockwise angle in radians in 2D, and a [`Quat`] in 3D.
     type Rotation: Copy + Default + Debug + Display + PartialEq + Send + Sync + 'static;
 
+    /// The place of a voxel in its grid: an [`IVec2`] or an [`IVec3`].
+    type Cell: Copy + Default + Debug + Display + Eq + Send + Sync + 'static;
+
     /// 2 or 3.
     const DIM: usize;
 
@@ -45,6 +48,12 @@ pub trait Vector:
 
     #[doc(hidden)]
     fn unpack(turn: sealed::PackedRotation) -> Self::Rotation;
+
+    #[doc(hidden)]
+    fn cell_to_3d(cell: Self::Cell) -> IVec3;
+
+    #[doc(hidden)]
+    fn cell_from_3d(cell: IVec3) -> Self::Cell;
 }
 
 pub(super) mod sealed {
@@ -83,6 +92,7 @@ pub(super) mod sealed {
 
 impl Vector for Vec2 {
     type Rotation = f32;
+    type Cell = IVec2;
     const DIM: usize = 2;
 
     #[inline]
@@ -105,10 +115,21 @@ impl Vector for Vec2 {
     fn unpack(turn: sealed::PackedRotation) -> f32 {
         turn.0[2]
     }
+
+    #[inline]
+    fn cell_to_3d(cell: IVec2) -> IVec3 {
+        cell.extend(0)
+    }
+
+    #[inline]
+    fn cell_from_3d(cell: IVec3) -> IVec2 {
+        cell.truncate()
+    }
 }
 
 impl Vector for Vec3 {
     type Rotation = Quat;
+    type Cell = IVec3;
     const DIM: usize = 3;
 
     #[inline]
@@ -129,6 +150,16 @@ impl Vector for Vec3 {
     #[inline]
     fn unpack(turn: sealed::PackedRotation) -> Quat {
         Quat::from_array(turn.0)
+    }
+
+    #[inline]
+    fn cell_to_3d(cell: IVec3) -> IVec3 {
+        cell
+    }
+
+    #[inline]
+    fn cell_from_3d(cell: IVec3) -> IVec3 {
+        cell
     }
 }
 

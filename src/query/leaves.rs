@@ -29,7 +29,9 @@ enum Kind<'a> {
 #[inline]
 pub(crate) fn is_backward(shapes: [&SubShape; 2], normal: DVec3) -> bool {
     let leaves_back = |shape: &SubShape, outward: DVec3| {
-        shape.front().is_some_and(|front| front.dot(outward) < -PARALLEL)
+        shape.is_one_sided
+            && !shape.is_triangle_facing(outward)
+            && shape.front().is_some_and(|front| front.dot(outward) < -PARALLEL)
     };
     leaves_back(shapes[0], normal) || leaves_back(shapes[1], -normal)
 }

@@ -1,11 +1,13 @@
 //! The narrow phase: exact queries on two posed shapes.
 //!
 //! `posed` takes the call, `sub_shapes` breaks composite shapes into pairs of `leaves`, `convex`
-//! answers for each, and `surface` keeps the contacts that are real. All of it runs in double precision, in coordinates that have the
+//! answers for each, `interior` adds what is inside a solid, and `surface` keeps the contacts that
+//! are real. All of it runs in double precision, in coordinates that have the
 //! world's axes and their origin at the first shape; 2D is the plane z = 0.
 
 mod cast;
 mod convex;
+mod interior;
 mod leaves;
 mod manifold;
 mod posed;
@@ -13,6 +15,7 @@ mod results;
 mod sub_shapes;
 mod surface;
 mod triangle;
+mod voxel;
 pub(crate) mod wide;
 
 pub(crate) use cast::Joined;

@@ -36,7 +36,8 @@ impl<V: Vector> Separation<V> {
         Self { distance, points: (distance > 0.0).then(|| (round(on_a), round(on_a + a_to_b))) }
     }
 
-    /// The distance: 0 if the shapes touch or overlap, and infinite between two half-spaces.
+    /// The distance: 0 if the shapes touch or overlap, and infinite between two half-spaces or
+    /// from an empty grid.
     #[inline]
     pub fn distance(&self) -> f32 {
         self.distance

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 use super::convex::pair::ClosestPoints;
+use super::interior;
 use super::leaves::Leaves;
 use crate::math::Isometry;
 use crate::math::tolerance::WELD;
@@ -39,6 +40,8 @@ pub(crate) struct SubShape<'a> {
     pub is_joined: bool,
     pub is_part: bool,
     pub is_one_sided: bool,
+    /// Whether it is a polyline's: a rectangle with no height, whose front is along its own Y axis.
+    pub is_segment: bool,
 }
 
 impl<'a> SubShape<'a> {
@@ -54,6 +57,7 @@ impl<'a> SubShape<'a> {
             is_joined: matches!(geometry, Geometry::Composite(_)),
             is_part: false,
             is_one_sided: false,
+            is_segment: false,
         }
     }
 
@@ -65,7 +69,8 @@ impl<'a> SubShape<'a> {
 
     #[inline(always)]
     pub fn part_id(&self, index: u32) -> PartId {
-        let path = (self.id.path.rotate_left(15).wrapping_add(index + 1)).wrapping_mul(0x9e37_79b1);
+        let path = self.id.path.rotate_left(15).wrapping_add(index).wrapping_add(1);
+        let path = path.wrapping_mul(0x9e37_79b1);
         match self.is_part {
             true => PartId { subpart: index, path, ..self.id },
             false => PartId { part: index, subpart: index, ..self.id },
@@ -83,6 +88,14 @@ impl<'a> SubShape<'a> {
             Part::Placed(geometry, inner) => {
                 (Cow::Borrowed(geometry), self.frame.outer(inner), inner.position.length(), false)
             }
+            Part::Segment { ends, one_sided } => {
+                let (segment, inner) = as_rectangle(ends);
+                (Cow::Owned(segment), self.frame.outer(&inner), inner.position.length(), one_sided)
+            }
+            Part::Voxel(geometry, center) => {
+                let frame = Isometry { position: self.frame.point(center), ..self.frame };
+                (Cow::Borrowed(geometry), frame, center.length(), false)
+            }
         };
         Self {
             geometry,
@@ -94,7 +107,31 @@ impl<'a> SubShape<'a> {
             is_joined: true,
             is_part: true,
             is_one_sided,
+            is_segment: matches!(part, Part::Segment { .. }),
         }
+    }
+
+    /// The half-space that stands for this solid at a point of one of its triangles.
+    pub fn tangent(&self, index: u32, point: DVec3, outward: DVec3) -> Self {
+        Self {
+            geometry: Cow::Owned(Geometry::HalfSpace(outward)),
+            frame: Isometry { position: self.frame.point(point), ..self.frame },
+            id: self.part_id(index),
+            offset: self.offset + point.length(),
+            is_part: true,
+            ..self.clone()
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_tangent(&self) -> bool {
+        self.is_part && matches!(*self.geometry, Geometry::HalfSpace(_))
+    }
+
+    /// Whether it is a triangle or a segment, and so has no inside.
+    #[inline(always)]
+    pub fn is_thin(&self) -> bool {
+        self.is_segment || self.triangle().is_some()
     }
 
     #[inline(always)]
@@ -140,6 +177,14 @@ impl<'a> SubShape<'a> {
         let reach = self.geometry.extent().reach;
         WELD * (self.offset + if reach.is_finite() { reach } else { 0.0 })
     }
+}
+
+/// The shape and the frame of a segment.
+fn as_rectangle([from, to]: [DVec3; 2]) -> (Geometry, Isometry) {
+    let (back, length) = (from - to).normalize_and_length();
+    let rotation = DMat3::from_cols(back, DVec3::new(0.0 - back.y, back.x, 0.0), DVec3::Z);
+    let rectangle = Convex::new(Core::Cuboid { half: DVec3::X * (length / 2.0) }, 0.0, true);
+    (Geometry::Convex(rectangle), Isometry { rotation, position: from.midpoint(to) })
 }
 
 /// A range of distances or of times.
@@ -237,11 +282,16 @@ pub(crate) fn any_leaf_near<'a>(
 }
 
 pub(crate) fn within(a: SubShape, b: SubShape, margin: f64) -> bool {
+    leaves_within([&a, &b], margin) || interior::any_enclosed([&a, &b])
+}
+
+/// Whether two leaves are within `margin`. The interior of a solid is no leaf.
+pub(crate) fn leaves_within<'a>(pair: [&SubShape<'a>; 2], margin: f64) -> bool {
     let mut visit = |pair: [&SubShape; 2], _| match Leaves::new(pair) {
         Some(leaves) if leaves.within(margin) => STOP,
         _ => margin,
     };
-    Near.walk([&a, &b], [0.0, margin], &mut visit) < 0.0
+    Near.walk(pair, [0.0, margin], &mut visit) < 0.0
 }
 
 /// The pairs of leaves that are within `margin`.
@@ -253,11 +303,15 @@ pub(crate) fn touching(a: SubShape, b: SubShape, margin: f64) -> Vec<[PartId; 2]
         }
         margin
     });
+    interior::sunk([&a, &b], &mut |pair| found.push(pair.map(|leaf| leaf.id)));
     found
 }
 
-/// `None` for two half-spaces.
+/// `None` for two half-spaces, or a shape with no parts.
 pub(crate) fn distance(a: SubShape, b: SubShape) -> Option<ClosestPoints> {
+    if interior::any_enclosed([&a, &b]) {
+        return Some(ClosestPoints::TOUCHING);
+    }
     let (mut best, mut cutoff) = (None, f64::INFINITY);
     Near.walk([&a, &b], [0.0, cutoff], &mut |pair, _| {
         if let Some(found) = Leaves::new(pair).and_then(|leaves| leaves.distance(cutoff)) {

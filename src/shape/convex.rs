@@ -145,16 +145,7 @@ impl Core {
                     ..BoundingRadii::of_points(points)
                 }
             }
-            Self::Custom(custom) => {
-                let DAabb { min, max } = custom.aabb;
-                let (center, size) = (custom.aabb.center(), custom.aabb.half().length());
-                BoundingRadii {
-                    center,
-                    size,
-                    reach: max.max(-min).length(),
-                    inner: f64::NEG_INFINITY,
-                }
-            }
+            Self::Custom(custom) => BoundingRadii::of_box(custom.aabb),
             Self::Stretched { base, scale } => {
                 let BoundingRadii { center, size, reach, inner } = base.extent;
                 let (least, most) = (scale.abs().min_element(), scale.abs().max_element());

@@ -33,6 +33,12 @@ impl Geometry {
         matches!(self, Self::Convex(convex) if convex.upright)
     }
 
+    /// Whether it or a part of it [`is_solid`](Composite::is_solid).
+    #[inline(always)]
+    pub fn has_interior(&self) -> bool {
+        matches!(self, Self::Composite(composite) if composite.has_interior())
+    }
+
     /// The tightest box around the shape in `frame`, unless it is unbounded.
     #[inline(always)]
     pub fn aabb(&self, frame: &Isometry) -> Option<DAabb> {

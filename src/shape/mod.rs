@@ -4,7 +4,9 @@ mod composite;
 mod convex;
 mod custom;
 mod decompose;
+mod edit;
 mod geometry;
+mod levels;
 mod polytope;
 mod recipe;
 mod scaling;
@@ -26,6 +28,7 @@ pub(crate) use geometry::Geometry;
 use glam::{Vec2, Vec3};
 pub(crate) use polytope::{Polytope, Side};
 
+use self::composite::Form;
 use self::recipe::{Recipe, RecipeOf};
 use crate::error::{Error, Result};
 use crate::math::{
@@ -157,7 +160,7 @@ impl<V: Vector> Shape<V> {
     }
 
     /// The shape stretched along its own axes. A negative factor mirrors it, and a one-sided mesh
-    /// keeps its front. A 3D hull's or a mesh's data is shared, not copied.
+    /// keeps its front. The data of a 3D hull, a mesh or a grid is shared, not copied.
     ///
     /// Unequal factors are refused for a compound if they would shear one of its turned parts.
     pub fn scaled(&self, scale: V) -> Result<Self> {
@@ -197,6 +200,16 @@ impl<V: Vector> Shape<V> {
 
     fn convex(core: Core, radius: f32, recipe: RecipeOf<'static, V>) -> Self {
         Self::new(Geometry::Convex(Convex::new(core, radius.into(), V::DIM == 2)), recipe)
+    }
+
+    fn of_mesh(
+        vertices: &[V],
+        triangles: &[[u32; 3]],
+        form: Form,
+        recipe: RecipeOf<'static, V>,
+    ) -> Self {
+        let vertices = vertices.iter().map(|vertex| vertex.to_vec3()).collect();
+        Self::new(Geometry::Composite(Composite::mesh(vertices, triangles.into(), form)), recipe)
     }
 
     #[inline(always)]
@@ -260,7 +273,8 @@ impl Shape3 {
     #[doc(alias = "trimesh")]
     pub fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self> {
         let recipe = Recipe::Mesh { vertices: Cow::default(), triangles: Cow::default() };
-        Ok(Self::new(Self::checked_mesh(vertices, triangles, false)?, recipe))
+        check_mesh(vertices, triangles)?;
+        Ok(Self::of_mesh(vertices, triangles, Form::Surface { one_sided: false }, recipe))
     }
 
     /// A [`mesh`](Self::mesh) that pushes only to its front: the side from which a triangle's
@@ -278,25 +292,8 @@ impl Shape3 {
     #[doc(alias = "oriented")]
     pub fn one_sided_mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self> {
         let recipe = Recipe::OneSidedMesh { vertices: Cow::default(), triangles: Cow::default() };
-        Ok(Self::new(Self::checked_mesh(vertices, triangles, true)?, recipe))
-    }
-
-    fn checked_mesh(
-        vertices: &[Vec3],
-        triangles: &[[u32; 3]],
-        one_sided: bool,
-    ) -> Result<Geometry> {
-        vertices.iter().try_for_each(|&vertex| check_point("vertices", vertex))?;
-        if triangles.is_empty() {
-            return Err(Error::invalid("triangles", "empty", "give at least one triangle"));
-        }
-        let count = vertices.len();
-        if let Some(at) = triangles.iter().position(|t| t.iter().any(|&v| v as usize >= count)) {
-            let value = format!("{:?} at index {at}", triangles[at]);
-            let remedy = format!("use indices below the number of vertices, {count}");
-            return Err(Error::invalid("triangles", value, &remedy));
-        }
-        Ok(Geometry::Composite(Composite::mesh(vertices.to_vec(), triangles.to_vec(), one_sided)))
+        check_mesh(vertices, triangles)?;
+        Ok(Self::of_mesh(vertices, triangles, Form::Surface { one_sided: true }, recipe))
     }
 }
 
@@ -306,10 +303,29 @@ impl<V: Vector> fmt::Debug for Shape<V> {
             Some(Recipe::ConvexHull { .. }) => f.write_str("ConvexHull"),
             Some(Recipe::Mesh { .. }) => f.write_str("Mesh"),
             Some(Recipe::OneSidedMesh { .. }) => f.write_str("OneSidedMesh"),
+            Some(Recipe::SolidMesh { .. }) => f.write_str("SolidMesh"),
+            Some(Recipe::HeightField { .. }) => f.write_str("HeightField"),
+            Some(Recipe::Polyline { .. }) => f.write_str("Polyline"),
+            Some(Recipe::OneSidedPolyline { .. }) => f.write_str("OneSidedPolyline"),
+            Some(Recipe::Voxels { .. } | Recipe::Tiles { .. }) => f.write_str("Voxels"),
             Some(recipe) => recipe.fmt(f),
             None => f.write_str("Custom"),
         }
     }
+}
+
+fn check_mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<()> {
+    vertices.iter().try_for_each(|&vertex| check_point("vertices", vertex))?;
+    if triangles.is_empty() {
+        return Err(Error::invalid("triangles", "empty", "give at least one triangle"));
+    }
+    let count = vertices.len();
+    if let Some(at) = triangles.iter().position(|t| t.iter().any(|&v| v as usize >= count)) {
+        let value = format!("{:?} at index {at}", triangles[at]);
+        let remedy = format!("use indices below the number of vertices, {count}");
+        return Err(Error::invalid("triangles", value, &remedy));
+    }
+    Ok(())
 }
 
 fn cuboid<V: Vector>(half_extents: V) -> Result<Core> {

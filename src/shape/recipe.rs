@@ -2,15 +2,16 @@
 
 use std::borrow::Cow;
 
-use glam::{Vec2, Vec3};
+use glam::{IVec2, IVec3, Vec2, Vec3};
 
 use super::Shape;
 use crate::math::Pose;
 
-/// In the recipe that a shape keeps, the lists of a hull or a mesh are empty: its geometry has them.
+/// In the recipe that a shape keeps, the lists of a hull, a mesh, a polyline or a grid are empty: its
+/// geometry has them.
 ///
 /// Binary formats store a variant's index, so new ones go last.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(
     feature = "serde",
@@ -31,6 +32,12 @@ pub(super) enum Recipe<'a, V, S, P> {
     Compound { parts: Vec<(S, P)> },
     Scaled { shape: S, scale: V },
     OneSidedMesh { vertices: Cow<'a, [Vec3]>, triangles: Cow<'a, [[u32; 3]]> },
+    SolidMesh { vertices: Cow<'a, [Vec3]>, triangles: Cow<'a, [[u32; 3]]> },
+    HeightField { heights: Vec<Vec<Option<f32>>>, spacing: Vec2, ground_depth: f32 },
+    Polyline { points: Vec<Vec2>, closed: bool },
+    OneSidedPolyline { points: Vec<Vec2>, closed: bool },
+    Voxels { cells: Vec<IVec3>, size: f32 },
+    Tiles { cells: Vec<IVec2>, size: f32 },
 }
 
 pub(super) type RecipeOf<'a, V> = Recipe<'a, V, Shape<V>, Pose<V>>;

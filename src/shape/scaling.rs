@@ -31,6 +31,8 @@ fn scaled_once(geometry: &Geometry, factors: DVec3, done: &mut Scaled) -> Option
 fn scaled_composite(whole: &Composite, factors: DVec3, done: &mut Scaled) -> Option<Composite> {
     let compound = match &whole.kind {
         Kind::Mesh(mesh) => return Some(mesh.scaled(factors)),
+        Kind::HeightField(field) => return Some(field.scaled(factors)),
+        Kind::Voxels(voxels) => return Some(voxels.scaled(factors)),
         Kind::Compound(compound) => compound,
     };
     let key = (Arc::as_ptr(compound).addr(), factors.to_array().map(f64::to_bits));

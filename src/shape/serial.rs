@@ -1,5 +1,6 @@
 //! Shapes and poses as the arguments of their constructors, so that reading one checks it.
 
+use glam::{IVec3, uvec2};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::composite::{Composite, Kind};
@@ -30,7 +31,7 @@ impl<'de, V: Vector<Rotation: Deserialize<'de>> + Deserialize<'de>> Deserialize<
 }
 
 impl<V: Vector> Shape<V> {
-    /// The recipe of a hull or a mesh, with its lists filled in from the geometry.
+    /// The recipe of a hull, a mesh, a polyline or a grid, with its lists filled in from the geometry.
     fn filled_recipe(&self) -> Option<RecipeOf<'_, V>> {
         Some(match (self.0.recipe.as_ref()?, self.geometry()) {
             (Recipe::ConvexHull { .. }, Geometry::Convex(convex)) => {
@@ -47,9 +48,35 @@ impl<V: Vector> Shape<V> {
             }
             (recipe, Geometry::Composite(Composite { kind: Kind::Mesh(mesh), .. })) => {
                 let (vertices, triangles) = (mesh.lists().0.into(), mesh.lists().1.into());
-                match recipe {
+                let points = || mesh.lists().0.iter().map(|point| point.truncate()).collect();
+                match *recipe {
                     Recipe::Mesh { .. } => Recipe::Mesh { vertices, triangles },
                     Recipe::OneSidedMesh { .. } => Recipe::OneSidedMesh { vertices, triangles },
+                    Recipe::SolidMesh { .. } => Recipe::SolidMesh { vertices, triangles },
+                    Recipe::Polyline { closed, .. } => {
+                        Recipe::Polyline { points: points(), closed }
+                    }
+                    Recipe::OneSidedPolyline { closed, .. } => {
+                        Recipe::OneSidedPolyline { points: points(), closed }
+                    }
+                    _ => return None,
+                }
+            }
+            (
+                &Recipe::HeightField { spacing, ground_depth, .. },
+                Geometry::Composite(Composite { kind: Kind::HeightField(field), .. }),
+            ) => {
+                let row = |j| (0..field.samples().x).map(|i| field.height(uvec2(i, j))).collect();
+                let heights = (0..field.samples().y).map(row).collect();
+                Recipe::HeightField { heights, spacing, ground_depth }
+            }
+            (recipe, Geometry::Composite(Composite { kind: Kind::Voxels(voxels), .. })) => {
+                match *recipe {
+                    Recipe::Voxels { size, .. } => Recipe::Voxels { cells: voxels.cells(), size },
+                    Recipe::Tiles { size, .. } => {
+                        let cells = voxels.cells().into_iter().map(IVec3::truncate).collect();
+                        Recipe::Tiles { cells, size }
+                    }
                     _ => return None,
                 }
             }
@@ -72,9 +99,15 @@ impl<V: Vector> Shape<V> {
             Recipe::Polygon { .. } => elsewhere("a polygon", "read it as a 2D shape"),
             Recipe::Cylinder { .. } => elsewhere("a cylinder", "read it as a 3D shape"),
             Recipe::Cone { .. } => elsewhere("a cone", "read it as a 3D shape"),
-            Recipe::Mesh { .. } | Recipe::OneSidedMesh { .. } => {
+            Recipe::Mesh { .. } | Recipe::OneSidedMesh { .. } | Recipe::SolidMesh { .. } => {
                 elsewhere("a mesh", "read it as a 3D shape")
             }
+            Recipe::HeightField { .. } => elsewhere("a height field", "read it as a 3D shape"),
+            Recipe::Polyline { .. } | Recipe::OneSidedPolyline { .. } => {
+                elsewhere("a polyline", "read it as a 2D shape")
+            }
+            Recipe::Voxels { .. } => elsewhere("a grid of voxels", "read it as a 3D shape"),
+            Recipe::Tiles { .. } => elsewhere("a grid of tiles", "read it as a 2D shape"),
         }
     }
 }
@@ -92,6 +125,11 @@ impl<'de> Deserialize<'de> for Shape2 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match RecipeOf::deserialize(deserializer)? {
             Recipe::Polygon { outline, holes } => Self::polygon(&outline, &holes),
+            Recipe::Polyline { points, closed } => Self::polyline(&points, closed),
+            Recipe::OneSidedPolyline { points, closed } => {
+                Self::one_sided_polyline(&points, closed)
+            }
+            Recipe::Tiles { cells, size } => Self::any_voxels(&cells, size),
             recipe => Self::from_recipe(recipe),
         }
         .map_err(de::Error::custom)
@@ -107,6 +145,12 @@ impl<'de> Deserialize<'de> for Shape3 {
             Recipe::OneSidedMesh { vertices, triangles } => {
                 Self::one_sided_mesh(&vertices, &triangles)
             }
+            Recipe::SolidMesh { vertices, triangles } => Self::solid_mesh(&vertices, &triangles),
+            Recipe::HeightField { heights, spacing, ground_depth } => {
+                Self::height_field(&heights, spacing)
+                    .and_then(|field| field.with_ground_depth(ground_depth))
+            }
+            Recipe::Voxels { cells, size } => Self::any_voxels(&cells, size),
             recipe => Self::from_recipe(recipe),
         }
         .map_err(de::Error::custom)

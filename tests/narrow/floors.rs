@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use fastrand::Rng;
-use jostle::glam::{DQuat, DVec3, Vec2, Vec3};
+use jostle::glam::{DQuat, DVec3, Vec2, Vec3, ivec2, ivec3};
 use jostle::{Manifold, Posed, Shape, Shape2, Shape3};
 
 use crate::samples::*;
@@ -14,10 +14,15 @@ const MARGIN: f32 = 0.05;
 
 type Triangle = [DVec3; 3];
 
+pub fn unwelded(triangles: impl IntoIterator<Item = Triangle>) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+    let corners: Vec<Vec3> = triangles.into_iter().flatten().map(narrow).collect();
+    let indices = (0..corners.len() as u32).step_by(3).map(|k| [k, k + 1, k + 2]).collect();
+    (corners, indices)
+}
+
 /// A mesh with no shared vertex.
 pub fn soup(triangles: impl IntoIterator<Item = Triangle>, one_sided: bool) -> Shape3 {
-    let corners: Vec<Vec3> = triangles.into_iter().flatten().map(narrow).collect();
-    let indices: Vec<_> = (0..corners.len() as u32).step_by(3).map(|k| [k, k + 1, k + 2]).collect();
+    let (corners, indices) = unwelded(triangles);
     if one_sided {
         Shape3::one_sided_mesh(&corners, &indices)
     } else {
@@ -116,6 +121,40 @@ fn floors_3d(rng: &mut Rng) -> Vec<Shape3> {
         tiles(rng, 0.0),
         tiles(rng, 0.1),
         Shape3::compound(shards(rng).into_iter().map(hull)).unwrap(),
+    ]
+}
+
+/// The floor from -HALF to HALF that a grid makes, which starts at its own origin.
+fn centred<V: Space>(grid: jostle::Result<Shape<V>>) -> Shape<V> {
+    Shape::compound([(grid.unwrap(), narrow::<V>(DVec3::new(-HALF, 0.0, -HALF)))]).unwrap()
+}
+
+fn levels_2d(rng: &mut Rng) -> Vec<Shape2> {
+    let mut xs: Vec<f32> =
+        (0..rng.usize(1..60)).map(|_| (rng.f32() * 2.0 - 1.0) * HALF as f32).collect();
+    xs.extend([-HALF as f32, HALF as f32, xs[0]]);
+    xs.sort_by(|p, q| q.total_cmp(p));
+    let top: Vec<Vec2> = xs.iter().map(|&x| Vec2::X * x).collect();
+    let half = rng.i32(2..20);
+    let cells: Vec<_> = (-half..half).flat_map(|x| [ivec2(x, -1), ivec2(x, -2)]).collect();
+    vec![
+        Shape2::polyline(&top, false).unwrap(),
+        Shape2::one_sided_polyline(&top, false).unwrap(),
+        Shape2::voxels(&cells, HALF as f32 / half as f32).unwrap(),
+    ]
+}
+
+fn levels_3d(rng: &mut Rng) -> Vec<Shape3> {
+    let (columns, rows, half) = (rng.usize(2..40), rng.usize(2..40), rng.i32(2..14));
+    let spacing = 2.0 * HALF as f32 / Vec2::new(columns as f32 - 1.0, rows as f32 - 1.0);
+    let layer = |y| (-half..half).flat_map(move |x| (-half..half).map(move |z| ivec3(x, y, z)));
+    let cells: Vec<_> = layer(-1).chain(layer(-2)).collect();
+    let slab = box_triangles(DVec3::new(-HALF, -1.0, -HALF), DVec3::new(HALF, 0.0, HALF));
+    let (corners, indices) = unwelded(slab);
+    vec![
+        centred(Shape3::height_field(&vec![vec![0.0; columns]; rows], spacing)),
+        Shape3::voxels(&cells, HALF as f32 / half as f32).unwrap(),
+        Shape3::solid_mesh(&corners, &indices).unwrap(),
     ]
 }
 
@@ -248,4 +287,10 @@ fn cut_floors_give_the_force_and_torque_of_a_slab_in_2d() {
 #[test]
 fn cut_floors_give_the_force_and_torque_of_a_slab_in_3d() {
     assert_like_a_slab(51, 8, floors_3d);
+}
+
+#[test]
+fn the_shapes_of_levels_give_the_force_and_torque_of_a_slab() {
+    assert_like_a_slab(52, 20, levels_2d);
+    assert_like_a_slab(53, 8, levels_3d);
 }

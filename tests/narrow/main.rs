@@ -4,11 +4,14 @@ mod concave;
 mod construction;
 mod convex;
 mod degenerate;
+mod editing;
 mod floors;
 mod kernels;
+mod levels;
 mod manifolds;
 mod resting;
 mod samples;
 mod seams;
 #[cfg(feature = "serde")]
 mod serial;
+mod solids;

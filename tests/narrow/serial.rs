@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jostle::glam::{Quat, Vec2, Vec3};
+use jostle::glam::{Quat, Vec2, Vec3, ivec2, ivec3};
 use jostle::{Pose2, Pose3, Shape2, Shape3};
 
 use crate::samples::Function;
@@ -18,6 +18,9 @@ fn every_shape_comes_back_with_the_same_contacts() {
         Shape3::cylinder(0.5, 1.0),
         Shape3::cone(0.5, 1.0),
         Shape3::convex_hull(&corners),
+        Shape3::solid_mesh(&corners, &[[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]),
+        Shape3::voxels(&[ivec3(0, 0, 0), ivec3(-9, 2, 5), ivec3(1, 1, 1)], 0.5),
+        Shape3::height_field(&[[0.0, 0.5, 0.2], [0.1, 0.3, 0.4]], Vec2::new(1.0, 2.0)),
         Shape3::mesh(&corners, &[[0, 1, 2], [1, 2, 3]]).unwrap().scaled(Vec3::new(1.0, 2.0, 3.0)),
     ]
     .map(Result::unwrap);
@@ -59,4 +62,32 @@ fn one_sided_and_mirrored_meshes_are_stored_as_such() {
         read.at(Vec3::ZERO).unwrap().cast_ray(&jostle::Ray::between(from, -from).unwrap())
     };
     assert!(hits(Vec3::Y).is_none() && hits(Vec3::NEG_Y).is_some());
+}
+
+#[test]
+fn the_shapes_of_levels_are_stored_as_their_arguments_with_their_edits() {
+    fn assert_round_trip<S: serde::Serialize + serde::de::DeserializeOwned>(shape: S, text: &str) {
+        assert_eq!(serde_json::to_string(&shape).unwrap(), text);
+        assert_eq!(serde_json::to_string(&serde_json::from_str::<S>(text).unwrap()).unwrap(), text);
+    }
+    let mut field = Shape3::height_field(&[[1.0; 2]; 2], Vec2::ONE).unwrap();
+    field.set_heights([1, 0].into(), &[[None]]).unwrap();
+    assert_round_trip(
+        field.with_ground_depth(0.5).unwrap(),
+        r#"{"height_field":{"heights":[[1.0,null],[1.0,1.0]],"spacing":[1.0,1.0],"ground_depth":0.5}}"#,
+    );
+    let mut line = Shape2::one_sided_polyline(&[Vec2::X; 2], true).unwrap();
+    line.set_vertices(&[Vec2::X, Vec2::Y]).unwrap();
+    assert_round_trip(
+        line,
+        r#"{"one_sided_polyline":{"points":[[1.0,0.0],[0.0,1.0]],"closed":true}}"#,
+    );
+    assert_round_trip(
+        Shape2::polyline(&[Vec2::X, Vec2::Y], false).unwrap(),
+        r#"{"polyline":{"points":[[1.0,0.0],[0.0,1.0]],"closed":false}}"#,
+    );
+    let mut tiles = Shape2::voxels(&[ivec2(-3, 7)], 2.0).unwrap();
+    assert_round_trip(tiles.clone(), r#"{"tiles":{"cells":[[-3,7]],"size":2.0}}"#);
+    tiles.set_voxels([(ivec2(-3, 7), false)]).unwrap();
+    assert_round_trip(tiles, r#"{"tiles":{"cells":[],"size":2.0}}"#);
 }

@@ -31,7 +31,10 @@ pub mod dim2 {
 #[path = "."]
 pub mod dim3 {
     use jostle::glam::{Quat, Vec3 as V};
-    use parry::shape::{SharedShape, TriMeshFlags};
+    use parry::shape::{
+        HeightField, HeightFieldCellStatus, HeightFieldFlags, SharedShape, TriMeshFlags,
+    };
+    use parry::utils::Array2;
     use {parry3d as parry, rapier3d as rp};
 
     pub mod broad;
@@ -58,6 +61,17 @@ pub mod dim3 {
                 // jostle and Jolt also keep inner edges from giving sideways normals.
                 let flags = TriMeshFlags::FIX_INTERNAL_EDGES;
                 SharedShape::trimesh_with_flags(vertices, triangles, flags).ok()
+            }
+            // It is centred on its origin.
+            Extra3::HeightField(field) => {
+                let (count, scale) = (field.rows.len(), V::new(field.side(), 1.0, field.side()));
+                let heights = Array2::from_fn(count, count, |z, x| field.rows[z][x]);
+                let mut field =
+                    HeightField::with_flags(heights, scale, HeightFieldFlags::FIX_INTERNAL_EDGES);
+                for (z, x) in (0..count - 1).flat_map(|z| (0..count - 1).map(move |x| (z, x))) {
+                    field.set_cell_status(z, x, HeightFieldCellStatus::ZIGZAG_SUBDIVISION);
+                }
+                Some(SharedShape::new(field))
             }
         }
     }

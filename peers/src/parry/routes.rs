@@ -56,7 +56,7 @@ fn general(task: &Task<V>, a: SharedShape, b: SharedShape) -> Route {
         Query::Contact => relative(NAME, task, move |b_in_a| {
             ask.contact(b_in_a, &*a, &*b, 0.0).map_or(f32::NAN, depth)
         }),
-        Query::Manifolds if a.as_trimesh().is_none() => manifold(NAME, task, a, b, MARGIN),
+        Query::Manifolds if a.is_convex() => manifold(NAME, task, a, b, MARGIN),
         Query::Manifolds => {
             let mut manifolds = Vec::<Manifold>::new();
             relative(NAME, task, move |b_in_a| {

@@ -1,4 +1,4 @@
-//! `mesh`: manifolds, shape casts and rays on a terrain of 500,000 triangles.
+//! `mesh` and `heights`: manifolds, shape casts and rays on a terrain of 500,000 triangles.
 
 use anyhow::Result;
 use fastrand::Rng;
@@ -6,9 +6,10 @@ use jostle::glam::{Vec2, Vec3, vec2, vec3};
 use jostle::{Pose, Pose3};
 
 use super::shapes::{BOX, CAPSULE, Named, SPHERE};
-use super::{Query, SAMPLES, Sample, Task, compare, pairs};
+use super::{Peer, Query, Route, SAMPLES, Sample, Task, compare, pairs};
 use crate::geometry::{Extra3, Geometry};
 use crate::harness::{Bench, Run};
+use crate::parry::dim3;
 use crate::{chance, peers, terrain};
 
 /// A motion from above the ground, in any compass direction.
@@ -24,6 +25,9 @@ struct Flight {
 /// Keeps a shape, and any flight but a shallow one, over the terrain.
 const ANYWHERE: f32 = terrain::HALF_WIDTH - 11.0;
 
+/// The middle of the height field.
+const MIDDLE: Vec3 = vec3(terrain::HALF_WIDTH, 0.0, terrain::HALF_WIDTH);
+
 /// A character's step and fall.
 const STRIDE: Flight = Flight { spread: ANYWHERE, height: 1.0, across: 1.0, down: 1.0 };
 const STEEP: Flight = Flight { spread: ANYWHERE, height: 10.0, across: 10.0, down: 20.0 };
@@ -35,22 +39,45 @@ const RAYS: [(&str, Flight); 3] = [
     ("local", Flight { spread: 5.0, ..STEEP }),
 ];
 
+/// How the terrain is given to each library.
+#[derive(Clone, Copy)]
+enum Ground {
+    Mesh,
+    HeightField,
+}
+
 pub fn cases(bench: &mut Bench) {
-    for shape in [SPHERE, BOX, CAPSULE] {
-        let name = shape.0;
-        bench
-            .case(&format!("mesh/manifolds/{name}"), |run| ask(run, Query::Manifolds, shape, None));
-        bench.case(&format!("mesh/cast/{name}"), |run| ask(run, Query::Cast, shape, Some(STRIDE)));
-    }
-    for (name, flight) in RAYS {
-        bench.case(&format!("mesh/ray/{name}"), |run| ask(run, Query::Ray, SPHERE, Some(flight)));
+    for (group, ground) in [("mesh", Ground::Mesh), ("heights", Ground::HeightField)] {
+        let mut case = |name: String, query, shape, flight| {
+            bench.case(&format!("{group}/{name}"), |run| ask(run, ground, query, shape, flight));
+        };
+        for shape in [SPHERE, BOX, CAPSULE] {
+            case(format!("manifolds/{}", shape.0), Query::Manifolds, shape, None);
+            case(format!("cast/{}", shape.0), Query::Cast, shape, Some(STRIDE));
+        }
+        for (name, flight) in RAYS {
+            case(format!("ray/{name}"), Query::Ray, SPHERE, Some(flight));
+        }
     }
 }
 
 /// With no flight, the shape rests on the ground.
-fn ask(run: &mut Run, query: Query, shape: Named<Vec3>, flight: Option<Flight>) -> Result<()> {
+fn ask(
+    run: &mut Run,
+    ground: Ground,
+    query: Query,
+    shape: Named<Vec3>,
+    flight: Option<Flight>,
+) -> Result<()> {
     let rng = &mut Rng::with_seed(1);
-    let (a, b) = (Geometry::Extra(Extra3::Mesh(terrain::mesh(terrain::HALF_WIDTH))), shape.1(rng));
+    let (a, middle, peers): (_, _, &[Peer<Vec3>]) = match ground {
+        Ground::Mesh => {
+            (Extra3::Mesh(terrain::mesh(terrain::HALF_WIDTH)), Vec3::ZERO, peers::QUERIES_3D)
+        }
+        Ground::HeightField => (Extra3::HeightField(terrain::height_field()), MIDDLE, &[centred]),
+    };
+    let (a, b) = (Geometry::Extra(a), shape.1(rng));
+    let on_ground = |rng: &mut Rng, half: f32| moved(on_ground(rng, half), middle);
     let samples = match flight {
         Some(Flight { spread, height, across, down }) => (0..SAMPLES)
             .map(|_| {
@@ -67,7 +94,24 @@ fn ask(run: &mut Run, query: Query, shape: Named<Vec3>, flight: Option<Flight>) 
             (0..SAMPLES).map(rest).collect::<Result<_>>()?
         }
     };
-    compare(run, &Task { query, a, b, samples }, peers::QUERIES_3D)
+    compare(run, &Task { query, a, b, samples }, peers)
+}
+
+/// parry's routes on a height field, whose origin it puts in the middle.
+fn centred(task: &Task<Vec3>) -> Result<Vec<Route>> {
+    let (Geometry::Extra(Extra3::HeightField(field)), Geometry::Form(form)) = (&task.a, &task.b)
+    else {
+        return Ok(Vec::new());
+    };
+    let samples =
+        task.samples.iter().map(|&sample| Sample { b: moved(sample.b, -MIDDLE), ..sample });
+    let (a, b) =
+        (Geometry::Extra(Extra3::HeightField(field.clone())), Geometry::Form(form.clone()));
+    dim3::routes::routes(&Task { query: task.query, a, b, samples: samples.collect() })
+}
+
+fn moved(pose: Pose3, by: Vec3) -> Pose3 {
+    pose.with_position(pose.position() + by)
 }
 
 /// A pose at any rotation, at most `half` from the middle along each axis.
@@ -77,6 +121,5 @@ fn on_ground(rng: &mut Rng, half: f32) -> Pose3 {
 }
 
 fn raised(pose: Pose3, height: f32, motion: Vec3) -> Sample<Vec3> {
-    let b = pose.with_position(pose.position() + Vec3::Y * height);
-    Sample { a: Vec3::ZERO.into(), b, motion }
+    Sample { a: Vec3::ZERO.into(), b: moved(pose, Vec3::Y * height), motion }
 }

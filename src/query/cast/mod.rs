@@ -35,8 +35,8 @@ use crate::shape::Geometry;
 pub(crate) type Joined<'j, 'a, V> = Option<&'j dyn Fn(Aabb3) -> Vec<Posed<'a, V>>>;
 
 impl<'a, V: Vector> Posed<'a, V> {
-    /// Whether the point is in the shape or on its surface. A mesh has only its surface, and
-    /// nothing contains a point that is not finite.
+    /// Whether the point is in the shape or on its surface. A mesh that is not solid has only its
+    /// surface, as has a polyline, and nothing contains a point that is not finite.
     #[doc(alias("contains_point"))]
     pub fn contains(&self, point: V) -> bool {
         let place = Isometry::at(widen(point) - self.position());

@@ -7,8 +7,9 @@ use glam::DVec3;
 
 use super::motion::Motion;
 use super::time_of_impact::{MovingSubShape, TimeOfImpact, first_touch};
-use crate::math::tolerance::{FACE_INSET, PARALLEL, TOUCH};
+use crate::math::tolerance::{FACE_INSET, PADDING_RAY, PARALLEL, TOUCH};
 use crate::math::{Isometry, signed_square};
+use crate::query::interior::{self, WayOut};
 use crate::query::sub_shapes::{PartId, STOP, SubShape, any_leaf_near};
 use crate::shape::{Convex, Core, Geometry, Part};
 
@@ -74,29 +75,32 @@ impl Line {
 
     #[inline(always)]
     fn enter_parts(mut self, mut local: Self, shape: &SubShape) -> Option<Crossing> {
-        let (mut best, weld) = (None::<Crossing>, shape.weld());
-        shape.composite()?.on_ray(
-            local.origin,
-            local.direction,
-            self.length,
-            &mut |part, index, _| {
-                let verdict = match part {
-                    Part::Triangle { corners, one_sided: false } => local.triangle(&corners, weld),
-                    _ => ClosedForm::Undecided,
-                };
-                let found = match verdict {
-                    ClosedForm::Undecided => self.enter(&shape.part(part, index)),
-                    verdict => local.crossing(verdict, &shape.frame, shape.part_id(index)),
-                };
-                if let Some(found) = found
-                    && best.is_none_or(|best| (found.distance, found.id) < (best.distance, best.id))
-                {
-                    (best, self.length, local.length) =
-                        (Some(found), found.distance, found.distance);
-                }
-                if best.is_none() || self.length > 0.0 { self.length } else { STOP }
-            },
-        );
+        let whole = shape.composite()?;
+        if whole.encloses(local.origin)
+            && let Some(WayOut { index, outward, .. }) = WayOut::of(whole, local.origin)
+        {
+            let start = ClosedForm::Enters(0.0, outward);
+            return local.crossing(start, &shape.frame, shape.part_id(index));
+        }
+        let (mut best, weld) =
+            (None::<Crossing>, if whole.is_conforming() { 0.0 } else { shape.weld() });
+        whole.on_ray(local.origin, local.direction, self.length, &mut |part, index, _| {
+            let verdict = match part {
+                Part::Triangle { corners, one_sided } => local.triangle(&corners, one_sided, weld),
+                Part::Segment { ends, .. } if local.passes_beside(ends) => ClosedForm::Misses,
+                _ => ClosedForm::Undecided,
+            };
+            let found = match verdict {
+                ClosedForm::Undecided => self.enter(&shape.part(part, index)),
+                verdict => local.crossing(verdict, &shape.frame, shape.part_id(index)),
+            };
+            if let Some(found) = found
+                && best.is_none_or(|best| (found.distance, found.id) < (best.distance, best.id))
+            {
+                (best, self.length, local.length) = (Some(found), found.distance, found.distance);
+            }
+            if best.is_none() || self.length > 0.0 { self.length } else { STOP }
+        });
         best
     }
 
@@ -138,6 +142,28 @@ impl Line {
         back.enter(&leaf).map(|found| Crossing { distance: beyond - found.distance, ..found })
     }
 
+    /// Where the line next comes out of a solid, which it is in at the distance `from`.
+    fn leave_solid(self, solid: &SubShape, from: f64) -> Option<Crossing> {
+        let origin = self.origin + self.direction * from;
+        let (mut rest, mut best) =
+            (Self { origin, length: f64::INFINITY, ..self }, None::<Crossing>);
+        let (origin, along) =
+            (solid.frame.local_point(origin), solid.frame.local_vector(self.direction));
+        solid.composite()?.on_ray(origin, along, rest.length, &mut |part, index, _| {
+            if let Part::Triangle { corners: [a, b, c], .. } = part
+                && let back =
+                    solid.part(Part::Triangle { corners: [a, c, b], one_sided: true }, index)
+                && let Some(found) = rest.enter(&back)
+                && best.is_none_or(|best| (found.distance, found.id) < (best.distance, best.id))
+            {
+                let outward = solid.frame.vector((b - a).cross(c - a).normalize_or(along));
+                (best, rest.length) = (Some(Crossing { outward, ..found }), found.distance);
+            }
+            rest.length
+        });
+        best.map(|exit| Crossing { distance: from + exit.distance, ..exit })
+    }
+
     /// Where a line that starts in `shapes` first comes out of them all.
     pub fn exit(self, shapes: &[SubShape]) -> Option<Crossing> {
         let weld = shapes.iter().map(SubShape::weld).fold(0.0, f64::max);
@@ -146,15 +172,24 @@ impl Line {
             let reached = last.map_or(0.0, |last| last.distance);
             let point = self.origin + self.direction * reached;
             let mut next = last;
-            any_leaf_near(shapes, point, weld, &mut |leaf| {
-                let exit = leaf.touches(point, leaf.weld()).then(|| self.leave(leaf)).flatten();
+            let mut offer = |exit: Option<Crossing>| {
                 if let Some(exit) =
                     exit.filter(|exit| next.is_none_or(|next| exit.distance > next.distance))
                 {
                     next = Some(Crossing { distance: exit.distance.max(0.0), ..exit });
                 }
+            };
+            any_leaf_near(shapes, point, weld, &mut |leaf| {
+                offer(leaf.touches(point, leaf.weld()).then(|| self.leave(leaf)).flatten());
                 false
             });
+            // On the surface of a solid, the line may be about to go into it.
+            for from in [reached, reached + weld] {
+                let start = self.origin + self.direction * from;
+                interior::solids_around(shapes, start, &mut |solid| {
+                    offer(self.leave_solid(solid, from))
+                });
+            }
             let next =
                 next.filter(|next| next.distance <= self.length && next.distance.is_finite())?;
             if next.distance <= reached {
@@ -169,7 +204,7 @@ impl Line {
         match &convex.core {
             Core::Point if convex.radius > touch => self.sphere(convex.radius, touch),
             Core::Cuboid { half } if convex.radius == 0.0 => self.cuboid(*half, touch),
-            Core::Triangle(corners) if convex.radius == 0.0 => self.triangle(corners, weld),
+            Core::Triangle(corners) if convex.radius == 0.0 => self.triangle(corners, false, weld),
             _ => ClosedForm::Undecided,
         }
     }
@@ -223,7 +258,7 @@ impl Line {
     /// Each edge is tested on its own, and a ray within `touch` of it passes on both sides. That is
     /// far more than rounding, so no ray slips between the two triangles of an edge.
     #[inline(always)]
-    fn triangle(self, &[a, b, c]: &[DVec3; 3], weld: f64) -> ClosedForm {
+    fn triangle(self, &[a, b, c]: &[DVec3; 3], one_sided: bool, weld: f64) -> ClosedForm {
         let (ab, bc, ca) = (b - a, c - b, a - c);
         let (area, longest) =
             (ab.cross(bc), ab.length_squared().max(bc.length_squared()).max(ca.length_squared()));
@@ -244,7 +279,7 @@ impl Line {
         let passes = |k: usize| {
             within(k) >= -touch * touch * self.direction.cross(edges[k].0).length_squared()
         };
-        if height < 0.0 || !(is_amid || (0..3).all(passes)) {
+        if height < 0.0 || (one_sided && facing > 0.0) || !(is_amid || (0..3).all(passes)) {
             return ClosedForm::Misses;
         }
         let (distance, outward) = (height / facing.abs(), area * (side / squared.sqrt()) + 0.0);
@@ -253,6 +288,14 @@ impl Line {
         } else {
             ClosedForm::Enters(distance, outward)
         }
+    }
+
+    /// Whether a segment in 2D is clearly to one side of the line.
+    #[inline(always)]
+    fn passes_beside(self, [from, to]: [DVec3; 2]) -> bool {
+        let aside = |end: DVec3| self.direction.truncate().perp_dot((end - self.origin).truncate());
+        let clear = PADDING_RAY * (self.origin.abs() + from.abs() + to.abs()).element_sum();
+        aside(from).min(aside(to)) > clear || aside(from).max(aside(to)) < -clear
     }
 
     fn as_moving_point(self, target: &Geometry) -> Option<TimeOfImpact> {

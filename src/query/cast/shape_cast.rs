@@ -7,6 +7,7 @@ use super::time_of_impact::{TimeOfImpact, first_touch, time_to_sink};
 use crate::math::tolerance::{CAST_BACK_OFF, COPLANAR, PARALLEL, SLIDING_SLOPE, WELD};
 use crate::math::{Isometry, higher};
 use crate::query::convex::pair::ClosestPoints;
+use crate::query::interior;
 use crate::query::leaves::is_backward;
 use crate::query::sub_shapes::{PartId, STOP, Search, Span, SubShape, any_leaf_near};
 use crate::query::surface::{self, Face};
@@ -53,7 +54,7 @@ impl<'a> Cast<'_, 'a> {
         let is_plain = !(a.is_joined || b.is_joined || self.surroundings.is_some());
         let rests = is_sliding.then(|| self.rests());
         let mut best: Option<(Found, bool)> = None;
-        self.paths.walk([&a, &b], [0.0, 1.0], &mut |pair, span| {
+        let mut offer = |pair: [&SubShape<'a>; 2], span: Span| {
             let touch = match &rests {
                 Some(rests) => self.deepening_touch(pair, span, rests),
                 None => self.touch(pair, span),
@@ -66,13 +67,29 @@ impl<'a> Cast<'_, 'a> {
                 }
             }
             best.map_or(1.0, |(best, _)| if best.time > 0.0 { best.time } else { STOP })
-        });
+        };
+        self.sunk_at_start([&a, &b], &mut |pair| _ = offer(pair, [0.0, 1.0]));
+        self.paths.walk([&a, &b], [0.0, 1.0], &mut offer);
         let (found, is_sure) = best?;
         Some(match found.time == 0.0 && !is_sliding && !is_plain {
             true => self.at_start(found),
             false if is_sure => found,
             false => self.smoothed(found),
         })
+    }
+
+    /// Visits the pairs that [`interior::sunk`] finds at time 0, with their frames within their bodies.
+    #[inline]
+    fn sunk_at_start(&self, pair: [&SubShape<'a>; 2], visit: &mut dyn FnMut([&SubShape<'a>; 2])) {
+        if self.shapes.iter().any(|shape| shape.has_interior()) {
+            interior::sunk(self.placed(pair, 0.0).each_ref(), &mut |pair| {
+                let mut leaves = pair.map(SubShape::clone);
+                for (leaf, motion) in leaves.iter_mut().zip(&self.paths.motions) {
+                    leaf.frame = motion.start.local(&leaf.frame);
+                }
+                visit(leaves.each_ref());
+            });
+        }
     }
 
     /// A one-sided triangle stops only what comes from its front.

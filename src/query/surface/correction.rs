@@ -43,7 +43,7 @@ impl Correction<'_, '_> {
             }
             self.exposed(points, Some(face), face.normal)
         };
-        if own.triangle().is_some() {
+        if own.is_thin() {
             let eye = self.touches.eye(self.at, self.side);
             let face = own.face_toward(eye.map_or(nearest.normal, |eye| eye - nearest.on_a))?;
             return off_ridges(self.patch(Some(&face), face.normal), &face);
@@ -71,12 +71,10 @@ impl Correction<'_, '_> {
     /// Whether this is a triangle beside the one corner with which the other leaf rests on its plane.
     fn bears_nothing(&self) -> bool {
         let ((own, other), touches) = (self.leaves(), self.touches);
-        let Some((&[a, b, c], shape)) =
-            own.triangle().zip(other.placed()).filter(|_| !own.is_one_sided)
-        else {
+        let Some((&[a, b, c], shape)) = own.triangle().zip(other.placed()) else { return false };
+        if own.is_one_sided && !own.is_triangle_facing(shape.frame.position - own.frame.point(a)) {
             return false;
-        };
-        if let Core::Point = shape.convex.core {
+        } else if let Core::Point = shape.convex.core {
             return own.is_beside(shape.frame.position);
         }
         let (origin, normal) =

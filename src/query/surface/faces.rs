@@ -98,7 +98,7 @@ fn local_faces(convex: &Convex, visit: &mut dyn FnMut(Face)) {
 impl SubShape<'_> {
     /// Visits the faces that are wide enough for rounding to have left them a normal.
     pub fn faces(&self, mut visit: impl FnMut(Face)) {
-        let (weld, has_back) = (self.weld(), self.triangle().is_some() && !self.is_one_sided);
+        let (weld, has_back) = (self.weld(), self.is_thin() && !self.is_one_sided);
         let mut place = |Face { normal, center, inradius }| {
             if inradius > weld {
                 let (normal, center) = (self.frame.vector(normal), self.frame.point(center));
@@ -109,6 +109,9 @@ impl SubShape<'_> {
             }
         };
         match &*self.geometry {
+            Geometry::Convex(_) if self.is_segment => {
+                place(Face { normal: DVec3::Y, center: DVec3::ZERO, inradius: self.size() });
+            }
             Geometry::Convex(convex) => local_faces(convex, &mut place),
             &Geometry::HalfSpace(normal) => {
                 place(Face { normal, center: DVec3::ZERO, inradius: f64::INFINITY });
@@ -125,16 +128,25 @@ impl SubShape<'_> {
     }
 
     pub fn has_face_along(&self, direction: DVec3) -> bool {
-        let Some(&[a, b, c]) = self.triangle().filter(|_| !self.is_one_sided) else {
+        let Some(&[a, b, c]) = self.triangle() else {
             return self.face_toward(direction).is_some_and(|face| face.is_along(direction));
         };
         let area = (b - a).cross(c - a);
         let girth = ((b - a).abs() + (c - a).abs()).element_sum() * self.weld();
-        let facing = area.dot(self.frame.local_vector(direction)).powi(2);
+        let facing = area.dot(self.frame.local_vector(direction));
+        let facing = if self.is_one_sided { signed_square(facing) } else { facing * facing };
         facing > COPLANAR * COPLANAR * area.length_squared() && facing > girth * girth
     }
 
-    /// The normal of a one-sided triangle that has one.
+    /// Whether it is a triangle whose front looks at all along `direction`.
+    #[inline(always)]
+    pub fn is_triangle_facing(&self, direction: DVec3) -> bool {
+        self.triangle().is_some_and(|&[a, b, c]| {
+            (b - a).cross(c - a).dot(self.frame.local_vector(direction)) > 0.0
+        })
+    }
+
+    /// The normal of a one-sided triangle or segment that has one.
     #[inline]
     pub fn front(&self) -> Option<DVec3> {
         self.is_one_sided.then(|| Some(self.face_toward(DVec3::ZERO)?.normal))?
@@ -206,11 +218,16 @@ impl SubShape<'_> {
         self.top(outward) > level && self.touches(point, distance)
     }
 
-    /// Whether it is a triangle that stands between `point` and `eye`.
+    /// Whether it is a triangle or a segment that stands between `point` and `eye`.
     pub fn hides(&self, point: DVec3, eye: DVec3, weld: f64) -> bool {
-        let Some(corners @ &[a, b, c]) = self.triangle() else { return false };
+        let (corners @ [a, ..], area) = match self.triangle() {
+            Some(&[a, b, c]) => ([a, b, c], (b - a).cross(c - a)),
+            None if self.is_segment => {
+                ([-1.0, 1.0, 1.0].map(|x| DVec3::X * x * self.size()), DVec3::Y)
+            }
+            None => return false,
+        };
         let [point, eye] = [point, eye].map(|place| self.frame.local_point(place));
-        let area = (b - a).cross(c - a);
         let (depth, height) = (area.dot(a - point), area.dot(eye - a));
         if depth * height <= 0.0
             || depth * depth <= weld * weld * area.length_squared()
@@ -219,6 +236,6 @@ impl SubShape<'_> {
             return false;
         }
         let crossing = point.lerp(eye, depth / (depth + height));
-        on_triangle(corners, crossing).distance_squared(crossing) <= weld * weld
+        on_triangle(&corners, crossing).distance_squared(crossing) <= weld * weld
     }
 }

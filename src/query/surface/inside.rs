@@ -1,6 +1,6 @@
 //! Contacts of shapes that are so far inside a surface that what they touch shows no way out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::DVec3;
 
@@ -17,6 +17,22 @@ use crate::shape::{Core, Part, Probe};
 const MOST_DIRECTIONS: usize = 12;
 
 impl Touches<'_> {
+    /// Leaves a leaf that has sunk into a solid one touch with it: that with its tangent.
+    pub fn keep_only_tangents(&mut self) {
+        let pairing = |at: usize, side: usize| {
+            let ids = self.list[at].ids;
+            (side, ids[1 - side], ids[side].body, (ids[side].path != 0).then_some(ids[side].part))
+        };
+        let tangent = |at: usize| (0..2).find(|&side| self.leaves(at)[side].is_tangent());
+        let all = 0..self.list.len();
+        let sunk: BTreeSet<_> =
+            all.clone().filter_map(|at| Some(pairing(at, tangent(at)?))).collect();
+        let kept = all.filter(|&at| {
+            tangent(at).is_some() || (0..2).all(|side| !sunk.contains(&pairing(at, side)))
+        });
+        self.list = kept.map(|at| self.list[at]).collect();
+    }
+
     /// Leaves a disc whose middle is in a polygon one touch with it: at the nearest point of the
     /// outline.
     pub fn measure_to_outlines(&mut self) {
@@ -51,7 +67,7 @@ impl Touches<'_> {
         let center = part.frame.local_point(disc.frame.position);
         let (mut depth, mut foot) = (f64::INFINITY, center);
         outline.near(&Probe::point(center), depth, &mut |edge, _, _| {
-            if let Part::Triangle { corners: [from, to, _], .. } = edge {
+            if let Part::Segment { ends: [from, to], .. } = edge {
                 let nearest = on_segment(from, to, center);
                 if nearest.distance(center) < depth {
                     (depth, foot) = (nearest.distance(center), nearest);
@@ -106,7 +122,7 @@ impl Touches<'_> {
         };
         let ways =
             directions.iter().copied().step_by(directions.len().div_ceil(MOST_DIRECTIONS).max(1));
-        let ways = ways.filter(|_| own.triangle().is_none()).filter_map(way_out);
+        let ways = ways.filter(|_| !own.is_thin()).filter_map(way_out);
         // A line that leaves sooner than the leaf alone would let it has passed beside the solid.
         let ways = ways.filter(|way| way.distance <= self.list[at].nearest.distance + self.weld);
         Some(ways.max_by(|p, q| p.distance.total_cmp(&q.distance))?.seen_from(side))

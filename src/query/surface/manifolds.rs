@@ -61,7 +61,7 @@ impl Touches<'_> {
         let is_nested = all.iter().any(|real| real.ids.iter().any(|id| id.path != 0));
         if merging == Merging::ByNormal {
             all.iter_mut().for_each(|real| {
-                real.rename(|id| id.path ^ (id.part + 1).wrapping_mul(0x85eb_ca6b))
+                real.rename(|id| id.path ^ id.part.wrapping_add(1).wrapping_mul(0x85eb_ca6b))
             });
             merge(all, self.weld);
         } else if is_nested {
@@ -71,7 +71,9 @@ impl Touches<'_> {
             let [a, b] = real.ids;
             ((a.body, b.body, a.part, b.part), real.ids)
         });
-        if is_nested || merging == Merging::ByNormal {
+        // Voxels that are far apart may have one number.
+        let has_repeats = all.windows(2).any(|pair| pair[0].ids == pair[1].ids);
+        if is_nested || has_repeats || merging == Merging::ByNormal {
             separate_keys(all);
         }
     }

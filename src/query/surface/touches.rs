@@ -8,6 +8,7 @@ use crate::bvh::Bvh;
 use crate::math::tolerance::{DEEP, PADDING_CULL, WITNESS};
 use crate::math::{Aabb3, DAabb};
 use crate::query::convex::pair::ClosestPoints;
+use crate::query::interior;
 use crate::query::leaves::Leaves;
 use crate::query::sub_shapes::{Near, PartId, STOP, Search, SubShape, any_leaf_near};
 use crate::shape::Core;
@@ -64,53 +65,51 @@ impl<'a> Touches<'a> {
         let weld = joined.map(SubShape::weld).fold(0.0, f64::max);
         let (mut list, mut parts) = (Vec::new(), Vec::new());
         let (reach, mut is_within) = (margin + 4.0 * weld, false);
-        let mut limit = reach;
-        for pair in shapes[0].iter().flat_map(|a| shapes[1].iter().map(move |b| [a, b])) {
-            Near.walk(pair, [0.0, limit], &mut |pair, _| {
-                if let Some(both) = Leaves::new(pair)
-                    && let Some(nearest) = both.rough_contact(reach)
-                {
-                    let tolerance = both.convex().map_or(0.0, |pair| WITNESS * pair.tolerance());
-                    let is_behind = both.is_behind(&nearest);
-                    is_within = is_within
-                        || (!is_behind
-                            && (nearest.distance < margin - weld - tolerance
-                                || both.within(margin)));
-                    if nearest.distance <= limit {
-                        let ids = [pair[0].id, pair[1].id];
-                        if list.is_empty() {
-                            list.reserve(8);
-                            parts.reserve(6);
+        let (mut limit, mut is_sunk) = (reach, false);
+        let mut add = |pair: [&SubShape<'a>; 2]| {
+            if let Some(both) = Leaves::new(pair)
+                && let Some(nearest) = both.rough_contact(reach)
+            {
+                let tolerance = both.convex().map_or(0.0, |pair| WITNESS * pair.tolerance());
+                let is_behind = both.is_behind(&nearest);
+                is_within = is_within
+                    || (!is_behind
+                        && (nearest.distance < margin - weld - tolerance || both.within(margin)));
+                if nearest.distance <= limit {
+                    let ids = [pair[0].id, pair[1].id];
+                    if list.is_empty() {
+                        list.reserve(8);
+                        parts.reserve(6);
+                    }
+                    let mut keep = |leaf: &SubShape<'a>| {
+                        if !leaf.is_part {
+                            return WHOLE;
                         }
-                        let mut keep = |leaf: &SubShape<'a>| {
-                            if !leaf.is_part {
-                                return WHOLE;
-                            }
-                            parts.push(leaf.clone());
-                            parts.len() as u32 - 1
-                        };
-                        let leaves = [keep(pair[0]), keep(pair[1])];
-                        list.push(Touch {
-                            nearest,
-                            ids,
-                            tolerance,
-                            is_behind,
-                            is_on_outline: false,
-                            leaves,
-                        });
-                    }
-                    if is_within && !all && !is_behind {
-                        limit = limit.min(nearest.distance.max(0.0) + 4.0 * weld + 2.0 * tolerance);
-                    }
+                        parts.push(leaf.clone());
+                        parts.len() as u32 - 1
+                    };
+                    let (leaves, is_on_outline) = ([keep(pair[0]), keep(pair[1])], false);
+                    list.push(Touch { nearest, ids, tolerance, is_behind, is_on_outline, leaves });
                 }
-                limit
-            });
+                if is_within && !all && !is_behind {
+                    limit = limit.min(nearest.distance.max(0.0) + 4.0 * weld + 2.0 * tolerance);
+                }
+            }
+            limit
+        };
+        let mut within = reach;
+        for pair in shapes[0].iter().flat_map(|a| shapes[1].iter().map(move |b| [a, b])) {
+            interior::sunk(pair, &mut |pair| (within, is_sunk) = (add(pair), true));
+            within = within.min(Near.walk(pair, [0.0, within], &mut |pair, _| add(pair)));
         }
         list.retain(|touch| touch.nearest.distance <= limit);
         if !is_within {
             return None;
         }
         let mut all = Self { list, margin, weld, shapes, parts, trees: Default::default() };
+        if is_sunk {
+            all.keep_only_tangents();
+        }
         all.sort();
         Some(all)
     }
@@ -140,9 +139,9 @@ impl<'a> Touches<'a> {
     /// A point well inside what the leaf on `side` touches, if there is one.
     pub fn eye(&self, at: usize, side: usize) -> Option<DVec3> {
         let (own, other) = (self.leaves(at)[side], self.leaves(at)[1 - side]);
-        match other.triangle() {
-            None => Some(other.placed()?.center()),
-            Some(_) => {
+        match other.is_thin() {
+            false => Some(other.placed()?.center()),
+            true => {
                 let root = &self.shapes[1 - side][other.id.body as usize];
                 (root.size() < own.root.extent().size)
                     .then(|| root.frame.point(other.root.extent().center))
@@ -162,7 +161,7 @@ impl<'a> Touches<'a> {
     ) -> Option<bool> {
         let (own, other) = (self.leaves(at)[side], self.leaves(at)[1 - side]);
         let is_beyond = depth > other.geometry.extent().inner.max(self.weld)
-            || (own.triangle().is_none() && depth > DEEP * other.size());
+            || (!own.is_thin() && depth > DEEP * other.size());
         if !is_beyond {
             return self.any_neighbour((at, side), [point; 2], (distance, most), test);
         }
@@ -219,6 +218,7 @@ impl<'a> Touches<'a> {
         let touch = &self.list[other];
         (touch.nearest.distance <= self.horizon(at) && touch.ids[side] != self.list[at].ids[side])
             .then(|| self.leaves(other)[side])
+            .filter(|leaf| !leaf.is_tangent())
     }
 
     /// Whether a triangle on that side stands between `point` and what the leaf touches.

@@ -9,8 +9,10 @@ use std::sync::Arc;
 use fearless_simd::dispatch;
 use glam::{Vec2, Vec3};
 
+use super::mesh::Form;
+use super::node::rounded_limit;
 use super::probe::{RoundedProbe, RoundedRay};
-use super::tree::{Tree, rounded_limit};
+use super::tree::Tree;
 use super::{Composite, Kind, Part, Visit};
 use crate::math::{BoundingRadii, DAabb, Isometry};
 use crate::shape::convex::{Convex, Core};
@@ -25,6 +27,7 @@ pub(crate) struct Compound {
     /// Whether the composite's own box is the tightest.
     pub(super) is_tight: bool,
     pub(super) padding: f64,
+    pub(super) has_interior: bool,
 }
 
 impl Composite {
@@ -49,7 +52,8 @@ impl Composite {
         let local_aabb = bounds.iter().fold(DAabb::EMPTY, |all, (aabb, _)| all.union(*aabb));
         let is_tight = bounds.iter().all(|(_, is_tight)| *is_tight);
         let padding = parts.iter().map(|(part, _)| part.padding()).fold(0.0, f64::max);
-        let compound = Compound { parts, outline, tree, is_tight, padding };
+        let has_interior = parts.iter().any(|(part, _)| part.has_interior());
+        let compound = Compound { parts, outline, tree, is_tight, padding, has_interior };
         Self { kind: Kind::Compound(Arc::new(compound)), local_aabb, extent }
     }
 
@@ -67,7 +71,8 @@ impl Composite {
             let core = Core::polygon(corners.iter().map(|point| point.as_dvec2()));
             (Geometry::Convex(Convex::new(core, 0.0, true)), Isometry::IDENTITY)
         };
-        Self::compound(parts.iter().map(part).collect(), Some(Self::mesh(ends, segments, false)))
+        let outline = Self::mesh(ends, segments, Form::Polyline { one_sided: false });
+        Self::compound(parts.iter().map(part).collect(), Some(outline))
     }
 }
 

@@ -1,15 +1,18 @@
-//! Triangle meshes.
+//! Triangle meshes, and polylines as meshes whose triangles have no area.
 
 use std::sync::{Arc, OnceLock};
 
 use fearless_simd::dispatch;
 use glam::{DVec3, Vec3};
 
+use super::node::{Hits, enclosing, in_order, rounded_limit};
 use super::probe::{RoundedProbe, RoundedRay};
-use super::tree::{Hits, Tree, rounded_limit};
+use super::solid::{Welds, is_inside_out};
+use super::tree::Tree;
 use super::triangles::Triangles;
-use super::{Composite, Kind, Part, Visit};
-use crate::bvh::{WIDTH, lanes};
+use super::{Composite, Kind, Part, Visit, is_mirroring};
+use crate::bvh::WIDTH;
+use crate::error::Result;
 use crate::math::{Aabb3, BoundingRadii, DAabb, Isometry, hull_3d};
 use crate::shape::support_map::SupportMap;
 use crate::util::simd::level;
@@ -21,10 +24,25 @@ pub(crate) struct Mesh {
     scale: DVec3,
 }
 
+/// What a mesh's triangles stand for.
+#[derive(Clone)]
+pub(crate) enum Form {
+    Surface {
+        one_sided: bool,
+    },
+    /// Each triangle is a segment, with its end given twice.
+    Polyline {
+        one_sided: bool,
+    },
+    Solid(Welds),
+}
+
 struct Data {
     vertices: Vec<Vec3>,
-    triangles: Vec<[u32; 3]>,
-    one_sided: bool,
+    triangles: Arc<[[u32; 3]]>,
+    form: Form,
+    /// Whether the triangles of a solid run clockwise from outside.
+    is_inside_out: bool,
     tree: Tree,
     leaves: Vec<Triangles>,
     /// Made when the mesh is first bounded in a turned pose, which a level never is.
@@ -32,7 +50,7 @@ struct Data {
 }
 
 impl Composite {
-    pub fn mesh(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>, one_sided: bool) -> Self {
+    pub fn mesh(vertices: Vec<Vec3>, triangles: Arc<[[u32; 3]]>, form: Form) -> Self {
         let corners = |index: u32| triangles[index as usize].map(|v| vertices[v as usize]);
         let aabb = |[a, b, c]: [Vec3; 3]| Aabb3::new(a.min(b).min(c), a.max(b).max(c));
         let mut leaves = Vec::new();
@@ -42,15 +60,48 @@ impl Composite {
                 leaves.len() as u32 - 1
             });
         leaves.shrink_to_fit();
-        let data = Data { vertices, triangles, one_sided, tree, leaves, hull: OnceLock::new() };
+        Self::of_tree(vertices, triangles, form, (tree, leaves))
+    }
+
+    fn of_tree(
+        vertices: Vec<Vec3>,
+        triangles: Arc<[[u32; 3]]>,
+        form: Form,
+        (tree, leaves): (Tree, Vec<Triangles>),
+    ) -> Self {
+        let is_inside_out = matches!(form, Form::Solid(_)) && is_inside_out(&vertices, &triangles);
+        let hull = OnceLock::new();
+        let data = Data { vertices, triangles, form, is_inside_out, tree, leaves, hull };
         Mesh { data: Arc::new(data), scale: DVec3::ONE }.scaled(DVec3::ONE)
     }
 }
 
 impl Mesh {
-    #[cfg(feature = "serde")]
     pub fn lists(&self) -> (&[Vec3], &[[u32; 3]]) {
         (&self.data.vertices, &self.data.triangles)
+    }
+
+    #[inline(always)]
+    pub fn is_solid(&self) -> bool {
+        matches!(self.data.form, Form::Solid(_))
+    }
+
+    /// The unscaled mesh with as many other vertices, in the same hierarchy. A solid must stay closed.
+    pub fn refitted(&self, vertices: Vec<Vec3>) -> Result<Composite> {
+        let Data { triangles, form, tree, leaves, .. } = &*self.data;
+        let form = match form {
+            Form::Solid(welds) if !welds.hold(&vertices) => {
+                Form::Solid(Welds::of_closed(&vertices, triangles)?)
+            }
+            form => form.clone(),
+        };
+        let corners = |index: u32| triangles[index as usize].map(|v| vertices[v as usize]);
+        let tree = tree.refitted(|leaf| {
+            enclosing(leaves[leaf as usize].members().flat_map(corners).map(|corner| [corner; 2]))
+        });
+        let moved = |leaf: &Triangles| Triangles::new(leaf.members().map(|k| (k, corners(k))));
+        let leaves = leaves.iter().map(moved).collect();
+        Ok(Composite::of_tree(vertices, triangles.clone(), form, (tree, leaves)))
     }
 
     /// No factor is zero. A mirrored mesh keeps its front.
@@ -132,7 +183,7 @@ impl Mesh {
             return Some(scale);
         }
         self.data.leaves.iter().fold(rounded_limit(limit), |limit, leaf| {
-            let used = leaf.indices.iter().filter(|&&index| index != u32::MAX).count();
+            let used = leaf.members().count();
             self.visit_in_order(leaf, ((1 << used) - 1, [0.0; WIDTH]), limit, visit)
         });
         None
@@ -142,22 +193,31 @@ impl Mesh {
     fn visit_in_order<'a>(
         &self,
         leaf: &Triangles,
-        (mut hits, costs): Hits,
-        mut limit: f32,
+        hits: Hits,
+        limit: f32,
         visit: &mut Visit<'_, 'a>,
     ) -> f32 {
-        while let Some(lane) = lanes(hits).reduce(|j, k| if costs[k] < costs[j] { k } else { j })
-            && costs[lane].max(0.0) <= limit
-        {
-            hits ^= 1 << lane;
-            let ([a, b, c], scale) = (leaf.get(lane), self.scale);
-            let (b, c) =
-                if scale.is_negative_bitmask().count_ones() % 2 == 1 { (c, b) } else { (b, c) };
-            let corners = [a * scale, b * scale, c * scale];
-            let part = Part::Triangle { corners, one_sided: self.data.one_sided };
-            limit = rounded_limit(visit(part, leaf.indices[lane], costs[lane].into()));
-        }
-        limit
+        let (scale, flips) = (self.scale, is_mirroring(self.scale) != self.data.is_inside_out);
+        in_order(
+            hits,
+            limit,
+            #[inline(always)]
+            |lane, cost, limit| {
+                let [a, b, c] = leaf.get(lane);
+                let (a, b, c) = (a * scale, b * scale, c * scale);
+                let corners = if flips { [a, c, b] } else { [a, b, c] };
+                let part = match self.data.form {
+                    Form::Surface { one_sided } => Part::Triangle { corners, one_sided },
+                    Form::Solid(_) => Part::Triangle { corners, one_sided: true },
+                    // A repeated point has no front, and would stop what comes from behind.
+                    Form::Polyline { one_sided: true } if a == b => return limit,
+                    Form::Polyline { one_sided } => {
+                        Part::Segment { ends: if flips { [b, a] } else { [a, b] }, one_sided }
+                    }
+                };
+                rounded_limit(visit(part, leaf.indices[lane], cost.into()))
+            },
+        )
     }
 }
 

@@ -1,30 +1,40 @@
-//! Shapes made of parts: meshes, polygons and compounds.
+//! Shapes made of parts: meshes, polylines, height fields, voxels, polygons and compounds.
 //!
 //! Queries know a composite only through three searches, each of which lends out [`Part`]s:
 //! [`near`](Composite::near) a volume, [`along`](Composite::along) its path, and
 //! [`on_ray`](Composite::on_ray). A part's neighbours are the parts near it, so a kind of composite
-//! needs no adjacency, and no tree if it can find its parts in another way.
+//! needs no adjacency, and no tree if it can find its parts in another way. One that is the
+//! surface of a solid also says which points it [`encloses`](Composite::encloses).
 
 mod compound;
+mod height_field;
 mod mesh;
+mod node;
+mod octree;
 mod probe;
+mod solid;
 mod tree;
 mod triangles;
+mod voxels;
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, IVec3, Vec3};
 
 use self::compound::Compound;
+pub(super) use self::height_field::HeightField;
+pub(super) use self::mesh::Form;
 use self::mesh::Mesh;
 pub(crate) use self::probe::Probe;
+pub(super) use self::solid::Welds;
 #[cfg(feature = "gpu")]
 pub(crate) use self::tree::depth_first;
+pub(super) use self::voxels::Voxels;
 use super::convex::{Convex, Core, Primitive};
 use super::geometry::Geometry;
 use crate::math::{BoundingRadii, DAabb, Isometry};
 
-/// At least one part.
+/// It has no parts only if it is a grid whose cells are all empty.
 #[derive(Clone)]
 pub(crate) struct Composite {
     pub(super) kind: Kind,
@@ -37,6 +47,8 @@ pub(crate) struct Composite {
 pub(super) enum Kind {
     Mesh(Mesh),
     Compound(Arc<Compound>),
+    HeightField(Arc<HeightField>),
+    Voxels(Arc<Voxels>),
 }
 
 /// A part, in the frame of its composite.
@@ -47,12 +59,25 @@ pub(crate) enum Part<'a> {
         corners: [DVec3; 3],
         one_sided: bool,
     },
+    /// In 2D. The front is on the right of the way from the first end to the second.
+    Segment {
+        ends: [DVec3; 2],
+        one_sided: bool,
+    },
     Placed(&'a Geometry, &'a Isometry),
+    /// A box, and where its middle is.
+    Voxel(&'a Geometry, DVec3),
 }
 
 /// Takes a part, its index, and a lower bound of its distance or time. Returns the
 /// search's new limit, and a negative one ends it.
 pub(crate) type Visit<'v, 'a> = dyn FnMut(Part<'a>, u32, f64) -> f64 + 'v;
+
+/// Whether these factors turn a shape into its mirror image.
+#[inline(always)]
+fn is_mirroring(scale: DVec3) -> bool {
+    scale.is_negative_bitmask().count_ones() % 2 == 1
+}
 
 impl Convex {
     /// Quicker than [`Self::new`], for a part that lasts for one query.
@@ -87,6 +112,8 @@ impl Composite {
         match &self.kind {
             Kind::Mesh(mesh) => mesh.near(&probe, limit, visit),
             Kind::Compound(compound) => compound.near(&probe, limit, visit),
+            Kind::HeightField(field) => field.near(&probe, limit, visit),
+            Kind::Voxels(voxels) => voxels.near(&probe, limit, visit),
         }
     }
 
@@ -103,6 +130,8 @@ impl Composite {
         match &self.kind {
             Kind::Mesh(mesh) => mesh.along(&probe, limit, visit),
             Kind::Compound(compound) => compound.along(&probe, limit, visit),
+            Kind::HeightField(field) => field.along(&probe, motion, limit, visit),
+            Kind::Voxels(voxels) => voxels.along(&probe, limit, visit),
         }
     }
 
@@ -119,22 +148,65 @@ impl Composite {
         match &self.kind {
             Kind::Mesh(mesh) => mesh.on_ray(ray, limit, visit),
             Kind::Compound(compound) => compound.on_ray(&ray(Vec3::ONE), limit, visit),
+            Kind::HeightField(field) => {
+                field.on_ray([origin, along], self.extent.reach, limit, visit)
+            }
+            Kind::Voxels(voxels) => voxels.on_ray(ray, limit, visit),
         }
     }
 
-    /// A polygon's outer edges, each as a triangle with no area.
-    pub fn outline(&self) -> Option<&Self> {
+    /// Whether its parts are triangles that face out of an interior, which is no part.
+    #[inline(always)]
+    pub fn is_solid(&self) -> bool {
         match &self.kind {
-            Kind::Mesh(_) => None,
-            Kind::Compound(compound) => compound.outline.as_ref(),
+            Kind::Mesh(mesh) => mesh.is_solid(),
+            Kind::HeightField(_) => true,
+            Kind::Compound(_) | Kind::Voxels(_) => false,
         }
     }
 
-    /// The tightest box around the shape in `frame`.
+    /// Whether it or a part of it [`is_solid`](Self::is_solid).
+    #[inline(always)]
+    pub fn has_interior(&self) -> bool {
+        self.is_solid() || matches!(&self.kind, Kind::Compound(compound) if compound.has_interior)
+    }
+
+    /// Whether it is solid and has `point` in its interior. One on the surface may go either way.
+    #[inline(always)]
+    pub fn encloses(&self, point: DVec3) -> bool {
+        self.is_solid()
+            && self.local_aabb.contains(point)
+            && match &self.kind {
+                Kind::HeightField(field) => field.encloses(point),
+                _ => self.winding_number(point) != 0,
+            }
+    }
+
+    /// Whether its parts are known to meet exactly, edge to edge, so that none buries another.
+    #[inline(always)]
+    pub fn is_conforming(&self) -> bool {
+        matches!(self.kind, Kind::HeightField(_))
+    }
+
+    /// The cell of a grid of voxels that is this part, and is nearest `point`.
+    pub fn voxel(&self, part: u32, point: DVec3) -> Option<IVec3> {
+        let Kind::Voxels(voxels) = &self.kind else { return None };
+        voxels.cell(part, point)
+    }
+
+    /// A polygon's outer edges.
+    pub fn outline(&self) -> Option<&Self> {
+        let Kind::Compound(compound) = &self.kind else { return None };
+        compound.outline.as_ref()
+    }
+
+    /// The tightest box around the shape in `frame`, or for a height field around its own box.
     pub fn aabb(&self, frame: &Isometry) -> DAabb {
         let unturned = frame.rotation == Isometry::IDENTITY.rotation;
         match &self.kind {
-            Kind::Mesh(_) if unturned => self.local_aabb.placed(frame),
+            Kind::HeightField(_) => self.local_aabb.placed(frame),
+            Kind::Mesh(_) | Kind::Voxels(_) if unturned => self.local_aabb.placed(frame),
+            Kind::Voxels(voxels) => voxels.aabb(frame),
             Kind::Mesh(mesh) => mesh.aabb(frame),
             Kind::Compound(compound) if unturned && compound.is_tight => {
                 self.local_aabb.placed(frame)
@@ -146,7 +218,7 @@ impl Composite {
     /// The most that [`Geometry::padding`] gives for a part.
     pub fn padding(&self) -> f64 {
         match &self.kind {
-            Kind::Mesh(_) => 0.0,
+            Kind::Mesh(_) | Kind::HeightField(_) | Kind::Voxels(_) => 0.0,
             Kind::Compound(compound) => compound.padding,
         }
     }

@@ -6,11 +6,9 @@
 
 use std::ops::Range;
 
-use fearless_simd::f32x8;
-use fearless_simd::prelude::*;
 use glam::{Vec3, Vec3A};
 
-use super::probe::{BoxPath, RoundedProbe, RoundedRay, slowness};
+use super::node::{Hits, Node};
 use crate::bvh::{WIDTH, lanes};
 use crate::math::Aabb3;
 use crate::util::prefetch::hint;
@@ -28,19 +26,6 @@ pub(super) struct Tree {
     nodes: Vec<Node>,
 }
 
-#[derive(Clone, Copy, Default)]
-#[repr(C, align(64))]
-pub(super) struct Node {
-    /// The children's least x, y and z, then their greatest.
-    bounds: [[f32; WIDTH]; 6],
-    children: [u32; WIDTH],
-    /// A bit for each child that is present.
-    used: u32,
-}
-
-/// A bit for each lane that passed a test, and each lane's distance or time.
-pub(super) type Hits = (u32, [f32; WIDTH]);
-
 impl Tree {
     /// There is at least one box. `leaf` is given the indices of up to `leaf_size` of them, and
     /// returns the number by which searches will name that leaf.
@@ -56,6 +41,21 @@ impl Tree {
         builder.node(builder.group(0..builder.primitives.len()), 0);
         builder.nodes.shrink_to_fit();
         Self { nodes: builder.nodes }
+    }
+
+    /// The same hierarchy around leaves that have moved, each of which `leaf` bounds.
+    pub fn refitted(&self, leaf: impl Fn(u32) -> [Vec3; 2]) -> Self {
+        let mut nodes = self.nodes.clone();
+        // A node comes before its children.
+        for index in (0..nodes.len()).rev() {
+            for lane in lanes(nodes[index].used) {
+                let child = nodes[index].children[lane];
+                let bounds =
+                    child.checked_sub(LEAF).map_or_else(|| nodes[child as usize].bounds(), &leaf);
+                nodes[index].set(lane, bounds);
+            }
+        }
+        Self { nodes }
     }
 
     /// Depth first, the child of least cost first, past every node that costs more than the limit.
@@ -124,9 +124,9 @@ pub(crate) struct ListedNode {
 pub(crate) fn depth_first(boxes: impl ExactSizeIterator<Item = Aabb3>) -> Vec<ListedNode> {
     fn add(tree: &Tree, node: &Node, list: &mut Vec<ListedNode>) {
         for lane in lanes(node.used) {
-            let [min, max] = [0, 3].map(|at| [0, 1, 2].map(|axis| node.bounds[at + axis][lane]));
+            let [min, max] = node.get(lane);
             let (place, child) = (list.len(), node.children[lane]);
-            let aabb = Aabb3::new(min.into(), max.into());
+            let aabb = Aabb3::new(min, max);
             list.push(ListedNode { aabb, descendants: 0, leaf: child.checked_sub(LEAF) });
             if child < LEAF {
                 add(tree, &tree.nodes[child as usize], list);
@@ -140,104 +140,6 @@ pub(crate) fn depth_first(boxes: impl ExactSizeIterator<Item = Aabb3>) -> Vec<Li
         add(&tree, &tree.nodes[0], &mut list);
     }
     list
-}
-
-/// A limit in single precision. Padding covers its rounding.
-#[inline(always)]
-pub(super) fn rounded_limit(limit: f64) -> f32 {
-    if limit < 0.0 { -1.0 } else { (limit as f32).min(f32::MAX) * (1.0 + 4.0 * f32::EPSILON) }
-}
-
-impl Node {
-    /// The least and greatest coordinates of the children, in a tree that is stretched by `scale`.
-    #[inline(always)]
-    fn ends<S: Simd>(&self, simd: S, scale: Vec3, axis: usize, flip: bool) -> [f32x8<S>; 2] {
-        let flip = 3 * usize::from(flip != (scale[axis] < 0.0));
-        [
-            f32x8::load_array(simd, self.bounds[axis + flip]) * scale[axis],
-            f32x8::load_array(simd, self.bounds[axis + 3 - flip]) * scale[axis],
-        ]
-    }
-
-    /// The shifts of the probe along its own axis at which it overlaps each child there.
-    #[inline(always)]
-    fn slab<S: Simd>(
-        &self,
-        simd: S,
-        scale: Vec3,
-        probe: &RoundedProbe,
-        own: usize,
-    ) -> [f32x8<S>; 2] {
-        let (direction, half) = (probe.axes.col(own), probe.half[own] + probe.radius);
-        let (mut low, mut high) = (f32x8::splat(simd, -half), f32x8::splat(simd, half));
-        for axis in 0..3 {
-            let [first, last] = self.ends(simd, scale, axis, direction[axis] < 0.0);
-            low += (first - probe.center[axis]) * direction[axis];
-            high += (last - probe.center[axis]) * direction[axis];
-        }
-        [low, high]
-    }
-
-    /// The children within `limit` of the probe, and lower bounds of their distances.
-    #[inline(always)]
-    pub fn near<S: Simd>(&self, simd: S, scale: Vec3, probe: &RoundedProbe, limit: f32) -> Hits {
-        let mut squared = f32x8::splat(simd, 0.0);
-        for axis in 0..3 {
-            let [min, max] = self.ends(simd, scale, axis, false);
-            let gap = (min - probe.path.max[axis]).max(-max + probe.path.min[axis]).max(0.0);
-            squared += gap * gap;
-        }
-        let mut distance = squared.min(f32::MAX).sqrt();
-        if probe.is_slanted {
-            for own in 0..3 {
-                let [low, high] = self.slab(simd, scale, probe, own);
-                distance = distance.max(low.max(-high));
-            }
-        }
-        (distance.simd_le(limit).to_bitmask() as u32, distance.to_array())
-    }
-
-    /// When a box enters and leaves each child, by Kay and Kajiya's slabs (1986).
-    #[inline(always)]
-    fn times<S: Simd>(&self, simd: S, scale: Vec3, path: &BoxPath, limit: f32) -> [f32x8<S>; 2] {
-        let (mut enters, mut leaves) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, limit));
-        for axis in 0..3 {
-            let (slowness, min, max) = (path.slowness[axis], path.min[axis], path.max[axis]);
-            let [near, far] = self.ends(simd, scale, axis, slowness < 0.0);
-            let (front, back) = if slowness < 0.0 { (min, max) } else { (max, min) };
-            enters = enters.max((near - front) * slowness);
-            leaves = leaves.min((far - back) * slowness);
-        }
-        [enters, leaves]
-    }
-
-    /// The children that a ray enters by the time `limit`, and when.
-    #[inline(always)]
-    pub fn on_ray<S: Simd>(&self, simd: S, ray: &RoundedRay, limit: f32) -> Hits {
-        let mut times = [f32x8::splat(simd, 0.0); 6];
-        for (end, time) in times.iter_mut().enumerate() {
-            let bounds = f32x8::load_array(simd, self.bounds[ray.rows[end].min(5)]);
-            *time = bounds * ray.slowness[end % 3] - ray.delays[end];
-        }
-        let enters = times[0].max(times[1]).max(times[2].max(0.0));
-        let leaves = times[3].min(times[4]).min(times[5].min(limit));
-        (enters.simd_le(leaves).to_bitmask() as u32, enters.to_array())
-    }
-
-    /// The same for a moving probe.
-    #[inline(always)]
-    pub fn along<S: Simd>(&self, simd: S, scale: Vec3, probe: &RoundedProbe, limit: f32) -> Hits {
-        let [mut enters, mut leaves] = self.times(simd, scale, &probe.path, limit);
-        if probe.is_slanted {
-            let slowness = slowness(probe.motion);
-            for own in 0..3 {
-                let [low, high] = self.slab(simd, scale, probe, own);
-                let (low, high) = (low * slowness[own], high * slowness[own]);
-                (enters, leaves) = (enters.max(low.min(high)), leaves.min(low.max(high)));
-            }
-        }
-        (enters.simd_le(leaves).to_bitmask() as u32, enters.to_array())
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -326,11 +228,7 @@ impl<F: FnMut(&mut dyn Iterator<Item = u32>) -> u32> Builder<F> {
         let (index, mut node) = (self.nodes.len(), Node::default());
         self.nodes.push(node);
         for (lane, group) in groups.into_iter().enumerate() {
-            for axis in 0..3 {
-                node.bounds[axis][lane] = group.bounds.min[axis];
-                node.bounds[axis + 3][lane] = group.bounds.max[axis];
-            }
-            node.used |= 1 << lane;
+            node.set(lane, [group.bounds.min.into(), group.bounds.max.into()]);
             node.children[lane] = match group.primitives.len() > self.leaf_size {
                 true => self.node(group, depth + 1),
                 false => {

@@ -9,8 +9,8 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3};
 
+use super::node::Hits;
 use super::probe::{RoundedProbe, RoundedRay};
-use super::tree::Hits;
 use crate::bvh::WIDTH;
 use crate::math::tolerance::PADDING_CULL;
 
@@ -18,7 +18,7 @@ use crate::math::tolerance::PADDING_CULL;
 #[repr(C, align(64))]
 pub(super) struct Triangles {
     /// By corner, then by axis.
-    corners: [[[f32; WIDTH]; 3]; 3],
+    pub corners: [[[f32; WIDTH]; 3]; 3],
     pub indices: [u32; WIDTH],
 }
 
@@ -38,6 +38,11 @@ impl Triangles {
             }
         }
         all
+    }
+
+    /// The indices of those that are present.
+    pub fn members(&self) -> impl Iterator<Item = u32> {
+        self.indices.into_iter().filter(|&index| index != u32::MAX)
     }
 
     #[inline(always)]

@@ -60,6 +60,7 @@ impl Shape {
                     triangles.as_ptr(),
                     triangles.len(),
                 ),
+                Geometry::Extra(Extra3::HeightField(_)) => None,
             }
         };
         handle.map(Self).context("Jolt refuses a shape")

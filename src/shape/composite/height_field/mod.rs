@@ -1,0 +1,193 @@
+//! Height fields. Samples are kept in square tiles, and tiles in square pages. Each knows the range of
+//! its heights, and is shared by all versions of the field that have not changed it.
+//!
+//! Places in the grid are (column, row), which are x and z. A cell is named by its least sample.
+
+mod ray;
+mod search;
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+
+use super::{Composite, Kind, Part, is_mirroring};
+use crate::math::{BoundingRadii, DAabb};
+
+/// Cells along a tile, and tiles along a page.
+const SIDE: u32 = 16;
+
+/// The columns and rows, within a cell, of the corners of its two triangles.
+const HALVES: [[[usize; 2]; 3]; 2] = [[[0, 0], [1, 1], [1, 0]], [[0, 0], [0, 1], [1, 1]]];
+
+/// The least and the greatest of some heights.
+type Range = [f32; 2];
+
+const NO_RANGE: Range = [f32::INFINITY, f32::NEG_INFINITY];
+
+/// Rows of heights, with NaN for a hole or past the end of the field. The last row and column repeat
+/// the first of the next tile, so that each cell is within one.
+type Tile = [[f32; SIDE as usize + 1]; SIDE as usize + 1];
+
+static NO_TILE: Tile = [[f32::NAN; SIDE as usize + 1]; SIDE as usize + 1];
+
+#[derive(Clone)]
+struct Page {
+    tiles: [(Range, Option<Arc<Tile>>); (SIDE * SIDE) as usize],
+    range: Range,
+}
+
+#[derive(Clone)]
+pub(crate) struct HeightField {
+    pages: Vec<Arc<Page>>,
+    pages_across: u32,
+    cells: UVec2,
+    range: Range,
+    /// How far the ground reaches below the surface, before scaling.
+    depth: f64,
+    /// From a sample's column, height and row to its place.
+    scale: DVec3,
+    per_scale: DVec3,
+}
+
+/// A NaN changes nothing.
+#[inline(always)]
+fn widened([least, most]: Range, [low, high]: Range) -> Range {
+    [if low < least { low } else { least }, if high > most { high } else { most }]
+}
+
+impl HeightField {
+    /// All holes, with at least two samples each way.
+    pub fn new(samples: UVec2, spacing: DVec2, depth: f64) -> Self {
+        let (cells, scale) = (samples - 1, DVec3::new(spacing.x, 1.0, spacing.y));
+        let count = (cells - 1) / (SIDE * SIDE) + 1;
+        let page =
+            Arc::new(Page { tiles: std::array::from_fn(|_| (NO_RANGE, None)), range: NO_RANGE });
+        let (pages, per_scale) = (vec![page; count.element_product() as usize], scale.recip());
+        Self { pages, pages_across: count.x, cells, range: NO_RANGE, depth, scale, per_scale }
+    }
+
+    /// With the samples from `first` to `last` given by `height`, which is NaN for a hole.
+    pub fn changed(&self, [first, last]: [UVec2; 2], height: impl Fn(UVec2) -> f32) -> Composite {
+        let mut field = self.clone();
+        let tiles = [first.saturating_sub(UVec2::ONE) / SIDE, last.min(self.cells - 1) / SIDE];
+        for place in rectangle(tiles.map(|tile| tile / SIDE)) {
+            let page = Arc::make_mut(&mut field.pages[self.page_index(place)]);
+            for place in
+                rectangle([tiles[0].max(place * SIDE), tiles[1].min(place * SIDE + SIDE - 1)])
+            {
+                let ((range, tile), corner) = (&mut page.tiles[tile_index(place)], place * SIDE);
+                let tile = Arc::make_mut(tile.get_or_insert_with(|| Arc::new(NO_TILE)));
+                for sample in rectangle([first.max(corner), last.min(corner + SIDE)]) {
+                    let UVec2 { x, y } = sample - corner;
+                    tile[y as usize][x as usize] = height(sample);
+                }
+                *range = tile.as_flattened().iter().map(|&h| [h; 2]).fold(NO_RANGE, widened);
+            }
+            page.range = page.tiles.iter().map(|tile| tile.0).fold(NO_RANGE, widened);
+        }
+        field.range = field.pages.iter().map(|page| page.range).fold(NO_RANGE, widened);
+        field.into_composite()
+    }
+
+    pub fn with_depth(&self, depth: f64) -> Composite {
+        Self { depth, ..self.clone() }.into_composite()
+    }
+
+    /// No factor is zero. The ground is mirrored with the surface.
+    pub fn scaled(&self, factors: DVec3) -> Composite {
+        let scale = self.scale * factors;
+        Self { scale, per_scale: scale.recip(), ..self.clone() }.into_composite()
+    }
+
+    fn into_composite(self) -> Composite {
+        let [low, high] = if self.range == NO_RANGE { [0.0; 2] } else { self.range.map(f64::from) };
+        let far = DVec3::new(self.cells.x.into(), high, self.cells.y.into());
+        let local_aabb = DAabb::of([DVec3::Y * (low - self.depth) * self.scale, far * self.scale]);
+        let extent = BoundingRadii::of_box(local_aabb);
+        Composite { kind: Kind::HeightField(Arc::new(self)), local_aabb, extent }
+    }
+
+    /// How many columns and rows it has.
+    pub fn samples(&self) -> UVec2 {
+        self.cells + 1
+    }
+
+    /// Before scaling. `None` for a hole, or beyond the field.
+    pub fn height(&self, sample: UVec2) -> Option<f32> {
+        let tile = sample.min(self.cells - 1) / SIDE;
+        let UVec2 { x, y } = sample - tile * SIDE;
+        self.tile(tile).1.get(y as usize)?.get(x as usize).copied().filter(|h| !h.is_nan())
+    }
+
+    /// Whether `point`, which is within the field's box, is in the ground.
+    #[inline]
+    pub(super) fn encloses(&self, point: DVec3) -> bool {
+        let point = point * self.per_scale;
+        let cell = point.xz().as_uvec2().min(self.cells - 1);
+        let heights = cell_heights(self.tile(cell / SIDE).1, cell);
+        let within = point.xz() - cell.as_dvec2();
+        let surface = heights[0][0] + slope(&heights, usize::from(within.x < within.y)).dot(within);
+        !is_hole(&heights) && (0.0..self.depth).contains(&(surface - point.y))
+    }
+
+    #[inline(always)]
+    fn page_index(&self, page: UVec2) -> usize {
+        (page.y * self.pages_across + page.x) as usize
+    }
+
+    #[inline(always)]
+    fn tile(&self, place: UVec2) -> (Range, &Tile) {
+        let (range, tile) = &self.pages[self.page_index(place / SIDE)].tiles[tile_index(place)];
+        (*range, tile.as_deref().unwrap_or(&NO_TILE))
+    }
+
+    /// The number of one half of a cell.
+    #[inline(always)]
+    fn number(&self, cell: UVec2, half: usize) -> u32 {
+        2 * (cell.y * self.cells.x + cell.x) + half as u32
+    }
+
+    #[inline(always)]
+    fn triangle<'a>(&self, cell: UVec2, heights: &Heights, half: usize) -> Part<'a> {
+        let corner = |k: usize| {
+            let [x, z] = HALVES[half][k];
+            DVec3::new(f64::from(cell.x + x as u32), heights[z][x], f64::from(cell.y + z as u32))
+                * self.scale
+        };
+        let (a, b, c) = (corner(0), corner(1), corner(2));
+        let corners = if is_mirroring(self.scale) { [a, c, b] } else { [a, b, c] };
+        Part::Triangle { corners, one_sided: true }
+    }
+}
+
+/// The two rows of heights around a cell.
+type Heights = [[f64; 2]; 2];
+
+#[inline(always)]
+fn cell_heights(tile: &Tile, cell: UVec2) -> Heights {
+    let (x, z) = ((cell.x % SIDE) as usize, (cell.y % SIDE) as usize);
+    [[tile[z][x].into(), tile[z][x + 1].into()], [tile[z + 1][x].into(), tile[z + 1][x + 1].into()]]
+}
+
+#[inline(always)]
+fn is_hole([[a, b], [c, d]]: &Heights) -> bool {
+    (a + b + c + d).is_nan()
+}
+
+/// How one half of a cell rises along x and z.
+#[inline(always)]
+fn slope(heights: &Heights, half: usize) -> DVec2 {
+    DVec2::new(heights[half][1] - heights[half][0], heights[1][1 - half] - heights[0][1 - half])
+}
+
+/// A tile's place in its page.
+#[inline(always)]
+fn tile_index(tile: UVec2) -> usize {
+    (tile.y % SIDE * SIDE + tile.x % SIDE) as usize
+}
+
+/// From the first to the last, row by row.
+#[inline(always)]
+fn rectangle([first, last]: [UVec2; 2]) -> impl Iterator<Item = UVec2> {
+    (first.y..last.y + 1).flat_map(move |y| (first.x..last.x + 1).map(move |x| UVec2::new(x, y)))
+}

@@ -1,0 +1,199 @@
+//! The triangles of a height field that are on a ray.
+//!
+//! The ray steps through tiles, and through the cells of each for as long as it is within that tile's
+//! range of heights. Unlike Amanatides and Woo's in "A fast voxel traversal algorithm" (1987) it has a
+//! thickness, so one that runs along a line of the grid visits both sides.
+
+use glam::{DVec2, DVec3, UVec2};
+
+use super::{HeightField, Heights, Range, SIDE, cell_heights, is_hole, slope};
+use crate::math::tolerance::PADDING_RAY;
+use crate::shape::composite::Visit;
+
+/// The distances along the ray at which it enters something, and leaves it.
+type Span = [f64; 2];
+
+/// One coordinate of a ray, in the units of the grid.
+#[derive(Clone, Copy)]
+struct Axis {
+    origin: f64,
+    speed: f64,
+    /// Finite, so that a product with it is never NaN.
+    slowness: f64,
+    /// Half the thickness, with the sign of the speed.
+    padding: f64,
+}
+
+/// Neither is NaN.
+#[inline(always)]
+fn overlap([enters, leaves]: Span, [first, last]: Span) -> Span {
+    [if first > enters { first } else { enters }, if last < leaves { last } else { leaves }]
+}
+
+impl Axis {
+    #[inline(always)]
+    fn new(origin: f64, speed: f64, padding: f64) -> Self {
+        let slowness = speed.recip().clamp(-1e150, 1e150);
+        Self { origin, speed, slowness, padding: padding.copysign(speed) }
+    }
+
+    #[inline(always)]
+    fn at(&self, distance: f64) -> f64 {
+        self.origin + self.speed * distance
+    }
+
+    /// The part of `span` in which the coordinate is from `low` to `high`.
+    #[inline(always)]
+    fn clip(&self, span: Span, [low, high]: [f64; 2]) -> Span {
+        let (near, far) =
+            std::hint::select_unpredictable(self.slowness < 0.0, (high, low), (low, high));
+        let (near, far) = (near - self.padding - self.origin, far + self.padding - self.origin);
+        overlap(span, [near * self.slowness, far * self.slowness])
+    }
+
+    /// Visits in turn those of the strips `least..=most`, each `width` wide, that the ray is in during
+    /// `span`. `visit` returns the ray's new length, which this keeps in `limit`.
+    #[inline(always)]
+    fn walk(
+        &self,
+        (width, [least, most]): (u32, [u32; 2]),
+        span: Span,
+        limit: &mut f64,
+        mut visit: impl FnMut(u32, Span, &mut f64),
+    ) {
+        let (width, step) = (f64::from(width), if self.slowness < 0.0 { -1 } else { 1 });
+        let start = (self.at(span[0]) - self.padding) / width;
+        let mut strip = (start as u32).max(least).min(most);
+        loop {
+            let low = f64::from(strip) * width;
+            let [enters, leaves] = self.clip([span[0], f64::INFINITY], [low, low + width]);
+            let [_, end] = overlap(span, [0.0, *limit]);
+            if enters > end {
+                return;
+            }
+            visit(strip, overlap([enters, leaves], [0.0, end]), limit);
+            strip = strip.wrapping_add_signed(step);
+            if strip.wrapping_sub(least) > most - least {
+                return;
+            }
+        }
+    }
+}
+
+struct GridRay {
+    x: Axis,
+    y: Axis,
+    z: Axis,
+    /// x less z, which is constant along the cells' diagonals.
+    diagonal: Axis,
+}
+
+impl GridRay {
+    /// As [`Axis::walk`], for the squares of a rectangle.
+    #[inline(always)]
+    fn walk(
+        &self,
+        (width, [first, last]): (u32, [UVec2; 2]),
+        span: Span,
+        limit: &mut f64,
+        mut visit: impl FnMut(UVec2, Span, &mut f64),
+    ) {
+        self.x.walk(
+            (width, [first.x, last.x]),
+            span,
+            limit,
+            #[inline(always)]
+            |x, span, limit| {
+                self.z.walk(
+                    (width, [first.y, last.y]),
+                    span,
+                    limit,
+                    #[inline(always)]
+                    |z, span, limit| visit(UVec2::new(x, z), span, limit),
+                );
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn among(&self, span: Span, [low, high]: Range) -> Option<Span> {
+        Some(self.y.clip(span, [low.into(), high.into()])).filter(|span| span[0] <= span[1])
+    }
+
+    /// Whether the ray is over every corner of a cell throughout `span`.
+    #[inline(always)]
+    fn is_over(&self, [[a, b], [c, d]]: &Heights, span: Span) -> bool {
+        let lowest = self.y.at(span[usize::from(self.y.speed < 0.0)]) - self.y.padding.abs();
+        (lowest > *a) & (lowest > *b) & (lowest > *c) & (lowest > *d)
+    }
+
+    /// Whether the ray may meet one half of a cell, which it is in during `span`.
+    #[inline(always)]
+    fn meets(&self, cell: UVec2, heights: &Heights, half: usize, span: Span) -> bool {
+        let (corner, slope) = (cell.as_dvec2(), slope(heights, half));
+        let least = corner.x - corner.y - half as f64;
+        let [enters, leaves] = self.diagonal.clip(span, [least, least + 1.0]);
+        let above = |distance: f64| {
+            let within = DVec2::new(self.x.at(distance), self.z.at(distance)) - corner;
+            self.y.at(distance) - heights[0][0] - slope.dot(within)
+        };
+        let padding = DVec2::new(self.x.padding, self.z.padding);
+        let (first, last) = (above(enters), above(leaves));
+        let clear = self.y.padding.abs() + (slope * padding).abs().element_sum();
+        (enters <= leaves)
+            & ((first <= clear) | (last <= clear))
+            & ((first >= -clear) | (last >= -clear))
+    }
+}
+
+impl HeightField {
+    #[inline]
+    pub(in super::super) fn on_ray(
+        &self,
+        ray: [DVec3; 2],
+        reach: f64,
+        mut limit: f64,
+        visit: &mut Visit,
+    ) {
+        let padding = self.per_scale.abs() * (PADDING_RAY * (reach + ray[0].abs().element_sum()));
+        let (origin, speed) = (ray[0] * self.per_scale, ray[1] * self.per_scale);
+        let ray = GridRay {
+            x: Axis::new(origin.x, speed.x, padding.x),
+            y: Axis::new(origin.y, speed.y, padding.y),
+            z: Axis::new(origin.z, speed.z, padding.z),
+            diagonal: Axis::new(origin.x - origin.z, speed.x - speed.z, padding.x + padding.z),
+        };
+        let span = ray.x.clip([0.0, limit], [0.0, self.cells.x.into()]);
+        let span = ray.z.clip(span, [0.0, self.cells.y.into()]);
+        let Some(span) = ray.among(span, self.range) else { return };
+        let last = self.cells - 1;
+        ray.walk((SIDE, [UVec2::ZERO, last / SIDE]), span, &mut limit, |place, span, limit| {
+            let (range, tile) = self.tile(place);
+            let Some(span) = ray.among(span, range) else { return };
+            let cells = [place * SIDE, (place * SIDE + SIDE - 1).min(last)];
+            ray.walk(
+                (1, cells),
+                span,
+                limit,
+                #[inline(always)]
+                |cell, span, limit| {
+                    let heights = cell_heights(tile, cell);
+                    if ray.is_over(&heights, span) || is_hole(&heights) {
+                        return;
+                    }
+                    let meets =
+                        |half: usize| u32::from(ray.meets(cell, &heights, half, span)) << half;
+                    for half in crate::bvh::lanes(meets(0) | meets(1)) {
+                        if *limit >= 0.0 {
+                            *limit = visit(
+                                self.triangle(cell, &heights, half),
+                                self.number(cell, half),
+                                span[0],
+                            );
+                        }
+                    }
+                },
+            );
+        });
+    }
+}

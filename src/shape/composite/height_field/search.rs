@@ -1,0 +1,174 @@
+//! The triangles of a height field that are near a volume or its path.
+//!
+//! The rectangle under the volume is cut into at most eight, again and again, down to blocks of
+//! 2 × 2 cells. Those pieces, and a block's eight triangles, are culled as a mesh's are.
+
+use std::array::from_fn;
+
+use fearless_simd::dispatch;
+use glam::{DVec3, UVec2, Vec3, Vec3Swizzles};
+
+use super::{HALVES, HeightField, NO_RANGE, Range, SIDE, Tile, cell_heights, widened};
+use crate::bvh::WIDTH;
+use crate::math::DAabb;
+use crate::shape::composite::Visit;
+use crate::shape::composite::node::{Hits, Node, Test, in_order, rounded_limit};
+use crate::shape::composite::probe::RoundedProbe;
+use crate::shape::composite::triangles::Triangles;
+use crate::util::simd::level;
+
+/// Blocks along a tile.
+const BLOCKS: u32 = SIDE / 2;
+
+/// The first and the last block of a rectangle.
+type Blocks = [UVec2; 2];
+
+struct Search<'s, 'v, 'a> {
+    field: &'s HeightField,
+    cull_boxes: &'s Test<'s>,
+    cull_triangles: &'s dyn Fn(&Block, f32) -> Hits,
+    visit: &'s mut Visit<'v, 'a>,
+}
+
+/// The three columns and rows of a block, and its heights, in single precision.
+struct Block {
+    x: [f32; 3],
+    y: [[f32; 3]; 3],
+    z: [f32; 3],
+}
+
+impl HeightField {
+    pub(in super::super) fn near(&self, probe: &RoundedProbe, limit: f64, visit: &mut Visit) {
+        let (level, limit) = (level(), rounded_limit(limit));
+        Search {
+            field: self,
+            cull_boxes: &|node, limit| dispatch!(level, simd => node.near(simd, Vec3::ONE, probe, limit)),
+            cull_triangles: &|block, limit| dispatch!(level, simd => block.triangles().near(simd, Vec3::ONE, probe, limit)),
+            visit,
+        }
+        .under(aabb(probe).grown(limit.max(0.0).into()), limit);
+    }
+
+    pub(in super::super) fn along(
+        &self,
+        probe: &RoundedProbe,
+        motion: DVec3,
+        limit: f64,
+        visit: &mut Visit,
+    ) {
+        let (level, limit) = (level(), rounded_limit(limit));
+        let (start, shift) = (aabb(probe), motion * f64::from(limit.max(0.0)));
+        Search {
+            field: self,
+            cull_boxes: &|node, limit| dispatch!(level, simd => node.along(simd, Vec3::ONE, probe, limit)),
+            cull_triangles: &|block, limit| dispatch!(level, simd => block.triangles().along(simd, Vec3::ONE, probe, limit)),
+            visit,
+        }
+        .under(start.union(DAabb { min: start.min + shift, max: start.max + shift }), limit);
+    }
+
+    /// Holds the heights of a rectangle.
+    #[inline(always)]
+    fn range_of(&self, [first, last]: Blocks) -> Range {
+        let differences = (first ^ last).max_element();
+        if differences == 0 {
+            let rows = block_heights(self.tile(first / BLOCKS).1, first);
+            rows.as_flattened().iter().map(|&height| [height; 2]).fold(NO_RANGE, widened)
+        } else if differences < BLOCKS {
+            self.tile(first / BLOCKS).0
+        } else if differences < BLOCKS * SIDE {
+            self.pages[self.page_index(first / (BLOCKS * SIDE))].range
+        } else {
+            self.range
+        }
+    }
+}
+
+#[inline(always)]
+fn aabb(probe: &RoundedProbe) -> DAabb {
+    DAabb { min: probe.path.min.as_dvec3(), max: probe.path.max.as_dvec3() }
+}
+
+#[inline(always)]
+fn block_heights(tile: &Tile, block: UVec2) -> [[f32; 3]; 3] {
+    let (x, z) = ((block.x % BLOCKS * 2) as usize, (block.y % BLOCKS * 2) as usize);
+    from_fn(|row| from_fn(|column| tile[z + row][x + column]))
+}
+
+impl Search<'_, '_, '_> {
+    #[inline(always)]
+    fn under(&mut self, aabb: DAabb, limit: f32) {
+        let HeightField { cells, per_scale, .. } = *self.field;
+        let (p, q) = (aabb.min.xz() * per_scale.xz(), aabb.max.xz() * per_scale.xz());
+        let block = |place: glam::DVec2| place.as_uvec2().min(cells - 1) / 2;
+        self.rectangle([block(p.min(q)), block(p.max(q))], limit);
+    }
+
+    fn rectangle(&mut self, [first, last]: Blocks, limit: f32) -> f32 {
+        // Cuts are at multiples of a power of two, so that the pieces come to lie in pages and tiles.
+        let (field, size) = (self.field, last - first);
+        let most = if size.x < size.y { UVec2::new(2, 4) } else { UVec2::new(4, 2) };
+        let shift = |axis: usize| {
+            (0..).find(|shift| (last[axis] >> shift) - (first[axis] >> shift) < most[axis])
+        };
+        let shift = UVec2::new(shift(0).unwrap_or(0), shift(1).unwrap_or(0));
+        let (mut node, mut pieces, mut lane) = (Node::default(), [[first; 2]; WIDTH], 0);
+        for z in first.y >> shift.y..(last.y >> shift.y) + 1 {
+            for x in first.x >> shift.x..(last.x >> shift.x) + 1 {
+                let place = UVec2::new(x, z);
+                let piece = [(place << shift).max(first), (((place + 1) << shift) - 1).min(last)];
+                let [low, high] = field.range_of(piece);
+                let corner = |block: UVec2, height: f32| {
+                    let sample = (block * 2).as_dvec2();
+                    (DVec3::new(sample.x, height.into(), sample.y) * field.scale).as_vec3()
+                };
+                if low <= high {
+                    let (p, q) = (corner(piece[0], low), corner(piece[1] + 1, high));
+                    node.set(lane, [p.min(q), p.max(q)]);
+                    (pieces[lane], lane) = (piece, lane + 1);
+                }
+            }
+        }
+        node.search(self.cull_boxes, limit, |lane, _, limit| match pieces[lane] {
+            [first, last] if first == last => self.block(first, limit),
+            piece => self.rectangle(piece, limit),
+        })
+    }
+
+    #[inline(always)]
+    fn block(&mut self, place: UVec2, limit: f32) -> f32 {
+        let (field, scale) = (self.field, self.field.scale);
+        let tile = field.tile(place / BLOCKS).1;
+        let lines =
+            |first: u32, scale: f64| from_fn(|k| (f64::from(2 * first + k as u32) * scale) as f32);
+        let heights = block_heights(tile, place);
+        let y = from_fn(|z| from_fn(|x| (f64::from(heights[z][x]) * scale.y) as f32));
+        let block = Block { x: lines(place.x, scale.x), y, z: lines(place.y, scale.z) };
+        in_order((self.cull_triangles)(&block, limit), limit, |lane, cost, limit| {
+            let (cell, half) =
+                (place * 2 + UVec2::new(lane as u32 / 2 % 2, lane as u32 / 4), lane % 2);
+            let heights = cell_heights(tile, cell);
+            if super::is_hole(&heights) {
+                return limit;
+            }
+            let triangle = field.triangle(cell, &heights, half);
+            rounded_limit((self.visit)(triangle, field.number(cell, half), cost.into()))
+        })
+    }
+}
+
+impl Block {
+    /// A lane's bits choose the half of a cell, its column and its row.
+    #[inline(always)]
+    fn triangles(&self) -> Triangles {
+        let mut all = Triangles::default();
+        for (corner, [xs, ys, zs]) in all.corners.iter_mut().enumerate() {
+            for lane in 0..WIDTH {
+                let [x, z] = HALVES[lane % 2][corner];
+                let (x, z) = (x + lane / 2 % 2, z + lane / 4);
+                (xs[lane], ys[lane], zs[lane]) = (self.x[x], self.y[z][x], self.z[z]);
+            }
+        }
+        all
+    }
+}
