@@ -24,7 +24,7 @@ fn a_solid_mesh_has_the_inside_and_the_signed_distance_of_the_cells_that_it_wrap
         let cells = scattered_cells::<Vec3>(rng, 250, 5);
         let (vertices, mut triangles) = skin(&cells);
         triangles.iter_mut().filter(|_| round % 2 == 1).for_each(|corners| corners.reverse());
-        let scale = [Vec3::ONE, vec3(1.0, -0.05, 2.0)][round / 2 % 2];
+        let scale = [Vec3::ONE, vec3(1.0, -0.0625, 2.0)][round / 2 % 2];
         let [solid, surface, grid] = [
             Shape3::solid_mesh(&vertices, &triangles),
             Shape3::mesh(&vertices, &triangles),
@@ -104,7 +104,7 @@ fn a_mesh_that_is_not_closed_is_refused_at_an_edge() {
     let mut solid = Shape3::solid_mesh(&vertices, &triangles).unwrap();
     let open = Shape3::solid_mesh(&vertices, &triangles[1..]).unwrap_err().to_string();
     assert!(
-        open.contains("open at the edge of triangle 0 from vertex 3, [1, 1, 1], to 4,"),
+        open.contains("open at the edge of triangle 0 from vertex 3, [1, 0, 1], to 4, [1, 1, 0]"),
         "{open}"
     );
     triangles[5].reverse();
