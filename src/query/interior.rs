@@ -84,7 +84,7 @@ pub(crate) fn solids_around(shapes: &[SubShape], point: DVec3, visit: &mut dyn F
 fn tangent<'a>(solid: &SubShape<'a>, leaf: &SubShape<'a>, middle: DVec3) -> Option<SubShape<'a>> {
     let way = WayOut::of(solid.composite()?, middle)?;
     let is_sunk = matches!(leaf.core(), Some(Core::Point))
-        || way.depth > DEEP * leaf.size()
+        || way.depth + leaf.geometry.extent().inner.max(0.0) > DEEP * leaf.size()
         || !leaves_within([solid, leaf], 0.0);
     is_sunk.then(|| solid.tangent(way.index, way.foot, way.outward))
 }

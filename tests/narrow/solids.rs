@@ -119,7 +119,7 @@ fn a_body_that_has_sunk_any_way_into_a_height_field_is_pushed_up_and_out() {
     let rng = &mut Rng::with_seed(71);
     let field = Shape3::height_field(&rough_rows(rng, [40, 40], 0.0), Vec2::splat(0.7)).unwrap();
     let (field, mut manifolds) = (field.at(Vec3::ZERO).unwrap(), Vec::new());
-    for trial in 0..600 {
+    for trial in 0..1000 {
         let kind =
             [Kind::Sphere, Kind::Cuboid, Kind::Capsule, Kind::Hull, Kind::Cylinder][trial % 5];
         let shape = Sample::<Vec3>::new(rng, kind, 1.0, Style::Loose).shape;

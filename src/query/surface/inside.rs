@@ -9,6 +9,8 @@ use super::touches::Touches;
 use crate::query::cast::raycast::Line;
 use crate::query::convex::closed_form::on_segment;
 use crate::query::convex::pair::ClosestPoints;
+use crate::query::interior::{WayOut, solids_around};
+use crate::query::sub_shapes::SubShape;
 use crate::query::leaves::{Points, is_backward};
 use crate::query::manifold::ContactPoint;
 use crate::shape::{Core, Part, Probe};
@@ -102,7 +104,22 @@ impl Touches<'_> {
         let on_a = self.list[at].nearest.seen_from(side).on_a;
         let line = Line { origin: on_a, direction: -normal, length: f64::INFINITY };
         let distance = -line.leave(other).map_or(0.0, |exit| exit.distance.max(0.0));
-        Some(ClosestPoints { distance, normal, on_a }.seen_from(side))
+        let mut deepest = ClosestPoints { distance, normal, on_a };
+        // That is no way at all for a thin leaf, whose far end a solid can push out instead.
+        if let Some(other) = other.placed() {
+            let lowest = other.support(-normal) - normal * other.convex.radius;
+            solids_around(self.shapes[side], lowest, &mut |solid @ SubShape { frame, .. }| {
+                let way = solid.composite().and_then(|it| WayOut::of(it, frame.local_point(lowest)));
+                if let Some(WayOut { foot, outward, depth, .. }) = way
+                    && -depth < deepest.distance
+                    && frame.vector(outward).dot(normal) > 0.0
+                {
+                    let (normal, on_a) = (frame.vector(outward), frame.point(foot));
+                    deepest = ClosestPoints { distance: -depth, normal, on_a };
+                }
+            });
+        }
+        Some(deepest.seen_from(side))
     }
 
     /// Follows the normals of the deepest leaf's faces to where the solid ends.
