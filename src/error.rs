@@ -35,6 +35,8 @@ pub enum ErrorKind {
     BodyLimit,
     /// The device was lost, ran out of memory or did not finish its work.
     Device,
+    /// A file could not be read.
+    Io,
 }
 
 impl Error {

@@ -15,6 +15,7 @@
 //! |---|---|
 //! | Find the overlaps, contacts and events of many bodies, and cast rays at them | [`World`] |
 //! | Ask about two shapes, with no world or device | [`Shape::at`] |
+//! | Load a mesh from an OBJ, STL, PLY or glTF file | `MeshFile`, with the `files` feature |
 //! | Find the pairs of your own boxes and spheres | [`BroadPhase`] |
 //! | Find what each of many agents sees | [`Neighbours`] |
 //! | Choose between the shaders and the CPU | [`Backend`] |
@@ -50,6 +51,12 @@ pub use query::{
 };
 pub use shape::{Shape, Shape2, Shape3, Support, decompose_polygon};
 
+// Meshes from files.
+#[cfg(feature = "files")]
+mod files;
+#[cfg(feature = "files")]
+pub use files::MeshFile;
+
 // Searches, which know no shapes.
 mod adapter;
 mod backend;
@@ -82,6 +89,9 @@ mod manual {
     struct Shapes;
     #[doc = include_str!("../docs/levels.md")]
     struct Levels;
+    #[cfg(all(feature = "files", feature = "repair"))]
+    #[doc = include_str!("../docs/files.md")]
+    struct Files;
     #[doc = include_str!("../docs/world.md")]
     struct World;
     #[cfg(feature = "gpu")]

@@ -1,7 +1,6 @@
 //! Reads scene files and prints their pairs and contacts as JSON. See `docs/headless.md`.
 
 mod fields;
-mod mesh;
 mod report;
 #[cfg(feature = "gpu")]
 mod resident;

@@ -6,14 +6,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use jostle::glam::{IVec2, IVec3, Quat, Vec2, Vec3};
-use jostle::{Body, Pose, Shape, Vector};
+use jostle::{Body, MeshFile, Pose, Shape, Vector};
 use jostle_scenes::Space;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use crate::fields::{self, Fields, Integer, Whole};
-use crate::mesh::Mesh;
 
 /// The newest version of the format. Every older one stays readable.
 const VERSION: u32 = 1;
@@ -232,9 +231,11 @@ fn mesh(shape: &Fields, folder: &Path) -> Result<Shape<Vec3>> {
     let path: Option<String> = shape.optional("path")?;
     match (path, shape.optional("vertices")?, shape.optional::<Vec<[Whole; 3]>>("triangles")?) {
         (Some(path), None, None) => {
-            let path = crate::mesh::locate(folder, &path);
-            let mesh = Mesh::read(&path).and_then(|m| Ok(make(&m.vertices, &m.triangles)?));
-            mesh.with_context(|| path.display().to_string())
+            // A scene that was written on Windows may have backslashes.
+            let as_written = Some(folder.join(&path)).filter(|path| path.exists());
+            let path = as_written.unwrap_or_else(|| folder.join(path.replace('\\', "/")));
+            let file = MeshFile::read(&path)?;
+            make(file.vertices(), file.triangles()).with_context(|| path.display().to_string())
         }
         (None, Some(vertices), Some(triangles)) => {
             let triangles: Vec<_> = triangles.into_iter().map(|t| t.map(|index| index.0)).collect();

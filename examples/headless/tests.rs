@@ -1,12 +1,8 @@
 //! The fixtures are version 1 files, and must stay readable as they are.
 
-use base64::Engine as _;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::mesh::Mesh;
-
-const ELL: &str = include_str!("fixtures/ell.obj");
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/headless/fixtures").join(name)
@@ -21,16 +17,6 @@ fn answer_to(name: &str, detail: Detail) -> Value {
 
 fn assert_near(found: &Value, expected: f64) {
     assert!((found.as_f64().unwrap() - expected).abs() < 1e-4, "{found} is not {expected}");
-}
-
-fn area(name: &str, bytes: impl Into<Vec<u8>>) -> f32 {
-    let mesh = Mesh::parse(Path::new(name), bytes.into()).unwrap();
-    let corners = mesh.triangles.iter().map(|t| t.map(|i| mesh.vertices[i as usize]));
-    corners.map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum()
-}
-
-fn mesh_fault(name: &str, bytes: impl Into<Vec<u8>>) -> String {
-    format!("{:#}", Mesh::parse(Path::new(name), bytes.into()).unwrap_err())
 }
 
 #[test]
@@ -113,75 +99,4 @@ fn a_refusal_names_the_body_and_the_field() {
     }
     let newer = SceneFile::parse(r#"{"gravity": 1, "version": 2}"#, Path::new("")).err().unwrap();
     assert!(newer.to_string().starts_with("version is 2"));
-}
-
-#[test]
-fn an_obj_file_reads_the_same_however_it_was_saved() {
-    let utf16 = format!("\u{feff}{ELL}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [ELL.into(), utf16, [b"# caf\xe9\n", ELL.as_bytes()].concat()] {
-        assert_eq!(area("ELL.OBJ", bytes), 3.0);
-    }
-    for (plain, other) in [
-        ("\n", "\r\n"),
-        ("\n", "\r"),
-        ("\n", " # note\n"),
-        (" 0\n", " 0 1 1 1 1\n"),
-        ("3 4 5 6", "3/9/9 \\\n 4//9 -2 -1"),
-    ] {
-        assert_eq!(area("ell.obj", ELL.replace(plain, other)), 3.0, "{other:?}");
-    }
-    assert_eq!(area("a.obj", "\u{feff}v 0 0 0\nv 2 0 0\nv 0 1 0\nv 9 9 9\nf 1 2 3\nl 1 4"), 1.0);
-    assert!(mesh_fault("ell.obj", ELL.replace("v 1 2 0", "v 1,5 2 0")).starts_with("line 5"));
-    assert!(mesh_fault("ell.obj", ELL.replace("5 6", "5 7")).starts_with("line 10"));
-}
-
-#[test]
-fn a_warped_obj_face_is_fanned_from_its_first_vertex() {
-    let mesh = Mesh::parse(Path::new("a.obj"), ELL.replace("v 1 1 0", "v 1 1 0.5").into()).unwrap();
-    assert_eq!(mesh.triangles, [[0, 1, 2], [0, 2, 3], [0, 3, 4], [0, 4, 5]]);
-}
-
-#[test]
-fn stl_files_give_all_their_solids() {
-    let solid = "solid\nfacet normal nan nan nan\nouter loop\n\
-                 vertex 0 0 0\nvertex 2 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid\n";
-    assert_eq!(area("a.stl", solid.repeat(2).to_uppercase()), 2.0);
-    assert!(mesh_fault("a.stl", solid.replace("endsolid", "")).contains("facet 2"));
-
-    let numbers = [0.0f32, 0.0, 1.0, 0.0, 0.0, 0.0, 2.0, 0.0, 0.0, 0.0, 1.0, 0.0];
-    let mut binary = format!("{:80}\x01\0\0\0", "solid but binary\n").into_bytes();
-    binary.extend(numbers.into_iter().flat_map(f32::to_le_bytes).chain([0, 0]));
-    assert_eq!(area("a.STL", &binary[..]), 1.0);
-    assert!(mesh_fault("a.stl", &binary[..100]).contains("facet 1"));
-}
-
-#[test]
-fn gltf_nodes_are_transformed_and_its_faults_refused() {
-    let corners = [0.0f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0].map(f32::to_le_bytes).concat();
-    let uri = format!("data:;base64,{}", base64::prelude::BASE64_STANDARD.encode(corners));
-    let file = json!({
-        "asset": {"version": "2.0"},
-        "extensionsRequired": ["KHR_texture_transform"],
-        "scenes": [{"nodes": [0]}],
-        "nodes": [{"scale": [2, 2, 2], "children": [1]}, {"translation": [0, 0, 1], "mesh": 0}],
-        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 3}]}],
-        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3",
-                       "min": [0, 0, 0], "max": [1, 1, 0]}],
-        "bufferViews": [{"buffer": 0, "byteLength": 36}],
-        "buffers": [{"byteLength": 36, "uri": uri}],
-    });
-    let mesh = Mesh::parse(Path::new("a.gltf"), format!("\u{feff}{file}").into()).unwrap();
-    assert_eq!(mesh.vertices, [Vec3::ZERO, Vec3::X, Vec3::Y].map(|p| (p + Vec3::Z) * 2.0));
-    for (pointer, value, cause) in [
-        ("/nodes/0/children/0", json!(0), "ancestor"),
-        ("/accessors/0/count", json!(0), "accessor 0"),
-        ("/accessors/0/count", json!(4), "past their buffer"),
-        ("/meshes/0/primitives/0/attributes/POSITION", json!(1), "does not exist"),
-        ("/extensionsRequired/0", json!("KHR_draco_mesh_compression"), "draco"),
-        ("/buffers/0/uri", json!("lost%20data.bin"), "lost data.bin"),
-    ] {
-        let mut broken = file.clone();
-        *broken.pointer_mut(pointer).unwrap() = value;
-        assert!(mesh_fault("a.gltf", broken.to_string()).contains(cause), "{pointer}");
-    }
 }

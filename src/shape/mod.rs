@@ -9,6 +9,8 @@ mod geometry;
 mod levels;
 mod polytope;
 mod recipe;
+#[cfg(feature = "repair")]
+mod repair;
 mod scaling;
 #[cfg(feature = "serde")]
 mod serial;
@@ -243,7 +245,8 @@ impl<V: Vector> Shape<V> {
 impl Shape2 {
     /// A solid polygon, which may be concave and have holes. Each ring may wind either way.
     ///
-    /// Contacts number the parts as [`decompose_polygon`] lists them.
+    /// Contacts number the parts as [`decompose_polygon`] lists them. Rings that cross are refused:
+    /// `repaired_polygon`, with the `repair` feature, takes those.
     pub fn polygon(outline: &[Vec2], holes: &[Vec<Vec2>]) -> Result<Self> {
         let geometry = Geometry::Composite(Composite::polygon(&decompose_polygon(outline, holes)?));
         Ok(Self::new(

@@ -10,9 +10,9 @@ use crate::query::cast::raycast::Line;
 use crate::query::convex::closed_form::on_segment;
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::interior::{WayOut, solids_around};
-use crate::query::sub_shapes::SubShape;
 use crate::query::leaves::{Points, is_backward};
 use crate::query::manifold::ContactPoint;
+use crate::query::sub_shapes::SubShape;
 use crate::shape::{Core, Part, Probe};
 
 /// The most directions in which a way out is sought.
@@ -109,7 +109,8 @@ impl Touches<'_> {
         if let Some(other) = other.placed() {
             let lowest = other.support(-normal) - normal * other.convex.radius;
             solids_around(self.shapes[side], lowest, &mut |solid @ SubShape { frame, .. }| {
-                let way = solid.composite().and_then(|it| WayOut::of(it, frame.local_point(lowest)));
+                let way =
+                    solid.composite().and_then(|it| WayOut::of(it, frame.local_point(lowest)));
                 if let Some(WayOut { foot, outward, depth, .. }) = way
                     && -depth < deepest.distance
                     && frame.vector(outward).dot(normal) > 0.0

@@ -3,25 +3,25 @@
 use std::io::Cursor;
 
 use anyhow::{Context, Result};
-use jostle::glam::Vec3;
+use glam::Vec3;
 
-use super::Mesh;
-use crate::text;
+use super::{MeshFile, text};
 
-pub fn parse(mut bytes: Vec<u8>) -> Result<Mesh> {
+pub fn parse(bytes: &[u8]) -> Result<MeshFile> {
+    let mut bytes = bytes.to_vec();
     // A binary header may begin with "solid" too, but a binary file always has zero bytes.
-    let text = text::decode(&bytes).to_ascii_lowercase();
+    let text = text(&bytes).to_ascii_lowercase();
     if text.trim_start().starts_with("solid") && !text.trim_end_matches('\0').contains('\0') {
         bytes = one_solid(&text).into_bytes();
     } else if let Some(first) = bytes.first_mut() {
         *first = 0;
     }
-    let mut mesh = Mesh::default();
+    let mut mesh = MeshFile::EMPTY;
     let mut file = Cursor::new(bytes);
     for (facet, number) in stl_io::create_stl_reader(&mut file).context("not an STL file")?.zip(1..)
     {
         let corners = facet.with_context(|| format!("facet {number}"))?.vertices;
-        mesh.append(&corners.map(|corner| Vec3::from(corner.0)), vec![[0, 1, 2]])?;
+        mesh.append(&corners.map(|corner| Vec3::from(corner.0)), &[[0, 1, 2]])?;
     }
     Ok(mesh)
 }

@@ -1,0 +1,46 @@
+//! From faces of any number of corners to triangles.
+
+use std::collections::HashMap;
+
+use glam::{DVec3, Vec2, Vec3};
+
+use crate::shape::decompose_polygon;
+
+/// Of a face's width. A face that is warped by more has no outline to be concave in.
+const FLATNESS: f64 = 1e-3;
+
+/// The face's indices are in range.
+pub fn triangulate(face: &[u32], vertices: &[Vec3]) -> Vec<[u32; 3]> {
+    (face.len() > 3).then(|| split_concave(face, vertices)).flatten().unwrap_or_else(|| fan(face))
+}
+
+pub fn fan(corners: &[u32]) -> Vec<[u32; 3]> {
+    corners.windows(2).skip(1).map(|edge| [corners[0], edge[0], edge[1]]).collect()
+}
+
+/// The triangles of a flat face that a fan would overshoot, unless it crosses itself.
+fn split_concave(face: &[u32], vertices: &[Vec3]) -> Option<Vec<[u32; 3]>> {
+    let place = |index: u32| vertices[index as usize].as_dvec3();
+    let area = |[a, b, c]: [u32; 3]| (place(b) - place(a)).cross(place(c) - place(a));
+    let blades: Vec<_> = fan(face).into_iter().map(area).collect();
+    let normal: DVec3 = blades.iter().sum();
+    if blades.iter().all(|blade| blade.dot(normal) >= 0.0) {
+        return None;
+    }
+    let spokes = || face.iter().map(|&index| place(index) - place(face[0]));
+    let width = spokes().map(DVec3::length).fold(0.0, f64::max);
+    if spokes().any(|spoke| spoke.dot(normal).abs() > FLATNESS * width * normal.length()) {
+        return None;
+    }
+    let axis = normal.abs().max_position();
+    let [u, v] = if normal[axis] > 0.0 { [1, 2] } else { [2, 1] }.map(|k| (axis + k) % 3);
+    let shadow = |&index: &u32| Vec2::new(vertices[index as usize][u], vertices[index as usize][v]);
+    let outline: Vec<_> = face.iter().map(shadow).collect();
+    // Adding zero gives both zeros the same bits. Of corners in one place, the first stays.
+    let key = |point: &Vec2| (point + 0.0).to_array().map(f32::to_bits);
+    let indices: HashMap<_, _> = outline.iter().map(key).zip(face).rev().collect();
+    let corner = |point: &Vec2| indices.get(&key(point)).map(|&&index| index);
+    let parts = decompose_polygon(&outline, &[]).ok()?;
+    let fans = parts.iter().map(|part| fan(&part.iter().filter_map(corner).collect::<Vec<_>>()));
+    Some(fans.flatten().collect())
+}
