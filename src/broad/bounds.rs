@@ -88,6 +88,43 @@ impl<V: Vector> Bounds<V> {
         self
     }
 
+    /// Its box.
+    #[inline]
+    pub fn aabb(&self) -> Aabb<V> {
+        Aabb::new(V::from_vec3(self.0.item.min), V::from_vec3(self.0.item.max))
+    }
+
+    /// Its sphere, unless it is tested by its box alone.
+    #[inline]
+    pub fn sphere(&self) -> Option<Sphere<V>> {
+        let ProxySphere { center, radius, .. } = self.0.ball;
+        (radius != NO_RADIUS).then(|| Sphere::new(V::from_vec3(center), radius))
+    }
+
+    /// See [`Self::with_layers`].
+    #[inline]
+    pub fn layers(&self) -> u32 {
+        self.0.item.layers
+    }
+
+    /// See [`Self::with_mask`].
+    #[inline]
+    pub fn mask(&self) -> u32 {
+        self.0.item.mask
+    }
+
+    /// See [`Self::with_static`].
+    #[inline]
+    pub fn is_static(&self) -> bool {
+        self.0.is_static()
+    }
+
+    /// See [`Self::with_owner`].
+    #[inline]
+    pub fn owner(&self) -> Option<u32> {
+        self.0.ball.owner()
+    }
+
     fn fault(&self) -> Error {
         let Proxy { aabb, sphere } = self.0;
         if !sphere.center.is_finite() {

@@ -38,6 +38,18 @@ impl<V: Vector> Target<V> {
         Self { layers, ..self }
     }
 
+    /// Where it is.
+    #[inline]
+    pub fn position(&self) -> V {
+        self.position
+    }
+
+    /// See [`Self::with_layers`].
+    #[inline]
+    pub fn layers(&self) -> u32 {
+        self.layers
+    }
+
     #[inline]
     pub(super) fn check(&self) -> Result<()> {
         check_point("position", self.position)
@@ -109,6 +121,43 @@ impl<V: Vector> Agent<V> {
     pub fn excluding(mut self, target: u32) -> Self {
         self.0.excluded = target;
         self
+    }
+
+    /// Where it looks from.
+    #[inline]
+    pub fn position(&self) -> V {
+        V::from_vec3(self.0.position)
+    }
+
+    /// How far it sees. A radius of 1e18 or more is infinite.
+    #[inline]
+    pub fn radius(&self) -> f32 {
+        if self.0.radius == NO_RADIUS { f32::INFINITY } else { self.0.radius }
+    }
+
+    /// See [`Self::with_mask`].
+    #[inline]
+    pub fn mask(&self) -> u32 {
+        self.0.mask
+    }
+
+    /// The unit vector along which it is [`facing`](Self::facing), or zero if it has no heading.
+    #[inline]
+    pub fn heading(&self) -> V {
+        V::from_vec3(self.0.heading.normalize_or_zero())
+    }
+
+    /// The angle that it sees from edge to edge, which is a whole turn if it sees all round.
+    #[inline]
+    pub fn field_of_view(&self) -> f32 {
+        let sees_all = self.0.cone == ALL_ROUND || self.0.heading == Vec3::ZERO;
+        if sees_all { std::f32::consts::TAU } else { self.0.field_of_view }
+    }
+
+    /// See [`Self::excluding`].
+    #[inline]
+    pub fn excluded(&self) -> Option<u32> {
+        (self.0.excluded != u32::MAX).then_some(self.0.excluded)
     }
 
     #[inline]

@@ -23,6 +23,27 @@ impl BodyId {
     pub fn index(self) -> usize {
         self.index as usize
     }
+
+    /// The handle as one number, to store or send. The default handle is 0.
+    ///
+    /// ```
+    /// use jostle::{Backend, Body, BodyId, Shape2, World2};
+    ///
+    /// let mut world = World2::new(Backend::cpu())?;
+    /// let body = world.insert(Body::new(&Shape2::sphere(1.0)?))?;
+    /// assert_eq!(BodyId::from_bits(body.to_bits()), body);
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    #[inline]
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.generation) << 32 | u64::from(self.index)
+    }
+
+    /// The handle that gave these bits. A world refuses one that names none of its bodies.
+    #[inline]
+    pub fn from_bits(bits: u64) -> Self {
+        Self { index: bits as u32, generation: (bits >> 32) as u32 }
+    }
 }
 
 /// Two bodies, the one with the lower index first.

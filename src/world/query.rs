@@ -36,6 +36,7 @@ pub struct Query<'a, V: Vector> {
     bodies: Bodies<'a, V>,
     mask: u32,
     excluded: &'a [BodyId],
+    predicate: Option<&'a (dyn Fn(BodyId) -> bool + Sync)>,
     is_seamless: bool,
 }
 
@@ -58,6 +59,7 @@ impl<V: Vector> World<V> {
             bodies,
             mask: u32::MAX,
             excluded: &[],
+            predicate: None,
             is_seamless: self.surfaces.is_seamless,
         }
     }
@@ -93,6 +95,24 @@ impl<'a, V: Vector> Query<'a, V> {
         Self { excluded: bodies, ..self }
     }
 
+    /// Asks only the bodies that `predicate` accepts, in place of any given before. It is called for
+    /// those whose bounds are met, in no fixed order and perhaps more than once.
+    ///
+    /// ```
+    /// use jostle::{Backend, Body, Shape2, World2, glam::Vec2};
+    ///
+    /// let (mut world, disc) = (World2::new(Backend::cpu())?, Shape2::sphere(1.0)?);
+    /// world.insert(Body::new(&disc).with_sensor(true))?;
+    /// let rock = world.insert(Body::new(&disc))?;
+    /// let is_solid = |body| world.body(body).is_ok_and(|body| !body.is_sensor());
+    /// assert_eq!(world.query().with_predicate(&is_solid).containing(Vec2::ZERO)?, [rock]);
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    #[doc(alias = "filter")]
+    pub fn with_predicate(self, predicate: &'a (dyn Fn(BodyId) -> bool + Sync)) -> Self {
+        Self { predicate: Some(predicate), ..self }
+    }
+
     /// The first body that the ray hits.
     pub fn cast_ray(&self, ray: &Ray<V>) -> Option<(BodyId, Hit<V>)> {
         let mut best = Best { limit: f32::INFINITY, found: None };
@@ -119,8 +139,7 @@ impl<'a, V: Vector> Query<'a, V> {
             hits.extend(hit.map(|hit| (body, hit)));
             ray.max_distance()
         });
-        hits.sort_unstable_by(|a, b| a.1.distance().total_cmp(&b.1.distance()).then(a.0.cmp(&b.0)));
-        hits
+        nearest_first(hits)
     }
 
     /// The first body that `shape` touches as it moves by `motion`; see [`Posed::cast_shape`].
@@ -141,22 +160,32 @@ impl<'a, V: Vector> Query<'a, V> {
         motion: V,
         options: CastOptions,
     ) -> Result<Option<(BodyId, Hit<V>)>> {
-        check_point("motion", motion)?;
-        let skin = options.checked_skin()?;
         let (mut best, length) =
             (Best { limit: f32::INFINITY, found: None }, motion.to_vec3().as_dvec3().length());
-        let visit = |body, posed: Posed<'a, V>| {
-            let hit =
-                self.with_surface(body, |joined| posed.hit_by(shape, motion, options, joined));
+        self.along_cast(shape, motion, options, |body, hit| {
             let distance = best.offer(body, hit.map(|hit| (hit.distance(), hit)));
             // A move of no length divides to NaN, which `min` drops.
             ((f64::from(distance) / length) as f32).next_up().min(1.0)
-        };
-        let start = box_of(shape, skin);
-        self.walk(1.0, visit, |tree, limit, visit| {
-            tree.slots_along(start, motion.to_vec3(), self.mask, limit, visit)
-        });
+        })?;
         Ok(best.found)
+    }
+
+    /// The first hit on every body that `shape` touches as it moves by `motion`, nearest first.
+    ///
+    /// # Errors
+    /// As [`Self::cast_shape_with`].
+    pub fn cast_shape_all(
+        &self,
+        shape: &Posed<'_, V>,
+        motion: V,
+        options: CastOptions,
+    ) -> Result<Vec<(BodyId, Hit<V>)>> {
+        let mut hits = Vec::new();
+        self.along_cast(shape, motion, options, |body, hit| {
+            hits.extend(hit.map(|hit| (body, hit)));
+            1.0
+        })?;
+        Ok(nearest_first(hits))
     }
 
     /// The bodies that hold `point`, inside or on their surface.
@@ -227,6 +256,25 @@ impl<'a, V: Vector> Query<'a, V> {
         );
     }
 
+    /// `visit` returns the share of the motion that is still of interest.
+    fn along_cast(
+        &self,
+        shape: &Posed<'_, V>,
+        motion: V,
+        options: CastOptions,
+        mut visit: impl FnMut(BodyId, Option<Hit<V>>) -> f32,
+    ) -> Result<()> {
+        check_point("motion", motion)?;
+        let start = box_of(shape, options.checked_skin()?);
+        let cast = |body, posed: Posed<'a, V>| {
+            visit(body, self.with_surface(body, |rest| posed.hit_by(shape, motion, options, rest)))
+        };
+        self.walk(1.0, cast, |tree, limit, visit| {
+            tree.slots_along(start, motion.to_vec3(), self.mask, limit, visit)
+        });
+        Ok(())
+    }
+
     /// Lends `cast` the other bodies that make one surface with its target.
     #[inline(always)]
     fn with_surface<R>(&self, target: BodyId, cast: impl FnOnce(Joined<'_, 'a, V>) -> R) -> R {
@@ -292,8 +340,16 @@ impl<'a, V: Vector> Query<'a, V> {
         let (body, layers) =
             (self.bodies.id(index), self.bodies.filter_data[index as usize].layers);
         let posed = self.bodies.posed(index)?;
-        (layers & self.mask != 0 && !self.excluded.contains(&body)).then_some((body, posed))
+        let is_asked = layers & self.mask != 0
+            && !self.excluded.contains(&body)
+            && self.predicate.is_none_or(|accepts| accepts(body));
+        is_asked.then_some((body, posed))
     }
+}
+
+fn nearest_first<V: Vector>(mut hits: Vec<(BodyId, Hit<V>)>) -> Vec<(BodyId, Hit<V>)> {
+    hits.sort_unstable_by(|a, b| a.1.distance().total_cmp(&b.1.distance()).then(a.0.cmp(&b.0)));
+    hits
 }
 
 /// Keeps a body whose distance ties with the best one, however that was rounded.

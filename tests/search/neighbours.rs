@@ -213,3 +213,17 @@ fn bad_agents_and_limits_are_errors() {
         assert_eq!(search.within(&[good; 10]).unwrap().total(), 1000);
     }
 }
+
+#[test]
+fn agents_and_targets_give_back_what_they_were_given() {
+    let target = Target::new(Vec2::X).with_layers(6);
+    assert_eq!((target.position(), target.layers()), (Vec2::X, 6));
+
+    let plain = Agent::new(Vec3::Z, f32::INFINITY);
+    assert_eq!((plain.position(), plain.radius(), plain.mask()), (Vec3::Z, f32::INFINITY, !0));
+    assert_eq!((plain.heading(), plain.excluded()), (Vec3::ZERO, None));
+    assert_eq!(plain.field_of_view(), 2.0 * PI);
+    let keen = Agent::new(Vec2::Y, 3.0).facing(Vec2::X * 1e30, 1.5).with_mask(2).excluding(7);
+    assert_eq!((keen.radius(), keen.mask(), keen.excluded()), (3.0, 2, Some(7)));
+    assert!(keen.heading().abs_diff_eq(Vec2::X, 1e-7) && keen.field_of_view() == 1.5);
+}

@@ -175,3 +175,15 @@ fn bad_bounds_are_named() {
         }
     }
 }
+
+#[test]
+fn bounds_give_back_what_they_were_given() {
+    let (aabb, sphere) = (Aabb::new(-Vec2::ONE, Vec2::ONE), Sphere::new(Vec2::ZERO, 1.0));
+    let plain = Bounds::from_aabb(aabb);
+    assert_eq!((plain.aabb(), plain.sphere(), plain.owner()), (aabb, None, None));
+    assert_eq!((plain.layers(), plain.mask(), plain.is_static()), (1, u32::MAX, false));
+    let full = Bounds::from_sphere(sphere).with_layers(2).with_mask(4).with_static(true);
+    assert_eq!((full.aabb(), full.sphere()), (aabb, Some(sphere)));
+    assert_eq!((full.layers(), full.mask(), full.is_static()), (2, 4, true));
+    assert_eq!(full.with_owner(0).owner(), Some(0));
+}

@@ -1,6 +1,6 @@
 //! Scene queries against asking every body.
 
-use jostle::{Backend, Body, BodyId, Query, Ray, Result, Shape, World};
+use jostle::{Backend, Body, BodyId, CastOptions, ErrorKind, Query, Ray, Result, Shape, World};
 
 use crate::model::{Model, posed};
 use crate::{Space, ball, insert};
@@ -34,11 +34,13 @@ fn ask<V: Space>(model: &mut Model<V>) -> Result<[bool; 5]> {
     let ray = Ray::new(point, motion, range).or(Ray::between(point, point))?;
     let shape = chance.0.choice(&model.shapes).unwrap().at(pose)?;
 
-    let query = model.world.query().with_mask(mask).excluding(&excluded);
+    let accepts = |body: BodyId| body.index() % 11 != 3;
+    let query = model.world.query().with_mask(mask).excluding(&excluded).with_predicate(&accepts);
     let bodies = (model.bodies.iter())
         .filter(|(id, body)| {
             body.is_enabled() && body.layers() & mask != 0 && !excluded.contains(id)
         })
+        .filter(|(id, _)| accepts(**id))
         .map(|(&id, body)| (id, posed(body)));
 
     let hits =
@@ -50,6 +52,7 @@ fn ask<V: Space>(model: &mut Model<V>) -> Result<[bool; 5]> {
     let casts = bodies.clone().map(|(id, body)| (id, shape.cast_shape(motion, &body).unwrap()));
     let casts = ranked(casts, |hit| hit.distance());
     assert_eq!(query.cast_shape(&shape, motion)?.as_ref(), casts.first(), "{shape:?} by {motion}");
+    assert_eq!(query.cast_shape_all(&shape, motion, CastOptions::default())?, casts);
 
     let holders: Vec<_> =
         bodies.clone().filter(|body| body.1.contains(point)).map(|body| body.0).collect();
@@ -145,7 +148,20 @@ fn bad_questions_are_refused<V: Space>() -> Result<()> {
     Ok(())
 }
 
+fn a_handle_from_bits_names_its_body_or_is_refused<V: Space>() -> Result<()> {
+    let mut world = World::<V>::new(Backend::cpu())?;
+    let [_, old] = insert(&mut world, [0.0, 1.0].map(ball));
+    world.remove(old)?;
+    let [new] = insert(&mut world, [ball(2.0)]);
+    assert_eq!(world.pose(BodyId::from_bits(new.to_bits()))?.position(), V::xy(2.0, 0.0));
+    for bits in [old.to_bits(), new.to_bits() + 1, 0, u64::MAX] {
+        assert_eq!(world.pose(BodyId::from_bits(bits)).unwrap_err().kind(), ErrorKind::Stale);
+    }
+    Ok(())
+}
+
 in_2d_and_3d!(
+    a_handle_from_bits_names_its_body_or_is_refused,
     queries_see_the_bodies_as_they_stand,
     batches_and_threads_get_the_answers_of_single_queries,
     of_bodies_that_tie_the_lowest_wins,
