@@ -14,6 +14,7 @@
 //! | To | Start from |
 //! |---|---|
 //! | Find the overlaps, contacts and events of many bodies, and cast rays at them | [`World`] |
+//! | Move a character along walls, up steps and over the ground | [`Mover`] |
 //! | Ask about two shapes, with no world or device | [`Shape::at`] |
 //! | Load a mesh from an OBJ, STL, PLY or glTF file | `MeshFile`, with the `files` feature |
 //! | Find the pairs of your own boxes and spheres | [`BroadPhase`] |
@@ -49,7 +50,7 @@ pub use query::{
     Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2, ManifoldPoint3, Posed, Posed2, Posed3,
     Ray, Ray2, Ray3, Separation, Separation2, Separation3,
 };
-pub use shape::{Shape, Shape2, Shape3, Support, decompose_polygon};
+pub use shape::{MassProperties, MassProperties2, MassProperties3, Shape, Shape2, Shape3, ShapeKind, Support, TriangleMesh, TriangleMesh2, TriangleMesh3, decompose_polygon};
 
 // Meshes from files.
 #[cfg(feature = "files")]
@@ -80,6 +81,10 @@ pub use world::{
     Query2, Query3, Step, Step2, Step3, World, World2, World3,
 };
 
+// Characters, which move through a world.
+mod mover;
+pub use mover::{Ground, Ground2, Ground3, Move, Move2, Move3, Mover, Mover2, Mover3};
+
 /// Compiles and runs the manual's examples.
 #[cfg(doctest)]
 mod manual {
@@ -94,6 +99,8 @@ mod manual {
     struct Files;
     #[doc = include_str!("../docs/world.md")]
     struct World;
+    #[doc = include_str!("../docs/characters.md")]
+    struct Characters;
     #[cfg(feature = "gpu")]
     #[doc = include_str!("../docs/embedding.md")]
     struct Embedding;

@@ -5,6 +5,7 @@ mod chart;
 mod device;
 mod geometry;
 mod harness;
+mod mover;
 mod native;
 mod neighbours;
 mod parry;
@@ -92,5 +93,6 @@ fn main() -> anyhow::Result<ExitCode> {
     }
     query::pairs::cases(&mut bench);
     query::mesh::cases(&mut bench);
+    mover::cases(&mut bench);
     Ok(bench.finish())
 }

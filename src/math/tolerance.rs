@@ -186,3 +186,31 @@ pub(crate) const CAST_BACK_OFF: f64 = 8.0;
 
 /// A sine. The steepest motion into a surface that may be rounding of one along it.
 pub(crate) const SLIDING_SLOPE: f64 = 1e-3;
+
+/// Of the size. A character keeps this *skin* from what it touches, and a weld of its position more.
+pub(crate) const MOVER_SKIN: f64 = 2e-4;
+
+/// Of the skin. A character rests at any gap between these, which are wider apart than rounding.
+pub(crate) const MOVER_REST: [f64; 2] = [0.75, 1.25];
+
+/// Of the skin. A character hits what it would come nearer to.
+pub(crate) const MOVER_HIT: f64 = 0.5;
+
+/// Of the skin. A part that is sure to stay farther away is not cast at. It is less than the gap of
+/// a hit, so that a character can slide on from one that only grazes.
+pub(crate) const MOVER_CULL: f64 = 0.45;
+
+/// In skins. Ground is sought this far beyond the end of a fall.
+pub(crate) const MOVER_PROBE: f64 = 8.0;
+
+/// Of the size. How far behind an edge its top is sought, if the edge is rounded.
+pub(crate) const MOVER_NOSING: f64 = 0.05;
+
+/// Of a move. A step must take a character this much farther than sliding does.
+pub(crate) const MOVER_STEP_GAIN: f64 = 1e-3;
+
+/// Radians. A slope that is meant to be the steepest ground still is, however it was rounded.
+pub(crate) const MOVER_SLOPE_SLACK: f64 = 1e-3;
+
+/// A cosine. Nothing steeper (89°) is ground.
+pub(crate) const MOVER_STEEPEST: f64 = 0.02;

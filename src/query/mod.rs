@@ -18,13 +18,18 @@ mod triangle;
 mod voxel;
 pub(crate) mod wide;
 
-pub(crate) use cast::Joined;
+pub(crate) use cast::raycast::{Crossing, Line, point};
+pub(crate) use cast::{Joined, Motion, MovingSubShape, first_touch};
 pub use cast::{CastOptions, Hit, Hit2, Hit3, Impact, Impact2, Impact3, Ray, Ray2, Ray3};
+pub(crate) use convex::pair::ClosestPoints;
+pub(crate) use interior::any_enclosed;
+pub(crate) use leaves::Leaves;
 pub use posed::{Posed, Posed2, Posed3};
 pub use results::{
     Contact, Contact2, Contact3, Manifold, Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2,
     ManifoldPoint3, Separation, Separation2, Separation3,
 };
 #[cfg(feature = "gpu")]
-pub(crate) use sub_shapes::{SubShape, any_leaf_near};
-pub(crate) use surface::Merging;
+pub(crate) use sub_shapes::any_leaf_near;
+pub(crate) use sub_shapes::{PartId, SubShape, within};
+pub(crate) use surface::{Merging, contacts};

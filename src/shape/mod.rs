@@ -7,6 +7,8 @@ mod decompose;
 mod edit;
 mod geometry;
 mod levels;
+mod kind;
+mod mass;
 mod polytope;
 mod recipe;
 #[cfg(feature = "repair")]
@@ -15,6 +17,7 @@ mod scaling;
 #[cfg(feature = "serde")]
 mod serial;
 mod support_map;
+pub(crate) mod triangle_mesh;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -28,7 +31,10 @@ pub use custom::Support;
 pub use decompose::decompose_polygon;
 pub(crate) use geometry::Geometry;
 use glam::{Vec2, Vec3};
+pub use kind::ShapeKind;
+pub use mass::{MassProperties, MassProperties2, MassProperties3};
 pub(crate) use polytope::{Polytope, Side};
+pub use triangle_mesh::{TriangleMesh, TriangleMesh2, TriangleMesh3};
 
 use self::composite::Form;
 use self::recipe::{Recipe, RecipeOf};

@@ -17,7 +17,7 @@ use crate::math::Pose;
     feature = "serde",
     serde(rename = "Shape", rename_all = "snake_case", deny_unknown_fields)
 )]
-#[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only `Debug` reads the fields"))]
+#[cfg_attr(not(feature = "serde"), expect(dead_code, reason = "only `Debug` reads the lists"))]
 pub(super) enum Recipe<'a, V, S, P> {
     Sphere { radius: f32 },
     Aabb { half_extents: V },

@@ -5,9 +5,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::composite::{Composite, Kind};
 use super::recipe::{Recipe, RecipeOf};
-use super::{Core, Geometry, Shape, Shape2, Shape3};
+use super::{Geometry, Shape, Shape2, Shape3};
 use crate::error::{Error, Result};
-use crate::math::{Pose, Vector, round};
+use crate::math::{Pose, Vector};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Pose", deny_unknown_fields)]
@@ -34,18 +34,7 @@ impl<V: Vector> Shape<V> {
     /// The recipe of a hull, a mesh, a polyline or a grid, with its lists filled in from the geometry.
     fn filled_recipe(&self) -> Option<RecipeOf<'_, V>> {
         Some(match (self.0.recipe.as_ref()?, self.geometry()) {
-            (Recipe::ConvexHull { .. }, Geometry::Convex(convex)) => {
-                let points = match &convex.core {
-                    Core::Polygon(sides) => {
-                        sides.iter().map(|s| round(s.start.extend(0.0))).collect()
-                    }
-                    Core::Hull { polytope, .. } => {
-                        polytope.map.points().iter().map(|&p| round(p)).collect()
-                    }
-                    _ => return None,
-                };
-                Recipe::ConvexHull { points }
-            }
+            (Recipe::ConvexHull { .. }, _) => Recipe::ConvexHull { points: self.hull_corners() },
             (recipe, Geometry::Composite(Composite { kind: Kind::Mesh(mesh), .. })) => {
                 let (vertices, triangles) = (mesh.lists().0.into(), mesh.lists().1.into());
                 let points = || mesh.lists().0.iter().map(|point| point.truncate()).collect();

@@ -246,6 +246,22 @@ impl<'a, V: Vector> Query<'a, V> {
         threads::map(items, |item| ask(self, item))
     }
 
+    /// The bodies that are no sensors and whose bounds meet a box, in order, each with whether it is
+    /// static.
+    pub(crate) fn solids(&self, aabb: Aabb3) -> impl Iterator<Item = (BodyId, Posed<'a, V>, bool)> {
+        self.indices_near(aabb).into_iter().filter_map(|index| {
+            let slot = &self.bodies.slots[index as usize];
+            let (body, posed) = self.admitted(index).filter(|_| !slot.is_sensor)?;
+            Some((body, posed, slot.is_static))
+        })
+    }
+
+    /// A body, if it is one of those that are asked.
+    pub(crate) fn posed(&self, body: BodyId) -> Option<Posed<'a, V>> {
+        self.bodies.slots.get(body.index())?;
+        self.admitted(body.index).filter(|found| found.0 == body).map(|found| found.1)
+    }
+
     fn along_ray(&self, ray: &Ray<V>, mut visit: impl FnMut(BodyId, Option<Hit<V>>) -> f32) {
         let (start, direction) =
             (Aabb::new(ray.origin(), ray.origin()).to_3d(), ray.direction().to_vec3());
@@ -279,12 +295,8 @@ impl<'a, V: Vector> Query<'a, V> {
     #[inline(always)]
     fn with_surface<R>(&self, target: BodyId, cast: impl FnOnce(Joined<'_, 'a, V>) -> R) -> R {
         let others = |aabb: Aabb3| {
-            let mut found: Vec<u32> = self.half_spaces().collect();
-            for tree in self.trees() {
-                tree.slots_touching(aabb, self.mask, |slot| found.push(tree.order()[slot]));
-            }
+            let mut found = self.indices_near(aabb);
             found.retain(|&body| body != target.index && self.bodies.is_in_static_surface(body));
-            found.sort_unstable();
             found.into_iter().filter_map(|body| Some(self.admitted(body)?.1)).collect()
         };
         cast(
@@ -293,15 +305,15 @@ impl<'a, V: Vector> Query<'a, V> {
     }
 
     fn touching(&self, aabb: Aabb3, test: impl Fn(&Posed<'_, V>) -> bool) -> Vec<BodyId> {
-        let mut found = Vec::new();
-        let mut visit = |index| {
-            found.extend(
-                self.admitted(index).filter(|(_, posed)| test(posed)).map(|(body, _)| body),
-            );
-        };
-        self.half_spaces().for_each(&mut visit);
+        let near = self.indices_near(aabb).into_iter().filter_map(|index| self.admitted(index));
+        near.filter(|(_, posed)| test(posed)).map(|(body, _)| body).collect()
+    }
+
+    /// The half-spaces, and the bodies whose bounds meet a box, in order.
+    fn indices_near(&self, aabb: Aabb3) -> Vec<u32> {
+        let mut found: Vec<u32> = self.half_spaces().collect();
         for tree in self.trees() {
-            tree.slots_touching(aabb, self.mask, |slot| visit(tree.order()[slot]));
+            tree.slots_touching(aabb, self.mask, |slot| found.push(tree.order()[slot]));
         }
         found.sort_unstable();
         found

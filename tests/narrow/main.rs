@@ -6,6 +6,7 @@ mod convex;
 mod degenerate;
 mod editing;
 mod floors;
+mod inspection;
 mod kernels;
 mod levels;
 mod manifolds;
@@ -15,3 +16,5 @@ mod seams;
 #[cfg(feature = "serde")]
 mod serial;
 mod solids;
+#[path = "../cast/zoo.rs"]
+mod zoo;

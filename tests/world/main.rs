@@ -21,6 +21,7 @@ mod answers;
 mod bodies;
 #[path = "../cast/chance.rs"]
 mod chance;
+mod characters;
 mod churn;
 #[cfg(feature = "gpu")]
 mod device;

@@ -9,7 +9,7 @@ use eframe::{egui, wgpu};
 
 use crate::Outcome;
 use crate::camera::Camera;
-use crate::demo::{self, Demo};
+use crate::demo::{self, Demo, Keys};
 use crate::host::Host;
 use crate::panel::Panel;
 use crate::render::{Renderer, Target};
@@ -75,6 +75,9 @@ impl<'a> App<'a> {
             if (before.scene, before.bodies) != (setup.scene, setup.bodies) {
                 self.camera = self.demo.model().stage.camera;
             }
+        }
+        if let Some(target) = self.demo.steer(ctx.input(|input| keys(input, &self.camera))) {
+            self.camera.target = target;
         }
         self.steps_due = (self.steps_due + ctx.input(|it| it.stable_dt) * STEPS_A_SECOND).min(2.0);
         let is_due = self.steps_due >= 1.0 || self.arguments.frames.is_some();
@@ -145,6 +148,12 @@ impl eframe::App for App<'_> {
             }
         }
     }
+}
+
+fn keys(input: &egui::InputState, camera: &Camera) -> Keys {
+    use egui::Key::{A, D, S, Space, W};
+    let axis = |more, less| f32::from(input.key_down(more)) - f32::from(input.key_down(less));
+    Keys { heading: camera.heading(axis(D, A), axis(W, S)), jump: input.key_down(Space) }
 }
 
 fn save(image: &egui::ColorImage, path: &Path) -> Outcome {

@@ -46,6 +46,11 @@ impl Camera {
         }
     }
 
+    /// The level direction that is `right` and `ahead` of the view, of unit length or none.
+    pub fn heading(&self, right: f32, ahead: f32) -> Vec3 {
+        Quat::from_rotation_y(self.yaw) * Vec3::new(right, 0.0, -ahead).normalize_or_zero()
+    }
+
     fn rotation(&self) -> Quat {
         Quat::from_euler(EulerRot::YXZ, self.yaw, -self.pitch, 0.0)
     }

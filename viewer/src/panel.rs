@@ -109,7 +109,7 @@ fn choose(ui: &mut Ui, setup: &mut Setup) {
     let slider = egui::Slider::new(&mut setup.bodies, 1..=MOST_BODIES);
     ui.add(slider.logarithmic(true).update_while_editing(false));
     heading(ui, "Back end");
-    ui.add_enabled_ui(setup.scene != SceneName::Particles, |ui| {
+    ui.add_enabled_ui(!matches!(setup.scene, SceneName::Particles | SceneName::Walk), |ui| {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut setup.backend, BackendName::Auto, "auto");
             ui.selectable_value(&mut setup.backend, BackendName::Gpu, "gpu");

@@ -30,10 +30,10 @@ pub struct Arguments {
 /// The choices that start a scene afresh.
 #[derive(Clone, Copy, PartialEq, clap::Args)]
 pub struct Setup {
-    /// gas, crowd, plaza, pile, mixed, clusters, resting, particles or shoal
+    /// gas, crowd, plaza, pile, mixed, clusters, resting, particles, shoal or walk
     #[arg(long, default_value = "crowd")]
     pub scene: SceneName,
-    /// How many bodies, particles or fish
+    /// How many bodies, particles, fish or characters
     #[arg(long, default_value_t = 10_000)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_BODIES)))]
     pub bodies: u32,
@@ -71,11 +71,12 @@ pub enum SceneName {
     Bodies(Kind),
     Particles,
     Shoal,
+    Walk,
 }
 
 impl SceneName {
     pub fn all() -> impl Iterator<Item = Self> {
-        Kind::ALL.into_iter().map(Self::Bodies).chain([Self::Particles, Self::Shoal])
+        Kind::ALL.into_iter().map(Self::Bodies).chain([Self::Particles, Self::Shoal, Self::Walk])
     }
 }
 
@@ -85,6 +86,7 @@ impl Display for SceneName {
             Self::Bodies(kind) => kind.fmt(f),
             Self::Particles => f.pad("particles"),
             Self::Shoal => f.pad("shoal"),
+            Self::Walk => f.pad("walk"),
         }
     }
 }

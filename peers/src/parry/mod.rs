@@ -38,7 +38,7 @@ pub mod dim3 {
     use {parry3d as parry, rapier3d as rp};
 
     pub mod broad;
-    mod convert;
+    pub mod convert;
     pub mod rapier;
     pub mod routes;
     mod trees;

@@ -18,10 +18,11 @@ pub use options::CastOptions;
 pub use ray::{Ray, Ray2, Ray3};
 pub use results::{Hit, Hit2, Hit3, Impact, Impact2, Impact3};
 
-use self::motion::Motion;
+pub(crate) use self::motion::Motion;
 use self::path::Paths;
 use self::raycast::{Crossing, Line, point};
 use self::shape_cast::{Cast, Found};
+pub(crate) use self::time_of_impact::{MovingSubShape, first_touch};
 use super::convex::pair::ClosestPoints;
 use super::posed::Posed;
 use super::sub_shapes::{self, SubShape};

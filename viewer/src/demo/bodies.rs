@@ -59,8 +59,9 @@ impl<V: Space> Bodies<V> {
             let is_drawn = !alike[0].is_ground();
             let mesh =
                 is_drawn.then(|| Mesh::of(&scene.forms[alike[0].form], Mesh::rings_for(ids.len())));
-            (mesh.unwrap_or_default(), alike.len())
+            Ok((mesh.transpose()?.unwrap_or_default(), alike.len()))
         });
+        let meshes = meshes.collect::<Outcome<Vec<_>>>()?;
         Ok(Self {
             host: host.clone(),
             model: Model::new(host, stage(&scene), meshes),

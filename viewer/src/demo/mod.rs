@@ -4,6 +4,7 @@ mod bodies;
 mod particles;
 mod pile;
 mod shoal;
+mod walk;
 
 use std::time::Duration;
 
@@ -40,7 +41,20 @@ impl Readout {
     }
 }
 
+/// What the keyboard asks of a character.
+#[derive(Clone, Copy)]
+pub struct Keys {
+    /// Level, and of unit length or none.
+    pub heading: Vec3,
+    pub jump: bool,
+}
+
 pub trait Demo {
+    /// Takes the keys that are held, and returns a point for the camera to follow.
+    fn steer(&mut self, _: Keys) -> Option<Vec3> {
+        None
+    }
+
     /// Moves on by a step if it can do so without waiting, and says whether it did.
     fn step(&mut self, encoder: &mut wgpu::CommandEncoder, overlays: Overlays) -> Outcome<bool>;
 
@@ -63,7 +77,8 @@ pub fn start(host: &Host, setup: Setup) -> Outcome<Box<dyn Demo>> {
             AnyScene::Dim3(scene) => Box::new(bodies::Bodies::new(host, scene, backend)?),
         },
         SceneName::Particles => Box::new(particles::Particles::new(host, count)?),
-        SceneName::Shoal => Box::new(shoal::Sea::new(host, count, setup.backend)),
+        SceneName::Shoal => Box::new(shoal::Sea::new(host, count, setup.backend)?),
+        SceneName::Walk => Box::new(walk::Walk::new(host, count)?),
     })
 }
 

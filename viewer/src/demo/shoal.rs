@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender, TryRecvError};
 
 use eframe::wgpu;
 use jostle::glam::{Quat, Vec2, Vec3, vec3};
-use jostle::{Aabb3, Backend, Neighbours3};
+use jostle::{Aabb3, Backend, Neighbours3, Shape3};
 use jostle_scenes::shoal::{Sense, Shoal, Species, Thing};
 
 use super::{Demo, Readout};
@@ -28,7 +28,7 @@ pub struct Sea {
 }
 
 impl Sea {
-    pub fn new(host: &Host, fish: usize, backend: BackendName) -> Self {
+    pub fn new(host: &Host, fish: usize, backend: BackendName) -> Outcome<Self> {
         let shoal = Shoal::new(fish);
         let half = shoal.half_extents();
         let bed = vec3(half.x, 0.0, half.y) * 20.0;
@@ -39,8 +39,8 @@ impl Sea {
             camera: Camera::new(Vec3::Y * shoal.depth() / 2.0, (3.0 * half.y).min(46.0), 0.55),
         };
         let kinds = shoal.things().chunk_by(|a, b| a.species == b.species);
-        let model =
-            Model::new(host, stage, kinds.map(|alike| (mesh(alike[0].species), alike.len())));
+        let meshes = kinds.map(|alike| Ok((mesh(alike[0].species)?, alike.len())));
+        let model = Model::new(host, stage, meshes.collect::<Outcome<Vec<_>>>()?);
         let latest = Snapshot { instances: instances(&shoal), readout: Readout::default() };
 
         // wgpu fails to resize a surface while another thread submits to its device, so this
@@ -56,7 +56,7 @@ impl Sea {
                 sender.send(Err(error)).ok();
             }
         });
-        Self { host: host.clone(), snapshots, latest, model }
+        Ok(Self { host: host.clone(), snapshots, latest, model })
     }
 }
 
@@ -108,8 +108,8 @@ fn swim(
     Ok(())
 }
 
-fn mesh(species: Species) -> Mesh {
-    match species {
+fn mesh(species: Species) -> Outcome<Mesh> {
+    Ok(match species {
         Species::Sardine | Species::Snapper => Mesh::fish(false),
         Species::Shark => Mesh::fish(true),
         Species::Food => Mesh::sphere(2),
@@ -117,9 +117,9 @@ fn mesh(species: Species) -> Mesh {
             let mut rng = fastrand::Rng::with_seed(10);
             let points =
                 [(); 40].map(|()| (vec3(rng.f32(), rng.f32(), rng.f32()) - 0.5).normalize());
-            Mesh::hull(&points)
+            Mesh::faceted(&Shape3::convex_hull(&points)?)?
         }
-    }
+    })
 }
 
 fn instances(shoal: &Shoal) -> Vec<Instance> {

@@ -3,6 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use jostle::glam::{Mat3, Vec2, Vec3, vec2, vec3};
+use jostle::{Shape, ShapeKind};
 use jostle_scenes::{Form, Space};
 
 /// How far a 2D shape is drawn to each side of its plane, in metres.
@@ -23,7 +24,7 @@ pub struct Mesh {
 
 impl Mesh {
     /// A shape's mesh, with `rings` in each half of a sphere. In 2D it is a tile about z = 0.
-    pub fn of<V: Space>(form: &Form<V>, rings: i32) -> Self {
+    pub fn of<V: Space>(form: &Form<V>, rings: i32) -> jostle::Result<Self> {
         let tile = |corners: &[Vec2]| Self::prism(corners, HALF_THICKNESS, 0.72);
         let round = |radius: f32, half_height: f32| {
             if V::DIM == 3 {
@@ -33,19 +34,15 @@ impl Mesh {
             let rim = rim.map(|out| out * radius + Vec2::Y * half_height.copysign(out.y));
             tile(&rim.collect::<Vec<_>>())
         };
-        match form {
+        Ok(match form {
             Form::Sphere { radius } => round(*radius, 0.0),
             Form::Capsule { radius, half_height } => round(*radius, *half_height),
-            Form::Box { half_extents } if V::DIM == 2 => tile(&rectangle(half_extents.to_vec3())),
-            Form::Box { half_extents } => Self::cuboid(half_extents.to_vec3()),
+            _ if V::DIM == 3 => Self::faceted(&form.shape()?)?,
+            Form::Box { half_extents } => tile(&rectangle(half_extents.to_vec3())),
             Form::Convex { points } => {
-                let points = points.iter().map(|point| point.to_vec3());
-                match V::DIM {
-                    2 => tile(&points.map(Vec3::truncate).collect::<Vec<_>>()),
-                    _ => Self::hull(&points.collect::<Vec<_>>()),
-                }
+                tile(&points.iter().map(|point| point.to_vec3().truncate()).collect::<Vec<_>>())
             }
-        }
+        })
     }
 
     pub fn cuboid(half: Vec3) -> Self {
@@ -77,22 +74,19 @@ impl Mesh {
         Self::lathe(lower.chain(upper), 4 * rings as u32)
     }
 
-    /// The hull of a few extreme points in general position: every triangle with all on one side.
-    pub fn hull(points: &[Vec3]) -> Self {
-        let mut mesh = Self::default();
-        for (i, &a) in points.iter().enumerate() {
-            for (j, &b) in points[..i].iter().enumerate() {
-                for &c in &points[..j] {
-                    let normal = (b - a).cross(c - a).normalize_or_zero();
-                    let is_outward =
-                        |out: &Vec3| points.iter().all(|&it| (it - a).dot(*out) < 1e-5);
-                    if let Some(outward) = [normal, -normal].into_iter().find(is_outward) {
-                        mesh.face(&[a, b, c], outward);
-                    }
-                }
+    /// Any shape, with each triangle shaded flat. One with a single side is seen from both.
+    pub fn faceted<V: Space>(shape: &Shape<V>) -> jostle::Result<Self> {
+        let (mut mesh, source) = (Self::default(), shape.triangle_mesh(24)?);
+        let has_back = matches!(shape.kind(), ShapeKind::OneSidedMesh { .. });
+        for triangle in source.triangles() {
+            let corners @ [a, b, c] = triangle.map(|k| source.vertices()[k as usize].to_vec3());
+            let normal = (b - a).cross(c - a).normalize_or_zero();
+            mesh.face(&corners, normal);
+            if has_back {
+                mesh.face(&corners, -normal);
             }
         }
-        mesh
+        Ok(mesh)
     }
 
     /// A fish from x = -1 to its nose at x = 1.

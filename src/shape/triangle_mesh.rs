@@ -1,0 +1,190 @@
+//! Triangles as plain lists, and those of any shape.
+
+use std::collections::HashMap;
+use std::f64::consts::{FRAC_PI_2, TAU};
+use std::rc::Rc;
+
+use glam::{DAffine3, DVec3, Vec2, Vec3};
+
+use super::{Convex, Core, Geometry, Shape, ShapeKind, decompose_polygon};
+use crate::error::{Error, Result};
+use crate::math::{Vector, hull_2d, hull_3d, round, trig, widen};
+
+/// The most vertices of a [`TriangleMesh`], and the most triangles.
+pub(crate) const MOST_ELEMENTS: usize = 1 << 26;
+
+const MOST_SEGMENTS: u32 = 1024;
+
+/// Vertices and the triangles that index them, from [`Shape::triangle_mesh`] or a file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TriangleMesh<V> {
+    pub(crate) vertices: Vec<V>,
+    pub(crate) triangles: Vec<[u32; 3]>,
+}
+
+/// A [`TriangleMesh`] in 2D.
+pub type TriangleMesh2 = TriangleMesh<Vec2>;
+/// A [`TriangleMesh`] in 3D.
+pub type TriangleMesh3 = TriangleMesh<Vec3>;
+
+impl<V: Vector> TriangleMesh<V> {
+    /// Its vertices.
+    pub fn vertices(&self) -> &[V] {
+        &self.vertices
+    }
+
+    /// Each triangle's corners, as places in [`vertices`](Self::vertices).
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// Adds a piece whose triangles index its own vertices. One that is mirrored keeps its front.
+    pub(crate) fn append(
+        &mut self,
+        vertices: impl IntoIterator<Item = V>,
+        triangles: &[[u32; 3]],
+        is_mirrored: bool,
+    ) {
+        let first = self.vertices.len() as u32;
+        let order = |&[a, b, c]: &[u32; 3]| if is_mirrored { [a, c, b] } else { [a, b, c] };
+        self.triangles.extend(triangles.iter().map(|it| order(it).map(|index| first + index)));
+        self.vertices.extend(vertices);
+    }
+
+    fn add_convex_polygon(&mut self, corners: &[Vec2]) {
+        let ring: Vec<_> = (0..corners.len() as u32).collect();
+        self.append(corners.iter().map(|it| V::from_vec3(it.extend(0.0))), &fan(&ring), false);
+    }
+
+    /// The hull of the shape's corners, or else of its farthest points in a grid of directions.
+    fn of_convex(convex: &Convex, segments: u32) -> Self {
+        let points: Vec<DVec3> = match &convex.core {
+            Core::Cuboid { half } => {
+                let sign = |bits: u32| if bits & 1 == 0 { 1.0 } else { -1.0 };
+                (0..8).map(|k| half * DVec3::new(sign(k), sign(k >> 1), sign(k >> 2))).collect()
+            }
+            Core::Polygon(sides) => sides.iter().map(|side| side.start.extend(0.0)).collect(),
+            Core::Hull { polytope, scale: None } => polytope.map.points().to_vec(),
+            core => {
+                let farthest = |way: DVec3| core.support(way) + way * convex.radius;
+                directions(segments, convex.planar).map(farthest).collect()
+            }
+        };
+        let mut mesh = Self::default();
+        if convex.planar {
+            mesh.add_convex_polygon(&hull_2d(&points.into_iter().map(round).collect::<Vec<_>>()));
+        } else {
+            let hull = hull_3d(&points.into_iter().map(round).collect::<Vec<_>>());
+            let triangles: Vec<_> = hull.faces.iter().flat_map(|face| fan(face)).collect();
+            mesh.append(hull.vertices.into_iter().map(V::from_vec3), &triangles, false);
+        }
+        mesh
+    }
+}
+
+/// The triangles from a polygon's first corner.
+pub(crate) fn fan(corners: &[u32]) -> Vec<[u32; 3]> {
+    corners.windows(2).skip(1).map(|edge| [corners[0], edge[0], edge[1]]).collect()
+}
+
+/// Unit vectors on circles about y. The widest comes twice, with y as +0 and as -0, which finds both
+/// ends of a capsule or a cylinder.
+fn directions(segments: u32, planar: bool) -> impl Iterator<Item = DVec3> {
+    let (rings, around) = (segments.div_ceil(4), if planar { 2 } else { segments });
+    let circle = move |ring: u32| {
+        let lean = trig::direction(FRAC_PI_2 * f64::from(ring) / f64::from(rings));
+        (0..around).map(move |step| {
+            let out = trig::direction(TAU * f64::from(step) / f64::from(around)) * lean.x;
+            DVec3::new(out.x, lean.y, out.y)
+        })
+    };
+    (0..rings).flat_map(circle).chain([DVec3::Y]).flat_map(|way| [way, way.with_y(-way.y)])
+}
+
+impl<V: Vector> Shape<V> {
+    /// Triangles to draw the shape with, in its own coordinates. In 3D they make its surface and run
+    /// anticlockwise from outside. In 2D they fill it and run anticlockwise. A circle has `segments`
+    /// sides, or in 2D the next multiple of four.
+    ///
+    /// ```
+    /// use jostle::{Shape3, glam::Vec3};
+    ///
+    /// let chest = Shape3::cuboid(Vec3::ONE)?.triangle_mesh(16)?;
+    /// assert_eq!((chest.vertices().len(), chest.triangles().len()), (8, 12));
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `segments` is not from 3 to 1,024, the shape is a half-space, or there would be more than
+    /// 2²⁶ vertices or triangles.
+    #[doc(alias = "to_trimesh", alias = "tessellate")]
+    pub fn triangle_mesh(&self, segments: u32) -> Result<TriangleMesh<V>> {
+        if !(3..=MOST_SEGMENTS).contains(&segments) {
+            return Err(Error::invalid("segments", segments, "use 3 to 1,024"));
+        }
+        let pieces = Pieces::of(self, segments, &mut HashMap::new())?;
+        let mut mesh = TriangleMesh::default();
+        pieces.write(&DAffine3::IDENTITY, &mut mesh);
+        Ok(mesh)
+    }
+}
+
+/// The triangles of a shape before its parts are copied out. A few compounds that share each other
+/// can hold a vast number, so they are counted first.
+struct Pieces<V> {
+    own: TriangleMesh<V>,
+    parts: Vec<(Rc<Self>, DAffine3)>,
+    /// Of vertices and of triangles, with those of the parts.
+    counts: [usize; 2],
+}
+
+impl<V: Vector> Pieces<V> {
+    fn of(shape: &Shape<V>, segments: u32, known: &mut HashMap<usize, Rc<Self>>) -> Result<Rc<Self>> {
+        if let Some(pieces) = known.get(&shape.address()) {
+            return Ok(pieces.clone());
+        }
+        let (mut own, mut parts) = (TriangleMesh::default(), Vec::new());
+        match (shape.kind(), shape.geometry()) {
+            (ShapeKind::Compound { .. } | ShapeKind::Scaled { .. }, _) => {
+                for (part, frame) in shape.mapped_parts() {
+                    parts.push((Self::of(part, segments, known)?, frame));
+                }
+            }
+            (ShapeKind::Polygon { outline, holes }, _) => {
+                decompose_polygon(outline, holes)?.iter().for_each(|it| own.add_convex_polygon(it));
+            }
+            (
+                ShapeKind::Mesh { vertices, triangles }
+                | ShapeKind::OneSidedMesh { vertices, triangles },
+                _,
+            ) => own.append(vertices.iter().map(|&it| V::from_vec3(it)), triangles, false),
+            (_, Geometry::Convex(convex)) => own = TriangleMesh::of_convex(convex, segments),
+            _ => return Err(Error::invalid("shape", "a half-space", "draw a box in its place")),
+        }
+        let mut counts = [own.vertices.len(), own.triangles.len()];
+        for (part, _) in &parts {
+            counts = [0, 1].map(|k| counts[k].saturating_add(part.counts[k]));
+        }
+        check_counts(counts)?;
+        let pieces = Rc::new(Self { own, parts, counts });
+        known.insert(shape.address(), pieces.clone());
+        Ok(pieces)
+    }
+
+    fn write(&self, frame: &DAffine3, mesh: &mut TriangleMesh<V>) {
+        let vertices = self.own.vertices.iter().map(|&it| round(frame.transform_point3(widen(it))));
+        mesh.append(vertices, &self.own.triangles, frame.matrix3.determinant() < 0.0);
+        self.parts.iter().for_each(|(part, place)| part.write(&(*frame * *place), mesh));
+    }
+}
+
+/// Of vertices and of triangles.
+pub(crate) fn check_counts(counts: [usize; 2]) -> Result<()> {
+    let Some((count, noun)) =
+        counts.into_iter().zip(["vertices", "triangles"]).find(|it| it.0 > MOST_ELEMENTS)
+    else {
+        return Ok(());
+    };
+    let remedy = format!("the limit is {MOST_ELEMENTS}, so split or simplify it");
+    Err(Error::invalid("mesh", format!("too large, with {count} {noun}"), &remedy))
+}

@@ -1,0 +1,104 @@
+//! Bodies that move, and platforms with one side.
+
+use jostle::glam::{Quat, Vec3, vec3};
+use jostle::{Pose, Result};
+
+use super::*;
+
+fn it_rides_a_platform_any_way_until_that_is_gone<V: Space>() -> Result<()> {
+    let slab = prism::<V>(&block([-2.0, 2.0], [-0.1, 0.0]))?;
+    for platform in [V::platform(0.0)?, slab] {
+        for shape in shapes()? {
+            let mut world = world_of::<V>(&[])?;
+            let lift = world.insert(Body::new(&platform))?;
+            let (mut character, mut place) = (Character::new(&shape, V::xy(0.5, 1.0)), V::default());
+            character.land(&world)?;
+            for stride in [V::xy(0.1, 0.0), V::xy(0.0, 3.0), V::xy(-0.7, -2.0)].repeat(5) {
+                place = place + stride;
+                world.set_position(lift, place)?;
+                let moved = character.go(&world, vec3(0.01, -0.003, 0.0))?;
+                assert_eq!(moved.ground().unwrap().body(), lift);
+                assert_near((moved.carried() - stride).to_vec3().length(), 0.0);
+            }
+            assert_near((character.position - place - V::xy(0.65, 0.9)).to_vec3().length(), 0.0);
+            world.remove(lift)?;
+            assert_eq!(character.go(&world, Vec3::ZERO)?.ground(), None);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn it_goes_round_on_a_turntable() -> Result<()> {
+    for shape in shapes()? {
+        let mut world = world_of::<Vec3>(&[])?;
+        let table = world.insert(Body::new(&Shape::cylinder(4.0, 0.1)?))?;
+        let mut character = Character::new(&shape, vec3(3.0, 1.1, 0.0));
+        character.land(&world)?;
+        for frame in 1..=100 {
+            let turn = Quat::from_rotation_y(0.05 * frame as f32);
+            world.set_pose(table, Pose::new(Vec3::ZERO, turn))?;
+            character.walk(&world, Vec3::ZERO, 1)?;
+            assert_near(character.position.distance(turn * vec3(3.0, 1.0, 0.0)), 0.0);
+        }
+    }
+    Ok(())
+}
+
+fn neither_a_platform_nor_a_piston_takes_it_through_a_wall<V: Space>() -> Result<()> {
+    let wall = V::surface(&prism(&block([2.0, 2.01], [-1.0, 9.0]))?)?;
+    let (belt, piston) = (prism::<V>(&floor())?, prism::<V>(&block([-9.0, -1.0], [0.0, 9.0]))?);
+    for shape in shapes()? {
+        for moving in [1, 2] {
+            let mut world = world_of(std::slice::from_ref(&wall))?;
+            let ids = crate::insert(&mut world, [&belt, &piston].map(Body::new));
+            let mut character = Character::new(&shape, V::xy(0.0, 1.0));
+            character.land(&world)?;
+            for frame in 1..=40 {
+                let travel = 0.07 * frame as f32;
+                world.set_position(ids[moving - 1], V::xy(travel, 0.0))?;
+                let moved = character.go_unchecked(&world, Vec3::NEG_Y * 0.003)?;
+                assert_eq!(moved.is_overlapping(), moving == 2 && travel > 2.2, "{character:?}");
+            }
+            assert_near(character.at().x, 1.6);
+            assert_near(character.feet(), 0.0);
+        }
+    }
+    Ok(())
+}
+
+fn it_jumps_up_through_a_one_sided_platform_and_stands_on_it<V: Space>() -> Result<()> {
+    let world = world_of(&[prism::<V>(&floor())?, V::platform(2.0)?])?;
+    for shape in shapes()? {
+        // A jump that gets its feet nearly there is lifted, and a lower one falls back.
+        for (frames, landing) in [(25, 2.0), (18, 2.0), (15, 0.0)] {
+            let mut character = Character::new(&shape, V::xy(0.0, 1.0));
+            character.land(&world)?;
+            for frame in 1..=frames {
+                assert_eq!(character.go_unchecked(&world, Vec3::Y * 0.1)?.hits(), []);
+                assert_near(character.feet(), 0.1 * frame as f32);
+            }
+            for _ in 0..20 {
+                character.go_unchecked(&world, Vec3::NEG_Y * 0.1)?;
+            }
+            assert_near(character.feet(), landing);
+            character.walk(&world, Vec3::X * 0.1, 10)?;
+        }
+        // It walks through one at the height of its chest, from the side.
+        let world = world_of(&[prism::<V>(&floor())?, V::platform(1.0)?])?;
+        let mut character = Character::new(&shape, V::xy(-3.0, 1.0));
+        character.land(&world)?;
+        for _ in 0..60 {
+            character.go_unchecked(&world, vec3(0.1, -0.003, 0.0))?;
+            assert_near(character.feet(), 0.0);
+        }
+        assert_near(character.at().x, 3.0);
+    }
+    Ok(())
+}
+
+in_2d_and_3d!(
+    it_rides_a_platform_any_way_until_that_is_gone,
+    neither_a_platform_nor_a_piston_takes_it_through_a_wall,
+    it_jumps_up_through_a_one_sided_platform_and_stands_on_it,
+);
