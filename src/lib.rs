@@ -50,7 +50,10 @@ pub use query::{
     Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2, ManifoldPoint3, Posed, Posed2, Posed3,
     Ray, Ray2, Ray3, Separation, Separation2, Separation3,
 };
-pub use shape::{MassProperties, MassProperties2, MassProperties3, Shape, Shape2, Shape3, ShapeKind, Support, TriangleMesh, TriangleMesh2, TriangleMesh3, decompose_polygon};
+pub use shape::{
+    MassProperties, MassProperties2, MassProperties3, Shape, Shape2, Shape3, ShapeKind, Support,
+    TriangleMesh, TriangleMesh2, TriangleMesh3, decompose_polygon,
+};
 
 // Meshes from files.
 #[cfg(feature = "files")]

@@ -38,7 +38,8 @@ pub fn cases(bench: &mut Bench) {
             let ground = Geometry::Extra(Extra3::Mesh(terrain::mesh(HALF_WIDTH)));
             compare(run, vec![(ground, Pose3::default())], terrain::height, &character)
         });
-        bench.case(&format!("mover/tiles/{name}"), |run| compare(run, tiles(), |_| 0.0, &character));
+        bench
+            .case(&format!("mover/tiles/{name}"), |run| compare(run, tiles(), |_| 0.0, &character));
     }
 }
 
@@ -87,7 +88,12 @@ impl Walker {
     }
 }
 
-fn compare(run: &mut Run, mut level: Level, height: Height, character: &Geometry<Vec3>) -> Result<()> {
+fn compare(
+    run: &mut Run,
+    mut level: Level,
+    height: Height,
+    character: &Geometry<Vec3>,
+) -> Result<()> {
     let mut rng = Rng::with_seed(15);
     level.extend(obstacles(&mut rng, height));
     let (mut world, mut theirs) = (World3::new(Backend::cpu())?, PhysicsWorld::new());
@@ -113,7 +119,12 @@ fn compare(run: &mut Run, mut level: Level, height: Height, character: &Geometry
         let place = vec2(between(&mut rng, -0.5, 0.5), between(&mut rng, -0.5, 0.5)) * HALF_WIDTH;
         let heading = direction::<Vec2>(&mut rng) * SPEED;
         let position = vec3(place.x, height(place) + 2.5, place.y);
-        Walker { position, velocity: vec3(heading.x, 0.0, heading.y), is_grounded: false, walked: 0.0 }
+        Walker {
+            position,
+            velocity: vec3(heading.x, 0.0, heading.y),
+            is_grounded: false,
+            walked: 0.0,
+        }
     };
     let mut ours: Vec<_> = (0..CHARACTERS).map(walker).collect();
     let (mut peers, mut grounds) = (ours.clone(), vec![None; CHARACTERS]);
@@ -132,8 +143,14 @@ fn compare(run: &mut Run, mut level: Level, height: Height, character: &Geometry
         let ((), seconds) = time(|| {
             for walker in &mut peers {
                 let (pose, motion) = (convert::pose(walker.position.into()), walker.motion());
-                let moved =
-                    controller.move_shape(FRAME_SECONDS, &queries, &*their_shape, &pose, motion, drop);
+                let moved = controller.move_shape(
+                    FRAME_SECONDS,
+                    &queries,
+                    &*their_shape,
+                    &pose,
+                    motion,
+                    drop,
+                );
                 walker.arrive(walker.position + moved.translation, moved.grounded);
             }
         });

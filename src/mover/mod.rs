@@ -2,9 +2,11 @@
 //!
 //! `obstacles` gathers the convex parts around a shape once, and casts it at them. `slide` turns a
 //! motion aside at each hit, `recover` takes the shape out of overlaps, and `walk` adds ground,
-//! slopes and steps. Coordinates have the world's axes, and their origin where the move starts.
+//! slopes and steps. `one_way` says when a part with one side lets the shape through. Coordinates
+//! have the world's axes, and their origin where the move starts.
 
 mod obstacles;
+mod one_way;
 mod recover;
 mod results;
 mod slide;
@@ -28,8 +30,32 @@ use crate::world::Query;
 /// In sizes of the shape. A move takes time in proportion to its length.
 const LONGEST_MOVE: f64 = 1000.0;
 
-/// Of the shape's height: the step height and snap distance, unless they are given.
-const USUAL_STEP: f64 = 0.2;
+/// Of the shape's height: its [`Stance::knee`].
+const KNEE: f64 = 0.2;
+
+/// How a shape stands.
+#[derive(Clone, Copy)]
+struct Stance {
+    /// A unit vector, or zero.
+    up: DVec3,
+    /// The least that the normal of ground points up.
+    least_cosine: f64,
+    /// How far the shape reaches below its origin.
+    sole: f64,
+    /// The usual step height and snap distance, and the most that a one-way platform lifts it.
+    knee: f64,
+}
+
+impl Stance {
+    fn is_ground(&self, normal: DVec3) -> bool {
+        normal.dot(self.up) >= self.least_cosine
+    }
+
+    /// The height of the shape's lowest point when it is at `position`.
+    fn feet(&self, position: DVec3) -> f64 {
+        position.dot(self.up) - self.sole
+    }
+}
 
 /// Moves a convex shape as a character: along walls, up steps and over the ground.
 ///
@@ -122,11 +148,12 @@ impl<V: Vector> Mover<V> {
         }
         let (up, motion) = (widen(self.up).normalize_or_zero(), widen(motion));
         let own = SubShape::whole(shape.geometry(), &shape.frame(origin));
-        let usual = USUAL_STEP * (own.top(up) + own.top(-up));
-        let length = |field, given| checked_length(field, given, size).map(|it| it.unwrap_or(usual));
+        let (sole, least_cosine) = (own.top(-up), self.least_cosine()?);
+        let stance = Stance { up, least_cosine, sole, knee: KNEE * (own.top(up) + sole) };
+        let length =
+            |field, given| checked_length(field, given, size).map(|it| it.unwrap_or(stance.knee));
         let step_height = length("step_height", self.step_height)?;
         let snap_distance = length("snap_distance", self.snap_distance)?;
-        let least_cosine = self.least_cosine()?;
 
         let find = |region: DAabb, found: &mut Vec<_>| {
             let region = DAabb { min: region.min + origin, max: region.max + origin };
@@ -138,7 +165,7 @@ impl<V: Vector> Mover<V> {
         };
         let margin = motion.length() + up.abs() * step_height.max(snap_distance);
         let skin = MOVER_SKIN * size + WELD * origin.length();
-        let obstacles = Obstacles::new(own, skin, margin, up, &find);
+        let obstacles = Obstacles::new(own, skin, margin, stance, &find);
         let mut slider = Slider { obstacles, path: Path::default() };
 
         let ride = ground.and_then(|ground| Some((ground.body, ground.ride(query, origin, up)?)));
@@ -148,7 +175,7 @@ impl<V: Vector> Mover<V> {
         }
         let carried = slider.path.position;
         let is_overlapping = slider.recover(motion, origin);
-        let mut walker = Walker { slider, up, least_cosine, step_height, snap_distance };
+        let mut walker = Walker { slider, stance, step_height, snap_distance };
         let support = walker.walk(motion, ride.map(|(_, [_, foot])| foot.dot(up)));
 
         let Path { position, hits, .. } = walker.slider.path;

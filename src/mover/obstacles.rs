@@ -8,11 +8,11 @@
 
 use glam::DVec3;
 
-use crate::math::tolerance::{LEAST_LEAN, MOVER_CULL, MOVER_HIT, MOVER_REST, TOUCH};
+use super::Stance;
+use crate::math::tolerance::{MOVER_CULL, MOVER_HIT, MOVER_REST, TOUCH};
 use crate::math::{DAabb, Isometry};
 use crate::query::{
-    ClosestPoints, Crossing, Leaves, Line, Motion, MovingSubShape, PartId, SubShape,
-    first_touch,
+    ClosestPoints, Crossing, Leaves, Line, Motion, MovingSubShape, PartId, SubShape, first_touch,
 };
 use crate::shape::Probe;
 use crate::world::BodyId;
@@ -38,7 +38,7 @@ type Find<'a> = &'a dyn Fn(DAabb, &mut Vec<NearBody<'a>>);
 pub(super) struct Skip<'s> {
     pub bodies: &'s [BodyId],
     pub statics: bool,
-    /// The parts that the shape starts in.
+    /// The parts that the shape starts in, and the surface of a solid from within.
     pub overlaps: bool,
 }
 
@@ -60,7 +60,9 @@ pub(super) struct Obstacle<'a> {
     pub leaf: SubShape<'a>,
     /// Its place in [`Obstacles::bodies`].
     pub body: usize,
-    aabb: DAabb,
+    /// Whether it has one side and is not the surface of a solid.
+    pub is_one_way: bool,
+    pub aabb: DAabb,
     plane: Option<Plane>,
 }
 
@@ -89,17 +91,13 @@ impl Obstacle<'_> {
         self.plane = Some(Plane::between(shape, &self.leaf, -nearest.normal));
         Some(nearest)
     }
-
-    /// Whether it can push along `normal`, which a one-sided part does only from its front.
-    pub fn faces(&self, normal: DVec3) -> bool {
-        !self.leaf.is_one_sided || self.leaf.front().is_some_and(|it| it.dot(normal) > LEAST_LEAN)
-    }
 }
 
 pub(super) struct Obstacles<'a> {
     /// At the position of the last question.
     pub shape: SubShape<'a>,
     pub skin: f64,
+    pub stance: Stance,
     pub bodies: Vec<NearBody<'a>>,
     pub parts: Vec<Obstacle<'a>>,
     /// The shape's box, about its own origin, with its skin.
@@ -108,7 +106,6 @@ pub(super) struct Obstacles<'a> {
     region: DAabb,
     /// How much more is gathered than is asked for.
     margin: DVec3,
-    up: DVec3,
     find: Find<'a>,
     /// The parts that a cast may hit, each after the soonest that it can.
     queue: Vec<(f64, usize)>,
@@ -116,7 +113,13 @@ pub(super) struct Obstacles<'a> {
 
 impl<'a> Obstacles<'a> {
     /// `shape` is convex, and at the origin.
-    pub fn new(shape: SubShape<'a>, skin: f64, margin: DVec3, up: DVec3, find: Find<'a>) -> Self {
+    pub fn new(
+        shape: SubShape<'a>,
+        skin: f64,
+        margin: DVec3,
+        stance: Stance,
+        find: Find<'a>,
+    ) -> Self {
         Self {
             bounds: bounds_of(&shape).grown(skin),
             margin: margin.min(DVec3::splat(shape.size())) + SPARE * skin,
@@ -126,7 +129,7 @@ impl<'a> Obstacles<'a> {
             queue: Vec::with_capacity(16),
             shape,
             skin,
-            up,
+            stance,
             find,
         }
     }
@@ -175,9 +178,12 @@ impl<'a> Obstacles<'a> {
                 continue;
             };
             let (time, nearest) = (touch.time, touch.nearest);
-            let is_passed = nearest.distance <= 0.0 && (skip.overlaps || part.leaf.is_one_sided);
+            let is_passed = || match part.is_one_way {
+                true => self.lets_through(part, position + motion * time, &nearest),
+                false => skip.overlaps && (nearest.distance <= 0.0 || !part.faces(-nearest.normal)),
+            };
             let closes = motion.dot(nearest.normal) > TOUCH * self.shape.size();
-            if closes && !is_passed && part.faces(-nearest.normal) {
+            if closes && !is_passed() {
                 first = Some((time, at, nearest));
             }
         }
@@ -192,7 +198,7 @@ impl<'a> Obstacles<'a> {
             distance: time * motion.length(),
             normal,
             point: nearest.on_b(),
-            top: part.leaf.top(self.up),
+            top: part.leaf.top(self.stance.up),
             body: self.bodies[part.body].id,
             id: part.leaf.id,
         })
@@ -238,18 +244,24 @@ impl<'a> Obstacles<'a> {
         self.parts.clear();
         (self.find)(self.region, &mut self.bodies);
         for (body, near) in self.bodies.iter().enumerate() {
-            leaves_in(near.whole.clone(), self.region, &mut |leaf| {
-                self.parts.push(Obstacle { aabb: bounds_of(&leaf), leaf, body, plane: None });
+            leaves_in(near.whole.clone(), self.region, false, &mut |leaf, is_of_solid| {
+                let (aabb, is_one_way) = (bounds_of(&leaf), leaf.is_one_sided && !is_of_solid);
+                self.parts.push(Obstacle { leaf, body, is_one_way, aabb, plane: None });
             });
         }
     }
 }
 
-fn leaves_in<'a>(shape: SubShape<'a>, region: DAabb, visit: &mut dyn FnMut(SubShape<'a>)) {
-    let Some(whole) = shape.composite() else { return visit(shape) };
+fn leaves_in<'a>(
+    shape: SubShape<'a>,
+    region: DAabb,
+    is_of_solid: bool,
+    visit: &mut dyn FnMut(SubShape<'a>, bool),
+) {
+    let Some(whole) = shape.composite() else { return visit(shape, is_of_solid) };
     let probe = Probe::oriented(region, &shape.frame.local(&Isometry::IDENTITY));
     whole.near(&probe, 0.0, &mut |part, index, _| {
-        leaves_in(shape.part(part, index), region, visit);
+        leaves_in(shape.part(part, index), region, whole.is_solid(), visit);
         0.0
     });
 }

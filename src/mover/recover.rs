@@ -2,12 +2,12 @@
 
 use glam::DVec3;
 
-use super::USUAL_STEP;
+use super::LONGEST_MOVE;
 use super::obstacles::{NearBody, Skip};
 use super::slide::Slider;
 use crate::math::Isometry;
 use crate::math::tolerance::MOVER_REST;
-use crate::query::{SubShape, contacts, point, within};
+use crate::query::{SubShape, any_enclosed, contacts, point, within};
 
 /// Each may take the shape through one more body of a thick wall.
 const MOST_PUSHES: usize = 16;
@@ -45,8 +45,11 @@ impl<'a> Slider<'a> {
             let around = || entered.iter().filter(|body| holds_middle(&body.whole, shape));
             let bodies: Vec<_> = around().map(|body| body.id).collect();
             let statics = around().any(|body| body.is_static);
-            let before = self.path.position;
-            self.slide(push(&needs), Skip { bodies: &bodies, statics, overlaps: true });
+            let (before, longest) = (self.path.position, LONGEST_MOVE * shape.size());
+            self.slide(
+                push(&needs).clamp_length_max(longest),
+                Skip { bodies: &bodies, statics, overlaps: true },
+            );
             if self.path.position.distance(before) < (1.0 - MOVER_REST[0]) * skin {
                 return true;
             }
@@ -54,30 +57,33 @@ impl<'a> Slider<'a> {
         self.needs(motion, &mut entered).1
     }
 
-    /// What the parts that are near or one-sided ask, and whether the shape overlaps any others.
+    /// What the parts that are near or one-way ask, and whether the shape overlaps any others.
     /// Their bodies are added to `entered`.
     fn needs(&mut self, motion: DVec3, entered: &mut Vec<NearBody<'a>>) -> (Vec<Need>, bool) {
-        let (mut needs, mut overlaps) = (Vec::new(), false);
-        for (at, nearest) in self.obstacles.near(self.path.position) {
-            let (part, shape) = (&self.obstacles.parts[at], &self.obstacles.shape);
+        let (near, mut needs) = (self.obstacles.near(self.path.position), Vec::new());
+        let (obstacles, mut overlaps) = (&self.obstacles, false);
+        let mut enter = |body: &NearBody<'a>| {
+            if entered.iter().all(|known| known.id != body.id) {
+                entered.push(body.clone());
+            }
+            overlaps = true;
+        };
+        for (at, nearest) in near {
+            let part = &obstacles.parts[at];
             if nearest.distance > 0.0 {
-                let need = (-nearest.normal, self.obstacles.skin - nearest.distance);
-                needs.extend(part.faces(need.0).then_some(need));
-            } else if !part.leaf.is_one_sided {
-                let body = &self.obstacles.bodies[part.body];
-                if entered.iter().all(|known| known.id != body.id) {
-                    entered.push(body.clone());
-                }
-                overlaps = true;
-            } else if let Some(front) = part.leaf.front().filter(|it| it.dot(motion) <= 0.0) {
-                // It lifts only a shape that is nearly through, and has stopped passing.
-                let (above, below) = (shape.top(front), shape.top(-front));
-                let depth = part.leaf.top(front) + below;
-                if depth <= USUAL_STEP * (above + below) {
-                    needs.push((front, depth + self.obstacles.skin));
-                }
+                let is_passed =
+                    part.is_one_way && obstacles.lets_through(part, self.path.position, &nearest);
+                needs.extend(
+                    (!is_passed).then_some((-nearest.normal, obstacles.skin - nearest.distance)),
+                );
+            } else if part.is_one_way {
+                needs.extend(obstacles.way_out(part, motion));
+            } else {
+                enter(&obstacles.bodies[part.body]);
             }
         }
+        let encloses = |body: &&NearBody| any_enclosed([&body.whole, &obstacles.shape]);
+        obstacles.bodies.iter().filter(encloses).for_each(enter);
         (needs, overlaps)
     }
 }

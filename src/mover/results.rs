@@ -77,7 +77,12 @@ impl<V: Vector> Ground<V> {
     }
 
     /// The point of the body that was under `origin`, then and now, unless the body is gone.
-    pub(super) fn ride(&self, query: &Query<'_, V>, origin: DVec3, up: DVec3) -> Option<[DVec3; 2]> {
+    pub(super) fn ride(
+        &self,
+        query: &Query<'_, V>,
+        origin: DVec3,
+        up: DVec3,
+    ) -> Option<[DVec3; 2]> {
         let now = query.posed(self.body)?;
         let foot = up * (widen(self.point) - origin).dot(up);
         if now.pose() == self.pose {

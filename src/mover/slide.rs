@@ -24,7 +24,8 @@ pub(super) struct Slider<'a> {
 impl Slider<'_> {
     /// Moves in a straight line, as far as the first hit.
     pub fn advance(&mut self, motion: DVec3, skip: Skip) -> Option<Touch> {
-        let (touch, length) = (self.obstacles.cast(self.path.position, motion, skip), motion.length());
+        let (touch, length) =
+            (self.obstacles.cast(self.path.position, motion, skip), motion.length());
         self.path.position += touch.map_or(motion, |touch| motion * (touch.distance / length));
         self.path.length += touch.map_or(length, |touch| touch.distance);
         touch
@@ -58,9 +59,8 @@ impl Slider<'_> {
     }
 
     fn report(&mut self, touch: Touch) {
-        let is_alike = |known: &Touch| {
-            known.body == touch.body && known.normal.dot(touch.normal) > COPLANAR
-        };
+        let is_alike =
+            |known: &Touch| known.body == touch.body && known.normal.dot(touch.normal) > COPLANAR;
         if !self.path.hits.iter().any(is_alike) {
             self.path.hits.push(Touch { distance: self.path.length, ..touch });
         }

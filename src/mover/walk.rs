@@ -5,9 +5,9 @@
 
 use glam::DVec3;
 
-use super::across;
 use super::obstacles::{Skip, Touch};
 use super::slide::{Path, Slider, project};
+use super::{Stance, across};
 use crate::math::tolerance::{
     MOVER_NOSING, MOVER_PROBE, MOVER_STEEPEST, MOVER_STEP_GAIN, PARALLEL, WELD,
 };
@@ -21,10 +21,7 @@ pub(super) struct Support {
 
 pub(super) struct Walker<'a> {
     pub slider: Slider<'a>,
-    /// A unit vector, or zero.
-    pub up: DVec3,
-    /// The least that the normal of ground points up.
-    pub least_cosine: f64,
+    pub stance: Stance,
     pub step_height: f64,
     pub snap_distance: f64,
 }
@@ -32,12 +29,13 @@ pub(super) struct Walker<'a> {
 impl Walker<'_> {
     /// `footing` is the height of the ground that the shape starts on.
     pub fn walk(&mut self, motion: DVec3, footing: Option<f64>) -> Option<Support> {
-        let (rise, lateral) = (motion.dot(self.up), across(motion, self.up));
-        if self.up == DVec3::ZERO {
+        let up = self.stance.up;
+        let (rise, lateral) = (motion.dot(up), across(motion, up));
+        if up == DVec3::ZERO {
             self.slider.slide(motion, Skip::default());
             return None;
         } else if rise > WELD * motion.length() {
-            self.slider.slide(self.up * rise, Skip::default());
+            self.slider.slide(up * rise, Skip::default());
             self.go_across(lateral);
             return None;
         }
@@ -59,7 +57,7 @@ impl Walker<'_> {
     /// Moves square to `up`, but over ground and under ceilings. Returns how high the lowest wall
     /// that it hits reaches.
     fn go_across(&mut self, lateral: DVec3) -> Option<f64> {
-        let (up, least, mut wall) = (self.up, self.least_cosine, None::<f64>);
+        let (up, least, mut wall) = (self.stance.up, self.stance.least_cosine, None::<f64>);
         self.slider.slide_with(lateral, Skip::default(), |_, left, touch, normals| {
             if touch.normal.dot(up).abs() < least {
                 wall = Some(wall.map_or(touch.top, |top| top.min(touch.top)));
@@ -86,16 +84,16 @@ impl Walker<'_> {
         let highest = rise + if top <= footing + rise { top.max(footing) } else { footing };
         let most = self.height_above(start) + self.step_height + skin;
         // The least lift comes first, as the full one may not fit under a lintel.
-        let least = top + skin - feet(&self.slider, start.position, self.up);
+        let least = top + skin - self.stance.feet(start.position);
         for lift in [least, most].into_iter().skip(usize::from(least <= 0.0 || least >= most)) {
             self.slider.path.clone_from(start);
-            self.slider.advance(self.up * lift, Skip::default());
+            self.slider.advance(self.stance.up * lift, Skip::default());
             self.go_across(lateral);
             let gains = |walker: &Self| walker.slider.path.position.dot(lateral) > to_beat;
             if gains(self)
                 && let Some(support) =
                     self.settle(self.height_above(start) + self.snap_distance, lateral)
-                && support.touch.point.dot(self.up) <= highest
+                && support.touch.point.dot(self.stance.up) <= highest
                 && gains(self)
             {
                 return Some(support);
@@ -110,7 +108,7 @@ impl Walker<'_> {
     fn settle(&mut self, reach: f64, lateral: DVec3) -> Option<Support> {
         let (start, probe) = (self.slider.path.clone(), MOVER_PROBE * self.slider.obstacles.skin);
         let support = self.fall(reach + probe);
-        let aside = across(self.slider.path.position - start.position, self.up).length();
+        let aside = across(self.slider.path.position - start.position, self.stance.up).length();
         if support.is_some() && aside <= lateral.length() + probe {
             return support;
         }
@@ -120,15 +118,15 @@ impl Walker<'_> {
 
     /// Slides down what is steep, until ground stops it.
     fn fall(&mut self, distance: f64) -> Option<Support> {
-        let Self { up, least_cosine, step_height, .. } = *self;
+        let Self { stance: stance @ Stance { up, .. }, step_height, .. } = *self;
         let mut support = None;
         self.slider.slide_with(up * -distance, Skip::default(), |slider, left, &touch, normals| {
             // Steep slopes that meet in a gentle crease bear the shape as ground would.
             let reaction = (project(-up, normals) + up).normalize_or_zero();
-            let is_low = touch.point.dot(up) - feet(slider, slider.path.position, up) <= step_height;
-            let normal = match reaction.dot(up) >= least_cosine {
+            let is_low = touch.point.dot(up) - stance.feet(slider.path.position) <= step_height;
+            let normal = match stance.is_ground(reaction) {
                 true => Some(reaction),
-                false if is_low => top_of_edge(slider, &touch, up, least_cosine),
+                false if is_low => top_of_edge(slider, &touch),
                 false => None,
             };
             support = normal.map(|normal| Support { touch, normal });
@@ -138,19 +136,14 @@ impl Walker<'_> {
     }
 
     fn height_above(&self, start: &Path) -> f64 {
-        (self.slider.path.position - start.position).dot(self.up).max(0.0)
+        (self.slider.path.position - start.position).dot(self.stance.up).max(0.0)
     }
-}
-
-/// The height of the shape's lowest point, were it at `position`.
-fn feet(slider: &Slider, position: DVec3, up: DVec3) -> f64 {
-    let shape = &slider.obstacles.shape;
-    (position - shape.frame.position).dot(up) - shape.top(-up)
 }
 
 /// The normal of the ground just behind a touch, if that is with its edge. A round shape's own
 /// normal there is steep, however level the ground.
-fn top_of_edge(slider: &mut Slider, touch: &Touch, up: DVec3, least_cosine: f64) -> Option<DVec3> {
+fn top_of_edge(slider: &mut Slider, touch: &Touch) -> Option<DVec3> {
+    let stance @ Stance { up, .. } = slider.obstacles.stance;
     if touch.normal.dot(up) < MOVER_STEEPEST {
         return None;
     }
@@ -159,6 +152,6 @@ fn top_of_edge(slider: &mut Slider, touch: &Touch, up: DVec3, least_cosine: f64)
     [MOVER_PROBE * skin, MOVER_NOSING * size].into_iter().find_map(|depth| {
         let origin = touch.point + touch.normal * skin + up * depth;
         let top = slider.obstacles.cast_ray(Line { origin, direction, length: 3.0 * depth })?;
-        (top.distance > 0.0 && top.outward.dot(up) >= least_cosine).then_some(top.outward)
+        (top.distance > 0.0 && stance.is_ground(top.outward)).then_some(top.outward)
     })
 }

@@ -19,8 +19,8 @@ mod voxel;
 pub(crate) mod wide;
 
 pub(crate) use cast::raycast::{Crossing, Line, point};
-pub(crate) use cast::{Joined, Motion, MovingSubShape, first_touch};
 pub use cast::{CastOptions, Hit, Hit2, Hit3, Impact, Impact2, Impact3, Ray, Ray2, Ray3};
+pub(crate) use cast::{Joined, Motion, MovingSubShape, first_touch};
 pub(crate) use convex::pair::ClosestPoints;
 pub(crate) use interior::any_enclosed;
 pub(crate) use leaves::Leaves;

@@ -42,6 +42,18 @@ impl<V: Vector> Shape<V> {
         self.as_voxels().is_some_and(|grid| grid.contains(V::cell_to_3d(cell)))
     }
 
+    /// The filled cells of a grid of [`voxels`](Self::voxels), and none if it is of another kind.
+    ///
+    /// ```
+    /// use jostle::{Shape2, glam::ivec2};
+    ///
+    /// assert_eq!(Shape2::voxels(&[ivec2(7, -1); 2], 1.0)?.voxel_cells(), [ivec2(7, -1)]);
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    pub fn voxel_cells(&self) -> Vec<V::Cell> {
+        self.as_voxels().into_iter().flat_map(Voxels::cells).map(V::cell_from_3d).collect()
+    }
+
     /// Moves all the vertices of a mesh, or the points of a polyline. Clones keep the old shape.
     ///
     /// Its tree is refitted, which is quicker than building one. Queries slow down once triangles are
@@ -74,7 +86,7 @@ impl<V: Vector> Shape<V> {
         }
     }
 
-    fn unscaled_kind(&self) -> Option<&Kind> {
+    pub(super) fn unscaled_kind(&self) -> Option<&Kind> {
         let Geometry::Composite(whole) = self.unscaled().0.geometry() else { return None };
         Some(&whole.kind)
     }

@@ -1,8 +1,8 @@
 //! Reading a shape back.
 
-use glam::{DAffine3, Vec2, Vec3};
+use glam::{DAffine3, UVec2, Vec2, Vec3};
 
-use super::composite::{Composite, Kind};
+use super::composite::Kind;
 use super::recipe::Recipe;
 use super::{Core, Geometry, Shape};
 use crate::math::{Pose, Vector, round, widen};
@@ -35,6 +35,16 @@ pub enum ShapeKind<'a, V: Vector> {
     Mesh { vertices: &'a [Vec3], triangles: &'a [[u32; 3]] },
     /// [`Shape::one_sided_mesh`].
     OneSidedMesh { vertices: &'a [Vec3], triangles: &'a [[u32; 3]] },
+    /// [`Shape::solid_mesh`].
+    SolidMesh { vertices: &'a [Vec3], triangles: &'a [[u32; 3]] },
+    /// [`Shape::polyline`].
+    Polyline { points: Vec<Vec2>, closed: bool },
+    /// [`Shape::one_sided_polyline`].
+    OneSidedPolyline { points: Vec<Vec2>, closed: bool },
+    /// [`Shape::height_field`], with its numbers of columns and rows. [`Shape::height`] reads them.
+    HeightField { samples: UVec2, spacing: Vec2, ground_depth: f32 },
+    /// [`Shape::voxels`], in either dimension. [`Shape::voxel_cells`] lists them.
+    Voxels { size: f32 },
     /// [`Shape::compound`].
     Compound { parts: &'a [(Shape<V>, Pose<V>)] },
     /// [`Shape::scaled`]. `shape` is not itself scaled: `scale` is the product of all the factors.
@@ -56,10 +66,12 @@ impl<V: Vector> Shape<V> {
     /// ```
     pub fn kind(&self) -> ShapeKind<'_, V> {
         let Some(recipe) = &self.0.recipe else { return ShapeKind::Custom };
-        let (vertices, triangles) = match self.geometry() {
-            Geometry::Composite(Composite { kind: Kind::Mesh(mesh), .. }) => mesh.lists(),
+        let ((vertices, triangles), samples) = match self.unscaled_kind() {
+            Some(Kind::Mesh(mesh)) => (mesh.lists(), UVec2::ZERO),
+            Some(Kind::HeightField(field)) => (Default::default(), field.samples()),
             _ => Default::default(),
         };
+        let points = || vertices.iter().map(|point| point.truncate()).collect();
         match *recipe {
             Recipe::Sphere { radius } => ShapeKind::Sphere { radius },
             Recipe::Aabb { half_extents } => ShapeKind::Aabb { half_extents },
@@ -72,6 +84,15 @@ impl<V: Vector> Shape<V> {
             Recipe::Polygon { ref outline, ref holes } => ShapeKind::Polygon { outline, holes },
             Recipe::Mesh { .. } => ShapeKind::Mesh { vertices, triangles },
             Recipe::OneSidedMesh { .. } => ShapeKind::OneSidedMesh { vertices, triangles },
+            Recipe::SolidMesh { .. } => ShapeKind::SolidMesh { vertices, triangles },
+            Recipe::Polyline { closed, .. } => ShapeKind::Polyline { points: points(), closed },
+            Recipe::OneSidedPolyline { closed, .. } => {
+                ShapeKind::OneSidedPolyline { points: points(), closed }
+            }
+            Recipe::HeightField { spacing, ground_depth, .. } => {
+                ShapeKind::HeightField { samples, spacing, ground_depth }
+            }
+            Recipe::Voxels { size, .. } | Recipe::Tiles { size, .. } => ShapeKind::Voxels { size },
             Recipe::Compound { ref parts } => ShapeKind::Compound { parts },
             Recipe::Scaled { ref shape, scale } => ShapeKind::Scaled { shape, scale },
         }
@@ -81,8 +102,12 @@ impl<V: Vector> Shape<V> {
     pub(super) fn hull_corners(&self) -> Vec<V> {
         let Geometry::Convex(convex) = self.geometry() else { return Vec::new() };
         match &convex.core {
-            Core::Polygon(sides) => sides.iter().map(|side| round(side.start.extend(0.0))).collect(),
-            Core::Hull { polytope, .. } => polytope.map.points().iter().map(|&p| round(p)).collect(),
+            Core::Polygon(sides) => {
+                sides.iter().map(|side| round(side.start.extend(0.0))).collect()
+            }
+            Core::Hull { polytope, .. } => {
+                polytope.map.points().iter().map(|&p| round(p)).collect()
+            }
             _ => Vec::new(),
         }
     }

@@ -9,6 +9,7 @@ use std::marker::PhantomData;
 
 use glam::{DAffine3, DMat3, DVec3, Mat3, Vec2, Vec3};
 
+use super::composite::{HeightField, Kind};
 use super::{Shape, ShapeKind, TriangleMesh};
 use crate::math::{Vector, round, widen};
 
@@ -90,16 +91,30 @@ impl<V: Vector> Shape<V> {
                 Moments::cone(radius.into(), half_height.into())
             }
             ShapeKind::ConvexHull { .. } | ShapeKind::Polygon { .. } | ShapeKind::Custom => {
-                Moments::of_mesh(&self.triangle_mesh(SEGMENTS).ok()?)
+                let TriangleMesh { vertices, triangles } = self.triangle_mesh(SEGMENTS).ok()?;
+                Moments::of_mesh(&vertices, &triangles)
+            }
+            ShapeKind::SolidMesh { vertices, triangles } => Moments::of_mesh(vertices, triangles),
+            ShapeKind::HeightField { ground_depth, .. } => {
+                let Kind::HeightField(field) = self.unscaled_kind()? else { return None };
+                Moments::of_ground(field, ground_depth.into())
+            }
+            ShapeKind::Voxels { size } => {
+                let (sides, cells) = (widen(V::from_vec3(Vec3::splat(size))), self.voxel_cells());
+                let voxel = Moments::cuboid::<V>(sides / 2.0);
+                let center = |cell| (V::cell_to_3d(cell).as_dvec3() + 0.5) * sides;
+                Moments::sum(cells.iter().map(|&cell| Moments { center: center(cell), ..voxel }))
             }
             ShapeKind::Compound { .. } | ShapeKind::Scaled { .. } => {
                 let parts = self.mapped_parts().into_iter();
                 let parts = parts.map(|(part, map)| Some(part.moments(known)?.mapped(&map)));
                 Moments::sum(parts.collect::<Option<Vec<_>>>()?.into_iter())
             }
-            ShapeKind::HalfSpace { .. } | ShapeKind::Mesh { .. } | ShapeKind::OneSidedMesh { .. } => {
-                return None;
-            }
+            ShapeKind::HalfSpace { .. }
+            | ShapeKind::Mesh { .. }
+            | ShapeKind::OneSidedMesh { .. }
+            | ShapeKind::Polyline { .. }
+            | ShapeKind::OneSidedPolyline { .. } => return None,
         };
         if moments.volume <= 0.0 {
             moments = Moments { center: self.geometry().extent().center, ..Moments::NONE };
@@ -155,15 +170,16 @@ impl Moments {
             }
         };
         let squares = DVec3::splat(mean_square).with_y(mean_square - rise * rise);
-        let cap = |side| Self::along_axes(volume, DVec3::Y * ((half_height + rise) * side), squares);
+        let cap =
+            |side| Self::along_axes(volume, DVec3::Y * ((half_height + rise) * side), squares);
         Self::sum([cap(1.0), cap(-1.0), shaft].into_iter())
     }
 
     /// Of triangles that fill a 2D shape, or enclose a 3D one and all run the same way round.
-    fn of_mesh<V: Vector>(mesh: &TriangleMesh<V>) -> Self {
-        let corner = |index: u32| widen(mesh.vertices[index as usize]);
-        let simplices = mesh.triangles.iter().map(|triangle| {
-            let ([a, b, c], apex) = (triangle.map(corner), corner(mesh.triangles[0][0]));
+    fn of_mesh<V: Vector>(vertices: &[V], triangles: &[[u32; 3]]) -> Self {
+        let corner = |index: u32| widen(vertices[index as usize]);
+        let simplices = triangles.iter().map(|triangle| {
+            let ([a, b, c], apex) = (triangle.map(corner), corner(triangles[0][0]));
             let area = (b - a).cross(c - a) / 2.0;
             match V::DIM {
                 2 => Self::simplex(&[a, b, c], area.z),
@@ -172,6 +188,17 @@ impl Moments {
         });
         let Self { volume, center, second } = Self::sum(simplices);
         Self { volume: volume.abs(), center, second: second * volume.signum() }
+    }
+
+    /// Each triangle, swept down by `depth`.
+    fn of_ground(field: &HeightField, depth: f64) -> Self {
+        let surface = Self::sum(field.triangles().map(|samples| {
+            let corners @ [a, b, c] = samples.map(|sample| field.place(sample));
+            Self::simplex(&corners, (b - a).cross(c - a).y / 2.0 * depth)
+        }));
+        let sweep = DMat3::from_diagonal(DVec3::Y * (surface.volume * depth * depth / 12.0));
+        let center = surface.center - DVec3::Y * (depth / 2.0);
+        Self { center, second: surface.second + sweep, ..surface }
     }
 
     fn simplex(corners: &[DVec3], volume: f64) -> Self {

@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::f64::consts::{FRAC_PI_2, TAU};
 use std::rc::Rc;
 
-use glam::{DAffine3, DVec3, Vec2, Vec3};
+use glam::{DAffine3, DVec3, IVec3, Vec2, Vec3};
 
+use super::composite::{HeightField, Kind, Voxels};
 use super::{Convex, Core, Geometry, Shape, ShapeKind, decompose_polygon};
 use crate::error::{Error, Result};
 use crate::math::{Vector, hull_2d, hull_3d, round, trig, widen};
@@ -80,6 +81,40 @@ impl<V: Vector> TriangleMesh<V> {
         }
         mesh
     }
+
+    fn of_height_field(field: &HeightField) -> Result<Self> {
+        check_counts([0, field.triangles().count()])?;
+        let (mut vertices, columns) = (Vec::new(), field.samples().x);
+        let mut indices = vec![None; field.samples().element_product() as usize];
+        let triangles = field.triangles().map(|samples| {
+            samples.map(|sample| {
+                *indices[(sample.y * columns + sample.x) as usize].get_or_insert_with(|| {
+                    vertices.push(round(field.place(sample)));
+                    vertices.len() as u32 - 1
+                })
+            })
+        });
+        Ok(Self { triangles: triangles.collect(), vertices })
+    }
+
+    /// The faces that no neighbour covers, or in 2D the tiles.
+    fn of_voxels(grid: &Voxels, size: f32) -> Result<Self> {
+        let sides = [(2, 1), (2, -1), (0, 1), (0, -1), (1, 1), (1, -1)];
+        let (cells, sides) = (grid.cells(), &sides[..if V::DIM == 2 { 1 } else { 6 }]);
+        let faces = cells.iter().flat_map(|&cell| sides.iter().map(move |&side| (cell, side)));
+        let faces =
+            faces.filter(|&(cell, (axis, sign))| !grid.contains(cell + IVec3::AXES[axis] * sign));
+        let (count, mut mesh) = (faces.clone().count(), Self::default());
+        check_counts([4, 2].map(|each| count.saturating_mul(each)))?;
+        for (cell, (axis, sign)) in faces {
+            let [out, u, v] = [0, 1, 2].map(|k| IVec3::AXES[(axis + k) % 3]);
+            let first = cell + out * sign.max(0);
+            let corners = [first, first + u, first + u + v, first + v];
+            let corners = corners.map(|corner| V::from_vec3(corner.as_vec3() * size));
+            mesh.append(corners, &[[0, 1, 2], [0, 2, 3]], sign < 0);
+        }
+        Ok(mesh)
+    }
 }
 
 /// The triangles from a polygon's first corner.
@@ -104,7 +139,7 @@ fn directions(segments: u32, planar: bool) -> impl Iterator<Item = DVec3> {
 impl<V: Vector> Shape<V> {
     /// Triangles to draw the shape with, in its own coordinates. In 3D they make its surface and run
     /// anticlockwise from outside. In 2D they fill it and run anticlockwise. A circle has `segments`
-    /// sides, or in 2D the next multiple of four.
+    /// sides, or in 2D the next multiple of four. A polyline has a triangle of no area for each segment.
     ///
     /// ```
     /// use jostle::{Shape3, glam::Vec3};
@@ -139,26 +174,34 @@ struct Pieces<V> {
 }
 
 impl<V: Vector> Pieces<V> {
-    fn of(shape: &Shape<V>, segments: u32, known: &mut HashMap<usize, Rc<Self>>) -> Result<Rc<Self>> {
+    fn of(
+        shape: &Shape<V>,
+        segments: u32,
+        known: &mut HashMap<usize, Rc<Self>>,
+    ) -> Result<Rc<Self>> {
         if let Some(pieces) = known.get(&shape.address()) {
             return Ok(pieces.clone());
         }
         let (mut own, mut parts) = (TriangleMesh::default(), Vec::new());
-        match (shape.kind(), shape.geometry()) {
-            (ShapeKind::Compound { .. } | ShapeKind::Scaled { .. }, _) => {
+        match (shape.kind(), shape.unscaled_kind(), shape.geometry()) {
+            (ShapeKind::Compound { .. } | ShapeKind::Scaled { .. }, ..) => {
                 for (part, frame) in shape.mapped_parts() {
                     parts.push((Self::of(part, segments, known)?, frame));
                 }
             }
-            (ShapeKind::Polygon { outline, holes }, _) => {
+            (ShapeKind::Polygon { outline, holes }, ..) => {
                 decompose_polygon(outline, holes)?.iter().for_each(|it| own.add_convex_polygon(it));
             }
-            (
-                ShapeKind::Mesh { vertices, triangles }
-                | ShapeKind::OneSidedMesh { vertices, triangles },
-                _,
-            ) => own.append(vertices.iter().map(|&it| V::from_vec3(it)), triangles, false),
-            (_, Geometry::Convex(convex)) => own = TriangleMesh::of_convex(convex, segments),
+            (_, Some(Kind::Mesh(mesh)), _) => {
+                let (vertices, triangles) = mesh.lists();
+                let vertices = vertices.iter().map(|&vertex| V::from_vec3(vertex));
+                own.append(vertices, triangles, mesh.is_inside_out());
+            }
+            (_, Some(Kind::HeightField(field)), _) => own = TriangleMesh::of_height_field(field)?,
+            (ShapeKind::Voxels { size }, Some(Kind::Voxels(grid)), _) => {
+                own = TriangleMesh::of_voxels(grid, size)?;
+            }
+            (.., Geometry::Convex(convex)) => own = TriangleMesh::of_convex(convex, segments),
             _ => return Err(Error::invalid("shape", "a half-space", "draw a box in its place")),
         }
         let mut counts = [own.vertices.len(), own.triangles.len()];

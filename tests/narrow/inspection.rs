@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use jostle::glam::{DMat3, DVec3, Mat3, Quat, Vec2, Vec3, vec2, vec3};
-use jostle::{Pose, Result, Shape, Shape2, Shape3, ShapeKind, Vector};
+use jostle::glam::{DMat3, DVec3, IVec3, Mat3, Quat, Vec2, Vec3, ivec2, uvec2, vec2, vec3};
+use jostle::{Pose, Ray, Result, Shape, Shape2, Shape3, ShapeKind, Vector};
 
 use crate::zoo;
 
@@ -29,6 +29,10 @@ fn counted<V: Vector>(shape: &Shape<V>, cells: u32) -> Result<Measures> {
     Ok((count * f64::from(cell), center, squares / count))
 }
 
+fn inertia_of(squares: DMat3) -> Mat3 {
+    (DMat3::IDENTITY * (squares.x_axis.x + squares.y_axis.y + squares.z_axis.z) - squares).as_mat3()
+}
+
 /// What the triangles enclose, or in 2D cover. It is negative if they run the wrong way.
 fn drawn_volume<V: Vector>(shape: &Shape<V>) -> Result<f32> {
     let mesh = shape.triangle_mesh(64)?;
@@ -38,6 +42,11 @@ fn drawn_volume<V: Vector>(shape: &Shape<V>) -> Result<f32> {
         _ => a.cross(b).dot(c) / 6.0,
     };
     Ok(mesh.triangles().iter().map(corners).map(volume).sum())
+}
+
+/// An arch, with one voxel apart from it.
+fn arch() -> [IVec3; 6] {
+    [(0, 0, 0), (0, 1, 0), (1, 1, 0), (2, 1, 0), (2, 0, 0), (-1, -1, 1)].map(IVec3::from)
 }
 
 /// The shapes, and their mirror images, that have a volume.
@@ -52,20 +61,28 @@ fn solids<V: Vector>(mut shapes: Vec<Shape<V>>) -> Result<Vec<Shape<V>>> {
 #[test]
 fn mass_properties_are_those_of_the_points_inside() -> Result<()> {
     let is_near = |found: f32, counted: f64| (f64::from(found) / counted - 1.0).abs() < 0.03;
-    for shape in solids(zoo::all_2d()?)? {
-        let (found, (area, center, squares)) = (shape.mass_properties().unwrap(), counted(&shape, 80)?);
+    let tiles = Shape2::voxels(&arch().map(IVec3::truncate), 0.5)?;
+    for shape in solids([zoo::all_2d()?, vec![tiles]].concat())? {
+        let (found, (area, center, squares)) =
+            (shape.mass_properties().unwrap(), counted(&shape, 80)?);
         assert!(is_near(found.volume(), area), "{shape:?}");
         assert!(found.center().distance(center.as_vec3().truncate()) < 0.02, "{shape:?}");
         assert!(is_near(found.inertia() / found.volume(), squares.x_axis.x + squares.y_axis.y));
         assert!((drawn_volume(&shape)? / found.volume() - 1.0).abs() < 0.01, "{shape:?}");
     }
-    for shape in solids(zoo::all_3d()?)? {
-        let (found, (volume, center, squares)) = (shape.mass_properties().unwrap(), counted(&shape, 31)?);
+    let voxels = Shape3::voxels(&arch(), 0.5)?;
+    let skin = voxels.triangle_mesh(3)?;
+    assert_eq!(skin.triangles().len(), 2 * (6 * 6 - 2 * 4));
+    let inside_out: Vec<_> = skin.triangles().iter().map(|&[a, b, c]| [a, c, b]).collect();
+    let solid = |triangles| Shape::solid_mesh(skin.vertices(), triangles);
+    let levels = vec![voxels, solid(skin.triangles())?, solid(&inside_out)?];
+    for shape in solids([zoo::all_3d()?, levels].concat())? {
+        let (found, (volume, center, squares)) =
+            (shape.mass_properties().unwrap(), counted(&shape, 36)?);
         assert!(is_near(found.volume(), volume), "{shape:?}");
         assert!(found.center().distance(center.as_vec3()) < 0.02, "{shape:?}");
-        let trace = squares.x_axis.x + squares.y_axis.y + squares.z_axis.z;
-        let inertia = (DMat3::IDENTITY * trace - squares).as_mat3();
-        let slack = 0.03 * trace as f32;
+        let inertia = inertia_of(squares);
+        let slack = 0.03 * (squares.x_axis.x + squares.y_axis.y + squares.z_axis.z) as f32;
         assert!((found.inertia() / found.volume()).abs_diff_eq(inertia, slack), "{shape:?}");
         assert!((drawn_volume(&shape)? / found.volume() - 1.0).abs() < 0.02, "{shape:?}");
     }
@@ -73,8 +90,56 @@ fn mass_properties_are_those_of_the_points_inside() -> Result<()> {
 }
 
 #[test]
+fn a_height_field_is_drawn_by_its_parts_and_weighed_by_its_ground() -> Result<()> {
+    let mut field = Shape3::height_field(&[[0.0, 0.5, 0.2, 0.1]; 3], vec2(0.5, 0.75))?;
+    field.set_heights(uvec2(2, 0), &[[Some(-0.25), None]])?;
+    let field = field.with_ground_depth(0.75)?;
+    let ShapeKind::HeightField { samples, spacing, ground_depth } = field.kind() else { panic!() };
+    assert_eq!((samples, spacing, ground_depth), (uvec2(4, 3), vec2(0.5, 0.75), 0.75));
+
+    let (mesh, posed) = (field.triangle_mesh(3)?, field.at(Vec3::ZERO)?);
+    assert_eq!((mesh.vertices().len(), mesh.triangles().len()), (11, 10));
+    for (triangle, part) in mesh.triangles().iter().zip([0, 1, 2, 3, 6, 7, 8, 9, 10, 11]) {
+        let [a, b, c] = triangle.map(|index| mesh.vertices()[index as usize]);
+        let hit = posed.cast_ray(&Ray::new((a + b + c) / 3.0 + Vec3::Y, -Vec3::Y, 2.0)?).unwrap();
+        assert!(hit.part() == part && (hit.distance() - 1.0).abs() < 1e-6);
+        assert!(hit.normal().abs_diff_eq((b - a).cross(c - a).normalize(), 1e-6));
+    }
+
+    let (found, (_, center, squares)) = (field.mass_properties().unwrap(), counted(&field, 60)?);
+    assert_eq!(found.volume(), 5.0 * 0.5 * 0.75 * 0.75);
+    assert!(found.center().abs_diff_eq(center.as_vec3(), 0.002));
+    assert!((found.inertia() / found.volume()).abs_diff_eq(inertia_of(squares), 0.002));
+    Ok(())
+}
+
+#[test]
+fn polylines_and_grids_are_read_back() -> Result<()> {
+    let corners = [Vec2::ZERO, Vec2::X, Vec2::Y];
+    let line = Shape2::one_sided_polyline(&corners, true)?;
+    assert!(
+        matches!(line.kind(), ShapeKind::OneSidedPolyline { points, closed: true } if points == corners)
+    );
+    assert_eq!(line.triangle_mesh(3)?.triangles(), [[0, 1, 1], [1, 2, 2], [2, 0, 0]]);
+    assert_eq!(line.mass_properties(), None);
+
+    let mut tiles = Shape2::voxels(&[ivec2(3, -2)], 0.5)?;
+    assert!(matches!(tiles.kind(), ShapeKind::Voxels { size: 0.5 }));
+    assert_eq!(tiles.voxel_cells(), [ivec2(3, -2)]);
+    tiles.set_voxels([(ivec2(3, -2), false)])?;
+    assert!(tiles.triangle_mesh(3)?.triangles().is_empty());
+    assert_eq!(tiles.mass_properties().unwrap().volume(), 0.0);
+    Ok(())
+}
+
+#[test]
 fn formulas_agree_with_the_hulls_of_fine_meshes() -> Result<()> {
-    for shape in [Shape3::sphere(0.5), Shape::capsule(0.5, 2.0), Shape::cylinder(2.0, 0.5), Shape::cone(1.0, 2.0)] {
+    for shape in [
+        Shape3::sphere(0.5),
+        Shape::capsule(0.5, 2.0),
+        Shape::cylinder(2.0, 0.5),
+        Shape::cone(1.0, 2.0),
+    ] {
         let exact = shape.clone()?.mass_properties().unwrap();
         let hull = Shape::convex_hull(shape?.triangle_mesh(128)?.vertices())?;
         let rough = hull.mass_properties().unwrap();

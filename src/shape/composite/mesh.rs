@@ -81,6 +81,10 @@ impl Mesh {
         (&self.data.vertices, &self.data.triangles)
     }
 
+    pub fn is_inside_out(&self) -> bool {
+        self.data.is_inside_out
+    }
+
     #[inline(always)]
     pub fn is_solid(&self) -> bool {
         matches!(self.data.form, Form::Solid(_))

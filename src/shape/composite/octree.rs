@@ -134,7 +134,6 @@ impl Octree {
         }
     }
 
-    #[cfg(feature = "serde")]
     pub fn list(&self, cells: &mut Vec<IVec3>) {
         match self {
             Self::Empty => {}

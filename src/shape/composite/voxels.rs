@@ -51,7 +51,6 @@ impl Voxels {
         self.cells.contains(cell)
     }
 
-    #[cfg(feature = "serde")]
     pub fn cells(&self) -> Vec<IVec3> {
         let mut cells = Vec::new();
         self.cells.list(&mut cells);

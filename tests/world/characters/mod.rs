@@ -4,8 +4,6 @@ mod ground;
 mod platforms;
 mod random;
 mod walls;
-#[path = "/tmp/shim.rs"] mod shim; // SHIM
-use shim::*; // SHIM
 
 use jostle::glam::{Vec2, Vec3, vec3};
 use jostle::{Backend, Body, Ground, Move, Mover, Result, Shape, World};
@@ -17,8 +15,13 @@ trait Space: crate::Space {
     /// The surface of a shape, with no inside. In 2D the shape is convex.
     fn surface(shape: &Shape<Self>) -> Result<Shape<Self>>;
 
+    /// A surface through these points, as seen along z, whose front is on their right.
+    fn one_sided(points: &[(f32, f32)]) -> Result<Shape<Self>>;
+
     /// Has one side, which faces up, and reaches 2 to each side of the y axis.
-    fn platform(y: f32) -> Result<Shape<Self>>;
+    fn platform(y: f32) -> Result<Shape<Self>> {
+        Self::one_sided(&[2.0, 0.5, -2.0].map(|x| (x, y)))
+    }
 }
 
 impl Space for Vec2 {
@@ -30,8 +33,8 @@ impl Space for Vec2 {
         Shape::polyline(shape.triangle_mesh(8)?.vertices(), true)
     }
 
-    fn platform(y: f32) -> Result<Shape<Self>> {
-        Shape::one_sided_polyline(&[2.0, 0.5, -2.0].map(|x| Vec2::new(x, y)), false)
+    fn one_sided(points: &[(f32, f32)]) -> Result<Shape<Self>> {
+        Shape::one_sided_polyline(&points.iter().map(|&it| it.into()).collect::<Vec<_>>(), false)
     }
 }
 
@@ -45,9 +48,11 @@ impl Space for Vec3 {
         Shape::mesh(mesh.vertices(), mesh.triangles())
     }
 
-    fn platform(y: f32) -> Result<Shape<Self>> {
-        let corners = [(2.0, 2.0), (2.0, -2.0), (-2.0, -2.0), (-2.0, 2.0)];
-        Shape::one_sided_mesh(&corners.map(|(x, z)| vec3(x, y, z)), &[[0, 1, 2], [0, 2, 3]])
+    fn one_sided(points: &[(f32, f32)]) -> Result<Shape<Self>> {
+        let vertices = points.iter().flat_map(|&(x, y)| [2.0, -2.0].map(|z| vec3(x, y, z)));
+        let quad = |k: u32| [[0, 1, 3], [0, 3, 2]].map(|it| it.map(|corner| 2 * k + corner));
+        let triangles: Vec<_> = (0..points.len() as u32 - 1).flat_map(quad).collect();
+        Shape::one_sided_mesh(&vertices.collect::<Vec<_>>(), &triangles)
     }
 }
 

@@ -11,7 +11,8 @@ fn it_rides_a_platform_any_way_until_that_is_gone<V: Space>() -> Result<()> {
         for shape in shapes()? {
             let mut world = world_of::<V>(&[])?;
             let lift = world.insert(Body::new(&platform))?;
-            let (mut character, mut place) = (Character::new(&shape, V::xy(0.5, 1.0)), V::default());
+            let (mut character, mut place) =
+                (Character::new(&shape, V::xy(0.5, 1.0)), V::default());
             character.land(&world)?;
             for stride in [V::xy(0.1, 0.0), V::xy(0.0, 3.0), V::xy(-0.7, -2.0)].repeat(5) {
                 place = place + stride;
@@ -97,7 +98,45 @@ fn it_jumps_up_through_a_one_sided_platform_and_stands_on_it<V: Space>() -> Resu
     Ok(())
 }
 
+fn it_passes_the_seams_and_the_end_of_a_sloping_one_sided_platform<V: Space>() -> Result<()> {
+    let slope = [(3.0, 1.7), (1.5, 1.5), (0.0, 1.0), (-1.0, 0.5)];
+    let world = world_of(&[prism::<V>(&floor())?, V::one_sided(&slope)?])?;
+    for shape in shapes()? {
+        let mut character = Character::new(&shape, V::xy(-2.0, 1.0));
+        character.land(&world)?;
+        for stride in [0.1, -0.1].map(|stride| [stride; 60]).concat() {
+            let start = character.position;
+            character.go_unchecked(&world, vec3(stride, -0.003, 0.0))?;
+            assert_near((character.position - start - V::xy(stride, 0.0)).to_vec3().length(), 0.0);
+        }
+        // From above, it is ground like any other.
+        (character.position, character.ground) = (V::xy(2.5, 3.0), None);
+        character.land(&world)?;
+        character.walk(&world, Vec3::X * -0.1, 30)?;
+        character.walk(&world, Vec3::X * 0.1, 30)?;
+        assert!(character.feet() > 1.6, "{character:?}");
+    }
+    Ok(())
+}
+
+fn a_one_sided_wall_lets_it_out_and_not_in<V: Space>() -> Result<()> {
+    let world = world_of(&[prism::<V>(&floor())?, V::one_sided(&[(0.0, 0.0), (0.0, 3.0)])?])?;
+    for shape in shapes()? {
+        let mut character = Character::new(&shape, V::xy(-1.0, 1.0));
+        character.land(&world)?;
+        for _ in 0..11 {
+            character.go_unchecked(&world, vec3(0.1, -0.003, 0.0))?;
+        }
+        assert_near(character.at().x, 0.1);
+        character.walk(&world, Vec3::X * -0.1, 5)?;
+        assert_near(character.at().x, 0.4);
+    }
+    Ok(())
+}
+
 in_2d_and_3d!(
+    it_passes_the_seams_and_the_end_of_a_sloping_one_sided_platform,
+    a_one_sided_wall_lets_it_out_and_not_in,
     it_rides_a_platform_any_way_until_that_is_gone,
     neither_a_platform_nor_a_piston_takes_it_through_a_wall,
     it_jumps_up_through_a_one_sided_platform_and_stands_on_it,

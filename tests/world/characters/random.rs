@@ -64,7 +64,8 @@ fn live<V: Space>(world: &World<V>, mut character: Character<V>, rng: &mut Rng) 
     let (query, mut stride, mut rise) = (world.query(), Vec3::ZERO, 0.0);
     for _ in 0..LIFE {
         if rng.u8(..20) == 0 {
-            let (way, speed) = (Vec2::from_angle(rng.f32() * TAU), [0.0, 0.002, 0.03, 0.1, 0.1, 0.5]);
+            let (way, speed) =
+                (Vec2::from_angle(rng.f32() * TAU), [0.0, 0.002, 0.03, 0.1, 0.1, 0.5]);
             let way = if rng.u8(..4) == 0 { way.round() } else { way };
             stride = V::from_vec3(vec3(way.x, 0.0, way.y)).to_vec3() * rng.choice(speed).unwrap();
         }
@@ -91,11 +92,16 @@ fn live<V: Space>(world: &World<V>, mut character: Character<V>, rng: &mut Rng) 
         } else if shift.dot(stride) < 0.5 * stride.length_squared() {
             // Only what is too steep to walk on may hold it back, and a plain cast must meet that too.
             let is_wall = |normal: V| normal.to_vec3().y < 0.71;
-            assert!(moved.hits().iter().any(|hit| is_wall(hit.1.normal())), "it sticks: {}", story());
+            assert!(
+                moved.hits().iter().any(|hit| is_wall(hit.1.normal())),
+                "it sticks: {}",
+                story()
+            );
             if shift.length() < GAP && rise < 0.0 && before.ground.is_some() {
                 let ahead = V::from_vec3(stride.normalize() * 0.05);
                 let lifted = character.shape.at(character.position + V::xy(0.0, 2.0 * GAP))?;
-                let hit = query.cast_shape_with(&lifted, ahead, CastOptions::default().with_skin(GAP))?;
+                let hit =
+                    query.cast_shape_with(&lifted, ahead, CastOptions::default().with_skin(GAP))?;
                 assert!(hit.is_some(), "it sticks: {}", story());
             }
         }
@@ -107,21 +113,30 @@ fn live<V: Space>(world: &World<V>, mut character: Character<V>, rng: &mut Rng) 
 fn over_a_mesh_with_rubble() -> Result<()> {
     let (mut vertices, triangles) = crate::zoo::terrain(24, |at| height(at * REACH));
     vertices.iter_mut().for_each(|vertex| *vertex *= vec3(REACH, 1.0, REACH));
-    roam(&[Shape3::mesh(&vertices, &triangles)?, Vec3::surface(&rubble(24)?)?], 125_000)
+    roam(&[Shape3::mesh(&vertices, &triangles)?, Vec3::surface(&rubble(24)?)?], 100_000)?;
+    let rocks = rubble::<Vec3>(24)?.triangle_mesh(8)?;
+    let (corners, faces) = (rocks.vertices(), rocks.triangles());
+    let ground = Shape3::one_sided_mesh(&vertices, &triangles)?;
+    roam(&[ground.clone(), Shape3::solid_mesh(corners, faces)?], 25_000)?;
+    roam(&[ground, Shape3::one_sided_mesh(corners, faces)?], 25_000)
 }
 
 #[test]
 fn over_a_height_field_with_rubble() -> Result<()> {
-    let row = |j: u8| (0..=24u8).map(move |i| height(vec2(i.into(), j.into()) * REACH / 12.0 - REACH));
+    let row =
+        |j: u8| (0..=24u8).map(move |i| height(vec2(i.into(), j.into()) * REACH / 12.0 - REACH));
     let heights: Vec<Vec<f32>> = (0..=24).map(|j| row(j).collect()).collect();
     let field = Shape3::height_field(&heights, Vec2::splat(REACH / 12.0))?;
-    roam(&[Shape::compound([(field, vec3(-REACH, 0.0, -REACH))])?, rubble(24)?], 125_000)
+    roam(&[Shape::compound([(field, vec3(-REACH, 0.0, -REACH))])?, rubble(24)?], 100_000)
 }
 
 #[test]
 fn over_voxels() -> Result<()> {
     let cells = (0..64 * 64 * 24).map(|k| ivec3(k % 64 - 32, k / 4096 - 7, k / 64 % 64 - 32));
-    roam(&[Shape3::voxels(&cells.filter(|&cell| is_solid(cell)).collect::<Vec<_>>(), 0.25)?], 50_000)
+    roam(
+        &[Shape3::voxels(&cells.filter(|&cell| is_solid(cell)).collect::<Vec<_>>(), 0.25)?],
+        50_000,
+    )
 }
 
 #[test]
@@ -135,7 +150,9 @@ fn over_tiles() -> Result<()> {
 fn over_a_polyline_and_a_polygon_with_rubble() -> Result<()> {
     let xs = (0..=40u8).map(|k| f32::from(k) * REACH / 20.0 - REACH);
     let mut points: Vec<_> = xs.map(|x| vec2(x, height(vec2(x, 0.0)))).collect();
-    roam(&[Shape2::polyline(&points, false)?, rubble(6)?], 200_000)?;
-    points.extend([vec2(REACH, -5.0), vec2(-REACH, -5.0)]);
+    roam(&[Shape2::polyline(&points, false)?, rubble(6)?], 150_000)?;
+    points.reverse();
+    roam(&[Shape2::one_sided_polyline(&points, false)?], 50_000)?;
+    points.extend([vec2(-REACH, -5.0), vec2(REACH, -5.0)]);
     roam(&[Shape2::polygon(&points, &[])?], 200_000)
 }

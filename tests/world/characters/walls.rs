@@ -1,13 +1,14 @@
 //! Walls, ceilings, overlaps and bad input.
 
 use jostle::Result;
-use jostle::glam::{Vec3, vec3};
+use jostle::glam::{Vec3, ivec3, vec3};
 
 use super::*;
 
 fn it_passes_a_corridor_of_tiles_with_a_millimetre_to_spare<V: Space>() -> Result<()> {
     // Along x it is a low tunnel, and along y a shaft.
-    let tiles = |side: [f32; 2]| (0..8u8).map(move |k| (side, [k, k + 1].map(|k| 0.5 * f32::from(k))));
+    let tiles =
+        |side: [f32; 2]| (0..8u8).map(move |k| (side, [k, k + 1].map(|k| 0.5 * f32::from(k))));
     let roof = tiles([1.801, 3.0]).chain(tiles([-1.0, 0.0])).map(|(y, x)| block(x, y));
     in_every_way::<V>(&roof.collect::<Vec<_>>(), (0.2, 0.0005), |world, character| {
         character.land(world)?;
@@ -30,7 +31,8 @@ fn it_passes_a_corridor_of_tiles_with_a_millimetre_to_spare<V: Space>() -> Resul
 #[test]
 fn it_enters_a_corridor_with_a_millimetre_to_spare_and_walks_against_its_walls() -> Result<()> {
     let wall = Shape::cuboid(vec3(0.5, 2.0, 0.25))?;
-    let places = (0..16u8).map(|k| vec3([0.9005, -0.9005][usize::from(k % 2)], 0.0, f32::from(k / 2) * 0.5));
+    let places =
+        (0..16u8).map(|k| vec3([0.9005, -0.9005][usize::from(k % 2)], 0.0, f32::from(k / 2) * 0.5));
     let walls = Shape::compound(places.map(|place| (wall.clone(), place)))?;
     for walls in [Vec3::surface(&walls)?, walls] {
         let world = world_of(&[walls, prism(&floor())?])?;
@@ -84,7 +86,11 @@ fn it_reports_what_it_hits_and_stops_at_a_thin_wall_at_any_speed<V: Space>() -> 
 }
 
 fn it_gets_out_of_an_overlap_the_short_way<V: Space>() -> Result<()> {
-    let level = [block([-9.0, 0.0], [-3.0, 0.0]), block([0.0, 9.0], [-3.0, 0.0]), block([0.3, 9.0], [0.0, 5.0])];
+    let level = [
+        block([-9.0, 0.0], [-3.0, 0.0]),
+        block([0.0, 9.0], [-3.0, 0.0]),
+        block([0.3, 9.0], [0.0, 5.0]),
+    ];
     for depth in [0.0, 0.01, 0.35] {
         in_every_way::<V>(&level, (0.0, -depth), |world, character| {
             assert!(character.go(world, Vec3::ZERO)?.ground().is_some());
@@ -98,7 +104,7 @@ fn it_gets_out_of_an_overlap_the_short_way<V: Space>() -> Result<()> {
 
 fn it_gets_out_from_deep_in_a_wall_of_bodies_or_parts<V: Space>() -> Result<()> {
     let brick = Shape::<V>::cuboid(V::from_vec3(Vec3::ONE))?;
-    let cell = |k: i32| V::from_vec3(2.0 * jostle::glam::ivec3(k % 5, k / 5 % 5, k / 25).as_vec3());
+    let cell = |k: i32| V::from_vec3(2.0 * ivec3(k % 5, k / 5 % 5, k / 25).as_vec3());
     let cells = (0..5i32.pow(V::DIM as u32)).map(cell);
     let mut bodies = world_of::<V>(&[])?;
     for cell in cells.clone() {
@@ -112,13 +118,54 @@ fn it_gets_out_from_deep_in_a_wall_of_bodies_or_parts<V: Space>() -> Result<()> 
     Ok(())
 }
 
+#[test]
+fn it_gets_out_of_a_height_field_a_solid_mesh_and_voxels_from_any_depth() -> Result<()> {
+    let cube = Shape::cuboid(Vec3::splat(8.0))?.triangle_mesh(3)?;
+    let cells = (0..16 * 16 * 16).map(|k| ivec3(k % 16, k / 16 % 16, k / 256) - 8);
+    let field = Shape::height_field(&[[8.0; 17]; 17], Vec2::ONE)?;
+    for solid in [
+        Shape::compound([(field, vec3(-8.0, 0.0, -8.0))])?,
+        Shape::solid_mesh(cube.vertices(), cube.triangles())?,
+        Shape::voxels(&cells.collect::<Vec<_>>(), 1.0)?,
+    ] {
+        let world = world_of(&[solid])?;
+        for shape in shapes()? {
+            for depth in [0.1, 0.7, 1.0, 1.7, 5.0] {
+                let mut character = Character::new(&shape, vec3(0.3, 8.9 - depth, 0.1));
+                assert!(character.go(&world, Vec3::ZERO)?.ground().is_some(), "{character:?}");
+                assert_near(character.position.distance(vec3(0.3, 8.9, 0.1)), 0.0);
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn it_falls_through_a_hole_in_a_height_field_into_a_cave() -> Result<()> {
+    let mut heights = [[Some(0.0); 7]; 7];
+    heights[3][3] = None;
+    let field = Shape::height_field(&heights, Vec2::ONE)?.with_ground_depth(0.1)?;
+    let world = world_of(&[field, prism(&block([0.0, 6.0], [-4.0, -3.0]))?])?;
+    for shape in shapes()? {
+        let mut character = Character::new(&shape, vec3(3.0, 0.0, 3.0));
+        character.go(&world, Vec3::X)?;
+        assert_near(character.at().x, 3.6);
+        character.land(&world)?;
+        character.walk(&world, Vec3::X * 0.1, 15)?;
+        character.go(&world, Vec3::Y * 2.0)?;
+        assert_near(character.feet(), -1.8);
+    }
+    Ok(())
+}
+
 fn sensors_and_bodies_outside_the_query_do_not_stop_it<V: Space>() -> Result<()> {
     let (mut world, ball) = (world_of::<V>(&[])?, Shape::sphere(0.5)?);
     world.insert(crate::ball(2.0).with_sensor(true))?;
     let [own, _, wall] = crate::insert(&mut world, [0.0, 4.0, 6.0].map(crate::ball));
     let (own, accepts) = ([own], |body: jostle::BodyId| body.index() != 2);
     let query = world.query().excluding(&own).with_predicate(&accepts);
-    let moved = Mover::default().move_shape(&query, &ball.at(V::default())?, V::xy(9.0, 0.0), None)?;
+    let moved =
+        Mover::default().move_shape(&query, &ball.at(V::default())?, V::xy(9.0, 0.0), None)?;
     assert_eq!(moved.hits()[0].0, wall);
     assert_near(moved.position().to_vec3().x, 5.0);
     Ok(())

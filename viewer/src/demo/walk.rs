@@ -72,7 +72,8 @@ impl Walk {
             meshes.push((Mesh::faceted(body.shape())?, 1));
             level.push(world.insert(body)?);
         }
-        let capsule = jostle_scenes::Form::<Vec3>::Capsule { radius: RADIUS, half_height: HALF_HEIGHT };
+        let capsule =
+            jostle_scenes::Form::<Vec3>::Capsule { radius: RADIUS, half_height: HALF_HEIGHT };
         meshes.push((Mesh::of(&capsule, Mesh::rings_for(count))?, count));
         for inward in [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {
             let fence = Body::new(&Shape3::half_space(inward)?).at(inward * (1.0 - half));
@@ -120,7 +121,8 @@ fn turntable(steps: u32) -> Pose3 {
 /// The ground reaches `half` to each side of the origin.
 fn build(half: f32) -> jostle::Result<Vec<Body<Vec3>>> {
     let sites = || (0..=(2.0 * half / CELL) as u32).map(|k| k as f32 * CELL - half);
-    let rows: Vec<Vec<f32>> = sites().map(|z| sites().map(|x| height(vec2(x, z))).collect()).collect();
+    let rows: Vec<Vec<f32>> =
+        sites().map(|z| sites().map(|x| height(vec2(x, z))).collect()).collect();
     let column = |k: i32| (0..=(k / 10 / 2).min(7)).map(move |y| ivec3(k / 10, y, k % 10));
     let stairs: Vec<_> = (0..240).flat_map(column).collect();
     let ramp = |degrees: f32| {
@@ -128,7 +130,8 @@ fn build(half: f32) -> jostle::Result<Vec<Body<Vec3>>> {
         let side = |x: f32| [vec3(x, 0.0, 0.0), vec3(x, 0.0, run), vec3(x, 2.5, run)];
         Shape3::convex_hull(&[side(-1.2), side(1.2)].concat())
     };
-    let corners = [(1.5, 1.5), (1.5, -1.5), (-1.5, -1.5), (-1.5, 1.5)].map(|(x, z)| vec3(x, 0.0, z));
+    let corners =
+        [(1.5, 1.5), (1.5, -1.5), (-1.5, -1.5), (-1.5, 1.5)].map(|(x, z)| vec3(x, 0.0, z));
     let deck = Shape3::one_sided_mesh(&corners, &[[0, 1, 2], [0, 2, 3]])?;
     let fixed = [
         (Shape3::height_field(&rows, Vec2::splat(CELL))?, vec3(-half, 0.0, -half)),
@@ -151,7 +154,8 @@ impl Demo for Walk {
     fn steer(&mut self, keys: Keys) -> Option<Vec3> {
         let player = &mut self.characters[0];
         let jumps = keys.jump && player.ground.is_some();
-        player.velocity = (keys.heading * SPEED).with_y(if jumps { JUMP } else { player.velocity.y });
+        player.velocity =
+            (keys.heading * SPEED).with_y(if jumps { JUMP } else { player.velocity.y });
         Some(player.position)
     }
 
@@ -163,7 +167,8 @@ impl Demo for Walk {
             wanderer.velocity = Quat::from_rotation_y((k as f32).sin() / 100.0) * wanderer.velocity;
         }
         let (start, capsule) = (Instant::now(), &self.capsule);
-        let moved = self.world.query().batch(&self.characters, |query, it| it.moved(query, capsule));
+        let moved =
+            self.world.query().batch(&self.characters, |query, it| it.moved(query, capsule));
         self.characters = moved.into_iter().collect::<Result<_, _>>()?;
         self.took = start.elapsed();
         Ok(true)
@@ -188,7 +193,8 @@ impl Demo for Walk {
 
         let half = vec3(RADIUS, RADIUS + HALF_HEIGHT, RADIUS);
         let shown = |is_shown| self.characters.iter().take_while(move |_| is_shown);
-        let bounds = shown(overlays.bounds).map(|it| Span::new(it.position - half, it.position + half));
+        let bounds =
+            shown(overlays.bounds).map(|it| Span::new(it.position - half, it.position + half));
         let grounds = shown(overlays.normals).filter_map(|it| it.ground);
         let normals = grounds.map(|it| Span::new(it.point(), it.point() + it.normal() * 2.5));
         self.model.bounds.upload(&self.host, &bounds.collect::<Vec<_>>());
@@ -202,7 +208,8 @@ impl Demo for Walk {
     fn readout(&self) -> Readout {
         let backend = "W, A, S and D walk, and the space bar jumps".to_owned();
         let mut readout = Readout { backend, ..Readout::default() };
-        let slope = |it: Ground3| format!("{:.0}°", it.normal().angle_between(Vec3::Y).to_degrees());
+        let slope =
+            |it: Ground3| format!("{:.0}°", it.normal().angle_between(Vec3::Y).to_degrees());
         readout.note("Step", self.steps);
         readout.note("Ground", self.characters[0].ground.map_or("none".to_owned(), slope));
         readout.note("All moves", format!("{:.2} ms", self.took.as_secs_f32() * 1e3));

@@ -119,6 +119,20 @@ impl HeightField {
         self.tile(tile).1.get(y as usize)?.get(x as usize).copied().filter(|h| !h.is_nan())
     }
 
+    /// The samples at the corners of each triangle, in the order of the parts.
+    pub fn triangles(&self) -> impl Iterator<Item = [UVec2; 3]> + Clone {
+        let is_ground = |&cell: &UVec2| !is_hole(&cell_heights(self.tile(cell / SIDE).1, cell));
+        rectangle([UVec2::ZERO, self.cells - 1]).filter(is_ground).flat_map(|cell| {
+            HALVES.map(|half| half.map(|[x, z]| cell + UVec2::new(x as u32, z as u32)))
+        })
+    }
+
+    /// Where a sample that is no hole lies.
+    pub fn place(&self, sample: UVec2) -> DVec3 {
+        let height = self.height(sample).unwrap_or_default();
+        DVec3::new(sample.x.into(), height.into(), sample.y.into()) * self.scale
+    }
+
     /// Whether `point`, which is within the field's box, is in the ground.
     #[inline]
     pub(super) fn encloses(&self, point: DVec3) -> bool {
@@ -188,6 +202,6 @@ fn tile_index(tile: UVec2) -> usize {
 
 /// From the first to the last, row by row.
 #[inline(always)]
-fn rectangle([first, last]: [UVec2; 2]) -> impl Iterator<Item = UVec2> {
+fn rectangle([first, last]: [UVec2; 2]) -> impl Iterator<Item = UVec2> + Clone {
     (first.y..last.y + 1).flat_map(move |y| (first.x..last.x + 1).map(move |x| UVec2::new(x, y)))
 }
