@@ -1,7 +1,7 @@
 // Breaks pairs of bodies into pairs of leaves. Round 0 takes the broad phase's pairs. Each round walks
 // one tree with the other side's box, and leaves to the next round what is not yet two leaves. A walk
 // that spends its budget leaves the rest of its tree too, in slices. So four rounds are enough.
-// #use shared/round narrow/bodies narrow/part_pair
+// #use shared/round narrow/bodies narrow/part_pair shape/ground
 
 // Each side is a range of a tree, or a leaf's record and 0.
 struct Walk {
@@ -21,6 +21,9 @@ const WALK_BUDGET: u32 = 2048u;
 
 fn first_queue(tag_a: u32, tag_b: u32) -> u32 {
     let kinds = vec2(tag_a, tag_b) & vec2(KIND);
+    if kinds.y == COMPOSITE {
+        return SUNKEN;
+    }
     if any(kinds == vec2(POINT)) && all(kinds != vec2(HULL)) {
         return SPHERES;
     }
@@ -133,6 +136,10 @@ fn main(thread: Thread) {
     if (walk.side_a.y | walk.side_b.y) == 0u {
         hand_on(walk);
     } else {
+        let root = root_of(body_b);
+        if walk.side_a.y == 0u && ground_depth(root) != 0.0 && all(walk.side_b == tree_of(root)) {
+            hand_on(Walk(walk.a, walk.b, walk.side_a, vec2(root, 0u), walk.candidate));
+        }
         over_limit = atomicLoad(&pair_counts[CUT_SHORT]) != 0u;
         open_tree(walk);
         report_cut_loops();

@@ -21,11 +21,12 @@ const STATE_SHIFT: u32 = 28u;
 const CANDIDATE: u32 = (1u << STATE_SHIFT) - 1u;
 const BURIED: u32 = 1u << 31u;
 
-// Each queue has room for every pair. A pair starts in one of the first three.
+// Each queue has room for every pair. A pair starts in one of the first four.
 const SPHERES: u32 = 0u;
 const CLOSED_FORMS: u32 = 1u;
 const GJK: u32 = 2u;
-const SAT: u32 = 3u;
-const EPA: u32 = 4u;
-const SURFACES: u32 = 5u;
-const UNWRITTEN: u32 = 6u;
+const SUNKEN: u32 = 3u;
+const SAT: u32 = 4u;
+const EPA: u32 = 5u;
+const SURFACES: u32 = 6u;
+const UNWRITTEN: u32 = 7u;

@@ -3,13 +3,13 @@
 
 var<storage, read_write> queues: array<u32>;
 
-var<workgroup> wg_counts: array<atomic<u32>, GJK + 1u>;
+var<workgroup> wg_counts: array<atomic<u32>, SUNKEN + 1u>;
 
 @compute @workgroup_size(GROUP)
 fn main(thread: Thread) {
     let index = thread_index(thread);
     let is_present = index < min(atomicLoad(&pair_counts[PART_PAIRS]), params.part_pair_capacity);
-    if thread.lane <= GJK {
+    if thread.lane <= SUNKEN {
         atomicStore(&wg_counts[thread.lane], 0u);
     }
     workgroupBarrier();
@@ -20,7 +20,7 @@ fn main(thread: Thread) {
         rank = atomicAdd(&wg_counts[queue], 1u);
     }
     workgroupBarrier();
-    if thread.lane <= GJK {
+    if thread.lane <= SUNKEN {
         atomicStore(&wg_counts[thread.lane], atomicAdd(&pair_counts[QUEUES + thread.lane], atomicLoad(&wg_counts[thread.lane])));
     }
     workgroupBarrier();

@@ -1,6 +1,6 @@
 // Each ray's first hit. Round 0 searches the BVH of the moving bodies, and round 1 that of the level for
 // something nearer. Of equal hits the lowest body has it.
-// #use shared/host shared/round bvh/traverse ray/ray ray/intersect shape/distance_field
+// #use shared/host shared/round bvh/traverse ray/ray ray/intersect shape/distance_field shape/ground
 
 var<storage, read> leaves: array<Body>;
 var<storage, read> leaf_filters: array<Filter>;
@@ -27,12 +27,25 @@ fn may_hold(node: u32) -> bool {
     return ((nodes[node].low.w & ray.mask) != 0u) & reaches_box(aabb.lo, aabb.hi, ray.origin, ray.direction);
 }
 
+fn offer(distance: f32, body: u32, record: u32) {
+    if distance < ray.reach || (distance == ray.reach && body < hit_body) {
+        ray.reach = distance;
+        hit_body = body;
+        hit_record = record;
+    }
+}
+
 // A shape with no tree is walked as one that is only its leaf.
 fn cast_at_shape(body: u32) {
     let pose = poses[body - first_body()];
     let origin = to_local(Frame(pose.position, pose.rotation), ray.origin);
     let direction = unrotate(pose.rotation, ray.direction);
-    let rows = tree_of(record_of(pose.shape, this_round() == 1u));
+    let root = record_of(pose.shape, this_round() == 1u);
+    let over = triangle_over(root, origin);
+    if over != 0u {
+        offer(0.0, body, over);
+    }
+    let rows = tree_of(root);
     var record = select(0u, rows.x, rows.y == 0u);
     for (var row = rows.x; (record != 0u) | (row < rows.y); record = 0u) {
         while (record == 0u) & (row < rows.y) {
@@ -47,11 +60,7 @@ fn cast_at_shape(body: u32) {
         } else if record != 0u {
             distance = enter_solid(load_leaf(record, Frame(vec3(0.0), UNTURNED)), origin, direction);
         }
-        if distance < ray.reach || (distance == ray.reach && body < hit_body) {
-            ray.reach = distance;
-            hit_body = body;
-            hit_record = record;
-        }
+        offer(distance, body, record);
     }
 }
 

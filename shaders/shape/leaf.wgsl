@@ -4,7 +4,8 @@
 //
 //   A record      (centre, tag) (half extents of the core, part) (rotation) (radius, size, data, subpart)
 //   A triangle    (corner, tag) (corner, part) (corner, subpart); in 2D it is the segment of its first two
-//   A composite   a record whose data is the length of the tree that follows it
+//   A composite   a record whose data is the length of the tree that follows it, and whose part is the
+//                 depth of its ground
 //   A tree        nodes in depth-first order: (least corner, offset past its descendants)
 //                 (greatest corner, offset of its leaf or 0)
 // #use shape/frame shape/tolerance

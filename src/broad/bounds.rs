@@ -91,26 +91,26 @@ impl<V: Vector> Bounds<V> {
     /// Its box.
     #[inline]
     pub fn aabb(&self) -> Aabb<V> {
-        Aabb::new(V::from_vec3(self.0.item.min), V::from_vec3(self.0.item.max))
+        Aabb::new(V::from_vec3(self.0.aabb.min), V::from_vec3(self.0.aabb.max))
     }
 
     /// Its sphere, unless it is tested by its box alone.
     #[inline]
     pub fn sphere(&self) -> Option<Sphere<V>> {
-        let ProxySphere { center, radius, .. } = self.0.ball;
+        let ProxySphere { center, radius, .. } = self.0.sphere;
         (radius != NO_RADIUS).then(|| Sphere::new(V::from_vec3(center), radius))
     }
 
     /// See [`Self::with_layers`].
     #[inline]
     pub fn layers(&self) -> u32 {
-        self.0.item.layers
+        self.0.aabb.layers
     }
 
     /// See [`Self::with_mask`].
     #[inline]
     pub fn mask(&self) -> u32 {
-        self.0.item.mask
+        self.0.aabb.mask
     }
 
     /// See [`Self::with_static`].
@@ -122,7 +122,7 @@ impl<V: Vector> Bounds<V> {
     /// See [`Self::with_owner`].
     #[inline]
     pub fn owner(&self) -> Option<u32> {
-        self.0.ball.owner()
+        self.0.sphere.owner()
     }
 
     fn fault(&self) -> Error {

@@ -80,7 +80,7 @@ impl<V: Vector> Shapes<V> {
         let limit = ("shape", recorder.gpu.room_for::<Row>());
         let moving = List::new(shapes.iter(), &self.moving, limit, true)?;
         if let Some(index) = moving.shapes.iter().position(|(_, rows)| rows.is_only_for_level) {
-            let value = "a half-space or has triangles";
+            let value = "a half-space, or has triangles or segments";
             return Err(Error::invalid("shape", value, "put it in the level").of("shape", index));
         }
         self.composites = upload(recorder, &moving, &self.level)?;

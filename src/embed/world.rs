@@ -67,14 +67,15 @@ impl<V: Vector> GpuWorld<V> {
     }
 
     /// Records a static level for all that is recorded after it, in place of the last. Its shapes may
-    /// also be meshes and half-spaces. Its bodies have no contacts with each other.
+    /// also be meshes, height fields, polylines and half-spaces. Its bodies have no contacts with each
+    /// other.
     ///
     /// A body's shape, pose, layers, mask and whether it is enabled are all that counts. Shapes that
     /// the last level had are not built again, so moving, adding or removing a body costs little.
     ///
     /// # Errors
-    /// If a pose is invalid, a shape is custom or is curved and scaled unevenly, the shapes are too large
-    /// for one binding, or the device fails.
+    /// If a pose is invalid, a shape is custom, a solid mesh, a compound with a height field, or curved
+    /// and scaled unevenly, the shapes are too large for one binding, or the device fails.
     pub fn record_level(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,

@@ -47,13 +47,14 @@ const NODE_ROWS: usize = 2;
 pub(crate) struct ShapeRows {
     pub rows: Vec<Row>,
     pub is_composite: bool,
-    /// Whether it has a triangle or is a half-space.
+    /// Whether it has a triangle or a segment, or is a half-space.
     pub is_only_for_level: bool,
 }
 
 impl ShapeRows {
     /// Gives up as soon as there are more than `most` rows.
     pub(crate) fn new(geometry: &Geometry, most: usize) -> Result<Self> {
+        let ground_depth = ground_depth(geometry)?;
         let (mut leaves, mut outcome) = (Leaves::default(), Ok(()));
         let whole = [SubShape::whole(geometry, &Isometry::IDENTITY)];
         any_leaf_near(&whole, DVec3::ZERO, f64::INFINITY, &mut |leaf| {
@@ -68,8 +69,24 @@ impl ShapeRows {
             Some(aabb) => leaves.write_tree(aabb, geometry.extent().reach, &mut rows),
             None => leaves.write([0], &mut rows),
         }
+        rows[1][3] = (ground_depth as f32).to_bits();
         check_rows(rows.len(), most)?;
-        Ok(Self { rows, is_composite, is_only_for_level: leaves.is_only_for_level })
+        let is_only_for_level = leaves.is_only_for_level || geometry.has_interior();
+        Ok(Self { rows, is_composite, is_only_for_level })
+    }
+}
+
+/// The shaders know no other interior than the ground of a whole height field.
+fn ground_depth(geometry: &Geometry) -> Result<f64> {
+    match geometry {
+        Geometry::Composite(whole) if whole.has_interior() => {
+            whole.ground_depth().ok_or_else(|| {
+                let value = "a solid mesh, or a compound with one or with a height field";
+                let remedy = "give the shaders a one-sided mesh, and each height field as a body";
+                Error::invalid("shape", value, remedy)
+            })
+        }
+        _ => Ok(0.0),
     }
 }
 
@@ -104,7 +121,7 @@ impl Leaves {
             | (leaf.id.path as usize & PATH);
         let (part, subpart) = (leaf.id.part as usize, leaf.id.subpart as usize);
         self.boxes.push(leaf.geometry.aabb(&leaf.frame).unwrap_or(DAabb::EMPTY).outward());
-        if let Some(corners) = leaf.triangle() {
+        if let Some(corners) = corners_of(leaf) {
             let [a, b, c] = corners.map(|corner| leaf.frame.point(corner));
             let tag = Kind::Triangle as usize | flags;
             self.rows.extend([row(a, tag), row(b, part), row(c, subpart), Row::default()]);
@@ -229,6 +246,15 @@ impl Leaves {
             rows.push(row((node.aabb.max() + padding).into(), to_leaf));
         }
         self.write(nodes.iter().filter_map(|node| node.leaf), rows);
+    }
+}
+
+/// The corners of a triangle, or the ends of a segment with the last twice.
+fn corners_of(leaf: &SubShape) -> Option<[DVec3; 3]> {
+    match *leaf.core()? {
+        Core::Triangle(corners) => Some(corners),
+        Core::Cuboid { half } if leaf.is_segment => Some([half, -half, -half]),
+        _ => None,
     }
 }
 

@@ -128,6 +128,18 @@ pub fn terrain(cells: u32, half: f32, height: impl Fn(Vec2) -> f32) -> (Vec<Vec3
     (vertices.collect(), jostle_scenes::grid_triangles(cells))
 }
 
+/// A height field of 12 × 12 with a few holes, whose heights are within `bump` of 0.
+pub fn hills(rng: &mut Rng, bump: f32) -> Shape3 {
+    let mut sample = || (rng.u8(..) > 4).then(|| (2.0 * rng.f32() - 1.0) * bump);
+    let heights: [[_; 17]; 13] = std::array::from_fn(|_| std::array::from_fn(|_| sample()));
+    Shape3::height_field(&heights, vec2(0.75, 1.0)).unwrap()
+}
+
+/// The points of a polyline that winds out from the origin.
+pub fn spiral() -> Vec<Vec2> {
+    (5..90).map(|k| Vec2::from_angle(k as f32 * 0.3) * k as f32 * 0.12).collect()
+}
+
 /// The same bodies on the device and in a world on the CPU.
 pub struct Both<V: Dimension> {
     pub bodies: Vec<Body<V>>,

@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
-use jostle::glam::{Quat, Vec2, Vec3, vec2, vec3};
+use jostle::glam::{Quat, Vec2, Vec3, ivec3, vec2, vec3};
 use jostle::{Body, Pose, Pose3, Shape, Shape2, Shape3};
 use jostle_scenes::debris::{Debris, Piece};
 use jostle_scenes::resident::{Contact, keep_deepest};
 
-use crate::bodies::{Both, Dimension, HOST, composite, convex, flat, heap, terrain, vector};
+use crate::bodies::{
+    Both, Dimension, HOST, composite, convex, flat, heap, hills, spiral, terrain, vector,
+};
 
 /// Every pair that the CPU finds clear of the margin is found, and no other. Returns the distances of both.
 fn same_pairs<V: Dimension>(
@@ -98,12 +100,19 @@ fn no_pair_with_a_compound_polygon_or_mesh_is_lost() {
         &[mesh, nested]
             .map(|shape| Body::new(&shape).at(Pose::new(vector(rng), Vec3::any_rotation(rng)))),
     );
+    let field = hills(rng, 0.3);
+    concave_heap(&[Body::new(&field).at(Pose::new(Vec3::splat(-1.0), Vec3::any_rotation(rng)))]);
+    concave_heap(&[Body::new(&Shape2::polyline(&spiral(), false).unwrap())]);
     let huge = Vec2::concave().into_iter().map(|shape| shape.scaled(Vec2::splat(8.0)).unwrap());
     concave_heap(&huge.map(|shape| Body::new(&shape)).collect::<Vec<_>>());
 }
 
 /// Shapes at any rotation, a little into or above a floor whose top is y = 0, are pushed straight up.
 fn pushes_up<V: Dimension>(floor: Shape<V>, name: &str) {
+    pushes_up_from(Body::new(&floor), name);
+}
+
+fn pushes_up_from<V: Dimension>(floor: Body<V>, name: &str) {
     let rng = &mut Rng::with_seed(7);
     let (up, shapes) = (V::from_vec3(Vec3::Y), convex::<V>(rng, 0.8)[2..].to_vec());
     let slab = Shape::half_space(up).unwrap();
@@ -128,7 +137,7 @@ fn pushes_up<V: Dimension>(floor: Shape<V>, name: &str) {
         )
     };
     let (bodies, depths): (Vec<_>, Vec<_>) = (0..300).map(body).unzip();
-    let mut both = Both::new(&bodies, &[Body::new(&floor).with_layers(2)], 0.05);
+    let mut both = Both::new(&bodies, &[floor.with_layers(2)], 0.05);
     for mut found in [both.contacts(), both.manifolds()] {
         for contact in &found {
             let shape = bodies[contact.bodies[0] as usize].shape();
@@ -154,6 +163,13 @@ fn a_flat_floor_gives_no_ghost_contacts_however_it_is_cut() {
     let (mut vertices, mut triangles) = terrain(16, 4.0, |_| 0.0);
     pushes_up(Shape3::mesh(&vertices, &triangles).unwrap(), "a mesh");
     pushes_up(Shape3::one_sided_mesh(&vertices, &triangles).unwrap(), "a one-sided mesh");
+    let field = Shape3::height_field(&[[0.0; 17]; 17], Vec2::splat(0.5)).unwrap();
+    pushes_up_from(Body::new(&field).at(vec3(-4.0, 0.0, -4.0)), "a height field");
+    let points: Vec<_> = (-8..=8).map(|k| vec2(k as f32 * -0.5, 0.0)).collect();
+    pushes_up(Shape2::polyline(&points, false).unwrap(), "a polyline");
+    pushes_up(Shape2::one_sided_polyline(&points, false).unwrap(), "a platform");
+    let cells: Vec<_> = (0..64).map(|k| ivec3(k % 8 - 4, -1, k / 8 - 4)).collect();
+    pushes_up(Shape3::voxels(&cells, 1.0).unwrap(), "voxels");
     for x in [-1.0, 0.0, 0.3, 1.0] {
         let first = vertices.len() as u32;
         vertices.extend([vec3(x, 0.0, -4.0), vec3(x, 0.0, 4.0), vec3(x, -3.0, 0.0)]);

@@ -13,6 +13,7 @@ mod host;
 mod kept;
 mod layouts;
 #[cfg(feature = "gpu")]
+mod levels;
 mod limits;
 mod neighbours;
 mod pairs;

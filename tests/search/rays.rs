@@ -3,9 +3,11 @@
 use fastrand::Rng;
 use jostle::embed::{BodySource, Column, GpuHits, RaySource, Status};
 use jostle::glam::{Vec2, Vec3, vec3};
-use jostle::{Body, Pose, Ray, Shape, Shape3};
+use jostle::{Body, Pose, Ray, Shape, Shape2, Shape3};
 
-use crate::bodies::{Both, Dimension, HOST, composite, convex, heap, terrain, vector};
+use crate::bodies::{
+    Both, Dimension, HOST, composite, convex, heap, hills, spiral, terrain, vector,
+};
 
 fn agree<V: Dimension>(mut level: Vec<Body<V>>) {
     let rng = &mut Rng::with_seed(1);
@@ -60,7 +62,10 @@ fn rays_hit_what_the_cpus_do() {
             .map(|mesh| Body::new(&mesh).at(Pose::new(vector(rng), Vec3::any_rotation(rng))))
             .to_vec(),
     );
-    agree::<Vec2>(Vec::new());
+    agree(vec![Body::new(&hills(rng, 1.0)).at(Pose::new(vector(rng), Vec3::any_rotation(rng)))]);
+    for polyline in [Shape2::polyline, Shape2::one_sided_polyline] {
+        agree(vec![Body::new(&polyline(&spiral(), true).unwrap()).at(vector::<Vec2>(rng))]);
+    }
 }
 
 #[test]

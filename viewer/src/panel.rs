@@ -65,11 +65,11 @@ impl Panel {
 
     fn switch(&mut self, ui: &mut Ui, scene: SceneName, overlays: &mut Overlays) {
         heading(ui, "Show");
-        ui.add_enabled_ui(scene != SceneName::Shoal, |ui| {
+        ui.add_enabled_ui(!matches!(scene, SceneName::Debris | SceneName::Shoal), |ui| {
             ui.checkbox(&mut overlays.bounds, "Bounds");
             ui.checkbox(&mut overlays.normals, "Contact normals");
         });
-        if scene == SceneName::Particles {
+        if matches!(scene, SceneName::Particles | SceneName::Debris) {
             ui.checkbox(&mut overlays.report, "Read the header back");
         }
         if ui.checkbox(&mut self.is_paused, "Pause").changed() {
@@ -109,7 +109,7 @@ fn choose(ui: &mut Ui, setup: &mut Setup) {
     let slider = egui::Slider::new(&mut setup.bodies, 1..=MOST_BODIES);
     ui.add(slider.logarithmic(true).update_while_editing(false));
     heading(ui, "Back end");
-    ui.add_enabled_ui(!matches!(setup.scene, SceneName::Particles | SceneName::Walk), |ui| {
+    ui.add_enabled_ui(matches!(setup.scene, SceneName::Bodies(_) | SceneName::Shoal), |ui| {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut setup.backend, BackendName::Auto, "auto");
             ui.selectable_value(&mut setup.backend, BackendName::Gpu, "gpu");

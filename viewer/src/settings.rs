@@ -30,14 +30,14 @@ pub struct Arguments {
 /// The choices that start a scene afresh.
 #[derive(Clone, Copy, PartialEq, clap::Args)]
 pub struct Setup {
-    /// gas, crowd, plaza, pile, mixed, clusters, resting, particles, shoal or walk
+    /// gas, crowd, plaza, pile, mixed, clusters, resting, particles, debris, shoal or walk
     #[arg(long, default_value = "crowd")]
     pub scene: SceneName,
     /// How many bodies, particles, fish or characters
     #[arg(long, default_value_t = 10_000)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_BODIES)))]
     pub bodies: u32,
-    /// Where the searches run; particles are always on the GPU
+    /// Where the searches run; particles and debris are always on the GPU
     #[arg(long, value_enum, default_value_t = BackendName::Gpu)]
     pub backend: BackendName,
 }
@@ -51,7 +51,7 @@ pub struct Overlays {
     /// Draw each contact's normal
     #[arg(long)]
     pub normals: bool,
-    /// Read the particle search's header back, for its counts and times
+    /// Read the header of the particles or the debris back, for its counts and times
     #[arg(long)]
     pub report: bool,
 }
@@ -70,13 +70,15 @@ pub enum BackendName {
 pub enum SceneName {
     Bodies(Kind),
     Particles,
+    Debris,
     Shoal,
     Walk,
 }
 
 impl SceneName {
     pub fn all() -> impl Iterator<Item = Self> {
-        Kind::ALL.into_iter().map(Self::Bodies).chain([Self::Particles, Self::Shoal, Self::Walk])
+        let others = [Self::Particles, Self::Debris, Self::Shoal, Self::Walk];
+        Kind::ALL.into_iter().map(Self::Bodies).chain(others)
     }
 }
 
@@ -85,6 +87,7 @@ impl Display for SceneName {
         match self {
             Self::Bodies(kind) => kind.fmt(f),
             Self::Particles => f.pad("particles"),
+            Self::Debris => f.pad("debris"),
             Self::Shoal => f.pad("shoal"),
             Self::Walk => f.pad("walk"),
         }

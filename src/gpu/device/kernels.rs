@@ -59,6 +59,7 @@ kernels! {
     Spheres = "narrow/spheres",
     ClosedForms = "narrow/closed_forms",
     Distances = "narrow/distances",
+    Sunken = "narrow/sunken",
     SeparatingAxes = "narrow/separating_axes",
     Epa = "narrow/epa",
     Surfaces = "narrow/surfaces",
@@ -78,6 +79,7 @@ kernels! {
     "neighbours/reach" "neighbours/within" "neighbours/nearest"
     "output/counter" "output/emit" "output/candidate" "output/lists"
     "shape/frame" "shape/tolerance" "shape/leaf" "shape/support" "shape/distance_field"
+    "shape/ground"
     "narrow/part_pair" "narrow/bodies" "narrow/pair" "narrow/gjk" "narrow/feature" "narrow/manifold"
     "narrow/last_resort"
     "ray/ray" "ray/intersect"

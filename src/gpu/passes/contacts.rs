@@ -15,10 +15,10 @@ type Walk = [u32; 8];
 
 /// The kernel of each queue, in the order of their numbers. Those of a group fill only later groups'.
 const QUEUES: [&[Kernel]; 2] = [
-    &[Kernel::Spheres, Kernel::ClosedForms, Kernel::Distances],
+    &[Kernel::Spheres, Kernel::ClosedForms, Kernel::Distances, Kernel::Sunken],
     &[Kernel::SeparatingAxes, Kernel::Epa, Kernel::Surfaces, Kernel::WriteContacts],
 ];
-type Queued = [u32; 7];
+type Queued = [u32; 8];
 
 /// The places of `plan_narrow`'s dispatches.
 const PART_PAIRS: u32 = 0;
@@ -69,7 +69,8 @@ pub(crate) fn record_contacts(
         for group in QUEUES {
             plan(pass)?;
             for (&kernel, queue) in group.iter().zip(&mut queues) {
-                if kernel != Kernel::Surfaces || composites != Composites::None {
+                let is_for_parts = matches!(kernel, Kernel::Sunken | Kernel::Surfaces);
+                if !is_for_parts || composites != Composites::None {
                     pass.run(kernel, planned(queue))?;
                 }
             }

@@ -182,6 +182,13 @@ impl Composite {
             }
     }
 
+    /// How far the ground of a height field reaches along -Y.
+    #[cfg(feature = "gpu")]
+    pub fn ground_depth(&self) -> Option<f64> {
+        let Kind::HeightField(field) = &self.kind else { return None };
+        Some(field.depth * field.scale.y)
+    }
+
     /// Whether its parts are known to meet exactly, edge to edge, so that none buries another.
     #[inline(always)]
     pub fn is_conforming(&self) -> bool {

@@ -1,8 +1,10 @@
 //! The scenes as the frame loop sees them.
 
 mod bodies;
+mod debris;
 mod particles;
 mod pile;
+mod reports;
 mod shoal;
 mod walk;
 
@@ -77,6 +79,7 @@ pub fn start(host: &Host, setup: Setup) -> Outcome<Box<dyn Demo>> {
             AnyScene::Dim3(scene) => Box::new(bodies::Bodies::new(host, scene, backend)?),
         },
         SceneName::Particles => Box::new(particles::Particles::new(host, count)?),
+        SceneName::Debris => Box::new(debris::Scanned::new(host, count)?),
         SceneName::Shoal => Box::new(shoal::Sea::new(host, count, setup.backend)?),
         SceneName::Walk => Box::new(walk::Walk::new(host, count)?),
     })

@@ -1,13 +1,13 @@
 //! Particles that are moved, collided, pushed apart and drawn without leaving the device.
 
-use std::collections::VecDeque;
 use std::mem::offset_of;
 
 use eframe::wgpu::{self, BufferUsages};
 use jostle::Aabb3;
-use jostle::embed::{self, Column, GpuBroadPhase, GpuPairs, PendingReport, Report, Source};
+use jostle::embed::{self, Column, GpuBroadPhase, GpuPairs, Source};
 use jostle::glam::{Vec3, Vec4, uvec3, vec3};
 
+use super::reports::Reports;
 use super::{Demo, FLOOR, HAZE, Readout};
 use crate::Outcome;
 use crate::camera::Camera;
@@ -64,8 +64,7 @@ pub struct Particles {
     groups: Vec<wgpu::BindGroup>,
     /// The generation of `pairs` that `groups` were made for.
     bound: Option<u64>,
-    awaited: VecDeque<PendingReport>,
-    report: Option<Report>,
+    reports: Reports,
     model: Model,
 }
 
@@ -107,8 +106,7 @@ impl Particles {
             broad_phase: GpuBroadPhase::new(&host.gpu)?,
             groups: Vec::new(),
             bound: None,
-            awaited: VecDeque::new(),
-            report: None,
+            reports: Reports::default(),
             pairs,
             pipelines,
             model,
@@ -170,16 +168,8 @@ impl Demo for Particles {
         self.broad_phase.record(encoder, &spheres, &mut self.pairs)?;
         self.dispatch(encoder, [[Kernel::Push, Kernel::GiveWay]; RELAXATIONS].as_flattened());
 
-        while let Some(oldest) = self.awaited.front_mut()
-            && let Some(report) = oldest.try_get()?
-        {
-            self.report = Some(report);
-            self.awaited.pop_front();
-        }
-        match overlays.report {
-            true => self.awaited.push_back(self.pairs.request_report(encoder)?),
-            false => self.report = None,
-        }
+        self.reports
+            .update(overlays.report.then(|| self.pairs.request_report(encoder)).transpose()?)?;
         Ok(true)
     }
 
@@ -205,14 +195,7 @@ impl Demo for Particles {
         let mut readout = Readout { backend, ..Readout::default() };
         readout.note("Step", self.tank.steps);
         readout.note("Room for pairs", self.pairs.capacity());
-        let Some(report) = self.report else {
-            readout.note("Read back", "nothing");
-            return readout;
-        };
-        readout.note("Pairs", report.count());
-        readout.note("Status", format!("{:?}", report.status()));
-        readout.note_memory(report.stats().device_bytes());
-        readout.times = report.stats().times().collect();
+        self.reports.describe("Pairs", &mut readout);
         readout
     }
 }

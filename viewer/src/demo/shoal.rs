@@ -117,7 +117,7 @@ fn mesh(species: Species) -> Outcome<Mesh> {
             let mut rng = fastrand::Rng::with_seed(10);
             let points =
                 [(); 40].map(|()| (vec3(rng.f32(), rng.f32(), rng.f32()) - 0.5).normalize());
-            Mesh::faceted(&Shape3::convex_hull(&points)?)?
+            Mesh::faceted(&Shape3::convex_hull(&points)?, 24)?
         }
     })
 }

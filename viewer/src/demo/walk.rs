@@ -69,7 +69,7 @@ impl Walk {
         let half = CELL * (10.0 + (count as f32).sqrt() / 2.0).ceil();
         let (mut world, mut level, mut meshes) = (World3::new(Backend::cpu())?, vec![], vec![]);
         for body in build(half)? {
-            meshes.push((Mesh::faceted(body.shape())?, 1));
+            meshes.push((Mesh::faceted(body.shape(), 24)?, 1));
             level.push(world.insert(body)?);
         }
         let capsule =

@@ -37,7 +37,7 @@ impl Mesh {
         Ok(match form {
             Form::Sphere { radius } => round(*radius, 0.0),
             Form::Capsule { radius, half_height } => round(*radius, *half_height),
-            _ if V::DIM == 3 => Self::faceted(&form.shape()?)?,
+            _ if V::DIM == 3 => Self::faceted(&form.shape()?, 24)?,
             Form::Box { half_extents } => tile(&rectangle(half_extents.to_vec3())),
             Form::Convex { points } => {
                 tile(&points.iter().map(|point| point.to_vec3().truncate()).collect::<Vec<_>>())
@@ -75,8 +75,8 @@ impl Mesh {
     }
 
     /// Any shape, with each triangle shaded flat. One with a single side is seen from both.
-    pub fn faceted<V: Space>(shape: &Shape<V>) -> jostle::Result<Self> {
-        let (mut mesh, source) = (Self::default(), shape.triangle_mesh(24)?);
+    pub fn faceted<V: Space>(shape: &Shape<V>, sides: u32) -> jostle::Result<Self> {
+        let (mut mesh, source) = (Self::default(), shape.triangle_mesh(sides)?);
         let has_back = matches!(shape.kind(), ShapeKind::OneSidedMesh { .. });
         for triangle in source.triangles() {
             let corners @ [a, b, c] = triangle.map(|k| source.vertices()[k as usize].to_vec3());

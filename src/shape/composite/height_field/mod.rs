@@ -43,9 +43,9 @@ pub(crate) struct HeightField {
     cells: UVec2,
     range: Range,
     /// How far the ground reaches below the surface, before scaling.
-    depth: f64,
+    pub(super) depth: f64,
     /// From a sample's column, height and row to its place.
-    scale: DVec3,
+    pub(super) scale: DVec3,
     per_scale: DVec3,
 }
 
