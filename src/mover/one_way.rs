@@ -50,6 +50,11 @@ impl Obstacles<'_> {
             false => (front, (ahead + behind) / 2.0),
         };
         let depth = part.leaf.top(front) + behind;
-        (depth <= most && onward.dot(motion) <= 0.0).then_some((front, depth + self.skin))
+        // Beside the end of a slope, the shape may be high over its plane and yet low on the part.
+        let is_too_high = onward == self.stance.up
+            && -part.leaf.top(-onward) - self.stance.feet(self.shape.frame.position)
+                > self.stance.knee;
+        (depth <= most && !is_too_high && onward.dot(motion) <= 0.0)
+            .then_some((front, depth + self.skin))
     }
 }

@@ -10,7 +10,7 @@ use crate::math::tolerance::MOVER_REST;
 use crate::query::{SubShape, any_enclosed, contacts, point, within};
 
 /// Each may take the shape through one more body of a thick wall.
-const MOST_PUSHES: usize = 16;
+const MOST_PUSHES: usize = 64;
 
 /// How often a push is made to satisfy each contact in turn.
 const SWEEPS: usize = 8;
@@ -57,33 +57,32 @@ impl<'a> Slider<'a> {
         self.needs(motion, &mut entered).1
     }
 
-    /// What the parts that are near or one-way ask, and whether the shape overlaps any others.
-    /// Their bodies are added to `entered`.
+    /// Whether the shape overlaps a part that is not one-way, and what the others ask. If it does, the
+    /// bodies around it are added to `entered` instead, as their edges would deflect a long push.
     fn needs(&mut self, motion: DVec3, entered: &mut Vec<NearBody<'a>>) -> (Vec<Need>, bool) {
         let (near, mut needs) = (self.obstacles.near(self.path.position), Vec::new());
-        let (obstacles, mut overlaps) = (&self.obstacles, false);
-        let mut enter = |body: &NearBody<'a>| {
+        let obstacles = &self.obstacles;
+        let encloses = |body: &&NearBody| any_enclosed([&body.whole, &obstacles.shape]);
+        let mut around: Vec<_> = obstacles.bodies.iter().filter(encloses).collect();
+        let overlaps = !around.is_empty()
+            || near.iter().any(|(at, it)| it.distance <= 0.0 && !obstacles.parts[*at].is_one_way);
+        for (at, nearest) in near {
+            let part = &obstacles.parts[at];
+            if overlaps && !part.is_one_way {
+                around.push(&obstacles.bodies[part.body]);
+            } else if nearest.distance <= 0.0 {
+                needs.extend(obstacles.way_out(part, motion));
+            } else if !(part.is_one_way
+                && obstacles.lets_through(part, self.path.position, &nearest))
+            {
+                needs.push((-nearest.normal, obstacles.skin - nearest.distance));
+            }
+        }
+        for body in around {
             if entered.iter().all(|known| known.id != body.id) {
                 entered.push(body.clone());
             }
-            overlaps = true;
-        };
-        for (at, nearest) in near {
-            let part = &obstacles.parts[at];
-            if nearest.distance > 0.0 {
-                let is_passed =
-                    part.is_one_way && obstacles.lets_through(part, self.path.position, &nearest);
-                needs.extend(
-                    (!is_passed).then_some((-nearest.normal, obstacles.skin - nearest.distance)),
-                );
-            } else if part.is_one_way {
-                needs.extend(obstacles.way_out(part, motion));
-            } else {
-                enter(&obstacles.bodies[part.body]);
-            }
         }
-        let encloses = |body: &&NearBody| any_enclosed([&body.whole, &obstacles.shape]);
-        obstacles.bodies.iter().filter(encloses).for_each(enter);
         (needs, overlaps)
     }
 }

@@ -95,6 +95,8 @@ impl Walker<'_> {
                     self.settle(self.height_above(start) + self.snap_distance, lateral)
                 && support.touch.point.dot(self.stance.up) <= highest
                 && gains(self)
+                // Else it has only come back down, within its skin of the same wall.
+                && self.slider.path.position.distance(slid.position) > skin
             {
                 return Some(support);
             }

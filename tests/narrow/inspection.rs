@@ -78,7 +78,7 @@ fn mass_properties_are_those_of_the_points_inside() -> Result<()> {
     let levels = vec![voxels, solid(skin.triangles())?, solid(&inside_out)?];
     for shape in solids([zoo::all_3d()?, levels].concat())? {
         let (found, (volume, center, squares)) =
-            (shape.mass_properties().unwrap(), counted(&shape, 36)?);
+            (shape.mass_properties().unwrap(), counted(&shape, 53)?);
         assert!(is_near(found.volume(), volume), "{shape:?}");
         assert!(found.center().distance(center.as_vec3()) < 0.02, "{shape:?}");
         let inertia = inertia_of(squares);

@@ -67,7 +67,8 @@ fn live<V: Space>(world: &World<V>, mut character: Character<V>, rng: &mut Rng) 
             let (way, speed) =
                 (Vec2::from_angle(rng.f32() * TAU), [0.0, 0.002, 0.03, 0.1, 0.1, 0.5]);
             let way = if rng.u8(..4) == 0 { way.round() } else { way };
-            stride = V::from_vec3(vec3(way.x, 0.0, way.y)).to_vec3() * rng.choice(speed).unwrap();
+            let way = V::from_vec3(vec3(way.x, 0.0, way.y)).to_vec3().normalize_or_zero();
+            stride = way * rng.choice(speed).unwrap();
         }
         rise = match character.ground {
             Some(_) if rng.u8(..60) == 0 => 0.12,

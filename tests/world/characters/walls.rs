@@ -93,7 +93,8 @@ fn it_gets_out_of_an_overlap_the_short_way<V: Space>() -> Result<()> {
     ];
     for depth in [0.0, 0.01, 0.35] {
         in_every_way::<V>(&level, (0.0, -depth), |world, character| {
-            assert!(character.go(world, Vec3::ZERO)?.ground().is_some());
+            let moved = character.go(world, Vec3::ZERO)?;
+            assert!(moved.ground().is_some(), "from {depth} deep: {moved:?}");
             assert_near(character.feet(), 0.0);
             assert_near(character.at().x, -0.1);
             Ok(())
