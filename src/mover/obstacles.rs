@@ -38,7 +38,7 @@ type Find<'a> = &'a dyn Fn(DAabb, &mut Vec<NearBody<'a>>);
 pub(super) struct Skip<'s> {
     pub bodies: &'s [BodyId],
     pub statics: bool,
-    /// The parts that the shape starts in, and the surface of a solid from within.
+    /// The parts that the shape starts in or would hit at once, and the surface of a solid from within.
     pub overlaps: bool,
 }
 
@@ -180,7 +180,7 @@ impl<'a> Obstacles<'a> {
             let (time, nearest) = (touch.time, touch.nearest);
             let is_passed = || match part.is_one_way {
                 true => self.lets_through(part, position + motion * time, &nearest),
-                false => skip.overlaps && (nearest.distance <= 0.0 || !part.faces(-nearest.normal)),
+                false => skip.overlaps && (time == 0.0 || !part.faces(-nearest.normal)),
             };
             let closes = motion.dot(nearest.normal) > TOUCH * self.shape.size();
             if closes && !is_passed() {
