@@ -1,7 +1,7 @@
 //! Height fields, voxels and polylines answer as the meshes and compounds that equal them.
 
 use fastrand::Rng;
-use jostle::glam::{DVec3, IVec3, Vec2, Vec3, ivec2, ivec3, vec2, vec3};
+use jostle::glam::{DVec3, IVec3, Vec2, Vec3, ivec2, ivec3, uvec2, vec2, vec3};
 use jostle::{Hit, Posed, Ray, Shape, Shape2, Shape3};
 
 use crate::samples::*;
@@ -105,6 +105,35 @@ fn a_height_field_with_no_ground_answers_as_its_one_sided_mesh() {
         assert_alike(rng, [&field, &mesh], 300, |_, _, ours, theirs| {
             ours == parts[theirs as usize]
         });
+    }
+}
+
+#[test]
+fn a_steep_ray_meets_a_height_field_where_it_first_meets_its_mesh() {
+    let rng = &mut Rng::with_seed(62);
+    for (holes, cliff) in [(0.0, 0.0), (0.0, 9.0), (0.01, 0.0)] {
+        let (mut rows, spacing) = (rough_rows(rng, [300, 20], holes), vec2(0.5, 0.75));
+        let mut field = Shape3::height_field(&rows, spacing).unwrap();
+        // An edit puts a wall just past the first page.
+        let wall: Rows = rows.iter().map(|row| vec![row[257].map(|it| it + cliff)]).collect();
+        rows.iter_mut().zip(&wall).for_each(|(row, wall)| row[257] = wall[0]);
+        field.set_heights(uvec2(257, 0), &wall).unwrap();
+        let (field, (mesh, parts)) =
+            (field.with_ground_depth(0.0).unwrap(), as_mesh(&rows, spacing));
+        for trial in 0..6000 {
+            let from =
+                vec3(rng.f32() * 40.0 + 112.0, rng.f32() * 16.0 - 2.0, rng.f32() * 16.0 - 1.0);
+            let lean =
+                vec3(rng.f32() - 0.5, 0.0, rng.f32() - 0.5) * [0.0, 0.2, 0.6, 2.0][trial % 4];
+            let ray = Ray::new(from, lean - Vec3::Y, 12.0).unwrap();
+            let [ours, theirs] =
+                [&field, &mesh].map(|it| it.at(Vec3::ZERO).unwrap().cast_ray(&ray));
+            assert_eq!(
+                ours.map(|hit| (hit.part(), hit.distance())),
+                theirs.map(|hit| (parts[hit.part() as usize], hit.distance())),
+                "{ray:?}"
+            );
+        }
     }
 }
 

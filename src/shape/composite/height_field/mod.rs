@@ -33,7 +33,10 @@ static NO_TILE: Tile = [[f32::NAN; SIDE as usize + 1]; SIDE as usize + 1];
 #[derive(Clone)]
 struct Page {
     tiles: [(Range, Option<Arc<Tile>>); (SIDE * SIDE) as usize],
+    /// For each tile, its [`steepness`].
+    rises: [f32; (SIDE * SIDE) as usize],
     range: Range,
+    rise: f32,
 }
 
 #[derive(Clone)]
@@ -60,8 +63,8 @@ impl HeightField {
     pub fn new(samples: UVec2, spacing: DVec2, depth: f64) -> Self {
         let (cells, scale) = (samples - 1, DVec3::new(spacing.x, 1.0, spacing.y));
         let count = (cells - 1) / (SIDE * SIDE) + 1;
-        let page =
-            Arc::new(Page { tiles: std::array::from_fn(|_| (NO_RANGE, None)), range: NO_RANGE });
+        let (tiles, rises) = (std::array::from_fn(|_| (NO_RANGE, None)), [0.0; _]);
+        let page = Arc::new(Page { tiles, rises, range: NO_RANGE, rise: f32::MAX });
         let (pages, per_scale) = (vec![page; count.element_product() as usize], scale.recip());
         Self { pages, pages_across: count.x, cells, range: NO_RANGE, depth, scale, per_scale }
     }
@@ -82,7 +85,9 @@ impl HeightField {
                     tile[y as usize][x as usize] = height(sample);
                 }
                 *range = tile.as_flattened().iter().map(|&h| [h; 2]).fold(NO_RANGE, widened);
+                page.rises[tile_index(place)] = steepness(tile, self.cells - corner);
             }
+            page.rise = page.rises.into_iter().fold(0.0, f32::max);
             page.range = page.tiles.iter().map(|tile| tile.0).fold(NO_RANGE, widened);
         }
         field.range = field.pages.iter().map(|page| page.range).fold(NO_RANGE, widened);
@@ -172,6 +177,16 @@ impl HeightField {
         let corners = if is_mirroring(self.scale) { [a, c, b] } else { [a, b, c] };
         Part::Triangle { corners, one_sided: true }
     }
+}
+
+/// The greatest difference between neighbouring samples, in a tile that has at most so many cells each
+/// way. A hole counts as a cliff.
+fn steepness(tile: &Tile, cells: UVec2) -> f32 {
+    let rise = |cell: UVec2| match cell_heights(tile, cell) {
+        heights if is_hole(&heights) => f32::MAX,
+        heights => slope(&heights, 0).abs().max(slope(&heights, 1).abs()).max_element() as f32,
+    };
+    rectangle([UVec2::ZERO, cells.min(UVec2::splat(SIDE)) - 1]).map(rise).fold(0.0, f32::max)
 }
 
 /// The two rows of heights around a cell.

@@ -3,12 +3,21 @@
 //! The ray steps through tiles, and through the cells of each for as long as it is within that tile's
 //! range of heights. Unlike Amanatides and Woo's in "A fast voxel traversal algorithm" (1987) it has a
 //! thickness, so one that runs along a line of the grid visits both sides.
+//!
+//! A ray that is steeper than all the ground it passes crosses it once, so it needs no walk: Newton's
+//! method finds the triangle.
 
-use glam::{DVec2, DVec3, UVec2};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
 use super::{HeightField, Heights, Range, SIDE, cell_heights, is_hole, slope};
 use crate::math::tolerance::PADDING_RAY;
 use crate::shape::composite::Visit;
+
+/// A ray that needs more is walked.
+const NEWTON_STEPS: usize = 5;
+
+/// In thicknesses of the ray. Newton's method answers only for a point so far within its triangle.
+const INSET: f64 = 64.0;
 
 /// The distances along the ray at which it enters something, and leaves it.
 type Span = [f64; 2];
@@ -157,6 +166,10 @@ impl HeightField {
     ) {
         let padding = self.per_scale.abs() * (PADDING_RAY * (reach + ray[0].abs().element_sum()));
         let (origin, speed) = (ray[0] * self.per_scale, ray[1] * self.per_scale);
+        if let Some((cell, heights, half)) = self.only_crossing(origin, speed, padding) {
+            visit(self.triangle(cell, &heights, half), self.number(cell, half), 0.0);
+            return;
+        }
         let ray = GridRay {
             x: Axis::new(origin.x, speed.x, padding.x),
             y: Axis::new(origin.y, speed.y, padding.y),
@@ -195,5 +208,41 @@ impl HeightField {
                 },
             );
         });
+    }
+
+    /// The half of a cell in which a whole line crosses the surface, if it is sure to touch no other.
+    #[inline(always)]
+    fn only_crossing(
+        &self,
+        origin: DVec3,
+        speed: DVec3,
+        padding: DVec3,
+    ) -> Option<(UVec2, Heights, usize)> {
+        let (drift, last) = (speed.xz() / speed.y, self.cells - 1);
+        let at = |height: f64| origin.xz() + drift * (height - origin.y);
+        let inset = INSET * (padding.x + padding.z + padding.y * drift.abs().element_sum());
+        let [low, high] = self.range.map(f64::from);
+        let page_of = |point: DVec2| point.as_uvec2().min(last) / (SIDE * SIDE);
+        let page = page_of(at(low).min(at(high)) - inset);
+        let rise = f64::from(self.pages[self.page_index(page)].rise);
+        let is_steep = rise * drift.abs().element_sum() < 0.5;
+        if !is_steep || page != page_of(at(low).max(at(high)) + inset) {
+            return None;
+        }
+        let mut point = at(low.midpoint(high));
+        for _ in 0..NEWTON_STEPS {
+            let cell = point.as_uvec2().min(last);
+            let (corner, heights) = (cell.as_dvec2(), cell_heights(self.tile(cell / SIDE).1, cell));
+            let half = usize::from(point.x - corner.x < point.y - corner.y);
+            let slope = slope(&heights, half);
+            let above = heights[0][0] - origin.y + slope.dot(origin.xz() - corner);
+            point = origin.xz() + drift * (above / (1.0 - slope.dot(drift)));
+            let within = (point - corner).to_array();
+            let (longer, shorter) = (within[half], within[1 - half]);
+            if (shorter > inset) & (longer - shorter > inset) & (1.0 - longer > inset) {
+                return Some((cell, heights, half)).filter(|_| !is_hole(&heights));
+            }
+        }
+        None
     }
 }

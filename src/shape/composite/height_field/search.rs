@@ -97,11 +97,22 @@ fn block_heights(tile: &Tile, block: UVec2) -> [[f32; 3]; 3] {
 
 impl Search<'_, '_, '_> {
     #[inline(always)]
-    fn under(&mut self, aabb: DAabb, limit: f32) {
+    fn under(&mut self, aabb: DAabb, mut limit: f32) {
         let HeightField { cells, per_scale, .. } = *self.field;
         let (p, q) = (aabb.min.xz() * per_scale.xz(), aabb.max.xz() * per_scale.xz());
         let block = |place: glam::DVec2| place.as_uvec2().min(cells - 1) / 2;
-        self.rectangle([block(p.min(q)), block(p.max(q))], limit);
+        let blocks @ [first, last] = [block(p.min(q)), block(p.max(q))];
+        if (last - first).max_element() > 1 {
+            self.rectangle(blocks, limit);
+            return;
+        }
+        // So few blocks cost less to test than to bound.
+        let lowest = (aabb.min.y * per_scale.y).min(aabb.max.y * per_scale.y);
+        for block in super::rectangle(blocks) {
+            if limit >= 0.0 && lowest <= self.field.tile(block / BLOCKS).0[1].into() {
+                limit = self.block(block, limit);
+            }
+        }
     }
 
     fn rectangle(&mut self, [first, last]: Blocks, limit: f32) -> f32 {
