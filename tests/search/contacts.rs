@@ -119,10 +119,13 @@ fn pushes_up_from<V: Dimension>(floor: Body<V>, name: &str) {
     let body = |index: usize| {
         let (shape, depth) = (&shapes[index % shapes.len()], [0.02, 0.002, -0.02][index % 3]);
         // Some lie flat, and some are right over a seam.
-        let rotation = if index % 4 == 0 { Default::default() } else { V::any_rotation(rng) };
+        let rotation =
+            if index.is_multiple_of(4) { Default::default() } else { V::any_rotation(rng) };
         let place = vector::<V>(rng).to_vec3() * 4.0;
-        let pose =
-            Pose::new(V::from_vec3(if index % 5 == 0 { place.round() } else { place }), rotation);
+        let pose = Pose::new(
+            V::from_vec3(if index.is_multiple_of(5) { place.round() } else { place }),
+            rotation,
+        );
         let gap = slab
             .at(V::default())
             .unwrap()

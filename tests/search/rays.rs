@@ -21,7 +21,8 @@ fn agree<V: Dimension>(mut level: Vec<Body<V>>) {
     );
     let mut both = Both::new(&heap(rng, &shapes, 300, (V::default(), 2.5)), &level, 0.0);
     let ray = |k: usize| {
-        let along = if k % 7 == 0 { V::from_vec3(Vec3::AXES[k % V::DIM]) } else { vector(rng) };
+        let along =
+            if k.is_multiple_of(7) { V::from_vec3(Vec3::AXES[k % V::DIM]) } else { vector(rng) };
         Ray::new(vector::<V>(rng) * 24.0, along, [f32::INFINITY, 4.0, 0.0][k % 10 / 4]).unwrap()
     };
     let rays: Vec<_> = (0..4000).map(ray).collect();
