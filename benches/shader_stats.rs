@@ -33,7 +33,7 @@ fn least_waves(kernel: Kernel) -> u64 {
     match kernel {
         GridPairs | BvhPairs | ResumePairs | GridWithin | BvhWithin | ResumeWithin => 20,
         Spheres | ClosedForms | CastRays => 16,
-        Distances | Sunken | SeparatingAxes | Epa | Surfaces | WriteContacts => 4,
+        Distances | SeparatingAxes | Epa | Surfaces | WriteContacts => 4,
         _ => 12,
     }
 }

@@ -26,7 +26,9 @@ fn between_upright_boxes() -> Closest {
     let nearest = from_box(leaf_a.half + leaf_b.half, offset);
     let middle = 0.5 * (max(-leaf_a.half, offset - leaf_b.half) + min(leaf_a.half, offset + leaf_b.half));
     let on_a = select(middle, leaf_a.half * signs(offset), nearest.xyz != vec3(0.0));
-    return Closest(nearest.xyz, nearest.w, leaf_a.frame.position + on_a);
+    // Nothing is turned, so each axis has only its own rounding, however thin the boxes are along it.
+    let gaps = abs(offset) * (1.0 - TOUCH) - (leaf_a.half + leaf_b.half + params.margin) * (1.0 + TOUCH);
+    return Closest(nearest.xyz, select(nearest.w, FAR, largest(gaps) > 0.0), leaf_a.frame.position + on_a);
 }
 
 fn above_half_space() -> Closest {

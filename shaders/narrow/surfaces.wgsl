@@ -47,6 +47,10 @@ fn is_one_sided(leaf: Leaf) -> bool {
     return (leaf.tag & ONE_SIDED) != 0u;
 }
 
+fn is_backward(leaf: Leaf, outward: vec3<f32>) -> bool {
+    return is_one_sided(leaf) && dot(outward, rotate(leaf.frame.rotation, front_of(leaf))) < -CONVERGED_CURVED;
+}
+
 // By separating axes, for a segment that is `along` to each side of `middle`.
 fn segment_meets(middle: vec3<f32>, along: vec3<f32>, node: TreeNode, padding: f32) -> bool {
     let half = 0.5 * (node.hi - node.lo) * (1.0 + PADDING) + padding;
@@ -70,8 +74,9 @@ fn covers(neighbour: Leaf, point: vec3<f32>, outward: vec3<f32>, eye: vec3<f32>,
         return false;
     }
     let rise = dot(support(neighbour, outward), outward) + neighbour.radius - top;
-    // A sphere touches the parts that share a point in the same way, so the first speaks for them all.
-    let is_twin = kind_of(guest) == POINT && neighbour.record < host.record && rise >= -near;
+    // A sphere touches the parts that share a point in the same way, so the first that faces it speaks for
+    // them all.
+    let is_twin = kind_of(guest) == POINT && neighbour.record < host.record && rise >= -near && !is_backward(neighbour, outward);
     return hides || rise > near || is_twin;
 }
 
@@ -93,17 +98,13 @@ fn is_buried(point: vec3<f32>, outward: vec3<f32>, may_be_hidden: bool) -> bool 
     return is_covered;
 }
 
-fn is_backward(outward: vec3<f32>) -> bool {
-    return is_one_sided(host) && dot(outward, face_plane(host, 0u).xyz) < -CONVERGED_CURVED;
-}
-
 fn is_real(closest: Closest) -> bool {
     let own = seen_from_host(closest);
     // A half-space's normal is the only one that it can push along.
     if (host.tag & IS_PART) == 0u || kind_of(guest) == HALF_SPACE {
         return true;
     }
-    return !is_backward(own.normal) && !is_buried(own.point_a, own.normal, closest.distance < 0.0);
+    return !is_backward(host, own.normal) && !is_buried(own.point_a, own.normal, closest.distance < 0.0);
 }
 
 // The face with the shortest way out, of those that come after the `last`: its index and the gap above it.
@@ -168,7 +169,7 @@ fn judge(closest: Closest) {
     }
     if is_sound {
         note_contact();
-    } else if closest.distance > weld() && is_backward(seen_from_host(closest).normal) {
+    } else if closest.distance > weld() && is_backward(host, seen_from_host(closest).normal) {
         // There is no margin behind a one-sided triangle.
         part_pairs[pair_index].distance = FAR;
     } else if correct(closest) {

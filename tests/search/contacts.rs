@@ -74,6 +74,14 @@ fn convex_shapes_have_the_cpus_contacts_at_any_scale_and_place() {
     }
 }
 
+#[test]
+fn thin_upright_boxes_are_told_apart_by_a_gap_as_thin() {
+    let sheet = Shape3::aabb(vec3(1.0, 1.0, 1e-8)).unwrap();
+    let bodies = [0.0, 2e-8, 5e-8].map(|z| Body::new(&sheet).at(vec3(0.1, 0.2, z)));
+    let found = Both::new(&bodies, &[], 0.0).contacts();
+    assert_eq!(found.iter().map(|it| it.bodies).collect::<Vec<_>>(), [[0, 1]]);
+}
+
 fn concave_heap<V: Dimension>(level: &[Body<V>]) {
     let rng = &mut Rng::with_seed(5);
     let shapes = [convex::<V>(rng, 0.7), composite(rng), composite(rng)].concat();

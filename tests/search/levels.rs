@@ -3,7 +3,8 @@
 use fastrand::Rng;
 use jostle::embed::GpuWorld3;
 use jostle::glam::{Vec2, Vec3, vec3};
-use jostle::{Body, ErrorKind, Pose, Shape3};
+use jostle::{Body, ErrorKind, Pose, Ray, Shape3};
+use jostle_scenes::resident::keep_deepest;
 
 use crate::bodies::{Both, Dimension, HOST, hills, vector};
 
@@ -36,6 +37,28 @@ fn a_body_in_the_ground_is_pushed_out_as_on_the_cpu() {
                 && ours.normal.distance(theirs.normal()) < 5e-3;
             assert!(is_same, "{ours:?} is not {theirs:?}");
         }
+    }
+}
+
+#[test]
+fn a_ball_over_rough_ground_is_as_deep_as_on_the_cpu() {
+    let rng = &mut Rng::with_seed(3);
+    let (field, ball) = (hills(rng, 0.7), Shape3::sphere(0.3).unwrap());
+    let above = |_| {
+        let from = vector::<Vec3>(rng) * vec3(12.0, 0.0, 12.0) + vec3(6.0, 2.0, 6.0);
+        let hit =
+            field.at(Vec3::ZERO).unwrap().cast_ray(&Ray::new(from, -Vec3::Y, 9.0).unwrap())?;
+        Some(Body::new(&ball).at(hit.point() + Vec3::Y * (0.02 + 0.4 * rng.f32())).with_mask(2))
+    };
+    let bodies: Vec<_> = (0..6000).filter_map(above).collect();
+    let mut both = Both::new(&bodies, &[Body::new(&field).with_layers(2)], 0.0);
+    let mut found = both.contacts();
+    keep_deepest(&mut found);
+    assert!(found.len() > 3000);
+    for ours in found {
+        let [ball, field] = ours.bodies.map(|body| both.posed(body));
+        let theirs = ball.contact(&field, 0.01).unwrap();
+        assert!((ours.distance - theirs.distance()).abs() < 1e-3, "{ours:?} is not {theirs:?}");
     }
 }
 
