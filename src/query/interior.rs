@@ -31,7 +31,8 @@ impl WayOut {
                 let foot = on_triangle(&corners, point);
                 let depth = foot.distance(point);
                 // Across a hole in a height field, the point may be in front of a nearer triangle.
-                let leads_out = depth <= touch || front.dot(foot - point) >= 0.0;
+                let leads_out =
+                    solid.is_closed() || depth <= touch || front.dot(foot - point) >= 0.0;
                 if leads_out && best.as_ref().is_none_or(|it| (depth, index) < (it.depth, it.index))
                 {
                     let outward = if depth > touch { (foot - point) / depth } else { front };

@@ -7,7 +7,7 @@ use super::manifold::{self, ContactPoint};
 use super::sub_shapes::SubShape;
 use super::triangle;
 use crate::math::tolerance::{PARALLEL, TOUCH};
-use crate::shape::{Geometry, Placed};
+use crate::shape::{Core, Geometry, Placed};
 
 pub(crate) struct Leaves<'a> {
     shapes: [&'a SubShape<'a>; 2],
@@ -27,13 +27,22 @@ enum Kind<'a> {
 
 /// Whether a normal from a to b leaves a one-sided triangle by its back.
 #[inline]
-pub(crate) fn is_backward(shapes: [&SubShape; 2], normal: DVec3) -> bool {
+pub(crate) fn leaves_by_back(shapes: [&SubShape; 2], normal: DVec3) -> bool {
     let leaves_back = |shape: &SubShape, outward: DVec3| {
         shape.is_one_sided
             && !shape.is_triangle_facing(outward)
             && shape.front().is_some_and(|front| front.dot(outward) < -PARALLEL)
     };
     leaves_back(shapes[0], normal) || leaves_back(shapes[1], -normal)
+}
+
+/// The same for a contact. A sphere in a solid mesh has one only with its tangent, so a sphere that has
+/// one with a triangle is outside, even where the mesh folds through itself and shows its back.
+#[inline]
+pub(crate) fn is_backward(shapes @ [a, b]: [&SubShape; 2], normal: DVec3) -> bool {
+    let is_sphere = |shape: &SubShape| matches!(shape.core(), Some(Core::Point));
+    let is_outside = (a.is_closed && is_sphere(b)) || (b.is_closed && is_sphere(a));
+    !is_outside && leaves_by_back(shapes, normal)
 }
 
 impl<'a> Leaves<'a> {

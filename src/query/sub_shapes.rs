@@ -40,6 +40,8 @@ pub(crate) struct SubShape<'a> {
     pub is_joined: bool,
     pub is_part: bool,
     pub is_one_sided: bool,
+    /// Whether it is a triangle of a solid mesh.
+    pub is_closed: bool,
     /// Whether it is a polyline's: a rectangle with no height, whose front is along its own Y axis.
     pub is_segment: bool,
 }
@@ -57,6 +59,7 @@ impl<'a> SubShape<'a> {
             is_joined: matches!(geometry, Geometry::Composite(_)),
             is_part: false,
             is_one_sided: false,
+            is_closed: false,
             is_segment: false,
         }
     }
@@ -107,6 +110,7 @@ impl<'a> SubShape<'a> {
             is_joined: true,
             is_part: true,
             is_one_sided,
+            is_closed: is_one_sided && self.composite().is_some_and(Composite::is_closed),
             is_segment: matches!(part, Part::Segment { .. }),
         }
     }

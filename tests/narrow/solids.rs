@@ -182,3 +182,19 @@ fn the_ground_has_a_depth_and_holes() {
     };
     assert_eq!([Vec3::Y * 9.0, Vec3::X, -Vec3::Y].map(slides), [true, true, false]);
 }
+
+#[test]
+fn the_signed_distance_follows_the_inside_where_a_mesh_is_wound_the_wrong_way() {
+    let cube = Shape3::cuboid(Vec3::ONE).unwrap().triangle_mesh(3).unwrap();
+    let (mut vertices, mut triangles) = (cube.vertices().to_vec(), cube.triangles().to_vec());
+    let first = vertices.len() as u32;
+    vertices.extend(cube.vertices().iter().map(|vertex| vertex * 0.5 + Vec3::X * 3.0));
+    triangles.extend(cube.triangles().iter().map(|&[a, b, c]| [a, c, b].map(|k| first + k)));
+    let solid = Shape3::solid_mesh(&vertices, &triangles).unwrap();
+    for (radius, height) in [(0.0, 0.125), (0.25, 0.125), (0.0, -0.125), (0.25, -0.125)] {
+        let ball = Shape3::sphere(radius).unwrap();
+        let ball = ball.at(Vec3::new(3.1, 0.5 + height, 0.2)).unwrap();
+        let contact = solid.at(Vec3::ZERO).unwrap().contact(&ball, 0.5).unwrap();
+        assert_eq!((contact.distance(), contact.normal()), (height - radius, Vec3::Y));
+    }
+}

@@ -101,6 +101,7 @@ pub(crate) struct Source {
 
 impl Kernel {
     /// Whether only a `GpuWorld` runs it.
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn needs_shapes(self) -> bool {
         self as usize >= Self::GatherPoses as usize
     }

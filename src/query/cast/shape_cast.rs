@@ -8,7 +8,7 @@ use crate::math::tolerance::{CAST_BACK_OFF, COPLANAR, PARALLEL, SLIDING_SLOPE, W
 use crate::math::{Isometry, higher};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::interior;
-use crate::query::leaves::is_backward;
+use crate::query::leaves::leaves_by_back;
 use crate::query::sub_shapes::{PartId, STOP, Search, Span, SubShape, any_leaf_near};
 use crate::query::surface::{self, Face};
 use crate::shape::Geometry;
@@ -104,8 +104,8 @@ impl<'a> Cast<'_, 'a> {
         }
         let [a, b] = self.placed(pair, touch.time);
         let closing = self.closing_velocity(touch.nearest.on_a, touch.time);
-        (!is_backward([&a, &b], touch.nearest.normal)
-            && (touch.time == 0.0 || !is_backward([&a, &b], closing)))
+        (!leaves_by_back([&a, &b], touch.nearest.normal)
+            && (touch.time == 0.0 || !leaves_by_back([&a, &b], closing)))
         .then_some(touch)
     }
 

@@ -158,11 +158,13 @@ impl Composite {
     /// Whether its parts are triangles that face out of an interior, which is no part.
     #[inline(always)]
     pub fn is_solid(&self) -> bool {
-        match &self.kind {
-            Kind::Mesh(mesh) => mesh.is_solid(),
-            Kind::HeightField(_) => true,
-            Kind::Compound(_) | Kind::Voxels(_) => false,
-        }
+        self.is_closed() || matches!(self.kind, Kind::HeightField(_))
+    }
+
+    /// Whether it is a solid mesh, whose triangles are all around its interior.
+    #[inline(always)]
+    pub fn is_closed(&self) -> bool {
+        matches!(&self.kind, Kind::Mesh(mesh) if mesh.is_solid())
     }
 
     /// Whether it or a part of it [`is_solid`](Self::is_solid).
