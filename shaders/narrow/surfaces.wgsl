@@ -98,13 +98,24 @@ fn is_buried(point: vec3<f32>, outward: vec3<f32>, may_be_hidden: bool) -> bool 
     return is_covered;
 }
 
+// A sphere's contact with such a side is all in one point.
+fn has_round_side() -> bool {
+    return any(vec3(kind_of(host)) == vec3(SEGMENT, CYLINDER, CONE)) && kind_of(guest) != POINT;
+}
+
 fn is_real(closest: Closest) -> bool {
     let own = seen_from_host(closest);
     // A half-space's normal is the only one that it can push along.
     if (host.tag & IS_PART) == 0u || kind_of(guest) == HALF_SPACE {
         return true;
     }
-    return !is_backward(host, own.normal) && !is_buried(own.point_a, own.normal, closest.distance < 0.0);
+    var point = own.point_a;
+    let axis = rotate(host.frame.rotation, Y);
+    if has_round_side() && abs(dot(axis, own.normal)) < EDGE_ON {
+        // The overlap reaches along the side, and may come out from under a neighbour that covers its point.
+        point += axis * sign(dot(guest.frame.position - point, axis)) * max(-0.5 * own.distance, 0.0);
+    }
+    return !is_backward(host, own.normal) && !is_buried(point, own.normal, closest.distance < 0.0);
 }
 
 // The face with the shortest way out, of those that come after the `last`: its index and the gap above it.
@@ -127,9 +138,8 @@ fn next_face(last: vec2<f32>, is_sunken: bool) -> vec2<f32> {
 // slides over a ridge.
 fn correct(closest: Closest) -> bool {
     let is_sunken = is_one_sided(host) || from_core(host, guest.frame.position).w < 0.0;
-    let is_round = any(vec3(kind_of(host)) == vec3(SEGMENT, CYLINDER, CONE)) && kind_of(guest) != POINT;
     var face = vec2(-1.0, FAR);
-    for (var tried = u32(!is_round); tried <= select(FACES_TRIED, 0u, kind_of(host) <= SEGMENT); tried++) {
+    for (var tried = u32(!has_round_side()); tried <= select(FACES_TRIED, 0u, kind_of(host) <= SEGMENT); tried++) {
         var outward = seen_from_host(closest).normal;
         if tried > 0u {
             face = next_face(face, is_sunken);

@@ -201,6 +201,20 @@ fn a_flat_floor_gives_no_ghost_contacts_however_it_is_cut() {
 }
 
 #[test]
+fn a_cone_that_slides_under_a_hammers_head_meets_its_shank() {
+    let (shank, head) = (Shape3::capsule(0.09, 0.3), Shape3::cuboid(vec3(0.28, 0.11, 0.11)));
+    let parts = [(shank.unwrap(), Vec3::Y * -0.08), (head.unwrap(), Vec3::Y * 0.24)];
+    let hammer = Body::new(&Shape3::compound(parts).unwrap());
+    // Its base is up, a little into the head.
+    let turn = Quat::from_rotation_x(std::f32::consts::PI);
+    let cone = Body::new(&Shape3::cone(0.28, 0.3).unwrap());
+    let found = Both::new(&[cone.at(Pose3::new(vec3(0.32, -0.168, 0.0), turn)), hammer], &[], 0.0)
+        .contacts();
+    let on_shank = found.iter().find(|it| it.parts == [0, 0]).unwrap();
+    assert!((on_shank.distance + 0.05).abs() < 1e-3 && on_shank.normal.x < -0.999, "{found:?}");
+}
+
+#[test]
 fn a_one_sided_mesh_pushes_a_sunken_body_out_and_has_no_margin_behind() {
     let (vertices, triangles) = terrain(4, 4.0, |_| 0.0);
     let floor = Body::new(&Shape3::one_sided_mesh(&vertices, &triangles).unwrap());
