@@ -87,7 +87,7 @@ impl<'a> Slider<'a> {
     }
 }
 
-/// A motion that meets all the needs if they agree. If not, it still is no longer than their sum
+/// A motion that meets all the needs if they agree. If not, it still is at most their sum
 /// for each sweep.
 fn push(needs: &[Need]) -> DVec3 {
     let sweeps = std::iter::repeat_n(needs, SWEEPS).flatten();
