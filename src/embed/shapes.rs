@@ -15,13 +15,9 @@ struct List<V: Vector> {
     indices: HashMap<usize, u32>,
 }
 
-fn address<V: Vector>(shape: &Shape<V>) -> usize {
-    std::ptr::from_ref(shape.geometry()).addr()
-}
-
 impl<V: Vector> List<V> {
     fn index_of(&self, shape: &Shape<V>) -> Option<u32> {
-        self.indices.get(&address(shape)).copied()
+        self.indices.get(&shape.address()).copied()
     }
 
     fn rows_of(&self, shape: &Shape<V>) -> Option<Arc<ShapeRows>> {
@@ -49,7 +45,7 @@ impl<V: Vector> List<V> {
             };
             total += rows.rows.len();
             check_rows(total, most)?;
-            list.indices.insert(address(shape), list.shapes.len() as u32);
+            list.indices.insert(shape.address(), list.shapes.len() as u32);
             list.shapes.push((shape.clone(), rows));
         }
         Ok(list)

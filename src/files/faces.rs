@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec2, Vec3};
 
 use crate::shape::decompose_polygon;
+use crate::shape::triangle_mesh::fan;
 
 /// Of a face's width. A face that is warped by more has no outline to be concave in.
 const FLATNESS: f64 = 1e-3;
@@ -12,10 +13,6 @@ const FLATNESS: f64 = 1e-3;
 /// The face's indices are in range.
 pub fn triangulate(face: &[u32], vertices: &[Vec3]) -> Vec<[u32; 3]> {
     (face.len() > 3).then(|| split_concave(face, vertices)).flatten().unwrap_or_else(|| fan(face))
-}
-
-pub fn fan(corners: &[u32]) -> Vec<[u32; 3]> {
-    corners.windows(2).skip(1).map(|edge| [corners[0], edge[0], edge[1]]).collect()
 }
 
 /// The triangles of a flat face that a fan would overshoot, unless it crosses itself.

@@ -13,8 +13,8 @@ use gltf::json::validation::Checked;
 use gltf::mesh::{Mode, Primitive};
 use gltf::{Document, Gltf, Semantic};
 
-use super::faces::fan;
 use super::{MeshFile, Unreadable, check_limit, read_file, text};
+use crate::shape::triangle_mesh::fan;
 
 /// Buffers in other files are looked for in `folder`.
 pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<MeshFile> {
@@ -44,13 +44,8 @@ pub fn parse(bytes: &[u8], folder: Option<&Path>) -> Result<MeshFile> {
             ),
         };
         let vertices: Vec<_> =
-            mesh.vertices.iter().map(|&p| to_world.transform_point3(p)).collect();
-        let first = all.triangles.len();
-        all.append(&vertices, &mesh.triangles)?;
-        // The front of a mirrored mesh is where its corners run clockwise.
-        if to_world.as_dmat4().determinant() < 0.0 {
-            all.triangles[first..].iter_mut().for_each(|corners| corners.swap(1, 2));
-        }
+            mesh.vertices().iter().map(|&p| to_world.transform_point3(p)).collect();
+        all.append(&vertices, mesh.triangles(), to_world.as_dmat4().determinant() < 0.0)?;
     }
     Ok(all)
 }
@@ -174,7 +169,7 @@ fn read(source: &gltf::Mesh, buffers: &[Rc<Vec<u8>>]) -> Result<MeshFile> {
             }
             None => (0..vertices.len() as u32).collect(),
         };
-        mesh.append(&vertices, &assemble(&indices))?;
+        mesh.append(&vertices, &assemble(&indices), false)?;
     }
     Ok(mesh)
 }

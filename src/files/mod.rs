@@ -13,6 +13,7 @@ use anyhow::{Context, bail, ensure};
 use glam::Vec3;
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::shape::TriangleMesh;
 
 /// The most vertices that a file may give, and the most triangles.
 const LIMIT: usize = 50_000_000;
@@ -28,10 +29,7 @@ const LIMIT: usize = 50_000_000;
 /// # Ok::<(), jostle::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct MeshFile {
-    vertices: Vec<Vec3>,
-    triangles: Vec<[u32; 3]>,
-}
+pub struct MeshFile(TriangleMesh<Vec3>);
 
 impl MeshFile {
     /// Reads a file in the format that its extension names, and the buffers that a glTF file refers to.
@@ -56,15 +54,15 @@ impl MeshFile {
 
     /// In the file's own units and axes. They are not welded.
     pub fn vertices(&self) -> &[Vec3] {
-        &self.vertices
+        self.0.vertices()
     }
 
     /// Indices of vertices, which run anticlockwise from the front.
     pub fn triangles(&self) -> &[[u32; 3]] {
-        &self.triangles
+        self.0.triangles()
     }
 
-    const EMPTY: Self = Self { vertices: Vec::new(), triangles: Vec::new() };
+    const EMPTY: Self = Self(TriangleMesh { vertices: Vec::new(), triangles: Vec::new() });
 
     fn decode(bytes: &[u8], extension: &str, folder: Option<&Path>) -> anyhow::Result<Self> {
         let mesh = match &*extension.to_ascii_lowercase() {
@@ -74,17 +72,23 @@ impl MeshFile {
             "gltf" | "glb" => gltf::parse(bytes, folder),
             _ => bail!("the extension is `{extension}`: use obj, stl, ply, gltf or glb"),
         }?;
-        ensure!(!mesh.triangles.is_empty(), "the file has no triangles");
+        ensure!(!mesh.triangles().is_empty(), "the file has no triangles");
         Ok(mesh)
     }
 
-    /// Adds a piece whose triangles index its own vertices.
-    fn append(&mut self, vertices: &[Vec3], triangles: &[[u32; 3]]) -> anyhow::Result<()> {
-        let first = self.vertices.len();
-        check_limit([first + vertices.len(), self.triangles.len() + triangles.len()])?;
+    /// [`TriangleMesh::append`], for a piece that has yet to be checked.
+    fn append(
+        &mut self,
+        vertices: &[Vec3],
+        triangles: &[[u32; 3]],
+        is_mirrored: bool,
+    ) -> anyhow::Result<()> {
+        check_limit([
+            self.vertices().len() + vertices.len(),
+            self.triangles().len() + triangles.len(),
+        ])?;
         check_indices(triangles.as_flattened(), vertices)?;
-        self.vertices.extend(vertices);
-        self.triangles.extend(triangles.iter().map(|corners| corners.map(|i| first as u32 + i)));
+        self.0.append(vertices.iter().copied(), triangles, is_mirrored);
         Ok(())
     }
 }

@@ -25,7 +25,7 @@ pub fn parse(bytes: &[u8]) -> Result<MeshFile> {
         while let Some(face) = rest.split_off(..arities.next().unwrap_or(3)) {
             triangles.extend(triangulate(face, &vertices));
         }
-        mesh.append(&vertices, &triangles)?;
+        mesh.append(&vertices, &triangles, false)?;
     }
     Ok(mesh)
 }

@@ -7,6 +7,7 @@ use ply_rs_bw::ply::{ElementDef, Encoding, Property, PropertyAccess, PropertyAcc
 
 use super::faces::triangulate;
 use super::{MeshFile, check_indices, check_limit, text};
+use crate::shape::TriangleMesh;
 
 const END_HEADER: &str = "end_header";
 
@@ -85,7 +86,7 @@ pub fn parse(bytes: &[u8]) -> Result<MeshFile> {
     let faces = ends.windows(2).map(|ends| triangulate(&corners[ends[0]..ends[1]], &vertices));
     let triangles: Vec<_> = faces.flatten().collect();
     check_limit([vertices.len(), triangles.len()])?;
-    Ok(MeshFile { vertices, triangles })
+    Ok(MeshFile(TriangleMesh { vertices, triangles }))
 }
 
 /// The header, and what follows its last line. All of a file in UTF-16 counts as header.

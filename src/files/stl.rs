@@ -21,7 +21,7 @@ pub fn parse(bytes: &[u8]) -> Result<MeshFile> {
     for (facet, number) in stl_io::create_stl_reader(&mut file).context("not an STL file")?.zip(1..)
     {
         let corners = facet.with_context(|| format!("facet {number}"))?.vertices;
-        mesh.append(&corners.map(|corner| Vec3::from(corner.0)), &[[0, 1, 2]])?;
+        mesh.append(&corners.map(|corner| Vec3::from(corner.0)), &[[0, 1, 2]], false)?;
     }
     Ok(mesh)
 }

@@ -131,7 +131,7 @@ impl<V: Vector> Shape<V> {
     }
 
     /// Is the same for a shape and its clones, while one of them lives.
-    pub(super) fn address(&self) -> usize {
+    pub(crate) fn address(&self) -> usize {
         std::sync::Arc::as_ptr(&self.0).addr()
     }
 }

@@ -12,11 +12,11 @@ use crate::error::{Error, Result};
 use crate::math::{Vector, hull_2d, hull_3d, round, trig, widen};
 
 /// The most vertices of a [`TriangleMesh`], and the most triangles.
-pub(crate) const MOST_ELEMENTS: usize = 1 << 26;
+const MOST_ELEMENTS: usize = 1 << 26;
 
 const MOST_SEGMENTS: u32 = 1024;
 
-/// Vertices and the triangles that index them, from [`Shape::triangle_mesh`] or a file.
+/// Vertices and the triangles that index them, from [`Shape::triangle_mesh`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TriangleMesh<V> {
     pub(crate) vertices: Vec<V>,
@@ -222,7 +222,7 @@ impl<V: Vector> Pieces<V> {
 }
 
 /// Of vertices and of triangles.
-pub(crate) fn check_counts(counts: [usize; 2]) -> Result<()> {
+fn check_counts(counts: [usize; 2]) -> Result<()> {
     let Some((count, noun)) =
         counts.into_iter().zip(["vertices", "triangles"]).find(|it| it.0 > MOST_ELEMENTS)
     else {
