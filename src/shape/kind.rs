@@ -42,8 +42,10 @@ pub enum ShapeKind<'a, V: Vector> {
     /// [`Shape::one_sided_polyline`].
     OneSidedPolyline { points: Vec<Vec2>, closed: bool },
     /// [`Shape::height_field`], with its numbers of columns and rows. [`Shape::height`] reads them.
+    #[non_exhaustive]
     HeightField { samples: UVec2, spacing: Vec2, ground_depth: f32 },
     /// [`Shape::voxels`], in either dimension. [`Shape::voxel_cells`] lists them.
+    #[non_exhaustive]
     Voxels { size: f32 },
     /// [`Shape::compound`].
     Compound { parts: &'a [(Shape<V>, Pose<V>)] },

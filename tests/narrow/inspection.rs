@@ -94,7 +94,9 @@ fn a_height_field_is_drawn_by_its_parts_and_weighed_by_its_ground() -> Result<()
     let mut field = Shape3::height_field(&[[0.0, 0.5, 0.2, 0.1]; 3], vec2(0.5, 0.75))?;
     field.set_heights(uvec2(2, 0), &[[Some(-0.25), None]])?;
     let field = field.with_ground_depth(0.75)?;
-    let ShapeKind::HeightField { samples, spacing, ground_depth } = field.kind() else { panic!() };
+    let ShapeKind::HeightField { samples, spacing, ground_depth, .. } = field.kind() else {
+        panic!()
+    };
     assert_eq!((samples, spacing, ground_depth), (uvec2(4, 3), vec2(0.5, 0.75), 0.75));
 
     let (mesh, posed) = (field.triangle_mesh(3)?, field.at(Vec3::ZERO)?);
@@ -124,7 +126,7 @@ fn polylines_and_grids_are_read_back() -> Result<()> {
     assert_eq!(line.mass_properties(), None);
 
     let mut tiles = Shape2::voxels(&[ivec2(3, -2)], 0.5)?;
-    assert!(matches!(tiles.kind(), ShapeKind::Voxels { size: 0.5 }));
+    assert!(matches!(tiles.kind(), ShapeKind::Voxels { size: 0.5, .. }));
     assert_eq!(tiles.voxel_cells(), [ivec2(3, -2)]);
     tiles.set_voxels([(ivec2(3, -2), false)])?;
     assert!(tiles.triangle_mesh(3)?.triangles().is_empty());
