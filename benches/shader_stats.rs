@@ -12,7 +12,7 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 use ash::{khr, vk};
-use kernels::{Access, Kernel};
+use kernels::{Access, Kernel, VARIANT_BITS};
 use naga::back::{pipeline_constants, spv};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -38,18 +38,29 @@ fn least_waves(kernel: Kernel) -> u64 {
     }
 }
 
+/// Of those waves, the share that is left with spaces, a period and pairs to ignore all at once.
+const IN_VARIANTS: f64 = 0.75;
+
 fn main() -> Result<()> {
     let compiler = Compiler::new()?;
-    println!("{:<28}{}", "kernel", COLUMNS.map(|(_, name)| format!("{name:>15}")).concat());
+    let names = COLUMNS.map(|(_, name)| format!("{name:>15}")).concat();
+    println!("{:<28}{names}{:>15}", "kernel", "with all on");
     let mut over_budget = Vec::new();
     for &kernel in Kernel::ALL {
         let source = kernel.source();
-        let found = compiler.statistics(&spirv(&source.text)?, &source.buffers)?;
-        let [a, b, c, d, e] = COLUMNS.map(|(name, _)| found.get(name).copied().context(name));
-        let row @ [.., scratch, waves] = [a?, b?, c?, d?, e?];
-        println!("{:<28}{}", kernel.path(), row.map(|value| format!("{value:>15}")).concat());
-        let spills = scratch > 0 && kernel != Kernel::Epa;
-        over_budget.extend((spills || waves < least_waves(kernel)).then_some(kernel.path()));
+        let measure = |turned_on: &[&str]| -> Result<[u64; 5]> {
+            let found = compiler.statistics(&spirv(&source.text, turned_on)?, &source.buffers)?;
+            let [a, b, c, d, e] = COLUMNS.map(|(name, _)| found.get(name).copied().context(name));
+            Ok([a?, b?, c?, d?, e?])
+        };
+        let row @ [.., scratch, waves] = measure(&[])?;
+        let [.., more_scratch, fewer_waves] = measure(&VARIANT_BITS)?;
+        let row = row.map(|value| format!("{value:>15}")).concat();
+        println!("{:<28}{row}{fewer_waves:>15}", kernel.path());
+        let (spills, least) =
+            (scratch + more_scratch > 0 && kernel != Kernel::Epa, least_waves(kernel));
+        let is_short = waves < least || (fewer_waves as f64) < least as f64 * IN_VARIANTS;
+        over_budget.extend((spills || is_short).then_some(kernel.path()));
     }
     ensure!(over_budget.is_empty(), "over budget: {}", over_budget.join(", "));
     Ok(())
@@ -57,11 +68,11 @@ fn main() -> Result<()> {
 
 /// As wgpu translates it for a device with robust buffer access. The overrides' defaults are those
 /// for hardware.
-fn spirv(wgsl: &str) -> Result<Vec<u32>> {
+fn spirv(wgsl: &str, turned_on: &[&str]) -> Result<Vec<u32>> {
+    let constants = turned_on.iter().map(|&name| (name.to_owned(), 1.0)).collect();
     let module = naga::front::wgsl::parse_str(wgsl)?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module)?;
-    let (module, info) =
-        pipeline_constants::process_overrides(&module, &info, None, &Default::default())?;
+    let (module, info) = pipeline_constants::process_overrides(&module, &info, None, &constants)?;
     let options = spv::Options {
         lang_version: (1, 3),
         bounds_check_policies: BoundsCheckPolicies {

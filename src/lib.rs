@@ -37,7 +37,8 @@ mod stats;
 mod util;
 pub use error::{Error, ErrorKind, Result};
 pub use math::{
-    Aabb, Aabb2, Aabb3, Obb, Obb2, Obb3, Pose, Pose2, Pose3, Sphere, Sphere2, Sphere3, Vector,
+    Aabb, Aabb2, Aabb3, Obb, Obb2, Obb3, Period, Period2, Period3, Pose, Pose2, Pose3, Sphere,
+    Sphere2, Sphere3, Vector,
 };
 pub use stats::{Stage, Stats};
 

@@ -5,6 +5,7 @@ use glam::{Vec3, Vec3A, Vec4};
 
 use crate::bvh::FilteredAabb;
 use crate::error::Error;
+use crate::math::{Period3, Space};
 
 /// A sphere this large is not tested, as its square would overflow.
 pub(crate) const NO_RADIUS: f32 = 1e18;
@@ -17,6 +18,7 @@ const SPHERE_SLACK: f32 = 1.000_001;
 pub(crate) struct Proxy {
     pub aabb: FilteredAabb,
     pub sphere: ProxySphere,
+    pub space: Space,
 }
 
 impl Proxy {
@@ -33,7 +35,7 @@ impl Proxy {
     /// The box's corners and the sphere's centre, each in one load.
     #[inline]
     pub(crate) fn vectors(&self) -> [Vec3A; 3] {
-        let words: &[f32; 14] = bytemuck::cast_ref(self);
+        let words: &[f32; 15] = bytemuck::cast_ref(self);
         [0, 4, 8].map(|at| Vec3A::from_vec4(Vec4::from_slice(&words[at..])))
     }
 
@@ -87,10 +89,30 @@ impl ProxySphere {
 
     #[inline(always)]
     pub(crate) fn meets(&self, other: &Self) -> bool {
+        self.meets_at(other, self.center.distance_squared(other.center))
+    }
+
+    /// Whether it meets the nearest image of the other.
+    #[inline(always)]
+    pub(crate) fn meets_image(&self, other: &Self, period: &Period3) -> bool {
+        let apart = Vec3A::from(self.center) - Vec3A::from(other.center);
+        self.meets_at(other, (apart - period.whole(apart)).length_squared())
+    }
+
+    #[inline(always)]
+    fn meets_at(&self, other: &Self, squared_distance: f32) -> bool {
         let reach = self.radius + other.radius;
-        let touching = self.center.distance_squared(other.center) <= reach * reach * SPHERE_SLACK;
+        let touching = squared_distance <= reach * reach * SPHERE_SLACK;
         !self.related(other) & (touching | (reach >= NO_RADIUS))
     }
+}
+
+/// One point of a neighbour search.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct TargetProxy {
+    pub position: Vec3,
+    pub layers: u32,
+    pub space: Space,
 }
 
 /// One query of a neighbour search.
@@ -105,10 +127,9 @@ pub(crate) struct AgentProxy {
     pub cone: f32,
     pub mask: u32,
     pub excluded: u32,
-    /// As it was given, for checking.
+    /// As it was given, for checking. The shaders put this word to their own use.
     pub field_of_view: f32,
-    /// For the shaders' own use.
-    pub route: u32,
+    pub space: Space,
 }
 
 pub(crate) const ALL_ROUND: f32 = -2.0;

@@ -1,4 +1,4 @@
-//! What the `crowd` and `shoal` examples share: arguments, progress, timings and pictures.
+//! What the examples share: arguments, progress, timings and pictures.
 
 mod canvas;
 mod timings;

@@ -95,12 +95,13 @@ fn answer_in<V: Dimension>(
     detail: Detail,
     out: &mut impl Write,
 ) -> Result<()> {
-    let bodies = file.bodies::<V>()?;
+    let (period, bodies) = (file.period::<V>()?, file.bodies::<V>()?);
     let has_contacts = detail != Detail::Overlaps;
     let written = match engine {
         Engine::World(backend) => {
             let mut world = World::new(backend.clone())?;
             world.set_margin(file.margin())?;
+            world.set_period(period);
             world.set_detail(detail);
             // The world's own errors name the body.
             bodies.into_iter().try_for_each(|listed| world.insert(listed.body).map(drop))?;
@@ -112,7 +113,7 @@ fn answer_in<V: Dimension>(
         }
         #[cfg(feature = "gpu")]
         Engine::Resident(resident) => {
-            let found = resident.contacts(&bodies, file.margin())?;
+            let found = resident.contacts(&bodies, file.margin(), period)?;
             let pairs = found.iter().map(|contact| contact.bodies.map(|body| body as usize));
             let contacts = has_contacts.then_some(found.iter().map(Contact::<V>::from));
             report::write(out, ["resident", &resident.host()?.adapter()], pairs, contacts)

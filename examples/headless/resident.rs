@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use anyhow::{Context, Result, anyhow, bail};
 use jostle::embed::{GpuContacts, GpuWorld, Status};
-use jostle::{Backend, Body, World};
+use jostle::{Backend, Pair, Period, World};
 use jostle_scenes::host::Host;
 use jostle_scenes::resident::{Contact, Rows, keep_deepest, read_contacts};
 
@@ -30,8 +30,10 @@ impl Resident {
         &self,
         bodies: &[Listed<V>],
         margin: f32,
+        period: Period<V>,
     ) -> Result<Vec<Contact>> {
-        check(bodies, margin)?;
+        let checked = check(bodies, margin, period)?;
+        let ids: Vec<_> = checked.ids().collect();
         let (level, moving): (Vec<_>, Vec<_>) =
             (0..bodies.len()).partition(|&index| bodies[index].is_level);
         let chosen =
@@ -40,6 +42,7 @@ impl Resident {
         let (rows, shapes) = Rows::new(host, &chosen(&moving), |index| bodies[moving[index]].shape);
         let mut world = GpuWorld::new(&host.gpu, &shapes)?;
         world.set_margin(margin)?;
+        world.set_period(period);
         host.submit(|encoder| world.record_level(encoder, &chosen(&level)))
             .context("in the level")?;
 
@@ -57,7 +60,13 @@ impl Resident {
         };
         let in_file = [moving, level].concat();
         for contact in &mut found {
-            *contact = contact.renumbered(contact.bodies.map(|body| in_file[body as usize] as u32));
+            let [a, b] = contact.bodies.map(|body| in_file[body as usize]);
+            *contact = contact.renumbered([a as u32, b as u32]);
+            // It was found at `a`, and belongs at whichever is now first.
+            let [first, second] = [a.min(b), a.max(b)].map(|body| ids[body]);
+            if a > b {
+                contact.point_a += checked.image_offset(Pair::new(first, second))?.to_vec3();
+            }
         }
         keep_deepest(&mut found);
         Ok(found)
@@ -65,11 +74,13 @@ impl Resident {
 }
 
 /// The device would only count a bad body, and would pass over two of the level's that touch.
-fn check<V: Dimension>(bodies: &[Listed<V>], margin: f32) -> Result<()> {
+fn check<V: Dimension>(bodies: &[Listed<V>], margin: f32, period: Period<V>) -> Result<World<V>> {
     let mut world = World::new(Backend::cpu())?;
     world.set_margin(margin)?;
+    world.set_period(period);
     for Listed { body, is_level, .. } in bodies {
-        world.insert(Body::clone(body).with_enabled(*is_level))?;
+        // With no mask a body is checked, but not collided.
+        world.insert(if *is_level { body.clone() } else { body.clone().with_mask(0) })?;
     }
     if let Some(pair) = world.step()?.overlaps().first() {
         let [a, b] = [pair.a(), pair.b()].map(|body| body.index());
@@ -77,5 +88,5 @@ fn check<V: Dimension>(bodies: &[Listed<V>], margin: f32) -> Result<()> {
             "bodies {a} and {b} touch, and the resident back end can't collide two meshes: use another"
         );
     }
-    Ok(())
+    Ok(world)
 }

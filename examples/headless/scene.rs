@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use jostle::glam::{IVec2, IVec3, Quat, Vec2, Vec3};
-use jostle::{Body, MeshFile, Pose, Shape, Vector};
+use jostle::{Body, MeshFile, Period, Pose, Shape, Vector};
 use jostle_scenes::Space;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -33,6 +33,7 @@ pub struct Listed<V: Vector> {
 pub struct SceneFile<'a> {
     dim: u32,
     margin: f32,
+    fields: Fields<'a>,
     bodies: Vec<&'a RawValue>,
     folder: &'a Path,
 }
@@ -44,11 +45,11 @@ impl<'a> SceneFile<'a> {
         // The version comes first, as a newer file may well have fields that are unknown here.
         let Whole(version) = scene.required("version")?;
         ensure!(version == VERSION, "version is {version}: this program reads version {VERSION}");
-        scene.allow(&["version", "dim", "margin", "bodies"])?;
+        scene.allow(&["version", "dim", "margin", "period", "bodies"])?;
         let Whole(dim) = scene.required("dim")?;
         ensure!(dim == 2 || dim == 3, "dim is {dim}: use 2 or 3");
         let margin = scene.optional("margin")?.unwrap_or(0.0);
-        Ok(Self { dim, margin, bodies: scene.required("bodies")?, folder })
+        Ok(Self { dim, margin, bodies: scene.required("bodies")?, fields: scene, folder })
     }
 
     pub fn dim(&self) -> u32 {
@@ -59,21 +60,31 @@ impl<'a> SceneFile<'a> {
         self.margin
     }
 
+    pub fn period<V: Dimension>(&self) -> Result<Period<V>> {
+        match self.fields.optional::<&RawValue>("period")? {
+            Some(_) => Ok(Period::new(vector(&self.fields, "period")?)?),
+            None => Ok(Period::default()),
+        }
+    }
+
     pub fn bodies<V: Dimension>(&self) -> Result<Vec<Listed<V>>> {
-        let mut shapes = HashMap::new();
-        let body =
-            |(index, &text)| self.body(text, &mut shapes).with_context(|| format!("body {index}"));
+        let (mut shapes, mut spaces) = (HashMap::new(), HashMap::new());
+        let body = |(index, &text)| {
+            self.body(text, &mut shapes, &mut spaces).with_context(|| format!("body {index}"))
+        };
         self.bodies.iter().enumerate().map(body).collect()
     }
 
     /// `shapes` holds every shape so far by its text, so that equal ones are built once and shared.
+    /// `spaces` numbers the spaces from 0, as a file may use the number that stands for none.
     fn body<V: Dimension>(
         &self,
         text: &'a RawValue,
         shapes: &mut HashMap<&'a str, Listed<V>>,
+        spaces: &mut HashMap<u32, u32>,
     ) -> Result<Listed<V>> {
         let body: Fields = fields::parse(text)?;
-        body.allow(&["shape", "position", V::ROTATION, "layers", "mask"])?;
+        body.allow(&["shape", "position", V::ROTATION, "layers", "mask", "space"])?;
         let text: &RawValue = body.required("shape")?;
         let count = shapes.len();
         let model = match shapes.entry(text.get()) {
@@ -85,7 +96,11 @@ impl<'a> SceneFile<'a> {
             }
         };
         let rotation = body.optional(V::ROTATION)?.map(V::rotation).unwrap_or_default();
+        let next = spaces.len() as u32;
+        let space =
+            body.optional("space")?.map(|Whole(space)| *spaces.entry(space).or_insert(next));
         let body = Body::clone(&model.body)
+            .with_space(space)
             .at(Pose::new(vector(&body, "position")?, rotation))
             .with_layers(body.optional("layers")?.map_or(1, |Whole(bits)| bits))
             .with_mask(body.optional("mask")?.map_or(u32::MAX, |Whole(bits)| bits));

@@ -30,6 +30,9 @@ struct Arguments {
     /// Where the searches run
     #[arg(long, value_enum, default_value_t = BackendName::Auto)]
     backend: BackendName,
+    /// Join the sea's opposite sides, so that it has no shore
+    #[arg(long)]
+    wrap: bool,
     /// Draw the last frame from above
     #[arg(long, value_name = "FILE.png")]
     image: Option<PathBuf>,
@@ -45,7 +48,7 @@ fn main() -> ExitCode {
 fn run(arguments: &Arguments) -> Outcome {
     let &Arguments { fish, frames, .. } = arguments;
     let mut search = Neighbours3::new(arguments.backend.into())?;
-    let mut shoal = Shoal::new(fish);
+    let mut shoal = if arguments.wrap { Shoal::new(fish).wrapping()? } else { Shoal::new(fish) };
     let things = shoal.things().len();
     let sample = (BRUTE_FORCE_BUDGET / things.max(1)).max(16).min(things);
     let mut verifier = arguments.verify.then(|| Verifier::new(sample));

@@ -56,13 +56,15 @@ struct Row {
     shape: u32,
     layers: u32,
     mask: u32,
-    padding: [u32; 2],
+    space: u32,
+    padding: u32,
 }
 
 /// Moving bodies in a buffer.
 pub struct Rows {
     buffer: wgpu::Buffer,
     count: usize,
+    has_spaces: bool,
 }
 
 impl Rows {
@@ -82,10 +84,12 @@ impl Rows {
             }),
             layers: body.layers(),
             mask: body.mask(),
-            padding: [0; 2],
+            space: body.space().unwrap_or(u32::MAX),
+            padding: 0,
         };
         let buffer = host.storage(&bodies.iter().enumerate().map(row).collect::<Vec<_>>());
-        (Self { buffer, count: bodies.len() }, shapes)
+        let has_spaces = bodies.iter().any(|body| body.space().is_some());
+        (Self { buffer, count: bodies.len(), has_spaces }, shapes)
     }
 
     /// The bodies as jostle reads them.
@@ -98,6 +102,11 @@ impl Rows {
         .with_rotations(self.column(offset_of!(Row, rotation)))
         .with_layers(self.column(offset_of!(Row, layers)))
         .with_masks(self.column(offset_of!(Row, mask)))
+        .with_spaces(if self.has_spaces {
+            self.column(offset_of!(Row, space))
+        } else {
+            u32::MAX.into()
+        })
     }
 
     fn column<T>(&self, offset: usize) -> Column<'_, T> {

@@ -59,3 +59,21 @@ fn any_number_of_fish_swim_the_same_way_twice() {
         assert_eq!(swum(count, 20, None).things(), swum(count, 20, None).things());
     }
 }
+
+#[test]
+fn a_sea_that_wraps_keeps_its_fish_and_sees_across_its_seams() {
+    let mut shoal = Shoal::new(300).wrapping().unwrap();
+    let (mut search, mut verifier) =
+        (Neighbours3::new(Backend::cpu()).unwrap(), Verifier::new(100));
+    let (half, mut crossings) = (shoal.half_extents(), 0);
+    for _ in 0..100 {
+        let before = shoal.things().to_vec();
+        shoal.advance(&mut search, Some(&mut verifier)).unwrap();
+        for (then, now) in before.iter().zip(shoal.things()) {
+            assert!(now.position.x.abs() <= half.x + 1e-4 && now.position.z.abs() <= half.y + 1e-4);
+            crossings += usize::from((then.position.x - now.position.x).abs() > 1.9 * half.x);
+        }
+    }
+    assert_eq!(verifier.first_difference(), None);
+    assert!(crossings > 20, "{crossings}");
+}

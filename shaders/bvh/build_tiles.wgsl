@@ -1,19 +1,19 @@
 // Copies the bodies into the order of their keys, and builds the nodes over each tile of them.
-// #use sort/keys bvh/enclose
+// #use shared/space sort/keys bvh/enclose
 
 var<storage, read> bodies: array<Body>;
-var<storage, read> leaf_filters: array<Filter>;
 var<storage, read_write> leaves: array<Body>;
 
 fn leaf_node(body: Body) -> Node {
     var rules = PLAIN;
     if is_set(ARE_TARGETS) {
         rules.layers = body.high.w;
+        rules.space = space_of(body);
     } else if has(body, FILTERED) {
         rules = leaf_filters[index_of(body)];
     }
     let aabb = aabb_of(body);
-    let kin = vec4(body.low.w & (STATIC | OWNED), rules.owner, index_of(body), 0u);
+    let kin = vec4(body.low.w & (STATIC | OWNED | INDEX), rules.owner, range_of(rules.space));
     return Node(vec4(bitcast<vec3<u32>>(aabb.lo), rules.layers), vec4(bitcast<vec3<u32>>(aabb.hi), rules.mask), kin);
 }
 

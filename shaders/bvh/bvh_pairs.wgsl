@@ -5,7 +5,12 @@ var<uniform> counts: Counts;
 
 @compute @workgroup_size(GROUP)
 fn main(thread: Thread) {
-    let slot = select(NONE, thread_index(thread), thread_index(thread) < counts.in_grid + counts.leaves);
+    var slot = select(NONE, thread_index(thread), thread_index(thread) < counts.in_grid + counts.leaves);
+    // Most bodies are far from all that lie across a seam.
+    if WRAPS && slot < counts.in_grid && this_round() == 0u {
+        let aabb = aabb_of(sorted[slot]);
+        slot = select(NONE, slot, any(reaches_seam(max(-aabb.lo, aabb.hi) + counts.seam_depth)));
+    }
     let first = select(max(slot + 1u, counts.in_grid) - counts.in_grid, 0u, this_round() == 1u);
     begin_traversal(first, tree.leaves, BUDGET);
     find_pairs(thread.lane, slot);

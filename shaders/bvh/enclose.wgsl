@@ -20,7 +20,7 @@ fn enclose(a: Node, b: Node) -> Node {
     return Node(
         vec4(bitcast<vec3<u32>>(min(ours.lo, theirs.lo)), a.low.w | b.low.w),
         vec4(bitcast<vec3<u32>>(max(ours.hi, theirs.hi)), a.high.w | b.high.w),
-        vec4(a.kin.x & b.kin.x & alike, a.kin.y, min(a.kin.z, b.kin.z), 0u),
+        vec4((a.kin.x & b.kin.x & alike) | min(a.kin.x & INDEX, b.kin.x & INDEX), a.kin.y, min(a.kin.z, b.kin.z), max(a.kin.w, b.kin.w)),
     );
 }
 

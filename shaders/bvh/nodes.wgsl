@@ -7,7 +7,8 @@
 struct Node {
     low: vec4<u32>,
     high: vec4<u32>,
-    // The flags STATIC and OWNED if all below have them, their one owner, and their least index.
+    // Their least index, with the flags STATIC and OWNED if all below have them; their one owner; and the
+    // range of their spaces.
     kin: vec4<u32>,
 }
 

@@ -15,6 +15,9 @@ fn may_hold(node: u32) -> bool {
         let kin = nodes[node].kin.xy;
         hit = (probe_kin & kin.x & select(STATIC, STATIC | OWNED, kin.y == probe_filter.owner)) == 0u;
     }
+    if HAS_SPACES && hit {
+        hit = is_in_range(probe_filter.space, nodes[node].kin.zw);
+    }
     return hit;
 }
 

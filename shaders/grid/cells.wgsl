@@ -18,6 +18,13 @@ fn fixed(point: vec3<f32>) -> vec3<i32> {
     return vec3<i32>(floor(clamp(point, -edge, edge) * scale.xyz)) + vec3(ORIGIN);
 }
 
+// Each space has the grid to itself, at an offset from the others' that is as good as random.
+fn space_offset(space: u32) -> vec3<i32> {
+    let hash = scramble(scramble(space));
+    let steps = (vec3(hash) * vec3(1u, 0x85ebca6bu, 0xc2b2ae35u)) >> vec3(5u);
+    return select(vec3(0), bitcast<vec3<i32>>(steps), HAS_SPACES && space != NONE);
+}
+
 fn cell_of(steps: vec3<i32>) -> vec3<i32> {
     return steps >> vec3(CELL_SHIFT);
 }

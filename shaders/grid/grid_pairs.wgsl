@@ -116,7 +116,11 @@ fn search_level(slot: u32, own_level: u32, first: Half) -> bool {
 // All threads take the levels in step, so what depends on the level alone is worked out once a wave.
 fn search(slot: u32) -> bool {
     let aabb = aabb_of(sorted[slot]);
-    var half = Half(0u, 1, fixed(aabb.lo), fixed(aabb.hi));
+    var offset = vec3(0);
+    if HAS_SPACES {
+        offset = space_offset(filters[index_of(sorted[slot])].space);
+    }
+    var half = Half(0u, 1, fixed(aabb.lo) + offset, fixed(aabb.hi) + offset);
     let own_level = level_of(half.lo, half.hi);
     var levels = counts.levels;
     var has_room = true;

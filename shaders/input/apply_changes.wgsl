@@ -1,9 +1,13 @@
 // Puts uploaded bodies and filters in their places.
 // #use shared/body
 
+struct FilterChange {
+    rules: Filter,
+    body: u32,
+}
+
 var<storage, read> changes: array<Body>;
-// A `Filter`, then the body's index.
-var<storage, read> filter_changes: array<vec4<u32>>;
+var<storage, read> filter_changes: array<FilterChange>;
 var<storage, read_write> bodies: array<Body>;
 var<storage, read_write> filters: array<Filter>;
 
@@ -16,6 +20,6 @@ fn main(thread: Thread) {
     }
     if at < params.filter_changes {
         let change = filter_changes[at];
-        filters[change.w] = Filter(change.x, change.y, change.z);
+        filters[change.body] = change.rules;
     }
 }

@@ -35,7 +35,22 @@ fn main(thread: Thread) {
     extents = select(extents, vec4(NO_RADIUS), kind_of(leaf) == HALF_SPACE);
     extents.z *= f32(params.dim == 3u);
 
+    var center = leaf.frame.position;
     var flags = PRESENT | CENTERED | select(0u, STATIC, is_set(ARE_STATIC));
-    flags |= select(0u, FILTERED, rules.layers != PLAIN.layers || rules.mask != PLAIN.mask);
-    bodies[index] = Body(vec4(bitcast<vec3<u32>>(leaf.frame.position), index | flags), bitcast<vec4<u32>>(extents));
+    flags |= select(0u, FILTERED, rules.layers != PLAIN.layers || rules.mask != PLAIN.mask || rules.space != NONE);
+    if WRAPS {
+        let shift = whole_periods(center);
+        let spare = image_padding(abs(shift) + reach);
+        center -= shift;
+        extents += vec4(spare, dot(spare, vec3(1.0)));
+        if !fits_period(extents.xyz) && kind_of(leaf) != HALF_SPACE {
+            atomicAdd(&counts[INVALID], 1u);
+            flags = 0u;
+        }
+        // Contacts are given at the first body, which is never static. Rays want poses beside their bounds.
+        if is_set(ARE_STATIC) {
+            poses[index].position -= shift;
+        }
+    }
+    bodies[index] = Body(vec4(bitcast<vec3<u32>>(center), index | flags), bitcast<vec4<u32>>(extents));
 }

@@ -1,5 +1,5 @@
 // Copies agents out of the host's buffers. One that is dead or invalid sees nothing.
-// #use input/columns neighbours/agent
+// #use shared/period input/columns neighbours/agent
 
 var<storage, read_write> agents: array<Agent>;
 var<storage, read_write> counts: array<atomic<u32>, 8>;
@@ -12,7 +12,7 @@ fn main(thread: Thread) {
     if index >= params.agents {
         return;
     }
-    let position = first_vector(index);
+    var position = first_vector(index);
     var heading = vec3(0u);
     if params.columns[1].is_uniform == 0u {
         heading = second_vector(index);
@@ -20,10 +20,16 @@ fn main(thread: Thread) {
     let radius = or_uniform(2u, column_2[word_of(2u, index)]);
     var agent: Agent;
     if is_live(index) {
-        if at_most(position, MAX_LENGTH) && at_most(heading, MAX_LENGTH) && is_length(radius, INFINITY) {
+        let reach = bitcast<f32>(min(radius & MAGNITUDE, bitcast<u32>(NO_RADIUS)));
+        var is_valid = at_most(position, MAX_LENGTH) && at_most(heading, MAX_LENGTH) && is_length(radius, INFINITY);
+        if WRAPS && is_valid {
+            is_valid = can_wrap(bitcast<vec3<f32>>(position)) && (is_under_half_period(reach) || (reach == NO_RADIUS && params.nearest > 0u));
+            position = bitcast<vec3<u32>>(wrapped(bitcast<vec3<f32>>(position)));
+        }
+        if is_valid {
             let ahead = bitcast<vec3<f32>>(heading);
             agent.position = bitcast<vec3<f32>>(position);
-            agent.radius = bitcast<f32>(min(radius & MAGNITUDE, bitcast<u32>(NO_RADIUS)));
+            agent.radius = reach;
             // A power of two scales without rounding.
             agent.heading = ahead * bitcast<f32>((254u - (bitcast<u32>(largest(abs(ahead))) >> 23u)) << 23u);
             agent.cone = params.cone;

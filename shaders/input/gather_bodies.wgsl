@@ -5,6 +5,19 @@ var<storage, read_write> bodies: array<Body>;
 var<storage, read_write> filters: array<Filter>;
 var<storage, read_write> counts: array<atomic<u32>, 8>;
 
+// In the primary box, and padded.
+fn image_of(body: Body) -> Body {
+    let aabb = aabb_of(body);
+    let shift = whole_periods(center_of(aabb));
+    let padding = image_padding(abs(shift));
+    if has(body, CENTERED) {
+        let center = bitcast<vec3<f32>>(body.low.xyz) - shift;
+        let extents = bitcast<vec4<f32>>(body.high) + vec4(padding, dot(padding, vec3(1.0)));
+        return Body(vec4(bitcast<vec3<u32>>(center), body.low.w), bitcast<vec4<u32>>(extents));
+    }
+    return Body(vec4(bitcast<vec3<u32>>(aabb.lo - shift - padding), body.low.w), vec4(bitcast<vec3<u32>>(aabb.hi - shift + padding), 0u));
+}
+
 @compute @workgroup_size(GROUP)
 fn main(thread: Thread) {
     let index = thread_index(thread);
@@ -32,13 +45,23 @@ fn main(thread: Thread) {
     let mask = or_uniform(3u, column_3[word_of(3u, index)]);
     if is_set(ARE_TARGETS) {
         valid = valid && at_most(first, MAX_LENGTH);
+        if WRAPS && valid {
+            valid = can_wrap(bitcast<vec3<f32>>(first));
+            first = bitcast<vec3<u32>>(wrapped(bitcast<vec3<f32>>(first)));
+        }
         high = vec4(vec3(0u), layers);
         flags = CENTERED | select(0u, PRESENT, layers != 0u);
     } else if layers != 0u && mask != 0u {
         flags |= PRESENT;
-        if layers != PLAIN.layers || mask != PLAIN.mask {
+        if WRAPS && valid {
+            let image = image_of(Body(vec4(first, flags), high));
+            first = image.low.xyz;
+            high = image.high;
+            valid = fits_period(half_extents(aabb_of(image)));
+        }
+        if HAS_SPACES || layers != PLAIN.layers || mask != PLAIN.mask {
             flags |= FILTERED;
-            filters[index] = Filter(layers, mask, 0u);
+            filters[index] = Filter(layers, mask, 0u, NONE);
         }
     }
     if is_live(index) && !valid {

@@ -54,5 +54,5 @@ fn main(thread: Thread) {
     let is_valid = at_most(position, MAX_LENGTH) && any(rotation != vec4(0.0)) && shape < params.shapes;
     let marked = select(NONE, select(INVALID_POSE, shape, is_valid), is_live(index));
     poses[index] = Pose(bitcast<vec3<f32>>(select(vec3(0u), position, is_valid)), marked, rotation);
-    filters[index] = Filter(or_uniform(2u, column_2[word_of(2u, index)]), or_uniform(3u, column_3[word_of(3u, index)]), 0u);
+    filters[index] = Filter(or_uniform(2u, column_2[word_of(2u, index)]), or_uniform(3u, column_3[word_of(3u, index)]), 0u, NONE);
 }

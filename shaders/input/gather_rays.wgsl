@@ -1,5 +1,5 @@
 // Copies rays out of the host's buffers. One that is dead or invalid gets no mask.
-// #use input/columns ray/ray
+// #use shared/period input/columns ray/ray
 
 var<storage, read> column_5: array<u32>;
 var<storage, read_write> rays: array<Ray>;
@@ -15,7 +15,8 @@ fn main(thread: Thread) {
     let along = second_vector(index);
     let reach = or_uniform(2u, column_2[word_of(2u, index)]);
     var ray: Ray;
-    if at_most(origin, MAX_LENGTH) && at_most(along, MAX_LENGTH) && is_length(reach, FINITE + 1u) && largest(abs(bitcast<vec3<f32>>(along))) > TINY {
+    let can_start = at_most(origin, MAX_LENGTH) && (!WRAPS || can_wrap(bitcast<vec3<f32>>(origin)));
+    if can_start && at_most(along, MAX_LENGTH) && is_length(reach, FINITE + 1u) && largest(abs(bitcast<vec3<f32>>(along))) > TINY {
         ray.origin = bitcast<vec3<f32>>(origin);
         ray.direction = direction_or(bitcast<vec3<f32>>(along), X);
         ray.reach = bitcast<f32>(min(reach & MAGNITUDE, bitcast<u32>(NO_RADIUS)));

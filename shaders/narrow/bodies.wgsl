@@ -1,6 +1,6 @@
 // The coordinates of a pair of bodies have the axes of b and their origin at a. So positions are
 // subtracted first, and a level's vertices are never turned.
-// #use shape/leaf
+// #use shared/period shape/leaf
 
 var<storage, read> poses: array<Pose>;
 var<storage, read> level: array<Pose>;
@@ -28,6 +28,12 @@ fn load_bodies(a: u32, b: u32) {
     pair_frame = Frame(first.position, second.rotation);
     body_a = Placed(Frame(vec3(0.0), compose(reversed(second.rotation), first.rotation)), first.shape, false);
     body_b = Placed(Frame(to_local(pair_frame, second.position), UNTURNED), second.shape, b >= params.bodies);
+    if WRAPS {
+        // The middles of their bounds say which image of b is met.
+        let apart = second.position - first.position;
+        let middles = rotate(second.rotation, row_vector(root_of(body_b))) - rotate(first.rotation, row_vector(root_of(body_a)));
+        body_b.frame.position = unrotate(second.rotation, apart - whole_periods(apart + middles));
+    }
 }
 
 fn root_of(body: Placed) -> u32 {

@@ -8,9 +8,9 @@ struct Agent {
     cone: f32,
     mask: u32,
     excluded: u32,
-    unused: u32,
     // Set by `grid_within`.
     route: u32,
+    space: u32,
 }
 
 const NO_SEARCH: u32 = 0u;

@@ -22,11 +22,12 @@ fn visit(point: Body) {
 }
 
 fn needs_bvh() -> bool {
-    if params.cell_bits == 0u || any(last_cell - first_cell >= vec3(WIDEST)) {
+    let sees_all_over = (HAS_SPACES && agent.space == NONE) || (WRAPS && agent.radius == NO_RADIUS);
+    if sees_all_over || params.cell_bits == 0u || any(last_cell - first_cell >= vec3(WIDEST)) {
         return true;
     }
     var targets = 0u;
-    var row = first_cell.yz;
+    var row = first_row();
     loop {
         targets += slots_of(row).y;
         if !next_row(&row) {

@@ -10,7 +10,7 @@ fn least_rank(node: u32) -> u32 {
     let squared = reach_of(node);
     var rank = rank_of(squared, 0u);
     if rank.x == worst().x {
-        rank.y = nodes[node].kin.z;
+        rank.y = nodes[node].kin.x & INDEX;
     }
     return select(NONE, rank.x, (squared >= 0.0) & closer(rank, worst()));
 }

@@ -9,12 +9,12 @@ const COSINE_SLACK: f32 = 4e-6;
 const DISTANCE_SLACK: f32 = 1e-4;
 const NEAR: f32 = 1e-15;
 
-// Of the angle from the heading to the side of the view. At -1 or less the agent sees all round.
+// Of the angle from the heading to the side of the view. At -1 or less nothing is culled by it.
 var<private> cosine: f32;
 
 fn take_viewer(index: u32) {
     take_agent(index);
-    cosine = select(-1.0, sign(agent.cone) * sqrt(abs(agent.cone)) - COSINE_SLACK, dot(agent.heading, agent.heading) > 0.25);
+    cosine = select(-1.0, sign(agent.cone) * sqrt(abs(agent.cone)) - COSINE_SLACK, dot(agent.heading, agent.heading) > 0.25 && !any(sees_seam()));
 }
 
 // As `take_thread`, in the order of the leaves. Returns whether the agent is the BVH's to serve.
@@ -57,9 +57,16 @@ fn reach_of(node: u32) -> f32 {
     let aabb = aabb_from(low, nodes[node].high);
     let near = aabb.lo - agent.position;
     let far = aabb.hi - agent.position;
-    let gap = max(max(near, -far), vec3(0.0));
+    var gap = max(near, -far);
+    if WRAPS {
+        gap = select(gap, min(gap, min(near, -far) + period()), repeats());
+    }
+    gap = max(gap, vec3(0.0));
     let squared = exact_dot(gap, gap);
     var may_see = ((low.w & agent.mask) != 0u) & (squared <= horizon);
+    if HAS_SPACES && may_see {
+        may_see = is_in_range(agent.space, nodes[node].kin.zw);
+    }
     if may_see & (cosine > -1.0) {
         may_see = may_be_in_view(near, far);
     }

@@ -23,12 +23,25 @@ fn take_agent(index: u32) {
     cone = rounded(agent.cone * exact_dot(agent.heading, agent.heading));
 }
 
+// The axes on which the nearest image of a target is not the one in the primary box.
+fn is_across_seam(point: Body) -> vec3<bool> {
+    return (abs(bitcast<vec3<f32>>(point.low.xyz) - agent.position) > 0.5 * period()) & repeats() & vec3(WRAPS);
+}
+
+// The axes on which the agent's radius may reach a seam.
+fn sees_seam() -> vec3<bool> {
+    return reaches_seam(abs(agent.position) + agent.radius) & vec3(WRAPS);
+}
+
 // The square of the distance to a target, or -1 if the agent does not see it.
 fn sight_of(point: Body) -> f32 {
-    let offset = bitcast<vec3<f32>>(point.low.xyz) - agent.position;
+    var offset = bitcast<vec3<f32>>(point.low.xyz) - agent.position;
+    if WRAPS {
+        offset -= select(vec3(0.0), sign(offset) * period(), is_across_seam(point));
+    }
     let squared = exact_dot(offset, offset);
     let ahead = exact_dot(offset, agent.heading);
     let in_view = rounded(ahead * abs(ahead)) >= rounded(cone * squared);
-    let allowed = ((point.high.w & agent.mask) != 0u) & (index_of(point) != agent.excluded);
+    let allowed = ((point.high.w & agent.mask) != 0u) & (index_of(point) != agent.excluded) & is_in_range(agent.space, range_of(point.high.x));
     return select(-1.0, squared, allowed & in_view & (squared <= horizon));
 }

@@ -1,6 +1,7 @@
 // The true test of a probe against another body.
 // #use shared/body
 
+// The table of pairs to ignore follows the bodies' rows, as no binding is left for it.
 var<storage, read> filters: array<Filter>;
 var<storage, read> leaf_filters: array<Filter>;
 
@@ -53,7 +54,22 @@ fn filters_allow(probe: u32, other: u32) -> bool {
         theirs = leaf_filters[other & INDEX];
     }
     let share_owner = ((probe & other & OWNED) != 0u) & (ours.owner == theirs.owner);
-    return ((ours.layers & theirs.mask) != 0u) & ((theirs.layers & ours.mask) != 0u) & !share_owner;
+    return ((ours.layers & theirs.mask) != 0u) & ((theirs.layers & ours.mask) != 0u) & !share_owner & is_in_range(ours.space, range_of(theirs.space));
+}
+
+// As `src/util/pair_set.rs` lays the table out, two slots to a row.
+fn is_ignored(pair: vec2<u32>) -> bool {
+    var slot = scramble(scramble(pair.y) + pair.x);
+    var held: vec2<u32>;
+    loop {
+        let row = filters[params.bodies + (slot & (params.ignored - 1u)) / 2u];
+        held = select(vec2(row.layers, row.mask), vec2(row.owner, row.space), (slot & 1u) != 0u);
+        slot++;
+        if all(held == pair) | (held.x == NONE) {
+            break;
+        }
+    }
+    return held.x != NONE;
 }
 
 // All but the filters.
@@ -63,7 +79,10 @@ fn test_candidate(probe: Body, other: Body) -> u32 {
     }
     let a = sphere_of(probe);
     let b = sphere_of(other);
-    let apart = a.center - b.center;
+    var apart = a.center - b.center;
+    if WRAPS {
+        apart -= whole_periods(apart);
+    }
     let reach = a.radius + b.radius;
     let error = a.error + b.error;
     let is_sure = (reach >= NO_RADIUS) | (dot(apart, apart) <= (reach - error) * abs(reach - error) * SPHERE_SLACK);

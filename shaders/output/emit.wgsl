@@ -66,7 +66,7 @@ fn test_bounds(entries: u32) -> Sifted {
         let bit = select(left & ~(left - 1u), 0u, verdict == APART);
         sifted.passed |= bit;
         sifted.unsure |= select(0u, bit, verdict == IN_DOUBT);
-        sifted.filtered |= select(0u, bit, has(probe, FILTERED) | has(other, FILTERED));
+        sifted.filtered |= select(0u, bit, IGNORES | has(probe, FILTERED) | has(other, FILTERED));
         left &= left - 1u;
         if left == 0u {
             break;
@@ -79,7 +79,13 @@ fn refused_by_filters(entries: u32) -> u32 {
     var refused = 0u;
     for (var left = entries; ; ) {
         let entry = first_entry(left);
-        refused |= select(left & ~(left - 1u), 0u, filters_allow(sorted[entry.x].low.w, leaves[entry.y].low.w));
+        let probe = sorted[entry.x].low.w;
+        let other = leaves[entry.y].low.w;
+        var is_allowed = filters_allow(probe, other);
+        if IGNORES && is_allowed {
+            is_allowed = !is_ignored(pair_of(probe, other));
+        }
+        refused |= select(left & ~(left - 1u), 0u, is_allowed);
         left &= left - 1u;
         if left == 0u {
             break;

@@ -12,6 +12,12 @@ var<storage, read_write> hits: array<JostleHit>;
 var<private> ray: Ray;
 var<private> hit_body: u32;
 var<private> hit_record: u32;
+// Where the ray starts, as it stands to the image that it hits.
+var<private> hit_origin: vec3<f32>;
+
+// In periods: how far bodies reach from the middle of the primary box, and how far a ray goes.
+const IMAGE_REACH: f32 = 0.76;
+const LONGEST_PATH: f32 = 64.0;
 
 fn first_body() -> u32 {
     return select(0u, params.bodies, this_round() == 1u);
@@ -24,7 +30,7 @@ fn reaches_box(lo: vec3<f32>, hi: vec3<f32>, origin: vec3<f32>, direction: vec3<
 
 fn may_hold(node: u32) -> bool {
     let aabb = aabb_from(nodes[node].low, nodes[node].high);
-    return ((nodes[node].low.w & ray.mask) != 0u) & reaches_box(aabb.lo, aabb.hi, ray.origin, ray.direction);
+    return ((nodes[node].low.w & ray.mask) != 0u) & is_in_range(ray.space, nodes[node].kin.zw) & reaches_box(aabb.lo, aabb.hi, ray.origin, ray.direction);
 }
 
 fn offer(distance: f32, body: u32, record: u32) {
@@ -32,6 +38,7 @@ fn offer(distance: f32, body: u32, record: u32) {
         ray.reach = distance;
         hit_body = body;
         hit_record = record;
+        hit_origin = ray.origin;
     }
 }
 
@@ -67,20 +74,57 @@ fn cast_at_shape(body: u32) {
 fn visit(leaf: u32) -> bool {
     let body = leaves[leaf];
     let aabb = aabb_of(body);
-    var layers = PLAIN.layers;
+    var rules = PLAIN;
     if has(body, FILTERED) {
-        layers = leaf_filters[index_of(body)].layers;
+        rules = leaf_filters[index_of(body)];
     }
     let index = first_body() + index_of(body);
-    if (layers & ray.mask) != 0u && index != ray.excluded && reaches_box(aabb.lo, aabb.hi, ray.origin, ray.direction) {
+    if (rules.layers & ray.mask) != 0u && is_in_range(ray.space, range_of(rules.space)) && index != ray.excluded && reaches_box(aabb.lo, aabb.hi, ray.origin, ray.direction) {
         cast_at_shape(index);
     }
     return true;
 }
 
+fn cast_at_tree() {
+    begin_traversal(0u, tree.leaves, NO_BUDGET);
+    traverse();
+}
+
+// These three follow one axis, in periods and the ray's way along it. `path` is its start and its speed.
+fn first_image(path: vec2<f32>, times: vec2<f32>) -> f32 {
+    return ceil(path.x + path.y * times.x - IMAGE_REACH);
+}
+
+fn reaches_image(image: f32, path: vec2<f32>, times: vec2<f32>) -> bool {
+    return image <= path.x + path.y * min(times.y, ray.reach) + IMAGE_REACH;
+}
+
+fn times_at_image(image: f32, path: vec2<f32>, times: vec2<f32>) -> vec2<f32> {
+    return clamp((image - path.x + vec2(-IMAGE_REACH, IMAGE_REACH)) / max(path.y, TINY), times.xx, times.yy);
+}
+
+fn cast_at_images() {
+    let origin = wrapped(ray.origin);
+    let steps = signs(ray.direction) * period();
+    let starts = origin * signs(ray.direction) * params.inverse_period.xyz;
+    let speeds = abs(ray.direction) * params.inverse_period.xyz;
+    let paths = transpose(mat2x3(starts, speeds));
+    let whole = vec2(0.0, min(ray.reach, LONGEST_PATH / max(largest(speeds), TINY)));
+    for (var x = first_image(paths[0], whole); reaches_image(x, paths[0], whole); x += 1.0) {
+        let in_x = times_at_image(x, paths[0], whole);
+        for (var y = first_image(paths[1], in_x); reaches_image(y, paths[1], in_x); y += 1.0) {
+            let in_y = times_at_image(y, paths[1], in_x);
+            for (var z = first_image(paths[2], in_y); reaches_image(z, paths[2], in_y); z += 1.0) {
+                ray.origin = origin - vec3(x, y, z) * steps;
+                cast_at_tree();
+            }
+        }
+    }
+}
+
 fn normal_at_hit() -> vec3<f32> {
     let pose = poses[hit_body - first_body()];
-    let leaf = load_leaf(hit_record, Frame(pose.position - ray.origin, pose.rotation));
+    let leaf = load_leaf(hit_record, Frame(pose.position - select(ray.origin, hit_origin, WRAPS), pose.rotation));
     var normal = rotate(pose.rotation, front_of(leaf));
     if kind_of(leaf) != TRIANGLE {
         normal = from_core(leaf, ray.direction * ray.reach).xyz;
@@ -101,8 +145,11 @@ fn main(thread: Thread) {
         ray.reach = hits[index].distance;
         hit_body = hits[index].body;
     }
-    begin_traversal(0u, tree.leaves, NO_BUDGET);
-    traverse();
+    if WRAPS {
+        cast_at_images();
+    } else {
+        cast_at_tree();
+    }
     if hit_record != 0u {
         hits[index] = JostleHit(normal_at_hit(), ray.reach, hit_body, part_of(hit_record), subpart_of(hit_record));
     } else if this_round() == 0u {

@@ -8,4 +8,5 @@ struct Ray {
     mask: u32,
     // A body that it passes through, or NONE.
     excluded: u32,
+    space: u32,
 }

@@ -1,5 +1,7 @@
 // A body in 32 bytes: `low` is a vector with the body's index and flags, and `high` is a vector with
-// its sphere. A target is a point, with its layers in place of the sphere.
+// its sphere. A target is a point, with its layers in place of the sphere, and with HAS_SPACES its space in
+// `high.x`.
+// #use shared/period
 
 struct Body {
     low: vec4<u32>,
@@ -23,9 +25,11 @@ struct Filter {
     layers: u32,
     mask: u32,
     owner: u32,
+    // NONE for every space.
+    space: u32,
 }
 
-const PLAIN: Filter = Filter(1u, NONE, 0u);
+const PLAIN: Filter = Filter(1u, NONE, 0u, NONE);
 
 struct Aabb {
     lo: vec3<f32>,
@@ -42,7 +46,7 @@ fn index_of(body: Body) -> u32 {
 
 fn aabb_of(body: Body) -> Aabb {
     let first = bitcast<vec3<f32>>(body.low.xyz);
-    let second = bitcast<vec3<f32>>(body.high.xyz);
+    let second = bitcast<vec3<f32>>(select(body.high.xyz, vec3(0u), HAS_SPACES && is_set(ARE_TARGETS)));
     let is_centered = has(body, CENTERED);
     return Aabb(select(first, first - second, is_centered), select(second, first + second, is_centered));
 }
@@ -56,8 +60,23 @@ fn center_of(aabb: Aabb) -> vec3<f32> {
     return aabb.lo * 0.5 + aabb.hi * 0.5;
 }
 
+// The middles of both are in the primary box. So an image one period on ends after the other box starts,
+// and only its start is compared.
 fn overlap(a: Aabb, b: Aabb) -> bool {
-    return all((a.lo <= b.hi) & (b.lo <= a.hi));
+    var meets = (a.lo <= b.hi) & (b.lo <= a.hi);
+    if WRAPS {
+        meets |= ((a.lo <= b.hi - period()) | (b.lo <= a.hi - period())) & repeats();
+    }
+    return all(meets);
+}
+
+// Whether a space is among those from `range.x` to `range.y`, or is every space.
+fn is_in_range(space: u32, range: vec2<u32>) -> bool {
+    return !HAS_SPACES | (space == NONE) | ((range.x <= space) & (space <= range.y));
+}
+
+fn range_of(space: u32) -> vec2<u32> {
+    return vec2(select(space, 0u, space == NONE), space);
 }
 
 // Static bodies stay out of the grid while they have a BVH of their own.

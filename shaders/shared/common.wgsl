@@ -4,6 +4,10 @@
 // Whether a workgroup reserves room for all its pairs at once. Hardware wants that, as one counter
 // serves thousands of threads. On a software adapter the barriers cost more.
 override GATHERS: bool = true;
+// Each is on only in the recordings that need it, so the others pay nothing. `params.variant` has them too.
+override HAS_SPACES: bool = false;
+override WRAPS: bool = false;
+override IGNORES: bool = false;
 // For the tests.
 override COUNTS_NODES: bool = false;
 
@@ -26,7 +30,7 @@ struct Params {
     // The stamp of this recording, and that of the kept BVH that it searches, or 0. See `stamp_of`.
     serial: vec2<u32>,
     kept: vec2<u32>,
-    columns: array<Column, 6>,
+    columns: array<Column, 7>,
     flags: u32,
     dim: u32,
     bodies: u32,
@@ -58,7 +62,12 @@ struct Params {
     contact_capacity: u32,
     // The compiler can't know that it is 0.
     zero: u32,
-    padding: vec2<u32>,
+    // The slots of the table of pairs to ignore.
+    ignored: u32,
+    variant: u32,
+    // The lengths after which space repeats, and their inverses. Both are 0 on an open axis.
+    period: vec4<f32>,
+    inverse_period: vec4<f32>,
 }
 
 var<uniform> params: Params;
@@ -84,23 +93,27 @@ fn stamp_of(parts: vec2<u32>) -> u32 {
 
 // What a grid and a BVH hold.
 struct Counts {
-    // A bit for each of the grid's upper levels that has a body.
+    // A bit for each of the grid's upper levels that has a body, and SHARED_TARGETS.
     levels: u32,
     in_lowest_level: u32,
     in_grid: u32,
     leaves: u32,
     invalid: u32,
     is_built: u32,
+    // How far from a seam the bodies that were left out of the grid reach.
+    seam_depth: f32,
     // Set by the last dispatch of the pass that fills them: a driver can abandon a pass, and a host
     // can drop an encoder, with no error.
     stamp: u32,
-    padding: u32,
 }
 
 // Words of `Counts`, for kernels that change them at the same time.
 const LEVELS: u32 = 0u;
 const LEAVES: u32 = 3u;
 const INVALID: u32 = 4u;
+const SEAM_DEPTH: u32 = 6u;
+// Among the levels: some target is in every space.
+const SHARED_TARGETS: u32 = 1u;
 
 // Words of `pair_counts`, which follows one search.
 const FOUND: u32 = 0u;

@@ -16,7 +16,8 @@ struct JostleHeader {
     status: u32,
     // The capacity that would hold them all.
     needed: u32,
-    // Bodies, agents and rays left out for a value that is not finite, too large or a negative size.
+    // Bodies, agents and rays left out for a value that is not finite, too large or a negative size,
+    // or for being too wide for the period.
     invalid: u32,
     // For dispatch_workgroups_indirect: a thread for each of `count`.
     dispatch: vec3<u32>,
@@ -65,4 +66,12 @@ struct JostleHit {
 // The pair or contact of one thread of the indirect dispatch. Compare it with `count` before use.
 fn jostle_pair_index(workgroup_id: vec3<u32>, local_index: u32, workgroup_size: u32) -> u32 {
     return (workgroup_id.y * 65535u + workgroup_id.x) * workgroup_size + local_index;
+}
+
+// In a column of spaces: it is in them all.
+const JOSTLE_NO_SPACE: u32 = 0xffffffffu;
+
+// The whole periods to add to `other` for its image that is nearest to `own`. An open axis has 0.
+fn jostle_image_offset(own: vec3<f32>, other: vec3<f32>, lengths: vec3<f32>) -> vec3<f32> {
+    return round((own - other) / select(vec3(1.0), lengths, lengths > vec3(0.0))) * lengths;
 }

@@ -1,9 +1,9 @@
 // Gives the listed bodies their keys, and sorts each tile in workgroup memory. In every round a key
 // finds its place in the merged run by a binary search of the other half.
 //
-// Bodies are grouped by size, in steps of sixteen. A pair of leaves belongs to the earlier of its
-// two, so a large body does not traverse all the small ones.
-// #use shared/body sort/keys sort/hilbert
+// Bodies are grouped by space, and then by size, in steps of sixteen. A pair of leaves belongs to the
+// earlier of its two, so a large body does not traverse all the small ones.
+// #use shared/space sort/keys sort/hilbert
 
 var<storage, read> bodies: array<Body>;
 
@@ -18,12 +18,16 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         return;
     }
     // Padding is unique too, and sorts last.
-    var key = vec4(NONE, 0u, 0u, lane);
+    var key = vec4(NONE, NONE, 0u, lane);
     if first + lane < count {
         let index = select(keys[first + lane].w, first + lane, is_set(ARE_TARGETS));
         let aabb = aabb_of(bodies[index]);
         let size = ((bitcast<u32>(largest(half_extents(aabb))) >> 23u) & 255u) / 4u;
         key = key_of(select(128u, size, has(bodies[index], PRESENT)), center_of(aabb), index);
+        if HAS_SPACES {
+            // The curve's finest ten levels make room.
+            key = vec4(space_of(bodies[index]), key.xyw);
+        }
     }
     var place = lane;
     for (var width = 1u; width < TILE; width *= 2u) {

@@ -189,7 +189,8 @@ mod tests {
     /// Runs a search that takes 50 ms on the CPU and 5 ms on the GPU. Returns where it ran.
     fn search(dispatcher: &mut Dispatcher, bodies: usize) -> bool {
         let mut stats = Stats::default();
-        let launched = dispatcher.launch(bodies, |gpu| gpu.begin_pairs(&[], &mut stats));
+        let launched =
+            dispatcher.launch(bodies, |gpu| gpu.begin_pairs(&[], Default::default(), &mut stats));
         let on_device = launched.unwrap().is_some();
         stats.add_time(Stage::Broad, Duration::from_millis(if on_device { 5 } else { 50 }));
         dispatcher.record(&stats);

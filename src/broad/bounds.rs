@@ -5,15 +5,17 @@ use std::marker::PhantomData;
 use bytemuck::TransparentWrapper;
 use glam::{Vec2, Vec3};
 
+use super::Volumes;
 use crate::bvh::FilteredAabb;
 use crate::error::Error;
-use crate::math::{Aabb, Sphere, Vector};
+use crate::math::{Aabb, Period, Space, Sphere, Vector};
 use crate::proxy::{NO_RADIUS, Proxy, ProxySphere};
 
 /// A body's box, sphere and collision filter.
 ///
 /// Two bodies are a candidate pair when their boxes overlap, their spheres overlap, each one's
-/// layers meet the other's mask, they are not both static, and they have no owner in common.
+/// layers meet the other's mask, they are not both static, they have no owner in common, and they are
+/// not in different spaces.
 #[derive(Clone, Copy, Debug, PartialEq, TransparentWrapper)]
 #[repr(transparent)]
 #[transparent(Proxy)]
@@ -36,7 +38,7 @@ impl<V: Vector> Bounds<V> {
             owner: 0,
             flags: 0,
         };
-        Self(Proxy { aabb, sphere }, PhantomData)
+        Self(Proxy { aabb, sphere, space: Space::EVERY }, PhantomData)
     }
 
     /// A body that is tested by its box alone.
@@ -88,6 +90,14 @@ impl<V: Vector> Bounds<V> {
         self
     }
 
+    /// As [`Body::with_space`](crate::Body::with_space).
+    #[inline]
+    #[must_use]
+    pub fn with_space(mut self, space: impl Into<Option<u32>>) -> Self {
+        self.0.space = Space::new(space);
+        self
+    }
+
     /// Its box.
     #[inline]
     pub fn aabb(&self) -> Aabb<V> {
@@ -125,8 +135,22 @@ impl<V: Vector> Bounds<V> {
         self.0.sphere.owner()
     }
 
+    /// See [`Self::with_space`].
+    #[inline]
+    pub fn space(&self) -> Option<u32> {
+        self.0.space.get()
+    }
+
+    /// Its image in the primary box, unless it is not valid or is too wide.
+    #[inline(always)]
+    pub(super) fn wrapped(&self, period: &Period<V>) -> Option<Proxy> {
+        let (volumes, mut proxy) = (Volumes::of(&self.0).wrapped(&period.to_3d(), 0.0), self.0);
+        volumes.write_to(&mut proxy);
+        (self.0.is_valid() & period.fits(volumes.min, volumes.max)).then_some(proxy)
+    }
+
     fn fault(&self) -> Error {
-        let Proxy { aabb, sphere } = self.0;
+        let Proxy { aabb, sphere, .. } = self.0;
         if !sphere.center.is_finite() {
             Error::invalid("center", V::from_vec3(sphere.center), "use finite coordinates")
         } else if !(0.0..=f32::MAX).contains(&sphere.radius) {
@@ -138,8 +162,10 @@ impl<V: Vector> Bounds<V> {
     }
 
     /// The fault of the first body that has one.
-    pub(super) fn first_fault(bodies: &[Self]) -> Option<Error> {
-        let index = bodies.iter().position(|body| !body.0.is_valid())?;
-        Some(bodies[index].fault().of("body", index))
+    pub(super) fn first_fault(bodies: &[Self], period: &Period<V>) -> Option<Error> {
+        let index = bodies.iter().position(|body| body.wrapped(period).is_none())?;
+        let body @ Self(proxy, _) = &bodies[index];
+        let too_wide = || period.too_wide(proxy.aabb.min, proxy.aabb.max);
+        Some(if proxy.is_valid() { too_wide() } else { body.fault() }.of("body", index))
     }
 }

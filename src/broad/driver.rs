@@ -1,18 +1,23 @@
 //! The broad phase on either back end.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::cpu::CpuPairs;
 use crate::backend::{Backend, Dispatcher, unique};
 use crate::error::{Error, ErrorKind, Result};
 use crate::gpu::Submission;
+use crate::math::Period3;
 use crate::proxy::{Proxy, invalid_bounds};
 use crate::sink::{Sink, Wait};
 use crate::stats::{Stage, Stats};
+use crate::util::pair_set::PairSet;
 use crate::util::threads;
 
 pub(crate) struct BroadPhaseDriver {
     pub dispatcher: Dispatcher,
+    /// The pairs that searches leave out, from the next to begin on.
+    pub ignored: Arc<PairSet>,
     identity: u64,
     cpu: CpuPairs,
     /// The result of the search that was finished last, and the memory of earlier ones.
@@ -30,6 +35,8 @@ pub(crate) type CpuSearch<'a> =
 #[must_use = "pass it to `finish`, `try_finish` or `finish_async`"]
 pub struct PendingPairs {
     driver: u64,
+    period: Period3,
+    ignored: Arc<PairSet>,
     state: State,
     pairs: Vec<[u32; 2]>,
     stats: Stats,
@@ -57,6 +64,7 @@ impl BroadPhaseDriver {
         let dispatcher = Dispatcher::new(backend, dim)?;
         Ok(Self {
             dispatcher,
+            ignored: Arc::default(),
             identity: unique(),
             cpu: CpuPairs::default(),
             pairs: Vec::new(),
@@ -74,17 +82,19 @@ impl BroadPhaseDriver {
     }
 
     /// Starts a search, with `on_cpu` in place of the driver's own trees if it starts on the CPU. One
-    /// that the device fails later still falls back on the driver's.
+    /// that the device fails later still falls back on the driver's. The proxies are wrapped already.
     pub(crate) fn begin(
         &mut self,
-        proxies: &[Proxy],
+        (proxies, period): (&[Proxy], Period3),
         on_cpu: Option<CpuSearch<'_>>,
     ) -> Result<PendingPairs> {
         let mut stats = Stats::default();
         let mut pairs = self.spare.pop().unwrap_or_else(|| std::mem::take(&mut self.pairs));
-        let state =
-            stats.timed(Stage::Broad, |stats| self.start(proxies, on_cpu, &mut pairs, stats))?;
-        Ok(PendingPairs { driver: self.identity, state, pairs, stats })
+        let state = stats.timed(Stage::Broad, |stats| {
+            self.start((proxies, period), on_cpu, &mut pairs, stats)
+        })?;
+        let (driver, ignored) = (self.identity, Arc::clone(&self.ignored));
+        Ok(PendingPairs { driver, period, ignored, state, pairs, stats })
     }
 
     pub(crate) fn began(&self, pending: &PendingPairs) -> bool {
@@ -93,14 +103,14 @@ impl BroadPhaseDriver {
 
     fn start(
         &mut self,
-        proxies: &[Proxy],
+        (proxies, period): (&[Proxy], Period3),
         on_cpu: Option<CpuSearch<'_>>,
         pairs: &mut Vec<[u32; 2]>,
         stats: &mut Stats,
     ) -> Result<State> {
         match self
             .dispatcher
-            .launch(proxies.len(), |gpu_backend| gpu_backend.begin_pairs(proxies, stats))?
+            .launch(proxies.len(), |gpu_backend| gpu_backend.begin_pairs(proxies, period, stats))?
         {
             Some(submission) => Ok(State::Submitted {
                 submission: Box::new(submission),
@@ -109,7 +119,7 @@ impl BroadPhaseDriver {
             None => match on_cpu {
                 Some(search) => search(self.dispatcher.pair_limit(), pairs, stats),
                 None if !all_valid(proxies) => Err(invalid_bounds()),
-                None => self.cpu.find(proxies, self.dispatcher.pair_limit(), pairs, stats),
+                None => self.cpu.find(proxies, period, self.dispatcher.pair_limit(), pairs, stats),
             }
             .map(|()| State::Found),
         }
@@ -121,11 +131,11 @@ impl BroadPhaseDriver {
             let fault = "this search is of another broad phase: finish it where it began";
             return Err(Error::new(ErrorKind::Stale, fault));
         }
-        let PendingPairs { state, pairs, stats, .. } = pending;
+        let PendingPairs { state, pairs, stats, period, ignored, .. } = pending;
         *state = match std::mem::replace(state, State::Collected) {
-            State::Submitted { submission, epoch } => {
-                stats.timed(Stage::Broad, |stats| self.follow(submission, epoch, pairs, stats))?
-            }
+            State::Submitted { submission, epoch } => stats.timed(Stage::Broad, |stats| {
+                self.follow(submission, epoch, *period, pairs, stats)
+            })?,
             State::Found => State::Found,
             State::Collected => {
                 return Err(Error::new(
@@ -136,6 +146,7 @@ impl BroadPhaseDriver {
         };
         let found = matches!(state, State::Found);
         if found {
+            ignored.remove_from(pairs);
             let earlier = std::mem::replace(&mut self.pairs, std::mem::take(pairs));
             self.spare.extend((earlier.capacity() > 0 && self.spare.len() < 4).then_some(earlier));
             self.dispatcher.record(stats);
@@ -148,6 +159,7 @@ impl BroadPhaseDriver {
         &mut self,
         mut submission: Box<Submission>,
         epoch: u64,
+        period: Period3,
         pairs: &mut Vec<[u32; 2]>,
         stats: &mut Stats,
     ) -> Result<State> {
@@ -159,7 +171,7 @@ impl BroadPhaseDriver {
         match whole {
             Some(true) => Ok(State::Found),
             Some(false) => Ok(State::Submitted { submission, epoch }),
-            None => self.start(&submission.proxies(), None, pairs, stats),
+            None => self.start((&submission.proxies(), period), None, pairs, stats),
         }
     }
 

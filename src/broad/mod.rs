@@ -3,19 +3,26 @@
 mod bounds;
 pub(crate) mod cpu;
 mod driver;
+mod volumes;
 
-use std::marker::PhantomData;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use bounds::{Bounds, Bounds2, Bounds3};
 use bytemuck::TransparentWrapper;
 pub(crate) use driver::BroadPhaseDriver;
 pub use driver::PendingPairs;
 use glam::{Vec2, Vec3};
+pub(crate) use volumes::Volumes;
 
 use crate::backend::{Backend, BackendInfo, Dispatcher};
 use crate::error::Result;
-use crate::math::Vector;
+use crate::math::{Period, Vector};
+use crate::proxy::{Proxy, invalid_bounds};
 use crate::stats::Stats;
+use crate::util::pair_set::PairSet;
+use crate::util::threads;
+
+const BODIES_PER_JOB: usize = 8192;
 
 /// Finds the pairs of [`Bounds`] that overlap, for programs that have their own shapes.
 ///
@@ -32,7 +39,9 @@ use crate::stats::Stats;
 #[doc(alias("b2DynamicTree", "Bvh"))]
 pub struct BroadPhase<V> {
     driver: BroadPhaseDriver,
-    space: PhantomData<V>,
+    period: Period<V>,
+    /// Memory for the bodies' images in the primary box.
+    wrapped: Vec<Proxy>,
 }
 
 /// A [`BroadPhase`] in 2D.
@@ -46,13 +55,34 @@ impl<V: Vector> BroadPhase<V> {
     /// # Errors
     /// If a demanded adapter is missing.
     pub fn new(backend: Backend) -> Result<Self> {
-        Ok(Self { driver: BroadPhaseDriver::new(backend, V::DIM)?, space: PhantomData })
+        let driver = BroadPhaseDriver::new(backend, V::DIM)?;
+        Ok(Self { driver, period: Period::default(), wrapped: Vec::new() })
+    }
+
+    /// See [`Self::set_period`].
+    pub fn period(&self) -> Period<V> {
+        self.period
+    }
+
+    /// Makes space repeat. Each body must then be less than half a period wide, and
+    /// [`Period::image_offset`] of the middles of a pair's boxes says which image was met.
+    pub fn set_period(&mut self, period: Period<V>) {
+        self.period = period;
+    }
+
+    /// Leaves these pairs of indices out of every search, in place of any given before. They still count
+    /// towards the pair limit.
+    ///
+    /// # Errors
+    /// If a pair names one body twice.
+    pub fn set_ignored(&mut self, pairs: &[[u32; 2]]) -> Result<()> {
+        PairSet::new(pairs).map(|set| self.driver.ignored = set.into())
     }
 
     /// Finds the pairs and waits for them.
     ///
     /// # Errors
-    /// If a body's bounds are not finite or are inside out, a limit is passed, or the device fails.
+    /// If a body's bounds are not finite, are inside out or are too wide for the period, a limit is passed, or the device fails.
     pub fn find_pairs(&mut self, bodies: &[Bounds<V>]) -> Result<&[[u32; 2]]> {
         let pending = self.begin(bodies)?;
         self.finish(pending)
@@ -63,8 +93,29 @@ impl<V: Vector> BroadPhase<V> {
     /// # Errors
     /// As [`Self::find_pairs`]. Some show only when the search is finished.
     pub fn begin(&mut self, bodies: &[Bounds<V>]) -> Result<PendingPairs> {
-        let begun = self.driver.begin(Bounds::peel_slice(bodies), None);
-        begun.map_err(|error| Bounds::first_fault(bodies).unwrap_or(error))
+        let period = self.period.to_3d();
+        let begun = match period.is_open() {
+            true => self.driver.begin((Bounds::peel_slice(bodies), period), None),
+            false => {
+                self.wrap(bodies).and_then(|()| self.driver.begin((&self.wrapped, period), None))
+            }
+        };
+        begun.map_err(|error| Bounds::first_fault(bodies, &self.period).unwrap_or(error))
+    }
+
+    fn wrap(&mut self, bodies: &[Bounds<V>]) -> Result<()> {
+        self.wrapped.resize(bodies.len(), Proxy::default());
+        let jobs = self.wrapped.chunks_mut(BODIES_PER_JOB).zip(bodies.chunks(BODIES_PER_JOB));
+        let has_fault = AtomicBool::new(false);
+        threads::for_each(jobs, |(wrapped, bodies)| {
+            for (proxy, body) in wrapped.iter_mut().zip(bodies) {
+                match body.wrapped(&self.period) {
+                    Some(wrapped) => *proxy = wrapped,
+                    None => has_fault.store(true, Ordering::Relaxed),
+                }
+            }
+        });
+        if has_fault.into_inner() { Err(invalid_bounds()) } else { Ok(()) }
     }
 
     /// The search's pairs if they are ready. It never waits.

@@ -15,6 +15,7 @@ mod order;
 mod owners;
 mod pair_traversal;
 mod rebuild_heuristic;
+mod spaces;
 mod traversal;
 
 pub(crate) use cone::Cone;
@@ -25,8 +26,11 @@ pub(crate) use order::along_curve;
 use owners::Owners;
 pub(crate) use pair_traversal::PairTraversal;
 pub(crate) use rebuild_heuristic::RebuildHeuristic;
+use spaces::Spaces;
+pub(crate) use spaces::{SpaceBlock, SpaceRange};
+pub(crate) use traversal::Sight;
 
-use crate::math::Aabb3;
+use crate::math::{Aabb3, Space};
 use crate::util::prefetch::prefetch;
 use crate::util::radix_sort::Sorter;
 use crate::util::threads;
@@ -46,36 +50,26 @@ pub(crate) struct Bvh {
     /// Whether neighbours in `order` need not be near each other.
     is_unsorted: bool,
     owners: Owners,
+    spaces: Spaces,
 }
 
 impl Bvh {
     pub(crate) fn from_boxes(boxes: &[Aabb3]) -> Self {
         let mut tree = Self::default();
-        tree.rebuild(&mut Sorter::default(), boxes.len(), |index| {
-            Some(FilteredAabb::new(boxes[index]))
-        });
+        let place = |index: usize| Some((boxes[index].center(), Space::EVERY));
+        tree.reorder(&mut Sorter::default(), boxes.len(), place);
+        tree.fill(&mut Vec::new(), |index| (FilteredAabb::new(boxes[index]), ()));
         tree
     }
 
-    /// Builds the tree anew, in its old memory, over the indices below `count` that have a primitive.
-    pub(crate) fn rebuild(
-        &mut self,
-        sorter: &mut Sorter,
-        count: usize,
-        primitive: impl Fn(usize) -> Option<FilteredAabb> + Sync,
-    ) {
-        self.reorder(sorter, count, |index| primitive(index).map(|primitive| primitive.center()));
-        self.fill(&mut Vec::new(), |index| (primitive(index).unwrap_or(FilteredAabb::NONE), ()));
-    }
-
-    /// Orders the indices below `count` that have a centre. [`Self::fill`] must follow.
+    /// Orders the indices below `count` that have a centre and a space. [`Self::fill`] must follow.
     pub(crate) fn reorder(
         &mut self,
         sorter: &mut Sorter,
         count: usize,
-        center: impl Fn(usize) -> Option<glam::Vec3> + Sync,
+        place: impl Fn(usize) -> Option<(glam::Vec3, Space)> + Sync,
     ) {
-        along_curve(sorter, count, center, &mut self.order);
+        along_curve(sorter, count, place, &mut self.order);
         self.is_unsorted = false;
     }
 
@@ -84,12 +78,12 @@ impl Bvh {
         &mut self,
         sorter: &mut Sorter,
         indices: &[u32],
-        center: impl Fn(usize) -> glam::Vec3 + Sync,
+        place: impl Fn(usize) -> (glam::Vec3, Space) + Sync,
     ) {
         if indices.is_empty() {
             return self.order.clear();
         }
-        self.reorder(sorter, indices.len(), |place| Some(center(indices[place] as usize)));
+        self.reorder(sorter, indices.len(), |at| Some(place(indices[at] as usize)));
         threads::for_each(self.order.chunks_mut(BLOCKS_PER_JOB * WIDTH * WIDTH), |order| {
             order.iter_mut().for_each(|index| *index = indices[*index as usize]);
         });
@@ -109,6 +103,29 @@ impl Bvh {
         self.owners.fill(self.levels.len(), by_slot);
     }
 
+    /// Has every search keep to its own spaces, until the next fill.
+    pub(crate) fn set_spaces(&mut self, by_slot: &[Space]) {
+        self.spaces.fill(self.levels.len(), by_slot);
+    }
+
+    /// The spaces of each block of slots, or nothing if no primitive has one.
+    #[inline(always)]
+    pub(crate) fn leaf_spaces(&self) -> &[SpaceBlock] {
+        self.spaces.levels().first().map_or(&[], Vec::as_slice)
+    }
+
+    #[inline]
+    pub(crate) fn is_in_space(&self, slot: usize, space: Space) -> bool {
+        let leaf = self.leaf_spaces().get(slot / WIDTH);
+        leaf.map_or(SpaceRange::ALL, |leaf| leaf.get(slot % WIDTH)) == space.into()
+    }
+
+    /// The box about all primitives, of a tree that has a slot.
+    pub(crate) fn bounds(&self) -> Aabb3 {
+        let all = self.levels[self.levels.len() - 1][0].union();
+        Aabb3::new(all.min, all.max)
+    }
+
     /// Sets every box from `fetch`, whose second result goes to `extras` by slot. It is called twice
     /// for each primitive, so it should only read.
     pub(crate) fn fill<T: Copy + Default + Send>(
@@ -118,6 +135,7 @@ impl Bvh {
     ) {
         self.resize();
         self.owners.clear();
+        self.spaces.clear(self.order.len());
         extras.resize(self.order.len(), T::default());
         let [leaves, parents, ..] = &mut self.levels[..] else { return };
         let slots = BLOCKS_PER_JOB * WIDTH;

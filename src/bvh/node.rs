@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
-use glam::{Vec3, Vec4};
+use glam::{Vec3, Vec3A, Vec4};
 
 use crate::math::Aabb3;
 
@@ -44,9 +44,21 @@ impl FilteredAabb {
             bytemuck::cast_ref::<_, [[f32; 4]; 2]>(aabb).each_ref().map(|it| Vec4::from_slice(it))
         };
         let ([min, max], [other_min, other_max]) = (halves(self), halves(other));
-        ((min.cmple(other_max) & other_min.cmple(max)).bitmask() & 7 == 7)
-            & (self.layers & other.mask != 0)
-            & (self.mask & other.layers != 0)
+        ((min.cmple(other_max) & other_min.cmple(max)).bitmask() & 7 == 7) & self.agrees(other)
+    }
+
+    /// [`Block::meets_images`] for one box.
+    #[inline(always)]
+    pub(crate) fn meets_images(&self, other: &Self, spans: Vec3A) -> bool {
+        let [min, max, other_min, other_max] =
+            [self.min, self.max, other.min, other.max].map(Vec3A::from);
+        let across = min.cmple(other_max - spans) | max.cmpge(other_min + spans);
+        ((min.cmple(other_max) & other_min.cmple(max)) | across).all() & self.agrees(other)
+    }
+
+    #[inline(always)]
+    fn agrees(&self, other: &Self) -> bool {
+        (self.layers & other.mask != 0) & (self.mask & other.layers != 0)
     }
 }
 
@@ -110,9 +122,28 @@ impl Block {
     /// A bit for each lane whose box touches `probe`'s and whose filter agrees with it.
     #[inline(always)]
     pub(super) fn meets<S: Simd>(&self, simd: S, probe: &FilteredAabb) -> u32 {
-        let refused = (u32x8::load_array(simd, self.layers) & probe.mask).simd_eq(0)
-            | (u32x8::load_array(simd, self.mask) & probe.layers).simd_eq(0);
-        (!refused & self.touches(simd, probe)).to_bitmask() as u32
+        (!self.refuses(simd, probe) & self.touches(simd, probe)).to_bitmask() as u32
+    }
+
+    /// As [`Self::meets`], where space repeats after `spans` and every box has its middle in the primary
+    /// box. An image one period on then ends after the probe starts, so only its start is compared.
+    #[inline(always)]
+    pub(super) fn meets_images<S: Simd>(&self, simd: S, probe: &FilteredAabb, spans: Vec3A) -> u32 {
+        let mut hit = !self.refuses(simd, probe);
+        for axis in 0..3 {
+            let (min, max) =
+                (f32x8::load_array(simd, self.min[axis]), f32x8::load_array(simd, self.max[axis]));
+            hit &= (min.simd_le(probe.max[axis]) & max.simd_ge(probe.min[axis]))
+                | min.simd_le(probe.max[axis] - spans[axis])
+                | max.simd_ge(probe.min[axis] + spans[axis]);
+        }
+        hit.to_bitmask() as u32
+    }
+
+    #[inline(always)]
+    fn refuses<S: Simd>(&self, simd: S, probe: &FilteredAabb) -> mask32x8<S> {
+        (u32x8::load_array(simd, self.layers) & probe.mask).simd_eq(0)
+            | (u32x8::load_array(simd, self.mask) & probe.layers).simd_eq(0)
     }
 
     /// The lanes whose box touches `probe`'s.

@@ -1,11 +1,15 @@
-//! Orders points along the Hilbert curve, at any scale.
+//! Orders points by space, and in each along the Hilbert curve, at any scale.
 //!
 //! Points that share a key get a curve of their own, so far outliers and tight clusters cost
 //! another round and never spoil the order.
 
+use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use glam::Vec3;
 
 use super::hilbert::{Curve, KEY_BITS};
+use crate::math::Space;
 use crate::util::radix_sort::{Entry, Sorter, entry, key, key_bits, sort_by_bits};
 use crate::util::scratch::{self, Slot};
 
@@ -16,22 +20,27 @@ const LONGEST_TIE: usize = 16;
 
 thread_local! {
     static TIED_POINTS: Slot<Vec<Vec3>> = const { Slot::new(None) };
+    static UNSORTED: Slot<Vec<u32>> = const { Slot::new(None) };
 }
 
-/// Fills `order` with the indices below `count` that have a point.
+/// Fills `order` with the indices below `count` that have a place. Those in every space come last.
 pub(crate) fn along_curve(
     sorter: &mut Sorter,
     count: usize,
-    point: impl Fn(usize) -> Option<Vec3> + Sync,
+    place: impl Fn(usize) -> Option<(Vec3, Space)> + Sync,
     order: &mut Vec<u32>,
 ) {
-    let curve = sampled_curve(count, &point);
-    let produce = |range: std::ops::Range<usize>, entries: &mut Vec<Entry>| {
+    let point = |index| place(index).map(|place| place.0);
+    let (curve, past_spaces) = (sampled_curve(count, &point), AtomicU32::new(0));
+    let produce = |range: Range<usize>, entries: &mut Vec<Entry>| {
+        let mut past = 0;
         for index in range {
-            if let Some(point) = point(index) {
+            if let Some((point, space)) = place(index) {
                 entries.push(entry(curve.key(point), index as u32));
+                past = past.max(space.0.wrapping_add(1));
             }
         }
+        past_spaces.fetch_max(past, Ordering::Relaxed);
     };
     sorter.sort(count, key_bits(KEY_BITS), produce, order, |entries, spare, order| {
         scratch::with(&TIED_POINTS, |points| {
@@ -40,6 +49,28 @@ pub(crate) fn along_curve(
             });
         });
         order.iter_mut().zip(entries).for_each(|(index, entry)| *index = *entry as u32);
+    });
+    if let past @ 1.. = past_spaces.into_inner() {
+        let space = |index: u32| place(index as usize).map_or(past, |place| place.1.0.min(past));
+        sort_by_key(sorter, past.ilog2() + 1, space, order);
+    }
+}
+
+/// A stable sort by a key of this `width`.
+fn sort_by_key(
+    sorter: &mut Sorter,
+    width: u32,
+    key_of: impl Fn(u32) -> u32 + Sync,
+    order: &mut Vec<u32>,
+) {
+    scratch::with(&UNSORTED, |unsorted| {
+        std::mem::swap(order, unsorted);
+        let produce = |range: Range<usize>, entries: &mut Vec<Entry>| {
+            entries.extend(unsorted[range].iter().map(|&index| entry(key_of(index), index)));
+        };
+        sorter.sort(unsorted.len(), key_bits(width), produce, order, |entries, _, order| {
+            order.iter_mut().zip(entries).for_each(|(index, entry)| *index = *entry as u32);
+        });
     });
 }
 

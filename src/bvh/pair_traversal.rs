@@ -9,13 +9,17 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u32x8};
 
 use super::Bvh;
-use super::node::{Block, WIDTH};
+use super::node::WIDTH;
+use crate::math::Period3;
 use crate::util::scratch::{self, Slot};
 
 /// Pairs opened at a time. Their children still fit the first-level cache.
 const BATCH: usize = 128;
 /// The height of the nodes that a descent starts from, if both trees are that tall.
 const SEED_HEIGHT: usize = 2;
+/// A node of several spaces is as large as they are, and would meet all the nodes of what they share.
+/// So if that is more primitives than this, the first tree's descend one by one.
+const FEW_SHARED: usize = 64;
 
 /// For each set of lanes, their indices packed to the front.
 static PACKED: [[u32; WIDTH]; 256] = {
@@ -47,6 +51,7 @@ pub(crate) struct PairTraversal<'a> {
     reflexive: bool,
     /// A node of the first tree is about as large as one this much higher in the second.
     skew: isize,
+    period: Period3,
     level: Level,
 }
 
@@ -58,13 +63,15 @@ impl<'a> PairTraversal<'a> {
     /// Ranges given to [`Self::run`] start at a multiple of this.
     pub(crate) const ALIGNMENT: usize = WIDTH.pow(SEED_HEIGHT as u32);
 
-    pub(crate) fn new(first: &'a Bvh, second: &'a Bvh) -> Self {
+    pub(crate) fn new(first: &'a Bvh, second: &'a Bvh, period: Period3) -> Self {
         let [ours, theirs] = [first, second].map(|tree| tree.order.len().max(1).ilog2() as isize);
+        let is_stacked = !first.spaces.levels().is_empty() && second.spaces.shared > FEW_SHARED;
         Self {
             first,
             second,
             reflexive: std::ptr::eq(first, second),
-            skew: if first.is_unsorted { isize::MAX } else { (theirs - ours) / 3 },
+            skew: if first.is_unsorted || is_stacked { isize::MAX } else { (theirs - ours) / 3 },
+            period,
             level: crate::util::simd::level(),
         }
     }
@@ -103,26 +110,27 @@ impl<'a> PairTraversal<'a> {
     ) -> ControlFlow<()> {
         let [a, b] = heights;
         let [batch, deeper @ ..] = &mut batches[..a + b] else { return sink(nodes[0], nodes[1]) };
-        let (first, second) = (&self.first.levels, &self.second.levels);
+        let (first, second) = (self.first, self.second);
         for (firsts, seconds) in nodes[0].chunks(BATCH).zip(nodes[1].chunks(BATCH)) {
             // The larger node is opened. The second tree's root has no box, so it goes first.
-            let opens_second =
-                a == 0 || b == second.len() || (b > 0 && b as isize - a as isize > self.skew);
+            let opens_second = a == 0
+                || b == second.levels.len()
+                || (b > 0 && b as isize - a as isize > self.skew);
             let (heights, count) = if opens_second {
-                let (probes, blocks) = (&first[a], &second[b - 1]);
+                let (levels, nodes) = ([(first, a), (second, b - 1)], [firsts, seconds]);
                 let count = if self.reflexive {
                     // Only nodes that hold a slot after the probe's first one can pair with it.
                     let (shift, past_itself) = (3 * (b - 1 - a), u32::from(b == 1));
-                    let least = |probe: u32| (probe >> shift) + past_itself;
-                    dispatch!(self.level, simd => open(simd, probes, blocks, firsts, seconds, least, batch))
+                    self.open(levels, nodes, |probe| (probe >> shift) + past_itself, batch)
                 } else {
-                    dispatch!(self.level, simd => open(simd, probes, blocks, firsts, seconds, |_| 0, batch))
+                    self.open(levels, nodes, |_| 0, batch)
                 };
                 ([a, b - 1], count)
             } else {
-                let (probes, blocks) = (&second[b], &first[a - 1]);
-                let count = dispatch!(self.level, simd => open(simd, probes, blocks, seconds, firsts, |_| 0, batch));
-                ([a - 1, b], count)
+                (
+                    [a - 1, b],
+                    self.open([(second, b), (first, a - 1)], [seconds, firsts], |_| 0, batch),
+                )
             };
             let mut nodes = [&mut batch.kept[..count], &mut batch.opened[..count]];
             if !opens_second {
@@ -132,6 +140,36 @@ impl<'a> PairTraversal<'a> {
             self.descend(heights, [&nodes[0][..count], &nodes[1][..count]], deeper, sink)?;
         }
         ControlFlow::Continue(())
+    }
+
+    /// Tests nodes on the first of two levels against children on the second. Open space with no
+    /// spaces in it has a loop of its own.
+    #[inline(always)]
+    fn open(
+        &self,
+        [(ours, a), (theirs, b)]: [(&Bvh, usize); 2],
+        nodes: [&[u32]; 2],
+        least: impl Fn(u32) -> u32,
+        out: &mut Batch,
+    ) -> usize {
+        let (probes, blocks) = (&ours.levels[a][..], &theirs.levels[b][..]);
+        let spaces = ours.spaces.levels().get(a).zip(theirs.spaces.levels().get(b));
+        let spans = (!self.period.is_open()).then(|| self.period.spans());
+        if spaces.is_none() && spans.is_none() {
+            return dispatch!(self.level, simd => pack_hits(simd, nodes, least, out, #[inline(always)] |probe, parent| {
+                blocks[parent].meets(simd, &probes[probe / WIDTH].get(probe % WIDTH))
+            }));
+        }
+        dispatch!(self.level, simd => pack_hits(simd, nodes, least, out, #[inline(always)] |probe, parent| {
+            let primitive = probes[probe / WIDTH].get(probe % WIDTH);
+            let hits = match spans {
+                Some(spans) => blocks[parent].meets_images(simd, &primitive, spans),
+                None => blocks[parent].meets(simd, &primitive),
+            };
+            let Some((ours, theirs)) = spaces else { return hits };
+            let range = ours[probe / WIDTH].get(probe % WIDTH);
+            hits & theirs[parent].meets(simd, range).to_bitmask() as u32
+        }))
     }
 
     /// Packs the pairs of nodes that are not all of one owner to the front, and counts them.
@@ -152,23 +190,21 @@ impl<'a> PairTraversal<'a> {
     }
 }
 
-/// Tests each node of `kept` against the children, from `least` on, of its partner in `opened`.
+/// Pairs each node of `kept` with those children, from `least` on, of its partner in `opened` that pass
+/// `test`.
 #[inline(always)]
-fn open<S: Simd>(
+fn pack_hits<S: Simd>(
     simd: S,
-    probes: &[Block],
-    blocks: &[Block],
-    kept: &[u32],
-    opened: &[u32],
+    [kept, opened]: [&[u32]; 2],
     least: impl Fn(u32) -> u32,
     out: &mut Batch,
+    test: impl Fn(usize, usize) -> u32,
 ) -> usize {
     let mut count = 0;
     for (&probe, &parent) in kept.iter().zip(opened) {
-        let primitive = probes[probe as usize / WIDTH].get(probe as usize % WIDTH);
         let first_child = parent * WIDTH as u32;
         let skipped = least(probe).saturating_sub(first_child).min(WIDTH as u32);
-        let hits = (blocks[parent as usize].meets(simd, &primitive) & u32::MAX << skipped) as u8;
+        let hits = (test(probe as usize, parent as usize) & u32::MAX << skipped) as u8;
         // Never wraps: it only shows the compiler that the stores are in range.
         let at = count % (BATCH * WIDTH);
         u32x8::splat(simd, probe).store_slice(&mut out.kept[at..at + WIDTH]);

@@ -35,7 +35,9 @@ impl RebuildHeuristic {
 
     /// Whether the tree, filled again in its old order, is fit to search.
     pub(crate) fn allows(&mut self, tree: &Bvh) -> bool {
-        let (mut fresh, mut worst) = (self.fresh.iter(), 1.0_f32);
+        // Spaces lie on top of each other, so no volume shows that they have been shuffled.
+        let mut worst = if tree.spaces.is_mixed { f32::INFINITY } else { 1.0 };
+        let mut fresh = self.fresh.iter();
         for (below, level) in tree.levels.iter().zip(tree.levels.iter().skip(1)) {
             let mut excess = [0.0; WIDTH];
             for (block, fresh) in level.iter().zip(&mut fresh) {

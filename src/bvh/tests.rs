@@ -27,14 +27,19 @@ fn those(boxes: &[Aabb3], wanted: impl Fn(&Aabb3) -> bool) -> Vec<u32> {
     (0..boxes.len() as u32).filter(|&index| wanted(&boxes[index as usize])).collect()
 }
 
+fn sight(aabb: Aabb3, cone: Option<&Cone>) -> Sight<'_> {
+    Sight { probe: FilteredAabb::new(aabb), spaces: SpaceRange::ALL, cone, spans: None }
+}
+
 fn pairs_between(first: &Bvh, second: &Bvh) -> Vec<[u32; 2]> {
     let mut pairs = Vec::new();
-    let _ = PairTraversal::new(first, second).run(0..first.order.len(), |a, b| {
-        pairs.extend(
-            a.iter().zip(b).map(|(&a, &b)| [first.order[a as usize], second.order[b as usize]]),
-        );
-        ControlFlow::Continue(())
-    });
+    let _ =
+        PairTraversal::new(first, second, Default::default()).run(0..first.order.len(), |a, b| {
+            pairs.extend(
+                a.iter().zip(b).map(|(&a, &b)| [first.order[a as usize], second.order[b as usize]]),
+            );
+            ControlFlow::Continue(())
+        });
     pairs
 }
 
@@ -74,7 +79,7 @@ fn walks_match_brute_force_after_updates() {
         }
         for probe in boxes(rng, 40) {
             let [mut touched, mut near, mut passed] = [vec![], vec![], vec![]];
-            tree.slots_touching(probe, 1, |slot| touched.push(tree.order[slot]));
+            tree.slots_touching(probe, (1, Space::EVERY), |slot| touched.push(tree.order[slot]));
             assert_eq!(sorted(touched), those(&all, |other| probe.overlaps(other)));
 
             tree.nearest(probe, 3.0, |index| {
@@ -109,7 +114,7 @@ fn outliers_and_tight_clusters_keep_neighbours_close_in_the_order() {
     order::along_curve(
         &mut Sorter::default(),
         points.len(),
-        |index| Some(points[index]),
+        |index| Some((points[index], Space::EVERY)),
         &mut order,
     );
     assert_eq!(sorted(order.clone()), (0..40_000).collect::<Vec<_>>());
@@ -130,7 +135,7 @@ fn a_heap_of_points_is_entered_at_its_lowest_indices_and_no_further() {
     fearless_simd::dispatch!(fearless_simd::Level::new(), simd => tree.nearest_nodes(
         simd,
         0,
-        (&FilteredAabb::new(Aabb3::new(Vec3::ZERO, Vec3::ZERO)), None),
+        &sight(Aabb3::new(Vec3::ZERO, Vec3::ZERO), None),
         2.0,
         Some(|squared, index| squared == 3.0 && index > lowest.get()),
         |slot| {
@@ -181,7 +186,7 @@ fn a_cone_keeps_every_leaf_with_a_point_in_it_and_few_others() {
                 (points[trial] - apex).normalize() * if trial % 2 == 0 { 1.0 } else { -1.0 };
             let cosine = [1.0, 0.999, 0.7, 0.0, -1e-3, -0.6, -0.99][trial % 7];
             let cone = Cone::new(apex, heading, cosine);
-            let probe = (&FilteredAabb::new(everything), cone.as_ref());
+            let probe = &sight(everything, cone.as_ref());
             fearless_simd::dispatch!(fearless_simd::Level::new(), simd => {
                 tree.leaves_meeting(simd, probe, usize::MAX, &mut leaves)
             });

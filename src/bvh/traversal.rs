@@ -2,31 +2,50 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use super::node::{Block, FilteredAabb, WIDTH, lanes};
-use super::{Bvh, Cone, HalfSpace};
-use crate::math::Aabb3;
+use super::{Bvh, Cone, HalfSpace, SpaceRange};
+use crate::math::{Aabb3, Space};
 
 /// Seven waiting siblings on each of the eleven levels that 2³² primitives need.
 const STACK: usize = 80;
 /// Covers the rounding of the few operations that give a distance or a time.
 pub(super) const SHORTEN: f32 = 1.0 - 8.0 * f32::EPSILON;
 
-/// Those of `hits` that may meet the cone.
-#[inline(always)]
-fn in_cone<S: Simd>(simd: S, block: &Block, cone: Option<&Cone>, hits: u32) -> u32 {
-    match cone {
-        Some(cone) if hits != 0 => hits & cone.may_meet(simd, block),
-        _ => hits,
+/// What a search looks at.
+#[derive(Clone, Copy)]
+pub(crate) struct Sight<'a> {
+    pub probe: FilteredAabb,
+    pub spaces: SpaceRange,
+    pub cone: Option<&'a Cone>,
+    /// The period, if it is to see across a seam. It then has no cone.
+    pub spans: Option<Vec3A>,
+}
+
+impl Sight<'_> {
+    /// Those of `hits` that may meet the cone.
+    #[inline(always)]
+    fn in_cone<S: Simd>(&self, simd: S, block: &Block, hits: u32) -> u32 {
+        match self.cone {
+            Some(cone) if hits != 0 => hits & cone.may_meet(simd, block),
+            _ => hits,
+        }
     }
 }
 
 impl Bvh {
-    /// Visits the slot of every primitive that touches `aabb` and has a layer in `mask`.
-    pub(crate) fn slots_touching(&self, aabb: Aabb3, mask: u32, visit: impl FnMut(usize)) {
+    /// Visits the slot of every primitive in `space` that touches `aabb` and has a layer in `mask`.
+    pub(crate) fn slots_touching(
+        &self,
+        aabb: Aabb3,
+        (mask, space): (u32, Space),
+        visit: impl FnMut(usize),
+    ) {
         let probe = FilteredAabb::new(aabb);
         dispatch!(crate::util::simd::level(), simd => self.each_passing(
+            simd,
+            space,
             #[inline(always)]
             |block| block.touches(simd, &probe).to_bitmask() as u32 & block.on_layers(simd, mask),
             visit,
@@ -37,23 +56,25 @@ impl Bvh {
     pub(crate) fn slots_below(
         &self,
         half_space: &HalfSpace,
-        probe: &FilteredAabb,
+        (probe, space): (&FilteredAabb, Space),
         visit: impl FnMut(usize),
     ) {
         dispatch!(crate::util::simd::level(), simd => self.each_passing(
+            simd,
+            space,
             #[inline(always)]
             |block| half_space.meets_lanes(simd, block) & block.meets(simd, probe),
             visit,
         ));
     }
 
-    /// Lists the leaf blocks that hold a primitive that may meet `probe` and `cone`. It gives up, and
+    /// Lists the leaf blocks that hold a primitive that may be in `sight`. It gives up, and
     /// returns false, if they are more than `most`.
     #[inline(always)]
     pub(crate) fn leaves_meeting<S: Simd>(
         &self,
         simd: S,
-        (probe, cone): (&FilteredAabb, Option<&Cone>),
+        sight: &Sight<'_>,
         most: usize,
         leaves: &mut Vec<u32>,
     ) -> bool {
@@ -63,10 +84,17 @@ impl Bvh {
             if leaves.len() > most { -1.0 } else { 0.0 }
         };
         let limit = self.best_first(
+            (simd, sight.spaces),
             1,
             0.0,
             #[inline(always)]
-            |block, _, _| (in_cone(simd, block, cone, block.meets(simd, probe)), [0.0; WIDTH]),
+            |block, _, _| {
+                let hits = match sight.spans {
+                    Some(spans) => block.meets_images(simd, &sight.probe, spans),
+                    None => sight.in_cone(simd, block, block.meets(simd, &sight.probe)),
+                };
+                (hits, [0.0; WIDTH])
+            },
             visit,
         );
         limit >= 0.0
@@ -80,19 +108,22 @@ impl Bvh {
         max_distance: f32,
         mut visit: impl FnMut(u32) -> f32,
     ) {
-        self.nearest_slots(aabb, u32::MAX, max_distance, |slot| visit(self.order[slot]));
+        self.nearest_slots(aabb, (u32::MAX, Space::EVERY), max_distance, |slot| {
+            visit(self.order[slot])
+        });
     }
 
-    /// As [`Self::nearest`], for the slots of primitives with a layer in `mask`.
+    /// As [`Self::nearest`], for the slots of primitives in `space` with a layer in `mask`.
     pub(crate) fn nearest_slots(
         &self,
         aabb: Aabb3,
-        mask: u32,
+        (mask, space): (u32, Space),
         max_distance: f32,
         visit: impl FnMut(usize) -> f32,
     ) {
         let probe = FilteredAabb { mask, ..FilteredAabb::new(aabb) };
-        dispatch!(crate::util::simd::level(), simd => self.nearest_nodes(simd, 0, (&probe, None), max_distance, None::<fn(_, _) -> _>, visit));
+        let sight = Sight { probe, spaces: space.into(), cone: None, spans: None };
+        dispatch!(crate::util::simd::level(), simd => self.nearest_nodes(simd, 0, &sight, max_distance, None::<fn(_, _) -> _>, visit));
     }
 
     /// As [`Self::nearest_slots`], for the nodes of a height: slots at 0, and leaf blocks at 1.
@@ -104,12 +135,14 @@ impl Bvh {
         &self,
         simd: S,
         height: u32,
-        (probe, cone): (&FilteredAabb, Option<&Cone>),
+        sight: &Sight<'_>,
         max_distance: f32,
         loses: Option<impl Fn(f32, u32) -> bool>,
         visit: impl FnMut(usize) -> f32,
     ) {
+        let probe = &sight.probe;
         self.best_first(
+            (simd, sight.spaces),
             height,
             max_distance,
             #[inline(always)]
@@ -117,15 +150,23 @@ impl Bvh {
                 let mut squared = f32x8::splat(simd, 0.0);
                 for axis in 0..3 {
                     let (low, high) = block.shifts(simd, probe, axis);
-                    let gap = low.max(-high).max(0.0);
+                    let mut gap = low.max(-high);
+                    if let Some(spans) = sight.spans {
+                        gap = gap.min(low.min(-high) + spans[axis]);
+                    }
+                    gap = gap.max(0.0);
                     squared += gap * gap;
                 }
                 let distance = squared.min(f32::MAX).sqrt() * SHORTEN;
                 let near = distance.simd_le(limit).to_bitmask() as u32;
-                let mut hits = in_cone(simd, block, cone, near & block.on_layers(simd, probe.mask));
+                let mut hits = sight.in_cone(simd, block, near & block.on_layers(simd, probe.mask));
                 if let Some(loses) = &loses {
                     for lane in lanes(hits & block.points(simd)) {
-                        // The sort is stable, so primitives in one place are in order of index.
+                        // The sort is stable, so those in one place and space are in order of index.
+                        let spaces = self.spaces.levels().get(height as usize - 1);
+                        if spaces.is_some_and(|spaces| !spaces[node].get(lane).is_one()) {
+                            continue;
+                        }
                         let first = (node * WIDTH + lane) * WIDTH.pow(height - 1);
                         hits ^= u32::from(loses(squared[lane], self.order[first])) << lane;
                     }
@@ -145,20 +186,23 @@ impl Bvh {
         max_t: f32,
         mut visit: impl FnMut(u32) -> f32,
     ) {
-        self.slots_along(start, motion, u32::MAX, max_t, |slot| visit(self.order[slot]));
+        self.slots_along(start, motion, (u32::MAX, Space::EVERY), max_t, |slot| {
+            visit(self.order[slot])
+        });
     }
 
-    /// As [`Self::along`], for the slots of primitives with a layer in `mask`.
+    /// As [`Self::along`], for the slots of primitives in `space` with a layer in `mask`.
     pub(crate) fn slots_along(
         &self,
         start: Aabb3,
         motion: Vec3,
-        mask: u32,
+        (mask, space): (u32, Space),
         max_t: f32,
         visit: impl FnMut(usize) -> f32,
     ) {
         let (probe, inverse) = (FilteredAabb::new(start), motion.recip());
         dispatch!(crate::util::simd::level(), simd => self.best_first(
+            (simd, space.into()),
             0,
             max_t,
             #[inline(always)]
@@ -183,8 +227,15 @@ impl Bvh {
 
     /// Visits the slots that pass `test`, as do all the nodes above them.
     #[inline(always)]
-    fn each_passing(&self, test: impl Fn(&Block) -> u32, mut visit: impl FnMut(usize)) {
+    fn each_passing<S: Simd>(
+        &self,
+        simd: S,
+        space: Space,
+        test: impl Fn(&Block) -> u32,
+        mut visit: impl FnMut(usize),
+    ) {
         self.best_first(
+            (simd, space.into()),
             0,
             0.0,
             #[inline(always)]
@@ -200,13 +251,15 @@ impl Bvh {
     /// Visits the nodes of height `floor`, and returns the last limit. `test` gets the children of
     /// a node, its height and index, and the limit. Of children that tie, the first goes first.
     #[inline(always)]
-    fn best_first(
+    fn best_first<S: Simd>(
         &self,
+        (simd, range): (S, SpaceRange),
         floor: u32,
         mut limit: f32,
         test: impl Fn(&Block, (u32, usize), f32) -> (u32, [f32; WIDTH]),
         mut visit: impl FnMut(usize) -> f32,
     ) -> f32 {
+        let spaces = if range == SpaceRange::ALL { &[] } else { self.spaces.levels() };
         let mut stack = [(0.0, 0, 0); STACK];
         stack[0] = (0.0, self.levels.len() as u32, 0);
         let mut waiting = usize::from(!self.levels.is_empty());
@@ -222,6 +275,9 @@ impl Bvh {
             }
             let children = &self.levels[height as usize - 1][node as usize];
             let (mut hits, costs) = test(children, (height, node as usize), limit);
+            if let Some(spaces) = spaces.get(height as usize - 1) {
+                hits &= spaces[node as usize].meets(simd, range).to_bitmask() as u32;
+            }
             let siblings = waiting;
             while let Some(lane) = hits.checked_ilog2() {
                 hits ^= 1 << lane;

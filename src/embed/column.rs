@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::gpu::{Binding, Buffers, ColumnParams, Gpu, Recorder};
+use crate::math::Space;
 
 /// One value for each body or agent: a field of a struct in a storage buffer, or the same for all.
 ///
@@ -72,6 +73,11 @@ impl Field<'_> {
         }
     }
 
+    /// Whether some row of a column of spaces may have one.
+    pub(super) fn has_spaces(&self) -> bool {
+        !matches!(self.place, Place::Uniform(space) if space == Space::EVERY.0)
+    }
+
     /// Checks that `rows` rows can be read, and says how. `unused` stands in for a missing buffer.
     fn bind(&self, gpu: &Gpu, rows: usize, unused: &Binding) -> Result<(Binding, ColumnParams)> {
         let (buffer, offset, stride) = match self.place {
@@ -135,18 +141,24 @@ impl Field<'_> {
     }
 }
 
-/// Binds columns of `rows` rows, of which the fifth is the live count.
+/// The column of a source that has been given no spaces.
+pub(super) fn no_spaces() -> Field<'static> {
+    Field::uniform("spaces", Space::EVERY.0)
+}
+
+/// Binds columns of `rows` rows, of which the fifth is the live count, and their `spaces` as the seventh.
 pub(super) fn bind_all(
-    fields: &[Field<'_>],
+    (fields, spaces): (&[Field<'_>], &Field<'_>),
     recorder: &Recorder,
     rows: usize,
-) -> Result<(Buffers, [ColumnParams; 6])> {
-    let (mut buffers, mut columns) = (Buffers::default(), [ColumnParams::default(); 6]);
-    let names = ["column_0", "column_1", "column_2", "column_3", "column_4", "column_5"];
-    for (place, (name, field)) in names.into_iter().zip(fields).enumerate() {
+) -> Result<(Buffers, [ColumnParams; 7])> {
+    let (mut buffers, mut columns) = (Buffers::default(), [ColumnParams::default(); 7]);
+    let names =
+        ["column_0", "column_1", "column_2", "column_3", "column_4", "column_5", "column_6"];
+    for (place, field) in fields.iter().enumerate().chain([(6, spaces)]) {
         let (rows, binding) = (if place == 4 { 1 } else { rows }, &recorder.buffers["no column"]);
         let (binding, column) = field.bind(&recorder.gpu, rows, binding)?;
-        buffers.insert(name, binding);
+        buffers.insert(names[place], binding);
         columns[place] = column;
     }
     Ok((buffers, columns))

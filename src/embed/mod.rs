@@ -16,6 +16,7 @@ mod results;
 mod search;
 mod shapes;
 mod source;
+mod topology;
 mod world;
 mod world_source;
 

@@ -6,7 +6,7 @@ use glam::Vec3;
 use super::{BodySource, Column, GpuHits, GpuWorld, RaySource};
 use crate::error::Result;
 use crate::gpu::{Buffers, Header, RayRow, Staging, device_failed};
-use crate::math::Vector;
+use crate::math::{Space, Vector};
 use crate::query::{Hit, Ray};
 use crate::sink::Wait;
 use crate::stats::Stats;
@@ -25,6 +25,7 @@ struct Uploaded {
     origin: Vec3,
     direction: Vec3,
     length: f32,
+    space: Space,
 }
 
 /// `JostleHit`.
@@ -89,8 +90,11 @@ impl<V: Vector> GpuWorld<V> {
             )?;
             let stride = size_of::<Uploaded>() as u64;
             let [origins, directions] = [0, 12].map(|offset| Column::new(buffer, offset, stride));
-            let source =
+            let mut source =
                 RaySource::new(rays.len(), origins, directions, Column::new(buffer, 24, stride));
+            if rays.iter().any(|ray| ray.space().is_some()) {
+                source = source.with_spaces(Column::new(buffer, 28, stride));
+            }
 
             let mut encoder =
                 gpu.guard(|device| device.create_command_encoder(&Default::default()))?;
@@ -118,7 +122,7 @@ impl<V: Vector> GpuWorld<V> {
 
 fn uploaded<V: Vector>(ray: &Ray<V>) -> Uploaded {
     let (origin, direction) = (ray.origin().to_vec3(), ray.direction().to_vec3());
-    Uploaded { origin, direction, length: ray.max_distance() }
+    Uploaded { origin, direction, length: ray.max_distance(), space: Space::new(ray.space()) }
 }
 
 fn hit_of<V: Vector>((ray, hit): (&Ray<V>, &ReadBack)) -> Option<(usize, Hit<V>)> {

@@ -1,33 +1,38 @@
 //! Searches that are recorded into the host's encoder.
 
 use super::column::bind_all;
+use super::topology::Topology;
 use super::{AgentSource, GpuPairs, Source};
 use crate::error::{Error, Result};
 use crate::gpu::{Buffers, Gpu, Input, Params, Recorder, Stamp};
 use crate::gpu::{record_lists, record_neighbours, record_pairs, record_static, record_targets};
-use crate::math::{Vector, check_length};
+use crate::math::{Period, Vector, check_length};
 use crate::neighbours::agent::{check_field_of_view, check_k};
 use crate::proxy::cone_of;
 
 const PAIRS_PER_BODY: usize = 4;
 const NEIGHBOURS_PER_AGENT: usize = 32;
 
-/// What was recorded for later searches: its dimension, its number of bodies, and its stamp.
-type Kept = (usize, usize, Stamp);
-
-fn bind<V: Vector>(recorder: &Recorder, source: &Source<'_, V>) -> Result<(Buffers, Params)> {
+fn bind<V: Vector>(
+    recorder: &Recorder,
+    topology: &Topology,
+    source: &Source<'_, V>,
+) -> Result<(Buffers, Params)> {
     recorder.gpu.check_bodies(source.count)?;
     source.fields[1].uniform_length().map_or(Ok(()), |radius| check_length("radii", radius))?;
-    let (buffers, columns) = bind_all(&source.fields, recorder, source.count)?;
+    let (buffers, columns) = bind_all((&source.fields, &source.spaces), recorder, source.count)?;
     let flags = if source.is_boxes { Params::ARE_BOXES } else { 0 };
-    Ok((buffers, Params { columns, flags, ..Params::new(V::DIM, source.count) }))
+    let params = Params { columns, flags, ..Params::new(V::DIM, source.count) };
+    Ok((buffers, params.with_period(topology.period).with_spaces(source.spaces.has_spaces())))
 }
 
 /// The broad phase for bodies that live on the device.
 #[derive(Debug)]
 pub struct GpuBroadPhase {
     recorder: Recorder,
-    statics: Option<Kept>,
+    topology: Topology,
+    /// The recording of the static bodies.
+    statics: Option<Params>,
 }
 
 impl GpuBroadPhase {
@@ -36,7 +41,21 @@ impl GpuBroadPhase {
     /// # Errors
     /// If the device fails.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { recorder: Recorder::new(gpu)?, statics: None })
+        Ok(Self { recorder: Recorder::new(gpu)?, topology: Topology::default(), statics: None })
+    }
+
+    /// As [`BroadPhase::set_period`](crate::BroadPhase::set_period), but a body that is too wide is left
+    /// out and counted in the header. Record the static bodies after it.
+    pub fn set_period<V: Vector>(&mut self, period: Period<V>) {
+        self.topology.period = period.to_3d();
+    }
+
+    /// Leaves these pairs of indices out of every search, in place of any given before.
+    ///
+    /// # Errors
+    /// If a pair names one body twice, they are too many for one binding, or the device fails.
+    pub fn set_ignored(&mut self, pairs: &[[u32; 2]]) -> Result<()> {
+        self.topology.set_ignored(&mut self.recorder, pairs)
     }
 
     /// Records a BVH of static bodies, which stays on the device for all the searches that follow,
@@ -52,9 +71,9 @@ impl GpuBroadPhase {
         encoder: &mut wgpu::CommandEncoder,
         bodies: &Source<'_, V>,
     ) -> Result<()> {
-        let (columns, mut params) = bind(&self.recorder, bodies)?;
+        let (columns, mut params) = bind(&self.recorder, &self.topology, bodies)?;
         params.flags |= Params::ARE_STATIC;
-        self.statics = (bodies.count > 0).then_some((V::DIM, bodies.count, params.serial));
+        self.statics = (bodies.count > 0).then_some(params);
         self.recorder.start_in_encoder(encoder, &params)?;
         record_static(&mut self.recorder, encoder, &params, Input::Columns(&columns))
     }
@@ -64,21 +83,24 @@ impl GpuBroadPhase {
     ///
     /// # Errors
     /// If a buffer has the wrong size or usage, there are too many bodies, the static ones are of
-    /// the other dimension, or the device fails.
+    /// another dimension or period, or the device fails.
     pub fn record<V: Vector>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         bodies: &Source<'_, V>,
         pairs: &mut GpuPairs,
     ) -> Result<()> {
-        let (columns, params) = bind(&self.recorder, bodies)?;
-        let (dim, statics, kept) = self.statics.unwrap_or((V::DIM, 0, Stamp::NONE));
-        if dim != V::DIM {
+        let (columns, params) = bind(&self.recorder, &self.topology, bodies)?;
+        let statics = self.statics.unwrap_or(Params { bodies: 0, serial: Stamp::NONE, ..params });
+        self.topology.check_kept(statics.period(), "record_static")?;
+        let Params { dim, bodies: statics, serial: kept, .. } = statics;
+        if dim != params.dim {
             let remedy = format!("the static bodies are {dim}D, so use another `GpuBroadPhase`");
             return Err(Error::invalid("bodies", format!("{}D", V::DIM), &remedy));
         }
-        self.recorder.gpu.check_bodies(bodies.count + statics)?;
+        self.recorder.gpu.check_bodies(bodies.count + statics as usize)?;
         let params = Params { kept, first_static: params.bodies, ..params };
+        let params = self.topology.ignoring(&self.recorder, params)?;
         let params = pairs.plan(&self.recorder, params, PAIRS_PER_BODY * bodies.count)?;
         let has_lists = pairs.has_lists;
         pairs.results.record(
@@ -98,7 +120,9 @@ impl GpuBroadPhase {
 #[derive(Debug)]
 pub struct GpuNeighbours {
     recorder: Recorder,
-    targets: Option<Kept>,
+    topology: Topology,
+    /// The recording of the targets.
+    targets: Option<Params>,
 }
 
 impl GpuNeighbours {
@@ -107,7 +131,13 @@ impl GpuNeighbours {
     /// # Errors
     /// If the device fails.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        Ok(Self { recorder: Recorder::new(gpu)?, targets: None })
+        Ok(Self { recorder: Recorder::new(gpu)?, topology: Topology::default(), targets: None })
+    }
+
+    /// As [`Neighbours::set_period`](crate::Neighbours::set_period), but an agent whose radius is too
+    /// large sees nothing and is counted in the header. Record the targets after it.
+    pub fn set_period<V: Vector>(&mut self, period: Period<V>) {
+        self.topology.period = period.to_3d();
     }
 
     /// Records a copy of the centres of `targets`, for the searches that follow.
@@ -119,19 +149,19 @@ impl GpuNeighbours {
         encoder: &mut wgpu::CommandEncoder,
         targets: &Source<'_, V>,
     ) -> Result<()> {
-        let (columns, mut params) = bind(&self.recorder, targets)?;
+        let (columns, mut params) = bind(&self.recorder, &self.topology, targets)?;
         params.flags |= Params::ARE_TARGETS;
         self.targets = None;
         self.recorder.start_in_encoder(encoder, &params)?;
         record_targets(&mut self.recorder, encoder, &params, Some(&columns))?;
-        self.targets = Some((V::DIM, targets.count, params.serial));
+        self.targets = Some(params);
         Ok(())
     }
 
     /// Records a search for every target that each agent sees.
     ///
     /// # Errors
-    /// As [`Self::record_build`], and if that was not called first for the same dimension.
+    /// As [`Self::record_build`], and if that was not called first for the same dimension and period.
     pub fn record_within<V: Vector>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -163,13 +193,14 @@ impl GpuNeighbours {
         lists: &mut GpuPairs,
     ) -> Result<()> {
         let recorder = &mut self.recorder;
-        let Some((_, targets, kept)) = self.targets.filter(|&(dim, ..)| dim == V::DIM) else {
+        let Some(targets) = self.targets.filter(|targets| targets.dim as usize == V::DIM) else {
             return Err(Error::invalid(
                 "targets",
                 "missing",
                 &format!("call `record_build` with {}D targets first", V::DIM),
             ));
         };
+        self.topology.check_kept(targets.period(), "record_build")?;
         recorder.gpu.check_agents(agents.count)?;
         check_field_of_view(agents.field_of_view)?;
         if let Some(radius) =
@@ -177,10 +208,12 @@ impl GpuNeighbours {
         {
             return Err(Error::invalid("radii", radius, "use 0 or more"));
         }
-        let (buffers, columns) = bind_all(&agents.fields, recorder, agents.count)?;
+        let (buffers, columns) =
+            bind_all((&agents.fields, &agents.spaces), recorder, agents.count)?;
         let flags = if agents.excludes_self { Params::EXCLUDES_SELF } else { 0 };
         let cone = cone_of(agents.field_of_view);
-        let params = Params { kept, columns, flags, cone, ..Params::new(V::DIM, targets) }
+        let (serial, kept) = (Stamp::next(), targets.serial);
+        let params = Params { serial, kept, columns, flags, cone, ..targets }
             .with_agents(agents.count, nearest);
         let guess = agents.count * if nearest > 0 { nearest } else { NEIGHBOURS_PER_AGENT };
         let params = lists.plan(recorder, params, guess)?;

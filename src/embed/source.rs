@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::Column;
-use super::column::Field;
+use super::column::{Field, no_spaces};
 use crate::math::Vector;
 
 /// Bodies in the host's buffers. A vector is two or three `f32`s in a row.
@@ -16,7 +16,8 @@ pub struct Source<'a, V> {
     pub(super) is_boxes: bool,
     /// Two for the shape, then layers, masks and the live count.
     pub(super) fields: [Field<'a>; 5],
-    space: PhantomData<V>,
+    pub(super) spaces: Field<'a>,
+    dim: PhantomData<V>,
 }
 
 pub(super) fn all_live() -> Field<'static> {
@@ -36,7 +37,7 @@ impl<'a, V: Vector> Source<'a, V> {
             Field::uniform("masks", u32::MAX),
             all_live(),
         ];
-        Self { count, is_boxes, fields, space: PhantomData }
+        Self { count, is_boxes, fields, spaces: no_spaces(), dim: PhantomData }
     }
 
     /// `count` spheres, with one radius or one each.
@@ -72,6 +73,13 @@ impl<'a, V: Vector> Source<'a, V> {
         self
     }
 
+    /// The [space](crate::Body::with_space) of each body, or `u32::MAX` for one that is in them all, as all are
+    /// by default.
+    #[must_use]
+    pub fn with_spaces(self, spaces: impl Into<Column<'a, u32>>) -> Self {
+        Self { spaces: spaces.into().field("spaces"), ..self }
+    }
+
     /// Takes only as many of the bodies as the `u32` at `offset` says when the search runs.
     #[must_use]
     pub fn with_live_count(mut self, buffer: &'a wgpu::Buffer, offset: u64) -> Self {
@@ -91,7 +99,8 @@ pub struct AgentSource<'a, V> {
     pub(super) excludes_self: bool,
     /// Positions, headings, radii, masks and the live count.
     pub(super) fields: [Field<'a>; 5],
-    space: PhantomData<V>,
+    pub(super) spaces: Field<'a>,
+    dim: PhantomData<V>,
 }
 
 impl<'a, V: Vector> AgentSource<'a, V> {
@@ -110,7 +119,8 @@ impl<'a, V: Vector> AgentSource<'a, V> {
             field_of_view: std::f32::consts::TAU,
             excludes_self: false,
             fields,
-            space: PhantomData,
+            spaces: no_spaces(),
+            dim: PhantomData,
         }
     }
 
@@ -132,6 +142,13 @@ impl<'a, V: Vector> AgentSource<'a, V> {
     #[must_use]
     pub fn excluding_self(self) -> Self {
         Self { excludes_self: true, ..self }
+    }
+
+    /// The [space](crate::Body::with_space) of each agent, or `u32::MAX` for one that is in them all, as all are
+    /// by default.
+    #[must_use]
+    pub fn with_spaces(self, spaces: impl Into<Column<'a, u32>>) -> Self {
+        Self { spaces: spaces.into().field("spaces"), ..self }
     }
 
     /// Takes only as many of the agents as the `u32` at `offset` says when the search runs.

@@ -5,12 +5,13 @@ use glam::{Vec2, Vec3};
 use super::column::bind_all;
 use super::ray_batch::RayBatch;
 use super::shapes::Shapes;
+use super::topology::Topology;
 use super::{BodySource, GpuContacts, GpuHits, RaySource};
 use crate::error::{Error, Result};
-use crate::gpu::{Buffers, Gpu, Input, Params, PoseRow, Recorder, Stamp};
+use crate::gpu::{Buffers, Filter, Gpu, Input, Params, PoseRow, Recorder, Stamp};
 use crate::gpu::{record_contacts, record_lists, record_pairs, record_static};
 use crate::gpu::{record_ray_targets, record_rays};
-use crate::math::{Vector, check_length};
+use crate::math::{Period, Period3, Space, Vector, check_length};
 use crate::shape::Shape;
 use crate::world::Body;
 
@@ -25,8 +26,9 @@ pub struct GpuWorld<V: Vector> {
     pub(super) batch: Option<RayBatch>,
     shapes: Shapes<V>,
     margin: f32,
-    /// The number of the level's bodies, and the stamp of its recording.
-    level: (usize, Stamp),
+    topology: Topology,
+    /// The number of the level's bodies, and the stamp and period of its recording.
+    level: Option<(usize, Stamp, Period3)>,
 }
 
 /// A [`GpuWorld`] in 2D.
@@ -40,10 +42,16 @@ impl<V: Vector> GpuWorld<V> {
     /// # Errors
     /// As [`Self::set_shapes`].
     pub fn new(gpu: &Gpu, shapes: &[Shape<V>]) -> Result<Self> {
-        let (mut recorder, level) = (Recorder::new(gpu)?, (0, Stamp::NONE));
+        let (mut recorder, topology) = (Recorder::new(gpu)?, Topology::default());
         recorder.fit::<PoseRow>("level", 0)?;
-        let mut world =
-            Self { recorder, batch: None, shapes: Shapes::default(), margin: 0.0, level };
+        let mut world = Self {
+            recorder,
+            batch: None,
+            shapes: Shapes::default(),
+            margin: 0.0,
+            topology,
+            level: None,
+        };
         world.set_shapes(shapes)?;
         Ok(world)
     }
@@ -66,25 +74,42 @@ impl<V: Vector> GpuWorld<V> {
         check_length("margin", margin).map(|()| self.margin = margin.abs())
     }
 
+    /// As [`World::set_period`](crate::World::set_period), but a body that is too wide is left out and
+    /// counted in the header. Record the level after it.
+    pub fn set_period(&mut self, period: Period<V>) {
+        self.topology.period = period.to_3d();
+    }
+
+    /// Keeps these pairs of bodies from having contacts, in place of any given before.
+    ///
+    /// # Errors
+    /// If a pair names one body twice, they are too many for one binding, or the device fails.
+    pub fn set_ignored(&mut self, pairs: &[[u32; 2]]) -> Result<()> {
+        self.topology.set_ignored(&mut self.recorder, pairs)
+    }
+
     /// Records a static level for all that is recorded after it, in place of the last. Its shapes may
     /// also be meshes, height fields, polylines and half-spaces. Its bodies have no contacts with each
     /// other.
     ///
-    /// A body's shape, pose, layers, mask and whether it is enabled are all that counts. Shapes that
-    /// the last level had are not built again, so moving, adding or removing a body costs little.
+    /// A body's shape, pose, layers, mask, space and whether it is enabled are all that counts. Shapes
+    /// that the last level had are not built again, so moving, adding or removing a body costs little.
     ///
     /// # Errors
     /// If a pose is invalid, a shape is custom, a solid mesh, a compound with a height field, or curved
-    /// and scaled unevenly, the shapes are too large for one binding, or the device fails.
+    /// and scaled unevenly, a half-space slopes along an axis that repeats, the shapes are too large for
+    /// one binding, or the device fails.
     pub fn record_level(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         bodies: &[Body<V>],
     ) -> Result<()> {
-        let recorder = &mut self.recorder;
+        let (recorder, period) = (&mut self.recorder, self.topology.period);
         recorder.gpu.check_bodies(bodies.len())?;
         for (index, body) in bodies.iter().enumerate() {
-            body.pose().check().map_err(|error| error.of("body", index))?;
+            let normal = body.shape().at(body.pose()).map(|posed| posed.plane_normal());
+            let checked = normal.and_then(|normal| period.check_plane(normal.unwrap_or_default()));
+            checked.map_err(|error| error.of("body", index))?;
         }
         let shapes = self.shapes.set_level(recorder, bodies.iter().map(Body::shape))?;
         let pose = |(body, shape): (&Body<V>, u32)| PoseRow {
@@ -92,10 +117,16 @@ impl<V: Vector> GpuWorld<V> {
             shape,
             rotation: body.pose().quat().as_quat().to_array(),
         };
-        let filter =
-            |body: &Body<V>| [body.layers() * u32::from(body.is_enabled()), body.mask(), 0];
-        let params = Params { flags: Params::ARE_STATIC, ..Params::new(V::DIM, bodies.len()) };
-        self.level = (bodies.len(), if bodies.is_empty() { Stamp::NONE } else { params.serial });
+        let filter = |body: &Body<V>| Filter {
+            layers: body.layers() * u32::from(body.is_enabled()),
+            mask: body.mask(),
+            owner: 0,
+            space: Space::new(body.space()),
+        };
+        let params = Params { flags: Params::ARE_STATIC, ..Params::new(V::DIM, bodies.len()) }
+            .with_period(period)
+            .with_spaces(bodies.iter().any(|body| body.space().is_some()));
+        self.level = (!bodies.is_empty()).then_some((bodies.len(), params.serial, period));
         recorder.upload("level", &bodies.iter().zip(shapes).map(pose).collect::<Vec<_>>())?;
         recorder.upload("kept filters", &bodies.iter().map(filter).collect::<Vec<_>>())?;
         recorder.start_in_encoder(encoder, &params)?;
@@ -106,7 +137,8 @@ impl<V: Vector> GpuWorld<V> {
     /// can be recorded any number of times before one submit.
     ///
     /// # Errors
-    /// If a buffer has the wrong size or usage, there are too many bodies, or the device fails.
+    /// If a buffer has the wrong size or usage, there are too many bodies, the level is of another period, or
+    /// the device fails.
     pub fn record(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -116,6 +148,7 @@ impl<V: Vector> GpuWorld<V> {
         contacts.results.check_device("contacts", &self.recorder)?;
         let (columns, params) = self.bind(bodies)?;
         let (composites, has_lists) = (self.shapes.composites, contacts.has_lists);
+        let params = self.topology.ignoring(&self.recorder, params)?;
         let params = contacts.plan(Params { margin: self.margin, ..params }, composites);
         contacts.results.record(
             &mut self.recorder,
@@ -148,10 +181,12 @@ impl<V: Vector> GpuWorld<V> {
             return Err(Error::invalid("max_distances", length, "use 0 or more"));
         }
         let (body_columns, of_bodies) = self.bind(bodies)?;
-        let (ray_columns, columns) = bind_all(&rays.fields, &self.recorder, rays.count)?;
+        let (ray_columns, columns) =
+            bind_all((&rays.fields, &rays.spaces), &self.recorder, rays.count)?;
         let of_bodies = Params { flags: Params::ARE_STATIC, ..of_bodies };
         let of_rays =
-            Params { columns, flags: Params::CASTS_RAYS, agents: rays.count as u32, ..of_bodies };
+            Params { columns, flags: Params::CASTS_RAYS, agents: rays.count as u32, ..of_bodies }
+                .with_spaces(rays.spaces.has_spaces());
         self.recorder.start_in_encoder(encoder, &of_bodies)?;
         record_ray_targets(&mut self.recorder, encoder, &of_bodies, &body_columns)?;
         hits.results.record(
@@ -165,14 +200,17 @@ impl<V: Vector> GpuWorld<V> {
     }
 
     fn bind(&mut self, bodies: &BodySource<'_, V>) -> Result<(Buffers, Params)> {
-        let (count, (in_level, kept)) = (bodies.count, self.level);
+        let (count, period) = (bodies.count, self.topology.period);
+        let (in_level, kept, of_level) = self.level.unwrap_or((0, Stamp::NONE, period));
+        self.topology.check_kept(of_level, "record_level")?;
         self.recorder.gpu.check_bodies(count.saturating_add(in_level))?;
         if V::DIM == 2 && bodies.fields[1].uniform_length().is_some_and(|angle| angle != 0.0) {
             return Err(Error::invalid("rotations", "one number", "give a column of a buffer"));
         }
-        let (buffers, columns) = bind_all(&bodies.fields, &self.recorder, count)?;
+        let (buffers, columns) = bind_all((&bodies.fields, &bodies.spaces), &self.recorder, count)?;
         self.recorder.fit::<PoseRow>("poses", count)?;
         let (first_static, shapes) = (count as u32, self.shapes.moving_count());
-        Ok((buffers, Params { kept, columns, first_static, shapes, ..Params::new(V::DIM, count) }))
+        let params = Params { kept, columns, first_static, shapes, ..Params::new(V::DIM, count) };
+        Ok((buffers, params.with_period(period).with_spaces(bodies.spaces.has_spaces())))
     }
 }

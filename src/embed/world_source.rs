@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::Column;
-use super::column::Field;
+use super::column::{Field, no_spaces};
 use super::source::{all_live, live_count};
 use crate::math::Vector;
 
@@ -16,7 +16,8 @@ pub struct BodySource<'a, V> {
     pub(super) count: usize,
     /// Positions, rotations, layers, masks, the live count and shapes.
     pub(super) fields: [Field<'a>; 6],
-    space: PhantomData<V>,
+    pub(super) spaces: Field<'a>,
+    dim: PhantomData<V>,
 }
 
 impl<'a, V: Vector> BodySource<'a, V> {
@@ -38,7 +39,7 @@ impl<'a, V: Vector> BodySource<'a, V> {
             all_live(),
             Field::uniform("shapes", 0),
         ];
-        Self { count: 0, fields, space: PhantomData }
+        Self { count: 0, fields, spaces: no_spaces(), dim: PhantomData }
     }
 
     /// In 3D a quaternion x, y, z, w of any length, and in 2D an anticlockwise angle in radians.
@@ -62,6 +63,13 @@ impl<'a, V: Vector> BodySource<'a, V> {
         self
     }
 
+    /// The [space](crate::Body::with_space) of each body, or `u32::MAX` for one that is in them all, as all are
+    /// by default.
+    #[must_use]
+    pub fn with_spaces(self, spaces: impl Into<Column<'a, u32>>) -> Self {
+        Self { spaces: spaces.into().field("spaces"), ..self }
+    }
+
     /// Takes only as many of the bodies as the `u32` at `offset` says when the step runs.
     #[must_use]
     pub fn with_live_count(mut self, buffer: &'a wgpu::Buffer, offset: u64) -> Self {
@@ -79,7 +87,8 @@ pub struct RaySource<'a, V> {
     pub(super) count: usize,
     /// Origins, directions, lengths, masks, the live count and excluded bodies.
     pub(super) fields: [Field<'a>; 6],
-    space: PhantomData<V>,
+    pub(super) spaces: Field<'a>,
+    dim: PhantomData<V>,
 }
 
 impl<'a, V: Vector> RaySource<'a, V> {
@@ -99,7 +108,7 @@ impl<'a, V: Vector> RaySource<'a, V> {
             all_live(),
             Field::uniform("excluded", u32::MAX),
         ];
-        Self { count, fields, space: PhantomData }
+        Self { count, fields, spaces: no_spaces(), dim: PhantomData }
     }
 
     /// The layers that each ray hits. The default is all.
@@ -114,6 +123,13 @@ impl<'a, V: Vector> RaySource<'a, V> {
     pub fn excluding(mut self, bodies: impl Into<Column<'a, u32>>) -> Self {
         self.fields[5] = bodies.into().field("excluded");
         self
+    }
+
+    /// The [space](crate::Body::with_space) of each ray, or `u32::MAX` for one that is in them all, as all are
+    /// by default.
+    #[must_use]
+    pub fn with_spaces(self, spaces: impl Into<Column<'a, u32>>) -> Self {
+        Self { spaces: spaces.into().field("spaces"), ..self }
     }
 
     /// Takes only as many of the rays as the `u32` at `offset` says when they are cast. The rest miss.

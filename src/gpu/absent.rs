@@ -6,9 +6,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use crate::adapter::Adapter;
-use crate::bvh::FilteredAabb;
 use crate::error::{Error, ErrorKind, Result};
-use crate::proxy::{AgentProxy, Proxy};
+use crate::math::Period3;
+use crate::proxy::{AgentProxy, Proxy, TargetProxy};
 use crate::sink::{Sink, Wait};
 use crate::stats::Stats;
 
@@ -55,13 +55,19 @@ impl GpuBackend {
         match gpu.0.0 {}
     }
 
-    pub(crate) fn begin_pairs(&mut self, _: &[Proxy], _: &mut Stats) -> Result<Submission> {
+    pub(crate) fn begin_pairs(
+        &mut self,
+        _: &[Proxy],
+        _: Period3,
+        _: &mut Stats,
+    ) -> Result<Submission> {
         match self.0.0 {}
     }
 
     pub(crate) fn begin_neighbours(
         &mut self,
-        _: Option<impl ExactSizeIterator<Item = FilteredAabb>>,
+        _: Option<impl ExactSizeIterator<Item = TargetProxy>>,
+        _: Period3,
         _: &[AgentProxy],
         _: usize,
         _: &mut Stats,

@@ -12,9 +12,9 @@ use super::passes::pairs;
 use super::upload::Mirror;
 use super::{Gpu, Header, Output, Params, Readback, Recorder, Staging, Stamp};
 use super::{record_neighbours, record_pairs, record_targets};
-use crate::bvh::FilteredAabb;
 use crate::error::{Error, Result};
-use crate::proxy::{AgentProxy, Proxy};
+use crate::math::{Period3, Space};
+use crate::proxy::{AgentProxy, Proxy, TargetProxy};
 use crate::sink::{Sink, Wait};
 use crate::stats::{Stage, Stats};
 
@@ -29,6 +29,7 @@ pub(crate) struct GpuBackend {
     mirror: Mirror,
     /// The targets on the device, and the stamp of the recording that took them in.
     targets: (Vec<PackedBody>, Stamp),
+    have_targets_spaces: bool,
     dim: usize,
     limit: usize,
     /// How many pairs each kind of search found last time.
@@ -77,9 +78,13 @@ impl Search {
         match sink {
             Sink::Pairs(pairs) => {
                 let (part, _) = words.as_chunks::<2>();
+                let period = self.params.period();
                 let meets = |pair: &&[u32; 2]| {
                     let [a, b] = pair.map(|body| self.proxies.get(body as usize));
-                    a.zip(b).is_some_and(|(a, b)| a.sphere.meets(&b.sphere))
+                    a.zip(b).is_some_and(|(a, b)| match period.is_open() {
+                        true => a.sphere.meets(&b.sphere),
+                        false => a.sphere.meets_image(&b.sphere, &period),
+                    })
                 };
                 pairs.truncate(self.found);
                 pairs.extend_from_slice(&part[..sure.min(part.len())]);
@@ -103,6 +108,7 @@ impl GpuBackend {
             staging: Staging::default(),
             mirror: Mirror::default(),
             targets: (Vec::new(), Stamp::NONE),
+            have_targets_spaces: false,
             dim,
             limit,
             expected: [None; KINDS],
@@ -113,10 +119,11 @@ impl GpuBackend {
     pub(crate) fn begin_pairs(
         &mut self,
         proxies: &[Proxy],
+        period: Period3,
         stats: &mut Stats,
     ) -> Result<Submission> {
         self.recorder.gpu.check_bodies(proxies.len())?;
-        let mut params = Params::new(self.dim, proxies.len());
+        let mut params = Params::new(self.dim, proxies.len()).with_period(period);
         self.make_room(&mut params, self.expected[0].unwrap_or(2 * proxies.len()));
         self.submit_pairs(params, proxies, stats)
     }
@@ -124,7 +131,8 @@ impl GpuBackend {
     /// Searches `targets`, or with none those that were given last.
     pub(crate) fn begin_neighbours(
         &mut self,
-        targets: Option<impl ExactSizeIterator<Item = FilteredAabb>>,
+        targets: Option<impl ExactSizeIterator<Item = TargetProxy> + Clone>,
+        period: Period3,
         agents: &[AgentProxy],
         nearest: usize,
         stats: &mut Stats,
@@ -135,6 +143,10 @@ impl GpuBackend {
         self.searches = if targets.is_some() { 0 } else { self.searches + 1 };
         let kind = self.searches % KINDS;
         let mut params = Params::new(self.dim, count).with_agents(agents.len(), nearest);
+        if let Some(mut targets) = targets.clone() {
+            self.have_targets_spaces = targets.any(|target| target.space != Space::EVERY);
+        }
+        params = params.with_period(period).with_spaces(self.have_targets_spaces);
         params.flags |= Params::LISTS_ONLY;
         let guess = agents.len() * if nearest > 0 { nearest } else { 16 };
         self.make_room(&mut params, self.expected[kind].unwrap_or(guess));
@@ -147,7 +159,11 @@ impl GpuBackend {
         if let Some(targets) = targets {
             let (packed, stamp) = &mut self.targets;
             packed.clear();
-            packed.extend((0..).zip(targets).map(|(index, at)| PackedBody::target(index, &at)));
+            packed.extend(
+                (0..)
+                    .zip(targets)
+                    .map(|(index, at)| PackedBody::target(index, &at, params.has_spaces())),
+            );
             *stamp = params.serial;
             uploads.push(("bodies", bytemuck::cast_slice(packed)));
         }
@@ -192,8 +208,8 @@ impl GpuBackend {
     ) -> Result<Submission> {
         let (mut encoder, most_pairs) = (self.encoder(stats)?, self.most_pairs(&params));
         let Params { capacity, limit, part, parts, .. } = params;
-        let mut params =
-            Params { capacity, limit, part, parts, ..Params::new(self.dim, proxies.len()) };
+        let fresh = Params::new(self.dim, proxies.len()).with_period(params.period());
+        let mut params = Params { capacity, limit, part, parts, ..fresh };
         let Self { recorder, output, mirror, .. } = self;
         let (capacity, held) = (capacity as usize, output.buffers["pairs"].size as usize / 8);
         if held < capacity || held > capacity + capacity * 3 / 4 {

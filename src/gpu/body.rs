@@ -4,7 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec3A};
 
 use crate::bvh::FilteredAabb;
-use crate::proxy::{NO_RADIUS, Proxy, ProxySphere};
+use crate::math::Space;
+use crate::proxy::{NO_RADIUS, Proxy, ProxySphere, TargetProxy};
 
 const PRESENT: u32 = 1 << 25;
 /// The flags of a [`ProxySphere`] come next.
@@ -32,6 +33,15 @@ pub(crate) struct Filter {
     pub layers: u32,
     pub mask: u32,
     pub owner: u32,
+    pub space: Space,
+}
+
+/// A filter that waits to be put in place.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct FilterChange {
+    pub rules: Filter,
+    pub body: u32,
 }
 
 /// `Pose` of `shaders/shape/frame.wgsl`.
@@ -49,7 +59,13 @@ impl Filter {
     pub(crate) fn of(proxy: &Proxy) -> Option<Self> {
         let (FilteredAabb { layers, mask, .. }, owner) = (proxy.aabb, proxy.sphere.owner());
         let is_plain = (layers == 1) & (mask == u32::MAX) & owner.is_none();
-        (!is_plain & proxy.can_pair()).then_some(Self { layers, mask, owner: proxy.sphere.owner })
+        let (owner, space) = (proxy.sphere.owner, proxy.space);
+        ((!is_plain | (space != Space::EVERY)) & proxy.can_pair()).then_some(Self {
+            layers,
+            mask,
+            owner,
+            space,
+        })
     }
 }
 
@@ -82,9 +98,10 @@ impl PackedBody {
         ])
     }
 
-    pub(crate) fn target(index: u32, point: &FilteredAabb) -> Self {
+    pub(crate) fn target(index: u32, point: &TargetProxy, has_spaces: bool) -> Self {
         let index_and_flags = index | CENTERED | if point.layers == 0 { 0 } else { PRESENT };
-        Self { low: point.min, index_and_flags, high: Vec3::ZERO, sphere: point.layers }
+        let high = bytemuck::cast([if has_spaces { point.space.0 } else { 0 }, 0, 0]);
+        Self { low: point.position, index_and_flags, high, sphere: point.layers }
     }
 }
 

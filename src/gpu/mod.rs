@@ -9,7 +9,7 @@ mod passes;
 mod upload;
 
 pub(crate) use backend::{GpuBackend, Submission};
-pub(crate) use body::PoseRow;
+pub(crate) use body::{Filter, PoseRow};
 pub(crate) use device::buffers::{Binding, Buffers};
 pub use device::context::Gpu;
 pub(crate) use device::errors::device_failed;

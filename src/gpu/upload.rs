@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use wgpu::util::StagingBelt;
 
-use super::body::{Filter, PackedBody};
+use super::body::{Filter, FilterChange, PackedBody};
 use super::device::buffers::Binding;
 use super::device::errors::device_failed;
 use super::device::recorder::Recorder;
 use super::passes::pairs::{self, Input};
 use super::passes::params::{Params, Stamp};
 use crate::error::Result;
+use crate::math::Space;
 use crate::proxy::{Proxy, ProxySphere, invalid_bounds};
 use crate::util::cow_vec::CowVec;
 use crate::util::{prefetch, threads};
@@ -44,8 +45,8 @@ struct Job {
     statics: usize,
     static_changed: bool,
     is_valid: bool,
-    /// Each with its body's index.
-    filters: Vec<[u32; 4]>,
+    has_spaces: bool,
+    filters: Vec<FilterChange>,
 }
 
 impl Job {
@@ -59,28 +60,32 @@ impl Job {
     ) {
         let (mut changed, mut statics, mut flags, mut is_valid) = (0, 0, 0, true);
         let mut places = block.into_chunks::<BYTES>().0.into_iter();
-        let settings =
-            |of: &Proxy| [of.aabb.layers, of.aabb.mask, of.sphere.owner, of.sphere.flags];
+        let settings = |of: &Proxy| {
+            [of.aabb.layers, of.aabb.mask, of.sphere.owner, of.sphere.flags, of.space.0]
+        };
+        let mut least_space = Space::EVERY;
         self.filters.clear();
         for (at, (old, new)) in current.iter_mut().zip(proxies).enumerate() {
             prefetch::hint(proxies, at + AHEAD);
             prefetch::hint(std::slice::from_ref(old), AHEAD);
             let (index, is_new) = ((first + at) as u32, first + at >= held);
             statics += usize::from(new.is_static() && new.can_pair());
+            least_space = least_space.min(new.space);
             if (is_new || !old.same(new))
                 && let Some(place) = places.next()
             {
                 is_valid &= new.is_valid();
                 place.write(bytemuck::cast(PackedBody::new(index, new)));
                 if is_new || settings(old) != settings(new) {
-                    let filter = Filter::of(new).map(|to| [to.layers, to.mask, to.owner, index]);
-                    self.filters.extend(filter);
+                    self.filters
+                        .extend(Filter::of(new).map(|rules| FilterChange { rules, body: index }));
                 }
                 flags |= old.sphere.flags | new.sphere.flags;
                 (*old, changed) = (*new, changed + 1);
             }
         }
         (self.changed, self.statics, self.is_valid) = (changed, statics, is_valid);
+        self.has_spaces = least_space != Space::EVERY;
         self.static_changed = flags & ProxySphere::STATIC != 0;
     }
 }
@@ -120,6 +125,7 @@ impl Mirror {
         self.held_in = Some((buffers, params.serial));
 
         let jobs = &self.jobs[..blocks];
+        *params = params.with_spaces(jobs.iter().any(|job| job.has_spaces));
         let statics = jobs.iter().map(|job| job.statics).sum();
         let quiet = &mut self.searches_since_statics_changed;
         *quiet = quiet.saturating_add(1);

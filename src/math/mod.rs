@@ -1,4 +1,4 @@
-//! Vectors, poses, bounding volumes, convex hulls and tolerances.
+//! Vectors, poses, periods, bounding volumes, convex hulls and tolerances.
 
 mod bounding_radii;
 mod daabb;
@@ -9,9 +9,11 @@ mod isometry;
 mod lanes;
 mod obb;
 mod pack;
+mod period;
 mod pose;
 pub(crate) mod predicates;
 mod scalar;
+mod space;
 pub(crate) mod tolerance;
 pub(crate) mod trig;
 mod vector;
@@ -26,8 +28,10 @@ pub(crate) use isometry::Isometry;
 pub(crate) use lanes::{Lanes, MOST_LANES};
 pub use obb::{Obb, Obb2, Obb3};
 pub(crate) use pack::Pack;
+pub use period::{Period, Period2, Period3};
 pub use pose::{Pose, Pose2, Pose3};
 pub(crate) use scalar::{higher, signed_square};
+pub(crate) use space::Space;
 pub use vector::Vector;
 pub(crate) use vector::{MAX_LENGTH, check_length, check_point, round, round_up, widen};
 pub use volumes::{Aabb, Aabb2, Aabb3, Sphere, Sphere2, Sphere3};

@@ -73,7 +73,13 @@ impl<V: Vector> Ground<V> {
     pub(super) fn new(query: &Query<'_, V>, origin: DVec3, support: &Support) -> Option<Self> {
         let Touch { body, point, id, .. } = support.touch;
         let (point, normal) = (round(origin + point), round(support.normal));
-        Some(Self { body, pose: query.posed(body)?.pose(), point, normal, part: id.part })
+        Some(Self {
+            body,
+            pose: query.posed_near(body, point)?.pose(),
+            point,
+            normal,
+            part: id.part,
+        })
     }
 
     /// The point of the body that was under `origin`, then and now, unless the body is gone.
@@ -83,12 +89,15 @@ impl<V: Vector> Ground<V> {
         origin: DVec3,
         up: DVec3,
     ) -> Option<[DVec3; 2]> {
-        let now = query.posed(self.body)?;
-        let foot = up * (widen(self.point) - origin).dot(up);
-        if now.pose() == self.pose {
+        // The character may have been moved by whole periods since.
+        let offset = query.period().image_offset(round(origin), self.point);
+        let (point, then) = (self.point + offset, self.pose.shifted(offset));
+        let now = query.posed_near(self.body, point)?;
+        let foot = up * (widen(point) - origin).dot(up);
+        if now.pose() == then {
             return Some([foot; 2]);
         }
-        let local = Posed::trusted(now.shape(), self.pose).frame(origin).local_point(foot);
+        let local = Posed::trusted(now.shape(), then).frame(origin).local_point(foot);
         Some([foot, now.frame(origin).point(local)])
     }
 

@@ -4,10 +4,9 @@ use std::marker::PhantomData;
 
 use glam::{Vec2, Vec3};
 
-use crate::bvh::FilteredAabb;
 use crate::error::{Error, Result};
-use crate::math::{Vector, check_point};
-use crate::proxy::{ALL_ROUND, AgentProxy, NO_RADIUS, cone_of};
+use crate::math::{Period, Space, Vector, check_point};
+use crate::proxy::{ALL_ROUND, AgentProxy, NO_RADIUS, TargetProxy, cone_of};
 
 /// The most nearest neighbours that an agent can ask for.
 pub(super) const MOST_NEAREST: usize = 32;
@@ -17,6 +16,7 @@ pub(super) const MOST_NEAREST: usize = 32;
 pub struct Target<V> {
     position: V,
     layers: u32,
+    space: Space,
 }
 
 /// A [`Target`] in 2D.
@@ -28,7 +28,7 @@ impl<V: Vector> Target<V> {
     /// A target on layer 1.
     #[inline]
     pub fn new(position: V) -> Self {
-        Self { position, layers: 1 }
+        Self { position, layers: 1, space: Space::EVERY }
     }
 
     /// The layers that the target is on, one to a bit.
@@ -36,6 +36,19 @@ impl<V: Vector> Target<V> {
     #[must_use]
     pub fn with_layers(self, layers: u32) -> Self {
         Self { layers, ..self }
+    }
+
+    /// Only agents in this space, or in none, see it; see [`Body::with_space`](crate::Body::with_space).
+    #[inline]
+    #[must_use]
+    pub fn with_space(self, space: impl Into<Option<u32>>) -> Self {
+        Self { space: Space::new(space), ..self }
+    }
+
+    /// See [`Self::with_space`].
+    #[inline]
+    pub fn space(&self) -> Option<u32> {
+        self.space.get()
     }
 
     /// Where it is.
@@ -56,13 +69,10 @@ impl<V: Vector> Target<V> {
     }
 
     #[inline]
-    pub(super) fn aabb(&self) -> FilteredAabb {
-        FilteredAabb {
-            min: self.position.to_vec3(),
-            layers: self.layers,
-            max: self.position.to_vec3(),
-            mask: u32::MAX,
-        }
+    pub(super) fn proxy(&self, period: &Period<V>) -> TargetProxy {
+        let position = self.position.to_vec3();
+        let position = if period.is_open() { position } else { period.centered(position) };
+        TargetProxy { position, layers: self.layers, space: self.space }
     }
 }
 
@@ -121,6 +131,20 @@ impl<V: Vector> Agent<V> {
     pub fn excluding(mut self, target: u32) -> Self {
         self.0.excluded = target;
         self
+    }
+
+    /// It sees only targets in this space, or in none; see [`Body::with_space`](crate::Body::with_space).
+    #[inline]
+    #[must_use]
+    pub fn with_space(mut self, space: impl Into<Option<u32>>) -> Self {
+        self.0.space = Space::new(space);
+        self
+    }
+
+    /// See [`Self::with_space`].
+    #[inline]
+    pub fn space(&self) -> Option<u32> {
+        self.0.space.get()
     }
 
     /// Where it looks from.

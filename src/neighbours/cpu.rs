@@ -7,13 +7,16 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 
 use super::Lists;
 use super::agent::MOST_NEAREST;
-use crate::bvh::{Bvh, Cone, FilteredAabb, WIDTH, along_curve, lanes};
+use crate::bvh::{
+    Bvh, Cone, FilteredAabb, Sight, SpaceBlock, SpaceRange, WIDTH, along_curve, lanes,
+};
 use crate::error::Result;
-use crate::proxy::{ALL_ROUND, AgentProxy};
+use crate::math::{Period3, Space};
+use crate::proxy::{ALL_ROUND, AgentProxy, TargetProxy};
 use crate::util::collector::{PairCollector, PairSink};
 use crate::util::radix_sort::{Sorter, entry, key};
 use crate::util::scratch::{self, Slot};
@@ -38,7 +41,9 @@ pub(super) struct CpuNeighbours {
     /// The targets of each of the tree's leaf blocks, in less memory.
     leaves: Vec<Leaf>,
     /// By slot.
-    targets: Vec<FilteredAabb>,
+    targets: Vec<TargetProxy>,
+    spaces: Vec<Space>,
+    period: Period3,
     /// The agents along the curve.
     order: Vec<u32>,
     sorter: Sorter,
@@ -60,15 +65,31 @@ thread_local! {
 
 impl Leaf {
     /// The squares of the distances, and which targets the agent sees within `horizon`, a square too.
+    /// With `spans` it looks at their nearest images.
     #[inline(always)]
-    fn sight<S: Simd>(&self, simd: S, agent: &AgentProxy, horizon: f32) -> (f32x8<S>, mask32x8<S>) {
-        let x = f32x8::load_array(simd, self.position[0]) - agent.position.x;
-        let y = f32x8::load_array(simd, self.position[1]) - agent.position.y;
-        let z = f32x8::load_array(simd, self.position[2]) - agent.position.z;
+    fn sight<S: Simd>(
+        &self,
+        simd: S,
+        (agent, horizon): (&AgentProxy, f32),
+        spaces: Option<&SpaceBlock>,
+        spans: Option<Vec3A>,
+    ) -> (f32x8<S>, mask32x8<S>) {
+        let mut offsets = [f32x8::splat(simd, 0.0); 3];
+        for (axis, offset) in offsets.iter_mut().enumerate() {
+            *offset = f32x8::load_array(simd, self.position[axis]) - agent.position[axis];
+            if let Some(spans) = spans {
+                let across = *offset - f32x8::splat(simd, spans[axis]).copysign(*offset);
+                *offset = offset.abs().simd_gt(spans[axis] * 0.5).select(across, *offset);
+            }
+        }
+        let [x, y, z] = offsets;
         let squared = x * x + y * y + z * z;
         let refused = (u32x8::load_array(simd, self.layers) & agent.mask).simd_eq(0)
             | u32x8::load_array(simd, self.index).simd_eq(agent.excluded);
         let mut seen = squared.simd_le(horizon) & !refused;
+        if let Some(spaces) = spaces {
+            seen &= spaces.meets(simd, agent.space.into());
+        }
         if agent.cone != ALL_ROUND {
             let ahead = x * agent.heading.x + y * agent.heading.y + z * agent.heading.z;
             seen &= (ahead * ahead.abs())
@@ -82,28 +103,33 @@ fn widened(radius: f32) -> f32 {
     radius * WIDEN + VANISHING
 }
 
-/// The box about all that the agents can see, on all their layers.
-#[inline(always)]
-fn probe_of<'a>(agents: impl IntoIterator<Item = &'a AgentProxy>) -> FilteredAabb {
-    let mut probe = FilteredAabb { layers: u32::MAX, ..FilteredAabb::NONE };
-    for agent in agents {
-        let reach = Vec3::splat(widened(agent.radius));
-        (probe.min, probe.max) =
-            (probe.min.min(agent.position - reach), probe.max.max(agent.position + reach));
-        probe.mask |= agent.mask;
-    }
-    probe
-}
-
 #[inline(always)]
 fn view_of(agent: &AgentProxy) -> Option<Cone> {
     Cone::new(agent.position, agent.heading, agent.cone.abs().sqrt().copysign(agent.cone))
 }
 
 impl CpuNeighbours {
-    pub(super) fn build(&mut self, count: usize, target: impl Fn(usize) -> FilteredAabb + Sync) {
-        self.tree.reorder(&mut self.sorter, count, |index| Some(target(index).min));
-        self.tree.fill(&mut self.targets, |index| (target(index), target(index)));
+    pub(super) fn build(
+        &mut self,
+        count: usize,
+        period: Period3,
+        target: impl Fn(usize) -> TargetProxy + Sync,
+    ) {
+        self.period = period;
+        self.tree.reorder(&mut self.sorter, count, |index| {
+            let target = target(index);
+            Some((target.position, target.space))
+        });
+        self.tree.fill(&mut self.targets, |index| {
+            let target @ TargetProxy { position, layers, .. } = target(index);
+            (FilteredAabb { min: position, layers, max: position, mask: u32::MAX }, target)
+        });
+        // Those in every space come last.
+        if self.targets.first().is_some_and(|first| first.space != Space::EVERY) {
+            self.spaces.clear();
+            self.spaces.extend(self.targets.iter().map(|target| target.space));
+            self.tree.set_spaces(&self.spaces);
+        }
         self.leaves.resize(count.div_ceil(WIDTH), Leaf::default());
         let slots = self
             .targets
@@ -117,7 +143,7 @@ impl CpuNeighbours {
                 {
                     leaf.layers = [0; WIDTH];
                     for (lane, (target, &index)) in targets.iter().zip(order).enumerate() {
-                        (0..3).for_each(|axis| leaf.position[axis][lane] = target.min[axis]);
+                        (0..3).for_each(|axis| leaf.position[axis][lane] = target.position[axis]);
                         (leaf.layers[lane], leaf.index[lane]) = (target.layers, index);
                     }
                 }
@@ -136,7 +162,7 @@ impl CpuNeighbours {
         along_curve(
             &mut self.sorter,
             agents.len(),
-            |index| Some(agents[index].position),
+            |index| Some((agents[index].position, agents[index].space)),
             &mut self.order,
         );
         let mut collector = std::mem::take(&mut self.collector);
@@ -165,6 +191,32 @@ impl CpuNeighbours {
         outcome
     }
 
+    /// All that the agents can see, on all their layers.
+    #[inline(always)]
+    fn sight_of<'a, 'c>(
+        &self,
+        agents: impl IntoIterator<Item = &'a AgentProxy>,
+        cone: Option<&'c Cone>,
+    ) -> Sight<'c> {
+        let mut probe = FilteredAabb { layers: u32::MAX, ..FilteredAabb::NONE };
+        let (mut spaces, spans) = (SpaceRange::EMPTY, self.period.spans());
+        let mut farthest = Vec3A::ZERO;
+        for agent in agents {
+            let reach = Vec3::splat(widened(agent.radius));
+            (probe.min, probe.max) =
+                (probe.min.min(agent.position - reach), probe.max.max(agent.position + reach));
+            probe.mask |= agent.mask;
+            spaces = spaces.union(agent.space.into());
+            farthest = farthest.max((agent.position.abs() + reach).into());
+        }
+        let padding = self.period.padding(Vec3A::ZERO);
+        if (farthest + padding).cmplt(spans * 0.5).all() {
+            return Sight { probe, spaces, cone, spans: None };
+        }
+        (probe.min, probe.max) = (probe.min - Vec3::from(padding), probe.max + Vec3::from(padding));
+        Sight { probe, spaces, cone: None, spans: Some(spans) }
+    }
+
     #[inline(always)]
     fn within<S: Simd>(
         &self,
@@ -177,21 +229,24 @@ impl CpuNeighbours {
         radii.iter_mut().zip(group).for_each(|(bits, agent)| *bits = agent.radius.abs().to_bits());
         radii[..group.len()].sort_unstable();
         let widest = f32::from_bits(radii[group.len() / 2]) * MOST_SHARED_RADIUS;
-        let probe = probe_of(group.iter().filter(|agent| agent.radius <= widest));
-        let is_shared = self.tree.leaves_meeting(simd, (&probe, None), MOST_SHARED_LEAVES, shared);
+        let all = self.sight_of(group.iter().filter(|agent| agent.radius <= widest), None);
+        let is_shared = self.tree.leaves_meeting(simd, &all, MOST_SHARED_LEAVES, shared);
+        let spaces = self.tree.leaf_spaces();
         for agent in group {
-            let leaves = if is_shared && agent.radius <= widest {
-                &*shared
+            let (leaves, spans) = if is_shared && agent.radius <= widest {
+                (&*shared, all.spans)
             } else {
-                let (probe, view) = (probe_of([agent]), view_of(agent));
-                self.tree.leaves_meeting(simd, (&probe, view.as_ref()), usize::MAX, own);
-                &*own
+                let view = view_of(agent);
+                let sight = self.sight_of([agent], view.as_ref());
+                self.tree.leaves_meeting(simd, &sight, usize::MAX, own);
+                (&*own, sight.spans)
             };
             let seen = threads::at_least(seen, (leaves.len() + 1) * WIDTH);
             let mut count = 0;
             for &leaf in leaves.iter() {
-                let leaf = &self.leaves[leaf as usize];
-                let (_, visible) = leaf.sight(simd, agent, agent.radius * agent.radius);
+                let (leaf, spaces) = (&self.leaves[leaf as usize], spaces.get(leaf as usize));
+                let (_, visible) =
+                    leaf.sight(simd, (agent, agent.radius * agent.radius), spaces, spans);
                 u32x8::load_array(simd, leaf.index)
                     .compress(visible)
                     .store_slice(&mut seen[count..count + WIDTH]);
@@ -207,22 +262,19 @@ impl CpuNeighbours {
         // The bits of the squared distance, then the index: in order of both.
         let (mut best, mut held) = ([0_u64; MOST_NEAREST + 1], 0);
         let (mut horizon, worst) = (agent.radius * agent.radius, Cell::new(u64::MAX));
-        let probe = FilteredAabb {
-            min: agent.position,
-            layers: u32::MAX,
-            max: agent.position,
-            mask: agent.mask,
-        };
+        let (view, spaces) = (view_of(agent), self.tree.leaf_spaces());
+        let mut sight = self.sight_of([agent], view.as_ref());
+        (sight.probe.min, sight.probe.max) = (agent.position, agent.position);
         self.tree.nearest_nodes(
             simd,
             1,
-            (&probe, view_of(agent).as_ref()),
+            &sight,
             widened(agent.radius),
             Some(|squared: f32, index| entry(squared.to_bits(), index) > worst.get()),
             #[inline(always)]
             |leaf| {
-                let leaf = &self.leaves[leaf];
-                let (squared, visible) = leaf.sight(simd, agent, horizon);
+                let (leaf, spaces) = (&self.leaves[leaf], spaces.get(leaf));
+                let (squared, visible) = leaf.sight(simd, (agent, horizon), spaces, sight.spans);
                 for lane in lanes(visible.to_bitmask() as u32) {
                     let (entry, mut place) =
                         (entry(squared[lane].to_bits(), leaf.index[lane]), held);

@@ -15,8 +15,8 @@ pub use lists::Lists;
 
 use crate::backend::{Backend, BackendInfo, Dispatcher};
 use crate::error::Result;
-use crate::math::Vector;
-use crate::proxy::AgentProxy;
+use crate::math::{Period, Vector};
+use crate::proxy::{AgentProxy, NO_RADIUS};
 use crate::sink::{Sink, Wait};
 use crate::stats::{Stage, Stats};
 
@@ -40,6 +40,9 @@ use crate::stats::{Stage, Stats};
 pub struct Neighbours<V> {
     dispatcher: Dispatcher,
     targets: Vec<Target<V>>,
+    period: Period<V>,
+    /// Memory for the agents' images in the primary box.
+    wrapped: Vec<AgentProxy>,
     /// The dispatcher's epoch when the device took the targets.
     on_device: Option<u64>,
     on_cpu: bool,
@@ -62,12 +65,29 @@ impl<V: Vector> Neighbours<V> {
         Ok(Self {
             dispatcher: Dispatcher::new(backend, V::DIM)?,
             targets: Vec::new(),
+            period: Period::default(),
+            wrapped: Vec::new(),
             on_device: None,
             on_cpu: false,
             cpu: CpuNeighbours::default(),
             lists: Lists::default(),
             stats: Stats::default(),
         })
+    }
+
+    /// See [`Self::set_period`].
+    pub fn period(&self) -> Period<V> {
+        self.period
+    }
+
+    /// Makes space repeat, so that an agent sees the nearest image of each target. That lies at
+    /// [`Period::displacement`] from it.
+    ///
+    /// A radius must then be under half a period, or in a search for the nearest be infinite.
+    pub fn set_period(&mut self, period: Period<V>) {
+        if std::mem::replace(&mut self.period, period) != period {
+            (self.on_device, self.on_cpu) = (None, false);
+        }
     }
 
     /// Replaces the targets. Their tree is built by the first search that follows.
@@ -142,11 +162,26 @@ impl<V: Vector> Neighbours<V> {
         agents.iter().enumerate().try_for_each(|(index, agent)| {
             agent.check().map_err(|error| error.of("agent", index))
         })?;
-        let agents = Agent::peel_slice(agents);
+        let (mut agents, mut wrapped) =
+            (Agent::peel_slice(agents), std::mem::take(&mut self.wrapped));
+        if !self.period.is_open() {
+            wrapped.clear();
+            for (index, agent) in agents.iter().enumerate() {
+                if nearest == 0 || agent.radius != NO_RADIUS {
+                    self.period
+                        .check_radius(agent.radius)
+                        .map_err(|error| error.of("agent", index))?;
+                }
+                wrapped
+                    .push(AgentProxy { position: self.period.centered(agent.position), ..*agent });
+            }
+            agents = &wrapped;
+        }
         if !self.search_on_device(agents, nearest, wait, &mut stats).await? {
             if !std::mem::replace(&mut self.on_cpu, true) {
                 stats.timed(Stage::Order, |_| {
-                    self.cpu.build(self.targets.len(), |index| self.targets[index].aabb())
+                    let target = |index: usize| self.targets[index].proxy(&self.period);
+                    self.cpu.build(self.targets.len(), self.period.to_3d(), target);
                 });
             }
             let limit = self.dispatcher.pair_limit();
@@ -156,7 +191,7 @@ impl<V: Vector> Neighbours<V> {
         }
         stats.add_time(Stage::Broad, started.elapsed());
         self.dispatcher.record(&stats);
-        self.stats = stats;
+        (self.stats, self.wrapped) = (stats, wrapped);
         Ok(&self.lists)
     }
 
@@ -169,9 +204,9 @@ impl<V: Vector> Neighbours<V> {
         stats: &mut Stats,
     ) -> Result<bool> {
         let is_built = self.on_device == Some(self.dispatcher.epoch());
-        let targets = (!is_built).then(|| self.targets.iter().map(Target::aabb));
+        let targets = (!is_built).then(|| self.targets.iter().map(|it| it.proxy(&self.period)));
         let launched = self.dispatcher.launch(self.targets.len().max(agents.len()), |gpu| {
-            gpu.begin_neighbours(targets, agents, nearest, stats)
+            gpu.begin_neighbours(targets, self.period.to_3d(), agents, nearest, stats)
         })?;
         let Some(mut submission) = launched else { return Ok(false) };
         self.on_device = Some(self.dispatcher.epoch());

@@ -279,6 +279,18 @@ impl<'a, V: Vector> Posed<'a, V> {
         self.shape.frame(&self.pose, self.position() - origin)
     }
 
+    /// The normal of a half-space.
+    pub(crate) fn plane_normal(&self) -> Option<DVec3> {
+        let &Geometry::HalfSpace(normal) = self.geometry() else { return None };
+        Some(self.frame(self.position()).vector(normal))
+    }
+
+    /// The same shape, moved by whole periods.
+    #[inline(always)]
+    pub(crate) fn shifted(self, offset: V) -> Self {
+        Self { pose: self.pose.shifted(offset), ..self }
+    }
+
     /// As one of several shapes that make a surface, in coordinates that start at `origin`.
     pub(super) fn joined(&self, body: usize, origin: DVec3) -> SubShape<'a> {
         SubShape::whole(self.geometry(), &self.frame(origin)).joined(body, self.position())

@@ -91,6 +91,10 @@ impl<V: Vector> Contact<V> {
         Self { distance, normal, point_a, point_b, parts: [0; 2], subparts: [0; 2] }
     }
 
+    pub(crate) fn shifted(self, offset: V) -> Self {
+        Self { point_a: self.point_a + offset, point_b: self.point_b + offset, ..self }
+    }
+
     /// To be overwritten.
     #[inline(always)]
     pub(crate) fn blank() -> Self {
@@ -164,6 +168,13 @@ pub type Manifold2 = Manifold<Vec2>;
 pub type Manifold3 = Manifold<Vec3>;
 
 impl<V: Vector> Manifold<V> {
+    pub(crate) fn shifted(mut self, offset: V) -> Self {
+        for point in &mut self.points.as_mut()[..self.len.into()] {
+            (point.point_a, point.point_b) = (point.point_a + offset, point.point_b + offset);
+        }
+        self
+    }
+
     #[inline]
     pub(crate) fn new(
         origin: DVec3,

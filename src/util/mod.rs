@@ -5,6 +5,7 @@ pub(crate) mod collector;
 pub(crate) mod cow_vec;
 pub(crate) mod lazy;
 pub(crate) mod pair_lists;
+pub(crate) mod pair_set;
 pub(crate) mod prefetch;
 pub(crate) mod radix_sort;
 pub(crate) mod scratch;

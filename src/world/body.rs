@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::math::{Pose, Vector};
+use crate::math::{Pose, Space, Vector};
 use crate::shape::Shape;
 
 /// Names a body in its world. Once the body is removed, the handle is refused for good.
@@ -107,6 +107,7 @@ pub(super) struct Settings {
     pub is_fast: bool,
     pub is_enabled: bool,
     pub user_value: u64,
+    pub space: u32,
 }
 
 impl Default for Settings {
@@ -120,6 +121,7 @@ impl Default for Settings {
             is_fast: false,
             is_enabled: true,
             user_value: 0,
+            space: Space::EVERY.0,
         }
     }
 }
@@ -186,6 +188,15 @@ impl<V: Vector> Body<V> {
         self
     }
 
+    /// Bodies in different spaces never meet, and cost nothing more for lying on top of each other. One
+    /// with no space is in them all. `u32::MAX` stands for none, as it does in a GPU's buffer.
+    #[doc(alias = "environment", alias = "room", alias = "world_index")]
+    #[must_use]
+    pub fn with_space(mut self, space: impl Into<Option<u32>>) -> Self {
+        self.settings.space = Space::new(space).0;
+        self
+    }
+
     /// Two static bodies never pair. They can be moved, but cost least while they are not.
     #[doc(alias = "fixed")]
     #[must_use]
@@ -249,6 +260,11 @@ impl<V: Vector> Body<V> {
     /// See [`Self::with_owner`].
     pub fn owner(&self) -> Option<u32> {
         self.settings.owner
+    }
+
+    /// See [`Self::with_space`].
+    pub fn space(&self) -> Option<u32> {
+        Space(self.settings.space).get()
     }
 
     /// See [`Self::with_static`].

@@ -1,11 +1,12 @@
 //! A world's bodies, in slots that are used again.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::body::{Body, BodyId, Settings};
 use crate::bvh::FilteredAabb;
 use crate::error::{Error, ErrorKind, Result};
-use crate::math::{Pose, Vector};
+use crate::math::{Period, Pose, Space, Vector};
 use crate::proxy::ProxySphere;
 use crate::query::Posed;
 use crate::shape::Shape;
@@ -34,6 +35,7 @@ pub(super) struct FilterData {
     pub mask: u32,
     pub owner: Option<u32>,
     pub user_value: u64,
+    pub space: Space,
 }
 
 /// The bodies at one moment.
@@ -42,6 +44,9 @@ pub(super) struct Bodies<'a, V: Vector> {
     pub slots: &'a [BodySlot<V>],
     pub poses: &'a [Pose<V>],
     pub filter_data: &'a [FilterData],
+    /// The partners that each body ignores, up to the last body that has had one.
+    pub ignored: &'a [BTreeSet<u32>],
+    pub period: &'a Period<V>,
 }
 
 impl<'a, V: Vector> Bodies<'a, V> {
@@ -75,6 +80,17 @@ impl<'a, V: Vector> Bodies<'a, V> {
         ours.layers & theirs.mask != 0
             && theirs.layers & ours.mask != 0
             && !sphere.related(&other_sphere)
+            && self.space(one).meets(self.space(other))
+    }
+
+    #[inline]
+    pub(super) fn space(&self, index: u32) -> Space {
+        self.filter_data[index as usize].space
+    }
+
+    #[inline]
+    pub(super) fn ignores(&self, [a, b]: [u32; 2]) -> bool {
+        self.ignored.get(a as usize).is_some_and(|partners| partners.contains(&b))
     }
 
     /// The body in a slot, if there is one and it is enabled.
@@ -96,11 +112,14 @@ pub(super) struct Snapshot<V: Vector> {
     slots: Arc<Vec<BodySlot<V>>>,
     poses: Arc<Vec<Pose<V>>>,
     filter_data: Arc<Vec<FilterData>>,
+    ignored: Arc<Vec<BTreeSet<u32>>>,
+    period: Period<V>,
 }
 
 impl<V: Vector> Snapshot<V> {
     pub(super) fn view(&self) -> Bodies<'_, V> {
-        Bodies { slots: &self.slots, poses: &self.poses, filter_data: &self.filter_data }
+        let Self { slots, poses, filter_data, ignored, period, .. } = self;
+        Bodies { slots, poses, filter_data, ignored, period }
     }
 }
 
@@ -109,6 +128,8 @@ pub(super) struct BodySet<V: Vector> {
     slots: CowVec<BodySlot<V>>,
     poses: CowVec<Pose<V>>,
     filter_data: CowVec<FilterData>,
+    ignored: CowVec<BTreeSet<u32>>,
+    pub period: Period<V>,
     free: Vec<u32>,
     len: usize,
 }
@@ -119,7 +140,8 @@ impl<V: Vector> BodySet<V> {
     }
 
     pub(super) fn view(&self) -> Bodies<'_, V> {
-        Bodies { slots: &self.slots, poses: &self.poses, filter_data: &self.filter_data }
+        let Self { slots, poses, filter_data, ignored, period, .. } = self;
+        Bodies { slots, poses, filter_data, ignored, period }
     }
 
     pub(super) fn snapshot(&self) -> Snapshot<V> {
@@ -127,6 +149,8 @@ impl<V: Vector> BodySet<V> {
             slots: self.slots.share(),
             poses: self.poses.share(),
             filter_data: self.filter_data.share(),
+            ignored: self.ignored.share(),
+            period: self.period,
         }
     }
 
@@ -153,9 +177,19 @@ impl<V: Vector> BodySet<V> {
 
     pub(super) fn body(&self, id: BodyId) -> Result<Body<V>> {
         let (shape, &BodySlot { is_static, is_sensor, is_fast, is_enabled, .. }) = self.get(id)?;
-        let FilterData { layers, mask, owner, user_value } = self.filter_data[id.index()];
-        let settings =
-            Settings { layers, mask, owner, is_static, is_sensor, is_fast, is_enabled, user_value };
+        let FilterData { layers, mask, owner, user_value, space: Space(space) } =
+            self.filter_data[id.index()];
+        let settings = Settings {
+            layers,
+            mask,
+            owner,
+            is_static,
+            is_sensor,
+            is_fast,
+            is_enabled,
+            user_value,
+            space,
+        };
         Ok(Body { shape: shape.clone(), pose: self.poses[id.index()], settings })
     }
 
@@ -182,21 +216,47 @@ impl<V: Vector> BodySet<V> {
 
     /// Writes all but the pose.
     pub(super) fn set(&mut self, BodyId { index, generation }: BodyId, body: Body<V>) {
-        let Settings { layers, mask, owner, is_static, is_sensor, is_fast, is_enabled, user_value } =
-            body.settings;
+        let Settings {
+            layers,
+            mask,
+            owner,
+            is_static,
+            is_sensor,
+            is_fast,
+            is_enabled,
+            user_value,
+            space,
+        } = body.settings;
         let shape = Some(body.shape);
         *self.slots.edit_at(index as usize) =
             BodySlot { shape, generation, is_static, is_sensor, is_fast, is_enabled };
-        *self.filter_data.edit_at(index as usize) = FilterData { layers, mask, owner, user_value };
+        *self.filter_data.edit_at(index as usize) =
+            FilterData { layers, mask, owner, user_value, space: Space(space) };
     }
 
     pub(super) fn remove(&mut self, id: BodyId) -> Result<Body<V>> {
         let body = self.body(id)?;
         self.slots.edit_at(id.index()).shape = None;
         self.len -= 1;
+        while let Some(&partner) = self.ignored.get(id.index()).and_then(BTreeSet::first) {
+            self.set_ignored([id.index, partner], false);
+        }
         // A slot whose generations are used up is left empty, or an old handle would come alive.
         self.free.extend((id.generation < u32::MAX).then_some(id.index));
         Ok(body)
+    }
+
+    /// Returns whether that is a change.
+    pub(super) fn set_ignored(&mut self, [a, b]: [u32; 2], is_ignored: bool) -> bool {
+        if self.view().ignores([a, b]) == is_ignored {
+            return false;
+        }
+        (self.ignored.len()..=a.max(b) as usize).for_each(|_| self.ignored.push(BTreeSet::new()));
+        for (body, partner) in [(a, b), (b, a)] {
+            let partners = self.ignored.edit_at(body as usize);
+            let _ = if is_ignored { partners.insert(partner) } else { partners.remove(&partner) };
+        }
+        true
     }
 
     #[inline]

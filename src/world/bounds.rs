@@ -2,7 +2,7 @@
 
 use glam::{Vec3A, Vec3Swizzles, Vec4};
 
-use crate::broad::cpu::Volumes;
+use crate::broad::Volumes;
 use crate::math::tolerance::{PADDING, PADDING_SINGLE};
 use crate::math::{Pose, Vector};
 use crate::proxy::NO_RADIUS;

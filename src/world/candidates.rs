@@ -53,6 +53,7 @@ impl<V: Vector> World<V> {
         unbounded.clear();
 
         stats.timed(Stage::Bounds, |_| proxies.refresh(bodies, &self.sweep_starts, self.margin));
+        proxies.check_period(bodies)?;
         let most = (self.bodies.len() / INCREMENTAL_COST).max(HANDFUL.min(self.bodies.len() / 2));
         self.changes.record(self.begun + 1, &proxies.changed, most);
         proxies.changed.clear();
@@ -117,10 +118,11 @@ fn begin_search(
         packed_list.extend(packed.iter().map(|&body| list[body as usize]));
         given = packed_list;
     }
+    let period = tracked.trees.period;
     let mut on_cpu = |limit, pairs: &mut _, stats: &mut _| {
         // The trees name bodies, not packed proxies.
         packed.iter_mut().for_each(|packed| packed.clear());
         tracked.find_all(list, limit, pairs, stats)
     };
-    driver.begin(given, Some(&mut on_cpu))
+    driver.begin((given, period), Some(&mut on_cpu))
 }

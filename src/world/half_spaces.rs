@@ -10,7 +10,6 @@ use crate::broad::cpu::ProxyTree;
 use crate::bvh::{FilteredAabb, HalfSpace};
 use crate::error::{Error, Result};
 use crate::math::Vector;
-use crate::shape::Geometry;
 use crate::util::bit_set::BitSet;
 
 /// This many half-spaces test every body sooner than the trees are brought up to date for them.
@@ -48,6 +47,7 @@ impl<V: Vector> HalfSpaceSearch<'_, V> {
                 continue;
             };
             let is_static = self.bodies.slots[plane as usize].is_static;
+            let space = self.bodies.space(plane);
             let groups = if is_static { 1 } else { 2 };
             let anywhere = FilteredAabb { min: Vec3::MIN, max: Vec3::MAX, ..filter };
             // A tree's box may be larger than the body's own, which decides.
@@ -56,12 +56,13 @@ impl<V: Vector> HalfSpaceSearch<'_, V> {
                 if half_space.meets(&proxy.aabb)
                     && anywhere.meets(&proxy.aabb)
                     && !kin.related(&proxy.sphere)
+                    && space.meets(proxy.space)
                 {
                     pairs.push([plane.min(other), plane.max(other)]);
                 }
             };
             let walk = |tree: &ProxyTree, pairs: &mut _| {
-                tree.bvh.slots_below(&half_space, &anywhere, |slot| {
+                tree.bvh.slots_below(&half_space, (&anywhere, space), |slot| {
                     offer(tree.bvh.order()[slot], pairs)
                 });
             };
@@ -89,11 +90,10 @@ impl<V: Vector> HalfSpaceSearch<'_, V> {
 
     fn half_space(&self, plane: u32) -> Option<HalfSpace> {
         let posed = self.bodies.posed(plane)?;
-        let &Geometry::HalfSpace(normal) = posed.geometry() else { return None };
         let normal = match self.sweeps.origin_of(plane) {
             // A plane that turns passes through bodies at any distance.
             Some(_) => Vec3::ZERO,
-            None => posed.frame(posed.position()).vector(normal).as_vec3(),
+            None => posed.plane_normal()?.as_vec3(),
         };
         Some(HalfSpace { point: posed.pose().position().to_vec3(), normal, margin: self.margin })
     }

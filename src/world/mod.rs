@@ -7,6 +7,7 @@ mod candidates;
 mod change_log;
 mod full_pass;
 mod half_spaces;
+mod images;
 mod incremental_pass;
 mod narrow_phase;
 mod page;
@@ -46,6 +47,7 @@ use crate::math::{Pose, Vector, check_length};
 use crate::query::Posed;
 use crate::shape::Shape;
 use crate::util::lazy::Lazy;
+use crate::util::pair_set::same_body;
 
 /// A set of bodies whose overlaps are found one step at a time.
 ///
@@ -139,8 +141,7 @@ impl<V: Vector> World<V> {
     pub fn set_margin(&mut self, margin: f32) -> Result<()> {
         check_length("margin", margin)?;
         if std::mem::replace(&mut self.margin, margin) != margin {
-            let Proxies { list, stale, .. } = self.proxies.edit();
-            (0..list.len() as u32).for_each(|body| stale.insert(body));
+            self.proxies.edit().outdate_all();
         }
         Ok(())
     }
@@ -169,6 +170,27 @@ impl<V: Vector> World<V> {
     /// Undoes [`Self::set_filter`].
     pub fn clear_filter(&mut self) {
         self.filter = None;
+    }
+
+    /// Keeps two bodies from ever pairing, as the links of a joint should, or lets them again. It ends
+    /// when either is removed.
+    #[doc(alias = "exclude", alias = "collide_connected", alias = "disable_collision")]
+    pub fn set_ignored(&mut self, pair: Pair, is_ignored: bool) -> Result<()> {
+        self.bodies.get(pair.a()).and(self.bodies.get(pair.b()))?;
+        if pair.a() == pair.b() {
+            return Err(same_body(pair.a().index));
+        }
+        if self.bodies.set_ignored(pair.indices(), is_ignored) {
+            pair.indices().into_iter().for_each(|body| self.proxies.edit().stale.insert(body));
+        }
+        Ok(())
+    }
+
+    /// See [`Self::set_ignored`].
+    pub fn is_ignored(&self, pair: Pair) -> bool {
+        self.contains(pair.a())
+            && self.contains(pair.b())
+            && self.bodies.view().ignores(pair.indices())
     }
 
     /// The number of bodies, enabled or not.
@@ -257,6 +279,11 @@ impl<V: Vector> World<V> {
     /// Sets the layers that a body pairs with.
     pub fn set_mask(&mut self, body: BodyId, mask: u32) -> Result<()> {
         self.edit(body, |old| old.with_mask(mask))
+    }
+
+    /// Moves a body to another space; see [`Body::with_space`].
+    pub fn set_space(&mut self, body: BodyId, space: impl Into<Option<u32>>) -> Result<()> {
+        self.edit(body, |old| old.with_space(space))
     }
 
     /// Makes a body static or not; see [`Body::with_static`].

@@ -8,8 +8,8 @@ use super::static_surface::SurfaceSettings;
 use super::sweep_starts::Sweeps;
 use super::{Detail, Pair};
 use crate::math::Vector;
-use crate::query::Impact;
 use crate::query::wide::Batches;
+use crate::query::{Impact, Posed};
 
 /// How many pairs ahead their bodies are asked for.
 const LOOKAHEAD: usize = 16;
@@ -30,13 +30,33 @@ pub(super) struct StepInput<V: Vector> {
 }
 
 impl<V: Vector> StepInput<V> {
-    /// Asks the user's filter.
+    /// Asks the list of pairs to ignore, and the user's filter.
     #[inline]
     pub(super) fn keeps(&self, pair: Pair) -> bool {
-        self.filter.as_ref().is_none_or(|filter| {
-            let data = self.bodies.view().filter_data;
-            filter(pair, pair.indices().map(|body| data[body as usize].user_value))
-        })
+        let bodies = self.bodies.view();
+        let user_value = |body: u32| bodies.filter_data[body as usize].user_value;
+        !bodies.ignores(pair.indices())
+            && self
+                .filter
+                .as_ref()
+                .is_none_or(|filter| filter(pair, pair.indices().map(user_value)))
+    }
+
+    /// What moves the second of two bodies to the image that the first can meet, if space repeats.
+    #[inline(always)]
+    pub(super) fn image_offset(&self, bodies: Bodies<'_, V>, pair: [u32; 2]) -> Option<V> {
+        let start = |body: u32| {
+            bodies.slots[body as usize].is_fast.then(|| self.sweeps.origin_of(body)).flatten()
+        };
+        (!bodies.period.is_open())
+            .then(|| bodies.image_offset(pair, self.margin, [start(pair[0]), start(pair[1])]))
+    }
+
+    /// That image of the second body.
+    #[inline(always)]
+    pub(super) fn image<'a>(&self, bodies: Bodies<'a, V>, pair: [u32; 2]) -> Option<Posed<'a, V>> {
+        let posed = bodies.posed(pair[1])?;
+        Some(self.image_offset(bodies, pair).map_or(posed, |offset| posed.shifted(offset)))
     }
 
     /// Pushes each of `pairs` onto `page`, in order. Those that `keeps` refuses are not tested.
@@ -48,14 +68,15 @@ impl<V: Vector> StepInput<V> {
         impacts: &mut Vec<(Pair, Impact<V>)>,
     ) {
         let bodies = self.bodies.view();
+        let (keeps_all, is_open) =
+            (self.filter.is_none() && bodies.ignored.is_empty(), bodies.period.is_open());
         let mut batches = Batches::new(self.margin, self.detail != Detail::Overlaps);
         pairs.iter().take(LOOKAHEAD).flatten().for_each(|&body| bodies.prefetch(body));
         for (at, &[a, b]) in pairs.iter().enumerate() {
             pairs.get(at + LOOKAHEAD).into_iter().flatten().for_each(|&body| bodies.prefetch(body));
             let pair = Pair::ordered(bodies.id(a), bodies.id(b));
             let (ours, theirs) = (&bodies.slots[a as usize], &bodies.slots[b as usize]);
-            let is_kept =
-                || ours.is_enabled && theirs.is_enabled && (self.filter.is_none() || keeps(pair));
+            let is_kept = || ours.is_enabled && theirs.is_enabled && (keeps_all || keeps(pair));
             let Some((first, second)) =
                 ours.shape.as_ref().zip(theirs.shape.as_ref()).filter(|_| is_kept())
             else {
@@ -71,7 +92,12 @@ impl<V: Vector> StepInput<V> {
                 self.collide_one(Detail::Overlaps, page, place);
                 continue;
             }
-            let poses = [&bodies.poses[a as usize], &bodies.poses[b as usize]];
+            let mut poses = [&bodies.poses[a as usize], &bodies.poses[b as usize]];
+            let image;
+            if !is_open {
+                image = poses[1].shifted(self.image_offset(bodies, [a, b]).unwrap_or_default());
+                poses[1] = &image;
+            }
             match batches.add([first, second], poses, place as u32) {
                 Some((kind, true)) => self.run_batch(&mut batches, kind, page),
                 Some(_) => {}
@@ -94,7 +120,7 @@ impl<V: Vector> StepInput<V> {
     #[inline(never)]
     fn collide_one(&self, detail: Detail, page: &mut Page<V>, place: usize) {
         let (bodies, [a, b]) = (self.bodies.view(), page.entry(place).indices);
-        let (Some(a), Some(b)) = (&bodies.posed(a), &bodies.posed(b)) else { return };
+        let (Some(a), Some(b)) = (&bodies.posed(a), &self.image(bodies, [a, b])) else { return };
         let start = page.manifolds.len();
         let contact = match detail {
             Detail::Overlaps => None,
@@ -109,11 +135,15 @@ impl<V: Vector> StepInput<V> {
     }
 
     fn impact(&self, bodies: Bodies<'_, V>, pair: [u32; 2]) -> Option<Impact<V>> {
-        let (sweep_starts, ends) = (
+        let (mut sweep_starts, mut ends) = (
             pair.map(|body| self.sweeps.origin_of(body)),
             pair.map(|body| bodies.poses[body as usize]),
         );
         sweep_starts[0].or(sweep_starts[1])?;
+        if let Some(offset) = self.image_offset(bodies, pair) {
+            sweep_starts[1] = sweep_starts[1].map(|start| start.shifted(offset));
+            ends[1] = ends[1].shifted(offset);
+        }
         let [first, second] = [0, 1]
             .map(|side| bodies.posed_at(pair[side], sweep_starts[side].unwrap_or(ends[side])));
         // The only error is a bad pose, and these have been checked.

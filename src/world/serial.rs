@@ -41,4 +41,5 @@ stored_settings! {
     Fast(is_fast: bool),
     Enabled(is_enabled: bool),
     UserValue(user_value: u64),
+    Space(space: u32),
 }

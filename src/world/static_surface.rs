@@ -171,13 +171,20 @@ impl<V: Vector> Job<V> {
     fn collide(&mut self, input: &StepInput<V>, table: &PairTable<V>, body: u32) {
         let bodies = input.bodies.view();
         let touching = static_partners(bodies, table, body).filter_map(|(place, entry, other)| {
-            Some(((place, entry.overlap()?), (bodies.posed(other)?, other < body)))
+            Some(((place, entry.overlap()?), (input.image(bodies, [body, other])?, other < body)))
         });
         let (pairs, surface): (Vec<_>, Vec<_>) = touching.unzip();
         let Some(posed) = bodies.posed(body).filter(|_| !pairs.is_empty()) else { return };
         let merging = (input.detail == Detail::Manifolds).then_some(input.surfaces.merging);
         let found = posed.contacts_with_surface(&surface, input.margin, merging);
-        for ((place, pair), (contact, manifolds)) in pairs.into_iter().zip(found) {
+        for ((place, pair), (mut contact, mut manifolds)) in pairs.into_iter().zip(found) {
+            // They were found about the body, and belong at the first of the pair.
+            if pair.a().index != body
+                && let Some(offset) = input.image_offset(bodies, pair.indices())
+            {
+                contact = contact.map(|contact| contact.shifted(offset));
+                manifolds.iter_mut().for_each(|manifold| *manifold = manifold.shifted(offset));
+            }
             let start = self.page.manifolds.len();
             self.page.manifolds.extend(manifolds);
             self.page.push(pair, State::Touching, contact, start..self.page.manifolds.len());
@@ -200,17 +207,27 @@ fn joined_impact<V: Vector>(
     if !is_still(target) || bodies.slots[mover as usize].is_sensor {
         return Some(alone);
     }
-    let (start, posed) =
-        (bodies.posed_at(mover, input.sweeps.origin_of(mover)?)?, bodies.posed(target)?);
+    let (start, posed) = (
+        bodies.posed_at(mover, input.sweeps.origin_of(mover)?)?,
+        input.image(bodies, [mover, target])?,
+    );
     let others = |_| {
         let others = static_partners(bodies, table, mover).map(|(.., other)| other);
         others
             .filter(|&other| other != target && is_still(other))
-            .filter_map(|other| bodies.posed(other))
+            .filter_map(|other| input.image(bodies, [mover, other]))
             .collect()
     };
     let end = bodies.poses[mover as usize];
     let impact =
         posed.swept_by(posed.pose(), &start, end, input.surfaces.sweeps, Some(&others)).ok()??;
-    Some(if mover == a { impact } else { impact.flipped() })
+    if mover == a {
+        return Some(impact);
+    }
+    Some(
+        input
+            .image_offset(bodies, [a, b])
+            .map_or(impact, |offset| impact.shifted(offset))
+            .flipped(),
+    )
 }

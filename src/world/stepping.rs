@@ -67,7 +67,7 @@ impl<V: Vector> World<V> {
     /// As [`Self::step`]. Some show only when the step is finished.
     pub fn begin_step(&mut self) -> Result<PendingStep<V>> {
         let (sweeps, mut candidates) =
-            (self.sweep_starts.sweeps(), self.spare.pop().unwrap_or_default());
+            (self.sweep_starts.sweeps(self.bodies.view()), self.spare.pop().unwrap_or_default());
         self.find_candidates(&sweeps, &mut candidates)?;
         // Swept bounds and impacts hold for one step only.
         let stale = &mut self.proxies.edit().stale;

@@ -1,5 +1,6 @@
 //! Where each fast body that has moved stood at the last step.
 
+use super::body_set::Bodies;
 use crate::math::{Pose, Vector};
 
 /// The fast bodies that moved before a step, in order, each with the pose that it left.
@@ -56,8 +57,9 @@ impl<V: Vector> SweepStarts<V> {
         self.moved.drain(..).map(|sweep| sweep.0)
     }
 
-    pub(super) fn sweeps(&self) -> Sweeps<V> {
-        let mut sweeps = self.moved.clone();
+    pub(super) fn sweeps(&self, bodies: Bodies<'_, V>) -> Sweeps<V> {
+        let moved = self.moved.iter().map(|&(body, start)| (body, bodies.sweep_start(body, start)));
+        let mut sweeps: Vec<_> = moved.collect();
         sweeps.sort_unstable_by_key(|sweep| sweep.0);
         Sweeps(sweeps)
     }

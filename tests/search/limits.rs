@@ -43,7 +43,7 @@ fn a_million_bodies_take_one_submit_few_dispatches_and_little_memory() {
     assert!(stats.dispatches() <= 20, "{stats:?}");
     assert!(stats.device_bytes() <= 160 * 1_000_000, "{stats:?}");
     assert!(stats.read_back_bytes() <= 990_000 * 8 * 5 / 4, "{stats:?}");
-    assert_eq!(stats.uploaded_bytes(), 1000 * (32 + 16));
+    assert_eq!(stats.uploaded_bytes(), 1000 * (32 + 20));
 }
 
 #[test]

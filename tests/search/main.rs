@@ -21,6 +21,9 @@ mod pairs;
 mod rays;
 #[cfg(feature = "gpu")]
 mod resident;
+mod spaces;
+#[cfg(feature = "gpu")]
+mod spaces_resident;
 
 use std::sync::LazyLock;
 

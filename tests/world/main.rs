@@ -35,6 +35,7 @@ mod incremental;
 mod model;
 mod queries;
 mod sameness;
+mod spaces;
 mod surfaces;
 mod sweeps;
 #[path = "../cast/zoo.rs"]

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, ensure};
 use jostle::embed::{AgentSource, Column, GpuBroadPhase, GpuNeighbours, GpuPairs, Source, Status};
-use jostle::glam::Vec3;
-use jostle::{Backend, BroadPhase3, wgpu};
+use jostle::glam::{Vec3, uvec3};
+use jostle::{Backend, Bounds, BroadPhase3, Period, Sphere, wgpu};
 use jostle_scenes::debris::{Camera, Debris};
 use jostle_scenes::host::Host;
 
@@ -19,6 +19,7 @@ pub async fn searches() -> Result<()> {
     let (device, queue) = adapter.request_device(&Default::default()).await?;
     let host = Host::new(&device, &queue)?;
     pairs(&host).await?;
+    wrapped_spaces(&host).await?;
     neighbours(&host).await?;
     debris(&host).await
 }
@@ -36,6 +37,28 @@ async fn pairs(host: &Host) -> Result<()> {
     let pairs = sorted_pairs(&mut BroadPhase3::new(Backend::cpu())?, &boxes).await?;
     let both_ways: Vec<_> = pairs.iter().flat_map(|&[a, b]| [[a, b], [b, a]]).collect();
     agree("resident partners", &sorted(&listed), &sorted(&both_ways)).await
+}
+
+async fn wrapped_spaces(host: &Host) -> Result<()> {
+    let (period, ignored) = (Period::new(Vec3::splat(10.0))?, [[0, 1], [3, 2]]);
+    let centers = Vec::from_iter(
+        (0..4000).map(|at| uvec3(at * 7 % 61, at * 11 % 67, at % 71).as_vec3() / 4.0),
+    );
+    let spaces = Vec::from_iter((0..4000).map(|at| if at % 50 == 0 { u32::MAX } else { at % 7 }));
+    let buffers = [host.storage(&centers), host.storage(&spaces)];
+    let source = Source::spheres(4000, Column::<Vec3>::new(&buffers[0], 0, 12), 0.5)
+        .with_spaces(Column::new(&buffers[1], 0, 4));
+    let (mut gpu, mut cpu) = (GpuBroadPhase::new(&host.gpu)?, BroadPhase3::new(Backend::cpu())?);
+    gpu.set_period(period);
+    cpu.set_period(period);
+    gpu.set_ignored(&ignored).and(cpu.set_ignored(&ignored))?;
+    let mut listed = lists(host, 4000, |encoder, out| gpu.record(encoder, &source, out)).await?;
+    listed.retain(|[a, b]| a < b);
+
+    let bounds =
+        |(&at, space): (&Vec3, u32)| Bounds::from_sphere(Sphere::new(at, 0.5)).with_space(space);
+    let pairs = sorted(cpu.find_pairs(&Vec::from_iter(centers.iter().zip(spaces).map(bounds)))?);
+    agree("pairs in spaces that wrap", &sorted(&listed), &pairs).await
 }
 
 async fn neighbours(host: &Host) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::f32::consts::{PI, TAU};
 use std::fmt::{self, Display};
 
-use jostle::Agent3;
+use jostle::{Agent3, Period3};
 
 use super::{Species, Thing};
 use jostle::glam::Vec3;
@@ -34,6 +34,7 @@ pub(super) struct Look {
     pub radius: f32,
     pub field_of_view: f32,
     pub mask: u32,
+    pub period: Period3,
 }
 
 impl Sense {
@@ -49,7 +50,7 @@ impl Sense {
         }
     }
 
-    pub(super) fn look(self, me: &Thing) -> Look {
+    pub(super) fn look(self, me: &Thing, period: Period3) -> Look {
         use Species::{Food, Rock, Sardine, Shark, Snapper};
         let fish = Sardine.layer() | Snapper.layer();
         let (radius, field_of_view, mask) = match (self, me.species) {
@@ -62,7 +63,13 @@ impl Sense {
             (Self::Meals, Shark) if me.sated == 0 => (14.0, 0.9 * PI, fish),
             _ => (0.0, TAU, 0),
         };
-        Look { from: me.position, heading: me.velocity, radius, field_of_view, mask }
+        // In a small sea that wraps, a shark would see each fish twice.
+        let radius = if period.lengths().z > 0.0 {
+            f32::min(radius, 0.49 * period.lengths().z)
+        } else {
+            radius
+        };
+        Look { from: me.position, heading: me.velocity, radius, field_of_view, mask, period }
     }
 }
 

@@ -10,8 +10,8 @@ mod verify;
 
 use std::time::{Duration, Instant};
 
-use jostle::glam::{Vec2, Vec3, vec3};
-use jostle::{Agent3, Lists, Neighbours3, Result, Stats, Target3};
+use jostle::glam::{Vec2, Vec3, Vec3Swizzles, vec3};
+use jostle::{Agent3, Lists, Neighbours3, Period3, Result, Stats, Target3};
 
 pub use look::Sense;
 pub use verify::Verifier;
@@ -89,6 +89,7 @@ pub struct Cost {
 pub struct Shoal {
     things: Vec<Thing>,
     half_extents: Vec2,
+    period: Period3,
     rng: fastrand::Rng,
     meals: usize,
     catches: usize,
@@ -104,6 +105,7 @@ impl Shoal {
         let mut shoal = Self {
             things: Vec::new(),
             half_extents: Vec2::new(width * ASPECT, width) / 2.0,
+            period: Period3::default(),
             rng: fastrand::Rng::with_seed(8),
             meals: 0,
             catches: 0,
@@ -124,6 +126,12 @@ impl Shoal {
             }
         }
         shoal
+    }
+
+    /// The same sea with no shore: what leaves on one side comes in on the other.
+    pub fn wrapping(self) -> Result<Self> {
+        let lengths = self.half_extents * 2.0;
+        Ok(Self { period: Period3::new(vec3(lengths.x, 0.0, lengths.y))?, ..self })
     }
 
     /// Everything in the sea. A thing's index is its index as a target and as an agent.
@@ -164,6 +172,7 @@ impl Shoal {
             |thing: &Thing| Target3::new(thing.position).with_layers(thing.species.layer());
         self.targets.clear();
         self.targets.extend(self.things.iter().map(target));
+        search.set_period(self.period);
         search.build(&self.targets)?;
 
         let mut cost = Cost::default();
@@ -171,13 +180,15 @@ impl Shoal {
         self.urges.resize(self.things.len(), steer::Urge::default());
         for (place, sense) in Sense::ALL.into_iter().enumerate() {
             self.agents.clear();
-            self.agents.extend((0..).zip(&self.things).map(|(me, it)| sense.look(it).agent(me)));
+            self.agents.extend(
+                (0..).zip(&self.things).map(|(me, it)| sense.look(it, self.period).agent(me)),
+            );
             let lists = match sense.most() {
                 Some(k) => search.nearest(&self.agents, k)?,
                 None => search.within(&self.agents)?,
             };
             if let Some(verifier) = verifier.as_deref_mut() {
-                verifier.check(&self.things, sense, lists);
+                verifier.check((&self.things, self.period), sense, lists);
             }
             let started = Instant::now();
             self.heed(sense, lists);
@@ -194,7 +205,7 @@ impl Shoal {
 
     fn heed(&mut self, sense: Sense, lists: &Lists) {
         for ((urge, me), seen) in self.urges.iter_mut().zip(&self.things).zip(lists.iter()) {
-            urge.heed(sense, me, seen, &self.things);
+            urge.heed(sense, me, seen, (&self.things, self.period));
         }
     }
 
@@ -202,7 +213,7 @@ impl Shoal {
         for eater in 0..self.things.len() {
             let Some(meal) = self.urges[eater].bite else { continue };
             // Another mouth may have had it already, and then it has moved.
-            if steer::can_bite(&self.things[eater], &self.things[meal]) {
+            if steer::can_bite(&self.things[eater], &self.things[meal], self.period) {
                 let species = self.things[meal].species;
                 *(if species.is_fish() { &mut self.catches } else { &mut self.meals }) += 1;
                 self.things[eater].sated = if species.is_fish() { 40 } else { 900 };
@@ -212,12 +223,13 @@ impl Shoal {
     }
 
     fn swim(&mut self) {
-        let half = self.half_extents;
+        let half = self.half_extents + 2.0 * self.period.lengths().xz();
         let (low, high) = (vec3(-half.x, 0.0, -half.y), vec3(half.x, DEPTH, half.y));
         for (thing, urge) in self.things.iter_mut().zip(&self.urges) {
             if thing.species.speed() > 0.0 {
                 thing.velocity = urge.velocity(thing, low, high);
                 thing.position = (thing.position + thing.velocity).clamp(low, high);
+                thing.position += self.period.image_offset(Vec3::ZERO, thing.position);
                 thing.sated = thing.sated.saturating_sub(1);
             }
         }

@@ -1,5 +1,6 @@
 //! From what a creature sees to where it swims. A pull is a share of its cruising speed a frame.
 
+use jostle::Period3;
 use jostle::glam::{Vec3, vec3};
 
 use super::look::{ELBOW_ROOM, WARNING};
@@ -27,15 +28,21 @@ pub(super) struct Urge {
     pub bite: Option<usize>,
 }
 
-pub(super) fn can_bite(me: &Thing, meal: &Thing) -> bool {
-    me.position.distance(meal.position) <= me.radius + meal.radius
+pub(super) fn can_bite(me: &Thing, meal: &Thing, period: Period3) -> bool {
+    period.displacement(me.position, meal.position).length() <= me.radius + meal.radius
 }
 
 impl Urge {
-    pub(super) fn heed(&mut self, sense: Sense, me: &Thing, seen: &[u32], things: &[Thing]) {
+    pub(super) fn heed(
+        &mut self,
+        sense: Sense,
+        me: &Thing,
+        seen: &[u32],
+        (things, period): (&[Thing], Period3),
+    ) {
         for &index in seen {
             let other = &things[index as usize];
-            let offset = other.position - me.position;
+            let offset = period.displacement(me.position, other.position);
             let (towards, distance) = offset.normalize_and_length();
             self.pull += match sense {
                 Sense::Companions => {
@@ -55,7 +62,7 @@ impl Urge {
                     -towards * FLIGHT * nearness
                 }
                 Sense::Meals => {
-                    self.bite = can_bite(me, other).then_some(index as usize);
+                    self.bite = can_bite(me, other, period).then_some(index as usize);
                     towards * APPETITE
                 }
             };

@@ -1,6 +1,7 @@
 //! Checks neighbour lists against brute force in double precision.
 
-use jostle::Lists;
+use jostle::glam::DVec3;
+use jostle::{Lists, Period3};
 
 use super::look::Look;
 use super::{Sense, Thing};
@@ -41,12 +42,17 @@ impl Verifier {
         self.first_difference.as_deref()
     }
 
-    pub(super) fn check(&mut self, things: &[Thing], sense: Sense, lists: &Lists) {
+    pub(super) fn check(
+        &mut self,
+        (things, period): (&[Thing], Period3),
+        sense: Sense,
+        lists: &Lists,
+    ) {
         for _ in 0..self.sample.min(things.len()) {
             let me = self.next[sense as usize] % things.len();
             self.next[sense as usize] = me + 1;
             self.checked += 1;
-            let look = sense.look(&things[me]);
+            let look = sense.look(&things[me], period);
             if let Err(fault) = check_list(things, me, look, sense.most(), &lists[me]) {
                 self.differences += 1;
                 self.first_difference.get_or_insert(format!("{sense} of agent {me}: {fault}"));
@@ -60,14 +66,18 @@ fn sight(look: Look, thing: &Thing, slack: f64) -> Option<f64> {
     if thing.species.layer() & look.mask == 0 {
         return None;
     }
-    let offset = thing.position.as_dvec3() - look.from.as_dvec3();
-    if offset.length_squared() > (f64::from(look.radius) * (1.0 + slack)).powi(2) {
+    let (direct, lengths) =
+        (thing.position.as_dvec3() - look.from.as_dvec3(), look.period.lengths().as_dvec3());
+    let offset = direct - (direct / lengths.max(DVec3::splat(1e-9))).round() * lengths;
+    // Across a seam, an offset is rounded as a coordinate is.
+    let error = if offset == direct { 0.0 } else { slack * lengths.max_element() / 10.0 };
+    let (distance, heading) = (offset.length(), look.heading.as_dvec3());
+    if distance > f64::from(look.radius) * (1.0 + slack) + error {
         return None;
     }
-    let (distance, heading) = (offset.length(), look.heading.as_dvec3());
     let edge = (f64::from(look.field_of_view) / 2.0).cos() - slack;
     let in_view = look.field_of_view >= std::f32::consts::TAU
-        || offset.dot(heading) >= edge * distance * heading.length();
+        || offset.dot(heading) >= (edge * distance - 2.0 * error) * heading.length();
     in_view.then_some(distance)
 }
 
@@ -81,13 +91,14 @@ fn check_list(
     if most.is_some_and(|k| list.len() > k) {
         return Err(format!("{} entries are too many", list.len()));
     }
+    let error = BAND * f64::from(look.period.lengths().max_element()) / 5.0;
     let mut last: Option<(usize, f64)> = None;
     for (place, index) in list.iter().map(|&index| index as usize).enumerate() {
         let seen = things.get(index).filter(|_| index != me).and_then(|it| sight(look, it, BAND));
         let distance = seen.ok_or_else(|| format!("{index} is listed but out of sight"))?;
         let in_order = last.is_none_or(|(before, nearer)| {
             let by_index = most.is_none() || things[before].position == things[index].position;
-            if by_index { before < index } else { nearer <= distance * (1.0 + BAND) }
+            if by_index { before < index } else { nearer <= distance * (1.0 + BAND) + error }
         });
         if !in_order || list[..place].contains(&list[place]) {
             return Err(format!("{index} is out of order or repeated"));
@@ -96,7 +107,7 @@ fn check_list(
     }
     // A full list of the nearest need only hold those that are nearer than its last.
     let horizon = match last {
-        Some((_, distance)) if most == Some(list.len()) => distance * (1.0 - BAND),
+        Some((_, distance)) if most == Some(list.len()) => distance * (1.0 - BAND) - error,
         _ => f64::INFINITY,
     };
     let is_due = |thing| sight(look, thing, -BAND).is_some_and(|distance| distance < horizon);
@@ -124,8 +135,14 @@ mod tests {
         });
         things[6].species = Species::Rock;
         let mask = Species::Sardine.layer();
-        let look =
-            Look { from: Vec3::ZERO, heading: Vec3::X, radius: 2.0, field_of_view: 3.0, mask };
+        let look = Look {
+            from: Vec3::ZERO,
+            heading: Vec3::X,
+            radius: 2.0,
+            field_of_view: 3.0,
+            mask,
+            period: Period3::default(),
+        };
         check_list(&things, 0, look, most, list).is_ok()
     }
 

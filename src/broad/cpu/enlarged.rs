@@ -8,8 +8,9 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use glam::{Vec3A, Vec4};
+use glam::Vec3A;
 
+use crate::broad::Volumes;
 use crate::bvh::FilteredAabb;
 use crate::math::Aabb3;
 use crate::proxy::{NO_RADIUS, Proxy, ProxySphere};
@@ -32,33 +33,6 @@ const SAMPLED: u64 = 32;
 /// Rates are summed as whole numbers, so that the order does not matter.
 const RATE_UNIT: f32 = 65_536.0;
 
-/// A proxy's box and sphere, each in one register.
-#[derive(Clone, Copy)]
-pub(crate) struct Volumes {
-    pub min: Vec3A,
-    pub max: Vec3A,
-    /// The centre and the radius.
-    pub sphere: Vec4,
-}
-
-impl Volumes {
-    #[inline(always)]
-    fn aabb(self) -> Aabb3 {
-        Aabb3::new(self.min.into(), self.max.into())
-    }
-
-    #[inline(always)]
-    fn fit(self, aabb: &Aabb3) -> bool {
-        (Vec3A::from(aabb.min()).cmple(self.min) & self.max.cmple(aabb.max().into())).all()
-    }
-
-    #[inline(always)]
-    fn write_to(self, Proxy { aabb, sphere }: &mut Proxy) {
-        (aabb.min, aabb.max) = (self.min.into(), self.max.into());
-        (sphere.center, sphere.radius) = (self.sphere.truncate(), self.sphere.w);
-    }
-}
-
 /// The proxies as a tree is to hold them.
 #[derive(Clone, Copy)]
 pub(super) struct ProxySource<'a> {
@@ -79,10 +53,11 @@ impl ProxySource<'_> {
 
     #[inline(always)]
     pub(super) fn get(self, index: usize) -> Proxy {
-        let Proxy { aabb, sphere } = self.exact[index];
-        self.enlarged.get(index).map_or(Proxy { aabb, sphere }, |wider| Proxy {
+        let Proxy { aabb, sphere, space } = self.exact[index];
+        self.enlarged.get(index).map_or(Proxy { aabb, sphere, space }, |wider| Proxy {
             aabb: FilteredAabb { min: wider.min(), max: wider.max(), ..aabb },
             sphere: ProxySphere { radius: NO_RADIUS, ..sphere },
+            space,
         })
     }
 }

@@ -131,7 +131,10 @@ impl Forest {
         for (tree, rooms) in
             Arc::make_mut(&mut self.trees).iter_mut().zip(&mut self.rooms).skip(tier)
         {
-            tree.bvh.reorder_listed(sorter, indices, |index| proxies.get(index).aabb.center());
+            tree.bvh.reorder_listed(sorter, indices, |index| {
+                let proxy = proxies.get(index);
+                (proxy.aabb.center(), proxy.space)
+            });
             tree.fill(|index| proxies.get(index));
             rooms.clear();
             indices = &[];
@@ -149,7 +152,9 @@ impl Forest {
             if tree.bvh.order().get(slot) == Some(&index) && tree.bvh.is_occupied(slot) {
                 let room = self.rooms[place % TIERS][slot / WIDTH];
                 let stays = room.min().cmple(proxy.aabb.min) & proxy.aabb.max.cmple(room.max());
-                if is_member && stays.all() && proxy.sphere.owner() == tree.spheres[slot].owner() {
+                let is_alike = proxy.sphere.owner() == tree.spheres[slot].owner()
+                    && tree.bvh.is_in_space(slot, proxy.space);
+                if is_member && stays.all() && is_alike {
                     tree.spheres[slot] = proxy.sphere;
                     return tree.bvh.update(slot, proxy.aabb);
                 }

@@ -11,12 +11,12 @@ mod trees;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub(crate) use enlarged::Volumes;
 pub(crate) use tracked::TrackedPairs;
 pub(crate) use tree::ProxyTree;
 
 use crate::bvh::RebuildHeuristic;
 use crate::error::Result;
+use crate::math::Period3;
 use crate::proxy::Proxy;
 use crate::stats::{Stage, Stats};
 use crate::util::collector::PairCollector;
@@ -54,7 +54,7 @@ fn belongs(proxy: &Proxy, is_static: bool) -> bool {
 fn rebuild(tree: &mut ProxyTree, sorter: &mut Sorter, proxies: &[Proxy], is_static: bool) {
     tree.bvh.reorder(sorter, proxies.len(), |index| {
         let proxy = &proxies[index];
-        belongs(proxy, is_static).then(|| proxy.aabb.center())
+        belongs(proxy, is_static).then(|| (proxy.aabb.center(), proxy.space))
     });
     tree.fill(|index| proxies[index]);
 }
@@ -99,6 +99,7 @@ impl CpuPairs {
     pub(super) fn find(
         &mut self,
         proxies: &[Proxy],
+        period: Period3,
         limit: usize,
         pairs: &mut Vec<[u32; 2]>,
         stats: &mut Stats,
@@ -119,8 +120,8 @@ impl CpuPairs {
         let Self { moving, statics, collector, .. } = self;
         stats.timed(Stage::Search, |_| {
             collector.run(moving.len(), limit, pairs, |slots, sink| {
-                moving.pairs_with(moving, slots.clone(), sink)?;
-                moving.pairs_with(statics, slots, sink)
+                moving.pairs_with(moving, period, slots.clone(), sink)?;
+                moving.pairs_with(statics, period, slots, sink)
             })
         })
     }

@@ -2,6 +2,7 @@
 //! boxes.
 
 use crate::error::{Error, Result};
+use crate::math::Period3;
 use crate::proxy::Proxy;
 use crate::util::pair_lists::{SHORT, key, merge};
 use crate::util::prefetch::hint;
@@ -28,7 +29,35 @@ struct Page {
 /// What a search of trees of the exact proxies decides.
 #[inline(always)]
 pub(super) fn meet(one: &Proxy, other: &Proxy) -> bool {
-    one.aabb.meets(&other.aabb) & one.sphere.meets(&other.sphere)
+    one.aabb.meets(&other.aabb) & one.sphere.meets(&other.sphere) & one.space.meets(other.space)
+}
+
+#[inline(always)]
+fn images_meet(one: &Proxy, other: &Proxy, period: &Period3) -> bool {
+    one.aabb.meets_images(&other.aabb, period.spans())
+        & one.sphere.meets_image(&other.sphere, period)
+        & one.space.meets(other.space)
+}
+
+impl Page {
+    /// Leaves in `scratch` the wanted pairs that meet.
+    #[inline(always)]
+    fn sift(
+        &mut self,
+        proxies: &[Proxy],
+        meet: impl Fn(&Proxy, &Proxy) -> bool,
+        is_wanted: impl Fn([u32; 2]) -> bool,
+    ) {
+        self.scratch.resize(self.pairs.len(), [0; 2]);
+        let (pairs, room, mut kept) = (&self.pairs[..], &mut self.scratch[..], 0);
+        for (at, &[a, b]) in pairs.iter().enumerate() {
+            pairs.get(at + AHEAD).inspect(|later| hint(proxies, later[1] as usize));
+            room[kept] = [a, b];
+            kept +=
+                usize::from(meet(&proxies[a as usize], &proxies[b as usize]) & is_wanted([a, b]));
+        }
+        self.scratch.truncate(kept);
+    }
 }
 
 impl PairCache {
@@ -68,22 +97,14 @@ impl PairCache {
     /// Leaves in `out` the wanted pairs whose exact proxies meet, in order.
     pub(super) fn find(
         &mut self,
-        proxies: &[Proxy],
+        (proxies, period): (&[Proxy], Period3),
         is_wanted: impl Fn([u32; 2]) -> bool + Sync,
         limit: usize,
         out: &mut Vec<[u32; 2]>,
     ) -> Result<()> {
-        self.each_page(&[], |Page { pairs, scratch }, _| {
-            scratch.resize(pairs.len(), [0; 2]);
-            let (pairs, room, mut kept) = (&pairs[..], &mut scratch[..], 0);
-            for (at, &[a, b]) in pairs.iter().enumerate() {
-                pairs.get(at + AHEAD).inspect(|later| hint(proxies, later[1] as usize));
-                room[kept] = [a, b];
-                kept += usize::from(
-                    meet(&proxies[a as usize], &proxies[b as usize]) & is_wanted([a, b]),
-                );
-            }
-            scratch.truncate(kept);
+        self.each_page(&[], |page, _| match period.is_open() {
+            true => page.sift(proxies, meet, &is_wanted),
+            false => page.sift(proxies, |a, b| images_meet(a, b, &period), &is_wanted),
         });
         threads::concatenate(
             self.pages[..self.starts.len()].iter().map(|page| &page.scratch[..]),

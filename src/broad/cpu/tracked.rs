@@ -3,10 +3,12 @@
 //! While proxies move steadily, the moving trees hold their enlarged boxes, and the pairs of those
 //! are cached. A search then only tests each cached pair on its exact proxies.
 
-use super::enlarged::{EnlargedBoxes, Volumes};
+use super::enlarged::EnlargedBoxes;
 use super::pair_cache::PairCache;
 use super::trees::Trees;
+use crate::broad::Volumes;
 use crate::error::Result;
+use crate::math::Period3;
 use crate::proxy::Proxy;
 use crate::stats::{Stage, Stats};
 use crate::util::bit_set::BitSet;
@@ -59,6 +61,13 @@ impl TrackedPairs {
         self.escaped.clear();
     }
 
+    /// Forgets the cached pairs, which are those of the old period.
+    pub(crate) fn set_period(&mut self, period: Period3) {
+        self.trees.period = period;
+        self.all.pairs.clear();
+        self.few.pairs.clear();
+    }
+
     /// Makes the trees hold every proxy, in a box that may be larger than its own.
     pub(crate) fn update(&mut self, proxies: &[Proxy]) {
         self.trees.update(self.enlarged.source(proxies));
@@ -80,7 +89,8 @@ impl TrackedPairs {
             self.plan(|enlarged, _| enlarged.give_up());
         }
         if self.enlarged.are_used() {
-            stats.timed(Stage::Search, |_| self.all.pairs.find(proxies, |_| true, limit, pairs))?;
+            let exact = (proxies, self.trees.period);
+            stats.timed(Stage::Search, |_| self.all.pairs.find(exact, |_| true, limit, pairs))?;
         } else {
             self.trees.find_all(self.enlarged.source(proxies), limit, pairs, stats)?;
         }
@@ -107,8 +117,8 @@ impl TrackedPairs {
         }
         if self.enlarged.are_used() {
             let is_changed = |[a, b]: [u32; 2]| changed.contains(a) | changed.contains(b);
-            stats
-                .timed(Stage::Search, |_| self.few.pairs.find(proxies, is_changed, limit, pairs))?;
+            let exact = (proxies, self.trees.period);
+            stats.timed(Stage::Search, |_| self.few.pairs.find(exact, is_changed, limit, pairs))?;
         } else {
             self.trees.find_some(self.enlarged.source(proxies), changed, limit, pairs, stats)?;
         }

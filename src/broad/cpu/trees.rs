@@ -4,6 +4,7 @@ use super::enlarged::ProxySource;
 use super::forest::Forest;
 use super::tree::ProxyTree;
 use crate::error::Result;
+use crate::math::Period3;
 use crate::stats::{Stage, Stats};
 use crate::util::bit_set::BitSet;
 use crate::util::collector::PairCollector;
@@ -15,6 +16,7 @@ pub(crate) struct Trees {
     pub statics: Forest,
     /// The proxies that were last searched for: the moving, and the static.
     pub probes: [ProxyTree; 2],
+    pub period: Period3,
     sorter: Sorter,
     collector: PairCollector,
 }
@@ -38,7 +40,7 @@ impl Trees {
         pairs: &mut Vec<[u32; 2]>,
         stats: &mut Stats,
     ) -> Result<()> {
-        let Self { moving, statics, sorter, collector, .. } = self;
+        let Self { moving, statics, sorter, collector, period, .. } = self;
         let moving = stats.timed(Stage::Order, |_| {
             statics.update(source.without_enlarged(), sorter);
             moving.merged(source, sorter)
@@ -46,7 +48,7 @@ impl Trees {
         stats.timed(Stage::Search, |_| {
             collector.run(moving.len(), limit, pairs, |slots, sink| {
                 let mut partners = std::iter::once(moving).chain(statics.trees());
-                partners.try_for_each(|tree| moving.pairs_with(tree, slots.clone(), sink))
+                partners.try_for_each(|tree| moving.pairs_with(tree, *period, slots.clone(), sink))
             })
         })
     }
@@ -64,7 +66,7 @@ impl Trees {
             self.update(source);
             self.set_probes(source, sought);
         });
-        let Self { moving, statics, probes, collector, .. } = self;
+        let Self { moving, statics, probes, collector, period, .. } = self;
         let count = probes[0].len().max(probes[1].len());
         stats.timed(Stage::Search, |_| {
             collector.run(count, limit, pairs, |slots, sink| {
@@ -73,7 +75,7 @@ impl Trees {
                     |(kind, tree)| {
                         let slots = slots.start..slots.end.min(probes[kind].len());
                         // Two sought proxies each find the other.
-                        probes[kind].pairs_with_if(tree, slots, sink, |probe, other| {
+                        probes[kind].pairs_with_if(tree, *period, slots, sink, |probe, other| {
                             (probe < other) | !sought.contains(other)
                         })
                     },

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::errors::ErrorScopes;
-use super::kernels::Kernel;
+use super::kernels::{Kernel, VARIANT_BITS};
 use super::pipeline::{Overrides, Pipeline};
 use crate::error::{Error, ErrorKind, Result};
 use crate::gpu::RayRow;
@@ -27,7 +27,7 @@ struct Shared {
     device: wgpu::Device,
     queue: wgpu::Queue,
     limits: wgpu::Limits,
-    pipelines: [OnceLock<Pipeline>; Kernel::ALL.len()],
+    pipelines: Vec<[OnceLock<Pipeline>; 1 << VARIANT_BITS.len()]>,
     overrides: Overrides,
     scopes: ErrorScopes,
     /// One for all searches, since Metal loses a device that is asked for more than about 32.
@@ -82,7 +82,7 @@ impl Gpu {
                 ));
             }
         }
-        let pipelines = std::array::from_fn(|_| OnceLock::new());
+        let pipelines = Kernel::ALL.iter().map(|_| Default::default()).collect();
         Ok(Self(Arc::new(Shared {
             device: device.clone(),
             queue: queue.clone(),
@@ -147,13 +147,13 @@ impl Gpu {
     }
 
     /// The kernel's pipeline, and whether this call had to compile it.
-    pub(super) fn pipeline(&self, kernel: Kernel) -> Result<(&Pipeline, bool)> {
-        let slot = &self.0.pipelines[kernel as usize];
+    pub(super) fn pipeline(&self, kernel: Kernel, variant: u32) -> Result<(&Pipeline, bool)> {
+        let slot = &self.0.pipelines[kernel as usize][variant as usize];
         if let Some(pipeline) = slot.get() {
             return Ok((pipeline, false));
         }
         let pipeline = self.guard(|device| {
-            Pipeline::new(device, kernel.path(), kernel.source(), self.0.overrides)
+            Pipeline::new(device, kernel.path(), kernel.source(), (self.0.overrides, variant))
         })?;
         Ok((slot.get_or_init(|| pipeline), true))
     }
@@ -162,7 +162,7 @@ impl Gpu {
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn compile_while(&self, goes_on: impl Fn() -> bool) {
         let mut kernels = Kernel::ALL.iter().filter(|kernel| !kernel.needs_shapes());
-        kernels.all(|&kernel| goes_on() && self.pipeline(kernel).is_ok());
+        kernels.all(|&kernel| goes_on() && self.pipeline(kernel, 0).is_ok());
     }
 
     /// The timestamps of the stages, if the device has them. A pass resolves its own as it ends.

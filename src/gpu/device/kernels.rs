@@ -26,6 +26,7 @@ kernels! {
     ApplyChanges = "input/apply_changes",
     GatherBodies = "input/gather_bodies",
     GatherAgents = "input/gather_agents",
+    GatherSpaces = "input/gather_spaces",
     ListStatic = "input/list_static",
     SumTiles = "sort/sum_tiles",
     ScanTiles = "sort/scan_tiles",
@@ -69,7 +70,7 @@ kernels! {
     GatherRays = "input/gather_rays",
     CastRays = "ray/cast_rays",
     ;
-    "shared/common" "shared/body" "shared/host" "shared/round"
+    "shared/common" "shared/body" "shared/host" "shared/round" "shared/period" "shared/space"
     "input/columns"
     "sort/scan" "sort/keys" "sort/hilbert" "sort/merge"
     "grid/cells" "grid/place" "grid/sample" "grid/rows"
@@ -84,6 +85,9 @@ kernels! {
     "narrow/last_resort"
     "ray/ray" "ray/intersect"
 }
+
+/// The override constants that a recording turns on, by the bits of its variant.
+pub(crate) const VARIANT_BITS: [&str; 3] = ["HAS_SPACES", "WRAPS", "IGNORES"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {

@@ -1,6 +1,6 @@
 //! A kernel compiled for a device.
 
-use super::kernels::{Access, Source};
+use super::kernels::{Access, Source, VARIANT_BITS};
 
 /// The values of the shaders' override constants; `shaders/shared/common.wgsl` explains them.
 #[derive(Clone, Copy, Debug)]
@@ -34,8 +34,11 @@ impl Pipeline {
         device: &wgpu::Device,
         name: &str,
         source: Source,
-        overrides: Overrides,
+        (overrides, variant): (Overrides, u32),
     ) -> Self {
+        let of_device = [("GATHERS", overrides.gathers), ("COUNTS_NODES", overrides.counts_nodes)];
+        let of_variant = (0..).zip(VARIANT_BITS).map(|(bit, name)| (name, variant >> bit & 1 == 1));
+        let constants = of_variant.chain(of_device).map(|(name, is_on)| (name, is_on.into()));
         let label = format!("jostle {name}");
         let label = Some(&*label);
         let entry = |(binding, &(_, access))| wgpu::BindGroupLayoutEntry {
@@ -67,10 +70,7 @@ impl Pipeline {
             }),
             entry_point: Some("main"),
             compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &[
-                    ("GATHERS", overrides.gathers.into()),
-                    ("COUNTS_NODES", overrides.counts_nodes.into()),
-                ],
+                constants: &constants.collect::<Vec<_>>(),
                 // Every kernel writes its workgroup memory before it reads it.
                 zero_initialize_workgroup_memory: false,
             },

@@ -48,9 +48,11 @@ pub(crate) struct Recorder {
     numbers: wgpu::Buffer,
     timer: Option<(wgpu::QuerySet, wgpu::Buffer)>,
     timed: [bool; TIMED.len()],
-    bind_groups: Cache<(Kernel, Vec<Binding>), wgpu::BindGroup>,
+    bind_groups: Cache<((Kernel, u32), Vec<Binding>), wgpu::BindGroup>,
     constants: Cache<Params, wgpu::Buffer>,
     recordings: u64,
+    /// That of the current recording.
+    variant: u32,
     /// Passes of this stage are left out, as if the driver had abandoned them.
     #[cfg(test)]
     pub abandons: Option<Stage>,
@@ -82,6 +84,7 @@ impl Recorder {
             bind_groups: Cache(Vec::new()),
             constants: Cache(Vec::new()),
             recordings: 0,
+            variant: 0,
             #[cfg(test)]
             abandons: None,
         })
@@ -89,7 +92,7 @@ impl Recorder {
 
     /// Starts a recording that we submit ourselves, at once.
     pub(crate) fn start_on_queue(&mut self, params: &Params) -> Result<()> {
-        self.recordings += 1;
+        (self.recordings, self.variant) = (self.recordings + 1, params.variant);
         self.gpu.write(&self.params.buffer, &params.to_bytes())
     }
 
@@ -100,7 +103,7 @@ impl Recorder {
         encoder: &mut wgpu::CommandEncoder,
         params: &Params,
     ) -> Result<()> {
-        self.recordings += 1;
+        (self.recordings, self.variant) = (self.recordings + 1, params.variant);
         let lasting = Params { serial: Stamp::NONE, kept: Stamp::NONE, ..*params };
         let constant = self.constants.get(lasting, self.recordings, |lasting| {
             self.stats.objects_created += 1;
@@ -163,7 +166,8 @@ impl Recorder {
         if buffers.get(name).is_some_and(|held| held.size >= (count * size_of::<T>()) as u64) {
             return Ok(());
         }
-        let roomy = (count + count / 16).min(self.gpu.room_for::<T>()).max(count);
+        let spare = if buffers.get(name).is_some() { count / 16 } else { 0 };
+        let roomy = (count + spare).min(self.gpu.room_for::<T>()).max(count);
         self.replace(buffers, name, roomy * size_of::<T>())
     }
 
@@ -282,18 +286,19 @@ impl Pass<'_> {
     }
 
     fn bind(&mut self, kernel: Kernel) -> Result<()> {
-        let Recorder { gpu, stats, bind_groups, recordings, .. } = &mut *self.recorder;
-        let (compiled, is_new) = gpu.pipeline(kernel)?;
+        let Recorder { gpu, stats, bind_groups, recordings, variant, .. } = &mut *self.recorder;
+        let (compiled, is_new) = gpu.pipeline(kernel, *variant)?;
         stats.objects_created += u32::from(is_new);
         stats.dispatches += 1;
         let bindings = compiled.buffers.iter().map(|&name| self.names[name].clone()).collect();
-        let bind_group = bind_groups.get((kernel, bindings), *recordings, |(_, bindings)| {
-            stats.objects_created += 1;
-            let entries = &(0..).zip(bindings).map(bind_group_entry).collect::<Vec<_>>();
-            let (label, layout) = (format!("jostle {}", kernel.path()), &compiled.layout);
-            let descriptor = wgpu::BindGroupDescriptor { label: Some(&label), layout, entries };
-            gpu.guard(|device| device.create_bind_group(&descriptor))
-        })?;
+        let bind_group =
+            bind_groups.get(((kernel, *variant), bindings), *recordings, |(_, bindings)| {
+                stats.objects_created += 1;
+                let entries = &(0..).zip(bindings).map(bind_group_entry).collect::<Vec<_>>();
+                let (label, layout) = (format!("jostle {}", kernel.path()), &compiled.layout);
+                let descriptor = wgpu::BindGroupDescriptor { label: Some(&label), layout, entries };
+                gpu.guard(|device| device.create_bind_group(&descriptor))
+            })?;
         self.pass.set_pipeline(&compiled.pipeline);
         self.pass.set_bind_group(0, bind_group, &[]);
         Ok(())

@@ -8,7 +8,7 @@ use crate::gpu::device::kernels::Kernel;
 use crate::gpu::device::recorder::{Groups, Pass, Recorder};
 
 /// The bytes of `Counts` before its stamp, and all of them.
-const COUNTS_BEFORE_STAMP: usize = 24;
+const COUNTS_BEFORE_STAMP: usize = 28;
 pub(crate) const COUNTS: usize = 32;
 
 /// Where each bucket starts, and where the last ends.

@@ -10,3 +10,4 @@ pub(super) mod pairs;
 pub(super) mod params;
 pub(super) mod rays;
 pub(super) mod scan;
+mod spaces;

@@ -3,6 +3,7 @@
 use super::bvh::{self, Bvh};
 use super::output::Output;
 use super::params::Params;
+use super::spaces::{self, Rows};
 use super::{grid, pairs, scan};
 use crate::error::Result;
 use crate::gpu::device::buffers::Buffers;
@@ -27,8 +28,11 @@ pub(crate) fn record_targets(
     pairs::fit(recorder, params)?;
     bvh::renew_kept(recorder, encoder, count)?;
     recorder.pass(encoder, Stage::Order, columns.unwrap_or(&Buffers::default()), |pass| {
-        let gathered = Groups::for_threads(columns.map_or(0, |_| count));
-        pass.alias(&[("counts", "kept counts")]).run(Kernel::GatherBodies, gathered)?;
+        if columns.is_some() {
+            pass.alias(&[("counts", "kept counts")]);
+            pass.run(Kernel::GatherBodies, Groups::for_threads(count))?;
+            spaces::gather(pass, params, Rows::Targets)?;
+        }
         bvh::stamp_kept(pass)
     })
 }
@@ -52,8 +56,11 @@ pub(crate) fn record_neighbours(
     output.begin_lists(recorder, encoder, [params.agents, params.capacity])?;
 
     recorder.pass(encoder, Stage::Order, columns.unwrap_or(&Buffers::default()), |pass| {
-        pass.alias(&[("counts", "grid counts")]);
-        columns.map_or(Ok(()), |_| pass.run(Kernel::GatherAgents, agents))?;
+        pass.alias(&[("counts", "grid counts"), ("leaf_filters", "filters")]);
+        if columns.is_some() {
+            pass.run(Kernel::GatherAgents, agents)?;
+            spaces::gather(pass, params, Rows::Agents)?;
+        }
         if params.cell_bits > 0 {
             grid::build(pass, params, Kernel::SampleAgents)?;
         }

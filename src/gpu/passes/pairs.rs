@@ -4,6 +4,7 @@ use super::bvh::{self, Bvh};
 use super::grid;
 use super::output::Output;
 use super::params::{Params, Stamp};
+use super::spaces::{self, Rows};
 use crate::error::Result;
 use crate::gpu::body::{Filter, PackedBody};
 use crate::gpu::device::buffers::Buffers;
@@ -36,13 +37,17 @@ impl Input<'_> {
     }
 
     /// Fills the buffer of the bodies, unless they have been uploaded.
-    pub(super) fn gather(self, pass: &mut Pass<'_>, count: usize) -> Result<()> {
-        let bodies = Groups::for_threads(count);
+    pub(super) fn gather(self, pass: &mut Pass<'_>, params: &Params) -> Result<()> {
+        let bodies = Groups::for_threads(params.bodies as usize);
         match self {
             Self::Uploaded { .. } => Ok(()),
-            Self::Columns(_) => pass.run(Kernel::GatherBodies, bodies),
+            Self::Columns(_) => {
+                pass.run(Kernel::GatherBodies, bodies)?;
+                spaces::gather(pass, params, Rows::Filters)
+            }
             Self::Poses(_) => {
                 pass.run(Kernel::GatherPoses, bodies)?;
+                spaces::gather(pass, params, Rows::Filters)?;
                 pass.round(0).run(Kernel::BoundBodies, bodies)
             }
             Self::Level => {
@@ -55,7 +60,7 @@ impl Input<'_> {
 /// Makes the buffers that bodies are put in.
 pub(crate) fn fit(recorder: &mut Recorder, params: &Params) -> Result<()> {
     recorder.fit::<PackedBody>("bodies", params.bodies as usize)?;
-    recorder.fit::<Filter>("filters", params.bodies as usize)?;
+    recorder.fit::<Filter>("filters", (params.bodies + params.ignored / 2) as usize)?;
     grid::fit(recorder, params)
 }
 
@@ -80,7 +85,7 @@ pub(crate) fn record_static(
     recorder.pass(encoder, Stage::Order, &input.columns(), |pass| {
         pass.alias(&[("filters", "kept filters"), ("leaf_filters", "kept filters")]);
         pass.alias(&[("counts", "kept counts")]);
-        input.gather(pass, count)?;
+        input.gather(pass, params)?;
         build_static(pass, params, count)
     })
 }
@@ -102,12 +107,23 @@ pub(crate) fn record_pairs(
     if builds_kept {
         bvh::renew_kept(recorder, encoder, statics)?;
     }
+    if params.ignored > 0 {
+        let [table, filters] = ["ignored", "filters"].map(|name| &recorder.buffers[name].buffer);
+        let after_bodies = (count * size_of::<Filter>()) as u64;
+        encoder.copy_buffer_to_buffer(
+            table,
+            0,
+            filters,
+            after_bodies,
+            8 * u64::from(params.ignored),
+        );
+    }
     grid::clear(recorder, encoder, params);
     output.begin(recorder, encoder, params)?;
 
     recorder.pass(encoder, Stage::Order, &input.columns(), |pass| {
         pass.alias(&[("counts", "grid counts"), ("leaf_filters", "filters")]);
-        input.gather(pass, count)?;
+        input.gather(pass, params)?;
         let changes = Groups::for_threads(params.changes.max(params.filter_changes) as usize);
         pass.alias(&[("changes", "sorted"), ("filter_changes", "keys")]);
         pass.run(Kernel::ApplyChanges, changes)?;

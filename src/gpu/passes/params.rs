@@ -3,6 +3,9 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytemuck::{Pod, Zeroable};
+use glam::{Vec3A, Vec4};
+
+use crate::math::Period3;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -44,7 +47,7 @@ impl Stamp {
 pub(crate) struct Params {
     pub serial: Stamp,
     pub kept: Stamp,
-    pub columns: [ColumnParams; 6],
+    pub columns: [ColumnParams; 7],
     pub flags: u32,
     pub dim: u32,
     pub bodies: u32,
@@ -67,7 +70,10 @@ pub(crate) struct Params {
     pub part_pair_capacity: u32,
     pub contact_capacity: u32,
     pub zero: u32,
-    pub padding: [u32; 2],
+    pub ignored: u32,
+    pub variant: u32,
+    pub period: Vec4,
+    pub inverse_period: Vec4,
 }
 
 impl Params {
@@ -83,6 +89,11 @@ impl Params {
     pub(crate) const FINDS_MANIFOLDS: u32 = 64;
     pub(crate) const CASTS_RAYS: u32 = 128;
     pub(crate) const SORTS_LISTS: u32 = 256;
+
+    /// Bits of `variant`, in the order of `VARIANT_BITS`.
+    const HAS_SPACES: u32 = 1;
+    const WRAPS: u32 = 2;
+    const IGNORES: u32 = 4;
 
     /// For a new recording, with a grid for all the bodies.
     pub(crate) fn new(dim: usize, bodies: usize) -> Self {
@@ -105,6 +116,34 @@ impl Params {
             nearest: nearest as u32,
             ..self
         }
+    }
+
+    fn with_variant(self, bit: u32, is_on: bool) -> Self {
+        Self { variant: self.variant & !bit | if is_on { bit } else { 0 }, ..self }
+    }
+
+    pub(crate) fn with_spaces(self, has_spaces: bool) -> Self {
+        self.with_variant(Self::HAS_SPACES, has_spaces)
+    }
+
+    pub(crate) fn has_spaces(&self) -> bool {
+        self.variant & Self::HAS_SPACES != 0
+    }
+
+    pub(crate) fn with_period(self, period: Period3) -> Self {
+        let lengths = Vec3A::from(period.lengths());
+        let inverse_period = period.spans().recip().extend(0.0);
+        Self { period: lengths.extend(0.0), inverse_period, ..self }
+            .with_variant(Self::WRAPS, !period.is_open())
+    }
+
+    pub(crate) fn period(&self) -> Period3 {
+        Period3::trusted(self.period.truncate())
+    }
+
+    /// With a table of so many slots in the buffer "ignored".
+    pub(crate) fn with_ignored(self, slots: usize) -> Self {
+        Self { ignored: slots as u32, ..self }.with_variant(Self::IGNORES, slots > 0)
     }
 
     pub(crate) fn has(&self, flag: u32) -> bool {

@@ -5,6 +5,7 @@ use super::grid::COUNTS;
 use super::output::Output;
 use super::pairs::{self, Input};
 use super::params::{Params, Stamp};
+use super::spaces::{self, Rows};
 use crate::error::Result;
 use crate::gpu::device::buffers::Buffers;
 use crate::gpu::device::kernels::Kernel;
@@ -27,7 +28,7 @@ pub(crate) fn record_ray_targets(
     recorder.pass(encoder, Stage::Order, columns, |pass| {
         let count = params.bodies as usize;
         pass.alias(&[("counts", "grid counts"), ("leaf_filters", "filters")]);
-        Input::Poses(columns).gather(pass, count)?;
+        Input::Poses(columns).gather(pass, params)?;
         pass.run(Kernel::ListStatic, Groups::for_threads(count))?;
         Bvh::Moving.build(pass, count, Groups::Direct(count.div_ceil(bvh::TILE)))?;
         pass.round(1).run(Kernel::Stamp, Groups::ONE)
@@ -49,6 +50,7 @@ pub(crate) fn record_rays(
     output.pass(recorder, encoder, Stage::Search, |pass| {
         let rays = Groups::for_threads(count);
         pass.include(columns).run(Kernel::GatherRays, rays)?;
+        spaces::gather(pass, params, Rows::Rays)?;
         Bvh::Moving.select(pass.alias(&[("leaf_filters", "filters")]));
         pass.round(0).run(Kernel::CastRays, rays)?;
         if params.kept != Stamp::NONE {

@@ -28,8 +28,15 @@ fn build(dim: usize, points: &[FilteredAabb], count: usize) -> (Vec<usize>, Vec<
     let recorder = &mut Recorder::new(&GPU).unwrap();
     let params = Params::new(dim, points.len()).with_agents(1, 0);
     pairs::fit(recorder, &params).unwrap();
-    let bodies: Vec<_> =
-        (0..).zip(points).map(|(at, point)| PackedBody::target(at, point)).collect();
+    let target = |point: &FilteredAabb| crate::proxy::TargetProxy {
+        position: point.min,
+        layers: point.layers,
+        ..Default::default()
+    };
+    let bodies: Vec<_> = (0..)
+        .zip(points)
+        .map(|(at, point)| PackedBody::target(at, &target(point), false))
+        .collect();
     fill(recorder, "bodies", &bodies);
     fill(recorder, "grid counts", &[0, 0, 0, count as u32]);
     run(recorder, params, |pass| {
@@ -61,7 +68,7 @@ fn every_body_is_a_leaf_once_and_every_node_is_the_union_of_its_leaves() {
                     ..a
                 });
                 assert_eq!(Some(bytemuck::cast_slice(&node[..8])[0]), union, "{height}, {count}");
-                assert_eq!(Some(&(node[10] as usize)), below.iter().min());
+                assert_eq!(Some(&(node[8] as usize)), below.iter().min());
             }
         }
         order.sort_unstable();
@@ -97,7 +104,8 @@ fn a_driver_that_cuts_loops_short_is_caught() {
         }",
     );
     let overrides = Overrides { gathers: false, counts_nodes: false };
-    let Pipeline { pipeline, layout, buffers } = Pipeline::new(GPU.device(), "", source, overrides);
+    let Pipeline { pipeline, layout, buffers } =
+        Pipeline::new(GPU.device(), "", source, (overrides, 0));
     for (dim, rounds) in [(2, 60_000), (2, 100_000), (3, 100_000)] {
         let recorder = &mut Recorder::new(&GPU).unwrap();
         fill(recorder, "params", &[Params::new(dim, rounds)]);

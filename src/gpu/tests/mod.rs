@@ -26,7 +26,11 @@ static GPU: LazyLock<Gpu> = LazyLock::new(|| {
 
 fn cuboid(min: Vec3, size: Vec3) -> Proxy {
     let aabb = FilteredAabb { min, layers: 1, max: min + size, mask: u32::MAX };
-    Proxy { aabb, sphere: ProxySphere { radius: NO_RADIUS, ..ProxySphere::default() } }
+    Proxy {
+        aabb,
+        sphere: ProxySphere { radius: NO_RADIUS, ..ProxySphere::default() },
+        ..Proxy::default()
+    }
 }
 
 fn unit(rng: &mut fastrand::Rng) -> Vec3 {

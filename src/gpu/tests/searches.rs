@@ -5,7 +5,7 @@ use super::*;
 use crate::error::{ErrorKind, Result};
 use crate::gpu::body::PackedBody;
 use crate::gpu::{GpuBackend, Submission};
-use crate::proxy::{ALL_ROUND, AgentProxy};
+use crate::proxy::{ALL_ROUND, AgentProxy, TargetProxy};
 use crate::sink::{Sink, Wait};
 use crate::stats::Stats;
 
@@ -27,16 +27,22 @@ impl Search {
     fn pairs(&mut self, proxies: &[Proxy]) -> Result<Vec<[u32; 2]>> {
         self.stats = Stats::default();
         let (mut submission, mut pairs) =
-            (self.backend.begin_pairs(proxies, &mut self.stats)?, vec![]);
+            (self.backend.begin_pairs(proxies, Default::default(), &mut self.stats)?, vec![]);
         while !self.is_whole(&mut submission, Sink::Pairs(&mut pairs))? {}
         pairs.sort_unstable();
         Ok(pairs)
     }
 
     fn nearest(&mut self, points: &[Vec3], agents: &[AgentProxy], k: usize) -> Vec<u32> {
-        let targets = Some(points.iter().map(|&point| cuboid(point, Vec3::ZERO).aabb));
-        let mut submission =
-            self.backend.begin_neighbours(targets, agents, k, &mut self.stats).unwrap();
+        let targets = Some(points.iter().map(|&position| TargetProxy {
+            position,
+            layers: 1,
+            ..Default::default()
+        }));
+        let mut submission = self
+            .backend
+            .begin_neighbours(targets, Default::default(), agents, k, &mut self.stats)
+            .unwrap();
         let mut found = Vec::new();
         let append = &mut |_, _: &[u32], entries: &[u32]| found = entries.to_vec();
         while !self.is_whole(&mut submission, Sink::Lists(append)).unwrap() {}
@@ -121,7 +127,11 @@ fn spheres_off_their_boxes_centres_are_decided_as_on_the_cpu() {
             let aabb = cuboid((unit(rng) * 14.0 + origin) * scale, (unit(rng) + 0.5) * scale).aabb;
             let center = aabb.min.midpoint(aabb.max) + (unit(rng) - 0.5) * off_centre * scale;
             let radius = rng.f32() * scale;
-            Proxy { aabb, sphere: ProxySphere { center, radius, owner: 0, flags: 0 } }
+            Proxy {
+                aabb,
+                sphere: ProxySphere { center, radius, owner: 0, flags: 0 },
+                ..Proxy::default()
+            }
         };
         let proxies: Vec<_> = (0..4000).map(body).collect();
         assert_eq!(search.pairs(&proxies).unwrap(), on_the_cpu(&proxies), "{origin} {scale}");
@@ -157,7 +167,11 @@ fn no_scene_visits_more_than_ten_nodes_a_body() {
                 let [min, max, center] = [aabb.min(), aabb.max(), sphere.center()].map($to_3d);
                 let flags = body.is_static.into();
                 let sphere = ProxySphere { center, radius: sphere.radius(), owner: 0, flags };
-                Proxy { aabb: FilteredAabb { min, layers: 1, max, mask: u32::MAX }, sphere }
+                Proxy {
+                    aabb: FilteredAabb { min, layers: 1, max, mask: u32::MAX },
+                    sphere,
+                    ..Proxy::default()
+                }
             }))
         };
     }
@@ -207,7 +221,7 @@ fn an_abandoned_pass_is_an_error_and_an_abandoned_upload_is_made_again() {
     }
     proxies[2] = cuboid(Vec3::splat(5.0), Vec3::ONE);
     search.backend.recorder.abandons = Some(Stage::Order);
-    drop(search.backend.begin_pairs(&proxies, &mut Stats::default()).unwrap());
+    drop(search.backend.begin_pairs(&proxies, Default::default(), &mut Stats::default()).unwrap());
     search.backend.recorder.abandons = None;
     assert_eq!(search.pairs(&proxies).unwrap(), on_the_cpu(&proxies));
     assert_eq!(search.stats.submits, 2);
@@ -215,10 +229,12 @@ fn an_abandoned_pass_is_an_error_and_an_abandoned_upload_is_made_again() {
 
 #[test]
 fn our_own_panic_is_not_taken_for_a_failed_device() {
-    let (mut search, point) = (Search::new(3), cuboid(Vec3::ZERO, Vec3::ZERO).aabb);
+    let (mut search, point) = (Search::new(3), TargetProxy { layers: 1, ..Default::default() });
     let (targets, agents) = (Some([point].into_iter()), [looker(Vec3::ZERO, 1.0)]);
-    let mut submission =
-        search.backend.begin_neighbours(targets, &agents, 0, &mut search.stats).unwrap();
+    let mut submission = search
+        .backend
+        .begin_neighbours(targets, Default::default(), &agents, 0, &mut search.stats)
+        .unwrap();
     let collect = || search.is_whole(&mut submission, Sink::Lists(&mut |_, _, _| panic!("ours")));
     assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(collect)).is_err());
 }

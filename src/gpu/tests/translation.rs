@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use naga::back::{hlsl, msl, pipeline_constants};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use crate::gpu::body::{Filter, PackedBody};
+use crate::gpu::body::{Filter, FilterChange, PackedBody};
 use crate::gpu::device::kernels::{Access, Kernel};
 use crate::gpu::{ContactRow, Header, Params, PartPair, PoseRow, RayRow};
 use crate::proxy::AgentProxy;
@@ -73,9 +73,10 @@ fn rust_and_wgsl_agree_on_layouts() {
         };
     }
     check!(GridPairs "Body" PackedBody: low high);
-    check!(GridPairs "Filter" Filter: layers mask owner);
+    check!(GridPairs "Filter" Filter: layers mask owner space);
+    check!(ApplyChanges "FilterChange" FilterChange: rules body);
     check!(GridWithin "Agent" AgentProxy:
-        position radius heading cone mask excluded field_of_view route);
+        position radius heading cone mask excluded field_of_view space);
     check!(WriteHeader "JostleHeader" Header: count status needed invalid dispatch serial draw
         needed_pairs needed_part_pairs);
     check!(BoundBodies "Pose" PoseRow: position shape rotation);
@@ -84,7 +85,8 @@ fn rust_and_wgsl_agree_on_layouts() {
     assert_eq!(layout(Kernel::CastRays, "Ray").0, size_of::<RayRow>());
     check!(GridPairs "Params" Params: serial kept columns flags dim bodies cell_bits changes
         filter_changes base first_static agents cone nearest capacity limit part parts host_group
-        host_vertices shapes margin part_pair_capacity contact_capacity zero padding);
+        host_vertices shapes margin part_pair_capacity contact_capacity zero ignored variant period
+        inverse_period);
     assert_eq!(offset_of!(Header, dispatch) as u64, crate::embed::GpuPairs::DISPATCH_OFFSET);
     assert_eq!(offset_of!(Header, draw) as u64, crate::embed::GpuPairs::DRAW_OFFSET);
 }

@@ -3,12 +3,13 @@
 use glam::{DVec3, Vec2, Vec3};
 
 use crate::error::{Error, Result};
-use crate::math::{Vector, check_point, round, widen};
+use crate::math::{Space, Vector, check_point, round, widen};
 
 /// A checked ray, or a segment if its length is finite. Both of its ends are part of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ray<V> {
     origin: V,
+    space: Space,
     /// In double precision, so that a ray between two points passes through the second.
     pub(crate) direction: DVec3,
     pub(crate) length: f64,
@@ -35,7 +36,8 @@ impl<V: Vector> Ray<V> {
             let remedy = "use a length from 0 to infinity";
             return Err(Error::invalid("max_distance", max_distance, remedy));
         }
-        Ok(Self { origin, direction: unit, length: f64::from(max_distance.abs()) })
+        let length = f64::from(max_distance.abs());
+        Ok(Self { origin, space: Space::EVERY, direction: unit, length })
     }
 
     /// The ray from one point to another. If they are equal, it has no length and points along x.
@@ -47,7 +49,20 @@ impl<V: Vector> Ray<V> {
         check_point("from", from)?;
         check_point("to", to)?;
         let path = widen(to) - widen(from);
-        Ok(Self { origin: from, direction: path.normalize_or(DVec3::X), length: path.length() })
+        let (direction, length) = (path.normalize_or(DVec3::X), path.length());
+        Ok(Self { origin: from, space: Space::EVERY, direction, length })
+    }
+
+    /// In a world it hits only bodies in this space, or in none, whatever its query's space is; see
+    /// [`Body::with_space`](crate::Body::with_space).
+    #[must_use]
+    pub fn with_space(self, space: impl Into<Option<u32>>) -> Self {
+        Self { space: Space::new(space), ..self }
+    }
+
+    /// See [`Self::with_space`].
+    pub fn space(&self) -> Option<u32> {
+        self.space.get()
     }
 
     /// Where the ray starts.

@@ -75,6 +75,10 @@ pub type Impact2 = Impact<Vec2>;
 pub type Impact3 = Impact<Vec3>;
 
 impl<V: Vector> Impact<V> {
+    pub(crate) fn shifted(self, offset: V) -> Self {
+        Self { point: self.point + offset, ..self }
+    }
+
     /// The same with the shapes swapped.
     pub(crate) fn flipped(self) -> Self {
         let ([a, b], [in_a, in_b]) = (self.parts, self.subparts);

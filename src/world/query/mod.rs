@@ -1,13 +1,14 @@
 //! Rays, casts and other questions about a world as it stands.
 
+mod search;
+
 use glam::{Vec2, Vec3};
 
 use super::body_set::Bodies;
 use super::proxies::Proxies;
 use super::{BodyId, World};
-use crate::bvh::Bvh;
 use crate::error::{Error, Result};
-use crate::math::{Aabb, Aabb3, Vector, check_point};
+use crate::math::{Aabb, Aabb3, Period, Space, Vector, check_point, widen};
 use crate::query::{CastOptions, Contact, Hit, Joined, Posed, Ray};
 use crate::shape::Shape;
 use crate::util::threads;
@@ -15,7 +16,8 @@ use crate::util::threads;
 /// Questions about a world's true shapes at their current poses, answered on the CPU.
 ///
 /// Sensors answer like any body, and the world's margin and filter play no part. Lists are in
-/// order of body, and of bodies that tie the lowest wins.
+/// order of body, and of bodies that tie the lowest wins. In space that repeats, an answer is given at the
+/// image that was met, and a ray goes through at most 64 periods.
 ///
 /// ```
 /// use jostle::{Backend, Body, Ray, Shape3, World3, glam::Vec3};
@@ -35,6 +37,7 @@ pub struct Query<'a, V: Vector> {
     proxies: &'a Proxies,
     bodies: Bodies<'a, V>,
     mask: u32,
+    space: Space,
     excluded: &'a [BodyId],
     predicate: Option<&'a (dyn Fn(BodyId) -> bool + Sync)>,
     is_seamless: bool,
@@ -58,6 +61,7 @@ impl<V: Vector> World<V> {
             proxies,
             bodies,
             mask: u32::MAX,
+            space: Space::EVERY,
             excluded: &[],
             predicate: None,
             is_seamless: self.surfaces.is_seamless,
@@ -88,6 +92,11 @@ impl<'a, V: Vector> Query<'a, V> {
     /// Asks only bodies with a layer in `mask`.
     pub fn with_mask(self, mask: u32) -> Self {
         Self { mask, ..self }
+    }
+
+    /// Asks only bodies in this space, or in none; see [`Body::with_space`](crate::Body::with_space).
+    pub fn with_space(self, space: impl Into<Option<u32>>) -> Self {
+        Self { space: Space::new(space), ..self }
     }
 
     /// Leaves these bodies out, in place of any given before. Keep the list short: it is scanned.
@@ -139,13 +148,13 @@ impl<'a, V: Vector> Query<'a, V> {
             hits.extend(hit.map(|hit| (body, hit)));
             ray.max_distance()
         });
-        nearest_first(hits)
+        self.nearest_first(hits)
     }
 
     /// The first body that `shape` touches as it moves by `motion`; see [`Posed::cast_shape`].
     ///
     /// # Errors
-    /// If `motion` is not finite or is beyond 1e17.
+    /// If `motion` is not finite, or is beyond 1e17 or 64 periods.
     pub fn cast_shape(&self, shape: &Posed<'_, V>, motion: V) -> Result<Option<(BodyId, Hit<V>)>> {
         self.cast_shape_with(shape, motion, CastOptions::default())
     }
@@ -185,7 +194,7 @@ impl<'a, V: Vector> Query<'a, V> {
             hits.extend(hit.map(|hit| (body, hit)));
             1.0
         })?;
-        Ok(nearest_first(hits))
+        Ok(self.nearest_first(hits))
     }
 
     /// The bodies that hold `point`, inside or on their surface.
@@ -221,9 +230,10 @@ impl<'a, V: Vector> Query<'a, V> {
             let contact = dot.contact(&posed, (best.limit.max(0.0) * WIDEN).min(f32::MAX));
             best.offer(body, contact.map(|contact| (contact.distance(), contact))).max(0.0)
         };
-        let probe = Aabb::new(point, point).to_3d();
-        self.walk(max_distance, visit, |tree, limit, visit| {
-            tree.nearest_slots(probe, self.mask, limit, visit)
+        let (probe, half) = (Aabb::new(point, point).to_3d(), self.bodies.period.lengths() * 0.5);
+        let path = (Aabb::new(point - half, point + half).to_3d(), Vec3::ZERO);
+        self.walk(probe, path, max_distance, visit, |tree, probe, limit, visit| {
+            tree.nearest_slots(probe, (self.mask, self.space), limit, visit)
         });
         Ok(best.found)
     }
@@ -249,27 +259,29 @@ impl<'a, V: Vector> Query<'a, V> {
     /// The bodies that are no sensors and whose bounds meet a box, in order, each with whether it is
     /// static.
     pub(crate) fn solids(&self, aabb: Aabb3) -> impl Iterator<Item = (BodyId, Posed<'a, V>, bool)> {
-        self.indices_near(aabb).into_iter().filter_map(|index| {
-            let slot = &self.bodies.slots[index as usize];
-            let (body, posed) = self.admitted(index).filter(|_| !slot.is_sensor)?;
-            Some((body, posed, slot.is_static))
+        self.near(aabb).filter_map(|(body, posed)| {
+            let slot = &self.bodies.slots[body.index()];
+            (!slot.is_sensor).then_some((body, posed, slot.is_static))
         })
     }
 
-    /// A body, if it is one of those that are asked.
-    pub(crate) fn posed(&self, body: BodyId) -> Option<Posed<'a, V>> {
+    pub(crate) fn period(&self) -> &Period<V> {
+        self.bodies.period
+    }
+
+    /// The image of a body that is nearest to a point on it, if it is one of those that are asked.
+    pub(crate) fn posed_near(&self, body: BodyId, point: V) -> Option<Posed<'a, V>> {
         self.bodies.slots.get(body.index())?;
-        self.admitted(body.index).filter(|found| found.0 == body).map(|found| found.1)
+        let (_, posed) = self.admitted(body.index).filter(|found| found.0 == body)?;
+        Some(self.image_near(body.index, posed, widen(point)))
     }
 
     fn along_ray(&self, ray: &Ray<V>, mut visit: impl FnMut(BodyId, Option<Hit<V>>) -> f32) {
-        let (start, direction) =
-            (Aabb::new(ray.origin(), ray.origin()).to_3d(), ray.direction().to_vec3());
-        self.walk(
-            ray.max_distance(),
-            |body, posed| visit(body, self.with_surface(body, |joined| posed.ray_hit(ray, joined))),
-            |tree, limit, visit| tree.slots_along(start, direction, self.mask, limit, visit),
-        );
+        let query = self.with_space(ray.space().or(self.space.get()));
+        let path = (Aabb::new(ray.origin(), ray.origin()).to_3d(), ray.direction().to_vec3());
+        query.along(path, ray.max_distance(), |body, posed| {
+            visit(body, query.with_surface(body, |joined| posed.ray_hit(ray, joined)))
+        });
     }
 
     /// `visit` returns the share of the motion that is still of interest.
@@ -281,13 +293,12 @@ impl<'a, V: Vector> Query<'a, V> {
         mut visit: impl FnMut(BodyId, Option<Hit<V>>) -> f32,
     ) -> Result<()> {
         check_point("motion", motion)?;
+        self.period().check_motion(motion)?;
         let start = box_of(shape, options.checked_skin()?);
         let cast = |body, posed: Posed<'a, V>| {
             visit(body, self.with_surface(body, |rest| posed.hit_by(shape, motion, options, rest)))
         };
-        self.walk(1.0, cast, |tree, limit, visit| {
-            tree.slots_along(start, motion.to_vec3(), self.mask, limit, visit)
-        });
+        self.along((start, motion.to_vec3()), 1.0, cast);
         Ok(())
     }
 
@@ -295,9 +306,9 @@ impl<'a, V: Vector> Query<'a, V> {
     #[inline(always)]
     fn with_surface<R>(&self, target: BodyId, cast: impl FnOnce(Joined<'_, 'a, V>) -> R) -> R {
         let others = |aabb: Aabb3| {
-            let mut found = self.indices_near(aabb);
-            found.retain(|&body| body != target.index && self.bodies.is_in_static_surface(body));
-            found.into_iter().filter_map(|body| Some(self.admitted(body)?.1)).collect()
+            let joins =
+                |body: BodyId| body != target && self.bodies.is_in_static_surface(body.index);
+            self.near(aabb).filter(|&(body, _)| joins(body)).map(|(_, posed)| posed).collect()
         };
         cast(
             (self.is_seamless && self.bodies.is_in_static_surface(target.index)).then_some(&others),
@@ -305,63 +316,21 @@ impl<'a, V: Vector> Query<'a, V> {
     }
 
     fn touching(&self, aabb: Aabb3, test: impl Fn(&Posed<'_, V>) -> bool) -> Vec<BodyId> {
-        let near = self.indices_near(aabb).into_iter().filter_map(|index| self.admitted(index));
-        near.filter(|(_, posed)| test(posed)).map(|(body, _)| body).collect()
+        let touching = self.near(aabb).filter(|(_, posed)| test(posed));
+        let mut bodies: Vec<_> = touching.map(|(body, _)| body).collect();
+        bodies.dedup();
+        bodies
     }
 
-    /// The half-spaces, and the bodies whose bounds meet a box, in order.
-    fn indices_near(&self, aabb: Aabb3) -> Vec<u32> {
-        let mut found: Vec<u32> = self.half_spaces().collect();
-        for tree in self.trees() {
-            tree.slots_touching(aabb, self.mask, |slot| found.push(tree.order()[slot]));
+    /// Leaves each body its first hit, and puts those in order.
+    fn nearest_first(&self, mut hits: Vec<(BodyId, Hit<V>)>) -> Vec<(BodyId, Hit<V>)> {
+        hits.sort_by(|a, b| a.1.distance().total_cmp(&b.1.distance()).then(a.0.cmp(&b.0)));
+        if !self.period().is_open() {
+            let mut seen = std::collections::BTreeSet::new();
+            hits.retain(|&(body, _)| seen.insert(body));
         }
-        found.sort_unstable();
-        found
+        hits
     }
-
-    /// Visits the half-spaces, then the bodies that `descend` finds in each tree. `visit` returns
-    /// the walk's new limit, and a negative one ends it.
-    fn walk(
-        &self,
-        mut limit: f32,
-        mut visit: impl FnMut(BodyId, Posed<'a, V>) -> f32,
-        descend: impl Fn(&Bvh, f32, &mut dyn FnMut(usize) -> f32),
-    ) {
-        let mut offer = |index, limit: f32| match self.admitted(index) {
-            Some((body, posed)) if limit >= 0.0 => visit(body, posed),
-            _ => limit,
-        };
-        self.half_spaces().for_each(|index| limit = offer(index, limit));
-        for tree in self.trees() {
-            descend(tree, limit, &mut |slot| {
-                limit = offer(tree.order()[slot], limit);
-                limit
-            });
-        }
-    }
-
-    fn trees(&self) -> impl Iterator<Item = &Bvh> {
-        self.proxies.tracked.trees.iter().map(|tree| &tree.bvh)
-    }
-
-    fn half_spaces(&self) -> impl Iterator<Item = u32> {
-        self.proxies.half_spaces.iter().flatten().copied()
-    }
-
-    fn admitted(&self, index: u32) -> Option<(BodyId, Posed<'a, V>)> {
-        let (body, layers) =
-            (self.bodies.id(index), self.bodies.filter_data[index as usize].layers);
-        let posed = self.bodies.posed(index)?;
-        let is_asked = layers & self.mask != 0
-            && !self.excluded.contains(&body)
-            && self.predicate.is_none_or(|accepts| accepts(body));
-        is_asked.then_some((body, posed))
-    }
-}
-
-fn nearest_first<V: Vector>(mut hits: Vec<(BodyId, Hit<V>)>) -> Vec<(BodyId, Hit<V>)> {
-    hits.sort_unstable_by(|a, b| a.1.distance().total_cmp(&b.1.distance()).then(a.0.cmp(&b.0)));
-    hits
 }
 
 /// Keeps a body whose distance ties with the best one, however that was rounded.
@@ -377,6 +346,7 @@ impl<V: Vector> std::fmt::Debug for Query<'_, V> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Query")
             .field("mask", &self.mask)
+            .field("space", &self.space.get())
             .field("excluded", &self.excluded)
             .finish_non_exhaustive()
     }
