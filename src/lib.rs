@@ -19,6 +19,7 @@
 //! | Load a mesh from an OBJ, STL, PLY or glTF file | `MeshFile`, with the `files` feature |
 //! | Find the pairs of your own boxes and spheres | [`BroadPhase`] |
 //! | Find what each of many agents sees | [`Neighbours`] |
+//! | Step many separate worlds at once, or join the sides of a box | [`Body::with_space`], [`Period`] |
 //! | Choose between the shaders and the CPU | [`Backend`] |
 //! | Work on a renderer's device, or in its buffers | The `embed` module, with the `gpu` feature |
 //!
@@ -103,6 +104,8 @@ mod manual {
     struct Files;
     #[doc = include_str!("../docs/world.md")]
     struct World;
+    #[doc = include_str!("../docs/spaces.md")]
+    struct Spaces;
     #[doc = include_str!("../docs/characters.md")]
     struct Characters;
     #[cfg(feature = "gpu")]
