@@ -20,6 +20,7 @@ use crate::math::{Period, Vector};
 use crate::proxy::{Proxy, invalid_bounds};
 use crate::stats::Stats;
 use crate::util::pair_set::PairSet;
+use crate::util::radix_sort::{Sorter, sort_index_pairs};
 use crate::util::threads;
 
 const BODIES_PER_JOB: usize = 8192;
@@ -42,6 +43,8 @@ pub struct BroadPhase<V> {
     period: Period<V>,
     /// Memory for the bodies' images in the primary box.
     wrapped: Vec<Proxy>,
+    sorter: Sorter,
+    sorted: Vec<[u32; 2]>,
 }
 
 /// A [`BroadPhase`] in 2D.
@@ -56,7 +59,8 @@ impl<V: Vector> BroadPhase<V> {
     /// If a demanded adapter is missing.
     pub fn new(backend: Backend) -> Result<Self> {
         let driver = BroadPhaseDriver::new(backend, V::DIM)?;
-        Ok(Self { driver, period: Period::default(), wrapped: Vec::new() })
+        let (period, wrapped, sorter, sorted) = Default::default();
+        Ok(Self { driver, period, wrapped, sorter, sorted })
     }
 
     /// See [`Self::set_period`].
@@ -86,6 +90,16 @@ impl<V: Vector> BroadPhase<V> {
     pub fn find_pairs(&mut self, bodies: &[Bounds<V>]) -> Result<&[[u32; 2]]> {
         let pending = self.begin(bodies)?;
         self.finish(pending)
+    }
+
+    /// As [`Self::find_pairs`], in order of the first index and then of the second.
+    ///
+    /// # Errors
+    /// As [`Self::find_pairs`].
+    pub fn find_sorted_pairs(&mut self, bodies: &[Bounds<V>]) -> Result<&[[u32; 2]]> {
+        self.find_pairs(bodies)?;
+        sort_index_pairs(&mut self.sorter, self.driver.pairs(), bodies.len(), &mut self.sorted);
+        Ok(&self.sorted)
     }
 
     /// Starts a search without waiting for the device. Any number can be in flight.

@@ -101,6 +101,29 @@ impl<V: Vector> Contact<V> {
         Self::of_whole_shapes(0.0, V::default(), Default::default())
     }
 
+    /// The same contact with a and b exchanged.
+    ///
+    /// ```
+    /// use jostle::{Shape2, glam::Vec2};
+    ///
+    /// let ball = Shape2::sphere(1.0)?;
+    /// let two = Shape2::compound([(ball.clone(), Vec2::Y * 9.0), (ball.clone(), Vec2::ZERO)])?;
+    /// let (a, b) = (two.at(Vec2::ZERO)?, ball.at(Vec2::X)?);
+    /// assert_eq!(a.contact(&b, 0.0).map(|contact| contact.flipped()), b.contact(&a, 0.0));
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    #[must_use]
+    pub fn flipped(&self) -> Self {
+        Self {
+            distance: self.distance,
+            normal: -self.normal,
+            point_a: self.point_b,
+            point_b: self.point_a,
+            parts: [self.parts[1], self.parts[0]],
+            subparts: [self.subparts[1], self.subparts[0]],
+        }
+    }
+
     /// The signed distance: negative by the depth of the overlap.
     #[inline]
     pub fn distance(&self) -> f32 {

@@ -1,0 +1,28 @@
+#![doc = include_str!("../../docs/bevy.md")]
+
+mod character;
+mod collider;
+mod collisions;
+mod events;
+#[cfg(feature = "mesh")]
+mod mesh;
+mod neighbours;
+mod placement;
+mod plugin;
+mod primitives;
+mod spatial_query;
+mod sync;
+mod world;
+
+pub use character::{
+    Character, Character2, Character3, CharacterMover, CharacterMover2, CharacterMover3,
+};
+pub use collider::{Collider, Collider2, Collider3};
+pub use collisions::{Collisions, Collisions2, Collisions3};
+pub use events::{CollisionBegan, CollisionEnded};
+pub use jostle;
+pub use neighbours::{NeighbourQuery, NeighbourQuery2, NeighbourQuery3};
+pub use plugin::{JostlePlugin, JostleSystems};
+pub use primitives::ToShape;
+pub use spatial_query::{SpatialFilter, SpatialQuery, SpatialQuery2, SpatialQuery3};
+pub use world::{CollisionWorld, CollisionWorld2, CollisionWorld3};
