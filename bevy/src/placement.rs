@@ -49,7 +49,7 @@ impl Dimension for Vec2 {
             let (matrix3, translation) = (unchecked_matrix(rotation, scale), translation.into());
             return Self::from_affine(Affine3A { matrix3, translation });
         }
-        let angle = if rotation.z == 0.0 { 0.0 } else { 2.0 * (rotation.z / rotation.w).atan() };
+        let angle = if rotation == Quat::IDENTITY { 0.0 } else { 2.0 * rotation.z.atan2(rotation.w) };
         Placement::exact(Pose::new(translation.xy(), angle), scale.xy())
     }
 

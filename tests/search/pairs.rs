@@ -45,6 +45,17 @@ fn every_count_of_bodies() {
 }
 
 #[test]
+fn sorted_pairs_are_in_order() {
+    for backend in backends() {
+        let mut broad = BroadPhase3::new(backend).unwrap();
+        for count in [20_000, 0, 300] {
+            let bodies = spread::<Vec3>(&mut Rng::with_seed(2), count);
+            assert!(broad.find_sorted_pairs(&bounds(&bodies)).unwrap() == brute_force::<Vec3>(&bodies));
+        }
+    }
+}
+
+#[test]
 fn awkward_layouts() {
     for seed in 0..2 {
         check::<Vec2>(&awkward::<Vec2>(&mut Rng::with_seed(seed)));
