@@ -1,5 +1,7 @@
 //! Keeps the bodies in step with their entities.
 
+use std::mem::replace;
+
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
@@ -44,7 +46,7 @@ pub(crate) fn sync<V: Dimension>(
         *revision += 1;
         let placement = source.placement();
         let link = links.get(source.entity).filter(|link| {
-            let is_new = source.collider.is_changed() || (placement.is_sheared && !link.has_logged);
+            let is_new = source.collider.is_changed() || (placement.is_sheared && !link.has_logged_shear);
             !is_new && !link.is_stale && placement.has_scale(link.scale)
         });
         if link.is_none() {
@@ -75,16 +77,13 @@ impl<V: Dimension> CollisionWorld<V> {
         };
         let placed = self.place(&mut link, &source.collider, &placement);
         link.is_stale = placed.is_err();
-        if placed.is_err() {
+        if let Err(error) = placed {
             self.suspend(link.body);
-        }
-        if (placed.is_err() || placement.is_sheared) && !std::mem::replace(&mut link.has_logged, true) {
-            match placed {
-                Err(error) => log::error!("{entity} has no collisions until its transform is mended: {error}"),
-                Ok(()) => log::warn!(
-                    "{entity} collides as if it were not sheared; give its ancestors uniform scales"
-                ),
+            if !replace(&mut link.has_logged_fault, true) {
+                log::error!("{entity} has no collisions until its transform is mended: {error}");
             }
+        } else if placement.is_sheared && !replace(&mut link.has_logged_shear, true) {
+            log::warn!("{entity} collides as if it were not sheared; scale its ancestors evenly");
         }
         self.links.set(entity, Some(link));
     }

@@ -37,12 +37,13 @@ pub(crate) struct Link<V> {
     pub scale: V,
     /// The next move is a teleport, and applies the collider afresh.
     pub is_stale: bool,
-    pub has_logged: bool,
+    pub has_logged_fault: bool,
+    pub has_logged_shear: bool,
 }
 
 impl<V: Vector> Link<V> {
     pub fn new(entity: Entity, body: BodyId) -> Self {
-        Self { entity, body, scale: V::default(), is_stale: true, has_logged: false }
+        Self { entity, body, scale: V::default(), is_stale: true, has_logged_fault: false, has_logged_shear: false }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use jostle::glam::{IVec2, IVec3, Vec2, Vec3};
-use jostle::{Backend, Body, MeshFile, Pose, Shape2, Shape3, Vector};
+use jostle::{Backend, Body, MeshFile, Pose, Shape2, Shape3};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -111,7 +111,7 @@ impl Shape {
     #[staticmethod]
     fn height_field(py: Python, heights: &Object, spacing: &Object) -> Result<Self> {
         let (heights, spacing) = (Array::new("heights", heights)?, Array::new("spacing", spacing)?.vector()?);
-        let [_, columns @ 1..] = heights.shape[..] else { return Err(heights.misshapen("(rows, columns)")?) };
+        let [_, columns @ (1..)] = heights.shape[..] else { return Err(heights.misshapen("(rows, columns)")?) };
         let row = |row: &[f32]| Ok(Vec::from_iter(row.iter().map(|&y| (!y.is_nan()).then_some(y))));
         let rows = heights.column(&[columns], row)?.values;
         run(py, || Ok(Self(Either::Three(Shape3::height_field(&rows, spacing)?))))

@@ -72,7 +72,7 @@ impl World {
         let ids = either!(&self.0, bodies => {
             let placed = placed(shapes, positions, rotations)?;
             let rows = placed.len();
-            let layers = Column::read("layers", layers, DEFAULT_LAYERS, Array::integers)?.of(rows)?;
+            let layers = Column::read("layers", layers, 1, Array::integers)?.of(rows)?;
             let masks = Column::read("masks", masks, u32::MAX, Array::integers)?.of(rows)?;
             let spaces = arrays::spaces(spaces)?.of(rows)?;
             let statics = Column::read("static", r#static, false, Array::scalars)?.of(rows)?;
