@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_jostle::jostle::{Backend, Body, Detail, Pose, Vector, World};
+use bevy_jostle::jostle::{Backend, Body, Detail, Pose, World};
 use bevy_jostle::{Collider, CollisionWorld, JostlePlugin};
-use bevy_math::{Quat, Vec2, Vec3};
+use bevy_math::Quat;
 use bevy_transform::prelude::*;
+use jostle_scenes::{Scene, Space, gas, plaza};
 
 const BODIES: usize = 100_000;
 const WARM_UP: usize = 8;
@@ -23,16 +24,22 @@ enum Case {
 }
 
 fn main() -> Result {
-    println!("{:<20}{:>10}{:>10}{:>7}{:>18}", "ms", "bare step", "frame", "ratio", "with no plugin");
+    println!(
+        "{:<20}{:>10}{:>10}{:>7}{:>18}",
+        "ms", "bare step", "frame", "ratio", "with no plugin"
+    );
     for case in [Case::Still, Case::Moving, Case::MovingChildren] {
-        compare::<Vec2>(case, Quat::from_rotation_z)?;
-        compare::<Vec3>(case, |rotation| rotation)?;
+        compare(case, plaza(BODIES), Quat::from_rotation_z)?;
+        compare(case, gas(BODIES), |rotation| rotation)?;
     }
     Ok(())
 }
 
-fn compare<V: jostle_scenes::Space>(case: Case, quat: impl Fn(V::Rotation) -> Quat) -> Result {
-    let mut scene = jostle_scenes::gas::<V>(BODIES);
+fn compare<V: Space>(
+    case: Case,
+    mut scene: Scene<V>,
+    quat: impl Fn(V::Rotation) -> Quat,
+) -> Result {
     let shapes = scene.shapes()?;
     let transform = |pose: Pose<V>| {
         Transform::from_translation(pose.position().to_vec3()).with_rotation(quat(pose.rotation()))
@@ -40,7 +47,8 @@ fn compare<V: jostle_scenes::Space>(case: Case, quat: impl Fn(V::Rotation) -> Qu
 
     let mut world = World::new(Backend::cpu())?;
     world.set_detail(Detail::Contacts);
-    let bodies = scene.bodies.iter().map(|body| world.insert(Body::new(&shapes[body.form]).at(body.pose)));
+    let bodies =
+        scene.bodies.iter().map(|body| world.insert(Body::new(&shapes[body.form]).at(body.pose)));
     let ids = bodies.collect::<Result<Vec<_>, _>>()?;
 
     let mut apps = [true, false].map(|has_plugin| {
@@ -86,6 +94,9 @@ fn compare<V: jostle_scenes::Space>(case: Case, quat: impl Fn(V::Rotation) -> Qu
     let in_app = apps[0].0.world().resource::<CollisionWorld<V>>().last_step().overlaps().len();
     let [bare, frame, alone] = totals.map(|total| total.as_secs_f64() * 1e3 / FRAMES as f64);
     let (name, pairs) = (format!("{case:?} {}D", V::DIM), world.last_step().overlaps().len());
-    println!("{name:<20}{bare:>10.2}{frame:>10.2}{:>7.2}{alone:>18.2}  {pairs} and {in_app} pairs", frame / bare);
+    println!(
+        "{name:<20}{bare:>10.2}{frame:>10.2}{:>7.2}{alone:>18.2}  {pairs} and {in_app} pairs",
+        frame / bare
+    );
     Ok(())
 }

@@ -64,14 +64,19 @@ fn walk(
     let (entity, mut player, mut character, mut transform) = player.into_inner();
     player.velocity.y -= 9.8 * FRAME;
     let motion = player.velocity * FRAME;
-    transform.translation = mover.move_entity(entity, &mut character, transform.translation, motion)?;
+    transform.translation =
+        mover.move_entity(entity, &mut character, transform.translation, motion)?;
     if character.ground().is_some() {
         player.velocity.y = 0.0;
     }
     Ok(())
 }
 
-fn pick_up(touch: On<CollisionBegan>, players: Query<&Transform, With<Player>>, mut commands: Commands) {
+fn pick_up(
+    touch: On<CollisionBegan>,
+    players: Query<&Transform, With<Player>>,
+    mut commands: Commands,
+) {
     if let Ok(player) = players.get(touch.other) {
         println!("a coin at {:.1}", player.translation);
         commands.entity(touch.entity).despawn();

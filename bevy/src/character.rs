@@ -74,8 +74,10 @@ impl<V: Vector> CharacterMover<'_, V> {
         let query = self.world.query().with_mask(body.mask()).with_space(body.space());
         let shape = body.shape().at(body.pose().with_position(from))?;
         let ground = character.ground.map(|(_, ground)| ground);
-        let moved = character.mover.move_shape(&query.with_predicate(&blocks), &shape, motion, ground)?;
-        character.ground = moved.ground().and_then(|ground| self.world.named((ground.body(), ground)));
+        let moved =
+            character.mover.move_shape(&query.with_predicate(&blocks), &shape, motion, ground)?;
+        character.ground =
+            moved.ground().and_then(|ground| self.world.named((ground.body(), ground)));
         character.hits.clear();
         character.hits.extend(moved.hits().iter().filter_map(|&hit| self.world.named(hit)));
         Ok(moved.position())

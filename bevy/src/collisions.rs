@@ -63,7 +63,10 @@ impl<V: Vector> Collisions<'_, V> {
         self.named(self.world.last_step().impacts())
     }
 
-    fn named<T>(&self, results: impl Iterator<Item = (Pair, T)>) -> impl Iterator<Item = ([Entity; 2], T)> {
+    fn named<T>(
+        &self,
+        results: impl Iterator<Item = (Pair, T)>,
+    ) -> impl Iterator<Item = ([Entity; 2], T)> {
         results.filter_map(|(pair, result)| Some((self.world.entities_of(pair)?, result)))
     }
 }

@@ -69,10 +69,14 @@ fn triangles(mesh: &Mesh, vertices: usize) -> Result<Vec<[u32; 3]>> {
     match mesh.primitive_topology() {
         PrimitiveTopology::TriangleList => match indices.as_chunks() {
             (triangles, []) => Ok(triangles.to_vec()),
-            _ => Err(format!("the mesh's {} corners are not whole triangles", indices.len()).into()),
+            _ => {
+                Err(format!("the mesh's {} corners are not whole triangles", indices.len()).into())
+            }
         },
         PrimitiveTopology::TriangleStrip => {
-            let wound = |(n, &[a, b, c]): (usize, &[u32; 3])| if n % 2 == 0 { [a, b, c] } else { [b, a, c] };
+            let wound = |(n, &[a, b, c]): (usize, &[u32; 3])| {
+                if n % 2 == 0 { [a, b, c] } else { [b, a, c] }
+            };
             Ok(indices.array_windows().enumerate().map(wound).collect())
         }
         other => Err(format!("the mesh is a {other:?}; use a list or strip of triangles").into()),

@@ -63,7 +63,8 @@ impl<V: Vector> NeighbourQuery<'_, '_, V> {
         let search = match self.search.take().filter(|search| search.backend == *number) {
             Some(search) => search,
             None => {
-                let (neighbours, (entities, targets)) = (Neighbours::new(backend.clone())?, Default::default());
+                let (neighbours, (entities, targets)) =
+                    (Neighbours::new(backend.clone())?, Default::default());
                 Search { neighbours, backend: *number, revision: None, entities, targets }
             }
         };
@@ -81,7 +82,8 @@ impl<V: Vector> NeighbourQuery<'_, '_, V> {
             None => search.neighbours.within(&agents)?,
         };
         let entities = &search.entities;
-        let named = lists.iter().map(move |list| list.iter().map(move |&target| entities[target as usize]));
+        let named =
+            lists.iter().map(move |list| list.iter().map(move |&target| entities[target as usize]));
         Ok(askers.into_iter().zip(named))
     }
 }

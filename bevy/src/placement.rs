@@ -30,7 +30,8 @@ impl<V: Vector> Placement<V> {
     /// Rounding must not turn a sphere into an ellipsoid, which is slower.
     pub fn scale(&self) -> V {
         let scale = self.scale.to_vec3();
-        let mut uniform = [1.0, scale.x.abs()].map(|size| V::from_vec3(scale.signum() * size)).into_iter();
+        let mut uniform =
+            [1.0, scale.x.abs()].map(|size| V::from_vec3(scale.signum() * size)).into_iter();
         uniform.find(|&uniform| self.has_scale(uniform)).unwrap_or(self.scale)
     }
 }
@@ -49,7 +50,8 @@ impl Dimension for Vec2 {
             let (matrix3, translation) = (unchecked_matrix(rotation, scale), translation.into());
             return Self::from_affine(Affine3A { matrix3, translation });
         }
-        let angle = if rotation == Quat::IDENTITY { 0.0 } else { 2.0 * rotation.z.atan2(rotation.w) };
+        let angle =
+            if rotation == Quat::IDENTITY { 0.0 } else { 2.0 * rotation.z.atan2(rotation.w) };
         Placement::exact(Pose::new(translation.xy(), angle), scale.xy())
     }
 
@@ -83,7 +85,8 @@ impl Dimension for Vec3 {
             false => Quat::IDENTITY,
         };
         let scale = Vec3::new(x.dot(x_axis), y.dot(y_axis), z.dot(z_axis));
-        let skew = Vec3::new(x.dot(y_axis) / scale.y, x.dot(z_axis) / scale.z, y.dot(z_axis) / scale.z);
+        let skew =
+            Vec3::new(x.dot(y_axis) / scale.y, x.dot(z_axis) / scale.z, y.dot(z_axis) / scale.z);
         Placement {
             pose: Pose::new(affine.translation.into(), rotation),
             scale,

@@ -46,7 +46,8 @@ pub(crate) fn sync<V: Dimension>(
         *revision += 1;
         let placement = source.placement();
         let link = links.get(source.entity).filter(|link| {
-            let is_new = source.collider.is_changed() || (placement.is_sheared && !link.has_logged_shear);
+            let is_new =
+                source.collider.is_changed() || (placement.is_sheared && !link.has_logged_shear);
             !is_new && !link.is_stale && placement.has_scale(link.scale)
         });
         if link.is_none() {
@@ -62,8 +63,11 @@ pub(crate) fn sync<V: Dimension>(
     state.apply_ignored();
 }
 
-impl<V: Dimension> CollisionWorld<V> {
-    fn update(&mut self, source: &SourceItem<V>) {
+impl<V: Vector> CollisionWorld<V> {
+    fn update(&mut self, source: &SourceItem<V>)
+    where
+        V: Dimension,
+    {
         let (entity, placement) = (source.entity, source.placement());
         let mut link = match self.links.get(entity) {
             Some(&link) => link,
@@ -134,7 +138,10 @@ pub(crate) fn remove<V: Vector>(mut world: DeferredWorld, HookContext { entity, 
     }
 }
 
-pub(crate) fn disable<V: Dimension>(event: On<Add<Disabled>>, mut state: ResMut<CollisionWorld<V>>) {
+pub(crate) fn disable<V: Dimension>(
+    event: On<Add<Disabled>>,
+    mut state: ResMut<CollisionWorld<V>>,
+) {
     if let Some(body) = state.body_of(event.entity) {
         state.suspend(body);
         state.teleport(event.entity);

@@ -43,7 +43,14 @@ pub(crate) struct Link<V> {
 
 impl<V: Vector> Link<V> {
     pub fn new(entity: Entity, body: BodyId) -> Self {
-        Self { entity, body, scale: V::default(), is_stale: true, has_logged_fault: false, has_logged_shear: false }
+        Self {
+            entity,
+            body,
+            scale: V::default(),
+            is_stale: true,
+            has_logged_fault: false,
+            has_logged_shear: false,
+        }
     }
 }
 

@@ -45,7 +45,11 @@ pub struct Column<T> {
 
 impl<'py> Array<'py> {
     pub fn new(name: &'static str, value: &Object<'py>) -> Result<Self> {
-        let array = value.py().import("numpy")?.call_method1("asarray", (value,))?;
+        let py = value.py();
+        if py.import("numpy.ma")?.call_method1("is_masked", (value,))?.is_truthy()? {
+            return Err(invalid(format_args!("{name} has masked values; leave those rows out")));
+        }
+        let array = py.import("numpy")?.call_method1("asarray", (value,))?;
         Ok(Self { name, shape: array.getattr("shape")?.extract()?, array })
     }
 
@@ -64,11 +68,17 @@ impl<'py> Array<'py> {
     }
 
     /// Reads one item of the shape `item`, or an array of them.
-    pub fn column<N: Number, T>(&self, item: &[usize], read: impl Fn(&[N]) -> Result<T>) -> Result<Column<T>> {
+    pub fn column<N: Number, T>(
+        &self,
+        item: &[usize],
+        read: impl Fn(&[N]) -> Result<T>,
+    ) -> Result<Column<T>> {
         let (name, py, (kinds, kind_name)) = (self.name, self.array.py(), N::KINDS);
         let dtype = self.array.getattr("dtype")?;
         if !(self.shape.contains(&0) || kinds.contains(dtype.getattr("kind")?.extract::<char>()?)) {
-            return Err(PyTypeError::new_err(format!("{name} must hold {kind_name}, not {dtype}")).into());
+            return Err(
+                PyTypeError::new_err(format!("{name} must hold {kind_name}, not {dtype}")).into()
+            );
         }
         let is_shared = self.shape == item;
         if !(is_shared || self.shape == [0] || self.shape.get(1..) == Some(item)) {
@@ -103,7 +113,9 @@ impl<'py> Array<'py> {
         self.column(&[], |number| self.narrow(number[0]))
     }
 
-    pub fn integer_rows<I: TryFrom<i64> + Copy + Default, const WIDTH: usize>(&self) -> Result<Vec<[I; WIDTH]>> {
+    pub fn integer_rows<I: TryFrom<i64> + Copy + Default, const WIDTH: usize>(
+        &self,
+    ) -> Result<Vec<[I; WIDTH]>> {
         let read = |numbers: &[i64]| {
             let mut row = [I::default(); WIDTH];
             for (place, &number) in row.iter_mut().zip(numbers) {
@@ -116,7 +128,8 @@ impl<'py> Array<'py> {
 
     fn narrow<I: TryFrom<i64>>(&self, number: i64) -> Result<I> {
         let (name, range) = (self.name, std::any::type_name::<I>());
-        I::try_from(number).map_err(|_| invalid(format_args!("{name} holds {number}, which is no {range}")))
+        I::try_from(number)
+            .map_err(|_| invalid(format_args!("{name} holds {number}, which is no {range}")))
     }
 
     /// One vector. A number stands for that on every axis.
@@ -156,7 +169,9 @@ impl<T> Column<T> {
     /// Checks that it fits `rows`.
     pub fn of(self, rows: usize) -> Result<Self> {
         match self.rows().filter(|&ours| ours != rows) {
-            Some(ours) => Err(invalid(format_args!("{} has {ours} rows; expected {rows}", self.name))),
+            Some(ours) => {
+                Err(invalid(format_args!("{} has {ours} rows; expected {rows}", self.name)))
+            }
             None => Ok(self),
         }
     }
@@ -183,7 +198,11 @@ pub fn period<V: Dimension>(lengths: Option<&Object>) -> Result<Period<V>> {
 }
 
 /// An array of items of the shape `item`, with no copy.
-pub fn to_array<'py, T: Element>(py: Python<'py>, values: Vec<T>, item: &[usize]) -> Result<Object<'py>> {
+pub fn to_array<'py, T: Element>(
+    py: Python<'py>,
+    values: Vec<T>,
+    item: &[usize],
+) -> Result<Object<'py>> {
     let shape = [&[values.len() / item.iter().product::<usize>()], item].concat();
     Ok(values.into_pyarray(py).reshape(shape)?.into_any())
 }

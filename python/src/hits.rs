@@ -52,18 +52,22 @@ impl<V: Dimension> Batch<V> {
         max_distance: Option<&Object>,
         spaces: Option<&Object>,
     ) -> Result<Self> {
-        let origins = Array::new(if directions.is_some() { "origins" } else { "points" }, origins)?.vectors()?;
+        let origins = Array::new(if directions.is_some() { "origins" } else { "points" }, origins)?
+            .vectors()?;
         let directions = Column::read("directions", directions, V::default(), Array::vectors)?;
         let limits = Column::read("max_distance", max_distance, f32::INFINITY, Array::scalars)?;
         let spaces = arrays::spaces(spaces)?;
-        let rows = origins.rows().or(directions.rows()).or(limits.rows()).or(spaces.rows()).unwrap_or(1);
-        let (directions, limits, spaces) = (directions.of(rows)?, limits.of(rows)?, spaces.of(rows)?);
+        let rows =
+            origins.rows().or(directions.rows()).or(limits.rows()).or(spaces.rows()).unwrap_or(1);
+        let (directions, limits, spaces) =
+            (directions.of(rows)?, limits.of(rows)?, spaces.of(rows)?);
         Ok(Self { rows, origins, directions, limits, spaces })
     }
 
     pub fn cast_rays(&self, cast: impl Fn(&Ray<V>) -> Option<Row<V>> + Sync) -> Result<Hits> {
         self.answer(|row| {
-            let ray = Ray::new(self.origins.get(row), self.directions.get(row), self.limits.get(row))?;
+            let ray =
+                Ray::new(self.origins.get(row), self.directions.get(row), self.limits.get(row))?;
             Ok(cast(&ray.with_space(self.spaces.get(row))))
         })
     }
@@ -73,11 +77,14 @@ impl<V: Dimension> Batch<V> {
         &self,
         nearest: impl Fn(V, f32, Option<u32>) -> jostle::Result<Option<Row<V>>> + Sync,
     ) -> Result<Hits> {
-        self.answer(|row| nearest(self.origins.get(row), self.limits.get(row), self.spaces.get(row)))
+        self.answer(|row| {
+            nearest(self.origins.get(row), self.limits.get(row), self.spaces.get(row))
+        })
     }
 
     fn answer(&self, ask: impl Fn(usize) -> jostle::Result<Option<Row<V>>> + Sync) -> Result<Hits> {
-        let (mut distances, mut bodies, mut parts) = (vec![0.0; self.rows], vec![0; self.rows], vec![0; self.rows]);
+        let (mut distances, mut bodies, mut parts) =
+            (vec![0.0; self.rows], vec![0; self.rows], vec![0; self.rows]);
         let [mut points, mut normals] = [(); 2].map(|()| vec![0.0; self.rows * V::DIM]);
         let vectors = (points.par_chunks_exact_mut(V::DIM), normals.par_chunks_exact_mut(V::DIM));
         let places = (&mut distances, vectors, &mut bodies, &mut parts).into_par_iter().enumerate();

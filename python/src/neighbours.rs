@@ -31,8 +31,14 @@ struct Question<'a, 'py> {
 impl Neighbours {
     #[new]
     #[pyo3(signature = (points, backend="auto", *, period=None, pair_limit=None))]
-    fn new(points: &Object, backend: &str, period: Option<&Object>, pair_limit: Option<i64>) -> Result<Self> {
-        let (dim, backend) = (Array::new("points", points)?.dim()?, runtime::backend(backend, pair_limit)?);
+    fn new(
+        points: &Object,
+        backend: &str,
+        period: Option<&Object>,
+        pair_limit: Option<i64>,
+    ) -> Result<Self> {
+        let (dim, backend) =
+            (Array::new("points", points)?.dim()?, runtime::backend(backend, pair_limit)?);
         let search = Self(in_dimension!(dim, V => Search::<V>::new(points.py(), backend, period)?));
         search.set_points(points)?;
         Ok(search)
@@ -136,7 +142,12 @@ impl<V: Dimension> Search<V> {
         to_array(py, pairs.into_flattened(), &[2])
     }
 
-    fn nearest<'py>(&self, py: Python<'py>, k: usize, question: Question) -> Result<(Object<'py>, Object<'py>)> {
+    fn nearest<'py>(
+        &self,
+        py: Python<'py>,
+        k: usize,
+        question: Question,
+    ) -> Result<(Object<'py>, Object<'py>)> {
         let (distances, indices) = self.ask(py, question, |search, points, agents| {
             let period = search.period();
             let rows = agents.iter().zip(search.nearest(agents, k)?.iter());

@@ -92,11 +92,17 @@ pub fn box_pairs<'py>(
 /// The broad phase allows for rounding, so it also gives spheres that miss by a hair.
 fn touch<V: Dimension>(spheres: [Sphere<V>; 2], period: &Period<V>) -> bool {
     let wide = |vector: V| vector.to_vec3().as_dvec3();
-    let (mut apart, lengths) = (wide(spheres[1].center()) - wide(spheres[0].center()), wide(period.lengths()));
+    let (mut apart, lengths) =
+        (wide(spheres[1].center()) - wide(spheres[0].center()), wide(period.lengths()));
     if lengths != DVec3::ZERO {
-        apart = DVec3::select(lengths.cmpgt(DVec3::ZERO), apart - (apart / lengths).round() * lengths, apart);
+        apart = DVec3::select(
+            lengths.cmpgt(DVec3::ZERO),
+            apart - (apart / lengths).round() * lengths,
+            apart,
+        );
     }
-    apart.length_squared() <= (f64::from(spheres[0].radius()) + f64::from(spheres[1].radius())).powi(2)
+    apart.length_squared()
+        <= (f64::from(spheres[0].radius()) + f64::from(spheres[1].radius())).powi(2)
 }
 
 fn search<'py, V: Searched>(

@@ -47,7 +47,10 @@ static THREADS: Mutex<usize> = Mutex::new(0);
 
 fn pool(py: Python) -> Result<Arc<ThreadPool>> {
     let builder = ThreadPoolBuilder::new().num_threads(*unpoisoned(THREADS.lock()));
-    let pool = POOL.replace(py, None).map_or_else(|| builder.build().map(Arc::new), Ok).map_err(invalid)?;
+    let pool = POOL
+        .replace(py, None)
+        .map_or_else(|| builder.build().map(Arc::new), Ok)
+        .map_err(invalid)?;
     POOL.replace(py, Some(pool.clone()));
     Ok(pool)
 }
@@ -94,11 +97,17 @@ pub fn backend(name: &str, pair_limit: Option<i64>) -> Result<Backend> {
         "auto" if !is_forked() => Backend::auto(),
         "auto" | "cpu" => Backend::cpu(),
         "gpu" | "software" if is_forked() => {
-            return Err(invalid("a GPU driver does not survive a fork; start workers by \"spawn\""));
+            return Err(invalid(
+                "a GPU driver does not survive a fork; start workers by \"spawn\"",
+            ));
         }
         "gpu" => Backend::gpu(),
         "software" => Backend::software(),
-        _ => return Err(invalid(format_args!("backend is {name:?}; use auto, cpu, gpu or software"))),
+        _ => {
+            return Err(invalid(format_args!(
+                "backend is {name:?}; use auto, cpu, gpu or software"
+            )));
+        }
     };
     let Some(limit) = pair_limit else { return Ok(backend) };
     let limit = limit.try_into().map_err(|_| invalid("pair_limit is negative"))?;

@@ -56,7 +56,9 @@ impl Shape {
     #[staticmethod]
     fn half_space(normal: &Object) -> Result<Self> {
         let normal = Array::new("normal", normal)?;
-        Ok(Self(in_dimension!(normal.dim()?, V => jostle::Shape::half_space(normal.vector::<V>()?)?)))
+        Ok(Self(
+            in_dimension!(normal.dim()?, V => jostle::Shape::half_space(normal.vector::<V>()?)?),
+        ))
     }
 
     /// The convex hull of (n, 2) or (n, 3) points.
@@ -94,7 +96,8 @@ impl Shape {
     fn polygon(py: Python, outline: &Object, holes: Option<Vec<Object>>) -> Result<Self> {
         let ring = |name, ring| Ok(Array::new(name, ring)?.vectors::<Vec2>()?.values);
         let outline = ring("outline", outline)?;
-        let holes = holes.iter().flatten().map(|hole| ring("a hole", hole)).collect::<Result<Vec<_>>>()?;
+        let holes =
+            holes.iter().flatten().map(|hole| ring("a hole", hole)).collect::<Result<Vec<_>>>()?;
         run(py, || Ok(Self(Either::Two(Shape2::polygon(&outline, &holes)?))))
     }
 
@@ -110,8 +113,11 @@ impl Shape {
     /// hole.
     #[staticmethod]
     fn height_field(py: Python, heights: &Object, spacing: &Object) -> Result<Self> {
-        let (heights, spacing) = (Array::new("heights", heights)?, Array::new("spacing", spacing)?.vector()?);
-        let [_, columns @ (1..)] = heights.shape[..] else { return Err(heights.misshapen("(rows, columns)")?) };
+        let (heights, spacing) =
+            (Array::new("heights", heights)?, Array::new("spacing", spacing)?.vector()?);
+        let [_, columns @ (1..)] = heights.shape[..] else {
+            return Err(heights.misshapen("(rows, columns)")?);
+        };
         let row = |row: &[f32]| Ok(Vec::from_iter(row.iter().map(|&y| (!y.is_nan()).then_some(y))));
         let rows = heights.column(&[columns], row)?.values;
         run(py, || Ok(Self(Either::Three(Shape3::height_field(&rows, spacing)?))))
@@ -132,7 +138,12 @@ impl Shape {
     /// One rigid shape of several, with the arguments of `World.add`.
     #[staticmethod]
     #[pyo3(signature = (shapes, positions, rotations=None))]
-    fn compound(py: Python, shapes: &Object, positions: &Object, rotations: Option<&Object>) -> Result<Self> {
+    fn compound(
+        py: Python,
+        shapes: &Object,
+        positions: &Object,
+        rotations: Option<&Object>,
+    ) -> Result<Self> {
         Ok(Self(in_dimension!(Array::new("positions", positions)?.dim()?, V => {
             let parts = placed::<V>(shapes, positions, rotations)?;
             run(py, || Ok(jostle::Shape::compound(parts)?))?
@@ -170,7 +181,11 @@ impl Shape {
 
     /// The nearest point of the surface to each point. A distance is negative inside a solid.
     #[pyo3(signature = (points, max_distance=None))]
-    fn signed_distances<'py>(&self, points: &Object<'py>, max_distance: Option<&Object<'py>>) -> Result<Object<'py>> {
+    fn signed_distances<'py>(
+        &self,
+        points: &Object<'py>,
+        max_distance: Option<&Object<'py>>,
+    ) -> Result<Object<'py>> {
         let py = points.py();
         either!(&self.0, shape => {
             let (points, mut world) = (Batch::read(points, None, max_distance, None)?, jostle::World::new(Backend::cpu())?);
@@ -183,8 +198,12 @@ impl Shape {
         either!(&self.0, shape => format!("<jostle.Shape in {}D: {shape:?}>", self.dim()))
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<(Object<'py>, (usize, Bound<'py, PyBytes>))> {
-        let bytes = run(py, || either!(&self.0, shape => postcard::to_stdvec(shape)).map_err(invalid))?;
+    fn __reduce__<'py>(
+        &self,
+        py: Python<'py>,
+    ) -> Result<(Object<'py>, (usize, Bound<'py, PyBytes>))> {
+        let bytes =
+            run(py, || either!(&self.0, shape => postcard::to_stdvec(shape)).map_err(invalid))?;
         let restore = py.import("jostle._native")?.getattr("_restore_shape")?;
         Ok((restore, (self.dim(), PyBytes::new(py, &bytes))))
     }
@@ -192,7 +211,9 @@ impl Shape {
 
 impl Shape {
     fn get<V: Dimension>(&self) -> Result<&jostle::Shape<V>> {
-        V::shape(&self.0).ok_or_else(|| invalid(format_args!("a shape is {}D; expected {}D", self.dim(), V::DIM)))
+        V::shape(&self.0).ok_or_else(|| {
+            invalid(format_args!("a shape is {}D; expected {}D", self.dim(), V::DIM))
+        })
     }
 }
 
@@ -200,7 +221,11 @@ impl Shape {
 #[pyfunction(name = "_restore_shape")]
 pub fn restore_shape(py: Python, dim: i64, bytes: &[u8]) -> Result<Shape> {
     let damaged = |error| invalid(format_args!("the pickled shape is damaged: {error}"));
-    run(py, || Ok(Shape(in_dimension!(dim, V => postcard::from_bytes::<jostle::Shape<V>>(bytes).map_err(damaged)?))))
+    run(py, || {
+        Ok(Shape(
+            in_dimension!(dim, V => postcard::from_bytes::<jostle::Shape<V>>(bytes).map_err(damaged)?),
+        ))
+    })
 }
 
 fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]], is_solid: bool) -> Result<Shape> {
@@ -214,14 +239,20 @@ pub fn placed<V: Dimension>(
     positions: &Object,
     rotations: Option<&Object>,
 ) -> Result<Vec<(jostle::Shape<V>, Pose<V>)>> {
-    let one = |shape: &Object| shape.cast::<Shape>().map_err(PyErr::from)?.get().get::<V>().cloned();
+    let one =
+        |shape: &Object| shape.cast::<Shape>().map_err(PyErr::from)?.get().get::<V>().cloned();
     let shapes = match shapes.try_iter() {
-        Ok(shapes) => Column::each("shapes", shapes.map(|shape| one(&shape?)).collect::<Result<_>>()?),
+        Ok(shapes) => {
+            Column::each("shapes", shapes.map(|shape| one(&shape?)).collect::<Result<_>>()?)
+        }
         Err(_) => Column::shared(one(shapes)?),
     };
     let positions = Array::new("positions", positions)?.vectors::<V>()?;
-    let rotations = Column::read("rotations", rotations, Default::default(), Array::rotations::<V>)?;
+    let rotations =
+        Column::read("rotations", rotations, Default::default(), Array::rotations::<V>)?;
     let rows = positions.rows().or(shapes.rows()).or(rotations.rows()).unwrap_or(1);
     let (shapes, rotations) = (shapes.of(rows)?, rotations.of(rows)?);
-    Ok((0..rows).map(|row| (shapes.get(row), Pose::new(positions.get(row), rotations.get(row)))).collect())
+    Ok((0..rows)
+        .map(|row| (shapes.get(row), Pose::new(positions.get(row), rotations.get(row))))
+        .collect())
 }

@@ -98,13 +98,22 @@ impl World {
 
     /// Moves the bodies of `ids`, or all in order of id. With no `rotations` they keep theirs.
     #[pyo3(signature = (positions, rotations=None, *, ids=None))]
-    fn set_poses(&self, positions: &Object, rotations: Option<&Object>, ids: Option<&Object>) -> Result<()> {
+    fn set_poses(
+        &self,
+        positions: &Object,
+        rotations: Option<&Object>,
+        ids: Option<&Object>,
+    ) -> Result<()> {
         either!(&self.0, bodies => set_poses(bodies, positions, rotations, read_ids(ids)?))
     }
 
     /// The positions and rotations of the bodies of `ids`, or of all in order of id.
     #[pyo3(signature = (ids=None))]
-    fn poses<'py>(&self, py: Python<'py>, ids: Option<&Object>) -> Result<(Object<'py>, Object<'py>)> {
+    fn poses<'py>(
+        &self,
+        py: Python<'py>,
+        ids: Option<&Object>,
+    ) -> Result<(Object<'py>, Object<'py>)> {
         either!(&self.0, bodies => poses(py, bodies, read_ids(ids)?))
     }
 
@@ -189,8 +198,11 @@ impl<V: Dimension> Bodies<V> {
     fn handles(&self, ids: Option<&[i64]>) -> Result<Vec<BodyId>> {
         let Some(ids) = ids else { return Ok(self.world.ids().collect()) };
         let handle = |&id: &i64| {
-            let handle = usize::try_from(id).ok().and_then(|index| self.handles.get(index).copied());
-            handle.filter(|&body| self.world.contains(body)).ok_or_else(|| invalid(format_args!("no body has the id {id}")))
+            let handle =
+                usize::try_from(id).ok().and_then(|index| self.handles.get(index).copied());
+            handle
+                .filter(|&body| self.world.contains(body))
+                .ok_or_else(|| invalid(format_args!("no body has the id {id}")))
         };
         ids.iter().map(handle).collect()
     }
@@ -213,7 +225,9 @@ impl<V: Dimension> Bodies<V> {
     }
 
     fn query(&self, mask: Option<i64>) -> Result<Query<'_, V>> {
-        let mask = mask.map_or(Ok(u32::MAX), u32::try_from).map_err(|_| invalid("mask must be from 0 to 2**32 - 1"))?;
+        let mask = mask
+            .map_or(Ok(u32::MAX), u32::try_from)
+            .map_err(|_| invalid("mask must be from 0 to 2**32 - 1"))?;
         Ok(self.world.query().with_mask(mask))
     }
 }
@@ -236,12 +250,19 @@ fn set_poses<V: Dimension>(
     ids: Option<Vec<i64>>,
 ) -> Result<()> {
     let (py, positions) = (positions.py(), Array::new("positions", positions)?.vectors::<V>()?);
-    let rotations = rotations.map(|rotations| Array::new("rotations", rotations)?.rotations::<V>()).transpose()?;
+    let rotations = rotations
+        .map(|rotations| Array::new("rotations", rotations)?.rotations::<V>())
+        .transpose()?;
     run_locked(py, bodies, |bodies| {
         let handles = bodies.handles(ids.as_deref())?;
         let (rows, positions) = (0..handles.len(), positions.of(handles.len())?);
-        let poses: Vec<_> = match rotations.map(|rotations| rotations.of(handles.len())).transpose()? {
-            Some(rotations) => rows.map(|row| Pose::new(positions.get(row), rotations.get(row))).collect(),
+        let poses: Vec<_> = match rotations
+            .map(|rotations| rotations.of(handles.len()))
+            .transpose()?
+        {
+            Some(rotations) => {
+                rows.map(|row| Pose::new(positions.get(row), rotations.get(row))).collect()
+            }
             None => rows
                 .map(|row| Ok(bodies.world.pose(handles[row])?.with_position(positions.get(row))))
                 .collect::<Result<_>>()?,
@@ -277,13 +298,18 @@ fn step<'py, V: Dimension>(py: Python<'py>, bodies: &Mutex<Bodies<V>>) -> Result
             let contact = contacts.next_if(|contact| contact.0 == pair).map(|contact| contact.1);
             distances.push(contact.map_or(f32::NAN, |it| it.distance()));
             let row = contact.map_or([nan; 3], |it| [it.normal(), it.point_a(), it.point_b()]);
-            vectors.iter_mut().zip(row).for_each(|(column, vector)| column.extend(vector.numbers()));
+            vectors
+                .iter_mut()
+                .zip(row)
+                .for_each(|(column, vector)| column.extend(vector.numbers()));
         }
         let ids = |pair: &Pair| [pair.a(), pair.b()].map(|body| body.index() as isize);
-        Ok([step.overlaps(), step.began(), step.ended()].map(|pairs| Vec::from_iter(pairs.iter().flat_map(ids))))
+        Ok([step.overlaps(), step.began(), step.ended()]
+            .map(|pairs| Vec::from_iter(pairs.iter().flat_map(ids))))
     })?
     .map(|pairs| to_array(py, pairs, &[2]));
     let [normals, points_a, points_b] = vectors.map(|column| to_array(py, column, &[V::DIM]));
-    let fields = (pairs?, began?, ended?, to_array(py, distances, &[])?, normals?, points_a?, points_b?);
+    let fields =
+        (pairs?, began?, ended?, to_array(py, distances, &[])?, normals?, points_a?, points_b?);
     Ok(py.import("jostle")?.call_method1("Step", fields)?)
 }

@@ -50,7 +50,9 @@ fn sorted_pairs_are_in_order() {
         let mut broad = BroadPhase3::new(backend).unwrap();
         for count in [20_000, 0, 300] {
             let bodies = spread::<Vec3>(&mut Rng::with_seed(2), count);
-            assert!(broad.find_sorted_pairs(&bounds(&bodies)).unwrap() == brute_force::<Vec3>(&bodies));
+            assert!(
+                broad.find_sorted_pairs(&bounds(&bodies)).unwrap() == brute_force::<Vec3>(&bodies)
+            );
         }
     }
 }

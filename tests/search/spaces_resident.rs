@@ -113,8 +113,7 @@ fn what_could_meet_two_images_is_counted_and_an_old_period_is_refused() {
 
 fn contacts_and_rays_match_the_cpu<V: Dimension>() {
     let rng = &mut Rng::with_seed(2);
-    let far =
-        Shape::compound([(Shape::sphere(0.6).unwrap(), V::from_vec3(Vec3::X * 31.0))]);
+    let far = Shape::compound([(Shape::sphere(0.6).unwrap(), V::from_vec3(Vec3::X * 31.0))]);
     let shapes = [
         convex::<V>(rng, 1.0)[usize::from(V::DIM == 3)..].to_vec(),
         composite(rng),

@@ -8,8 +8,18 @@ type Pairs = Vec<[Entity; 2]>;
 fn frame(app: &mut App) -> (Pairs, Pairs) {
     app.update();
     let world = app.world_mut();
-    let began = sorted(world.resource_mut::<Messages<CollisionBegan>>().drain().map(|it| [it.entity, it.other]));
-    (began, sorted(world.resource_mut::<Messages<CollisionEnded>>().drain().map(|it| [it.entity, it.other])))
+    let began = sorted(
+        world.resource_mut::<Messages<CollisionBegan>>().drain().map(|it| [it.entity, it.other]),
+    );
+    (
+        began,
+        sorted(
+            world
+                .resource_mut::<Messages<CollisionEnded>>()
+                .drain()
+                .map(|it| [it.entity, it.other]),
+        ),
+    )
 }
 
 #[test]
@@ -57,15 +67,22 @@ fn observers_hear_from_both_sides_and_may_despawn() {
     let mut app = app();
     app.init_resource::<Heard>();
     let [wall, bullet] = [0.0, 0.8].map(|x| spawn(&mut app, (ball(), at(x))));
-    let began = |it: On<CollisionBegan>, mut heard: ResMut<Heard>| heard.0.push(("began", it.entity, it.other));
+    let began = |it: On<CollisionBegan>, mut heard: ResMut<Heard>| {
+        heard.0.push(("began", it.entity, it.other))
+    };
     app.world_mut().entity_mut(wall).observe(began);
     app.world_mut().entity_mut(bullet).observe(|it: On<CollisionBegan>, mut commands: Commands| {
         commands.entity(it.entity).despawn();
     });
-    app.add_observer(|it: On<CollisionEnded>, mut heard: ResMut<Heard>| heard.0.push(("ended", it.entity, it.other)));
+    app.add_observer(|it: On<CollisionEnded>, mut heard: ResMut<Heard>| {
+        heard.0.push(("ended", it.entity, it.other))
+    });
     app.update();
     app.update();
-    assert_eq!(app.world().resource::<Heard>().0, [("began", wall, bullet), ("ended", wall, bullet)]);
+    assert_eq!(
+        app.world().resource::<Heard>().0,
+        [("began", wall, bullet), ("ended", wall, bullet)]
+    );
 }
 
 #[test]
@@ -98,10 +115,13 @@ fn pairs_can_be_ignored_as_they_are_spawned() {
 #[test]
 fn a_fast_collider_is_swept_unless_it_teleports() {
     let mut app = app();
-    let (wall, bullet) = (spawn(&mut app, ball()), spawn(&mut app, (ball().with_fast(true), at(-9.0))));
+    let (wall, bullet) =
+        (spawn(&mut app, ball()), spawn(&mut app, (ball().with_fast(true), at(-9.0))));
     let impacts = |app: &mut App| {
         app.update();
-        app.world_mut().run_system_once(|found: Collisions3| sorted(found.impacts().map(|it| it.0))).unwrap()
+        app.world_mut()
+            .run_system_once(|found: Collisions3| sorted(found.impacts().map(|it| it.0)))
+            .unwrap()
     };
     assert!(impacts(&mut app).is_empty());
     insert(&mut app, bullet, at(9.0).with_scale(Vec3::splat(0.5)));

@@ -22,7 +22,10 @@ fn a_contact_leads_away_from_the_entity_that_asks() {
         let ([first, second], &contact) = found.contacts().next().unwrap();
         assert_eq!(found.contact_between(first, second), Some(contact));
         assert_eq!(sorted(found.manifolds().map(|it| it.0)), sorted([[a, b]]));
-        assert_eq!(sorted(found.touching(a).map(|other| [a, other])), sorted([[a, b], [a, sensor]]));
+        assert_eq!(
+            sorted(found.touching(a).map(|other| [a, other])),
+            sorted([[a, b], [a, sensor]])
+        );
         assert_eq!(found.touching(Entity::PLACEHOLDER).count(), 0);
     });
 }
@@ -36,13 +39,21 @@ fn spatial_queries_name_entities_and_honour_the_filter() -> Result {
     run(&mut app, move |scene: SpatialQuery3| {
         let all = SpatialFilter::default;
         let filters = [all(), all().with_mask(2), all().with_space(0), all().excluding([near])];
-        for (filter, (entity, x)) in filters.iter().zip([(near, 2.0), (far, 4.0), (far, 4.0), (far, 4.0)]) {
-            let (hit, cast) = (scene.cast_ray(&ray, filter), scene.cast_shape(&probe.at(Vec3::ZERO).unwrap(), Vec3::X * 9.0, filter));
+        for (filter, (entity, x)) in
+            filters.iter().zip([(near, 2.0), (far, 4.0), (far, 4.0), (far, 4.0)])
+        {
+            let (hit, cast) = (
+                scene.cast_ray(&ray, filter),
+                scene.cast_shape(&probe.at(Vec3::ZERO).unwrap(), Vec3::X * 9.0, filter),
+            );
             assert_eq!(hit.map(|it| (it.0, it.1.distance())), Some((entity, x - 0.5)));
             assert_eq!(cast.unwrap().unwrap().0, entity);
             assert_eq!(scene.nearest(Vec3::ZERO, 9.0, filter).unwrap().unwrap().0, entity);
         }
-        assert_eq!(Vec::from_iter(scene.cast_ray_all(&ray, &all()).iter().map(|it| it.0)), [near, far]);
+        assert_eq!(
+            Vec::from_iter(scene.cast_ray_all(&ray, &all()).iter().map(|it| it.0)),
+            [near, far]
+        );
         assert_eq!(scene.containing(Vec3::X * 4.0, &all()).unwrap(), [far]);
         assert_eq!(scene.overlapping(&probe.at(Vec3::X * 1.2).unwrap(), &all()), [near]);
     });
@@ -56,7 +67,10 @@ fn neighbours_follow_every_change() {
     let search = app.register_system(move |mut search: NeighbourQuery3| {
         let agent = [(a, Agent::new(Vec3::ZERO, 2.0))];
         let nearest = Vec::from_iter(search.nearest(agent, 9).unwrap().flat_map(|it| it.1));
-        assert_eq!(search.within(agent).unwrap().map(|it| (it.0, it.1.len())).next(), Some((a, nearest.len())));
+        assert_eq!(
+            search.within(agent).unwrap().map(|it| (it.0, it.1.len())).next(),
+            Some((a, nearest.len()))
+        );
         nearest
     });
     let seen = |app: &mut App| {
@@ -64,7 +78,9 @@ fn neighbours_follow_every_change() {
         app.world_mut().run_system(search).unwrap()
     };
     assert_eq!(seen(&mut app), [b]);
-    app.world_mut().resource_mut::<CollisionWorld3>().set_period(Period::new(Vec3::X * 10.0).unwrap());
+    app.world_mut()
+        .resource_mut::<CollisionWorld3>()
+        .set_period(Period::new(Vec3::X * 10.0).unwrap());
     assert_eq!(seen(&mut app), [c, b]);
     app.world_mut().resource_mut::<CollisionWorld3>().set_backend(Backend::gpu()).unwrap();
     insert(&mut app, c, at(1.5));
@@ -78,7 +94,8 @@ fn neighbours_follow_every_change() {
 #[test]
 fn a_character_is_stopped_only_by_what_it_would_pair_with() -> Result {
     let mut app = app();
-    let ground = spawn(&mut app, (Collider::new(Plane2d::default())?, Transform::from_xyz(0.0, -0.5, 0.0)));
+    let ground =
+        spawn(&mut app, (Collider::new(Plane2d::default())?, Transform::from_xyz(0.0, -0.5, 0.0)));
     let block = Collider::new(Rectangle::new(1.0, 9.0))?;
     let body = Collider::new(Circle::new(0.5))?.with_owner(1).with_space(0).with_mask(1);
     let walker = spawn(&mut app, (body, Character2::default()));
@@ -93,7 +110,8 @@ fn a_character_is_stopped_only_by_what_it_would_pair_with() -> Result {
     let [ignored, wall] = [5.0, 8.0].map(|x| spawn(&mut app, (block.clone(), at(x))));
     app.world_mut().resource_mut::<CollisionWorld2>().set_ignored([walker, ignored], true);
     run(&mut app, move |mover: CharacterMover2, mut character: Single<&mut Character2>| {
-        let end = mover.move_entity(walker, &mut character, Vec2::ZERO, Vec2::new(20.0, -0.1)).unwrap();
+        let end =
+            mover.move_entity(walker, &mut character, Vec2::ZERO, Vec2::new(20.0, -0.1)).unwrap();
         assert!(end.abs_diff_eq(Vec2::X * 7.0, 0.01), "{end}");
         assert_eq!(character.ground().unwrap().0, ground);
         assert!(character.hits().iter().any(|hit| hit.0 == wall));

@@ -14,10 +14,14 @@ fn follows_edits<V: Vector>(backend: Backend, seed: u64) {
     let random = |rng: &mut Rng, is_leaf: bool| Transform {
         translation: vector(rng) * 3.0,
         rotation: match V::DIM {
-            2 => Quat::from_rotation_z(rng.f32() * 9.0) * Quat::from_rotation_y(f32::from(rng.u8(..2)) * PI),
+            2 => {
+                Quat::from_rotation_z(rng.f32() * 9.0)
+                    * Quat::from_rotation_y(f32::from(rng.u8(..2)) * PI)
+            }
             _ => Quat::from_scaled_axis(vector(rng) * 4.0),
         },
-        scale: vector(rng).signum() * if is_leaf { vector(rng) * 0.5 + 1.0 } else { Vec3::splat(rng.f32() + 0.5) },
+        scale: vector(rng).signum()
+            * if is_leaf { vector(rng) * 0.5 + 1.0 } else { Vec3::splat(rng.f32() + 0.5) },
     };
     let corners = [Vec3::ZERO, Vec3::X, Vec3::Y * 0.7, Vec3::new(0.1, 0.1, 0.5)].map(V::from_vec3);
     let collider = Collider::from(Shape::convex_hull(&corners).unwrap());
@@ -42,14 +46,21 @@ fn follows_edits<V: Vector>(backend: Backend, seed: u64) {
         let found = pairs::<V>(&mut app);
         let hulls = Vec::from_iter(leaves.iter().map(|&leaf| {
             let global = app.world().get::<GlobalTransform>(leaf).unwrap();
-            Shape::convex_hull(&corners.map(|at| V::from_vec3(global.transform_point(at.to_vec3())))).unwrap()
+            Shape::convex_hull(
+                &corners.map(|at| V::from_vec3(global.transform_point(at.to_vec3()))),
+            )
+            .unwrap()
         }));
         assert_eq!(app.world().resource::<CollisionWorld<V>>().len(), leaves.len());
         for (a, b) in (0..leaves.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
             let [one, other] = [a, b].map(|leaf| hulls[leaf].at(V::default()).unwrap());
             let distance = one.contact(&other, 1.0).map_or(1.0, |contact| contact.distance());
             let is_found = found.binary_search(&sorted([[leaves[a], leaves[b]]])[0]).is_ok();
-            assert!(distance.abs() < 1e-4 || is_found == (distance < 0.0), "{distance} in {}D", V::DIM);
+            assert!(
+                distance.abs() < 1e-4 || is_found == (distance < 0.0),
+                "{distance} in {}D",
+                V::DIM
+            );
         }
         touches += found.len();
     }
@@ -72,7 +83,10 @@ fn a_ball_under_a_turning_parent_stays_a_ball() {
     let parent = spawn(&mut app, Transform::IDENTITY);
     let child = spawn(&mut app, (ball(), at(1.0), ChildOf(parent)));
     for _ in 0..50 {
-        app.world_mut().get_mut::<Transform>(parent).unwrap().rotate(Quat::from_scaled_axis(Vec3::ONE));
+        app.world_mut()
+            .get_mut::<Transform>(parent)
+            .unwrap()
+            .rotate(Quat::from_scaled_axis(Vec3::ONE));
         app.update();
         let world = app.world().resource::<CollisionWorld3>();
         let body = world.body(world.body_of(child).unwrap()).unwrap();
@@ -101,7 +115,9 @@ fn survives<V: Vector>(collider: Collider<V>) {
         Transform::from_scale(Vec3::NAN),
         Transform::from_rotation(nan),
     ];
-    for (bad, is_child, is_born_bad) in faults.into_iter().flat_map(|bad| (0..4).map(move |n| (bad, n % 2 == 1, n > 1))) {
+    for (bad, is_child, is_born_bad) in
+        faults.into_iter().flat_map(|bad| (0..4).map(move |n| (bad, n % 2 == 1, n > 1)))
+    {
         let mut app = app();
         logged();
         let [a, b, victim] = [0.0, 5.0, -0.5].map(|x| spawn(&mut app, (collider.clone(), at(x))));
