@@ -47,7 +47,7 @@ fn spawn(mut commands: Commands) -> Result {
             ramp.spawn((coin, Transform::from_xyz(x, 1.0, 0.0))).observe(pick_up);
         }
     });
-    commands.spawn((Guard::default(), Transform::from_xyz(14.0, 0.5, 0.0)));
+    commands.spawn((Guard::default(), Transform::from_xyz(14.0, 0.5, 4.0)));
     commands.spawn((
         Player { velocity: Vec3::X * 3.0 },
         Collider3::new(Capsule3d::new(0.4, 1.0))?,

@@ -52,8 +52,9 @@ impl Collider3 {
 }
 
 fn vertices<V: Vector>(mesh: &Mesh) -> Result<Vec<V>> {
-    let positions = mesh.try_attribute(Mesh::ATTRIBUTE_POSITION)?.as_float3();
-    let positions = positions.ok_or("the mesh's positions are not Float32x3")?;
+    let positions = mesh.try_attribute_option(Mesh::ATTRIBUTE_POSITION)?;
+    let positions = positions.and_then(|positions| positions.as_float3());
+    let positions = positions.ok_or("the mesh has no Float32x3 positions")?;
     Ok(positions.iter().map(|&position| V::from_vec3(Vec3::from(position))).collect())
 }
 

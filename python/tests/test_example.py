@@ -6,7 +6,14 @@ import pytest
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "encounters.py"
 # 1 and 2 meet twice. 3 stands where they did, but later.
-TRACKS = "# frame id x y\n0 1 5e6 0\n0 2 5000000.4 0\n1 2 5e6 1\n1 1 5e6 1.4\n2 3 5e6 1\n2 1 5000000.6 1\n"
+TRACKS = """# frame id x y
+0 1 5e6 0
+0 2 5000000.4 0
+1 2 5e6 1
+1 1 5e6 1.4
+2 3 5e6 1
+2 1 5000000.6 1
+"""
 
 
 def run(tmp_path, data, *options):

@@ -48,6 +48,14 @@ need_rust() {
     need_command cc gcc libc6-dev
 }
 
+# Puts a virtual environment with the Python package's tools and peers on the path.
+need_python() {
+    python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
+    [[ -x $cache/python/bin/pip ]] || python3 -m venv "$cache/python"
+    export PATH=$cache/python/bin:$PATH
+    pip install --quiet --requirement python/requirements.txt
+}
+
 # need_conda NAME SPEC...: installs packages from conda-forge in $cache/NAME.
 need_conda() {
     local prefix=$cache/$1 specs=${*:2}

@@ -94,7 +94,7 @@ fn strips_are_read_and_bad_meshes_name_their_fault() -> Result {
         (mesh(list), "whole triangles"),
         (mesh(list).with_inserted_indices(Indices::U16(vec![0, 1, 7])), "index 7"),
         (mesh(PrimitiveTopology::LineList), "LineList"),
-        (empty(list), "not found"),
+        (empty(list), "positions"),
     ] {
         let error = Collider2::from_mesh(&mesh).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
