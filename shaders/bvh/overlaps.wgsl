@@ -2,6 +2,8 @@
 // grid, and round 1 for the static ones.
 // #use bvh/traverse output/emit
 
+const PROBES_WRAP: bool = true;
+
 var<private> probe_aabb: Aabb;
 var<private> probe_filter: Filter;
 var<private> probe_kin: u32;

@@ -1,11 +1,14 @@
 // Pairs within the grid. On its own level a body searches the half of its neighbourhood that comes
-// after it, and on each higher level both halves. It reads only tags.
+// after it, and on each higher level both halves. An image has no place in that order, so it searches both
+// on every level. The search reads only tags.
 //
 // The loops test at the end, since a software adapter runs the rest of a loop's body after all
 // threads have left it.
-// #use grid/rows output/emit
+// #use grid/rows grid/images output/emit
 
 var<storage, read> tags: array<u32>;
+
+const PROBES_WRAP: bool = false;
 
 // Where the search has come to: a half of a level, and a candidate in it.
 var<private> half_reached: u32;
@@ -89,10 +92,14 @@ fn search_half(half: Half, own_row: vec2<u32>) -> bool {
     return passed == 0u;
 }
 
+fn is_image(slot: u32) -> bool {
+    return WRAPS && slot >= params.bodies;
+}
+
 // Few threads reach the second half of a level far above their own.
 fn search_level(slot: u32, own_level: u32, first: Half) -> bool {
     var half = first;
-    let is_own = half.level == own_level;
+    let is_own = (half.level == own_level) & !is_image(slot);
     let reaches_after = is_own | any(cell_of(half.hi).yz > cell_of(half.lo).yz);
     var has_room = true;
     loop {
@@ -120,8 +127,8 @@ fn search(slot: u32) -> bool {
     if HAS_SPACES {
         offset = space_offset(filters[index_of(sorted[slot])].space);
     }
-    var half = Half(0u, 1, fixed(aabb.lo) + offset, fixed(aabb.hi) + offset);
-    let own_level = level_of(half.lo, half.hi);
+    var half = Half(0u, select(1, -1, is_image(slot)), fixed(aabb.lo) + offset, fixed(aabb.hi) + offset);
+    let own_level = level_of(half.lo, half.hi) + u32(WRAPS && has(sorted[slot], ABOVE_ONLY));
     var levels = counts.levels;
     var has_room = true;
     loop {
@@ -141,5 +148,16 @@ fn search(slot: u32) -> bool {
 
 @compute @workgroup_size(GROUP)
 fn main(thread: Thread) {
-    find_pairs(thread.lane, select(NONE, thread_index(thread), thread_index(thread) < counts.in_grid));
+    var slot = select(NONE, thread_index(thread), thread_index(thread) < counts.in_grid);
+    if WRAPS {
+        let probes = counts.in_grid + min(counts.images, image_room());
+        if group_index(thread.group) * GROUP >= probes {
+            return;
+        }
+        let image = params.bodies + thread_index(thread) - counts.in_grid;
+        if slot == NONE && thread_index(thread) < probes && has(sorted[image], PRESENT) {
+            slot = image;
+        }
+    }
+    find_pairs(thread.lane, slot);
 }

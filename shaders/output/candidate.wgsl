@@ -1,4 +1,5 @@
-// The true test of a probe against another body.
+// The true test of a probe against another body. The kernel supplies `PROBES_WRAP`: whether a probe meets the
+// images of others.
 // #use shared/body
 
 // The table of pairs to ignore follows the bodies' rows, as no binding is left for it.
@@ -37,6 +38,16 @@ fn sphere_of(body: Body) -> Sphere {
     let bytes = vec4<f32>((vec4(body.high.w) >> vec4(0u, 8u, 16u, 24u)) & vec4(255u));
     let center = center_of(aabb) + (bytes.xyz - 128.0) * (0.5 * unit);
     return Sphere(center, bytes.w * unit, unit + largest(abs(center)) * 4e-7);
+}
+
+// The middles of both are in the primary box. So an image one period on ends after the other box starts,
+// and only its start is compared.
+fn overlap(a: Aabb, b: Aabb) -> bool {
+    var meets = (a.lo <= b.hi) & (b.lo <= a.hi);
+    if WRAPS && PROBES_WRAP {
+        meets |= ((a.lo <= b.hi - period()) | (b.lo <= a.hi - period())) & repeats();
+    }
+    return all(meets);
 }
 
 // These take a body's index and flags.
@@ -80,7 +91,7 @@ fn test_candidate(probe: Body, other: Body) -> u32 {
     let a = sphere_of(probe);
     let b = sphere_of(other);
     var apart = a.center - b.center;
-    if WRAPS {
+    if WRAPS && PROBES_WRAP {
         apart -= whole_periods(apart);
     }
     let reach = a.radius + b.radius;

@@ -60,16 +60,6 @@ fn center_of(aabb: Aabb) -> vec3<f32> {
     return aabb.lo * 0.5 + aabb.hi * 0.5;
 }
 
-// The middles of both are in the primary box. So an image one period on ends after the other box starts,
-// and only its start is compared.
-fn overlap(a: Aabb, b: Aabb) -> bool {
-    var meets = (a.lo <= b.hi) & (b.lo <= a.hi);
-    if WRAPS {
-        meets |= ((a.lo <= b.hi - period()) | (b.lo <= a.hi - period())) & repeats();
-    }
-    return all(meets);
-}
-
 // Whether a space is among those from `range.x` to `range.y`, or is every space.
 fn is_in_range(space: u32, range: vec2<u32>) -> bool {
     return !HAS_SPACES | (space == NONE) | ((range.x <= space) & (space <= range.y));

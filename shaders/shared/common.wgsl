@@ -99,9 +99,11 @@ struct Counts {
     in_grid: u32,
     leaves: u32,
     invalid: u32,
-    is_built: u32,
     // How far from a seam the bodies that were left out of the grid reach.
     seam_depth: f32,
+    // Those that found no room too.
+    images: u32,
+    is_built: u32,
     // Set by the last dispatch of the pass that fills them: a driver can abandon a pass, and a host
     // can drop an encoder, with no error.
     stamp: u32,
@@ -111,7 +113,8 @@ struct Counts {
 const LEVELS: u32 = 0u;
 const LEAVES: u32 = 3u;
 const INVALID: u32 = 4u;
-const SEAM_DEPTH: u32 = 6u;
+const SEAM_DEPTH: u32 = 5u;
+const IMAGES: u32 = 6u;
 // Among the levels: some target is in every space.
 const SHARED_TARGETS: u32 = 1u;
 

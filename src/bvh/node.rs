@@ -39,12 +39,20 @@ impl FilteredAabb {
     /// [`Block::meets`] for one box.
     #[inline(always)]
     pub(crate) fn meets(&self, other: &Self) -> bool {
-        // One load each. The fourth lanes hold the filters, and are only compared.
-        let halves = |aabb| {
-            bytemuck::cast_ref::<_, [[f32; 4]; 2]>(aabb).each_ref().map(|it| Vec4::from_slice(it))
-        };
-        let ([min, max], [other_min, other_max]) = (halves(self), halves(other));
+        let ([min, max], [other_min, other_max]) = (self.corners(), other.corners());
         ((min.cmple(other_max) & other_min.cmple(max)).bitmask() & 7 == 7) & self.agrees(other)
+    }
+
+    /// One load each. The fourth lanes hold the filters.
+    #[inline(always)]
+    fn corners(&self) -> [Vec4; 2] {
+        bytemuck::cast_ref::<_, [[f32; 4]; 2]>(self).each_ref().map(|it| Vec4::from_slice(it))
+    }
+
+    /// Whether the lowest corners are less than `distances` apart.
+    #[inline(always)]
+    pub(crate) fn starts_within(&self, other: &Self, distances: Vec3A) -> bool {
+        Vec3A::from_vec4(self.corners()[0] - other.corners()[0]).abs().cmplt(distances).all()
     }
 
     /// [`Block::meets_images`] for one box.

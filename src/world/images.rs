@@ -50,22 +50,27 @@ impl<V: Vector> Bodies<'_, V> {
         start.shifted(self.period.image_offset(end, start.position()))
     }
 
-    /// A point that all of a body is within a quarter period of, unless it has no bounds.
+    /// Whether a body is placed by its position, unless it is swept.
     #[inline(always)]
+    pub(super) fn is_small(&self, body: u32, margin: f32) -> bool {
+        let most = SMALL * self.period.spans().min_element();
+        self.slots[body as usize].shape.as_ref().is_some_and(|shape| shape.reach() + margin < most)
+    }
+
+    /// A point that all of a body is within a quarter period of, unless it has no bounds.
+    #[inline]
     pub(super) fn anchor(&self, body: u32, margin: f32, start: Option<Pose<V>>) -> Option<V> {
         let (shape, pose) = (self.slots[body as usize].shape.as_ref()?, &self.poses[body as usize]);
         let volumes = match start {
             Some(start) => swept(shape, [&start, pose], 0.0),
-            None if shape.reach() + margin < SMALL * self.period.spans().min_element() => {
-                return Some(pose.position());
-            }
+            None if self.is_small(body, margin) => return Some(pose.position()),
             None => padded(shape, pose, 0.0),
         };
         volumes.map(|volumes| V::from_vec3(volumes.aabb().center()))
     }
 
     /// As [`World::image_offset`], for bodies that may be swept from `starts`.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn image_offset(
         &self,
         [a, b]: [u32; 2],

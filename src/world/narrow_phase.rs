@@ -45,11 +45,17 @@ impl<V: Vector> StepInput<V> {
     /// What moves the second of two bodies to the image that the first can meet, if space repeats.
     #[inline(always)]
     pub(super) fn image_offset(&self, bodies: Bodies<'_, V>, pair: [u32; 2]) -> Option<V> {
-        let start = |body: u32| {
-            bodies.slots[body as usize].is_fast.then(|| self.sweeps.origin_of(body)).flatten()
-        };
-        (!bodies.period.is_open())
-            .then(|| bodies.image_offset(pair, self.margin, [start(pair[0]), start(pair[1])]))
+        if bodies.period.is_open() {
+            return None;
+        }
+        let ([a, b], is_fast) = (pair, |body: u32| bodies.slots[body as usize].is_fast);
+        let are_small = bodies.is_small(a, self.margin) & bodies.is_small(b, self.margin);
+        if are_small & !is_fast(a) & !is_fast(b) {
+            let position = |body: u32| bodies.poses[body as usize].position();
+            return Some(bodies.period.image_offset(position(a), position(b)));
+        }
+        let start = |body: u32| is_fast(body).then(|| self.sweeps.origin_of(body)).flatten();
+        Some(bodies.image_offset(pair, self.margin, pair.map(start)))
     }
 
     /// That image of the second body.

@@ -32,8 +32,12 @@ pub(super) fn meet(one: &Proxy, other: &Proxy) -> bool {
     one.aabb.meets(&other.aabb) & one.sphere.meets(&other.sphere) & one.space.meets(other.space)
 }
 
+/// Few pairs meet across a seam, and those are half a period apart or more.
 #[inline(always)]
 fn images_meet(one: &Proxy, other: &Proxy, period: &Period3) -> bool {
+    if one.aabb.starts_within(&other.aabb, period.spans() * 0.25) {
+        return meet(one, other);
+    }
     one.aabb.meets_images(&other.aabb, period.spans())
         & one.sphere.meets_image(&other.sphere, period)
         & one.space.meets(other.space)

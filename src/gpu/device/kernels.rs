@@ -73,7 +73,7 @@ kernels! {
     "shared/common" "shared/body" "shared/host" "shared/round" "shared/period" "shared/space"
     "input/columns"
     "sort/scan" "sort/keys" "sort/hilbert" "sort/merge"
-    "grid/cells" "grid/place" "grid/sample" "grid/rows"
+    "grid/cells" "grid/images" "grid/place" "grid/sample" "grid/rows"
     "bvh/nodes" "bvh/plan" "bvh/enclose" "bvh/search" "bvh/traverse" "bvh/defer" "bvh/resume"
     "bvh/overlaps"
     "neighbours/agent" "neighbours/sight" "neighbours/list" "neighbours/best" "neighbours/cells"

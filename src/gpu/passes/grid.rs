@@ -8,18 +8,25 @@ use crate::gpu::device::kernels::Kernel;
 use crate::gpu::device::recorder::{Groups, Pass, Recorder};
 
 /// The bytes of `Counts` before its stamp, and all of them.
-const COUNTS_BEFORE_STAMP: usize = 28;
-pub(crate) const COUNTS: usize = 32;
+const COUNTS_BEFORE_STAMP: usize = 32;
+pub(crate) const COUNTS: usize = 36;
 
 /// Where each bucket starts, and where the last ends.
 fn starts(params: &Params) -> usize {
     (5 << params.cell_bits) / 4 + 1
 }
 
+/// How many images of bodies near a seam can search the grid. Bodies that need more go to the BVH.
+pub(super) fn image_room(params: &Params) -> usize {
+    let has_images = !params.period().is_open() && !params.has(Params::ARE_TARGETS);
+    if has_images { params.bodies as usize / 2 + 64 } else { 0 }
+}
+
 /// Makes the buffers of a grid of the bodies, and of the BVH for those that overflow it.
 pub(crate) fn fit(recorder: &mut Recorder, params: &Params) -> Result<()> {
     let count = params.bodies as usize;
-    recorder.fit::<PackedBody>("sorted", count)?;
+    let with_images = (count + image_room(params)).min(recorder.gpu.room_for::<PackedBody>());
+    recorder.fit::<PackedBody>("sorted", with_images.max(count))?;
     recorder.fit::<u32>("tags", count)?;
     bvh::fit(recorder, "overflow nodes", count)?;
     let starts = scan::prepare(recorder, starts(params))?;

@@ -138,7 +138,8 @@ pub(crate) fn record_pairs(
     output.pass(recorder, encoder, Stage::Search, |pass| {
         let probes = Groups::for_threads(count - statics);
         Bvh::Overflow.select(pass.alias(&[("leaf_filters", "filters")]));
-        pass.run(Kernel::GridPairs, probes)?;
+        let with_images = count - statics + grid::image_room(params);
+        pass.run(Kernel::GridPairs, Groups::for_threads(with_images))?;
         bvh::traverse(pass, TRAVERSAL, 0, bvh::PLANNED_TRAVERSAL)?;
         if has_kept {
             Bvh::Kept.select(pass.alias(&[("leaf_filters", kept_filters)]));
