@@ -141,12 +141,13 @@ impl<V: Vector> Bounds<V> {
         self.0.space.get()
     }
 
-    /// Its image in the primary box, unless it is not valid or is too wide.
+    /// Writes its image in the primary box. Returns false if it is not valid or is too wide.
     #[inline(always)]
-    pub(super) fn wrapped(&self, period: &Period<V>) -> Option<Proxy> {
-        let (volumes, mut proxy) = (Volumes::of(&self.0).wrapped(&period.to_3d(), 0.0), self.0);
-        volumes.write_to(&mut proxy);
-        (self.0.is_valid() & period.fits(volumes.min, volumes.max)).then_some(proxy)
+    pub(super) fn wrap_into(&self, period: &Period<V>, image: &mut Proxy) -> bool {
+        let volumes = Volumes::of(&self.0).wrapped(&period.to_3d(), 0.0);
+        *image = self.0;
+        volumes.write_to(image);
+        self.0.is_valid() & period.fits(volumes.min, volumes.max)
     }
 
     fn fault(&self) -> Error {
@@ -163,7 +164,8 @@ impl<V: Vector> Bounds<V> {
 
     /// The fault of the first body that has one.
     pub(super) fn first_fault(bodies: &[Self], period: &Period<V>) -> Option<Error> {
-        let index = bodies.iter().position(|body| body.wrapped(period).is_none())?;
+        let index =
+            bodies.iter().position(|body| !body.wrap_into(period, &mut Proxy::default()))?;
         let body @ Self(proxy, _) = &bodies[index];
         let too_wide = || period.too_wide(proxy.aabb.min, proxy.aabb.max);
         Some(if proxy.is_valid() { too_wide() } else { body.fault() }.of("body", index))

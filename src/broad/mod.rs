@@ -122,11 +122,9 @@ impl<V: Vector> BroadPhase<V> {
         let jobs = self.wrapped.chunks_mut(BODIES_PER_JOB).zip(bodies.chunks(BODIES_PER_JOB));
         let has_fault = AtomicBool::new(false);
         threads::for_each(jobs, |(wrapped, bodies)| {
-            for (proxy, body) in wrapped.iter_mut().zip(bodies) {
-                match body.wrapped(&self.period) {
-                    Some(wrapped) => *proxy = wrapped,
-                    None => has_fault.store(true, Ordering::Relaxed),
-                }
+            let (period, bodies) = (self.period, bodies.iter().zip(wrapped));
+            if !bodies.fold(true, |are_sound, (body, to)| are_sound & body.wrap_into(&period, to)) {
+                has_fault.store(true, Ordering::Relaxed);
             }
         });
         if has_fault.into_inner() { Err(invalid_bounds()) } else { Ok(()) }
