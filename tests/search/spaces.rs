@@ -50,6 +50,30 @@ pub fn layouts<V: Vector>() -> Vec<Layout<V>> {
     all
 }
 
+/// Bodies of like size and a few larger ones, in boxes from two to many bodies wide. Most lie on the seams
+/// in every third.
+fn like_sized<V: Vector>() -> Vec<Layout<V>> {
+    let rng = &mut Rng::with_seed(17);
+    let layout = |number: u32| {
+        let longest = [3.0, 7.0, 20.0, 40.0][number as usize % 4];
+        let mut lengths = point(rng, 2.125..=longest);
+        let largest = ((lengths.min_element() * 2.0).ceil() - 1.0) / 8.0;
+        if number.is_multiple_of(5) {
+            lengths[rng.usize(..2)] = 0.0;
+        }
+        let extent = if number.is_multiple_of(3) { 2.5 } else { longest };
+        let item = |at: u32| Item {
+            center: V::from_vec3(lengths / 2.0 + point(rng, -extent..=extent)).to_vec3(),
+            radius: eighths(rng, 0.375..=if at.is_multiple_of(30) { largest } else { 0.5 }),
+            space: (number % 7 < 2 && at != 1).then_some(at % 3),
+            is_static: number % 7 == 3 && at.is_multiple_of(2),
+        };
+        let items = (0..(longest * 20.0) as u32).map(item).collect();
+        Layout { items, period: Period::new(V::from_vec3(lengths)).unwrap() }
+    };
+    (0..48).map(layout).collect()
+}
+
 impl<V: Vector> Layout<V> {
     /// To the nearest image, unless they are in different spaces.
     fn offset(&self, from: &Item, to: &Item) -> Option<Vec3> {
@@ -102,7 +126,7 @@ pub const HALF_TURN: f32 = 3.13;
 fn pairs_match_brute_force<V: Vector>() {
     for backend in backends() {
         let mut broad = BroadPhase::<V>::new(backend).unwrap();
-        for (number, layout) in layouts::<V>().into_iter().enumerate() {
+        for (number, layout) in layouts::<V>().into_iter().chain(like_sized()).enumerate() {
             broad.set_period(layout.period);
             for are_boxes in [false, true] {
                 let bounds = |item: &Item| {

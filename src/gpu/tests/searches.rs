@@ -12,11 +12,13 @@ use crate::stats::Stats;
 struct Search {
     backend: GpuBackend,
     stats: Stats,
+    period: crate::Period3,
 }
 
 impl Search {
     fn new(dim: usize) -> Self {
-        Self { backend: GpuBackend::new(&GPU, dim, 1 << 25).unwrap(), stats: Stats::default() }
+        let backend = GpuBackend::new(&GPU, dim, 1 << 25).unwrap();
+        Self { backend, stats: Stats::default(), period: Default::default() }
     }
 
     fn is_whole(&mut self, submission: &mut Submission, sink: Sink<'_>) -> Result<bool> {
@@ -27,7 +29,7 @@ impl Search {
     fn pairs(&mut self, proxies: &[Proxy]) -> Result<Vec<[u32; 2]>> {
         self.stats = Stats::default();
         let (mut submission, mut pairs) =
-            (self.backend.begin_pairs(proxies, Default::default(), &mut self.stats)?, vec![]);
+            (self.backend.begin_pairs(proxies, self.period, &mut self.stats)?, vec![]);
         while !self.is_whole(&mut submission, Sink::Pairs(&mut pairs))? {}
         pairs.sort_unstable();
         Ok(pairs)
@@ -95,6 +97,23 @@ fn changes_reach_their_places_at_32_bytes_each() {
         assert_eq!(search.stats.uploaded_bytes, 32 * moved as u64);
         let held = read::<PackedBody>(&search.backend.recorder.buffers["bodies"], proxies.len());
         assert!((0..).zip(&proxies).map(|(at, proxy)| PackedBody::new(at, proxy)).eq(held));
+    }
+}
+
+#[test]
+fn bodies_on_a_seam_stay_in_the_grid_while_their_images_have_room() {
+    let (rng, mut search) = (&mut Rng::with_seed(5), Search::new(3));
+    search.period = crate::Period3::new(Vec3::splat(40.0)).unwrap();
+    let mut cpu = crate::BroadPhase3::new(crate::Backend::cpu()).unwrap();
+    cpu.set_period(search.period);
+    for (thickness, have_room) in [(40.0, true), (0.5, false)] {
+        let slab = |_| cuboid(unit(rng) * Vec3::new(thickness, 40.0, 40.0) - 20.5, Vec3::ONE);
+        let bounds = Vec::from_iter((0..4000).map(slab));
+        let mut expected =
+            cpu.find_pairs(bytemuck::TransparentWrapper::wrap_slice(&bounds)).unwrap().to_vec();
+        expected.sort_unstable();
+        assert_eq!(search.pairs(&bounds).unwrap(), expected);
+        assert_eq!(search.counts()[1] == 0, have_room, "{:?}", search.counts());
     }
 }
 
