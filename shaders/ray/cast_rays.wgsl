@@ -103,22 +103,39 @@ fn times_at_image(image: f32, path: vec2<f32>, times: vec2<f32>) -> vec2<f32> {
     return clamp((image - path.x + vec2(-IMAGE_REACH, IMAGE_REACH)) / max(path.y, TINY), times.xx, times.yy);
 }
 
-fn cast_at_images() {
-    let origin = wrapped(ray.origin);
-    let steps = signs(ray.direction) * period();
+// The first image on the ray's way from `least` on, in the order of x, y and z, or FAR if there is none.
+// It works from the start each time, so that no register holds its state while the tree is searched.
+fn next_image(origin: vec3<f32>, least: vec3<f32>) -> vec3<f32> {
     let starts = origin * signs(ray.direction) * params.inverse_period.xyz;
     let speeds = abs(ray.direction) * params.inverse_period.xyz;
     let paths = transpose(mat2x3(starts, speeds));
     let whole = vec2(0.0, min(ray.reach, LONGEST_PATH / max(largest(speeds), TINY)));
-    for (var x = first_image(paths[0], whole); reaches_image(x, paths[0], whole); x += 1.0) {
-        let in_x = times_at_image(x, paths[0], whole);
-        for (var y = first_image(paths[1], in_x); reaches_image(y, paths[1], in_x); y += 1.0) {
-            let in_y = times_at_image(y, paths[1], in_x);
-            for (var z = first_image(paths[2], in_y); reaches_image(z, paths[2], in_y); z += 1.0) {
-                ray.origin = origin - vec3(x, y, z) * steps;
-                cast_at_tree();
-            }
+    var image = vec3(max(least.x, first_image(paths[0], whole)), least.yz);
+    while reaches_image(image.x, paths[0], whole) {
+        let in_x = times_at_image(image.x, paths[0], whole);
+        image.y = max(image.y, first_image(paths[1], in_x));
+        let in_y = times_at_image(image.y, paths[1], in_x);
+        image.z = max(image.z, first_image(paths[2], in_y));
+        if !reaches_image(image.y, paths[1], in_x) {
+            image = vec3(image.x + 1.0, -FAR, -FAR);
+        } else if !reaches_image(image.z, paths[2], in_y) {
+            image = vec3(image.x, image.y + 1.0, -FAR);
+        } else {
+            return image;
         }
+    }
+    return vec3(FAR);
+}
+
+fn cast_at_images() {
+    let origin = wrapped(ray.origin);
+    for (var image = vec3(-FAR); ; image.z += 1.0) {
+        image = next_image(origin, image);
+        if image.x == FAR {
+            break;
+        }
+        ray.origin = origin - image * signs(ray.direction) * period();
+        cast_at_tree();
     }
 }
 

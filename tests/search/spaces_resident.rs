@@ -172,7 +172,7 @@ fn contacts_and_rays_match_the_cpu<V: Dimension>() {
             .map(|by| V::from_vec3(vector::<Vec3>(rng) * by));
         Ray::new(origin, along, [f32::INFINITY, 3.0][k as usize % 2])
             .unwrap()
-            .with_space((k % 5 > 0).then_some(k % 4))
+            .with_space((!k.is_multiple_of(5)).then_some(k % 4))
     };
     let rays: Vec<_> = (0..1500).map(ray).collect();
     let hits = both.gpu.cast_rays(&both.rows.source(), &rays).unwrap();
