@@ -5,7 +5,7 @@ The sides take turns, times are medians, and a case fails if they do not find th
 
 import time
 from collections.abc import Callable
-from itertools import count
+from itertools import count, cycle
 from typing import Any
 
 import fcl
@@ -27,16 +27,19 @@ def as_set(pairs: NDArray[Any]) -> NDArray[np.int64]:
 
 
 def pairs() -> Case:
-    """A million points, each with about four neighbours. The tree's build is timed."""
+    """A million points with about four neighbours each, in turns of two orders: no build is reused."""
     points = np.random.default_rng(0).random((1_000_000, 3), np.float32).astype(np.float64) * 128
+    orders = [points, points[::-1].copy()]
+    ours = cycle(orders)
 
     def tree(is_balanced: bool) -> Side:
+        theirs = cycle(orders)
         return lambda: cKDTree(
-            points, balanced_tree=is_balanced, compact_nodes=is_balanced
+            next(theirs), balanced_tree=is_balanced, compact_nodes=is_balanced
         ).query_pairs(1.25, output_type="ndarray")
 
     return (
-        lambda: jostle.sphere_pairs(points, 0.625, "cpu"),
+        lambda: jostle.sphere_pairs(next(ours), 0.625, "cpu"),
         [tree(True), tree(False)],
         lambda ours, theirs: np.array_equal(as_set(ours), as_set(theirs)),
     )

@@ -16,9 +16,9 @@ struct Options<'a, 'py> {
     spaces: Option<&'a Object<'py>>,
 }
 
-/// The last call's broad phase, with the arguments of its back end. It keeps its device, its memory,
-/// and what `auto` has learnt.
-type Kept<V> = PerProcess<((String, Option<i64>), BroadPhase<V>)>;
+/// The last call's broad phase and bounds, after the arguments of its back end. That keeps the device, the
+/// memory, and what `auto` has learnt.
+type Kept<V> = PerProcess<((String, Option<i64>), (BroadPhase<V>, Vec<Bounds<V>>))>;
 
 trait Searched: Dimension {
     fn kept() -> &'static Kept<Self>;
@@ -60,7 +60,7 @@ pub fn sphere_pairs<'py>(
         let radii = Array::new("radii", radii)?.scalars::<f32>()?.of(centres.len())?;
         let sphere = |row: usize| Sphere::new(centres[row], radii.get(row));
         let bounds = |row| Bounds::from_sphere(sphere(row));
-        search(py, centres.len(), options, bounds, |pair, period| touch(pair.map(sphere), period))?
+        search(py, centres.len(), options, bounds, |[a, b], period| touch([sphere(a), sphere(b)], period))?
     });
     either!(pairs, pairs => Ok(pairs))
 }
@@ -90,6 +90,7 @@ pub fn box_pairs<'py>(
 }
 
 /// The broad phase allows for rounding, so it also gives spheres that miss by a hair.
+#[inline]
 fn touch<V: Dimension>(spheres: [Sphere<V>; 2], period: &Period<V>) -> bool {
     let wide = |vector: V| vector.to_vec3().as_dvec3();
     let (mut apart, lengths) =
@@ -116,15 +117,22 @@ fn search<'py, V: Searched>(
     let (period, (name, pair_limit)) = (arrays::period::<V>(options.period)?, options.backend);
     let (backend, key) = (runtime::backend(name, pair_limit)?, (name.to_owned(), pair_limit));
     let kept = V::kept().replace(py, None).filter(|kept| kept.0 == key);
-    let (broad, pairs) = runtime::run(py, || {
-        let mut broad = kept.map_or_else(|| BroadPhase::new(backend), |kept| Ok(kept.1))?;
+    let (kept, pairs) = runtime::run(py, || {
+        let (mut broad, mut all) = match kept {
+            Some((_, kept)) => kept,
+            None => (BroadPhase::new(backend)?, Vec::new()),
+        };
         broad.set_period(period);
-        let bounds = (0..rows).into_par_iter().map(|row| bounds(row).with_space(spaces.get(row)));
-        let pairs = broad.find_sorted_pairs(&bounds.collect::<Vec<_>>())?.par_iter();
-        let pairs = pairs.filter(|pair| keep(pair.map(|row| row as usize), &period));
-        let pairs: Vec<_> = pairs.map(|pair| pair.map(|row| row as isize)).collect();
-        Ok((broad, pairs))
+        let row = |row| bounds(row).with_space(spaces.get(row));
+        (0..rows).into_par_iter().map(row).collect_into_vec(&mut all);
+        // Marking the few misses is quicker than a parallel filter.
+        let mark = |&[a, b]: &[u32; 2]| {
+            [a as isize, if keep([a as usize, b as usize], &period) { b as isize } else { -1 }]
+        };
+        let mut pairs: Vec<_> = broad.find_sorted_pairs(&all)?.par_iter().map(mark).collect();
+        pairs.retain(|&[_, b]| b >= 0);
+        Ok(((broad, all), pairs))
     })?;
-    V::kept().replace(py, Some((key, broad)));
+    V::kept().replace(py, Some((key, kept)));
     to_array(py, pairs.into_flattened(), &[2])
 }
