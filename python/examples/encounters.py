@@ -23,7 +23,11 @@ def read_tracks(path: Path, columns: list[str], delimiter: str | None) -> Floats
     if missing := [name for name in COLUMNS if name not in columns]:
         raise ValueError(f"--columns lacks {', '.join(missing)}")
     wanted = [columns.index(name) for name in COLUMNS]
-    tracks = np.loadtxt(path, delimiter=delimiter, usecols=wanted, ndmin=2, encoding="utf-8-sig")
+    rows = path.read_text(encoding="utf-8-sig").splitlines()
+    try:
+        tracks = np.loadtxt(rows, delimiter=delimiter, usecols=wanted, ndmin=2, quotechar='"')
+    except ValueError as error:
+        raise ValueError(f"not a table of numbers by --delimiter and --columns: {error}") from error
     if not len(tracks) or not np.isfinite(tracks).all():
         raise ValueError("it must have rows, and only finite numbers")
     _, order = np.unique(tracks[:, :2], axis=0, return_index=True)

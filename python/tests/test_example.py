@@ -26,6 +26,7 @@ def run(tmp_path, data, *options):
     ("data", "options"),
     [
         (TRACKS.encode(), []),
+        (TRACKS.replace("5e6", '"5e6"').encode(), []),
         (TRACKS.replace("\n", "\r\n").replace(" ", ",").encode("utf-8-sig"), ["--delimiter", ","]),
     ],
 )
@@ -36,7 +37,12 @@ def test_encounters_are_counted_and_plotted(tmp_path, data, options):
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(TRACKS.encode("utf-16"), "UTF-8"), (TRACKS.encode() * 2, "twice"), (b"0 1 2 nan", "finite")],
+    [
+        (TRACKS.encode("utf-16"), "UTF-8"),
+        (TRACKS.encode() * 2, "twice"),
+        (b"0 1 2 nan", "finite"),
+        (b"0,1,2,3", "--delimiter"),
+    ],
 )
 def test_a_bad_file_gets_its_cause(tmp_path, data, cause):
     result = run(tmp_path, data)
