@@ -27,7 +27,7 @@ def as_set(pairs: NDArray[Any]) -> NDArray[np.int64]:
 
 
 def pairs() -> Case:
-    """A million points with about four neighbours each, in turns of two orders: no build is reused."""
+    """A million points with about four neighbours each. Two orders alternate, so calls rebuild."""
     points = np.random.default_rng(0).random((1_000_000, 3), np.float32).astype(np.float64) * 128
     orders = [points, points[::-1].copy()]
     ours = cycle(orders)
