@@ -147,17 +147,20 @@ fn search(slot: u32) -> bool {
 }
 
 @compute @workgroup_size(GROUP)
-fn main(thread: Thread) {
-    var slot = select(NONE, thread_index(thread), thread_index(thread) < counts.in_grid);
+fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
+    // WGSL takes no member of a `Thread` for uniform, and barriers follow the return.
+    let first = group_index(group) * GROUP;
+    let index = first + lane;
+    var slot = select(NONE, index, index < counts.in_grid);
     if WRAPS {
         let probes = counts.in_grid + min(counts.images, image_room());
-        if group_index(thread.group) * GROUP >= probes {
+        if first >= probes {
             return;
         }
-        let image = params.bodies + thread_index(thread) - counts.in_grid;
-        if slot == NONE && thread_index(thread) < probes && has(sorted[image], PRESENT) {
+        let image = params.bodies + index - counts.in_grid;
+        if slot == NONE && index < probes && has(sorted[image], PRESENT) {
             slot = image;
         }
     }
-    find_pairs(thread.lane, slot);
+    find_pairs(lane, slot);
 }
