@@ -109,9 +109,8 @@ fn bodies_on_a_seam_stay_in_the_grid_while_their_images_have_room() {
     for (thickness, have_room) in [(40.0, true), (0.5, false)] {
         let slab = |_| cuboid(unit(rng) * Vec3::new(thickness, 40.0, 40.0) - 20.5, Vec3::ONE);
         let bounds = Vec::from_iter((0..4000).map(slab));
-        let mut expected =
-            cpu.find_pairs(bytemuck::TransparentWrapper::wrap_slice(&bounds)).unwrap().to_vec();
-        expected.sort_unstable();
+        let expected =
+            cpu.find_sorted_pairs(bytemuck::TransparentWrapper::wrap_slice(&bounds)).unwrap();
         assert_eq!(search.pairs(&bounds).unwrap(), expected);
         assert_eq!(search.counts()[1] == 0, have_room, "{:?}", search.counts());
     }
