@@ -33,10 +33,14 @@ fn least_waves(kernel: Kernel) -> u64 {
     match kernel {
         GridPairs | BvhPairs | ResumePairs | GridWithin | BvhWithin | ResumeWithin => 20,
         Spheres | ClosedForms | CastRays => 16,
-        Distances | SeparatingAxes | Epa | Surfaces | WriteContacts => 4,
+        Distances | SeparatingAxes | WriteContacts | Expose | Propose | Prove | Clip => 8,
+        Epa => 4,
         _ => 12,
     }
 }
+
+/// DirectX's default compiler takes many seconds over a longer kernel of the narrow phase. EPA is one.
+const MOST_INSTRUCTIONS: u64 = 3000;
 
 /// Of those waves, the share that is left with spaces, a period and pairs to ignore all at once.
 const IN_VARIANTS: f64 = 0.75;
@@ -53,14 +57,18 @@ fn main() -> Result<()> {
             let [a, b, c, d, e] = COLUMNS.map(|(name, _)| found.get(name).copied().context(name));
             Ok([a?, b?, c?, d?, e?])
         };
-        let row @ [.., scratch, waves] = measure(&[])?;
+        let row @ [instructions, .., scratch, waves] = measure(&[])?;
         let [.., more_scratch, fewer_waves] = measure(&VARIANT_BITS)?;
         let row = row.map(|value| format!("{value:>15}")).concat();
         println!("{:<28}{row}{fewer_waves:>15}", kernel.path());
         let (spills, least) =
             (scratch + more_scratch > 0 && kernel != Kernel::Epa, least_waves(kernel));
         let is_short = waves < least || (fewer_waves as f64) < least as f64 * IN_VARIANTS;
-        over_budget.extend((spills || is_short).then_some(kernel.path()));
+        let is_narrow = ["narrow/", "surface/"].iter().any(|it| kernel.path().starts_with(it));
+        let is_long = is_narrow && kernel != Kernel::Epa && instructions > MOST_INSTRUCTIONS;
+        if spills || is_short || is_long {
+            over_budget.push(kernel.path());
+        }
     }
     ensure!(over_budget.is_empty(), "over budget: {}", over_budget.join(", "));
     Ok(())

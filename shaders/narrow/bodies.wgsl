@@ -17,23 +17,33 @@ var<private> pair_frame: Frame;
 var<private> body_a: Placed;
 var<private> body_b: Placed;
 
-fn load_bodies(a: u32, b: u32) {
-    let first = poses[a];
-    var second: Pose;
-    if b < params.bodies {
-        second = poses[b];
-    } else {
-        second = level[b - params.bodies];
+fn pose_of(body: u32) -> Pose {
+    if body < params.bodies {
+        return poses[body];
     }
-    pair_frame = Frame(first.position, second.rotation);
-    body_a = Placed(Frame(vec3(0.0), compose(reversed(second.rotation), first.rotation)), first.shape, false);
-    body_b = Placed(Frame(to_local(pair_frame, second.position), UNTURNED), second.shape, b >= params.bodies);
+    return level[body - params.bodies];
+}
+
+// Body `b` in the pair's coordinates, at the image that a body at `first` meets.
+fn placed_beside(first: Pose, b: u32) -> Placed {
+    let second = pose_of(b);
+    var body = Placed(Frame(vec3(0.0), compose(reversed(pair_frame.rotation), second.rotation)), second.shape, b >= params.bodies);
+    var apart = second.position - first.position;
     if WRAPS {
         // The middles of their bounds say which image of b is met.
-        let apart = second.position - first.position;
-        let middles = rotate(second.rotation, row_vector(root_of(body_b))) - rotate(first.rotation, row_vector(root_of(body_a)));
-        body_b.frame.position = unrotate(second.rotation, apart - whole_periods(apart + middles));
+        let middles = rotate(second.rotation, row_vector(root_of(body))) - rotate(first.rotation, row_vector(root_of(body_a)));
+        apart -= whole_periods(apart + middles);
     }
+    body.frame.position = unrotate(pair_frame.rotation, apart);
+    return body;
+}
+
+fn load_bodies(a: u32, b: u32) {
+    let first = poses[a];
+    pair_frame = Frame(first.position, pose_of(b).rotation);
+    body_a = Placed(Frame(vec3(0.0), compose(reversed(pair_frame.rotation), first.rotation)), first.shape, false);
+    body_b = placed_beside(first, b);
+    body_b.frame.rotation = UNTURNED;
 }
 
 fn root_of(body: Placed) -> u32 {

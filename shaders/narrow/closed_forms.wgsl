@@ -1,5 +1,5 @@
 // Two capsules, two boxes that ignore their rotations, or a shape with a half-space, which is b.
-// #use narrow/pair shape/support shape/distance_field
+// #use narrow/conclude shape/support shape/distance_field
 
 // The nearest point of the one line is clamped, and then each segment's to the other's (Ericson,
 // "Real-Time Collision Detection", 2005, 5.1.9).

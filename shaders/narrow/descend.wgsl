@@ -12,7 +12,7 @@ struct Walk {
     candidate: u32,
 }
 
-var<storage, read_write> pairs: array<vec2<u32>>;
+var<storage, read> pairs: array<vec2<u32>>;
 // Rounds write to its two halves in turn.
 var<storage, read_write> walks: array<Walk>;
 
@@ -120,8 +120,6 @@ fn main(thread: Thread) {
             return;
         }
         walk = Walk(pairs[index].x, pairs[index].y, vec2(0u), vec2(0u), index);
-        // From here on the pair's place holds what `surfaces` has found of it.
-        pairs[index] = vec2(0u);
     } else {
         if index >= min(atomicLoad(&pair_counts[WALKS + this_round() - 1u]), params.part_pair_capacity / 2u) {
             return;

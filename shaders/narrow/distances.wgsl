@@ -1,5 +1,5 @@
 // Pairs with no closed form. Those whose cores overlap go on to find their depth.
-// #use narrow/gjk
+// #use narrow/gjk narrow/conclude
 
 @compute @workgroup_size(GROUP)
 fn main(thread: Thread) {

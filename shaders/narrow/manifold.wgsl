@@ -1,40 +1,10 @@
 // The patch that two features share, seen along the contact's normal: the edges of one are clipped to the
 // other (Cyrus and Beck, 1978), and the other's corners are added where they lie within the first.
-//
-// The points that reach farthest in four directions are kept. Those are fixed to the smaller shape and
-// skew to its edges, and a point is named by its direction, so ids survive noise with no history.
-// #use narrow/pair narrow/feature
-
-const SKEW: vec2<f32> = vec2(0.847, 0.531);
-// The id of a contact's own point, where it is no corner of the patch.
-const DEEPEST: u32 = 4u;
-
-// A component for each direction. Where there is no point the distance is FAR.
-struct Manifold {
-    normal: vec3<f32>,
-    directions: mat2x3<f32>,
-    reaches: vec4<f32>,
-    x: vec4<f32>,
-    y: vec4<f32>,
-    z: vec4<f32>,
-    distances: vec4<f32>,
-    ids: vec4<u32>,
-    deepest: Closest,
-}
-
-var<private> manifold: Manifold;
-
-fn put_point(places: vec4<bool>, point: Closest) {
-    manifold.x = select(manifold.x, vec4(point.point_a.x), places);
-    manifold.y = select(manifold.y, vec4(point.point_a.y), places);
-    manifold.z = select(manifold.z, vec4(point.point_a.z), places);
-    manifold.distances = select(manifold.distances, vec4(point.distance), places);
-}
+// #use narrow/pair narrow/feature narrow/points
 
 fn offer_point(point: Closest) {
     if point.distance <= contact_reach() {
-        let along = point.point_a * manifold.directions;
-        let reaches = vec4(along.x, -along.x, along.y, -along.y);
+        let reaches = reaches_of(point.point_a);
         put_point(reaches > manifold.reaches, point);
         manifold.reaches = max(manifold.reaches, reaches);
         if point.distance < manifold.deepest.distance {
@@ -84,10 +54,8 @@ fn facing_of(feature: Feature, other: Feature) -> f32 {
     return select(0.0, facing, is_face && facing > EDGE_ON && any(feature.u != vec3(0.0)));
 }
 
-const EITHER: u32 = 2u;
-
-// With `only_corners_on` 0 or 1, it takes only the corners that lie over the face of a or b.
-fn find_manifold(normal: vec3<f32>, only_corners_on: u32) {
+// The manifold's directions are skew to `edge`, or if that is zero, to an edge of the smaller shape.
+fn find_manifold(normal: vec3<f32>, edge: vec3<f32>) {
     var face: Feature;
     var other: Feature;
     var own_leaf = leaf_b;
@@ -99,17 +67,14 @@ fn find_manifold(normal: vec3<f32>, only_corners_on: u32) {
         other_leaf = leaf_b;
     }
     let a_is_smaller = pair_size() == leaf_a.size;
-    let u = direction_or(reject(select(other.u, face.u, a_is_smaller), normal), perpendicular(normal));
-    let v = cross(normal, u);
-    let directions = mat2x3(u * SKEW.x + v * SKEW.y, v * SKEW.x - u * SKEW.y);
-    let ids = vec4(0u, 1u, 2u, 3u) + 8u * select(other.id, face.id, a_is_smaller);
-    let none = vec4(0.0);
-    manifold = Manifold(normal, directions, vec4(-FAR), none, none, none, vec4(FAR), ids, Closest(normal, FAR, vec3(0.0)));
+    let own_edge = select(other.u, face.u, a_is_smaller);
+    let u = direction_or(reject(select(edge, own_edge, all(edge == vec3(0.0))), normal), perpendicular(normal));
+    start_manifold(normal, skewed(mat2x3(u, cross(normal, u))), 8u * select(other.id, face.id, a_is_smaller));
 
     let facings = vec2(facing_of(face, other), facing_of(other, face));
-    var face_is_a = select(only_corners_on == 0u, facings.x > facings.y, only_corners_on == EITHER);
+    var face_is_a = facings.x > facings.y;
     var are_swapped = false;
-    for (var turn = 0u; turn <= u32(only_corners_on == EITHER); turn++) {
+    for (var turn = 0u; turn < 2u; turn++) {
         if face_is_a == are_swapped {
             let first = face;
             face = other;
@@ -117,50 +82,8 @@ fn find_manifold(normal: vec3<f32>, only_corners_on: u32) {
             are_swapped = !are_swapped;
         }
         if select(facings.y, facings.x, face_is_a) > 0.0 {
-            clip_edges(face, other, face_is_a, turn == 1u || only_corners_on != EITHER);
+            clip_edges(face, other, face_is_a, turn == 1u);
         }
         face_is_a = !face_is_a;
-    }
-}
-
-fn point_at(place: u32) -> Closest {
-    return Closest(manifold.normal, manifold.distances[place], vec3(manifold.x[place], manifold.y[place], manifold.z[place]));
-}
-
-fn distances_from(point: vec3<f32>) -> vec4<f32> {
-    let x = manifold.x - point.x;
-    let y = manifold.y - point.y;
-    let z = manifold.z - point.z;
-    return sqrt(x * x + y * y + z * z);
-}
-
-fn least_of(v: vec4<f32>) -> f32 {
-    return min(min(v.x, v.y), min(v.z, v.w));
-}
-
-// Writes the manifold's distinct points, with `deepest` among them unless one is as deep.
-fn write_manifold(deepest: Closest) {
-    let places = vec4(0u, 1u, 2u, 3u);
-    let spacing = MANIFOLD_SPACING * pair_size() + 8.0 * WELD * pair_scale();
-    for (var place = 0u; place < 3u; place++) {
-        let point = point_at(place);
-        let repeats = (places > vec4(place)) & (distances_from(point.point_a) <= vec4(spacing)) & vec4(point.distance < FAR);
-        manifold.distances = select(manifold.distances, vec4(FAR), repeats);
-    }
-    if least_of(manifold.distances) > deepest.distance + MANIFOLD_SLACK * pair_size() + TOUCH * pair_scale() {
-        // It takes an empty place, or else that of the nearest point.
-        let is_spare = (manifold.distances == vec4(FAR)) & (places < vec4(2u * params.dim - 2u));
-        let costs = select(select(distances_from(deepest.point_a), vec4(FAR), manifold.distances == vec4(FAR)), -vec4<f32>(places) - 1.0, is_spare);
-        let chosen = costs == vec4(least_of(costs));
-        let first = places == vec4(firstTrailingBit(dot(vec4<u32>(chosen), vec4(1u, 2u, 4u, 8u))));
-        put_point(first, deepest);
-        manifold.ids = select(manifold.ids, vec4(DEEPEST), first);
-    }
-    var next = atomicAdd(&pair_counts[CONTACTS], dot(vec4<u32>(manifold.distances < vec4(FAR)), vec4(1u)));
-    for (var place = 0u; place < 4u; place++) {
-        if manifold.distances[place] < FAR {
-            write_contact(next, point_at(place), manifold.ids[place]);
-            next++;
-        }
     }
 }

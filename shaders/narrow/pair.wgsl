@@ -1,29 +1,31 @@
-// The pair of leaves that a thread works on, and where its result goes.
-// #use shared/host narrow/bodies narrow/part_pair
-
-var<storage, read_write> queues: array<u32>;
-var<storage, read_write> contacts: array<JostleContact>;
-
-// The normal is from a to b, and the point on b is `point_a + normal * distance`.
-struct Closest {
-    normal: vec3<f32>,
-    distance: f32,
-    point_a: vec3<f32>,
-}
+// The pair of leaves that a thread works on.
+// #use narrow/bodies narrow/queues
 
 var<private> pair_index: u32;
 var<private> leaf_a: Leaf;
 var<private> leaf_b: Leaf;
 
 // Returns false if the queue has nothing for this thread.
-fn take_pair(queue: u32, thread: Thread) -> bool {
-    if thread_index(thread) >= atomicLoad(&pair_counts[QUEUES + queue]) {
+fn take_index(queue: u32, thread: Thread) -> bool {
+    if thread_index(thread) >= queue_length(queue) {
         return false;
     }
-    pair_index = queues[queue * params.part_pair_capacity + thread_index(thread)];
+    pair_index = queued(queue, thread);
+    return true;
+}
+
+fn load_pair() {
     load_bodies(part_pairs[pair_index].a, part_pairs[pair_index].b);
     leaf_a = load_leaf(part_pairs[pair_index].leaf_a, body_a.frame);
     leaf_b = load_leaf(part_pairs[pair_index].leaf_b, body_b.frame);
+}
+
+// The same as `take_index`, but it loads the pair too.
+fn take_pair(queue: u32, thread: Thread) -> bool {
+    if !take_index(queue, thread) {
+        return false;
+    }
+    load_pair();
     return true;
 }
 
@@ -78,56 +80,15 @@ fn store(closest: Closest) {
     part_pairs[pair_index].point_a = closest.point_a;
 }
 
-fn write_contact(place: u32, closest: Closest, id: u32) {
-    if place < params.contact_capacity {
-        contacts[place] = JostleContact(
-            part_pairs[pair_index].a,
-            part_pairs[pair_index].b,
-            part_of(leaf_a.record),
-            part_of(leaf_b.record),
-            rotate(pair_frame.rotation, closest.normal),
-            min(closest.distance, params.margin),
-            pair_frame.position + rotate(pair_frame.rotation, closest.point_a),
-            id + (leaf_a.tag & PATH) + scramble(leaf_b.tag & PATH),
-        );
-    }
+// Whether b is one of several bodies of a level, which act as one surface.
+fn is_in_joined_level() -> bool {
+    return body_b.is_level && is_set(JOINS_LEVEL);
 }
 
-fn has_part() -> bool {
-    return ((leaf_a.tag | leaf_b.tag) & IS_PART) != 0u;
+fn is_with_surface() -> bool {
+    return ((leaf_a.tag | leaf_b.tag) & IS_PART) != 0u || is_in_joined_level();
 }
 
 fn needs_manifold() -> bool {
     return is_set(FINDS_MANIFOLDS) && all(kinds() != vec2(POINT));
-}
-
-// Later kernels will read the stored contact, if one is stored by then.
-fn enqueue_for_writing() {
-    if has_part() {
-        enqueue(SURFACES);
-    }
-    enqueue(UNWRITTEN);
-}
-
-fn conclude(closest: Closest) {
-    if closest.distance > contact_reach() {
-        return;
-    }
-    if has_part() || needs_manifold() {
-        store(closest);
-        enqueue_for_writing();
-    } else {
-        write_contact(atomicAdd(&pair_counts[CONTACTS], 1u), closest, 0u);
-    }
-}
-
-// For a pair whose cores overlap.
-fn enqueue_for_depth() {
-    let has_few_edges = (kinds() <= vec2(BOX)) | (kinds() == vec2(TRIANGLE));
-    if params.dim == 2u || all(has_few_edges) || any(kinds() == vec2(POINT)) {
-        enqueue(SAT);
-    } else {
-        enqueue(EPA);
-    }
-    enqueue_for_writing();
 }

@@ -11,15 +11,21 @@ struct PartPair {
     normal: vec3<f32>,
     distance: f32,
     point_a: vec3<f32>,
-    // The index of the bodies' pair. Above it is the first queue, and later BURIED or nothing.
+    // The index of the bodies' pair. Above it is the first queue.
     candidate: u32,
+}
+
+// The normal is from a to b, and the point on b is `point_a + normal * distance`.
+struct Closest {
+    normal: vec3<f32>,
+    distance: f32,
+    point_a: vec3<f32>,
 }
 
 var<storage, read_write> part_pairs: array<PartPair>;
 
 const STATE_SHIFT: u32 = 28u;
 const CANDIDATE: u32 = (1u << STATE_SHIFT) - 1u;
-const BURIED: u32 = 1u << 31u;
 
 // Each queue has room for every pair. A pair starts in one of the first four.
 const SPHERES: u32 = 0u;

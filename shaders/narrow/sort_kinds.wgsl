@@ -1,7 +1,5 @@
 // Lists each pair of leaves in the queue of its algorithm, so that the threads of a wave all run one.
-// #use narrow/part_pair
-
-var<storage, read_write> queues: array<u32>;
+// #use narrow/queues
 
 var<workgroup> wg_counts: array<atomic<u32>, SUNKEN + 1u>;
 

@@ -1,5 +1,5 @@
 // A sphere with anything but a hull, in closed form.
-// #use narrow/pair shape/distance_field
+// #use narrow/conclude shape/distance_field
 
 @compute @workgroup_size(GROUP)
 fn main(thread: Thread) {

@@ -1,6 +1,6 @@
 // A leaf whose middle is in a height field's ground meets the plane that touches the surface nearest that
-// middle, as in `src/query/interior.rs`. This is a last resort: triangles that it crosses come first.
-// #use narrow/last_resort shape/ground shape/distance_field shape/support
+// middle, as in `src/query/interior.rs`. `surface/expose` chooses between that and the triangles.
+// #use narrow/link shape/ground shape/distance_field shape/support
 
 // In nodes. A search that spends it keeps the nearest triangle so far, which still leads out.
 const SEARCH_BUDGET: u32 = 4096u;
@@ -32,7 +32,7 @@ fn main(thread: Thread) {
             let node = load_node(row);
             let is_near = distance(clamp(middle, node.lo, node.hi), middle) < way.w;
             row = select(node.after, row + 2u, is_near);
-            if is_near && node.leaf != 0u {
+            if is_near && node.leaf != 0u && !is_wall(node.leaf) {
                 let other = way_out(node.leaf);
                 nearest = select(nearest, node.leaf, other.w < way.w);
                 way = select(way, other, other.w < way.w);
@@ -40,9 +40,10 @@ fn main(thread: Thread) {
         }
         let lowest = support(leaf_a, way.xyz) + way.xyz * leaf_a.radius;
         part_pairs[pair_index].leaf_b = nearest;
-        store(Closest(way.xyz, -way.w - dot(lowest - leaf_a.frame.position, way.xyz), lowest));
-        note_buried();
-        enqueue(UNWRITTEN);
+        let depth = way.w + dot(lowest - leaf_a.frame.position, way.xyz);
+        let proven_depth = way.w + leaf_a.radius - min(from_core(leaf_a, leaf_a.frame.position).w, 0.0);
+        store(Closest(way.xyz, -depth, lowest));
+        link(TANGENT | select(0u, IS_BOUNDED, depth <= DEPTH_BOUND * proven_depth + WELD * leaf_a.size));
     }
     report_cut_loops();
 }

@@ -61,7 +61,9 @@ fn test_bounds(entries: u32) -> Sifted {
         let probe = sorted[entry.x];
         let other = leaves[entry.y];
         let pair = pair_of(probe.low.w, other.low.w);
-        let is_in_part = (scramble(scramble(pair.x) + pair.y) & (params.parts - 1u)) == params.part;
+        // A body's pairs with a level that acts as one surface must be in the same share.
+        let partner = select(pair.y, 0u, is_set(JOINS_LEVEL) & (pair.y >= params.bodies));
+        let is_in_part = (scramble(scramble(pair.x) + partner) & (params.parts - 1u)) == params.part;
         let verdict = select(APART, test_candidate(probe, other), is_in_part);
         let bit = select(left & ~(left - 1u), 0u, verdict == APART);
         sifted.passed |= bit;

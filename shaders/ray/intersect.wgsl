@@ -76,6 +76,18 @@ fn enter_solid(leaf: Leaf, origin: vec3<f32>, along: vec3<f32>) -> f32 {
     return select(FAR, times.x + further, times.x + further <= times.y);
 }
 
+// Where a ray in a triangle's plane first crosses one of its edges. The corners are as seen along the ray.
+fn enter_edges(x: vec3<f32>, y: vec3<f32>, depths: vec3<f32>, rounding: f32) -> f32 {
+    let along_x = x.yzx - x;
+    let along_y = y.yzx - y;
+    let lengths = along_x * along_x + along_y * along_y;
+    let shares = select(saturate(-(x * along_x + y * along_y) / max(lengths, vec3(TINY))), vec3(0.0), lengths <= vec3(rounding * rounding));
+    let meets = abs(x + along_x * shares) + abs(y + along_y * shares) <= vec3(2.0 * rounding);
+    let crossings = mix(depths, depths.yzx, shares);
+    let first = -largest(-select(vec3(FAR), crossings, meets));
+    return select(FAR, max(first, 0.0), largest(select(vec3(-FAR), crossings, meets)) >= -rounding);
+}
+
 // The corners are seen from along the ray, as in Woop, Benthin and Wald, "Watertight ray/triangle
 // intersection" (2013). A shader's compiler may fuse operations, so an edge's test need not be the exact
 // opposite of its neighbour's: a ray within rounding of an edge passes on both sides instead.
@@ -99,5 +111,10 @@ fn enter_triangle(record: u32, origin: vec3<f32>, direction: vec3<f32>) -> f32 {
     let shares = max(weights, vec3(0.0));
     let depth = dot(shares / max(shares.x + shares.y + shares.z, TINY), depths);
     let is_open = (geometry[record].w & ONE_SIDED) != 0u && sum > 0.0;
-    return select(FAR, max(depth, 0.0), all(weights >= -slack) && sum != 0.0 && depth >= -rounding && !is_open);
+    // Seen edge on, a triangle's weights are all rounding, and say nothing of where the ray passes.
+    let is_edge_on = abs(sum) <= select(slack.x + slack.y + slack.z, slack.x, params.dim == 2u);
+    if is_edge_on {
+        return enter_edges(x, y, depths, rounding);
+    }
+    return select(FAR, max(depth, 0.0), all(weights >= -slack) && depth >= -rounding && !is_open);
 }

@@ -6,6 +6,11 @@ fn ground_depth(root: u32) -> f32 {
     return bitcast<f32>(geometry[root + 1u].w);
 }
 
+// Of the triangles of a height field, only those of its walls have a path.
+fn is_wall(record: u32) -> bool {
+    return (geometry[record].w & PATH) != 0u;
+}
+
 // Whether the way from `point` to `point + Y * depth` crosses a triangle, and is not just touching it.
 fn is_under(record: u32, point: vec3<f32>, depth: f32) -> bool {
     let corners = mat3x3(row_vector(record) - point, row_vector(record + 1u) - point, row_vector(record + 2u) - point);
@@ -28,7 +33,7 @@ fn triangle_over(root: u32, point: vec3<f32>) -> u32 {
         let node = load_node(row);
         let is_near = all(node.lo <= hi) & all(lo <= node.hi);
         row = select(node.after, row + 2u, is_near);
-        found = select(0u, node.leaf, is_near && node.leaf != 0u && is_under(node.leaf, point, depth));
+        found = select(0u, node.leaf, is_near && node.leaf != 0u && !is_wall(node.leaf) && is_under(node.leaf, point, depth));
     }
     return found;
 }

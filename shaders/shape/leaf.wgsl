@@ -3,7 +3,8 @@
 // The first rows are a table, with the records of the moving bodies' shapes in x and of the level's in y.
 //
 //   A record      (centre, tag) (half extents of the core, part) (rotation) (radius, size, data, subpart)
-//   A triangle    (corner, tag) (corner, part) (corner, subpart); in 2D it is the segment of its first two
+//   A triangle    (corner, tag) (corner, part) (corner, subpart); in 2D it is the segment of its first two,
+//                 and a fourth row has the fronts of its neighbours at convex corners
 //   A composite   a record whose data is the length of the tree that follows it, and whose part is the
 //                 depth of its ground
 //   A tree        nodes in depth-first order: (least corner, offset past its descendants)

@@ -31,3 +31,15 @@ const FACE_ON: f32 = 0.95;
 // parallel (3°) touch at two points.
 const CAPSULE_SLOPE: f32 = 0.31;
 const ALONGSIDE: f32 = 0.05;
+
+// The rule for surfaces. `src/math/tolerance.rs` gives the reasons for those of the same names.
+const DEPTH_BOUND: f32 = 1.8;
+const RING_SLACK: f32 = 0.25;
+const PROVEN_SHARE: f32 = 0.6;
+const OPPOSED: f32 = -0.5;
+const FACE_LEAN: f32 = 2e-4;
+const LEAST_LEAN: f32 = 1e-3;
+// In welds. A face is sampled this far within its edges.
+const FACE_INSET: f32 = 8.0;
+// Of the size. The farthest that a contact's point is taken to be from the edge that it stands for.
+const MOST_POINT_ERROR: f32 = 0.05;

@@ -81,6 +81,8 @@ const LISTS_ONLY: u32 = 16u;
 const FINDS_CONTACTS: u32 = 32u;
 const FINDS_MANIFOLDS: u32 = 64u;
 const CASTS_RAYS: u32 = 128u;
+// The level has several bodies.
+const JOINS_LEVEL: u32 = 512u;
 
 fn is_set(flag: u32) -> bool {
     return (params.flags & flag) != 0u;

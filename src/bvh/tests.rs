@@ -3,6 +3,7 @@ use std::ops::ControlFlow;
 use glam::Vec3;
 
 use super::*;
+use crate::math::Space;
 
 const SIZES: [usize; 8] = [0, 1, 2, 8, 9, 64, 65, 3000];
 
@@ -92,8 +93,8 @@ fn walks_match_brute_force_after_updates() {
             assert_eq!(sorted(near), those(&all, |other| gap(other).length_squared() <= 9.0));
 
             let motion = Vec3::from_array([0; 3].map(|_| rng.i32(-1..=1) as f32));
-            tree.along(probe, motion, 9.0, |index| {
-                passed.push(index);
+            tree.slots_along(probe, motion, (u32::MAX, Space::EVERY), 9.0, |slot| {
+                passed.push(tree.order()[slot]);
                 9.0
             });
             let at = |t: i32| {

@@ -177,21 +177,9 @@ impl Bvh {
         );
     }
 
-    /// Visits primitives that `start + t * motion` touches for a `t` in `0..=max_t`, earlier ones
-    /// early. `visit` returns the new `max_t`, and a negative one ends the walk.
-    pub(crate) fn along(
-        &self,
-        start: Aabb3,
-        motion: Vec3,
-        max_t: f32,
-        mut visit: impl FnMut(u32) -> f32,
-    ) {
-        self.slots_along(start, motion, (u32::MAX, Space::EVERY), max_t, |slot| {
-            visit(self.order[slot])
-        });
-    }
-
-    /// As [`Self::along`], for the slots of primitives in `space` with a layer in `mask`.
+    /// Visits the slots of primitives in `space` with a layer in `mask` that `start + t * motion` touches
+    /// for a `t` in `0..=max_t`, earlier ones early. `visit` returns the new `max_t`, and a negative one
+    /// ends the walk.
     pub(crate) fn slots_along(
         &self,
         start: Aabb3,

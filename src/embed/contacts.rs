@@ -3,7 +3,7 @@
 use super::PendingReport;
 use super::results::Results;
 use crate::error::{Error, Result};
-use crate::gpu::{Composites, ContactRow, Gpu, Params, PartPair};
+use crate::gpu::{Composites, ContactRow, Gpu, Needs, Params, PartPair, Patch};
 
 const PAIRS_PER_BODY: usize = 4;
 
@@ -39,7 +39,8 @@ impl GpuContacts {
         Ok(Self { results, has_lists: false, flags, share: [0, 1], capacity: 0 })
     }
 
-    /// Gives each pair of parts a manifold: up to 2 contacts in a row in 2D and 4 in 3D, with one normal.
+    /// Gives each pair of bodies a manifold for each normal: up to 2 contacts in a row in 2D and 4 in 3D.
+    /// Each contact names its own parts.
     #[must_use]
     pub fn with_manifolds(self) -> Self {
         Self { flags: self.flags | Params::FINDS_MANIFOLDS, ..self }
@@ -147,24 +148,28 @@ impl GpuContacts {
     }
 
     /// `params` with the room and the settings of these results.
-    pub(super) fn plan(&mut self, params: Params, composites: Composites) -> Params {
+    pub(super) fn plan(&mut self, params: Params, needs: Needs) -> Params {
         let Results { gpu, rooms, .. } = &self.results;
         let capacity =
             rooms.pairs.capacity::<[u32; 2]>(gpu, PAIRS_PER_BODY * params.bodies as usize);
         let guess =
             |is_doubled: bool| (PAIRS_PER_BODY * params.bodies as usize) << u8::from(is_doubled);
-        let has_parts = composites != Composites::None;
+        let has_parts = needs.composites != Composites::None;
         let has_manifolds = self.flags & Params::FINDS_MANIFOLDS != 0;
         let part_pairs = guess(has_parts).max(capacity as usize);
         let contact_capacity =
             rooms.results.capacity::<ContactRow>(gpu, guess(has_parts || has_manifolds));
+        let part_pair_capacity = match needs.has_surfaces(&params) {
+            true => rooms.part_pairs.capacity::<Patch>(gpu, part_pairs),
+            false => rooms.part_pairs.capacity::<PartPair>(gpu, part_pairs),
+        };
         self.capacity = contact_capacity as usize;
         Params {
             flags: params.flags | self.flags,
             part: self.share[0],
             parts: self.share[1],
             capacity,
-            part_pair_capacity: rooms.part_pairs.capacity::<PartPair>(gpu, part_pairs),
+            part_pair_capacity,
             contact_capacity,
             ..params
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::gpu::{Composites, Recorder, Row, ShapeRows, check_rows};
+use crate::gpu::{Composites, Needs, Recorder, Row, ShapeRows, check_rows};
 use crate::math::Vector;
 use crate::shape::Shape;
 
@@ -60,7 +60,7 @@ impl<V: Vector> List<V> {
 pub(super) struct Shapes<V: Vector> {
     moving: List<V>,
     level: List<V>,
-    pub composites: Composites,
+    pub needs: Needs,
 }
 
 impl<V: Vector> Shapes<V> {
@@ -79,7 +79,7 @@ impl<V: Vector> Shapes<V> {
             let value = "a half-space, or has triangles or segments";
             return Err(Error::invalid("shape", value, "put it in the level").of("shape", index));
         }
-        self.composites = upload(recorder, &moving, &self.level)?;
+        self.needs = upload(recorder, &moving, &self.level)?;
         self.moving = moving;
         Ok(())
     }
@@ -93,18 +93,14 @@ impl<V: Vector> Shapes<V> {
         if shapes.clone().any(|shape| self.level.index_of(shape).is_none()) {
             let limit = ("body", recorder.gpu.room_for::<Row>());
             let level = List::new(shapes.clone(), &self.level, limit, false)?;
-            self.composites = upload(recorder, &self.moving, &level)?;
+            self.needs = upload(recorder, &self.moving, &level)?;
             self.level = level;
         }
         Ok(shapes.filter_map(|shape| self.level.index_of(shape)).collect())
     }
 }
 
-fn upload<V: Vector>(
-    recorder: &mut Recorder,
-    moving: &List<V>,
-    level: &List<V>,
-) -> Result<Composites> {
+fn upload<V: Vector>(recorder: &mut Recorder, moving: &List<V>, level: &List<V>) -> Result<Needs> {
     let mut rows = vec![Row::default(); moving.shapes.len().max(level.shapes.len())];
     for (column, list) in [moving, level].into_iter().enumerate() {
         for (index, (_, own)) in list.shapes.iter().enumerate() {
@@ -114,9 +110,10 @@ fn upload<V: Vector>(
     }
     check_rows(rows.len(), recorder.gpu.room_for::<Row>())?;
     recorder.upload("geometry", &rows)?;
-    Ok(match (moving.has_composites(), level.has_composites()) {
+    let composites = match (moving.has_composites(), level.has_composites()) {
         (true, _) => Composites::Moving,
         (_, true) => Composites::InLevel,
         _ => Composites::None,
-    })
+    };
+    Ok(Needs { composites, has_ground: level.shapes.iter().any(|(_, rows)| rows.has_ground) })
 }

@@ -89,8 +89,8 @@ impl<V: Vector> GpuWorld<V> {
     }
 
     /// Records a static level for all that is recorded after it, in place of the last. Its shapes may
-    /// also be meshes, height fields, polylines and half-spaces. Its bodies have no contacts with each
-    /// other.
+    /// also be meshes, height fields, polylines and half-spaces. Its bodies act as one surface, and
+    /// have no contacts with each other.
     ///
     /// A body's shape, pose, layers, mask, space and whether it is enabled are all that counts. Shapes
     /// that the last level had are not built again, so moving, adding or removing a body costs little.
@@ -147,16 +147,20 @@ impl<V: Vector> GpuWorld<V> {
     ) -> Result<()> {
         contacts.results.check_device("contacts", &self.recorder)?;
         let (columns, params) = self.bind(bodies)?;
-        let (composites, has_lists) = (self.shapes.composites, contacts.has_lists);
-        let params = self.topology.ignoring(&self.recorder, params)?;
-        let params = contacts.plan(Params { margin: self.margin, ..params }, composites);
+        let needs = self.shapes.needs;
+        let has_lists = contacts.has_lists;
+        let mut params = self.topology.ignoring(&self.recorder, params)?;
+        if self.level.is_some_and(|(count, ..)| count > 1) {
+            params.flags |= Params::JOINS_LEVEL;
+        }
+        let params = contacts.plan(Params { margin: self.margin, ..params }, needs);
         contacts.results.record(
             &mut self.recorder,
             encoder,
             params,
             |recorder, encoder, params, output| {
                 record_pairs(recorder, encoder, params, Input::Poses(&columns), output)?;
-                record_contacts(recorder, encoder, params, composites, output)?;
+                record_contacts(recorder, encoder, params, needs, output)?;
                 if has_lists { record_lists(recorder, encoder, params, output) } else { Ok(()) }
             },
         )

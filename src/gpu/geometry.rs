@@ -47,6 +47,7 @@ const NODE_ROWS: usize = 2;
 pub(crate) struct ShapeRows {
     pub rows: Vec<Row>,
     pub is_composite: bool,
+    pub has_ground: bool,
     /// Whether it has a triangle or a segment, or is a half-space.
     pub is_only_for_level: bool,
 }
@@ -72,7 +73,7 @@ impl ShapeRows {
         rows[1][3] = (ground_depth as f32).to_bits();
         check_rows(rows.len(), most)?;
         let is_only_for_level = leaves.is_only_for_level || geometry.has_interior();
-        Ok(Self { rows, is_composite, is_only_for_level })
+        Ok(Self { rows, is_composite, has_ground: ground_depth != 0.0, is_only_for_level })
     }
 }
 
@@ -103,13 +104,14 @@ pub(crate) fn check_rows(rows: usize, most: usize) -> Result<()> {
 /// The convex parts of a shape.
 #[derive(Default)]
 struct Leaves {
-    /// Four for each, of which a triangle needs three. A hull's data is an offset into `hull_rows`.
+    /// Four for each, of which a triangle in 3D needs three. A hull's data is an offset into `hull_rows`.
     rows: Vec<Row>,
     boxes: Vec<Aabb3>,
     hull_rows: Vec<Row>,
     /// Each hull by its address and scale, with its offset and the box that it is centred in.
     hulls: HashMap<(usize, [u64; 3]), (usize, DAabb)>,
     is_only_for_level: bool,
+    has_segments: bool,
 }
 
 impl Leaves {
@@ -124,7 +126,12 @@ impl Leaves {
         if let Some(corners) = corners_of(leaf) {
             let [a, b, c] = corners.map(|corner| leaf.frame.point(corner));
             let tag = Kind::Triangle as usize | flags;
-            self.rows.extend([row(a, tag), row(b, part), row(c, subpart), Row::default()]);
+            let [first, second] = leaf
+                .corner_fronts
+                .map(|front| leaf.frame.vector(front.as_dvec2().extend(0.0)).as_vec3().truncate());
+            let fronts = [first.x, first.y, second.x, second.y].map(f32::to_bits);
+            self.rows.extend([row(a, tag), row(b, part), row(c, subpart), fronts]);
+            self.has_segments |= leaf.is_segment;
             self.is_only_for_level = true;
             return Ok(());
         }
@@ -169,13 +176,15 @@ impl Leaves {
             Core::Polygon(ref sides) => {
                 let points: Vec<_> = sides.iter().map(|side| side.start.extend(0.0)).collect();
                 let key = (Arc::as_ptr(sides).addr(), [0; 3]);
-                self.hull(key, &points, |center| HullRows::polygon(sides, center))
+                self.hull(key, &points, convex.middle(), |center| HullRows::polygon(sides, center))
             }
             Core::Hull { ref polytope, scale } => {
                 let scale = scale.unwrap_or(DVec3::ONE);
                 let points: Vec<_> = polytope.map.points().iter().map(|p| p * scale).collect();
                 let key = (Arc::as_ptr(polytope).addr(), scale.to_array().map(f64::to_bits));
-                self.hull(key, &points, |center| HullRows::polytope(polytope, scale, center))
+                self.hull(key, &points, convex.middle(), |center| {
+                    HullRows::polytope(polytope, scale, center)
+                })
             }
             _ => {
                 let value = "custom, or curved and scaled unevenly";
@@ -189,6 +198,7 @@ impl Leaves {
         &mut self,
         key: (usize, [u64; 3]),
         points: &[DVec3],
+        middle: DVec3,
         rows: impl FnOnce(DVec3) -> HullRows,
     ) -> Record {
         if let [start] | [start, _] = *points {
@@ -198,11 +208,13 @@ impl Leaves {
             return Record { center: start + along, ..record.along(along.normalize_or(DVec3::Y)) };
         }
         let &mut (data, aabb) = self.hulls.entry(key).or_insert_with(|| {
-            let (data, aabb) = (self.hull_rows.len(), DAabb::of(points.iter().copied()));
-            rows(aabb.center()).write(&mut self.hull_rows);
-            (data, aabb)
+            let data = self.hull_rows.len();
+            let half =
+                points.iter().map(|point| (point - middle).abs()).fold(DVec3::ZERO, DVec3::max);
+            rows(middle).write(&mut self.hull_rows);
+            (data, DAabb::around(middle, half))
         });
-        Record { center: aabb.center(), data, ..Record::new(Kind::Hull, aabb.half()) }
+        Record { center: middle, data, ..Record::new(Kind::Hull, aabb.half()) }
     }
 
     fn kind_is(&self, leaf: u32, kind: Kind) -> bool {
@@ -210,7 +222,7 @@ impl Leaves {
     }
 
     fn length_of(&self, leaf: u32) -> usize {
-        RECORD_ROWS - usize::from(self.kind_is(leaf, Kind::Triangle))
+        RECORD_ROWS - usize::from(self.kind_is(leaf, Kind::Triangle) && !self.has_segments)
     }
 
     /// Adds the records of the leaves, and then the hulls.

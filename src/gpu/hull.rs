@@ -1,4 +1,4 @@
-//! Convex hulls as the shaders hold them, about the middles of their boxes.
+//! Convex hulls as the shaders hold them, about their middles.
 //!
 //! | Rows | Each is |
 //! |---|---|

@@ -17,7 +17,9 @@ pub(crate) use device::open::{open, open_blocking};
 pub(crate) use device::readback::{Readback, Staging, Times};
 pub(crate) use device::recorder::Recorder;
 pub(crate) use geometry::{Row, ShapeRows, check_rows};
-pub(crate) use passes::contacts::{Composites, ContactRow, PartPair, record_contacts};
+pub(crate) use passes::contacts::{
+    Composites, ContactRow, Needs, PartPair, Patch, record_contacts,
+};
 pub(crate) use passes::lists::record_lists;
 pub(crate) use passes::neighbours::{record_neighbours, record_targets};
 pub(crate) use passes::output::{Header, Output};

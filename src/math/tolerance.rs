@@ -159,8 +159,32 @@ pub(crate) const PADDING_RAY: f64 = 1e-8;
 /// In welds. A face is sampled this far within its edges, where only what covers it can touch it.
 pub(crate) const FACE_INSET: f64 = 4.0;
 
-/// Of the size. A shape that is deeper in a part may have sunk past what buries the part's faces.
-pub(crate) const DEEP: f64 = 0.25;
+/// A ratio. No re-aimed contact is deeper than this times a depth that the shapes are proven to have.
+/// It is under 2, and over the √3 by which a box's corner is deeper in a floor than in its triangles.
+pub(crate) const DEPTH_BOUND: f64 = 1.8;
+
+/// Of a corner's depth behind a face. The surface must come this near to points that are as far from
+/// the corner's foot as it is deep, which allows for slopes of 14°.
+pub(crate) const RING_SLACK: f64 = 0.25;
+
+/// Of that depth. The corner must then move at least about this far to get out in any direction.
+pub(crate) const PROVEN_SHARE: f64 = 0.6;
+
+/// A cosine. Pushes that are farther apart (120°) oppose each other.
+pub(crate) const OPPOSED: f64 = -0.5;
+
+/// A ratio of sizes. A closed mesh that is at most this much larger than what it meets is a body, and
+/// not a level.
+pub(crate) const BODY_SIZE: f64 = 2.0;
+
+/// Of the size. A mesh counts as convex if its hull stands off it by no more: the documented accuracy.
+pub(crate) const STAND_IN_SLACK: f64 = 1e-4;
+
+/// Of the size. The farthest that a contact's point is taken to be from the edge that it stands for.
+pub(crate) const MOST_POINT_ERROR: f64 = 0.05;
+
+/// A sine. A normal that leans less from a face's is that face's.
+pub(crate) const FACE_LEAN: f64 = 2e-4;
 
 /// A sine. A normal that leans more over a flat surface is found out, however narrow its parts are.
 pub(crate) const LEAST_LEAN: f64 = 1e-3;
@@ -173,10 +197,6 @@ pub(crate) const ROUND_ENOUGH: f64 = 1e-6;
 
 /// A cosine. Faces of two surfaces that are inclined by less (18°) bear on each other.
 pub(crate) const FACE_ON: f64 = 0.95;
-
-/// A ratio of depths. A part that another contact's normal clears this much sooner needs no contact
-/// of its own.
-pub(crate) const CLEARED_SOONER: f64 = 0.99;
 
 /// Of a radius. Round shapes' contacts that are this close, and share a normal, are the same one.
 pub(crate) const SAME_CONTACT: f64 = 0.01;

@@ -1,18 +1,24 @@
-//! What is inside a solid mesh, or in the ground of a height field.
+//! What is inside a solid mesh or a polygon, or in the ground of a height field.
 //!
-//! Such a solid's parts are the one-sided triangles of its surface, which answer for all that
-//! crosses it. A leaf that has sunk past them meets the solid's *tangent* instead: the half-space
-//! behind the point of the surface that is nearest the leaf's middle.
+//! A solid mesh's or a height field's parts are the one-sided triangles of its surface, which answer
+//! for all that crosses it. A leaf that has sunk past them meets the solid's *tangent* instead: the
+//! half-space behind the point of the surface that is nearest the leaf's middle. So does a disc whose
+//! middle is in a polygon.
 
 use glam::DVec3;
 
-use super::convex::closed_form::on_triangle;
-use super::sub_shapes::{Near, STOP, Search, SubShape, leaves_within};
+use super::convex::closed_form::{on_segment, on_triangle};
+use super::leaves::leaves_within;
+use super::sub_shapes::{Near, STOP, Search, SubShape};
 use crate::math::Isometry;
-use crate::math::tolerance::{DEEP, TOUCH};
-use crate::shape::{Composite, Convex, Core, Geometry, Part, Placed, Probe};
+use crate::math::tolerance::{DEPTH_BOUND, FACE_INSET, TOUCH, WELD};
+use crate::shape::{Composite, Convex, Core, Geometry, Part, Probe};
+
+/// Of the triangles within a solid mesh, this many of the nearest are searched for creases.
+const MOST_INNER_TRIANGLES: usize = 48;
 
 /// The shortest way from a point in a solid to its surface, in the solid's frame.
+#[derive(Clone, Copy)]
 pub(crate) struct WayOut {
     /// The triangle that it leads to.
     pub index: u32,
@@ -21,28 +27,133 @@ pub(crate) struct WayOut {
     pub depth: f64,
 }
 
+/// A triangle of a solid, and the way to its nearest point.
+#[derive(Clone, Copy)]
+struct Candidate {
+    corners: [DVec3; 3],
+    front: DVec3,
+    way: WayOut,
+}
+
 impl WayOut {
+    /// In a solid mesh it leads to the outside, past any wall or overlapping shell within.
     pub fn of(solid: &Composite, point: DVec3) -> Option<Self> {
-        let (mut best, touch) = (None::<Self>, TOUCH * solid.extent.reach);
+        if !solid.is_closed() {
+            // Across a hole in a height field, the point may be in front of a nearer triangle.
+            return Self::nearest(solid, point, &mut |it| it.front.dot(it.way.outward) >= 0.0);
+        }
+        let nudge = FACE_INSET * WELD * solid.extent.reach;
+        let leads_out = |way: &Self, outward: DVec3| !solid.encloses(way.foot + outward * nudge);
+        let nearest = Self::nearest(solid, point, &mut |_| true)?;
+        if leads_out(&nearest, nearest.outward) {
+            return Some(nearest);
+        }
+        let mut inner = Vec::new();
+        let mut best = Self::nearest(solid, point, &mut |triangle| {
+            let is_outer = leads_out(&triangle.way, triangle.way.outward);
+            if !is_outer {
+                inner.push(*triangle);
+            }
+            is_outer
+        });
+        inner.sort_by(|p, q| p.way.depth.total_cmp(&q.way.depth));
+        inner.truncate(MOST_INNER_TRIANGLES);
+        // Where two shells cross, the nearest point of the outside may be on the crease between them.
+        for (index, first) in inner.iter().enumerate() {
+            for second in &inner[..index] {
+                let Some([from, to]) = crease(first, second) else { continue };
+                let foot = on_segment(from, to, point);
+                let way = Self::to(solid, point, foot, first.front, first.way.index);
+                let is_shorter = best.is_none_or(|best| way.is_shorter_than(&best));
+                if is_shorter && leads_out(&way, first.front + second.front) {
+                    best = Some(way);
+                }
+            }
+        }
+        best.or(Some(nearest))
+    }
+
+    /// The way to the nearest of the triangles that `accept` takes.
+    fn nearest(
+        solid: &Composite,
+        point: DVec3,
+        accept: &mut dyn FnMut(&Candidate) -> bool,
+    ) -> Option<Self> {
+        let mut best = None::<Self>;
         solid.near(&Probe::point(point), f64::INFINITY, &mut |part, index, _| {
             if let Part::Triangle { corners: corners @ [a, b, c], .. } = part
                 && let Some(front) = (b - a).cross(c - a).try_normalize()
+                && let way = Self::to(solid, point, on_triangle(&corners, point), front, index)
+                && best.is_none_or(|best| way.is_shorter_than(&best))
+                && accept(&Candidate { corners, front, way })
             {
-                let foot = on_triangle(&corners, point);
-                let depth = foot.distance(point);
-                // Across a hole in a height field, the point may be in front of a nearer triangle.
-                let leads_out =
-                    solid.is_closed() || depth <= touch || front.dot(foot - point) >= 0.0;
-                if leads_out && best.as_ref().is_none_or(|it| (depth, index) < (it.depth, it.index))
-                {
-                    let outward = if depth > touch { (foot - point) / depth } else { front };
-                    best = Some(Self { index, foot, outward, depth });
-                }
+                best = Some(way);
             }
-            best.as_ref().map_or(f64::INFINITY, |best| best.depth)
+            best.map_or(f64::INFINITY, |best| best.depth)
         });
         best
     }
+
+    /// The number of the triangle of any mesh that is nearest a point.
+    pub fn nearest_triangle(mesh: &Composite, point: DVec3) -> u32 {
+        let mut best = (f64::INFINITY, 0);
+        mesh.near(&Probe::point(point), best.0, &mut |part, index, _| {
+            if let Part::Triangle { corners, .. } = part {
+                let found = (on_triangle(&corners, point).distance(point), index);
+                best = if found < best { found } else { best };
+            }
+            best.0
+        });
+        best.1
+    }
+
+    /// The same for a point in a polygon, given its outline. The index is that of an edge.
+    fn to_outline(outline: &Composite, point: DVec3) -> Option<Self> {
+        let mut best = None::<Self>;
+        outline.near(&Probe::point(point), f64::INFINITY, &mut |edge, index, _| {
+            if let Part::Segment { ends: [from, to], .. } = edge
+                && let front = (to - from).cross(DVec3::Z).normalize_or(DVec3::Y)
+                && let way = Self::to(outline, point, on_segment(from, to, point), front, index)
+                && best.is_none_or(|best| way.is_shorter_than(&best))
+            {
+                best = Some(way);
+            }
+            best.map_or(f64::INFINITY, |best| best.depth)
+        });
+        best
+    }
+
+    /// A point that is on the surface leaves along the `front` there.
+    fn to(solid: &Composite, point: DVec3, foot: DVec3, front: DVec3, index: u32) -> Self {
+        let depth = foot.distance(point);
+        let is_on_surface = depth <= TOUCH * solid.extent.reach;
+        let outward = if is_on_surface { front } else { (foot - point) / depth };
+        Self { index, foot, outward, depth }
+    }
+
+    fn is_shorter_than(&self, other: &Self) -> bool {
+        (self.depth, self.index) < (other.depth, other.index)
+    }
+}
+
+/// The ends of the segment in which two triangles cross.
+fn crease(first: &Candidate, second: &Candidate) -> Option<[DVec3; 2]> {
+    let along = first.front.cross(second.front).try_normalize()?;
+    // Where the edges of one triangle pass through the plane of the other, in order along the line.
+    let section = |own: &Candidate, other: &Candidate| {
+        let height = |corner: DVec3| (corner - other.corners[0]).dot(other.front);
+        let [a, b, c] = own.corners;
+        let crossings = [(a, b), (b, c), (c, a)].into_iter().filter_map(|(p, q)| {
+            let share = height(p) / (height(p) - height(q));
+            (0.0..=1.0).contains(&share).then(|| p.lerp(q, share))
+        });
+        let order = |p: &DVec3, q: &DVec3| p.dot(along).total_cmp(&q.dot(along));
+        crossings.clone().min_by(order).zip(crossings.max_by(order))
+    };
+    let (ours, theirs) = (section(first, second)?, section(second, first)?);
+    let from = if ours.0.dot(along) > theirs.0.dot(along) { ours.0 } else { theirs.0 };
+    let to = if ours.1.dot(along) < theirs.1.dot(along) { ours.1 } else { theirs.1 };
+    (from.dot(along) < to.dot(along)).then_some([from, to])
 }
 
 /// Whether the middle of a leaf of either shape is inside a solid of the other.
@@ -67,6 +178,18 @@ pub(crate) fn sunk<'a>(pair: [&SubShape<'a>; 2], visit: &mut dyn FnMut([&SubShap
     }
 }
 
+/// The tangent of a polygon, if `part` is a part of one and holds the middle of a `disc`.
+#[inline]
+pub(crate) fn polygon_tangent<'a>(part: &SubShape<'a>, disc: &SubShape) -> Option<SubShape<'a>> {
+    let outline = part.outline?;
+    let middle = disc.frame.position;
+    if !(matches!(disc.core(), Some(Core::Point)) && part.touches(middle, 0.0)) {
+        return None;
+    }
+    let way = WayOut::to_outline(outline, part.frame.local_point(middle))?;
+    (way.depth > part.weld()).then(|| part.tangent(part.id, way.foot, way.outward))
+}
+
 /// Visits the solids among `shapes` that enclose `point`.
 pub(crate) fn solids_around(shapes: &[SubShape], point: DVec3, visit: &mut dyn FnMut(&SubShape)) {
     for shape in shapes.iter().filter(|shape| shape.geometry.has_interior()) {
@@ -81,13 +204,17 @@ pub(crate) fn solids_around(shapes: &[SubShape], point: DVec3, visit: &mut dyn F
     }
 }
 
-/// `None` if the triangles that the leaf crosses tell its way out better than one plane does.
+/// `None` if one plane would make the leaf much deeper than it is proven to be, as it would a plank
+/// whose middle is just under a bump. The triangles that the leaf crosses then tell its way out.
 fn tangent<'a>(solid: &SubShape<'a>, leaf: &SubShape<'a>, middle: DVec3) -> Option<SubShape<'a>> {
     let way = WayOut::of(solid.composite()?, middle)?;
-    let is_sunk = matches!(leaf.core(), Some(Core::Point))
-        || way.depth + leaf.geometry.extent().inner.max(0.0) > DEEP * leaf.size()
-        || !leaves_within([solid, leaf], 0.0);
-    is_sunk.then(|| solid.tangent(way.index, way.foot, way.outward))
+    let convex = leaf.placed()?.convex;
+    let proven_depth = way.depth + (convex.extent.inner - convex.middle().length()).max(0.0);
+    let outward = solid.frame.vector(way.outward);
+    let depth = leaf.top(-outward) + solid.frame.point(way.foot).dot(outward);
+    let is_sunk =
+        depth <= DEPTH_BOUND * proven_depth + solid.weld() || !leaves_within([solid, leaf], 0.0);
+    is_sunk.then(|| solid.tangent(solid.part_id(way.index), way.foot, way.outward))
 }
 
 /// Whether `test` holds for a solid of the first shape and a leaf of the second whose middle is
@@ -101,23 +228,16 @@ fn find_enclosed<'a>(
     };
     let side = usize::from(whole.is_solid());
     let Some(opened) = pair[side].composite() else {
-        let middle = pair[1].placed().map(|leaf| pair[0].frame.local_point(middle(leaf)));
+        let middle = pair[1].middle().map(|middle| pair[0].frame.local_point(middle));
         return middle.is_some_and(|middle| whole.encloses(middle) && test(pair, middle));
     };
     let mut found = false;
     Near.parts(opened, pair, side, [0.0; 2], &mut |part, index, _| {
-        let (part, mut pair) = (pair[side].part(part, index), pair);
+        let part = pair[side].part(part, index);
+        let mut pair = pair;
         pair[side] = &part;
         found = find_enclosed(pair, test);
         if found { STOP } else { 0.0 }
     });
     found
-}
-
-/// A point of the shape, which the middle of its bounds need not be. It is the centre of symmetry if
-/// there is one.
-#[inline(always)]
-fn middle(shape: Placed) -> DVec3 {
-    let (core, slant) = (&shape.convex.core, DVec3::new(0.48, 0.6, 0.64));
-    shape.frame.point(core.support(slant).midpoint(core.support(-slant)))
 }

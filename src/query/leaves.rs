@@ -1,10 +1,10 @@
 //! Queries on two shapes that have no parts, each as if it stood alone.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::convex::pair::{ClosestPoints, ConvexPair};
 use super::manifold::{self, ContactPoint};
-use super::sub_shapes::SubShape;
+use super::sub_shapes::{Near, STOP, Search, SubShape};
 use super::triangle;
 use crate::math::tolerance::{PARALLEL, TOUCH};
 use crate::shape::{Core, Geometry, Placed};
@@ -45,6 +45,36 @@ pub(crate) fn is_backward(shapes @ [a, b]: [&SubShape; 2], normal: DVec3) -> boo
     !is_outside && leaves_by_back(shapes, normal)
 }
 
+/// Whether one leaf is a one-sided segment that leaves the other's body alone, as Box2D's chains do
+/// until a body's middle has passed them. At a convex corner, it has if it has passed the neighbour.
+#[inline]
+pub(crate) fn is_behind_line([a, b]: [&SubShape; 2]) -> bool {
+    let is_behind = |line: &SubShape, body: &SubShape| {
+        // The middle of a level says nothing of which side a smaller line is on.
+        let is_level = || body.is_thin() && body.root.extent().size > line.root.extent().size;
+        let is_below = |middle: DVec3| {
+            let middle = line.frame.local_point(middle).truncate();
+            let end = DVec2::X * line.size();
+            let [first, second] = line.corner_fronts.map(|front| front.as_dvec2());
+            middle.y.max(first.dot(middle - end)).max(second.dot(middle + end)) < -line.weld()
+        };
+        line.is_segment
+            && line.is_one_sided
+            && !is_level()
+            && body.body_middle().is_some_and(is_below)
+    };
+    is_behind(a, b) || is_behind(b, a)
+}
+
+/// Whether two leaves of these shapes are within `margin`. The interior of a solid is no leaf.
+pub(crate) fn leaves_within<'a>(pair: [&SubShape<'a>; 2], margin: f64) -> bool {
+    let mut visit = |pair: [&SubShape; 2], _| match Leaves::new(pair) {
+        Some(leaves) if leaves.within(margin) => STOP,
+        _ => margin,
+    };
+    Near.walk(pair, [0.0, margin], &mut visit) < 0.0
+}
+
 impl<'a> Leaves<'a> {
     /// `None` for two half-spaces.
     #[inline(always)]
@@ -70,9 +100,16 @@ impl<'a> Leaves<'a> {
         Some(pair)
     }
 
+    /// Whether their contact is found by an iteration that only approaches it.
+    #[inline]
+    pub fn is_curved(&self) -> bool {
+        self.convex().is_some_and(|pair| pair.a.convex.curved || pair.b.convex.curved)
+    }
+
     /// Whether [`Self::contact`] finds anything.
     pub fn within(&self, margin: f64) -> bool {
         match &self.kind {
+            Kind::Convex(_) if is_behind_line(self.shapes) => false,
             Kind::Convex(pair) if margin == 0.0 || !self.shapes.iter().any(|s| s.is_one_sided) => {
                 pair.within(margin)
             }
@@ -94,11 +131,13 @@ impl<'a> Leaves<'a> {
         self.unsided_contact(margin).filter(|found| !self.is_behind(found))
     }
 
-    /// Whether the shapes are apart, with one behind a one-sided triangle.
+    /// Whether the shapes are apart with one behind a one-sided triangle, or the middle of one is
+    /// behind a one-sided segment.
     #[inline]
     pub fn is_behind(&self, nearest: &ClosestPoints) -> bool {
-        self.convex()
-            .is_some_and(|pair| is_backward(self.shapes, nearest.normal) && !pair.within(0.0))
+        let is_apart_behind =
+            |pair: &ConvexPair| is_backward(self.shapes, nearest.normal) && !pair.within(0.0);
+        is_behind_line(self.shapes) || self.convex().is_some_and(is_apart_behind)
     }
 
     /// The contact from either side, found the quickest way. At the very edge of the margin it may

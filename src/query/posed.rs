@@ -7,7 +7,7 @@ use super::convex::sat_rectangles::Rectangles;
 use super::results::{Contact, Manifold, Separation};
 use super::sub_shapes::SubShape;
 use super::surface::Merging;
-use super::{manifold, sub_shapes, surface, wide};
+use super::{manifold, proximity, surface, wide};
 use crate::error::Result;
 use crate::math::tolerance::PADDING;
 use crate::math::{
@@ -108,11 +108,7 @@ impl<'a, V: Vector> Posed<'a, V> {
             return false;
         }
         self.cores_meet(other)
-            || self.query(
-                other,
-                |pair| pair.within(margin),
-                |a, b| sub_shapes::within(a, b, margin),
-            )
+            || self.query(other, |pair| pair.within(margin), |a, b| proximity::within(a, b, margin))
     }
 
     /// The distance between the shapes, and their closest points. It is quicker than
@@ -132,7 +128,7 @@ impl<'a, V: Vector> Posed<'a, V> {
             None if self.cores_meet(other) => Separation::TOUCHING,
             None => {
                 let gap =
-                    self.query(other, |pair| pair.distance(f64::INFINITY), sub_shapes::distance);
+                    self.query(other, |pair| pair.distance(f64::INFINITY), proximity::distance);
                 Separation::new(self.position(), gap)
             }
         }
@@ -176,7 +172,8 @@ impl<'a, V: Vector> Posed<'a, V> {
         }
     }
 
-    /// The same, with one manifold for all that share a normal. It names the lowest of their parts.
+    /// The same, with one manifold for all that share a normal. It names the lowest of their parts,
+    /// and each of its points names [its own](crate::ManifoldPoint::part_a).
     ///
     /// ```
     /// use jostle::{Shape2, glam::Vec2};
@@ -213,7 +210,7 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// ```
     pub fn touching_parts(&self, other: &Posed<'_, V>, margin: f32) -> Vec<[(u32, u32); 2]> {
         let (a, b) = self.sub_shapes(other, &self.frames(other));
-        let touching = sub_shapes::touching(a, b, widen_margin(margin));
+        let touching = proximity::touching(a, b, widen_margin(margin));
         let mut parts: Vec<_> =
             touching.iter().map(|ids| ids.map(|id| (id.part, id.subpart))).collect();
         parts.sort_unstable();
@@ -257,10 +254,15 @@ impl<'a, V: Vector> Posed<'a, V> {
             return Some(Contact::new(origin, &nearest, [0, 0]));
         }
         let (a, b) = self.sub_shapes(other, &frames);
-        let deepest = surface::manifolds([&[a], &[b]], margin, merging, &mut |real| {
-            manifolds.push(Manifold::of_surface(origin, real));
-        });
-        Some(Contact::of_surface(origin, &deepest?))
+        let mut deepest = None;
+        surface::manifolds(
+            [&[a], &[b]],
+            margin,
+            merging,
+            &mut |contact| _ = deepest.get_or_insert_with(|| Contact::of_surface(origin, contact)),
+            &mut |contact| manifolds.push(Manifold::of_surface(origin, contact)),
+        );
+        deepest
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::convex::pair::ClosestPoints;
 use super::manifold::ContactPoint;
-use super::surface::Real;
+use super::surface::SurfaceContact;
 use crate::math::{Vector, round};
 
 /// The gap between two shapes.
@@ -81,9 +81,9 @@ impl<V: Vector> Contact<V> {
         }
     }
 
-    pub(crate) fn of_surface(origin: DVec3, real: &Real) -> Self {
-        let subparts = real.ids.map(|id| id.subpart);
-        Self { subparts, ..Self::new(origin, &real.nearest, real.ids.map(|id| id.part)) }
+    pub(crate) fn of_surface(origin: DVec3, contact: &SurfaceContact) -> Self {
+        let subparts = contact.ids.map(|id| id.subpart);
+        Self { subparts, ..Self::new(origin, &contact.nearest, contact.ids.map(|id| id.part)) }
     }
 
     #[inline(always)]
@@ -205,24 +205,34 @@ impl<V: Vector> Manifold<V> {
         parts: [u32; 2],
         spots: &[ContactPoint],
     ) -> Self {
-        let (point_a, point_b) = Default::default();
-        let mut points =
-            V::manifold_points(ManifoldPoint { point_a, point_b, distance: 0.0, id: 0 });
+        let mut points = V::manifold_points(ManifoldPoint::new(Default::default(), 0.0, 0));
         for (point, spot) in points.as_mut().iter_mut().zip(spots) {
             let on_a = origin + spot.on_a;
             let (point_a, point_b) =
                 (round(on_a), round(origin + (spot.on_a + normal * spot.distance)));
-            *point =
-                ManifoldPoint { point_a, point_b, distance: spot.distance as f32, id: spot.id };
+            *point = ManifoldPoint {
+                point_a,
+                point_b,
+                distance: spot.distance as f32,
+                id: spot.id,
+                parts,
+            };
         }
         let len = spots.len().min(points.as_ref().len()) as u8;
         Self { normal: round(normal), parts, subparts: parts, len, points }
     }
 
     #[inline]
-    pub(crate) fn of_surface(origin: DVec3, real: &Real) -> Self {
-        let (parts, subparts) = (real.ids.map(|id| id.part), real.ids.map(|id| id.subpart));
-        Self { subparts, ..Self::new(origin, real.nearest.normal, parts, &real.points) }
+    pub(crate) fn of_surface(origin: DVec3, contact: &SurfaceContact) -> Self {
+        let (parts, subparts) = (contact.ids.map(|id| id.part), contact.ids.map(|id| id.subpart));
+        let mut manifold = Self::new(origin, contact.nearest.normal, parts, &contact.points);
+        manifold.subparts = subparts;
+        for (point, &parts) in
+            manifold.points.as_mut().iter_mut().zip(contact.point_parts.iter().flatten())
+        {
+            point.parts = parts;
+        }
+        manifold
     }
 
     /// With no points yet.
@@ -310,6 +320,7 @@ pub struct ManifoldPoint<V> {
     point_b: V,
     distance: f32,
     id: u32,
+    parts: [u32; 2],
 }
 
 /// A [`ManifoldPoint`] in 2D.
@@ -320,7 +331,7 @@ pub type ManifoldPoint3 = ManifoldPoint<Vec3>;
 impl<V: Vector> ManifoldPoint<V> {
     #[inline(always)]
     pub(crate) fn new([point_a, point_b]: [V; 2], distance: f32, id: u32) -> Self {
-        Self { point_a, point_b, distance, id }
+        Self { point_a, point_b, distance, id, parts: [0; 2] }
     }
 
     /// The point on the surface of a.
@@ -339,6 +350,18 @@ impl<V: Vector> ManifoldPoint<V> {
     #[inline]
     pub fn distance(&self) -> f32 {
         self.distance
+    }
+
+    /// The part of a that this point is on. In a merged manifold it may not be the manifold's own.
+    #[inline]
+    pub fn part_a(&self) -> u32 {
+        self.parts[0]
+    }
+
+    /// As [`part_a`](Self::part_a), for b.
+    #[inline]
+    pub fn part_b(&self) -> u32 {
+        self.parts[1]
     }
 
     /// Names the corner, or the two edges, that make this point. It stays the same from frame to

@@ -2,11 +2,8 @@
 
 use std::borrow::Cow;
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec2};
 
-use super::convex::pair::ClosestPoints;
-use super::interior;
-use super::leaves::Leaves;
 use crate::math::Isometry;
 use crate::math::tolerance::WELD;
 use crate::shape::{Composite, Convex, Core, Geometry, Part, Placed, Probe};
@@ -20,9 +17,13 @@ pub(crate) struct PartId {
     pub part: u32,
     /// Its index in the innermost one.
     pub subpart: u32,
-    /// A hash of its indices below the outermost, or 0 if it has none.
+    /// A hash of its indices below the outermost, or 0 if it has none. It also tells apart the
+    /// walls that share the number of a height field's triangle.
     pub path: u32,
 }
+
+/// Where a wall's number goes in its path. The shaders keep only the higher bits of that.
+const WALL_SHIFT: u32 = 8;
 
 /// A shape, or a part of one.
 #[derive(Clone)]
@@ -34,16 +35,23 @@ pub(crate) struct SubShape<'a> {
     pub root: &'a Geometry,
     /// The outline of the polygon that it is a part of, in the same frame.
     pub outline: Option<&'a Composite>,
+    /// The middle of the root's bounding sphere, in this frame.
+    root_center: DVec3,
     /// The sum of the single-precision offsets that place it beside its neighbours.
     offset: f64,
     /// Whether it may have neighbours.
     pub is_joined: bool,
     pub is_part: bool,
+    /// Whether it is a part of a part.
+    pub is_nested: bool,
     pub is_one_sided: bool,
     /// Whether it is a triangle of a solid mesh.
     pub is_closed: bool,
     /// Whether it is a polyline's: a rectangle with no height, whose front is along its own Y axis.
     pub is_segment: bool,
+    /// For a one-sided segment, the fronts of its neighbours at +X and at -X, in its own frame. Where
+    /// it has none, or the corner is concave, this is its own front.
+    pub corner_fronts: [Vec2; 2],
 }
 
 impl<'a> SubShape<'a> {
@@ -55,12 +63,15 @@ impl<'a> SubShape<'a> {
             id: PartId::default(),
             root: geometry,
             outline: None,
+            root_center: geometry.extent().center,
             offset: 0.0,
             is_joined: matches!(geometry, Geometry::Composite(_)),
             is_part: false,
+            is_nested: false,
             is_one_sided: false,
             is_closed: false,
             is_segment: false,
+            corner_fronts: [Vec2::Y; 2],
         }
     }
 
@@ -68,6 +79,14 @@ impl<'a> SubShape<'a> {
     pub fn joined(self, body: usize, position: DVec3) -> Self {
         let id = PartId { body: body as u32, ..self.id };
         Self { id, offset: position.length(), is_joined: true, ..self }
+    }
+
+    /// A whole shape, with another geometry in its place.
+    pub fn with_geometry(&self, geometry: &'a Geometry) -> Self {
+        debug_assert!(!self.is_part);
+        let whole = Self::whole(geometry, &self.frame);
+        let is_joined = whole.is_joined || self.offset > 0.0 || self.id.body > 0;
+        Self { id: self.id, offset: self.offset, is_joined, ..whole }
     }
 
     #[inline(always)]
@@ -83,46 +102,71 @@ impl<'a> SubShape<'a> {
     /// A part that a search of this composite has lent out.
     #[inline(always)]
     pub fn part(&self, part: Part<'a>, index: u32) -> Self {
-        let (geometry, frame, offset, is_one_sided) = match part {
-            Part::Triangle { corners, one_sided } => {
-                let triangle = Convex::triangle(corners);
-                (Cow::Owned(Geometry::Convex(triangle)), self.frame, 0.0, one_sided)
+        let mut id = self.part_id(index);
+        let mut frame = self.frame;
+        let mut root_center = self.root_center;
+        let mut offset = self.offset;
+        let mut corner_fronts = [Vec2::Y; 2];
+        let mut place_at = |inner: &Isometry| {
+            frame = frame.outer(inner);
+            root_center = inner.local_point(root_center);
+            offset += inner.position.length();
+        };
+        let triangle = |corners| Cow::Owned(Geometry::Convex(Convex::triangle(corners)));
+        let (geometry, is_one_sided) = match part {
+            Part::Triangle { corners, one_sided } => (triangle(corners), one_sided),
+            Part::Wall { corners, number } => {
+                id.path ^= (number + 1) << WALL_SHIFT;
+                (triangle(corners), true)
             }
             Part::Placed(geometry, inner) => {
-                (Cow::Borrowed(geometry), self.frame.outer(inner), inner.position.length(), false)
+                place_at(inner);
+                (Cow::Borrowed(geometry), false)
             }
-            Part::Segment { ends, one_sided } => {
+            Part::Segment { ends, one_sided, beyond } => {
                 let (segment, inner) = as_rectangle(ends);
-                (Cow::Owned(segment), self.frame.outer(&inner), inner.position.length(), one_sided)
+                if one_sided {
+                    corner_fronts = convex_fronts(beyond, &inner);
+                }
+                place_at(&inner);
+                (Cow::Owned(segment), one_sided)
             }
             Part::Voxel(geometry, center) => {
-                let frame = Isometry { position: self.frame.point(center), ..self.frame };
-                (Cow::Borrowed(geometry), frame, center.length(), false)
+                frame.position = frame.point(center);
+                root_center -= center;
+                offset += center.length();
+                (Cow::Borrowed(geometry), false)
             }
         };
         Self {
             geometry,
             frame,
-            id: self.part_id(index),
+            id,
             root: self.root,
             outline: self.composite().and_then(Composite::outline),
-            offset: self.offset + offset,
+            root_center,
+            offset,
             is_joined: true,
             is_part: true,
+            is_nested: self.is_part,
             is_one_sided,
             is_closed: is_one_sided && self.composite().is_some_and(Composite::is_closed),
             is_segment: matches!(part, Part::Segment { .. }),
+            corner_fronts,
         }
     }
 
-    /// The half-space that stands for this solid at a point of one of its triangles.
-    pub fn tangent(&self, index: u32, point: DVec3, outward: DVec3) -> Self {
+    /// The half-space that stands for this solid, or for the polygon that this is a part of, at a
+    /// point of its surface.
+    pub fn tangent(&self, id: PartId, point: DVec3, outward: DVec3) -> Self {
         Self {
             geometry: Cow::Owned(Geometry::HalfSpace(outward)),
             frame: Isometry { position: self.frame.point(point), ..self.frame },
-            id: self.part_id(index),
+            id,
+            root_center: self.root_center - point,
             offset: self.offset + point.length(),
             is_part: true,
+            is_nested: if self.composite().is_some() { self.is_part } else { self.is_nested },
             ..self.clone()
         }
     }
@@ -163,11 +207,19 @@ impl<'a> SubShape<'a> {
         Some(corners)
     }
 
-    /// Is the same for the parts of one polygon in one place.
-    pub fn polygon(&self) -> Option<(*const Composite, [u64; 3], u64)> {
-        let Isometry { position, rotation } = self.frame;
-        let turn = rotation.x_axis.x + 2.0 * rotation.x_axis.y;
-        Some((self.outline?, position.to_array().map(f64::to_bits), turn.to_bits()))
+    /// A point well inside a convex leaf.
+    #[inline]
+    pub fn middle(&self) -> Option<DVec3> {
+        Some(self.frame.point(self.placed()?.convex.middle()))
+    }
+
+    /// The middle of the whole shape that this is or is a part of. A half-space has none.
+    #[inline]
+    pub fn body_middle(&self) -> Option<DVec3> {
+        match self.root {
+            Geometry::Composite(_) => Some(self.frame.point(self.root_center)),
+            _ => self.middle(),
+        }
     }
 
     #[inline(always)]
@@ -189,6 +241,15 @@ fn as_rectangle([from, to]: [DVec3; 2]) -> (Geometry, Isometry) {
     let rotation = DMat3::from_cols(back, DVec3::new(0.0 - back.y, back.x, 0.0), DVec3::Z);
     let rectangle = Convex::new(Core::Cuboid { half: DVec3::X * (length / 2.0) }, 0.0, true);
     (Geometry::Convex(rectangle), Isometry { rotation, position: from.midpoint(to) })
+}
+
+/// See [`SubShape::corner_fronts`]. The neighbours go on from a segment at `frame` along `beyond`.
+fn convex_fronts(beyond: [Vec2; 2], frame: &Isometry) -> [Vec2; 2] {
+    let front = |onward: Vec2, sign: f32| {
+        let onward = frame.local_vector(onward.as_dvec2().extend(0.0)).truncate();
+        if onward.y < 0.0 { onward.normalize().perp().as_vec2() * sign } else { Vec2::Y }
+    };
+    [front(beyond[0], 1.0), front(beyond[1], -1.0)]
 }
 
 /// A range of distances or of times.
@@ -285,43 +346,21 @@ pub(crate) fn any_leaf_near<'a>(
     })
 }
 
-pub(crate) fn within(a: SubShape, b: SubShape, margin: f64) -> bool {
-    leaves_within([&a, &b], margin) || interior::any_enclosed([&a, &b])
-}
-
-/// Whether two leaves are within `margin`. The interior of a solid is no leaf.
-pub(crate) fn leaves_within<'a>(pair: [&SubShape<'a>; 2], margin: f64) -> bool {
-    let mut visit = |pair: [&SubShape; 2], _| match Leaves::new(pair) {
-        Some(leaves) if leaves.within(margin) => STOP,
-        _ => margin,
+/// The same for the leaves of one shape that may be within `distance` of the segment between `ends`.
+pub(crate) fn any_leaf_along<'a>(
+    shape: &SubShape<'a>,
+    ends: [DVec3; 2],
+    distance: f64,
+    test: &mut dyn FnMut(&SubShape<'a>) -> bool,
+) -> bool {
+    let Some(whole) = shape.composite().filter(|_| ends[0] != ends[1]) else {
+        return any_leaf_near(std::slice::from_ref(shape), ends[0], distance, test);
     };
-    Near.walk(pair, [0.0, margin], &mut visit) < 0.0
-}
-
-/// The pairs of leaves that are within `margin`.
-pub(crate) fn touching(a: SubShape, b: SubShape, margin: f64) -> Vec<[PartId; 2]> {
-    let mut found = Vec::new();
-    Near.walk([&a, &b], [0.0, margin], &mut |pair, _| {
-        if Leaves::new(pair).is_some_and(|leaves| leaves.within(margin)) {
-            found.push(pair.map(|leaf| leaf.id));
-        }
-        margin
+    let [from, to] = ends.map(|end| shape.frame.local_point(end));
+    let mut found = false;
+    whole.along(&Probe::point(from).grown(distance), to - from, 1.0, &mut |part, index, _| {
+        found = any_leaf_along(&shape.part(part, index), ends, distance, test);
+        if found { STOP } else { 1.0 }
     });
-    interior::sunk([&a, &b], &mut |pair| found.push(pair.map(|leaf| leaf.id)));
     found
-}
-
-/// `None` for two half-spaces, or a shape with no parts.
-pub(crate) fn distance(a: SubShape, b: SubShape) -> Option<ClosestPoints> {
-    if interior::any_enclosed([&a, &b]) {
-        return Some(ClosestPoints::TOUCHING);
-    }
-    let (mut best, mut cutoff) = (None, f64::INFINITY);
-    Near.walk([&a, &b], [0.0, cutoff], &mut |pair, _| {
-        if let Some(found) = Leaves::new(pair).and_then(|leaves| leaves.distance(cutoff)) {
-            (best, cutoff) = (Some(found), found.distance);
-        }
-        if cutoff > 0.0 { cutoff } else { STOP }
-    });
-    best
 }

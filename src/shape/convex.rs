@@ -230,6 +230,28 @@ impl Convex {
         }
     }
 
+    /// A point well inside the shape, in its own frame. It is the centre of symmetry if there is one.
+    #[inline]
+    pub fn middle(&self) -> DVec3 {
+        /// Toward the corners of a cube that is askew to any shape's own axes.
+        const DIAGONALS: [[f64; 3]; 4] =
+            [[0.48, 0.6, 0.64], [-0.6, 0.64, 0.48], [0.64, -0.48, 0.6], [0.6, 0.48, -0.64]];
+        match &self.core {
+            Core::Point
+            | Core::Segment { .. }
+            | Core::Cuboid { .. }
+            | Core::Cylinder { .. }
+            | Core::Cone { .. } => DVec3::ZERO,
+            Core::Triangle([a, b, c]) => (a + b + c) / 3.0,
+            Core::Hull { polytope, scale } => polytope.middle * scale.unwrap_or(DVec3::ONE),
+            Core::Stretched { base, scale } => base.middle() * scale,
+            Core::Polygon(_) | Core::Custom(_) => {
+                let ends = |way: DVec3| self.core.support(way) + self.core.support(-way);
+                DIAGONALS.into_iter().map(DVec3::from).map(ends).sum::<DVec3>() / 8.0
+            }
+        }
+    }
+
     /// Whether a support function of the user's describes the shape.
     #[inline]
     pub fn is_custom(&self) -> bool {

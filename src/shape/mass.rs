@@ -90,11 +90,13 @@ impl<V: Vector> Shape<V> {
             ShapeKind::Cone { radius, half_height } => {
                 Moments::cone(radius.into(), half_height.into())
             }
-            ShapeKind::ConvexHull { .. } | ShapeKind::Polygon { .. } | ShapeKind::Custom => {
+            ShapeKind::ConvexHull { .. }
+            | ShapeKind::Polygon { .. }
+            | ShapeKind::SolidMesh { .. }
+            | ShapeKind::Custom => {
                 let TriangleMesh { vertices, triangles } = self.triangle_mesh(SEGMENTS).ok()?;
                 Moments::of_mesh(&vertices, &triangles)
             }
-            ShapeKind::SolidMesh { vertices, triangles } => Moments::of_mesh(vertices, triangles),
             ShapeKind::HeightField { ground_depth, .. } => {
                 let Kind::HeightField(field) = self.unscaled_kind()? else { return None };
                 Moments::of_ground(field, ground_depth.into())

@@ -13,6 +13,8 @@ use crate::math::{higher, hull_3d};
 #[derive(Debug)]
 pub(crate) struct Polytope {
     pub map: SupportMap,
+    /// The mean of the vertices.
+    pub middle: DVec3,
     pub faces: Vec<Face>,
     /// The vertices of all faces, each face anticlockwise from outside.
     pub corners: Vec<u32>,
@@ -56,7 +58,8 @@ impl Polytope {
         let start = |vertex| incidences.partition_point(|&(v, _)| v < vertex) as u32;
         let fan_starts = (0..=vertices.len() as u32).map(start).collect();
         let fans = incidences.iter().map(|&(_, face)| face).collect();
-        Self { map: SupportMap::new(vertices), faces, corners, fans, fan_starts }
+        let middle = vertices.iter().sum::<DVec3>() / vertices.len() as f64;
+        Self { map: SupportMap::new(vertices), middle, faces, corners, fans, fan_starts }
     }
 
     /// The faces that meet at a vertex.

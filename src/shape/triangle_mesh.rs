@@ -195,7 +195,14 @@ impl<V: Vector> Pieces<V> {
             (_, Some(Kind::Mesh(mesh)), _) => {
                 let (vertices, triangles) = mesh.lists();
                 let vertices = vertices.iter().map(|&vertex| V::from_vec3(vertex));
-                own.append(vertices, triangles, mesh.is_inside_out());
+                let outward = |(&[a, b, c], index): (&[u32; 3], u32)| {
+                    if mesh.is_inside_out(index) { [a, c, b] } else { [a, b, c] }
+                };
+                own.append(
+                    vertices,
+                    &triangles.iter().zip(0..).map(outward).collect::<Vec<_>>(),
+                    false,
+                );
             }
             (_, Some(Kind::HeightField(field)), _) => own = TriangleMesh::of_height_field(field)?,
             (ShapeKind::Voxels { size }, Some(Kind::Voxels(grid)), _) => {

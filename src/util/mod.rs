@@ -3,6 +3,7 @@
 pub(crate) mod bit_set;
 pub(crate) mod collector;
 pub(crate) mod cow_vec;
+pub(crate) mod disjoint_sets;
 pub(crate) mod lazy;
 pub(crate) mod pair_lists;
 pub(crate) mod pair_set;

@@ -63,8 +63,13 @@ kernels! {
     Sunken = "narrow/sunken",
     SeparatingAxes = "narrow/separating_axes",
     Epa = "narrow/epa",
-    Surfaces = "narrow/surfaces",
     WriteContacts = "narrow/write_contacts",
+    Expose = "surface/expose",
+    Propose = "surface/propose",
+    Prove = "surface/prove",
+    Aim = "surface/aim",
+    Clip = "surface/clip",
+    Merge = "surface/merge",
     ListContacts = "output/list_contacts",
     SortLists = "output/sort_lists",
     GatherRays = "input/gather_rays",
@@ -82,7 +87,8 @@ kernels! {
     "shape/frame" "shape/tolerance" "shape/leaf" "shape/support" "shape/distance_field"
     "shape/ground"
     "narrow/part_pair" "narrow/bodies" "narrow/pair" "narrow/gjk" "narrow/feature" "narrow/manifold"
-    "narrow/last_resort"
+    "narrow/queues" "narrow/points" "narrow/output" "narrow/write" "narrow/link" "narrow/conclude"
+    "surface/touch" "surface/site" "surface/neighbours" "surface/sides" "surface/patch"
     "ray/ray" "ray/intersect"
 }
 

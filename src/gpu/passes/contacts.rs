@@ -13,12 +13,20 @@ pub(crate) type ContactRow = [u32; 12];
 /// There is room for half as many in each of two rounds.
 type Walk = [u32; 8];
 
-/// The kernel of each queue, in the order of their numbers. Those of a group fill only later groups'.
-const QUEUES: [&[Kernel]; 2] = [
-    &[Kernel::Spheres, Kernel::ClosedForms, Kernel::Distances, Kernel::Sunken],
-    &[Kernel::SeparatingAxes, Kernel::Epa, Kernel::Surfaces, Kernel::WriteContacts],
+/// Then their room holds the verdicts of `shaders/surface/touch.wgsl`.
+type Verdict = [u32; 8];
+/// The points of a pair of parts, in `shaders/surface/patch.wgsl`.
+pub(crate) type Patch = [f32; 16];
+
+/// The kernels of each queue, in the order of their numbers. Those of a group fill only later groups'.
+const QUEUES: [[&[Kernel]; 4]; 2] = [
+    [&[Kernel::Spheres], &[Kernel::ClosedForms], &[Kernel::Distances], &[Kernel::Sunken]],
+    [&[Kernel::SeparatingAxes], &[Kernel::Epa], SURFACE_KERNELS, &[Kernel::WriteContacts]],
 ];
-type Queued = [u32; 8];
+const SURFACE_KERNELS: &[Kernel] =
+    &[Kernel::Expose, Kernel::Propose, Kernel::Prove, Kernel::Aim, Kernel::Clip, Kernel::Merge];
+/// A place in each queue, and a link.
+type Queued = [u32; 9];
 
 /// The places of `plan_narrow`'s dispatches.
 const PART_PAIRS: u32 = 0;
@@ -34,6 +42,21 @@ pub(crate) enum Composites {
     Moving = 4,
 }
 
+/// What the shapes of a step need of the narrow phase.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Needs {
+    pub composites: Composites,
+    /// Whether the level has a height field.
+    pub has_ground: bool,
+}
+
+impl Needs {
+    /// Whether some contacts may be with a surface of several parts or bodies.
+    pub(crate) fn has_surfaces(self, params: &Params) -> bool {
+        self.composites != Composites::None || params.has(Params::JOINS_LEVEL)
+    }
+}
+
 fn planned(place: u32) -> Groups {
     Groups::Indirect("narrow_dispatches", place)
 }
@@ -47,30 +70,42 @@ pub(crate) fn record_contacts(
     recorder: &mut Recorder,
     encoder: &mut wgpu::CommandEncoder,
     params: &Params,
-    composites: Composites,
+    needs: Needs,
     output: &mut Output,
 ) -> Result<()> {
     let room = params.part_pair_capacity as usize;
     recorder.fit::<PartPair>("part_pairs", room)?;
     recorder.fit::<Queued>("queues", room)?;
-    recorder.fit::<Walk>("walks", if composites == Composites::None { 0 } else { room })?;
+    let has_surfaces = needs.has_surfaces(params);
+    let if_surfaces = |count: usize| if has_surfaces { count } else { 0 };
+    const { assert!(size_of::<Verdict>() == size_of::<Walk>()) };
+    recorder.fit::<Walk>("walks", if_surfaces(room))?;
+    recorder.fit::<Patch>("patches", if_surfaces(room))?;
+    let lists = if_surfaces(params.bodies as usize + params.capacity as usize);
+    recorder.fit::<u32>("list_heads", lists)?;
+    recorder.buffers.clear(encoder, "list_heads", lists * size_of::<u32>());
     recorder.fit::<[u32; 4]>("narrow_dispatches", 16)?;
     let contacts = params.contact_capacity as usize;
     recorder.fit_in::<ContactRow>(&mut output.buffers, "contacts", contacts)?;
 
     output.pass(recorder, encoder, Stage::Narrow, |pass| {
-        for round in 0..composites as u32 {
+        for round in 0..needs.composites as u32 {
             let walks = round.checked_sub(1).map_or(COUNTED, |last| planned(FIRST_WALKS + last));
             pass.round(round).run(Kernel::Descend, walks)?;
             plan(pass)?;
         }
         pass.run(Kernel::SortKinds, planned(PART_PAIRS))?;
+        pass.alias(&[("verdicts", "walks")]);
         let mut queues = FIRST_QUEUE..;
         for group in QUEUES {
             plan(pass)?;
-            for (&kernel, queue) in group.iter().zip(&mut queues) {
-                let is_for_parts = matches!(kernel, Kernel::Sunken | Kernel::Surfaces);
-                if !is_for_parts || composites != Composites::None {
+            for (kernels, queue) in group.into_iter().zip(&mut queues) {
+                let is_needed = match kernels {
+                    [Kernel::Sunken] => needs.has_ground,
+                    SURFACE_KERNELS => has_surfaces,
+                    _ => true,
+                };
+                for &kernel in kernels.iter().filter(|_| is_needed) {
                     pass.run(kernel, planned(queue))?;
                 }
             }

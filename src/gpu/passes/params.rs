@@ -89,6 +89,7 @@ impl Params {
     pub(crate) const FINDS_MANIFOLDS: u32 = 64;
     pub(crate) const CASTS_RAYS: u32 = 128;
     pub(crate) const SORTS_LISTS: u32 = 256;
+    pub(crate) const JOINS_LEVEL: u32 = 512;
 
     /// Bits of `variant`, in the order of `VARIANT_BITS`.
     const HAS_SPACES: u32 = 1;

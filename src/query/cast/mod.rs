@@ -1,31 +1,29 @@
 //! Point containment, rays, shape casts and time of impact.
 //!
-//! `path` finds the leaves of moving shapes that may meet, `time_of_impact` each pair's first touch,
-//! and `shape_cast` the one that counts. `raycast` does all that for a ray. Coordinates have the
-//! world's axes, and their origin moves with the target.
+//! `path` finds the leaves of moving shapes that may meet, and `shape_cast` the touch that counts,
+//! with `sliding` if that is asked for. Coordinates have the world's axes, and their origin moves with
+//! the target.
 
-mod motion;
 mod options;
 mod path;
 mod ray;
-pub(super) mod raycast;
 mod results;
 mod shape_cast;
-mod time_of_impact;
+mod sliding;
 
 use glam::DVec3;
 pub use options::CastOptions;
 pub use ray::{Ray, Ray2, Ray3};
 pub use results::{Hit, Hit2, Hit3, Impact, Impact2, Impact3};
 
-pub(crate) use self::motion::Motion;
 use self::path::Paths;
-use self::raycast::{Crossing, Line, point};
 use self::shape_cast::{Cast, Found};
-pub(crate) use self::time_of_impact::{MovingSubShape, first_touch};
 use super::convex::pair::ClosestPoints;
+use super::motion::Motion;
 use super::posed::Posed;
-use super::sub_shapes::{self, SubShape};
+use super::proximity::within;
+use super::raycast::{self, Crossing, Line, point};
+use super::sub_shapes::SubShape;
 use crate::error::Result;
 use crate::math::tolerance::{CAST_BACK_OFF, WELD};
 use crate::math::{Aabb3, DAabb, Isometry, Pose, Vector, check_point, round, widen};
@@ -43,8 +41,7 @@ impl<'a, V: Vector> Posed<'a, V> {
         let place = Isometry::at(widen(point) - self.position());
         let (point, frame) = (raycast::point(V::DIM == 2), self.frame(self.position()));
         let shape = SubShape::whole(self.geometry(), &frame);
-        place.position.is_finite()
-            && sub_shapes::within(SubShape::whole(&point, &place), shape, 0.0)
+        place.position.is_finite() && within(SubShape::whole(&point, &place), shape, 0.0)
     }
 
     /// Where the ray first touches the shape.

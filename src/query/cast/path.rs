@@ -2,11 +2,11 @@
 
 use glam::{DVec3, FloatExt};
 
-use super::motion::Motion;
-use super::time_of_impact::MovingSubShape;
 use crate::math::tolerance::SWEEP_SLICE;
 use crate::math::{DAabb, Isometry};
+use crate::query::motion::Motion;
 use crate::query::sub_shapes::{Search, Span, SubShape, VisitPart};
+use crate::query::time_of_impact::MovingSubShape;
 use crate::shape::{Composite, Geometry, Probe};
 
 /// Two bodies' motions. Its spans are times, and its shapes' frames are within their bodies.

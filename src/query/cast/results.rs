@@ -3,8 +3,8 @@
 use glam::{Vec2, Vec3};
 
 use super::ray::Ray;
-use super::raycast::Crossing;
 use crate::math::{Vector, round, widen};
+use crate::query::raycast::Crossing;
 
 /// Where a ray or a moving shape first touches its target.
 #[derive(Clone, Copy, Debug, PartialEq)]

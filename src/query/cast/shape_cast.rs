@@ -3,18 +3,15 @@
 use glam::DVec3;
 
 use super::path::Paths;
-use super::time_of_impact::{TimeOfImpact, first_touch, time_to_sink};
-use crate::math::tolerance::{CAST_BACK_OFF, COPLANAR, PARALLEL, SLIDING_SLOPE, WELD};
-use crate::math::{Isometry, higher};
+use crate::math::Isometry;
+use crate::math::tolerance::{CAST_BACK_OFF, COPLANAR, PARALLEL, WELD};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::interior;
-use crate::query::leaves::leaves_by_back;
-use crate::query::sub_shapes::{PartId, STOP, Search, Span, SubShape, any_leaf_near};
-use crate::query::surface::{self, Face};
+use crate::query::leaves::{is_behind_line, leaves_by_back};
+use crate::query::sub_shapes::{PartId, STOP, Search, Span, SubShape};
+use crate::query::surface::{self, Surface};
+use crate::query::time_of_impact::{TimeOfImpact, first_touch};
 use crate::shape::Geometry;
-
-/// How many of the contacts at the start a sliding shape may slide along.
-const MOST_RESTS: usize = 8;
 
 /// Gives the target, and after it the other shapes of its surface that are near a shape in a frame.
 /// All are in the cast's coordinates.
@@ -36,15 +33,6 @@ pub(super) struct Found {
     pub time: f64,
     pub nearest: ClosestPoints,
     pub ids: [PartId; 2],
-}
-
-/// What a sliding shape rests on at the start.
-#[derive(Default)]
-struct Rests {
-    /// In b's own frame.
-    normals: Vec<DVec3>,
-    /// The deepest that it is, which it may be in any other part too.
-    depth: f64,
 }
 
 impl<'a> Cast<'_, 'a> {
@@ -92,25 +80,49 @@ impl<'a> Cast<'_, 'a> {
         }
     }
 
-    /// A one-sided triangle stops only what comes from its front.
+    /// The first touch of two leaves. A one-sided surface stops only what comes from its front.
     #[inline]
-    fn touch(&self, pair: [&SubShape<'a>; 2], span: Span) -> Option<TimeOfImpact> {
+    pub fn touch(&self, pair: [&SubShape<'a>; 2], span: Span) -> Option<TimeOfImpact> {
         let [a, b] = self.paths.moving(pair);
         let touch = first_touch(a, b, self.paths.skin, span)?;
-        if !(pair[0].is_one_sided || pair[1].is_one_sided)
-            || (touch.time == 0.0 && touch.nearest.distance <= 0.0)
-        {
+        if !(pair[0].is_one_sided || pair[1].is_one_sided) {
             return Some(touch);
         }
         let [a, b] = self.placed(pair, touch.time);
+        let is_from_front = if is_behind_line([&a, &b]) {
+            false
+        } else if touch.time == 0.0 {
+            touch.nearest.distance <= 0.0 || !leaves_by_back([&a, &b], touch.nearest.normal)
+        } else {
+            !leaves_by_back([&a, &b], touch.nearest.normal) && self.meets_a_front([&a, &b], &touch)
+        };
+        is_from_front.then_some(touch)
+    }
+
+    /// Whether the motion is against the front of the surface at a touch. At a sharp ridge, that may
+    /// be the front of a neighbour, while only the touched triangle looks along the normal.
+    fn meets_a_front(&self, pair: [&SubShape<'a>; 2], touch: &TimeOfImpact) -> bool {
         let closing = self.closing_velocity(touch.nearest.on_a, touch.time);
-        (!leaves_by_back([&a, &b], touch.nearest.normal)
-            && (touch.time == 0.0 || !leaves_by_back([&a, &b], closing)))
-        .then_some(touch)
+        if !leaves_by_back(pair, closing) {
+            return true;
+        }
+        let (a, target) = self.sides(touch.time, self.paths.skin);
+        let sides = [std::slice::from_ref(&a), &target];
+        (0..2).filter(|&side| pair[side].is_one_sided).all(|side| {
+            let ClosestPoints { on_a: point, .. } = touch.nearest.seen_from(side);
+            let against = if side == 0 { closing } else { -closing };
+            let weld = pair[side].weld();
+            let mut is_met = |leaf: &SubShape| {
+                leaf.front().is_some_and(|front| front.dot(against) > 0.0)
+                    && leaf.touches(point, weld)
+            };
+            Surface::new(sides[side]).any_leaf([point; 2], weld, &mut is_met)
+                && !is_covered(sides[side], touch.nearest.seen_from(side))
+        })
     }
 
     /// Two leaves as they stand at `time`.
-    fn placed(&self, pair: [&SubShape<'a>; 2], time: f64) -> [SubShape<'a>; 2] {
+    pub fn placed(&self, pair: [&SubShape<'a>; 2], time: f64) -> [SubShape<'a>; 2] {
         [0, 1].map(|side| {
             let mut leaf = pair[side].clone();
             leaf.frame = self.paths.motions[side].at(time).outer(&leaf.frame);
@@ -119,7 +131,7 @@ impl<'a> Cast<'_, 'a> {
     }
 
     /// The two sides of the contacts at `time`, as far as they matter within `distance`.
-    fn sides(&self, time: f64, distance: f64) -> (SubShape<'a>, Vec<SubShape<'a>>) {
+    pub fn sides(&self, time: f64, distance: f64) -> (SubShape<'a>, Vec<SubShape<'a>>) {
         let [a, b] = [0, 1]
             .map(|side| SubShape::whole(self.shapes[side], &self.paths.motions[side].at(time)));
         let surface = self
@@ -129,7 +141,7 @@ impl<'a> Cast<'_, 'a> {
     }
 
     /// The velocity of a's material at `point`, relative to b's.
-    fn closing_velocity(&self, point: DVec3, time: f64) -> DVec3 {
+    pub fn closing_velocity(&self, point: DVec3, time: f64) -> DVec3 {
         let [a, b] = &self.paths.motions;
         a.velocity_at(point, time) - b.velocity_at(point, time)
     }
@@ -150,35 +162,22 @@ impl<'a> Cast<'_, 'a> {
         let (a, surface) = self.sides(0.0, self.paths.skin);
         let margin = self.paths.skin.max(found.nearest.distance);
         match surface::deepest([&[a], &surface], margin) {
-            Some(real) if real.ids[1].body == 0 => {
-                Found { nearest: real.nearest, ids: real.ids, ..found }
+            Some(contact) if contact.ids[1].body == 0 => {
+                Found { nearest: contact.nearest, ids: contact.ids, ..found }
             }
-            Some(real) => found.with_normal(real.nearest.normal),
+            Some(contact) => found.with_normal(contact.nearest.normal),
             None => found,
         }
     }
 
-    /// Gives a touch with a buried edge or face the normal of the surface, which is that of the real
+    /// Gives a touch with a buried edge or face the normal of the surface, which is that of the
     /// contact that closes fastest just before.
     pub fn smoothed(&self, found: Found) -> Found {
         let Found { time, nearest, ids } = found;
         let (a, surface) = self.sides(time, self.paths.skin);
-        let mut weld = 0.0f64;
-        let is_buried =
-            [std::slice::from_ref(&a), &surface].into_iter().enumerate().any(|(side, shapes)| {
-                let ClosestPoints { on_a: point, normal: outward, .. } = nearest.seen_from(side);
-                weld = shapes.iter().map(SubShape::weld).fold(weld, f64::max);
-                shapes[0].is_joined
-                    && any_leaf_near(shapes, point, weld, &mut |leaf| {
-                        leaf.id != ids[side]
-                            && leaf.buries(
-                                point,
-                                leaf.weld(),
-                                outward,
-                                point.dot(outward) + leaf.weld(),
-                            )
-                    })
-            });
+        let weld = surface.iter().map(SubShape::weld).fold(a.weld(), f64::max);
+        let is_buried = is_covered(std::slice::from_ref(&a), nearest)
+            || is_covered(&surface, nearest.flipped());
         if !is_buried && time > 0.0 {
             return found;
         }
@@ -190,93 +189,30 @@ impl<'a> Cast<'_, 'a> {
             self.closing_velocity(contact.on_a, before).dot(contact.normal)
         };
         let all = surface::contacts([&[a], &surface], margin);
-        let most = all.iter().map(|real| closing(&real.nearest)).fold(0.0, f64::max);
+        let most = all.iter().map(|contact| closing(&contact.nearest)).fold(0.0, f64::max);
         // Of contacts with much the same normal, the touch's own parts keep theirs.
-        let fastest = all
-            .iter()
-            .filter(|real| closing(&real.nearest) > most * COPLANAR.powi(2) && most > WELD * speed);
-        match fastest.min_by_key(|real| (real.ids != ids, real.ids[1].body)) {
-            Some(real) if real.ids[1].body == 0 => {
-                Found { ids: real.ids, ..found.with_normal(real.nearest.normal) }
+        let fastest = all.iter().filter(|contact| {
+            closing(&contact.nearest) > most * COPLANAR.powi(2) && most > WELD * speed
+        });
+        match fastest.min_by_key(|contact| (contact.ids != ids, contact.ids[1].body)) {
+            Some(contact) if contact.ids[1].body == 0 => {
+                Found { ids: contact.ids, ..found.with_normal(contact.nearest.normal) }
             }
-            Some(real) => found.with_normal(real.nearest.normal),
+            Some(contact) => found.with_normal(contact.nearest.normal),
             None => found,
         }
     }
+}
 
-    fn rests(&self) -> Rests {
-        let (a, surface) = self.sides(0.0, self.paths.skin);
-        let weld = surface.iter().map(SubShape::weld).fold(a.weld(), f64::max);
-        let mut rests = Rests::default();
-        for real in surface::contacts([&[a], &surface], self.paths.skin + weld) {
-            rests.depth = rests.depth.max(self.paths.skin - real.nearest.distance);
-            let normal = self.paths.motions[1].start.local_vector(real.nearest.normal);
-            if rests.normals.len() < MOST_RESTS
-                && rests.normals.iter().all(|known| known.dot(normal) < COPLANAR)
-            {
-                rests.normals.push(normal);
-            }
-        }
-        rests
-    }
-
-    /// The first touch of two leaves, unless there is an axis along which they overlap no more than
-    /// the shapes did at the start, and along which the motion takes them no deeper.
-    fn deepening_touch(
-        &self,
-        pair: [&SubShape<'a>; 2],
-        [start, end]: Span,
-        rests: &Rests,
-    ) -> Option<TimeOfImpact> {
-        let mut touch = self.touch(pair, [start, end])?;
-        let ([a, b], skin) = (self.placed(pair, touch.time), self.paths.skin);
-        let weld = a.weld().max(b.weld()).max(WELD * self.offset);
-        let [first, second] = &self.paths.motions;
-        let turn = first.spin.length() + second.spin.length();
-        let travel = first.velocity.distance(second.velocity) + turn * a.size().min(b.size());
-        let slack = (weld + WELD * travel).min(SLIDING_SLOPE * travel).max(WELD * weld);
-        let depth = rests.depth.max(skin - touch.nearest.distance) + 2.0 * weld;
-        let (mut latest, mut face) = (touch.time, (f64::MIN, None));
-        let closing = self.closing_velocity(touch.nearest.on_a, touch.time);
-        // An axis turns with the leaf on one side.
-        let mut try_axis = |axis: DVec3, side: usize| {
-            let gap = -b.top(-axis) - a.top(axis) - skin;
-            let is_shallow = latest < f64::INFINITY && gap >= -depth;
-            if is_shallow {
-                let (moving, least) = (self.paths.moving(pair), skin + gap.min(0.0) - slack);
-                let normal = if side == 1 { axis } else { -axis };
-                let times = [touch.time, 1.0];
-                latest =
-                    latest.max(time_to_sink(moving[1 - side], moving[side], normal, least, times));
-            }
-            is_shallow
-        };
-        b.faces(|Face { normal, .. }| {
-            if try_axis(-normal, 1) {
-                face = higher(face, (closing.dot(normal), Some(-normal)));
-            }
-        });
-        a.faces(|face| _ = try_axis(face.normal, 0));
-        let steadier = usize::from(second.spin.length() <= first.spin.length());
-        let frame = second.at(touch.time);
-        for normal in
-            rests.normals.iter().map(|&rest| frame.vector(rest)).chain([touch.nearest.normal])
-        {
-            try_axis(normal, steadier);
-        }
-        if latest > end {
-            return None;
-        } else if !self.paths.is_straight() {
-            return self.touch(pair, [latest, end]);
-        }
-        // A shape that has sunk into a floor meets a ramp's buried edge before its face.
-        if let Some(normal) = face.1.filter(|_| b.is_joined || self.surroundings.is_some())
-            && rests.depth > 0.0
-        {
-            touch.nearest.normal = normal;
-        }
-        Some(touch)
-    }
+/// Whether a part of `shapes` goes on past the point of a touch with them, along its normal.
+fn is_covered(
+    shapes: &[SubShape],
+    ClosestPoints { on_a: point, normal, .. }: ClosestPoints,
+) -> bool {
+    let weld = shapes.iter().map(SubShape::weld).fold(0.0, f64::max);
+    let mut covers =
+        |leaf: &SubShape| leaf.covers(point, leaf.weld(), normal, point.dot(normal) + leaf.weld());
+    shapes[0].is_joined && Surface::new(shapes).any_leaf([point; 2], weld, &mut covers)
 }
 
 impl Found {

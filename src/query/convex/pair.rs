@@ -31,6 +31,12 @@ impl ClosestPoints {
         Self { normal: -self.normal, on_a: self.on_b(), ..self }
     }
 
+    /// With a as side 0 and b as side 1, the same from that side; and so also back again.
+    #[inline(always)]
+    pub fn seen_from(self, side: usize) -> Self {
+        if side == 0 { self } else { self.flipped() }
+    }
+
     /// The points are distinct.
     #[inline(always)]
     pub fn between(on_a: DVec3, a_to_b: DVec3) -> Self {

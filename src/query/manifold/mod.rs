@@ -22,7 +22,7 @@ use crate::util::scratch;
 use crate::util::scratch::Slot;
 
 /// The id of the deepest point, when it is no corner of the patch.
-const DEEPEST: u32 = u32::MAX;
+pub(super) const DEEPEST: u32 = u32::MAX;
 
 /// Ids are this far apart, which leaves room to tell apart the points that are near one vertex.
 pub(super) const CORNER_STRIDE: u32 = 4;

@@ -3,17 +3,20 @@
 use std::sync::{Arc, OnceLock};
 
 use fearless_simd::dispatch;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use super::node::{Hits, enclosing, in_order, rounded_limit};
 use super::probe::{RoundedProbe, RoundedRay};
-use super::solid::{Welds, is_inside_out};
+use super::shells::inside_out_triangles;
+use super::solid::Welds;
+use super::stand_in::stand_in;
 use super::tree::Tree;
 use super::triangles::Triangles;
 use super::{Composite, Kind, Part, Visit, is_mirroring};
 use crate::bvh::WIDTH;
 use crate::error::Result;
 use crate::math::{Aabb3, BoundingRadii, DAabb, Isometry, hull_3d};
+use crate::shape::geometry::Geometry;
 use crate::shape::support_map::SupportMap;
 use crate::util::simd::level;
 
@@ -22,6 +25,8 @@ use crate::util::simd::level;
 pub(crate) struct Mesh {
     data: Arc<Data>,
     scale: DVec3,
+    /// See [`Composite::stand_in`]. It is made when the mesh first meets something as a body.
+    stand_in: Arc<OnceLock<Option<Geometry>>>,
 }
 
 /// What a mesh's triangles stand for.
@@ -41,8 +46,8 @@ struct Data {
     vertices: Vec<Vec3>,
     triangles: Arc<[[u32; 3]]>,
     form: Form,
-    /// Whether the triangles of a solid run clockwise from outside.
-    is_inside_out: bool,
+    /// For each triangle of a solid, whether it runs clockwise from outside. Unset if none does.
+    are_inside_out: OnceLock<Vec<bool>>,
     tree: Tree,
     leaves: Vec<Triangles>,
     /// Made when the mesh is first bounded in a turned pose, which a level never is.
@@ -69,10 +74,17 @@ impl Composite {
         form: Form,
         (tree, leaves): (Tree, Vec<Triangles>),
     ) -> Self {
-        let is_inside_out = matches!(form, Form::Solid(_)) && is_inside_out(&vertices, &triangles);
+        let are_inside_out = OnceLock::new();
         let hull = OnceLock::new();
-        let data = Data { vertices, triangles, form, is_inside_out, tree, leaves, hull };
-        Mesh { data: Arc::new(data), scale: DVec3::ONE }.scaled(DVec3::ONE)
+        let data = Arc::new(Data { vertices, triangles, form, are_inside_out, tree, leaves, hull });
+        let whole = Mesh::composite(data.clone(), DVec3::ONE);
+        if let Form::Solid(welds) = &data.form
+            && let Some(flags) =
+                inside_out_triangles(&whole, &data.vertices, &data.triangles, welds.shells())
+        {
+            data.are_inside_out.get_or_init(|| flags);
+        }
+        whole
     }
 }
 
@@ -81,8 +93,15 @@ impl Mesh {
         (&self.data.vertices, &self.data.triangles)
     }
 
-    pub fn is_inside_out(&self) -> bool {
-        self.data.is_inside_out
+    /// Whether a triangle of a solid runs clockwise from outside.
+    #[inline(always)]
+    pub fn is_inside_out(&self, triangle: u32) -> bool {
+        self.data.are_inside_out.get().is_some_and(|flags| flags[triangle as usize])
+    }
+
+    pub(super) fn stand_in(&self) -> Option<&Geometry> {
+        let Data { vertices, triangles, form, .. } = &*self.data;
+        self.stand_in.get_or_init(|| stand_in(vertices, triangles, form, self.scale)).as_ref()
     }
 
     #[inline(always)]
@@ -110,7 +129,11 @@ impl Mesh {
 
     /// No factor is zero. A mirrored mesh keeps its front.
     pub fn scaled(&self, factors: DVec3) -> Composite {
-        let mesh = Self { data: self.data.clone(), scale: self.scale * factors };
+        Self::composite(self.data.clone(), self.scale * factors)
+    }
+
+    fn composite(data: Arc<Data>, scale: DVec3) -> Composite {
+        let mesh = Self { data, scale, stand_in: Arc::default() };
         let points = mesh.data.used_vertices();
         let points = points.iter().map(|point| point.as_dvec3() * mesh.scale);
         let (local_aabb, extent) = (DAabb::of(points.clone()), BoundingRadii::of_points(points));
@@ -179,6 +202,24 @@ impl Mesh {
         ));
     }
 
+    /// The ways in which a polyline goes on from the two ends of a segment, past a few repeated points.
+    fn beyond(&self, segment: u32) -> [Vec2; 2] {
+        const MOST_REPEATS: usize = 4;
+        let Data { vertices, triangles, .. } = &*self.data;
+        let count = vertices.len() as isize;
+        let is_closed = triangles.len() == vertices.len();
+        let point = |index: isize| {
+            let is_present = is_closed || (0..count).contains(&index);
+            is_present.then(|| vertices[index.rem_euclid(count) as usize].as_dvec3() * self.scale)
+        };
+        let onward = |end: isize, step: isize| {
+            let ways = (1..).map_while(|k| Some(point(end + k * step)? - point(end)?));
+            let way = ways.take(MOST_REPEATS).find_map(DVec3::try_normalize);
+            way.map_or(Vec2::ZERO, |way| way.truncate().as_vec2())
+        };
+        [onward(segment as isize, -1), onward(segment as isize + 1, 1)]
+    }
+
     /// The scale, if single precision holds its products. If not nothing can be culled, and this visits all.
     #[inline(always)]
     fn rounded_scale<'a>(&self, limit: f64, visit: &mut Visit<'_, 'a>) -> Option<Vec3> {
@@ -201,7 +242,8 @@ impl Mesh {
         limit: f32,
         visit: &mut Visit<'_, 'a>,
     ) -> f32 {
-        let (scale, flips) = (self.scale, is_mirroring(self.scale) != self.data.is_inside_out);
+        let scale = self.scale;
+        let is_mirrored = is_mirroring(scale);
         in_order(
             hits,
             limit,
@@ -209,6 +251,7 @@ impl Mesh {
             |lane, cost, limit| {
                 let [a, b, c] = leaf.get(lane);
                 let (a, b, c) = (a * scale, b * scale, c * scale);
+                let flips = is_mirrored != self.is_inside_out(leaf.indices[lane]);
                 let corners = if flips { [a, c, b] } else { [a, b, c] };
                 let part = match self.data.form {
                     Form::Surface { one_sided } => Part::Triangle { corners, one_sided },
@@ -216,7 +259,17 @@ impl Mesh {
                     // A repeated point has no front, and would stop what comes from behind.
                     Form::Polyline { one_sided: true } if a == b => return limit,
                     Form::Polyline { one_sided } => {
-                        Part::Segment { ends: if flips { [b, a] } else { [a, b] }, one_sided }
+                        let mut ends = [a, b];
+                        let mut beyond = if one_sided {
+                            self.beyond(leaf.indices[lane])
+                        } else {
+                            [Vec2::ZERO; 2]
+                        };
+                        if flips {
+                            ends.reverse();
+                            beyond.reverse();
+                        }
+                        Part::Segment { ends, one_sided, beyond }
                     }
                 };
                 rounded_limit(visit(part, leaf.indices[lane], cost.into()))

@@ -12,14 +12,16 @@ mod mesh;
 mod node;
 mod octree;
 mod probe;
+mod shells;
 mod solid;
+mod stand_in;
 mod tree;
 mod triangles;
 mod voxels;
 
 use std::sync::Arc;
 
-use glam::{DVec3, IVec3, Vec3};
+use glam::{DVec3, IVec3, Vec2, Vec3};
 
 use self::compound::Compound;
 pub(super) use self::height_field::HeightField;
@@ -59,10 +61,18 @@ pub(crate) enum Part<'a> {
         corners: [DVec3; 3],
         one_sided: bool,
     },
+    /// A one-sided triangle of the wall of a height field's ground. It has the index of the triangle
+    /// at the top, and a `number` that tells it from that one's other walls.
+    Wall {
+        corners: [DVec3; 3],
+        number: u32,
+    },
     /// In 2D. The front is on the right of the way from the first end to the second.
     Segment {
         ends: [DVec3; 2],
         one_sided: bool,
+        /// If it is one-sided, the way in which the line goes on from each end, or else zero.
+        beyond: [Vec2; 2],
     },
     Placed(&'a Geometry, &'a Isometry),
     /// A box, and where its middle is.
@@ -159,6 +169,18 @@ impl Composite {
     #[inline(always)]
     pub fn is_solid(&self) -> bool {
         self.is_closed() || matches!(self.kind, Kind::HeightField(_))
+    }
+
+    #[inline(always)]
+    pub fn is_mesh(&self) -> bool {
+        matches!(self.kind, Kind::Mesh(_))
+    }
+
+    /// The hull of a closed convex mesh, or the solid that any other closed mesh bounds. `None` for a
+    /// mesh that is open or one-sided, or is that solid already.
+    pub fn stand_in(&self) -> Option<&Geometry> {
+        let Kind::Mesh(mesh) = &self.kind else { return None };
+        mesh.stand_in()
     }
 
     /// Whether it is a solid mesh, whose triangles are all around its interior.

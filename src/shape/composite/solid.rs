@@ -1,4 +1,4 @@
-//! Closed meshes: whether one is closed, which way it faces, and what is inside it.
+//! Closed meshes: whether one is closed, and what is inside it.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -7,10 +7,16 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use super::{Composite, Part};
 use crate::error::{Error, Result};
+use crate::util::disjoint_sets::DisjointSets;
 
-/// For each vertex of a closed mesh, the first one in the same place.
+/// How the triangles of a closed mesh join.
 #[derive(Clone)]
-pub(crate) struct Welds(Arc<[u32]>);
+pub(crate) struct Welds {
+    /// For each vertex, the first one in the same place.
+    firsts: Arc<[u32]>,
+    /// For each triangle, its shell. Triangles that share an edge are in one, and they count from 0.
+    shells: Arc<[u32]>,
+}
 
 impl Welds {
     /// A mesh is closed if as many triangles run each way along every edge.
@@ -28,14 +34,20 @@ impl Welds {
             };
             triangles.iter().zip(0..).flat_map(sides)
         };
-        let mut surplus = HashMap::<_, i64>::with_capacity(triangles.len() * 3 / 2);
+        // For each edge, how many more triangles run one way along it, and the first that has it.
+        let mut uses = HashMap::<_, (i64, usize)>::with_capacity(triangles.len() * 3 / 2);
+        let mut shells = DisjointSets::new(triangles.len());
         let key = |[p, q]: [u32; 2]| [p.min(q), p.max(q)];
-        for [p, q] in edges().map(|(edge, _)| weld(edge)) {
-            *surplus.entry(key([p, q])).or_default() += p.cmp(&q) as i64;
+        for ([p, q], index) in edges().map(|(edge, index)| (weld(edge), index)) {
+            let (surplus, first) = uses.entry(key([p, q])).or_insert((0, index));
+            *surplus += p.cmp(&q) as i64;
+            shells.join(*first, index);
         }
-        let faults = edges().map(|(edge, index)| (surplus[&key(weld(edge))], edge, index));
+        let faults = edges().map(|(edge, index)| (uses[&key(weld(edge))].0, edge, index));
         let first_open = faults.filter(|fault| fault.0 != 0).min_by_key(|fault| fault.0 % 2 == 0);
-        let Some((surplus, [p, q], index)) = first_open else { return Ok(Self(welds)) };
+        let Some((surplus, [p, q], index)) = first_open else {
+            return Ok(Self { firsts: welds, shells: shells.labels().into() });
+        };
         let (from, to) = (vertices[p as usize], vertices[q as usize]);
         let edge = format!("the edge of triangle {index} from vertex {p}, {from}, to {q}, {to}");
         let (value, remedy) = match surplus % 2 {
@@ -47,36 +59,39 @@ impl Welds {
 
     /// Whether the vertices that were together still are, so that the mesh is still closed.
     pub fn hold(&self, vertices: &[Vec3]) -> bool {
-        vertices.iter().zip(&*self.0).all(|(vertex, &first)| *vertex == vertices[first as usize])
+        vertices
+            .iter()
+            .zip(&*self.firsts)
+            .all(|(vertex, &first)| *vertex == vertices[first as usize])
+    }
+
+    pub(super) fn shells(&self) -> &[u32] {
+        &self.shells
     }
 }
 
-/// Whether a closed mesh's volume is negative.
-pub(super) fn is_inside_out(vertices: &[Vec3], triangles: &[[u32; 3]]) -> bool {
-    let apex = vertices[triangles[0][0] as usize].as_dvec3();
-    let volume = |triangle: &[u32; 3]| {
-        let [a, b, c] = triangle.map(|vertex| vertices[vertex as usize].as_dvec3() - apex);
-        a.cross(b).dot(c)
-    };
-    triangles.iter().map(volume).sum::<f64>() < 0.0
-}
-
 impl Composite {
-    /// How many more triangles a ray from `point` along Z leaves by than it enters by. Signs are
-    /// exact, so the ray crosses one of the two triangles of an edge.
+    /// How many more triangles a ray from `point` along Z leaves by than it enters by.
     pub(super) fn winding_number(&self, point: DVec3) -> i32 {
-        let (mut total, coord) = (0, |p: DVec3| robust::Coord3D { x: p.x, y: p.y, z: p.z });
-        self.on_ray(point, DVec3::Z, f64::INFINITY, &mut |part, _, _| {
+        let mut total = 0;
+        self.crossings(point, &mut |_, sign| total += sign);
+        total
+    }
+
+    /// Visits each triangle that this ray crosses, with 1 if it leaves by it and -1 if it enters.
+    /// Signs are exact, so the ray crosses one of the two triangles of an edge.
+    pub(super) fn crossings(&self, point: DVec3, visit: &mut dyn FnMut(u32, i32)) {
+        let coord = |p: DVec3| robust::Coord3D { x: p.x, y: p.y, z: p.z };
+        self.on_ray(point, DVec3::Z, f64::INFINITY, &mut |part, index, _| {
             if let Part::Triangle { corners: [a, b, c], .. } = part {
                 let turns = [(a, b), (b, c), (c, a)].map(|(p, q)| side(p.xy(), q.xy(), point.xy()));
                 let depth = || robust::orient3d(coord(a), coord(b), coord(c), coord(point));
                 if turns == [turns[0]; 3] && depth() * f64::from(turns[0]) > 0.0 {
-                    total += turns[0];
+                    visit(index, turns[0]);
                 }
             }
             f64::INFINITY
         });
-        total
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod ray;
 mod search;
+mod walls;
 
 use std::sync::Arc;
 
@@ -45,6 +46,7 @@ pub(crate) struct HeightField {
     pages_across: u32,
     cells: UVec2,
     range: Range,
+    has_holes: bool,
     /// How far the ground reaches below the surface, before scaling.
     pub(super) depth: f64,
     /// From a sample's column, height and row to its place.
@@ -66,7 +68,16 @@ impl HeightField {
         let (tiles, rises) = (std::array::from_fn(|_| (NO_RANGE, None)), [0.0; _]);
         let page = Arc::new(Page { tiles, rises, range: NO_RANGE, rise: f32::MAX });
         let (pages, per_scale) = (vec![page; count.element_product() as usize], scale.recip());
-        Self { pages, pages_across: count.x, cells, range: NO_RANGE, depth, scale, per_scale }
+        Self {
+            pages,
+            pages_across: count.x,
+            cells,
+            range: NO_RANGE,
+            has_holes: true,
+            depth,
+            scale,
+            per_scale,
+        }
     }
 
     /// With the samples from `first` to `last` given by `height`, which is NaN for a hole.
@@ -91,6 +102,7 @@ impl HeightField {
             page.range = page.tiles.iter().map(|tile| tile.0).fold(NO_RANGE, widened);
         }
         field.range = field.pages.iter().map(|page| page.range).fold(NO_RANGE, widened);
+        field.has_holes = field.pages.iter().any(|page| page.rise == f32::MAX);
         field.into_composite()
     }
 

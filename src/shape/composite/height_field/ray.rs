@@ -7,11 +7,16 @@
 //! A ray that is steeper than all the ground it passes crosses it once, so it needs no walk: Newton's
 //! method finds the triangle.
 
-use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use fearless_simd::dispatch;
+use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
 
 use super::{HeightField, Heights, Range, SIDE, cell_heights, is_hole, slope};
+use crate::math::DAabb;
 use crate::math::tolerance::PADDING_RAY;
 use crate::shape::composite::Visit;
+use crate::shape::composite::node::{Test, rounded_limit};
+use crate::shape::composite::probe::RoundedRay;
+use crate::util::simd::level;
 
 /// A ray that needs more is walked.
 const NEWTON_STEPS: usize = 5;
@@ -159,16 +164,41 @@ impl HeightField {
     #[inline]
     pub(in super::super) fn on_ray(
         &self,
+        ray @ [origin, along]: [DVec3; 2],
+        reach: f64,
+        limit: f64,
+        visit: &mut Visit,
+    ) {
+        let limit = self.surface_on_ray(ray, reach, limit, visit);
+        // No wall is farther from the origin than this.
+        let end = origin + along * limit.min(reach + origin.length());
+        let path = DAabb::of([origin, end]).grown(PADDING_RAY * reach);
+        if limit >= 0.0 && self.may_have_walls_in(path) {
+            let ray = RoundedRay::new(origin, along, reach, Vec3::ONE);
+            let level = level();
+            let test: &Test =
+                &|node, limit| dispatch!(level, simd => node.on_ray(simd, &ray, limit));
+            self.walls(test, rounded_limit(limit), visit);
+        }
+    }
+
+    /// Returns the ray's new length.
+    #[inline(always)]
+    fn surface_on_ray(
+        &self,
         ray: [DVec3; 2],
         reach: f64,
         mut limit: f64,
         visit: &mut Visit,
-    ) {
+    ) -> f64 {
         let padding = self.per_scale.abs() * (PADDING_RAY * (reach + ray[0].abs().element_sum()));
         let (origin, speed) = (ray[0] * self.per_scale, ray[1] * self.per_scale);
         if let Some((cell, heights, half)) = self.only_crossing(origin, speed, padding) {
-            visit(self.triangle(cell, &heights, half), self.number(cell, half), 0.0);
-            return;
+            return limit.min(visit(
+                self.triangle(cell, &heights, half),
+                self.number(cell, half),
+                0.0,
+            ));
         }
         let ray = GridRay {
             x: Axis::new(origin.x, speed.x, padding.x),
@@ -178,7 +208,7 @@ impl HeightField {
         };
         let span = ray.x.clip([0.0, limit], [0.0, self.cells.x.into()]);
         let span = ray.z.clip(span, [0.0, self.cells.y.into()]);
-        let Some(span) = ray.among(span, self.range) else { return };
+        let Some(span) = ray.among(span, self.range) else { return limit };
         let last = self.cells - 1;
         ray.walk((SIDE, [UVec2::ZERO, last / SIDE]), span, &mut limit, |place, span, limit| {
             let (range, tile) = self.tile(place);
@@ -208,6 +238,7 @@ impl HeightField {
                 },
             );
         });
+        limit
     }
 
     /// The half of a cell in which a whole line crosses the surface, if it is sure to touch no other.

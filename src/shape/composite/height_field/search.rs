@@ -39,14 +39,15 @@ struct Block {
 
 impl HeightField {
     pub(in super::super) fn near(&self, probe: &RoundedProbe, limit: f64, visit: &mut Visit) {
-        let (level, limit) = (level(), rounded_limit(limit));
+        let level = level();
+        let limit = rounded_limit(limit);
         Search {
             field: self,
             cull_boxes: &|node, limit| dispatch!(level, simd => node.near(simd, Vec3::ONE, probe, limit)),
             cull_triangles: &|block, limit| dispatch!(level, simd => block.triangles().near(simd, Vec3::ONE, probe, limit)),
             visit,
         }
-        .under(aabb(probe).grown(limit.max(0.0).into()), limit);
+        .within(aabb(probe).grown(limit.max(0.0).into()), limit);
     }
 
     pub(in super::super) fn along(
@@ -56,15 +57,17 @@ impl HeightField {
         limit: f64,
         visit: &mut Visit,
     ) {
-        let (level, limit) = (level(), rounded_limit(limit));
-        let (start, shift) = (aabb(probe), motion * f64::from(limit.max(0.0)));
+        let level = level();
+        let limit = rounded_limit(limit);
+        let start = aabb(probe);
+        let shift = motion * f64::from(limit.max(0.0));
         Search {
             field: self,
             cull_boxes: &|node, limit| dispatch!(level, simd => node.along(simd, Vec3::ONE, probe, limit)),
             cull_triangles: &|block, limit| dispatch!(level, simd => block.triangles().along(simd, Vec3::ONE, probe, limit)),
             visit,
         }
-        .under(start.union(DAabb { min: start.min + shift, max: start.max + shift }), limit);
+        .within(start.union(DAabb { min: start.min + shift, max: start.max + shift }), limit);
     }
 
     /// Holds the heights of a rectangle.
@@ -97,14 +100,21 @@ fn block_heights(tile: &Tile, block: UVec2) -> [[f32; 3]; 3] {
 
 impl Search<'_, '_, '_> {
     #[inline(always)]
-    fn under(&mut self, aabb: DAabb, mut limit: f32) {
+    fn within(&mut self, aabb: DAabb, limit: f32) {
+        let limit = self.surface(aabb, limit);
+        if limit >= 0.0 && self.field.may_have_walls_in(aabb) {
+            self.field.walls(self.cull_boxes, limit, self.visit);
+        }
+    }
+
+    #[inline(always)]
+    fn surface(&mut self, aabb: DAabb, mut limit: f32) -> f32 {
         let HeightField { cells, per_scale, .. } = *self.field;
         let (p, q) = (aabb.min.xz() * per_scale.xz(), aabb.max.xz() * per_scale.xz());
         let block = |place: glam::DVec2| place.as_uvec2().min(cells - 1) / 2;
         let blocks @ [first, last] = [block(p.min(q)), block(p.max(q))];
         if (last - first).max_element() > 1 {
-            self.rectangle(blocks, limit);
-            return;
+            return self.rectangle(blocks, limit);
         }
         // So few blocks cost less to test than to bound.
         let lowest = (aabb.min.y * per_scale.y).min(aabb.max.y * per_scale.y);
@@ -113,6 +123,7 @@ impl Search<'_, '_, '_> {
                 limit = self.block(block, limit);
             }
         }
+        limit
     }
 
     fn rectangle(&mut self, [first, last]: Blocks, limit: f32) -> f32 {

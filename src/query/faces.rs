@@ -20,8 +20,7 @@ pub(crate) struct Face {
 }
 
 impl Face {
-    /// A point of the face, moved so that it is several `weld`s within every edge. With a negative
-    /// weld, a point of an edge moves as far beyond it.
+    /// A point of the face, moved so that it is several `weld`s within every edge.
     pub fn inset(&self, point: DVec3, weld: f64) -> DVec3 {
         point.lerp(self.center, (FACE_INSET * weld / self.inradius).min(1.0))
     }
@@ -152,18 +151,6 @@ impl SubShape<'_> {
         self.is_one_sided.then(|| Some(self.face_toward(DVec3::ZERO)?.normal))?
     }
 
-    /// Whether it is a triangle, and the foot of `point` on its plane is more than a weld outside it.
-    #[inline]
-    pub fn is_beside(&self, point: DVec3) -> bool {
-        let Some(&[a, b, c]) = self.triangle() else { return false };
-        let (point, area) = (self.frame.local_point(point), (b - a).cross(c - a));
-        let least = self.weld().powi(2) * area.length_squared();
-        let is_beyond = |p: DVec3, q: DVec3| {
-            signed_square((point - p).cross(q - p).dot(area)) > least * p.distance_squared(q)
-        };
-        is_beyond(a, b) | is_beyond(b, c) | is_beyond(c, a)
-    }
-
     /// Whether it is a triangle with this normal, and `point` is clear of its edges.
     pub fn is_amid_triangle(&self, point: DVec3, normal: DVec3) -> bool {
         let Some(&[a, b, c]) = self.triangle() else { return false };
@@ -194,6 +181,13 @@ impl SubShape<'_> {
         }
     }
 
+    /// The point of a convex leaf that is farthest against a unit vector.
+    #[inline]
+    pub fn lowest(&self, up: DVec3) -> Option<DVec3> {
+        let shape = self.placed()?;
+        Some(shape.support(-up) - up * shape.convex.radius)
+    }
+
     /// Whether `point` is in it, or within `distance` of it.
     pub fn touches(&self, point: DVec3, distance: f64) -> bool {
         if let Some(corners) = self.triangle() {
@@ -214,7 +208,7 @@ impl SubShape<'_> {
 
     /// Whether it passes within `distance` of `point`, and goes on along `outward` past `level`.
     #[inline]
-    pub fn buries(&self, point: DVec3, distance: f64, outward: DVec3, level: f64) -> bool {
+    pub fn covers(&self, point: DVec3, distance: f64, outward: DVec3, level: f64) -> bool {
         self.top(outward) > level && self.touches(point, distance)
     }
 

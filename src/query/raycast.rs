@@ -150,7 +150,7 @@ impl Line {
         let (origin, along) =
             (solid.frame.local_point(origin), solid.frame.local_vector(self.direction));
         solid.composite()?.on_ray(origin, along, rest.length, &mut |part, index, _| {
-            if let Part::Triangle { corners: [a, b, c], .. } = part
+            if let Part::Triangle { corners: [a, b, c], .. } | Part::Wall { corners: [a, b, c], .. } = part
                 && let back =
                     solid.part(Part::Triangle { corners: [a, c, b], one_sided: true }, index)
                 && let Some(found) = rest.enter(&back)

@@ -1,6 +1,6 @@
 //! The contacts of one body with several that make one surface.
 
-use super::{Merging, Real};
+use super::surface::{self, Merging, SurfaceContact};
 use crate::math::Vector;
 use crate::query::posed::Posed;
 use crate::query::results::{Contact, Manifold};
@@ -36,38 +36,29 @@ impl<V: Vector> Posed<'_, V> {
         // Ids depend on the order of a pair, so that is kept for as many as can be.
         let side = usize::from(!surface[0].1);
         let shapes = if side == 0 { [&others[..], &own] } else { [&own[..], &others] };
-        let oriented = |real: &Real| {
-            let body = real.ids[side].body as usize;
-            (body, if surface[body].1 == surface[0].1 { *real } else { real.flipped() })
+        let oriented = |contact: &SurfaceContact| {
+            let body = contact.ids[side].body as usize;
+            (body, if surface[body].1 == surface[0].1 { *contact } else { contact.flipped() })
         };
-        super::manifolds(shapes, margin.into(), Merging::ByPart, &mut |real| {
-            let (body, real) = oriented(real);
-            let ((deepest, manifolds), contact) =
-                (&mut found[body], Contact::of_surface(origin, &real));
-            if deepest.is_none_or(|deepest| contact.distance() < deepest.distance()) {
-                *deepest = Some(contact);
+        let mut deepest = vec![None; surface.len()];
+        let mut keep_deepest = |contact: &SurfaceContact| {
+            let (body, contact) = oriented(contact);
+            deepest[body].get_or_insert_with(|| Contact::of_surface(origin, &contact));
+        };
+        match merging {
+            Some(merging) => {
+                surface::manifolds(shapes, margin.into(), merging, &mut keep_deepest, &mut |it| {
+                    let (body, contact) = oriented(it);
+                    found[body].1.push(Manifold::of_surface(origin, &contact));
+                })
             }
-            manifolds.extend(
-                (merging == Some(Merging::ByPart)).then(|| Manifold::of_surface(origin, &real)),
-            );
-        });
-        if merging == Some(Merging::ByNormal) {
-            super::manifolds(shapes, margin.into(), Merging::ByNormal, &mut |real| {
-                let (body, real) = oriented(real);
-                found[body].1.push(Manifold::of_surface(origin, &real));
-            });
+            None => surface::contacts(shapes, margin.into()).iter().for_each(keep_deepest),
         }
-        for (_, manifolds) in &mut found {
+        for ((contact, manifolds), deepest) in found.iter_mut().zip(deepest) {
+            // A body whose every point repeats a neighbour's has no manifold, and so no contact.
+            *contact = deepest.filter(|_| merging.is_none() || !manifolds.is_empty());
             manifolds.sort_by_key(|manifold| (manifold.part_a(), manifold.part_b()));
         }
         found
-    }
-}
-
-impl Real {
-    fn flipped(mut self) -> Self {
-        let normal = self.nearest.normal;
-        self.points.iter_mut().for_each(|point| point.on_a += normal * point.distance);
-        Self { nearest: self.nearest.flipped(), ids: [self.ids[1], self.ids[0]], ..self }
     }
 }

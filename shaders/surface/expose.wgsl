@@ -1,0 +1,85 @@
+// Says whether each bare contact is exposed, buried, or pushes to the back of a one-sided triangle.
+// #use surface/neighbours narrow/link shape/ground
+
+// Whether body a's leaf has sunk into the ground of b, so that the tangent is its only touch with that.
+fn has_sunk(list: Cursor) -> bool {
+    var flags = 0u;
+    var crosses_surface = false;
+    for (var cursor = list; is_in_list(cursor); cursor = next_in_list(cursor)) {
+        let touch = cursor.touch;
+        if part_pairs[touch].b == part_pairs[pair_index].b && part_pairs[touch].leaf_a == leaf_a.record {
+            flags |= link_of(touch);
+            crosses_surface |= (link_of(touch) & TANGENT) == 0u && part_pairs[touch].distance <= 0.0;
+        }
+    }
+    return (flags & TANGENT) != 0u && ((flags & IS_BOUNDED) != 0u || !crosses_surface);
+}
+
+// Whether b is a one-sided segment with a's middle behind it, and behind its neighbours at convex corners.
+fn is_behind_line() -> bool {
+    if params.dim != 2u || !is_one_sided(leaf_b) {
+        return false;
+    }
+    let middle = (body_middle() - leaf_b.frame.position).xy;
+    let fronts = bitcast<vec4<f32>>(geometry[leaf_b.record + 3u]);
+    let heights = vec3(dot(front_of(leaf_b).xy, middle), dot(fronts.xy, middle), dot(fronts.zw, middle - leaf_b.half.xy));
+    return largest(heights) < -weld();
+}
+
+// The verdict on the own leaf.
+fn judge_site(list: Cursor) -> u32 {
+    let contact = bare();
+    let face = face_toward(contact.normal);
+    if is_one_sided(own) && dot(face, contact.normal) < -FACE_LEAN {
+        return select(BACKWARD, BEHIND, contact.distance > weld());
+    }
+    // An iteration finds the distance well, but its normal only roughly. If a face's normal gives that same
+    // distance, it is the true one.
+    let face_gap = -top(other, -face) - dot(contact.point_a, face);
+    let is_on_face = dot(face, contact.normal) > FACE_ON && face_gap >= contact.distance - tolerance() / WITNESS_ERROR - TOUCH * pair_scale();
+    let lean = distance(face, contact.normal);
+    var spot = Spot(contact.point_a, weld() + slack() / clamp(lean, LEAST_LEAN, 1.0), contact.normal, 0.0, other.frame.position);
+    spot.radius = min(spot.radius, weld() + MOST_POINT_ERROR * other.size);
+    if is_on_face {
+        spot = Spot(inset(contact.point_a, face), 0.0, face, 0.0, other.frame.position);
+        part_pairs[pair_index].normal = from_a_to_b(face);
+    }
+    spot.level = top(own, spot.outward);
+    return select(EXPOSED, BURIED, is_buried(spot, list, false));
+}
+
+// The verdict on the leaf of the larger shape, or in the second turn on that of the smaller.
+fn judge(list: Cursor, turn: u32) -> u32 {
+    let is_tangent = (link_of(pair_index) & TANGENT) != 0u;
+    if turn == 0u && ((ground_depth(root_of(body_b)) != 0.0 && is_tangent != has_sunk(list)) || is_behind_line()) {
+        return 0u;
+    }
+    let is_a_larger = row_vector(root_of(body_a) + 3u).y > row_vector(root_of(body_b) + 3u).y && !body_b.is_level;
+    choose_site(is_a_larger == (turn == 0u));
+    let has_neighbours = (own.tag & IS_PART) != 0u || (!own_is_a && is_in_joined_level());
+    // A plane's normal is the only one that it can push along.
+    if !has_neighbours || is_tangent || kind_of(leaf_b) == HALF_SPACE {
+        return EXPOSED;
+    }
+    let state = judge_site(list);
+    return state | select(0u, ON_A, own_is_a && state != EXPOSED);
+}
+
+@compute @workgroup_size(GROUP)
+fn main(thread: Thread) {
+    if !take_index(SURFACES, thread) {
+        return;
+    }
+    var state = EXPOSED;
+    var head: u32;
+    for (var turn = 0u; (turn < 2u) & (state == EXPOSED); turn++) {
+        // The leaves are loaded for each turn, so that no register holds them while trees are searched.
+        load_pair();
+        head = head_of_list();
+        state = judge(Cursor(head, MOST_SCANNED), turn);
+    }
+    let contact = stored();
+    part_pairs[pair_index].candidate = head;
+    verdicts[pair_index] = Verdict(rotate(pair_frame.rotation, contact.normal), contact.distance, contact.normal, state);
+    report_cut_loops();
+}

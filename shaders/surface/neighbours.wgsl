@@ -1,0 +1,88 @@
+// Whether a neighbour of the own leaf *covers* a point, by touching it and reaching farther along a normal,
+// or *hides* it, by standing between it and an eye. Neighbours are found in the trees, so vertices need not be
+// welded. Those of a level's leaf are in all the level's bodies that the moving one touches.
+// #use surface/site shape/distance_field
+
+struct Spot {
+    point: vec3<f32>,
+    // A neighbour must come this near the point, and reach past `level` along `outward`.
+    radius: f32,
+    outward: vec3<f32>,
+    level: f32,
+    // The point itself, if nothing is to hide it.
+    eye: vec3<f32>,
+}
+
+// By separating axes, for a segment that is `along` to each side of `middle`.
+fn segment_meets(middle: vec3<f32>, along: vec3<f32>, node: TreeNode, padding: f32) -> bool {
+    let half = 0.5 * (node.hi - node.lo) * (1.0 + PADDING) + padding;
+    let offset = middle - 0.5 * (node.hi + node.lo);
+    let reach = abs(along);
+    return all(abs(offset) <= half + reach) & all(abs(cross(offset, along)) <= half.yzx * reach.zxy + half.zxy * reach.yzx);
+}
+
+fn buries(neighbour: Leaf, spot: Spot, rounding: f32) -> bool {
+    let near = rounding + WELD * neighbour.size;
+    var probe = spot.point;
+    var hides = false;
+    if kind_of(neighbour) == TRIANGLE {
+        let front = front_of(neighbour);
+        let heights = vec2(dot(front, spot.point), dot(front, spot.eye)) - dot(front, neighbour.frame.position);
+        hides = heights.x * sign(heights.y) < -near && (heights.y > 0.0 || !is_one_sided(neighbour));
+        probe = mix(spot.point, spot.eye, select(0.0, heights.x / (heights.x - heights.y), hides));
+    }
+    let distance = from_core(neighbour, probe).w - neighbour.radius;
+    let rises = kind_of(neighbour) == HALF_SPACE || top(neighbour, spot.outward) > spot.level + near;
+    let covers = rises && distance <= spot.radius + near && (kind_of(neighbour) != HALF_SPACE || distance < -near);
+    return covers || (hides && distance <= 2.0 * near);
+}
+
+// Asks each leaf of one body but the one with the `skipped` record.
+fn is_buried_in(body: Placed, spot: Spot, skipped: u32) -> bool {
+    let outward = unrotate(body.frame.rotation, spot.outward);
+    let level = spot.level - dot(spot.outward, body.frame.position);
+    let local = Spot(to_local(body.frame, spot.point), spot.radius, outward, level, to_local(body.frame, spot.eye));
+    let along = 0.5 * (local.eye - local.point);
+    let rounding = weld();
+    // A shape with no tree is walked as one that is only its leaf.
+    let rows = tree_of(root_of(body));
+    var record = select(0u, rows.x, rows.y == 0u);
+    var is_found = false;
+    for (var row = rows.x; ((record != 0u) | (row < rows.y)) & !is_found; record = 0u) {
+        while (record == 0u) & (row < rows.y) {
+            let node = load_node(row);
+            let is_near = segment_meets(local.point + along, along, node, 4.0 * rounding + spot.radius);
+            row = select(node.after, row + 2u, is_near);
+            record = select(0u, node.leaf, is_near);
+        }
+        if record != 0u && record != skipped {
+            is_found = buries(load_leaf(record, Frame(vec3(0.0), UNTURNED)), local, rounding);
+        }
+    }
+    return is_found;
+}
+
+// `list` is that of the touch. The own leaf is asked too only if `asks_own`.
+fn is_buried(spot: Spot, list: Cursor, asks_own: bool) -> bool {
+    var body = body_b;
+    if own_is_a {
+        body = body_a;
+    }
+    var skipped = select(own.record, 0u, asks_own);
+    var cursor = Cursor(select(LINK, list.touch, body.is_level && is_set(JOINS_LEVEL)), list.left);
+    loop {
+        if is_buried_in(body, spot, skipped) {
+            return true;
+        }
+        while is_in_list(cursor) && ((link_of(cursor.touch) & FIRST_OF_BODY) == 0u || part_pairs[cursor.touch].b == part_pairs[pair_index].b) {
+            cursor = next_in_list(cursor);
+        }
+        if !is_in_list(cursor) {
+            break;
+        }
+        body = placed_beside(poses[part_pairs[pair_index].a], part_pairs[cursor.touch].b);
+        skipped = 0u;
+        cursor = next_in_list(cursor);
+    }
+    return false;
+}

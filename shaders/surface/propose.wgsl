@@ -1,0 +1,71 @@
+// Finds the exposed face of each buried touch's part by which the other leaf's way out is shortest.
+// #use surface/neighbours surface/sides
+
+// Of a solid part's faces, this many are tried.
+const MOST_FACES_TRIED: u32 = 6u;
+
+struct Face {
+    outward: vec3<f32>,
+    // Of its plane, and how far the other leaf is above that.
+    level: f32,
+    gap: f32,
+    index: u32,
+}
+
+// The face with the shortest way out of those that come after the `last`. A triangle has only the face that
+// looks toward the eye. With none left, the index is NONE.
+fn next_face(last: Face, eye: vec3<f32>) -> Face {
+    var best = Face(Y, 0.0, -FAR, NONE);
+    for (var index = 0u; index < select(face_count(own), 1u, is_one_sided(own)); index++) {
+        let plane = face_plane(own, index);
+        let gap = -top(other, -plane.xyz) - plane.w;
+        let comes_later = gap < last.gap || (gap == last.gap && index > last.index);
+        let is_seen = kind_of(own) != TRIANGLE || is_one_sided(own) || dot(plane.xyz, eye) >= plane.w;
+        if comes_later && is_seen && gap > best.gap {
+            best = Face(plane.xyz, plane.w, gap, index);
+        }
+    }
+    return best;
+}
+
+// Whether the touch may have a contact along a face of its own leaf.
+fn needs_face(state: u32) -> bool {
+    // Wherever a sphere touches a face, its bare contact is with that face already.
+    let is_outside_sphere = kind_of(other) == POINT && stored().distance > -other.radius;
+    return kind_of(own) > SEGMENT && ((state & BACKWARD) != 0u || ((state & BURIED) != 0u && !is_outside_sphere));
+}
+
+@compute @workgroup_size(GROUP)
+fn main(thread: Thread) {
+    if !take_index(SURFACES, thread) || verdicts[pair_index].state == 0u {
+        return;
+    }
+    var state = verdicts[pair_index].state;
+    var face = Face(Y, 0.0, FAR, 0u);
+    for (var tried = 0u; tried < MOST_FACES_TRIED; tried++) {
+        // The leaves are loaded for each try, so that no register holds them while trees are searched.
+        load_pair();
+        if tried == 0u && splits_body() {
+            state = BACKWARD;
+        }
+        choose_site((state & ON_A) != 0u);
+        if !needs_face(state) {
+            break;
+        }
+        let eye = select(other.frame.position, body_middle(), (state & BACKWARD) != 0u);
+        face = next_face(face, eye);
+        if face.index == NONE {
+            break;
+        }
+        let witness = bare().point_a;
+        let foot = witness + face.outward * (face.level - dot(witness, face.outward));
+        if !is_buried(Spot(inset(foot, face.outward), 0.0, face.outward, face.level, eye), list_of(pair_index), false) {
+            state |= HAS_FACE;
+            verdicts[pair_index].axis = rotate(pair_frame.rotation, from_a_to_b(face.outward));
+            verdicts[pair_index].gap = face.gap;
+            break;
+        }
+    }
+    verdicts[pair_index].state = state;
+    report_cut_loops();
+}

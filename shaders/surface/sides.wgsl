@@ -1,0 +1,23 @@
+// Keeps a body on one side of a thin surface, as `src/query/surface/sides.rs` does.
+// #use surface/site
+
+// Whether following the bare contact of a part with a triangle would leave the body's middle behind it, and no
+// room for the surface between this part and one that is pushed the other way.
+fn splits_body() -> bool {
+    let contact = stored();
+    if kind_of(leaf_b) != TRIANGLE || (leaf_a.tag & IS_PART) == 0u || dot(body_middle() - contact.point_a, contact.normal) <= 0.0 {
+        return false;
+    }
+    // The surface would have to lie here, at the end of this part.
+    let level = -dot(contact.point_a, contact.normal) - 2.0 * weld();
+    var is_split = false;
+    for (var cursor = list_of(pair_index); is_in_list(cursor) & !is_split; cursor = next_in_list(cursor)) {
+        let push = part_pairs[cursor.touch];
+        let is_opposed = dot(push.normal, contact.normal) < OPPOSED && dot(body_middle() - push.point_a, push.normal) <= 0.0;
+        let is_in_reach = min(push.distance, contact.distance) < 0.0;
+        if is_opposed && is_in_reach && push.b == part_pairs[pair_index].b && push.leaf_a != leaf_a.record {
+            is_split = top(load_leaf(push.leaf_a, body_a.frame), -contact.normal) >= level;
+        }
+    }
+    return is_split;
+}

@@ -1,0 +1,318 @@
+//! The rule that turns bare contacts into those of the surface. `mod.rs` states it.
+
+use glam::DVec3;
+
+use super::exposure::ExposedFace;
+use super::touches::{Site, SurfaceContact, Touches, Wanted};
+use crate::math::tolerance::{
+    COPLANAR, DEPTH_BOUND, EDGE_ON, FACE_ON, PROVEN_SHARE, RING_SLACK, TOUCH,
+};
+use crate::query::convex::pair::ClosestPoints;
+use crate::query::leaves::{Leaves, Points};
+use crate::query::sub_shapes::SubShape;
+use crate::shape::Core;
+
+/// Only the deepest contacts in different directions lend their normals, so that the work stays linear.
+const MOST_AXES: usize = 16;
+
+/// A normal of the surface, from a to b, along which a buried contact can be re-aimed.
+#[derive(Clone, Copy)]
+struct Axis {
+    normal: DVec3,
+    /// The distance of the contact that lends it.
+    distance: f64,
+    /// The touch that the contact came from.
+    touch: usize,
+}
+
+/// A touch whose bare contact is buried or backward.
+struct Buried {
+    site: Site,
+    is_backward: bool,
+    face: Option<ExposedFace>,
+}
+
+impl Touches<'_> {
+    /// The contacts of the surface, the deepest first. There is at least one.
+    pub fn apply_rule(&mut self) -> Vec<SurfaceContact> {
+        self.find_pushes();
+        let mut contacts = Vec::with_capacity(self.list.len());
+        let mut axes = Vec::new();
+        let mut buried = Vec::new();
+        for touch in 0..self.list.len() {
+            if let Some(site) = self.backward_site(touch) {
+                buried.push(self.buried(site, true));
+            } else if self.list[touch].is_behind {
+                continue;
+            } else if let Some((site, lender)) = self.flush_contact(touch, &contacts) {
+                contacts.extend(self.share_normal(site, &lender));
+            } else if let Some(site) = self.buried_site(touch) {
+                buried.push(self.buried(site, false));
+            } else {
+                let nearest = self.list[touch].nearest;
+                contacts.push(self.contact(touch, nearest, Points::NONE));
+                lend(&mut axes, Axis { normal: nearest.normal, distance: nearest.distance, touch });
+            }
+        }
+        if !buried.is_empty() {
+            self.settle(&buried, axes, &mut contacts);
+        }
+        // The sort is stable, so of equally deep contacts an exposed one comes first.
+        contacts.sort_by(|p, q| p.nearest.distance.total_cmp(&q.nearest.distance));
+        let first = self.first_touch();
+        if contacts.first().is_none_or(|deepest| deepest.nearest.distance > self.horizon(first)) {
+            contacts.retain(|contact| contact.touch != first);
+            contacts.insert(0, self.last_resort(first));
+        }
+        let reach = self.margin.max(self.horizon(first));
+        contacts.retain(|contact| contact.nearest.distance <= reach);
+        contacts
+    }
+
+    /// The deepest touch that can give a contact.
+    fn first_touch(&self) -> usize {
+        let first = self.list.iter().position(|touch| !touch.is_behind);
+        debug_assert!(first.is_some(), "touches are gathered only if one is within the margin");
+        first.unwrap_or(0)
+    }
+
+    /// Where the bare contact is buried: on the larger shape, if it is on both.
+    fn buried_site(&self, touch: usize) -> Option<Site> {
+        // A half-space's normal is the only one that it can push along.
+        if self.leaves(touch).iter().any(|leaf| leaf.placed().is_none()) {
+            return None;
+        }
+        self.joined_sites(touch).find(|&site| !self.is_exposed(site))
+    }
+
+    fn buried(&self, site: Site, is_backward: bool) -> Buried {
+        let other = self.other(site);
+        // Wherever a sphere touches a face, its bare contact is with that face already.
+        let is_sphere = matches!(other.core(), Some(Core::Point));
+        let is_outside_sphere = is_sphere && self.bare(site).distance > -other.size();
+        let face = match is_backward {
+            true => self.exposed_face(site, other.body_middle()),
+            false if is_outside_sphere => None,
+            false => self.exposed_face(site, self.eye(site)),
+        };
+        Buried { site, is_backward, face }
+    }
+
+    /// A deeper contact in whose plane this touch's part ends, as the next triangle of a floor does.
+    /// The rule would re-aim the touch along that normal, so there is no need to search for neighbours.
+    fn flush_contact(
+        &self,
+        touch: usize,
+        contacts: &[SurfaceContact],
+    ) -> Option<(Site, SurfaceContact)> {
+        /// A floor and two walls.
+        const MOST_PLANES: usize = 3;
+        let ids = self.list[touch].ids;
+        contacts.iter().take(MOST_PLANES).find_map(|lender| {
+            let side = (0..2).find(|&side| lender.ids[1 - side] == ids[1 - side])?;
+            let site = Site { touch, side };
+            let plane = lender.nearest.seen_from(side);
+            let rise = self.own(site).top(plane.normal) - plane.on_a.dot(plane.normal);
+            let is_convex = self.leaves(touch).iter().all(|leaf| leaf.placed().is_some());
+            (rise.abs() <= self.weld && is_convex).then_some((site, *lender))
+        })
+    }
+
+    /// The contact of a part that is flush with the `lender`'s, if it bears on the other leaf.
+    fn share_normal(&self, site: Site, lender: &SurfaceContact) -> Option<SurfaceContact> {
+        let lending_site = Site { touch: lender.touch, ..site };
+        let outward = lender.nearest.seen_from(site.side).normal;
+        let is_another_body = lender.ids[site.side].body != self.own(site).id.body;
+        // A wall that ends in a floor from below adds nothing to that floor.
+        let is_mere_edge = || {
+            !self.own(site).has_face_along(outward)
+                && self.own(lending_site).has_face_along(outward)
+        };
+        if self.wanted == Wanted::Deepest || is_mere_edge() {
+            return None;
+        } else if !is_another_body && self.lone_corner(lender).is_some() {
+            return None;
+        }
+        self.clip(site, outward, lender.nearest.distance)
+    }
+
+    /// Adds to `contacts` what becomes of the buried touches.
+    fn settle(&self, buried: &[Buried], mut axes: Vec<Axis>, contacts: &mut Vec<SurfaceContact>) {
+        let greatest_depth = DEPTH_BOUND * self.proven_depth(buried);
+        for touch in buried {
+            let slack = self.slack(touch.site.touch);
+            if let Some(face) = touch.face.filter(|face| face.gap >= -greatest_depth - slack) {
+                let normal = from_a_to_b(face.site, face.outward);
+                lend(&mut axes, Axis { normal, distance: face.gap, touch: face.site.touch });
+            }
+        }
+        if axes.is_empty()
+            && let Some(way_out) = self.way_out_of_solid(buried[0].site)
+        {
+            return contacts.push(way_out);
+        }
+        for touch in buried {
+            match self.best_axis(touch, &axes, greatest_depth) {
+                Some((outward, gap)) if self.faces_along(touch, outward) => {
+                    contacts.extend(self.clip(
+                        touch.site,
+                        outward,
+                        self.least_distance(touch, gap),
+                    ));
+                }
+                Some(_) => {}
+                None if touch.is_backward => {}
+                None => {
+                    let index = touch.site.touch;
+                    contacts.push(self.contact(index, self.list[index].nearest, Points::NONE));
+                }
+            }
+        }
+    }
+
+    /// No motion that clears the shapes is shorter than this.
+    fn proven_depth(&self, buried: &[Buried]) -> f64 {
+        let mut proven = (-self.list[self.first_touch()].nearest.distance).max(0.0);
+        for touch in buried {
+            let is_apart = self.list[touch.site.touch].nearest.distance > self.weld;
+            if let Some(face) = &touch.face
+                && -face.gap > DEPTH_BOUND * proven + self.slack(touch.site.touch)
+                && (touch.is_backward || !is_apart)
+                && self.is_trapped_behind(face, touch.is_backward)
+            {
+                proven = proven.max(-face.gap * PROVEN_SHARE);
+            }
+        }
+        proven
+    }
+
+    /// Whether the other leaf has no short way out from behind a face. A sharp corner that has
+    /// pierced a seam can leave each part sideways, so that no bare contact shows how deep it is.
+    /// But it can't leave the surface so, if that goes on all round it for as far as it is deep.
+    fn is_trapped_behind(&self, face: &ExposedFace, is_backward: bool) -> bool {
+        let own = self.own(face.site);
+        let other = self.other(face.site);
+        let Some((lowest, eye)) = other.lowest(face.outward).zip(other.body_middle()) else {
+            return false;
+        };
+        let surface = &self.surfaces[face.site.side];
+        let depth = -face.gap;
+        let has_sunk_past_front = is_backward && own.is_one_sided && {
+            let height = eye.dot(face.outward) - own.top(face.outward);
+            height <= self.weld && own.touches(eye - face.outward * height, self.weld)
+        };
+        if has_sunk_past_front {
+            return true;
+        }
+        let reaches = |point: DVec3, radius: f64| {
+            surface.any_leaf([point; 2], radius, &mut |leaf| leaf.touches(point, radius))
+        };
+        let foot = lowest + face.outward * depth;
+        let is_ringed = ring(other, face.outward)
+            .all(|direction| reaches(foot + direction * depth, RING_SLACK * depth));
+        let mut is_over = |leaf: &SubShape| match leaf.is_thin() {
+            true => leaf.hides(lowest, eye, self.weld),
+            false => leaf.touches(lowest, self.weld),
+        };
+        is_ringed && surface.any_leaf([lowest, eye], self.weld, &mut is_over)
+    }
+
+    /// The outward normal that clears a buried touch's leaves soonest, and their gap along it.
+    fn best_axis(
+        &self,
+        touch: &Buried,
+        axes: &[Axis],
+        greatest_depth: f64,
+    ) -> Option<(DVec3, f64)> {
+        let site = touch.site;
+        let slack = self.slack(site.touch);
+        let mut best = touch.face.map(|face| (face.outward, face.gap));
+        best = best.filter(|&(_, gap)| gap >= -greatest_depth - slack);
+        for axis in axes {
+            if self.list[axis.touch].nearest.distance > self.horizon(site.touch) {
+                continue;
+            }
+            let outward = from_a_to_b(site, axis.normal);
+            let gap = -self.other(site).top(-outward) - self.own(site).top(outward);
+            // A part that gives no contact must be cleared by following the one that lends the normal.
+            let bound = match self.faces_along(touch, outward) {
+                true => greatest_depth,
+                false => greatest_depth.min(DEPTH_BOUND * (-axis.distance).max(0.0)),
+            };
+            if gap >= -bound - slack && best.is_none_or(|(_, best)| gap > best + self.weld) {
+                best = Some((outward, gap));
+            }
+        }
+        best
+    }
+
+    /// Whether the part has some exposed surface that can bear along `outward`.
+    fn faces_along(&self, touch: &Buried, outward: DVec3) -> bool {
+        let own = self.own(touch.site).placed();
+        let is_round = own.is_some_and(|own| own.convex.curved || own.convex.radius > 0.0);
+        touch.face.is_some_and(|face| face.outward.dot(outward) > EDGE_ON)
+            || (is_round && self.bare(touch.site).normal.dot(outward) > FACE_ON)
+    }
+
+    /// Leaves that are apart stay apart when re-aimed, unless one has passed through the surface.
+    fn least_distance(&self, touch: &Buried, gap: f64) -> f64 {
+        let bare = self.list[touch.site.touch].nearest.distance;
+        if bare > self.weld && !touch.is_backward { bare } else { gap }
+    }
+
+    /// What rounding and iteration can add to the depths of a touch.
+    fn slack(&self, touch: usize) -> f64 {
+        2.0 * self.weld + self.list[touch].tolerance
+    }
+
+    /// The contact of two leaves along `outward`, by clipping their features. It is `None` if they do
+    /// not bear on each other that way. No distance in it is less than `least`.
+    fn clip(&self, site: Site, outward: DVec3, least: f64) -> Option<SurfaceContact> {
+        let own = self.own(site);
+        let leaves = Leaves::new(self.leaves(site.touch))?;
+        let margin = self.margin + 2.0 * self.weld;
+        let lowest = self.other(site).lowest(outward)?;
+        let gap = lowest.dot(outward) - own.top(outward);
+        if gap > margin {
+            return None;
+        }
+        let foot = lowest - outward * gap;
+        // The deepest point is known only if the other leaf's lowest is right over this one.
+        let distance = if own.touches(foot, own.weld()) { gap } else { f64::NEG_INFINITY };
+        let normal = from_a_to_b(site, outward);
+        let on_a = if site.side == 0 { foot } else { lowest };
+        let mut points = leaves.manifold(&ClosestPoints { distance, normal, on_a }, margin);
+        // A point that is well below `least` is behind the part, and not on it.
+        let floor = least.min(gap.max(0.0)) - self.slack(site.touch) - TOUCH;
+        points.retain(|point| point.distance >= floor);
+        for point in points.iter_mut() {
+            point.distance = point.distance.max(least);
+        }
+        Some(self.contact(site.touch, points.deepest(normal)?, points))
+    }
+}
+
+/// Turns an own leaf's outward normal into one from a to b, or back again.
+fn from_a_to_b(site: Site, normal: DVec3) -> DVec3 {
+    if site.side == 0 { normal } else { -normal }
+}
+
+fn lend(axes: &mut Vec<Axis>, axis: Axis) {
+    let is_known = axes
+        .iter()
+        .any(|known| known.normal.dot(axis.normal) > COPLANAR && known.distance <= axis.distance);
+    if !is_known && axes.len() < MOST_AXES {
+        axes.push(axis);
+    }
+}
+
+/// Unit vectors all round `normal`: four, or two if the leaf is 2D.
+fn ring(leaf: &SubShape, normal: DVec3) -> impl Iterator<Item = DVec3> {
+    let is_planar = leaf.placed().is_some_and(|leaf| leaf.convex.planar);
+    let (u, v) = if is_planar {
+        (DVec3::Z.cross(normal), DVec3::ZERO)
+    } else {
+        normal.any_orthonormal_pair()
+    };
+    [u, -u, v, -v].into_iter().take(if is_planar { 2 } else { 4 })
+}

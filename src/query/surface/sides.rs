@@ -1,0 +1,109 @@
+//! Keeping a body on one side of a thin surface.
+//!
+//! A bare contact pushes each part of a body to the side that is nearer for that part. So the foot of
+//! a stool that is half through a floor would be pushed down while its leg is pushed up. Such a
+//! contact is *backward*: it leaves the body's middle behind the surface, and no room for the surface
+//! between its part and one that is pushed the other way. The jaws of a hook do leave room, and so
+//! each keeps its own side.
+
+use glam::DVec3;
+
+use super::touches::{Site, SurfaceContact, Touches, Wanted};
+use crate::math::tolerance::{COPLANAR, OPPOSED};
+use crate::query::leaves::is_backward;
+use crate::query::sub_shapes::SubShape;
+
+/// Only the deepest pushes in different directions are kept, so that the work stays linear.
+const MOST_PUSHES: usize = 8;
+
+/// A part of a body that a thin surface pushes toward the body's middle.
+#[derive(Clone)]
+pub(super) struct Push<'a> {
+    part: SubShape<'a>,
+    outward: DVec3,
+}
+
+impl<'a> Touches<'a> {
+    /// Whether a search to this depth may find a part that has passed through a thin surface.
+    pub fn may_have_passed_through(&self, depth: f64) -> bool {
+        let mut sites = (0..self.list.len()).filter_map(|touch| self.thin_site(touch));
+        if self.wanted == Wanted::All && depth <= self.margin {
+            return sites.any(|site| self.leaves_middle_behind(site));
+        }
+        sites.any(|site| self.list[site.touch].nearest.distance < 0.0)
+    }
+
+    /// Takes on the pushes among the `contacts` of a narrower search, which come deepest first.
+    pub fn remember_pushes(&mut self, narrower: &Self, contacts: &[SurfaceContact]) {
+        for contact in contacts.iter().take_while(|contact| contact.nearest.distance < 0.0) {
+            if let Some(site) = narrower.thin_site(contact.touch) {
+                let outward = contact.nearest.seen_from(site.side).normal;
+                keep_push(&mut self.pushes, narrower.other(site), outward);
+            }
+        }
+    }
+
+    /// Adds the pushes among the bare contacts.
+    pub fn find_pushes(&mut self) {
+        let mut pushes = std::mem::take(&mut self.pushes);
+        for site in (0..self.list.len()).filter_map(|touch| self.thin_site(touch)) {
+            let is_in_reach = self.list[site.touch].nearest.distance <= self.search_depth;
+            if is_in_reach && !self.leaves_middle_behind(site) {
+                keep_push(&mut pushes, self.other(site), self.bare(site).normal);
+            }
+        }
+        self.pushes = pushes;
+    }
+
+    /// The site of a touch that pushes a body to the wrong side of a thin surface, if it does.
+    pub fn backward_site(&self, touch: usize) -> Option<Site> {
+        if let Some(site) = self.thin_site(touch).filter(|&site| self.splits_body(site)) {
+            return Some(site);
+        }
+        let bare = &self.list[touch];
+        if bare.is_behind || !is_backward(self.leaves(touch), bare.nearest.normal) {
+            return None;
+        }
+        self.joined_sites(touch).find(|&site| {
+            self.own(site).front().is_some_and(|front| front.dot(self.bare(site).normal) < 0.0)
+        })
+    }
+
+    /// The site at which a triangle or a segment meets a part of a smaller shape.
+    #[inline]
+    fn thin_site(&self, touch: usize) -> Option<Site> {
+        let [a, b] = self.leaves(touch);
+        if !(a.is_part && b.is_part) {
+            return None;
+        }
+        self.joined_sites(touch).next().filter(|&site| self.own(site).is_thin())
+    }
+
+    /// Whether following the bare contact would leave the body's middle behind its plane.
+    fn leaves_middle_behind(&self, site: Site) -> bool {
+        let bare = self.bare(site);
+        let middle = self.other(site).body_middle();
+        middle.is_some_and(|middle| (middle - bare.on_b()).dot(bare.normal) < 0.0)
+    }
+
+    fn splits_body(&self, site: Site) -> bool {
+        let bare = self.bare(site);
+        if bare.distance > self.search_depth || !self.leaves_middle_behind(site) {
+            return false;
+        }
+        let other = self.other(site);
+        // The surface would have to lie here, at the end of the other leaf.
+        let level = bare.on_b().dot(bare.normal) - 2.0 * self.weld;
+        self.pushes.iter().any(|push| {
+            let is_opposed = push.outward.dot(bare.normal) < OPPOSED;
+            is_opposed && push.part.id != other.id && push.part.top(bare.normal) >= level
+        })
+    }
+}
+
+fn keep_push<'a>(pushes: &mut Vec<Push<'a>>, part: &SubShape<'a>, outward: DVec3) {
+    let is_known = |push: &Push| push.part.id == part.id && push.outward.dot(outward) > COPLANAR;
+    if pushes.len() < MOST_PUSHES && !pushes.iter().any(is_known) {
+        pushes.push(Push { part: part.clone(), outward });
+    }
+}

@@ -1,0 +1,96 @@
+//! Contacts of shapes that are so far into a surface that what they touch shows no way out.
+
+use std::collections::BTreeSet;
+
+use glam::DVec3;
+
+use super::touches::{Site, SurfaceContact, Touches};
+use crate::query::convex::pair::ClosestPoints;
+use crate::query::leaves::Points;
+use crate::query::manifold::{ContactPoint, DEEPEST};
+use crate::query::raycast::Line;
+use crate::query::sub_shapes::PartId;
+
+/// The most directions in which a way out of a solid is sought.
+const MOST_DIRECTIONS: usize = 12;
+
+/// A leaf and a solid that it may have sunk into.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct LeafInSolid {
+    leaf: PartId,
+    solid_side: usize,
+    solid_body: u32,
+    /// The solid's index, if it is in a compound.
+    solid_part: Option<u32>,
+}
+
+impl Touches<'_> {
+    /// Leaves a leaf that has sunk into a solid one touch with it: that with its tangent.
+    pub fn keep_only_tangents(&mut self) {
+        let pairing = |site: Site| {
+            let solid = self.own(site);
+            LeafInSolid {
+                leaf: self.other(site).id,
+                solid_side: site.side,
+                solid_body: solid.id.body,
+                solid_part: solid.is_nested.then_some(solid.id.part),
+            }
+        };
+        let sites = |touch: usize| [0, 1].map(|side| Site { touch, side });
+        let tangent = |touch: usize| sites(touch).into_iter().find(|&it| self.own(it).is_tangent());
+        let sunk: BTreeSet<_> = (0..self.list.len()).filter_map(tangent).map(pairing).collect();
+        let is_kept = |&touch: &usize| {
+            tangent(touch).is_some() || !sites(touch).iter().any(|&it| sunk.contains(&pairing(it)))
+        };
+        self.list = (0..self.list.len()).filter(is_kept).map(|touch| self.list[touch]).collect();
+    }
+
+    /// The contact of a body whose middle is among solid parts that are all buried: the shortest way
+    /// to where the solid ends, along the normals of one part's faces.
+    pub fn way_out_of_solid(&self, site: Site) -> Option<SurfaceContact> {
+        let own = self.own(site);
+        let other = self.other(site);
+        let surface = &self.surfaces[site.side];
+        let middle = other.body_middle().filter(|_| !own.is_thin())?;
+        if !surface.any_leaf([middle; 2], 0.0, &mut |leaf| leaf.touches(middle, 0.0)) {
+            return None;
+        }
+        let mut normals = Vec::new();
+        own.faces(|face| normals.push(face.normal));
+        let way_out = |&normal: &DVec3| {
+            let origin = other.lowest(normal)?;
+            let exit =
+                Line { origin, direction: normal, length: f64::INFINITY }.exit(surface.shapes)?;
+            let on_a = origin + normal * exit.distance;
+            Some(ClosestPoints { distance: -exit.distance, normal, on_a })
+        };
+        let stride = normals.len().div_ceil(MOST_DIRECTIONS).max(1);
+        let ways = normals.iter().step_by(stride).filter_map(way_out);
+        // A line that leaves sooner than the part alone would let it has passed beside the solid.
+        let ways = ways.filter(|way| way.distance <= self.bare(site).distance + self.weld);
+        let shortest = ways.max_by(|p, q| p.distance.total_cmp(&q.distance))?;
+        Some(self.contact_at_one_point(site, shortest))
+    }
+
+    /// The contact to give when the rule has left none as near as this touch, so that no pair is lost.
+    pub fn last_resort(&self, touch: usize) -> SurfaceContact {
+        let bare = self.contact(touch, self.list[touch].nearest, Points::NONE);
+        self.backward_site(touch).and_then(|site| self.through_front(site)).unwrap_or(bare)
+    }
+
+    /// Lifts the other leaf off the point at which it touches a triangle from the wrong side.
+    fn through_front(&self, site: Site) -> Option<SurfaceContact> {
+        let bare = self.bare(site);
+        let normal = self.own(site).face_toward(-bare.normal)?.normal;
+        let line = Line { origin: bare.on_a, direction: -normal, length: f64::INFINITY };
+        let depth = line.leave(self.other(site)).map_or(0.0, |exit| exit.distance.max(0.0));
+        Some(self.contact_at_one_point(site, ClosestPoints { distance: -depth, normal, ..bare }))
+    }
+
+    /// `nearest` is as seen from the own leaf.
+    fn contact_at_one_point(&self, site: Site, nearest: ClosestPoints) -> SurfaceContact {
+        let nearest = nearest.seen_from(site.side);
+        let point = ContactPoint { on_a: nearest.on_a, distance: nearest.distance, id: DEEPEST };
+        self.contact(site.touch, nearest, Points::new(&[point]))
+    }
+}
