@@ -26,6 +26,9 @@ fn is_better(next: vec4<f32>, best: vec4<f32>) -> bool {
 }
 
 fn aim(state: u32) -> vec3<f32> {
+    if is_needless(state) {
+        return vec3(0.0);
+    }
     let greatest_depth = DEPTH_BOUND * proven_depth();
     let horizon = max(stored().distance, 0.0) + slack();
     let face = unrotate(pair_frame.rotation, verdicts[pair_index].axis);

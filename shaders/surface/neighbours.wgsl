@@ -11,6 +11,8 @@ struct Spot {
     level: f32,
     // The point itself, if nothing is to hide it.
     eye: vec3<f32>,
+    // Whether the own leaf has no face that looks nearly along `outward`.
+    is_on_edge: bool,
 }
 
 // By separating axes, for a segment that is `along` to each side of `middle`.
@@ -25,14 +27,17 @@ fn buries(neighbour: Leaf, spot: Spot, rounding: f32) -> bool {
     let near = rounding + WELD * neighbour.size;
     var probe = spot.point;
     var hides = false;
+    var least_rise = near;
     if kind_of(neighbour) == TRIANGLE {
         let front = front_of(neighbour);
         let heights = vec2(dot(front, spot.point), dot(front, spot.eye)) - dot(front, neighbour.frame.position);
         hides = heights.x * sign(heights.y) < -near && (heights.y > 0.0 || !is_one_sided(neighbour));
+        // An edge that ends in a triangle's face, as a wall's does in a floor, is no edge of the surface.
+        least_rise = select(near, -near, spot.is_on_edge && abs(dot(front, spot.outward)) > COPLANAR);
         probe = mix(spot.point, spot.eye, select(0.0, heights.x / (heights.x - heights.y), hides));
     }
     let distance = from_core(neighbour, probe).w - neighbour.radius;
-    let rises = kind_of(neighbour) == HALF_SPACE || top(neighbour, spot.outward) > spot.level + near;
+    let rises = kind_of(neighbour) == HALF_SPACE || top(neighbour, spot.outward) > spot.level + least_rise;
     let covers = rises && distance <= spot.radius + near && (kind_of(neighbour) != HALF_SPACE || distance < -near);
     return covers || (hides && distance <= 2.0 * near);
 }
@@ -41,7 +46,7 @@ fn buries(neighbour: Leaf, spot: Spot, rounding: f32) -> bool {
 fn is_buried_in(body: Placed, spot: Spot, skipped: u32) -> bool {
     let outward = unrotate(body.frame.rotation, spot.outward);
     let level = spot.level - dot(spot.outward, body.frame.position);
-    let local = Spot(to_local(body.frame, spot.point), spot.radius, outward, level, to_local(body.frame, spot.eye));
+    let local = Spot(to_local(body.frame, spot.point), spot.radius, outward, level, to_local(body.frame, spot.eye), spot.is_on_edge);
     let along = 0.5 * (local.eye - local.point);
     let rounding = weld();
     // A shape with no tree is walked as one that is only its leaf.

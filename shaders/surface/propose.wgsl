@@ -28,13 +28,6 @@ fn next_face(last: Face, eye: vec3<f32>) -> Face {
     return best;
 }
 
-// Whether the touch may have a contact along a face of its own leaf.
-fn needs_face(state: u32) -> bool {
-    // Wherever a sphere touches a face, its bare contact is with that face already.
-    let is_outside_sphere = kind_of(other) == POINT && stored().distance > -other.radius;
-    return kind_of(own) > SEGMENT && ((state & BACKWARD) != 0u || ((state & BURIED) != 0u && !is_outside_sphere));
-}
-
 @compute @workgroup_size(GROUP)
 fn main(thread: Thread) {
     if !take_index(SURFACES, thread) || verdicts[pair_index].state == 0u {
@@ -49,7 +42,7 @@ fn main(thread: Thread) {
             state = BACKWARD;
         }
         choose_site((state & ON_A) != 0u);
-        if !needs_face(state) {
+        if (state & (BURIED | BACKWARD)) == 0u || kind_of(own) <= SEGMENT || is_needless(state) {
             break;
         }
         let eye = select(other.frame.position, body_middle(), (state & BACKWARD) != 0u);
@@ -59,7 +52,7 @@ fn main(thread: Thread) {
         }
         let witness = bare().point_a;
         let foot = witness + face.outward * (face.level - dot(witness, face.outward));
-        if !is_buried(Spot(inset(foot, face.outward), 0.0, face.outward, face.level, eye), list_of(pair_index), false) {
+        if !is_buried(Spot(inset(foot, face.outward), 0.0, face.outward, face.level, eye, false), list_of(pair_index), false) {
             state |= HAS_FACE;
             verdicts[pair_index].axis = rotate(pair_frame.rotation, from_a_to_b(face.outward));
             verdicts[pair_index].gap = face.gap;

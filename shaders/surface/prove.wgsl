@@ -17,10 +17,10 @@ fn is_trapped(outward: vec3<f32>, depth: f32, is_backward: bool) -> bool {
     for (var probe = select(0u, ring, has_sunk_past_front); (probe <= ring) & is_proven; probe++) {
         let direction = select(across, cross(outward, across), probe >= 2u) * select(1.0, -1.0, probe % 2u == 1u);
         var point = foot + direction * depth;
-        var spot = Spot(point, RING_SLACK * depth, outward, -FAR, point);
+        var spot = Spot(point, RING_SLACK * depth, outward, -FAR, point, false);
         if probe == ring {
             point = select(lowest, middle - outward * height, has_sunk_past_front);
-            spot = Spot(point, 0.0, outward, -FAR, select(middle, point, has_sunk_past_front));
+            spot = Spot(point, 0.0, outward, -FAR, select(middle, point, has_sunk_past_front), false);
         }
         is_proven = is_buried(spot, list_of(pair_index), true);
     }

@@ -55,6 +55,12 @@ fn body_middle() -> vec3<f32> {
     return rotate(body_a.frame.rotation, row_vector(root_of(body_a)));
 }
 
+// Whether the touch is buried and with a sphere whose middle is outside the own leaf. Such a sphere is nearer to
+// whatever buries the touch, and so has no need of it.
+fn is_needless(state: u32) -> bool {
+    return (state & BURIED) != 0u && kind_of(other) == POINT && stored().distance > -other.radius;
+}
+
 // The normal of the own leaf's face that looks most nearly along `direction`, or zero if it has none.
 fn face_toward(direction: vec3<f32>) -> vec3<f32> {
     let kind = kind_of(own);
@@ -88,5 +94,5 @@ fn inset(point: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
         center += rotate(own.frame.rotation, select(incenter, 0.5 * own.half, params.dim == 2u));
         inradius = select(length(cross(own.half, own.third)) / girth, 0.5 * sides.z, params.dim == 2u);
     }
-    return point + reject(center - point, normal) * saturate(FACE_INSET * weld() / max(inradius, TINY));
+    return point + reject(center - point, normal) * saturate((FACE_INSET * weld() + 2.0 * tolerance()) / max(inradius, TINY));
 }

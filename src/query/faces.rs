@@ -25,6 +25,11 @@ impl Face {
         point.lerp(self.center, (FACE_INSET * weld / self.inradius).min(1.0))
     }
 
+    /// The nearest point of its plane.
+    pub fn foot(&self, point: DVec3) -> DVec3 {
+        point - self.normal * (point - self.center).dot(self.normal)
+    }
+
     pub fn is_along(&self, direction: DVec3) -> bool {
         self.normal.dot(direction) > COPLANAR
     }
@@ -204,12 +209,6 @@ impl SubShape<'_> {
         }
         let convex = &Convex::new(Core::Point, 0.0, shape.convex.planar);
         ConvexPair::new(Placed { convex, frame: &Isometry::at(point) }, shape).within(distance)
-    }
-
-    /// Whether it passes within `distance` of `point`, and goes on along `outward` past `level`.
-    #[inline]
-    pub fn covers(&self, point: DVec3, distance: f64, outward: DVec3, level: f64) -> bool {
-        self.top(outward) > level && self.touches(point, distance)
     }
 
     /// Whether it is a triangle or a segment that stands between `point` and `eye`.

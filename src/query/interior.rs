@@ -207,13 +207,17 @@ pub(crate) fn solids_around(shapes: &[SubShape], point: DVec3, visit: &mut dyn F
 /// `None` if one plane would make the leaf much deeper than it is proven to be, as it would a plank
 /// whose middle is just under a bump. The triangles that the leaf crosses then tell its way out.
 fn tangent<'a>(solid: &SubShape<'a>, leaf: &SubShape<'a>, middle: DVec3) -> Option<SubShape<'a>> {
-    let way = WayOut::of(solid.composite()?, middle)?;
+    let whole = solid.composite()?;
+    let way = WayOut::of(whole, middle)?;
     let convex = leaf.placed()?.convex;
-    let proven_depth = way.depth + (convex.extent.inner - convex.middle().length()).max(0.0);
-    let outward = solid.frame.vector(way.outward);
-    let depth = leaf.top(-outward) + solid.frame.point(way.foot).dot(outward);
-    let is_sunk =
-        depth <= DEPTH_BOUND * proven_depth + solid.weld() || !leaves_within([solid, leaf], 0.0);
+    let lowest = solid.frame.local_point(leaf.lowest(solid.frame.vector(way.outward))?);
+    let depth = (way.foot - lowest).dot(way.outward);
+    let is_within_bound = |proven_depth: f64| depth <= DEPTH_BOUND * proven_depth + solid.weld();
+    let inradius = (convex.extent.inner - convex.middle().length()).max(0.0);
+    let is_sunk = is_within_bound(way.depth + inradius)
+        || !leaves_within([solid, leaf], 0.0)
+        || (whole.encloses(lowest)
+            && WayOut::of(whole, lowest).is_some_and(|it| is_within_bound(it.depth)));
     is_sunk.then(|| solid.tangent(solid.part_id(way.index), way.foot, way.outward))
 }
 

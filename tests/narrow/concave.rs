@@ -96,7 +96,8 @@ fn assert_like_brute_force<V: Space>(rng: &mut Rng, mut wholes: Vec<Whole<V>>) {
             assert_close(deepest.distance(), least, TOLERANCE);
             assert_close(own, least, TOLERANCE);
         } else {
-            assert!(deepest.distance() <= TOLERANCE && own <= TOLERANCE);
+            // A part that has passed through a mesh is apart from it, by no more than it is deep.
+            assert!(deepest.distance() <= TOLERANCE && own <= TOLERANCE - deepest.distance());
         }
         assert_close(a.distance(&b).distance(), least.max(0.0), TOLERANCE);
         assert!(least.abs() < TOLERANCE || a.overlaps(&b) == (least < 0.0));

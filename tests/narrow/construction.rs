@@ -74,5 +74,5 @@ fn shapes_cross_threads_and_manifolds_are_compact() {
     let shape = Shape2::sphere(2.0).unwrap();
     let text = std::thread::scope(|scope| scope.spawn(|| format!("{shape:?}")).join().unwrap());
     assert_eq!(text, "Sphere { radius: 2.0 }");
-    assert_eq!((size_of::<Manifold2>(), size_of::<Manifold3>()), (76, 160));
+    assert_eq!((size_of::<Manifold2>(), size_of::<Manifold3>()), (92, 192));
 }

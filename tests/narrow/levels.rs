@@ -250,15 +250,19 @@ fn a_one_sided_polyline_keeps_its_front_through_mirrors_and_repeated_points() {
             (line.at(Vec2::ZERO).unwrap(), |height: f32| chest.at(up * height).unwrap());
         assert_eq!(at(-2.0).cast_shape(up * 4.0, &line).unwrap(), None);
         assert_eq!(line.cast_ray(&Ray::between(-up, up).unwrap()), None);
-        assert_eq!(line.contact(&at(-0.625), 1.0), None);
+        // Its head is through the line, but its middle is not.
+        for height in [-0.625, -0.3, -0.01] {
+            assert!(line.contact(&at(height), 1.0).is_none() && !line.overlaps(&at(height)));
+            assert_eq!(at(height).cast_shape(up, &line).unwrap(), None);
+        }
         assert_eq!(line.cast_ray(&Ray::between(up, -up).unwrap()).unwrap().normal(), up);
         let (hit, sunk) = (
             at(2.0).cast_shape(up * -4.0, &line).unwrap().unwrap(),
-            line.contact(&at(-0.25), 0.0).unwrap(),
+            line.contact(&at(0.25), 0.0).unwrap(),
         );
         assert_eq!(
             (hit.distance(), hit.normal(), sunk.distance(), sunk.normal()),
-            (1.5, up, -0.75, up)
+            (1.5, up, -0.25, up)
         );
     }
 }

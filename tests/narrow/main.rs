@@ -8,13 +8,16 @@ mod editing;
 mod floors;
 mod inspection;
 mod kernels;
+mod laws;
 mod levels;
 mod manifolds;
+mod parts;
 mod resting;
 mod samples;
 mod seams;
 #[cfg(feature = "serde")]
 mod serial;
 mod solids;
+mod trials;
 #[path = "../cast/zoo.rs"]
 mod zoo;

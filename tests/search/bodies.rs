@@ -143,6 +143,7 @@ pub fn spiral() -> Vec<Vec2> {
 /// The same bodies on the device and in a world on the CPU.
 pub struct Both<V: Dimension> {
     pub bodies: Vec<Body<V>>,
+    moving_count: u32,
     pub rows: Rows,
     pub gpu: GpuWorld<V>,
     pub cpu: World<V>,
@@ -156,12 +157,13 @@ impl<V: Dimension> Both<V> {
         HOST.submit(|encoder| gpu.record_level(encoder, level)).unwrap();
         gpu.set_margin(margin).and(cpu.set_margin(margin)).unwrap();
         cpu.set_detail(Detail::Contacts);
+        cpu.set_seamless_statics(true);
         let level = level.iter().map(|body| body.clone().with_static(true));
         let bodies: Vec<_> = moving.iter().cloned().chain(level).collect();
         for body in &bodies {
             cpu.insert(body.clone()).unwrap();
         }
-        Self { bodies, rows, gpu, cpu }
+        Self { bodies, moving_count: moving.len() as u32, rows, gpu, cpu }
     }
 
     pub fn read(&mut self, into: &mut GpuContacts) -> Vec<Contact> {
@@ -176,6 +178,12 @@ impl<V: Dimension> Both<V> {
 
     pub fn manifolds(&mut self) -> Vec<Contact> {
         self.read(&mut GpuContacts::new(&HOST.gpu).unwrap().with_manifolds())
+    }
+
+    /// The two bodies of a pair, with all the level's counted as its first. They are one surface, so where
+    /// they overlap deeply a contact may be with any of them.
+    pub fn surfaces(&self, [a, b]: [u32; 2]) -> [u32; 2] {
+        [a, b.min(self.moving_count)]
     }
 
     pub fn posed(&self, body: u32) -> jostle::Posed<'_, V> {

@@ -22,9 +22,13 @@ fn same_pairs<V: Dimension>(
     keep_deepest(&mut found);
     let mut found: BTreeMap<_, _> =
         found.into_iter().map(|contact| (contact.bodies, contact)).collect();
+    let overlapping = found.values().filter(|contact| contact.distance < 0.0);
+    let overlapping: BTreeSet<_> = overlapping.map(|it| both.surfaces(it.bodies)).collect();
     let mut matched = Vec::new();
-    for (pair, contact) in both.cpu.step().unwrap().contacts() {
-        match found.remove(&[pair.a(), pair.b()].map(|body| body.index() as u32)) {
+    for (pair, contact) in both.cpu.step().unwrap().clone().contacts() {
+        let bodies = [pair.a(), pair.b()].map(|body| body.index() as u32);
+        match found.remove(&bodies) {
+            None if overlapping.contains(&both.surfaces(bodies)) => {}
             Some(ours) => matched.push((ours, contact.distance())),
             None => {
                 assert!(contact.distance() > margin - tolerance, "{pair:?} is lost: {contact:?}")

@@ -25,10 +25,16 @@ fn a_body_in_the_ground_is_pushed_out_as_on_the_cpu() {
                 Pose::new(pose.position() + pose.rotation() * place, Vec3::any_rotation(rng));
             Body::new(&shapes[k % 3]).at(place).with_mask(2)
         };
-        let bodies: Vec<_> = (0..300).map(body).collect();
+        let ground = field.at(pose).unwrap();
+        // What touches a wall from outside is left to the laws.
+        let is_in_or_clear = |body: &Body<Vec3>| {
+            let posed = body.shape().at(body.pose()).unwrap();
+            ground.contains(posed.bounding_sphere().unwrap().center()) || !ground.overlaps(&posed)
+        };
+        let bodies: Vec<_> = (0..300).map(body).filter(is_in_or_clear).collect();
         let mut both = Both::new(&bodies, &[Body::new(&field).at(pose).with_layers(2)], 0.0);
         let mut found = both.manifolds();
-        found.sort_by_key(|contact| contact.bodies);
+        keep_deepest(&mut found);
         let expected: Vec<_> = both.cpu.step().unwrap().contacts().collect();
         assert!(found.len() == expected.len() && (100..250).contains(&found.len()), "{scale}");
         for (ours, (pair, theirs)) in found.iter().zip(expected) {

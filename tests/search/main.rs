@@ -11,6 +11,8 @@ mod contacts;
 mod host;
 #[cfg(feature = "gpu")]
 mod kept;
+#[cfg(feature = "gpu")]
+mod laws;
 mod layouts;
 #[cfg(feature = "gpu")]
 mod levels;

@@ -1,5 +1,7 @@
 //! Spaces, periods and pairs to ignore for bodies that live on the device.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 use jostle::embed::{AgentSource, Column, GpuBroadPhase, GpuNeighbours, GpuPairs, Source, Status};
 use jostle::glam::{Vec2, Vec3, vec3};
@@ -154,12 +156,16 @@ fn contacts_and_rays_match_the_cpu<V: Dimension>() {
     jostle_scenes::resident::keep_deepest(&mut found);
     found.retain(|contact| contact.distance < -1e-3);
     let step = both.cpu.step().unwrap().clone();
-    assert_eq!(found.len(), step.contacts().filter(|(_, it)| it.distance() < -1e-3).count());
+    let expected = step.contacts().filter(|(_, it)| it.distance() < -1e-3);
+    assert_eq!(
+        BTreeSet::from_iter(found.iter().map(|contact| both.surfaces(contact.bodies))),
+        BTreeSet::from_iter(expected.map(|(pair, _)| both.surfaces(indices(&pair))))
+    );
     let mut across = 0;
     for contact in &found {
         let pair = Pair::new(ids[contact.bodies[0] as usize], ids[contact.bodies[1] as usize]);
         assert!(
-            step.contact_between(pair).is_some()
+            step.overlaps().contains(&pair)
                 && both.height(contact.bodies[0], contact.point_a) < 0.02,
             "{contact:?}"
         );

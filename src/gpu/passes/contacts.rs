@@ -30,7 +30,6 @@ type Queued = [u32; 9];
 
 /// The places of `plan_narrow`'s dispatches.
 const PART_PAIRS: u32 = 0;
-const FIRST_WALKS: u32 = 1;
 const FIRST_QUEUE: u32 = 5;
 
 /// Which shapes have parts, and so how many rounds it takes to reach their leaves.
@@ -90,10 +89,11 @@ pub(crate) fn record_contacts(
 
     output.pass(recorder, encoder, Stage::Narrow, |pass| {
         for round in 0..needs.composites as u32 {
-            let walks = round.checked_sub(1).map_or(COUNTED, |last| planned(FIRST_WALKS + last));
+            // A thread for each walk that there is room for costs less than a dispatch to count them.
+            let walks = if round == 0 { COUNTED } else { Groups::for_threads(room / 2) };
             pass.round(round).run(Kernel::Descend, walks)?;
-            plan(pass)?;
         }
+        plan(pass)?;
         pass.run(Kernel::SortKinds, planned(PART_PAIRS))?;
         pass.alias(&[("verdicts", "walks")]);
         let mut queues = FIRST_QUEUE..;

@@ -117,7 +117,7 @@ impl<'a> Cast<'_, 'a> {
                     && leaf.touches(point, weld)
             };
             Surface::new(sides[side]).any_leaf([point; 2], weld, &mut is_met)
-                && !is_covered(sides[side], touch.nearest.seen_from(side))
+                && !is_covered(sides[side], touch.nearest.seen_from(side), pair[side].id)
         })
     }
 
@@ -176,8 +176,8 @@ impl<'a> Cast<'_, 'a> {
         let Found { time, nearest, ids } = found;
         let (a, surface) = self.sides(time, self.paths.skin);
         let weld = surface.iter().map(SubShape::weld).fold(a.weld(), f64::max);
-        let is_buried = is_covered(std::slice::from_ref(&a), nearest)
-            || is_covered(&surface, nearest.flipped());
+        let is_buried = is_covered(std::slice::from_ref(&a), nearest, ids[0])
+            || is_covered(&surface, nearest.flipped(), ids[1]);
         if !is_buried && time > 0.0 {
             return found;
         }
@@ -204,14 +204,14 @@ impl<'a> Cast<'_, 'a> {
     }
 }
 
-/// Whether a part of `shapes` goes on past the point of a touch with them, along its normal.
-fn is_covered(
-    shapes: &[SubShape],
-    ClosestPoints { on_a: point, normal, .. }: ClosestPoints,
-) -> bool {
+/// Whether a neighbour of the part `own` goes on past the point of a touch, along its normal.
+fn is_covered(shapes: &[SubShape], touch: ClosestPoints, own: PartId) -> bool {
+    let ClosestPoints { on_a: point, normal, .. } = touch;
     let weld = shapes.iter().map(SubShape::weld).fold(0.0, f64::max);
-    let mut covers =
-        |leaf: &SubShape| leaf.covers(point, leaf.weld(), normal, point.dot(normal) + leaf.weld());
+    let mut covers = |leaf: &SubShape| {
+        let rises = leaf.top(normal) > point.dot(normal) + leaf.weld();
+        leaf.id != own && rises && leaf.touches(point, leaf.weld())
+    };
     shapes[0].is_joined && Surface::new(shapes).any_leaf([point; 2], weld, &mut covers)
 }
 

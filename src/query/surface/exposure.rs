@@ -73,6 +73,8 @@ struct Spot {
     outward: DVec3,
     /// How far the point may be from the edge or the face that it stands for.
     point_error: f64,
+    /// Whether the leaf has no face that looks nearly that way.
+    is_on_edge: bool,
 }
 
 /// A face of the own leaf that is exposed near its touch.
@@ -92,8 +94,13 @@ impl<'a> Touches<'a> {
         let face = own.face_toward(outward);
         let lean = face.map_or(1.0, |face| face.normal.distance(outward));
         let spot = match face {
-            Some(face) if lean <= FACE_LEAN => self.spot_on_face(&face, point),
-            _ => Spot { point, outward, point_error: self.edge_point_error(site, lean) },
+            Some(face) if lean <= FACE_LEAN => self.spot_on_face(site, &face, point),
+            _ => Spot {
+                point,
+                outward,
+                point_error: self.edge_point_error(site, lean),
+                is_on_edge: !face.is_some_and(|face| face.is_along(outward)),
+            },
         };
         !self.is_buried(site, &spot, self.eye(site))
     }
@@ -106,9 +113,9 @@ impl<'a> Touches<'a> {
         let witness = self.bare(site).on_a;
         let gap_above = |face: &Face| -other.top(-face.normal) - face.center.dot(face.normal);
         let if_exposed = |face: &Face| {
-            let foot = witness - face.normal * (witness - face.center).dot(face.normal);
-            let is_on_face = own.is_thin() || own.touches(foot, self.horizon(0).min(own.size()));
-            let spot = self.spot_on_face(face, if is_on_face { foot } else { face.center });
+            let foot = face.foot(witness);
+            let is_on_face = own.is_thin() || own.touches(foot, self.slack(site.touch));
+            let spot = self.spot_on_face(site, face, if is_on_face { foot } else { face.center });
             let gap = gap_above(face);
             (!self.is_buried(site, &spot, eye)).then_some(ExposedFace {
                 site,
@@ -137,8 +144,13 @@ impl<'a> Touches<'a> {
     }
 
     /// The point is moved in from the face's edges, where a neighbour may rise without covering it.
-    fn spot_on_face(&self, face: &Face, point: DVec3) -> Spot {
-        Spot { point: face.inset(point, self.weld), outward: face.normal, point_error: self.weld }
+    fn spot_on_face(&self, site: Site, face: &Face, point: DVec3) -> Spot {
+        Spot {
+            point: face.inset(face.foot(point), self.weld + self.list[site.touch].tolerance),
+            outward: face.normal,
+            point_error: self.weld,
+            is_on_edge: false,
+        }
     }
 
     /// `lean` is that of the bare normal from the nearest face's.
@@ -155,7 +167,11 @@ impl<'a> Touches<'a> {
         let level = own.top(spot.outward);
         let mut buries = |leaf: &SubShape<'a>| {
             let weld = own.weld().max(leaf.weld());
-            let covers = || leaf.covers(spot.point, spot.point_error, spot.outward, level + weld);
+            let rise = leaf.top(spot.outward) - level;
+            // An edge that ends in another part's face, as a wall's does in a floor, is no edge of the surface.
+            let is_flush = || spot.is_on_edge && rise >= -weld && leaf.has_face_along(spot.outward);
+            let covers =
+                || (rise > weld || is_flush()) && leaf.touches(spot.point, spot.point_error);
             let hides = |eye| leaf.hides(spot.point, eye, weld);
             leaf.id != own.id && (covers() || eye.is_some_and(hides))
         };
@@ -178,6 +194,6 @@ impl<'a> Touches<'a> {
     fn are_all_neighbours_touched(&self, site: Site, spot: &Spot) -> bool {
         let other = self.other(site);
         let distance = self.list[site.touch].nearest.distance;
-        !other.is_thin() && (distance > 0.0 || other.touches(spot.point, self.weld))
+        !other.is_thin() && other.touches(spot.point, distance.max(0.0) + self.weld)
     }
 }

@@ -18,6 +18,7 @@
 //! | `exposure` | Says whether a point of a part is exposed, and which face of the part is |
 //! | `sides` | Keeps a body on one side of a thin surface |
 //! | `rule` | The three steps above |
+//! | `floor` | A short cut through them for a body on a flat floor |
 //! | `sunken` | Bodies so deep in a solid that they touch nothing exposed |
 //! | `stand_ins` | Closed meshes that act as solids |
 //! | `manifolds`, `merge` | Points and their ids, and one manifold for each normal |
@@ -27,6 +28,7 @@
 //! which both need vertices to be shared. `shaders/surface` follows the same rule.
 
 mod exposure;
+mod floor;
 mod manifolds;
 mod merge;
 mod rule;

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::exposure::ExposedFace;
-use super::touches::{Site, SurfaceContact, Touches, Wanted};
+use super::touches::{Site, SurfaceContact, Touches};
 use crate::math::tolerance::{
     COPLANAR, DEPTH_BOUND, EDGE_ON, FACE_ON, PROVEN_SHARE, RING_SLACK, TOUCH,
 };
@@ -29,6 +29,8 @@ struct Axis {
 struct Buried {
     site: Site,
     is_backward: bool,
+    /// A sphere whose middle is outside a part is nearer to whatever buries its contact with that.
+    is_needless: bool,
     face: Option<ExposedFace>,
 }
 
@@ -39,19 +41,24 @@ impl Touches<'_> {
         let mut contacts = Vec::with_capacity(self.list.len());
         let mut axes = Vec::new();
         let mut buried = Vec::new();
+        let mut floor = None;
         for touch in 0..self.list.len() {
             if let Some(site) = self.backward_site(touch) {
                 buried.push(self.buried(site, true));
             } else if self.list[touch].is_behind {
                 continue;
-            } else if let Some((site, lender)) = self.flush_contact(touch, &contacts) {
-                contacts.extend(self.share_normal(site, &lender));
+            } else if let Some(floor) = floor.as_ref().filter(|floor| self.is_flush(touch, floor)) {
+                contacts.extend(self.share_normal(touch, floor));
             } else if let Some(site) = self.buried_site(touch) {
                 buried.push(self.buried(site, false));
             } else {
-                let nearest = self.list[touch].nearest;
-                contacts.push(self.contact(touch, nearest, Points::NONE));
-                lend(&mut axes, Axis { normal: nearest.normal, distance: nearest.distance, touch });
+                let contact = self.contact(touch, self.list[touch].nearest, Points::NONE);
+                let ClosestPoints { normal, distance, .. } = contact.nearest;
+                if contacts.is_empty() {
+                    floor = self.floor(&contact);
+                }
+                contacts.push(contact);
+                lend(&mut axes, Axis { normal, distance, touch });
             }
         }
         if !buried.is_empty() {
@@ -87,53 +94,11 @@ impl Touches<'_> {
 
     fn buried(&self, site: Site, is_backward: bool) -> Buried {
         let other = self.other(site);
-        // Wherever a sphere touches a face, its bare contact is with that face already.
         let is_sphere = matches!(other.core(), Some(Core::Point));
-        let is_outside_sphere = is_sphere && self.bare(site).distance > -other.size();
-        let face = match is_backward {
-            true => self.exposed_face(site, other.body_middle()),
-            false if is_outside_sphere => None,
-            false => self.exposed_face(site, self.eye(site)),
-        };
-        Buried { site, is_backward, face }
-    }
-
-    /// A deeper contact in whose plane this touch's part ends, as the next triangle of a floor does.
-    /// The rule would re-aim the touch along that normal, so there is no need to search for neighbours.
-    fn flush_contact(
-        &self,
-        touch: usize,
-        contacts: &[SurfaceContact],
-    ) -> Option<(Site, SurfaceContact)> {
-        /// A floor and two walls.
-        const MOST_PLANES: usize = 3;
-        let ids = self.list[touch].ids;
-        contacts.iter().take(MOST_PLANES).find_map(|lender| {
-            let side = (0..2).find(|&side| lender.ids[1 - side] == ids[1 - side])?;
-            let site = Site { touch, side };
-            let plane = lender.nearest.seen_from(side);
-            let rise = self.own(site).top(plane.normal) - plane.on_a.dot(plane.normal);
-            let is_convex = self.leaves(touch).iter().all(|leaf| leaf.placed().is_some());
-            (rise.abs() <= self.weld && is_convex).then_some((site, *lender))
-        })
-    }
-
-    /// The contact of a part that is flush with the `lender`'s, if it bears on the other leaf.
-    fn share_normal(&self, site: Site, lender: &SurfaceContact) -> Option<SurfaceContact> {
-        let lending_site = Site { touch: lender.touch, ..site };
-        let outward = lender.nearest.seen_from(site.side).normal;
-        let is_another_body = lender.ids[site.side].body != self.own(site).id.body;
-        // A wall that ends in a floor from below adds nothing to that floor.
-        let is_mere_edge = || {
-            !self.own(site).has_face_along(outward)
-                && self.own(lending_site).has_face_along(outward)
-        };
-        if self.wanted == Wanted::Deepest || is_mere_edge() {
-            return None;
-        } else if !is_another_body && self.lone_corner(lender).is_some() {
-            return None;
-        }
-        self.clip(site, outward, lender.nearest.distance)
+        let is_needless = is_sphere && !is_backward && self.bare(site).distance > -other.size();
+        let eye = if is_backward { other.body_middle() } else { self.eye(site) };
+        let face = if is_needless { None } else { self.exposed_face(site, eye) };
+        Buried { site, is_backward, is_needless, face }
     }
 
     /// Adds to `contacts` what becomes of the buried touches.
@@ -151,7 +116,7 @@ impl Touches<'_> {
         {
             return contacts.push(way_out);
         }
-        for touch in buried {
+        for touch in buried.iter().filter(|touch| !touch.is_needless) {
             match self.best_axis(touch, &axes, greatest_depth) {
                 Some((outward, gap)) if self.faces_along(touch, outward) => {
                     contacts.extend(self.clip(
@@ -260,14 +225,9 @@ impl Touches<'_> {
         if bare > self.weld && !touch.is_backward { bare } else { gap }
     }
 
-    /// What rounding and iteration can add to the depths of a touch.
-    fn slack(&self, touch: usize) -> f64 {
-        2.0 * self.weld + self.list[touch].tolerance
-    }
-
     /// The contact of two leaves along `outward`, by clipping their features. It is `None` if they do
     /// not bear on each other that way. No distance in it is less than `least`.
-    fn clip(&self, site: Site, outward: DVec3, least: f64) -> Option<SurfaceContact> {
+    pub fn clip(&self, site: Site, outward: DVec3, least: f64) -> Option<SurfaceContact> {
         let own = self.own(site);
         let leaves = Leaves::new(self.leaves(site.touch))?;
         let margin = self.margin + 2.0 * self.weld;

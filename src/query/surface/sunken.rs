@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::touches::{Site, SurfaceContact, Touches};
 use crate::query::convex::pair::ClosestPoints;
+use crate::query::interior::{WayOut, solids_around};
 use crate::query::leaves::Points;
 use crate::query::manifold::{ContactPoint, DEEPEST};
 use crate::query::raycast::Line;
@@ -78,13 +79,32 @@ impl Touches<'_> {
         self.backward_site(touch).and_then(|site| self.through_front(site)).unwrap_or(bare)
     }
 
-    /// Lifts the other leaf off the point at which it touches a triangle from the wrong side.
+    /// Lifts the other leaf off the point at which it touches a triangle from the wrong side. If its far
+    /// end is deeper than that in a solid, it lifts that end out instead.
     fn through_front(&self, site: Site) -> Option<SurfaceContact> {
         let bare = self.bare(site);
+        let other = self.other(site);
         let normal = self.own(site).face_toward(-bare.normal)?.normal;
         let line = Line { origin: bare.on_a, direction: -normal, length: f64::INFINITY };
-        let depth = line.leave(self.other(site)).map_or(0.0, |exit| exit.distance.max(0.0));
-        Some(self.contact_at_one_point(site, ClosestPoints { distance: -depth, normal, ..bare }))
+        let depth = line.leave(other).map_or(0.0, |exit| exit.distance.max(0.0));
+        let mut deepest = ClosestPoints { distance: -depth, normal, ..bare };
+        let lowest = other.lowest(normal)?;
+        solids_around(self.surfaces[site.side].shapes, lowest, &mut |solid| {
+            let frame = &solid.frame;
+            let way =
+                solid.composite().and_then(|whole| WayOut::of(whole, frame.local_point(lowest)));
+            if let Some(WayOut { foot, outward, depth, .. }) = way
+                && -depth < deepest.distance
+                && frame.vector(outward).dot(normal) > 0.0
+            {
+                deepest = ClosestPoints {
+                    distance: -depth,
+                    normal: frame.vector(outward),
+                    on_a: frame.point(foot),
+                };
+            }
+        });
+        Some(self.contact_at_one_point(site, deepest))
     }
 
     /// `nearest` is as seen from the own leaf.

@@ -181,8 +181,13 @@ impl<'a> Touches<'a> {
     /// the margin.
     #[inline]
     pub fn horizon(&self, touch: usize) -> f64 {
-        let touch = &self.list[touch];
-        touch.nearest.distance.max(0.0) + 2.0 * self.weld + touch.tolerance
+        self.list[touch].nearest.distance.max(0.0) + self.slack(touch)
+    }
+
+    /// What rounding and iteration can add to the distances of a touch.
+    #[inline]
+    pub fn slack(&self, touch: usize) -> f64 {
+        2.0 * self.weld + self.list[touch].tolerance
     }
 
     /// The contact that `nearest` makes for the parts of a touch.

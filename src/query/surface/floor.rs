@@ -1,0 +1,60 @@
+//! A short cut for the commonest case, a body on a floor that is cut into parts.
+//!
+//! If no touched part rises above the plane of the deepest exposed contact, then nothing can bury a
+//! part that ends in that plane, and the rule would give it the same normal. So no neighbours need be
+//! searched for it.
+
+use super::touches::{Site, SurfaceContact, Touches, Wanted};
+use crate::query::convex::pair::ClosestPoints;
+
+/// The plane of a contact that no touched part rises above.
+pub(super) struct Floor {
+    site: Site,
+    /// The contact, as seen from its part of the floor.
+    plane: ClosestPoints,
+    has_face: bool,
+    /// Whether the body stands on one corner.
+    is_on_corner: bool,
+}
+
+impl Touches<'_> {
+    pub fn floor(&self, contact: &SurfaceContact) -> Option<Floor> {
+        let site = self.joined_sites(contact.touch).next().filter(|_| self.list.len() > 1)?;
+        let plane = contact.nearest.seen_from(site.side);
+        let level = plane.on_a.dot(plane.normal) + self.weld;
+        let horizon = self.horizon(contact.touch);
+        let near = self.list.iter().take_while(|touch| touch.nearest.distance <= horizon).count();
+        let is_below = |touch: usize| self.own(Site { touch, ..site }).top(plane.normal) <= level;
+        (0..near).all(is_below).then(|| Floor {
+            site,
+            plane,
+            has_face: self.own(site).has_face_along(plane.normal),
+            is_on_corner: self.lone_corner(contact).is_some(),
+        })
+    }
+
+    /// Whether a touch is with the same leaf as the floor's, and its own part ends in that plane.
+    pub fn is_flush(&self, touch: usize, floor: &Floor) -> bool {
+        let site = Site { touch, ..floor.site };
+        let own = self.own(site);
+        let rise = own.top(floor.plane.normal) - floor.plane.on_a.dot(floor.plane.normal);
+        rise.abs() <= self.weld
+            && self.leaves(touch).iter().all(|leaf| leaf.placed().is_some())
+            && self.other(site).id == self.other(floor.site).id
+    }
+
+    /// The contact of a part that is flush with the floor, if it bears any of the load.
+    pub fn share_normal(&self, touch: usize, floor: &Floor) -> Option<SurfaceContact> {
+        let site = Site { touch, ..floor.site };
+        let is_same_body = self.own(site).id.body == self.own(floor.site).id.body;
+        // It is no deeper than the floor's own contact.
+        if self.wanted == Wanted::Deepest || (floor.is_on_corner && is_same_body) {
+            return None;
+        }
+        // A wall that ends in a floor from below adds nothing to that floor.
+        if floor.has_face && !self.own(site).has_face_along(floor.plane.normal) {
+            return None;
+        }
+        self.clip(site, floor.plane.normal, floor.plane.distance)
+    }
+}
