@@ -28,20 +28,24 @@ fn main(thread: Thread) {
     if way.w < FAR {
         let rows = tree_of(leaf_b.record);
         var row = rows.x;
+        var clearance = way.w;
         for (var spent = 0u; (row < rows.y) & (spent < SEARCH_BUDGET); spent++) {
             let node = load_node(row);
             let is_near = distance(clamp(middle, node.lo, node.hi), middle) < way.w;
             row = select(node.after, row + 2u, is_near);
-            if is_near && node.leaf != 0u && !is_wall(node.leaf) {
+            if is_near && node.leaf != 0u {
                 let other = way_out(node.leaf);
-                nearest = select(nearest, node.leaf, other.w < way.w);
-                way = select(way, other, other.w < way.w);
+                let is_nearer = other.w < way.w && !is_wall(node.leaf);
+                nearest = select(nearest, node.leaf, is_nearer);
+                way = select(way, other, is_nearer);
+                // A whole body whose middle is in the ground is pushed up, however near a wall it is.
+                clearance = min(clearance, select(FAR, other.w, is_nearer || (leaf_a.tag & IS_PART) != 0u));
             }
         }
         let lowest = support(leaf_a, way.xyz) + way.xyz * leaf_a.radius;
         part_pairs[pair_index].leaf_b = nearest;
         let depth = way.w + dot(lowest - leaf_a.frame.position, way.xyz);
-        let proven_depth = way.w + leaf_a.radius - min(from_core(leaf_a, leaf_a.frame.position).w, 0.0);
+        let proven_depth = clearance + leaf_a.radius - min(from_core(leaf_a, leaf_a.frame.position).w, 0.0);
         store(Closest(way.xyz, -depth, lowest));
         link(TANGENT | select(0u, IS_BOUNDED, depth <= DEPTH_BOUND * proven_depth + WELD * leaf_a.size));
     }

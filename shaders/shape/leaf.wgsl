@@ -31,6 +31,8 @@ const ONE_SIDED: u32 = 32u;
 const IS_PART: u32 = 64u;
 // A hash of its indices below the outermost composite, or 0.
 const PATH: u32 = 0xffffff80u;
+// A composite has no path. This says that the middle of its bounds is in one of its parts.
+const HOLDS_MIDDLE: u32 = 128u;
 
 // Everything within `radius` of a convex core. A composite is loaded as the box around it.
 struct Leaf {

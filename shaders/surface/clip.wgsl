@@ -31,7 +31,7 @@ fn main(thread: Thread) {
         deepest = contact;
         // A backward touch's last resort is to leave by the front.
         if (verdict.state & (BACKWARD | HAS_FACE)) == (BACKWARD | HAS_FACE) {
-            deepest = Closest(unrotate(rotation, verdict.axis), verdict.gap, contact.point_a);
+            deepest = Closest(unrotate(rotation, verdict.axis), max(verdict.gap, DEPTH_BOUND * min(contact.distance, 0.0)), contact.point_a);
         }
     }
     if !has_points || !needs_manifold() {
@@ -42,7 +42,7 @@ fn main(thread: Thread) {
         let point = point_at(place);
         patches[pair_index][place] = vec4(rotate(rotation, point.point_a), point.distance);
     }
-    let outcome = select(select(0u, IS_SPARE, has_say), HAS_POINTS, has_points);
+    let outcome = select(select(0u, IS_SPARE | (verdict.state & BACKWARD), has_say), HAS_POINTS, has_points);
     verdicts[pair_index] = Verdict(rotate(rotation, deepest.normal), deepest.distance, deepest.normal, outcome + manifold.ids.x);
     report_cut_loops();
 }

@@ -7,8 +7,8 @@ fn has_sunk(list: Cursor) -> bool {
     var crosses_surface = false;
     for (var cursor = list; is_in_list(cursor); cursor = next_in_list(cursor)) {
         let touch = cursor.touch;
-        if part_pairs[touch].b == part_pairs[pair_index].b && part_pairs[touch].leaf_a == leaf_a.record {
-            flags |= link_of(touch);
+        if part_pairs[touch].b == part_pairs[pair_index].b {
+            flags |= select(0u, link_of(touch), part_pairs[touch].leaf_a == leaf_a.record);
             crosses_surface |= (link_of(touch) & TANGENT) == 0u && part_pairs[touch].distance <= 0.0;
         }
     }
@@ -20,10 +20,13 @@ fn is_behind_line() -> bool {
     if params.dim != 2u || !is_one_sided(leaf_b) {
         return false;
     }
-    let middle = (body_middle() - leaf_b.frame.position).xy;
-    let fronts = bitcast<vec4<f32>>(geometry[leaf_b.record + 3u]);
-    let heights = vec3(dot(front_of(leaf_b).xy, middle), dot(fronts.xy, middle), dot(fronts.zw, middle - leaf_b.half.xy));
-    return largest(heights) < -weld();
+    let front = front_of(leaf_b).xy;
+    let corners = bitcast<vec4<f32>>(geometry[leaf_b.record + 3u]);
+    let fronts = mat3x2(front, corners.xy, corners.zw);
+    let levels = leaf_b.frame.position.xy * fronts + vec3(0.0, 0.0, dot(corners.zw, leaf_b.half.xy)) - weld();
+    // The middle of an arch is in the air, and may be behind a spike that its leg touches in front.
+    let is_part_behind = all(leaf_a.frame.position.xy * fronts < levels) || (geometry[root_of(body_a)].w & HOLDS_MIDDLE) != 0u;
+    return all(body_middle().xy * fronts < levels) && is_part_behind;
 }
 
 // The verdict on the own leaf.

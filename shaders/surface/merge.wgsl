@@ -28,8 +28,12 @@ fn leads(touch: u32) -> bool {
         let state = verdicts[rival].state;
         if is_spare {
             let theirs = part_pairs[rival].distance;
-            let is_nearer = theirs < distance || (theirs == distance && has_lower_parts(rival, touch));
-            is_beaten = select((state & IS_SPARE) != 0u && is_nearer, verdicts[rival].gap <= horizon, (state & HAS_POINTS) != 0u);
+            var is_better = theirs < distance || (theirs == distance && has_lower_parts(rival, touch));
+            // Of two that both overlap, one that is not backward is better.
+            if max(theirs, distance) <= 0.0 && ((state ^ verdicts[touch].state) & BACKWARD) != 0u {
+                is_better = (state & BACKWARD) == 0u;
+            }
+            is_beaten = select((state & IS_SPARE) != 0u && is_better, verdicts[rival].gap <= horizon, (state & HAS_POINTS) != 0u);
         } else {
             is_beaten = is_set(FINDS_MANIFOLDS) && share_a_manifold(touch, rival) && is_deeper(rival, touch);
         }

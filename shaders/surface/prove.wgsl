@@ -13,16 +13,17 @@ fn is_trapped(outward: vec3<f32>, depth: f32, is_backward: bool) -> bool {
     let ring = 2u * params.dim - 2u;
     var is_proven = true;
     // The surface must reach each point of a ring about the foot, and lie over the corner itself. For a body
-    // that has sunk past a one-sided face, it need only lie over the body's middle.
-    for (var probe = select(0u, ring, has_sunk_past_front); (probe <= ring) & is_proven; probe++) {
+    // that has sunk past a one-sided face, it need only lie over the body's middle, and not be hidden from that.
+    for (var probe = select(0u, ring, has_sunk_past_front); (probe <= ring + u32(has_sunk_past_front)) & is_proven; probe++) {
         let direction = select(across, cross(outward, across), probe >= 2u) * select(1.0, -1.0, probe % 2u == 1u);
         var point = foot + direction * depth;
         var spot = Spot(point, RING_SLACK * depth, outward, -FAR, point, false);
-        if probe == ring {
+        if probe >= ring {
             point = select(lowest, middle - outward * height, has_sunk_past_front);
-            spot = Spot(point, 0.0, outward, -FAR, select(middle, point, has_sunk_past_front), false);
+            let is_seen_from_middle = !has_sunk_past_front || probe > ring;
+            spot = Spot(point, 0.0, outward, select(-FAR, FAR, probe > ring), select(point, middle, is_seen_from_middle), false);
         }
-        is_proven = is_buried(spot, list_of(pair_index), true);
+        is_proven = is_buried(spot, list_of(pair_index), true) == (probe <= ring);
     }
     return is_proven;
 }

@@ -39,7 +39,7 @@ const BEHIND: u32 = 64u;
 
 // After `clip`, a state is one of these plus the first id of the points, which is a multiple of 8.
 const HAS_POINTS: u32 = 1u;
-// It has only its bare point, in case the rule has left no other.
+// It has only its bare point, in case the rule has left no other. It may still be BACKWARD.
 const IS_SPARE: u32 = 2u;
 
 // No more of a list is read, so that a thread's loops are bounded. The contacts of a body with more touches

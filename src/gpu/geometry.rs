@@ -8,7 +8,7 @@ use glam::{DQuat, DVec3, Vec3, Vec3Swizzles};
 use super::hull::HullRows;
 use crate::error::{Error, ErrorKind, Result};
 use crate::math::{Aabb3, DAabb, Isometry};
-use crate::query::{SubShape, any_leaf_near};
+use crate::query::{SubShape, any_leaf_near, holds_its_middle};
 use crate::shape::{Core, Geometry, depth_first};
 
 /// A vector and a word, or four words.
@@ -38,6 +38,9 @@ const ONE_SIDED: usize = 32;
 const IS_PART: usize = 64;
 /// The rest are those of the hash of its indices below the outermost composite.
 const PATH: usize = 0xffff_ff80;
+
+/// A composite has no path, and uses this bit instead.
+const HOLDS_MIDDLE: usize = 128;
 
 const RECORD_ROWS: usize = 4;
 const NODE_ROWS: usize = 2;
@@ -69,6 +72,9 @@ impl ShapeRows {
         match geometry.local_aabb().filter(|_| is_composite) {
             Some(aabb) => leaves.write_tree(aabb, geometry.extent().reach, &mut rows),
             None => leaves.write([0], &mut rows),
+        }
+        if is_composite && holds_its_middle(geometry) {
+            rows[0][3] |= HOLDS_MIDDLE as u32;
         }
         rows[1][3] = (ground_depth as f32).to_bits();
         check_rows(rows.len(), most)?;

@@ -5,6 +5,8 @@
 //! half-space behind the point of the surface that is nearest the leaf's middle. So does a disc whose
 //! middle is in a polygon.
 
+use std::cell::LazyCell;
+
 use glam::DVec3;
 
 use super::convex::closed_form::{on_segment, on_triangle};
@@ -166,11 +168,16 @@ pub(crate) fn any_enclosed(pair: [&SubShape; 2]) -> bool {
 }
 
 /// Visits each leaf that has sunk into a solid of the other shape, paired with that solid's tangent.
+/// It leaves out one that the tangent would overstate, if the surface's triangles can tell the way out.
 #[inline(always)]
 pub(crate) fn sunk<'a>(pair: [&SubShape<'a>; 2], visit: &mut dyn FnMut([&SubShape<'a>; 2])) {
     for side in (0..2).filter(|&side| pair[side].geometry.has_interior()) {
+        let crosses_surface = LazyCell::new(|| leaves_within(pair, 0.0));
         find_enclosed([pair[side], pair[1 - side]], &mut |[solid, leaf], middle| {
-            if let Some(tangent) = tangent(solid, leaf, middle) {
+            if let Some(way) = solid.composite().and_then(|whole| WayOut::of(whole, middle))
+                && (is_bounded(solid, leaf, middle, &way) || !*crosses_surface)
+            {
+                let tangent = solid.tangent(solid.part_id(way.index), way.foot, way.outward);
                 visit(if side == 0 { [&tangent, leaf] } else { [leaf, &tangent] });
             }
             false
@@ -204,21 +211,40 @@ pub(crate) fn solids_around(shapes: &[SubShape], point: DVec3, visit: &mut dyn F
     }
 }
 
-/// `None` if one plane would make the leaf much deeper than it is proven to be, as it would a plank
-/// whose middle is just under a bump. The triangles that the leaf crosses then tell its way out.
-fn tangent<'a>(solid: &SubShape<'a>, leaf: &SubShape<'a>, middle: DVec3) -> Option<SubShape<'a>> {
-    let whole = solid.composite()?;
-    let way = WayOut::of(whole, middle)?;
-    let convex = leaf.placed()?.convex;
-    let lowest = solid.frame.local_point(leaf.lowest(solid.frame.vector(way.outward))?);
-    let depth = (way.foot - lowest).dot(way.outward);
-    let is_within_bound = |proven_depth: f64| depth <= DEPTH_BOUND * proven_depth + solid.weld();
-    let inradius = (convex.extent.inner - convex.middle().length()).max(0.0);
-    let is_sunk = is_within_bound(way.depth + inradius)
-        || !leaves_within([solid, leaf], 0.0)
-        || (whole.encloses(lowest)
-            && WayOut::of(whole, lowest).is_some_and(|it| is_within_bound(it.depth)));
-    is_sunk.then(|| solid.tangent(solid.part_id(way.index), way.foot, way.outward))
+/// Whether the plane at the end of `way` makes the leaf not much deeper than it is proven to be. That
+/// fails for a plank whose middle is just under a bump, and for a part that is just within a wall of
+/// the ground.
+fn is_bounded(solid: &SubShape, leaf: &SubShape, middle: DVec3, way: &WayOut) -> bool {
+    let lowest = leaf.lowest(solid.frame.vector(way.outward));
+    let (Some(whole), Some(shape), Some(lowest)) = (solid.composite(), leaf.placed(), lowest)
+    else {
+        return false;
+    };
+    let lowest = solid.frame.local_point(lowest);
+    let least_proven = ((way.foot - lowest).dot(way.outward) - solid.weld()) / DEPTH_BOUND;
+    // A whole body whose middle is in the ground is pushed up, however near a wall it is.
+    let is_clear_of_walls = |point: DVec3, by: f64| {
+        !leaf.is_part || whole.is_closed() || !has_wall_within(whole, point, by)
+    };
+    let inradius = (shape.convex.extent.inner - shape.convex.middle().length()).max(0.0);
+    if way.depth + inradius >= least_proven {
+        return is_clear_of_walls(middle, least_proven - inradius);
+    }
+    let is_deep = |way: WayOut| way.depth >= least_proven;
+    whole.encloses(lowest)
+        && WayOut::of(whole, lowest).is_some_and(is_deep)
+        && is_clear_of_walls(lowest, least_proven)
+}
+
+fn has_wall_within(ground: &Composite, point: DVec3, distance: f64) -> bool {
+    let mut is_found = false;
+    ground.near(&Probe::point(point), distance, &mut |part, _, _| {
+        if let Part::Wall { corners, .. } = part {
+            is_found |= on_triangle(&corners, point).distance(point) < distance;
+        }
+        if is_found { STOP } else { distance }
+    });
+    is_found
 }
 
 /// Whether `test` holds for a solid of the first shape and a leaf of the second whose middle is

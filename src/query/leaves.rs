@@ -4,8 +4,9 @@ use glam::{DVec2, DVec3};
 
 use super::convex::pair::{ClosestPoints, ConvexPair};
 use super::manifold::{self, ContactPoint};
-use super::sub_shapes::{Near, STOP, Search, SubShape};
+use super::sub_shapes::{Near, STOP, Search, SubShape, any_leaf_near};
 use super::triangle;
+use crate::math::Isometry;
 use crate::math::tolerance::{PARALLEL, TOUCH};
 use crate::shape::{Core, Geometry, Placed};
 
@@ -58,12 +59,23 @@ pub(crate) fn is_behind_line([a, b]: [&SubShape; 2]) -> bool {
             let [first, second] = line.corner_fronts.map(|front| front.as_dvec2());
             middle.y.max(first.dot(middle - end)).max(second.dot(middle + end)) < -line.weld()
         };
+        // The middle of an arch is in the air, and may be behind a spike that its leg touches in front.
+        let is_part_behind =
+            || body.is_thin() || body.middle().is_some_and(is_below) || holds_its_middle(body.root);
         line.is_segment
             && line.is_one_sided
             && !is_level()
             && body.body_middle().is_some_and(is_below)
+            && is_part_behind()
     };
     is_behind(a, b) || is_behind(b, a)
+}
+
+/// Whether the middle of a shape's bounds is in one of its leaves.
+pub(crate) fn holds_its_middle(shape: &Geometry) -> bool {
+    let middle = shape.extent().center;
+    let whole = SubShape::whole(shape, &Isometry::IDENTITY);
+    any_leaf_near(&[whole], middle, 0.0, &mut |leaf| leaf.touches(middle, leaf.weld()))
 }
 
 /// Whether two leaves of these shapes are within `margin`. The interior of a solid is no leaf.

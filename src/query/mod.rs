@@ -29,6 +29,8 @@ pub use cast::{CastOptions, Hit, Hit2, Hit3, Impact, Impact2, Impact3, Ray, Ray2
 pub(crate) use convex::pair::ClosestPoints;
 pub(crate) use interior::any_enclosed;
 pub(crate) use leaves::Leaves;
+#[cfg(feature = "gpu")]
+pub(crate) use leaves::holds_its_middle;
 pub(crate) use motion::Motion;
 pub use posed::{Posed, Posed2, Posed3};
 pub(crate) use proximity::within;

@@ -124,7 +124,11 @@ impl<'a> Touches<'a> {
             })
         };
         if own.is_thin() {
-            return if_exposed(&own.face_toward(eye? - witness)?);
+            return if_exposed(&own.face_toward(if own.is_one_sided {
+                DVec3::ZERO
+            } else {
+                eye? - witness
+            })?);
         }
         let mut faces = Vec::new();
         own.faces(|face| faces.push((gap_above(&face), face)));

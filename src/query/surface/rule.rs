@@ -68,8 +68,9 @@ impl Touches<'_> {
         contacts.sort_by(|p, q| p.nearest.distance.total_cmp(&q.nearest.distance));
         let first = self.first_touch();
         if contacts.first().is_none_or(|deepest| deepest.nearest.distance > self.horizon(first)) {
-            contacts.retain(|contact| contact.touch != first);
-            contacts.insert(0, self.last_resort(first));
+            let last_resort = self.last_resort(first);
+            contacts.retain(|contact| contact.touch != last_resort.touch);
+            contacts.insert(0, last_resort);
         }
         let reach = self.margin.max(self.horizon(first));
         contacts.retain(|contact| contact.nearest.distance <= reach);
@@ -98,6 +99,14 @@ impl Touches<'_> {
         let is_needless = is_sphere && !is_backward && self.bare(site).distance > -other.size();
         let eye = if is_backward { other.body_middle() } else { self.eye(site) };
         let face = if is_needless { None } else { self.exposed_face(site, eye) };
+        // Of two triangles that cross, either may be the one whose corner has pierced the other.
+        if is_backward && other.is_one_sided && self.own(site).is_thin() {
+            let facing = Site { side: 1 - site.side, ..site };
+            let theirs = self.exposed_face(facing, self.eye(facing));
+            if theirs.is_some_and(|theirs| face.is_none_or(|ours| theirs.gap > ours.gap)) {
+                return Buried { site: facing, is_backward, is_needless, face: theirs };
+            }
+        }
         Buried { site, is_backward, is_needless, face }
     }
 
@@ -162,12 +171,15 @@ impl Touches<'_> {
         };
         let surface = &self.surfaces[face.site.side];
         let depth = -face.gap;
-        let has_sunk_past_front = is_backward && own.is_one_sided && {
+        if is_backward && own.is_one_sided {
+            // The body's middle is right behind the face, and is not just beyond the far side of a ridge.
             let height = eye.dot(face.outward) - own.top(face.outward);
-            height <= self.weld && own.touches(eye - face.outward * height, self.weld)
-        };
-        if has_sunk_past_front {
-            return true;
+            let foot = eye - face.outward * height;
+            let mut hides = |leaf: &SubShape| leaf.hides(foot, eye, self.weld);
+            let is_behind = height <= self.weld && own.touches(foot, self.weld);
+            if is_behind && !surface.any_leaf([foot, eye], self.weld, &mut hides) {
+                return true;
+            }
         }
         let reaches = |point: DVec3, radius: f64| {
             surface.any_leaf([point; 2], radius, &mut |leaf| leaf.touches(point, radius))

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 
 use super::touches::{Site, SurfaceContact, Touches};
+use crate::math::tolerance::DEPTH_BOUND;
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::interior::{WayOut, solids_around};
 use crate::query::leaves::Points;
@@ -73,10 +74,20 @@ impl Touches<'_> {
         Some(self.contact_at_one_point(site, shortest))
     }
 
-    /// The contact to give when the rule has left none as near as this touch, so that no pair is lost.
-    pub fn last_resort(&self, touch: usize) -> SurfaceContact {
-        let bare = self.contact(touch, self.list[touch].nearest, Points::NONE);
-        self.backward_site(touch).and_then(|site| self.through_front(site)).unwrap_or(bare)
+    /// The contact to give when the rule has left none as near as the `first` touch, so that no pair is
+    /// lost. It is the deepest bare contact that is not backward, if one is as near.
+    pub fn last_resort(&self, first: usize) -> SurfaceContact {
+        let bare = |touch: usize| self.contact(touch, self.list[touch].nearest, Points::NONE);
+        let is_near = |&touch: &usize| self.list[touch].nearest.distance <= self.horizon(first);
+        let is_forward =
+            |&touch: &usize| !self.list[touch].is_behind && self.backward_site(touch).is_none();
+        match (first..self.list.len()).take_while(is_near).find(is_forward) {
+            Some(touch) => bare(touch),
+            None => self
+                .backward_site(first)
+                .and_then(|site| self.through_front(site))
+                .unwrap_or(bare(first)),
+        }
     }
 
     /// Lifts the other leaf off the point at which it touches a triangle from the wrong side. If its far
@@ -86,7 +97,9 @@ impl Touches<'_> {
         let other = self.other(site);
         let normal = self.own(site).face_toward(-bare.normal)?.normal;
         let line = Line { origin: bare.on_a, direction: -normal, length: f64::INFINITY };
-        let depth = line.leave(other).map_or(0.0, |exit| exit.distance.max(0.0));
+        let thickness = line.leave(other).map_or(0.0, |exit| exit.distance);
+        let proven_depth = (-bare.distance).max(0.0);
+        let depth = thickness.clamp(proven_depth, DEPTH_BOUND * proven_depth);
         let mut deepest = ClosestPoints { distance: -depth, normal, ..bare };
         let lowest = other.lowest(normal)?;
         solids_around(self.surfaces[site.side].shapes, lowest, &mut |solid| {
