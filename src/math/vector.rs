@@ -54,9 +54,20 @@ pub trait Vector:
 
     #[doc(hidden)]
     fn cell_from_3d(cell: IVec3) -> Self::Cell;
+
+    #[doc(hidden)]
+    fn choose<T: sealed::PerDimension>(both: &sealed::Both<T>) -> &T::Of<Self>;
 }
 
 pub(super) mod sealed {
+    /// A type that depends on the dimension.
+    pub trait PerDimension {
+        type Of<V: super::Vector>;
+    }
+
+    /// A value for 2D and one for 3D.
+    pub type Both<T> = (<T as PerDimension>::Of<glam::Vec2>, <T as PerDimension>::Of<glam::Vec3>);
+
     pub trait Sealed {
         /// Room for the points of a contact manifold.
         type ManifoldPoints<T: Copy + PartialEq + Send + Sync>: Copy
@@ -96,6 +107,11 @@ impl Vector for Vec2 {
     const DIM: usize = 2;
 
     #[inline]
+    fn choose<T: sealed::PerDimension>(both: &sealed::Both<T>) -> &T::Of<Self> {
+        &both.0
+    }
+
+    #[inline]
     fn to_vec3(self) -> Vec3 {
         self.extend(0.0)
     }
@@ -131,6 +147,11 @@ impl Vector for Vec3 {
     type Rotation = Quat;
     type Cell = IVec3;
     const DIM: usize = 3;
+
+    #[inline]
+    fn choose<T: sealed::PerDimension>(both: &sealed::Both<T>) -> &T::Of<Self> {
+        &both.1
+    }
 
     #[inline]
     fn to_vec3(self) -> Vec3 {

@@ -11,7 +11,8 @@ use super::{manifold, proximity, surface, wide};
 use crate::error::Result;
 use crate::math::tolerance::PADDING;
 use crate::math::{
-    Aabb, DAabb, Isometry, Pose, Sphere, Vector, round, round_up, signed_square, widen,
+    Aabb, DAabb, Isometry, Pose, Sphere, Vector, compiled_once, round, round_up, signed_square,
+    widen,
 };
 use crate::shape::{Convex, Core, Geometry, Placed, Shape};
 
@@ -92,7 +93,7 @@ impl<'a, V: Vector> Posed<'a, V> {
     #[inline]
     #[doc(alias("intersection_test"))]
     pub fn overlaps(&self, other: &Posed<'_, V>) -> bool {
-        self.within(other, 0.0)
+        compiled_once!(V, fn(&Posed<V>, &Posed<V>) -> bool, |a, b| a.within(b, 0.0))(self, other)
     }
 
     /// Whether [`contact`](Self::contact) finds anything.
@@ -116,6 +117,14 @@ impl<'a, V: Vector> Posed<'a, V> {
     #[inline]
     #[doc(alias("closest_points", "b2ShapeDistance"))]
     pub fn distance(&self, other: &Posed<'_, V>) -> Separation<V> {
+        let find =
+            compiled_once!(V, fn(&Posed<V>, &Posed<V>) -> Separation<V>, |posed, other| posed
+                .find_distance(other));
+        find(self, other)
+    }
+
+    #[inline]
+    fn find_distance(&self, other: &Posed<'_, V>) -> Separation<V> {
         match self.as_rectangles(
             other,
             #[inline(always)]
@@ -139,6 +148,16 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// With a compound, polygon or mesh it is the deepest with the surface that the parts make.
     #[inline]
     pub fn contact(&self, other: &Posed<'_, V>, margin: f32) -> Option<Contact<V>> {
+        let find = compiled_once!(
+            V,
+            fn(&Posed<V>, &Posed<V>, f32) -> Option<Contact<V>>,
+            |posed, other, margin| posed.find_contact(other, margin)
+        );
+        find(self, other, margin)
+    }
+
+    #[inline]
+    fn find_contact(&self, other: &Posed<'_, V>, margin: f32) -> Option<Contact<V>> {
         let margin = widen_margin(margin);
         if self.out_of_reach(other, margin) {
             return None;
@@ -166,6 +185,16 @@ impl<'a, V: Vector> Posed<'a, V> {
     #[inline]
     #[doc(alias("contact_manifolds"))]
     pub fn manifolds(&self, other: &Posed<'_, V>, margin: f32, manifolds: &mut Vec<Manifold<V>>) {
+        let find = compiled_once!(
+            V,
+            fn(&Posed<V>, &Posed<V>, f32, &mut Vec<Manifold<V>>),
+            |posed, other, margin, manifolds| posed.find_manifolds(other, margin, manifolds)
+        );
+        find(self, other, margin, manifolds)
+    }
+
+    #[inline]
+    fn find_manifolds(&self, other: &Posed<'_, V>, margin: f32, manifolds: &mut Vec<Manifold<V>>) {
         let margin = widen_margin(margin);
         if wide::single([self, other], margin, &mut [], Some(manifolds)).is_none() {
             self.general_manifolds(other, margin, Merging::ByPart, manifolds);
@@ -192,7 +221,14 @@ impl<'a, V: Vector> Posed<'a, V> {
         margin: f32,
         manifolds: &mut Vec<Manifold<V>>,
     ) {
-        self.contact_and_manifolds(other, margin, Merging::ByNormal, manifolds);
+        let find = compiled_once!(
+            V,
+            fn(&Posed<V>, &Posed<V>, f32, &mut Vec<Manifold<V>>),
+            |a, b, margin, list| {
+                a.contact_and_manifolds(b, margin, Merging::ByNormal, list);
+            }
+        );
+        find(self, other, margin, manifolds);
     }
 
     /// Every pair of a part of this shape and one of `other` that are within `margin`, buried or

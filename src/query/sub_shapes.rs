@@ -276,6 +276,17 @@ pub(crate) trait Search {
         visit: &mut VisitPart<'_, 'a>,
     );
 
+    /// Does the [`walk`](Self::walk), if it has a way to open both shapes at once.
+    #[inline]
+    fn walk_both<'a>(
+        &self,
+        _: [&SubShape<'a>; 2],
+        _: Span,
+        _: &mut VisitLeaves<'_, 'a>,
+    ) -> Option<f64> {
+        None
+    }
+
     /// Visits every pair of leaves that may meet within `span`. Returns the last limit that `visit`
     /// gave, or infinity.
     fn walk<'a>(
@@ -284,6 +295,9 @@ pub(crate) trait Search {
         span: Span,
         visit: &mut VisitLeaves<'_, 'a>,
     ) -> f64 {
+        if let Some(limit) = self.walk_both(pair, span, visit) {
+            return limit;
+        }
         // The larger shape is opened first, so that the smaller one culls most of it.
         let (whole, side) = match (pair[0].composite(), pair[1].composite()) {
             (Some(a), Some(b)) if a.extent.size < b.extent.size => (b, 1),
@@ -306,6 +320,24 @@ pub(crate) trait Search {
 pub(crate) struct Near;
 
 impl Search for Near {
+    #[inline]
+    fn walk_both<'a>(
+        &self,
+        [a, b]: [&SubShape<'a>; 2],
+        [_, reach]: Span,
+        visit: &mut VisitLeaves<'_, 'a>,
+    ) -> Option<f64> {
+        let mut limit = f64::INFINITY;
+        let mut visit_parts = |[ours, theirs]: [(Part<'a>, u32); 2]| {
+            let pair = [&a.part(ours.0, ours.1), &b.part(theirs.0, theirs.1)];
+            limit = limit.min(visit(pair, [0.0, limit.min(reach)]));
+            limit
+        };
+        let are_meshes =
+            a.composite()?.near_mesh(b.composite()?, [&a.frame, &b.frame], reach, &mut visit_parts);
+        are_meshes.then_some(limit)
+    }
+
     #[inline]
     fn parts<'a>(
         &self,

@@ -70,7 +70,7 @@ impl Shape2 {
 
     /// A [`polyline`](Self::polyline) that pushes only to its front, which is on the right of one who
     /// follows the points. So an anticlockwise loop faces outward, and a platform runs from right to
-    /// left. Rays and casts pass through it from behind.
+    /// left. It leaves a body alone while that body's middle is behind it, and rays and casts pass from there.
     ///
     /// ```
     /// use jostle::{Shape2, glam::Vec2};
@@ -116,6 +116,7 @@ impl Shape3 {
     /// `2 * (j * n + i)`, which has the sample (i + 1, j), and the next.
     ///
     /// The surface pushes only upward, and so does the [ground](Self::with_ground_depth) under it.
+    /// That has walls at the rim and around each hole.
     ///
     /// ```
     /// use jostle::{Shape3, glam::{Vec2, Vec3}};
@@ -149,7 +150,8 @@ impl Shape3 {
     }
 
     /// A closed [`mesh`](Self::mesh) with an inside. Vertices in the same place count as one, and the
-    /// triangles may all run either way.
+    /// triangles of each shell may all run either way. A shell that is wound against the one around it
+    /// is a cavity.
     ///
     /// ```
     /// use jostle::{Shape3, glam::Vec3};

@@ -9,6 +9,9 @@ use super::support_map::SupportMap;
 use crate::math::tolerance::{COPLANAR, WELD};
 use crate::math::{higher, hull_3d};
 
+/// A polygon with more sides is searched by bisection.
+const MOST_SCANNED_SIDES: usize = 64;
+
 /// A 3D hull. A flat one has two faces, and a segment or a point has none.
 #[derive(Debug)]
 pub(crate) struct Polytope {
@@ -177,7 +180,32 @@ impl Side {
     /// The index of a vertex that is farthest along `direction`.
     #[inline(always)]
     pub fn farthest(sides: &[Self], direction: DVec2) -> usize {
+        if sides.len() > MOST_SCANNED_SIDES {
+            return Self::farthest_of_many(sides, direction);
+        }
         let heights = sides.iter().map(|side| side.start.dot(direction));
         heights.zip(0..).fold((f64::NEG_INFINITY, 0), higher).1
+    }
+
+    /// By bisecting the normals, which turn anticlockwise from the first.
+    #[inline(never)]
+    fn farthest_of_many(sides: &[Self], direction: DVec2) -> usize {
+        // It grows with the angle from the first normal, from 0 to 4.
+        let turn = |way: DVec2| {
+            let cosine = sides[0].normal.dot(way);
+            let sine = sides[0].normal.perp_dot(way);
+            let share = cosine / (cosine.abs() + sine.abs());
+            if sine >= 0.0 { 1.0 - share } else { 3.0 + share }
+        };
+        let wanted = turn(direction);
+        let mut vertex = sides.partition_point(|side| turn(side.normal) < wanted) % sides.len();
+        // Rounding may have put normals that are nearly equal out of order.
+        let height = |vertex: usize| sides[vertex % sides.len()].start.dot(direction);
+        for step in [1, sides.len() - 1] {
+            while height(vertex + step) > height(vertex) {
+                vertex = (vertex + step) % sides.len();
+            }
+        }
+        vertex
     }
 }

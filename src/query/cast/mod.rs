@@ -26,7 +26,7 @@ use super::raycast::{self, Crossing, Line, point};
 use super::sub_shapes::SubShape;
 use crate::error::Result;
 use crate::math::tolerance::{CAST_BACK_OFF, WELD};
-use crate::math::{Aabb3, DAabb, Isometry, Pose, Vector, check_point, round, widen};
+use crate::math::{Aabb3, DAabb, Isometry, Pose, Vector, check_point, compiled_once, round, widen};
 use crate::shape::Geometry;
 
 /// Lists the other shapes that make one surface with a cast's target, as far as they meet a box.
@@ -63,7 +63,9 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// ```
     #[inline]
     pub fn cast_ray(&self, ray: &Ray<V>) -> Option<Hit<V>> {
-        self.ray_hit(ray, None)
+        let find = compiled_once!(V, fn(&Posed<V>, &Ray<V>) -> Option<Hit<V>>, |posed, ray| posed
+            .ray_hit(ray, None));
+        find(self, ray)
     }
 
     pub(crate) fn ray_hit(&self, ray: &Ray<V>, joined: Joined<'_, 'a, V>) -> Option<Hit<V>> {
@@ -154,6 +156,21 @@ impl<'a, V: Vector> Posed<'a, V> {
         target: &Posed<'_, V>,
         options: CastOptions,
     ) -> Result<Option<Hit<V>>> {
+        let find = compiled_once!(
+            V,
+            fn(&Posed<V>, V, &Posed<V>, CastOptions) -> Result<Option<Hit<V>>>,
+            |posed, motion, target, options| posed.checked_cast(motion, target, options)
+        );
+        find(self, motion, target, options)
+    }
+
+    #[inline]
+    fn checked_cast(
+        &self,
+        motion: V,
+        target: &Posed<'_, V>,
+        options: CastOptions,
+    ) -> Result<Option<Hit<V>>> {
         check_point("motion", motion)?;
         options.checked_skin()?;
         Ok(target.hit_by(self, motion, options, None))
@@ -222,7 +239,12 @@ impl<'a, V: Vector> Posed<'a, V> {
         other_to: impl Into<Pose<V>>,
         options: CastOptions,
     ) -> Result<Option<Impact<V>>> {
-        other.swept_by(other_to.into(), self, to.into(), options, None)
+        let find = compiled_once!(
+            V,
+            fn([&Posed<V>; 2], [Pose<V>; 2], CastOptions) -> Result<Option<Impact<V>>>,
+            |[a, b], [a_to, b_to], options| b.swept_by(b_to, a, a_to, options, None)
+        );
+        find([self, other], [to.into(), other_to.into()], options)
     }
 
     /// A sweep in which this shape is the second. One that is `joined` to others does not move.

@@ -1,15 +1,12 @@
 //! The choice of a kernel for a kind of pair, and of the lanes to run it in.
 
-use std::any::Any;
-
 use fearless_simd::Simd;
-use glam::{Vec2, Vec3};
 
 use super::input::Input;
 use super::output::{Block, Output};
 use super::pair::Pairs;
 use super::{box_capsule, boxes, polygons, round};
-use crate::math::{Lanes, MOST_LANES, Pack, Vector};
+use crate::math::{Lanes, MOST_LANES, Pack, Vector, compiled_once};
 use crate::shape::Primitive::{self, Box, Capsule, Polygon, Sphere};
 use crate::util::simd;
 
@@ -33,12 +30,6 @@ pub(super) fn has_kernel(a: Primitive, b: Primitive) -> bool {
     (kinds < 1 << Primitive::Other as u8) & (kinds != unsuited)
 }
 
-type Entry<V, const WIDTH: usize> = fn(&Run<WIDTH>, &mut Output<V>);
-
-/// Through these, the kernels are compiled with this crate and not again with each that uses it.
-static SINGLE: (Entry<Vec2, 1>, Entry<Vec3, 1>) = (choose, choose);
-static BATCHED: (Entry<Vec2, MOST_LANES>, Entry<Vec3, MOST_LANES>) = (choose, choose);
-
 /// Runs a kernel on `input`, as pair number `first` of the output.
 #[inline(never)]
 fn without_simd<K: Kernel, V: Vector>(
@@ -50,19 +41,23 @@ fn without_simd<K: Kernel, V: Vector>(
     K::collide(&Pairs::new(0.0, input, 0, is_swapped, margin), &mut Block::new(output, first, 1));
 }
 
-impl<const WIDTH: usize> Run<'_, WIDTH> {
+impl Run<'_, 1> {
     #[inline(always)]
     pub fn collide<V: Vector>(&self, output: &mut Output<V>) {
-        if const { WIDTH == 1 } && self.collide_round(output) {
-            return;
-        }
-        let entries: [&dyn Any; 4] = [&SINGLE.0, &SINGLE.1, &BATCHED.0, &BATCHED.1];
-        let entry = entries[2 * usize::from(WIDTH > 1) + V::DIM - 2];
-        if let Some(entry) = entry.downcast_ref::<Entry<V, WIDTH>>() {
-            entry(self, output);
+        if !self.collide_round(output) {
+            compiled_once!(V, fn(&Run<1>, &mut Output<V>), choose)(self, output);
         }
     }
+}
 
+impl Run<'_, MOST_LANES> {
+    #[inline(always)]
+    pub fn collide<V: Vector>(&self, output: &mut Output<V>) {
+        compiled_once!(V, fn(&Run<MOST_LANES>, &mut Output<V>), choose)(self, output);
+    }
+}
+
+impl<const WIDTH: usize> Run<'_, WIDTH> {
     /// The kinds in a kernel's order, and whether that is the reverse of the caller's.
     #[inline(always)]
     fn kinds(&self) -> (Primitive, Primitive, bool) {

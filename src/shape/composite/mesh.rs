@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use fearless_simd::dispatch;
 use glam::{DVec3, Vec2, Vec3};
 
-use super::node::{Hits, enclosing, in_order, rounded_limit};
+use super::node::{Hits, Node, enclosing, in_order, rounded_limit};
 use super::probe::{RoundedProbe, RoundedRay};
 use super::shells::inside_out_triangles;
 use super::solid::Welds;
@@ -13,11 +13,11 @@ use super::stand_in::stand_in;
 use super::tree::Tree;
 use super::triangles::Triangles;
 use super::{Composite, Kind, Part, Visit, is_mirroring};
-use crate::bvh::WIDTH;
+use crate::bvh::{WIDTH, lanes};
 use crate::error::Result;
-use crate::math::{Aabb3, BoundingRadii, DAabb, Isometry, hull_3d};
+use crate::math::tolerance::PADDING_CULL;
+use crate::math::{Aabb3, BoundingRadii, DAabb, Isometry, higher};
 use crate::shape::geometry::Geometry;
-use crate::shape::support_map::SupportMap;
 use crate::util::simd::level;
 
 /// A scaled instance of triangles whose vertices are checked and whose indices are in range.
@@ -50,8 +50,6 @@ struct Data {
     are_inside_out: OnceLock<Vec<bool>>,
     tree: Tree,
     leaves: Vec<Triangles>,
-    /// Made when the mesh is first bounded in a turned pose, which a level never is.
-    hull: OnceLock<SupportMap>,
 }
 
 impl Composite {
@@ -75,8 +73,7 @@ impl Composite {
         (tree, leaves): (Tree, Vec<Triangles>),
     ) -> Self {
         let are_inside_out = OnceLock::new();
-        let hull = OnceLock::new();
-        let data = Arc::new(Data { vertices, triangles, form, are_inside_out, tree, leaves, hull });
+        let data = Arc::new(Data { vertices, triangles, form, are_inside_out, tree, leaves });
         let whole = Mesh::composite(data.clone(), DVec3::ONE);
         if let Form::Solid(welds) = &data.form
             && let Some(flags) =
@@ -140,12 +137,63 @@ impl Mesh {
         Composite { kind: Kind::Mesh(mesh), local_aabb, extent }
     }
 
-    pub(super) fn aabb(&self, frame: &Isometry) -> DAabb {
-        let hull = self.data.hull.get_or_init(|| {
-            let hull = hull_3d(&self.data.used_vertices());
-            SupportMap::new(hull.vertices.iter().map(|v| v.as_dvec3()).collect())
+    pub(super) fn aabb(&self, frame: &Isometry, reach: f64) -> DAabb {
+        DAabb::supported(frame, |direction| self.support(direction, reach))
+    }
+
+    /// A corner that is farthest along a unit vector, by branch and bound. A box's cost is how far it
+    /// falls short of `reach`, which no corner passes.
+    fn support(&self, direction: DVec3, reach: f64) -> DVec3 {
+        let stretched = direction * self.scale;
+        let mut best = (f64::MIN, DVec3::ZERO);
+        let shortfalls = |node: &Node, limit: f32| {
+            let mut hits = (0, [0.0; WIDTH]);
+            for lane in lanes(node.used) {
+                let [low, high] = node.get(lane).map(|corner| corner.as_dvec3() * stretched);
+                hits.1[lane] =
+                    (1.0 - low.max(high).element_sum() / reach.max(f64::MIN_POSITIVE)) as f32;
+                hits.0 |= u32::from(hits.1[lane] <= limit) << lane;
+            }
+            hits
+        };
+        self.data.tree.search(&self.data.leaves, f32::MAX, shortfalls, |leaf, _, _| {
+            let leaf = &self.data.leaves[leaf as usize];
+            for corner in (0..leaf.members().count()).flat_map(|lane| leaf.get(lane)) {
+                best = higher(best, (corner.dot(stretched), corner));
+            }
+            (1.0 - best.0 / reach.max(f64::MIN_POSITIVE) + PADDING_CULL) as f32
         });
-        DAabb::supported(frame, |direction| hull.support(direction * self.scale) * self.scale)
+        best.1 * self.scale
+    }
+
+    pub(super) fn tree(&self) -> &Tree {
+        &self.data.tree
+    }
+
+    pub(super) fn scale(&self) -> DVec3 {
+        self.scale
+    }
+
+    /// Whether single precision holds the products of the scale.
+    #[inline(always)]
+    pub(super) fn can_cull(&self) -> bool {
+        self.scale.as_vec3().to_array().iter().all(|factor| (1e-24..1e24).contains(&factor.abs()))
+    }
+
+    /// As [`Self::near`], for one leaf of the tree of a mesh that [`can_cull`](Self::can_cull).
+    pub(super) fn near_in_leaf<'a>(
+        &self,
+        leaf: u32,
+        probe: &RoundedProbe,
+        limit: f64,
+        visit: &mut Visit<'_, 'a>,
+    ) {
+        let leaf = &self.data.leaves[leaf as usize];
+        let limit = rounded_limit(limit);
+        let scale = self.scale.as_vec3();
+        let (used, (hits, costs)) =
+            dispatch!(level(), simd => (leaf.used(simd), leaf.near(simd, scale, probe, limit)));
+        self.visit_in_order(leaf, (hits & used, costs), limit, visit);
     }
 
     pub(super) fn near<'a>(&self, probe: &RoundedProbe, limit: f64, visit: &mut Visit<'_, 'a>) {
@@ -220,12 +268,11 @@ impl Mesh {
         [onward(segment as isize, -1), onward(segment as isize + 1, 1)]
     }
 
-    /// The scale, if single precision holds its products. If not nothing can be culled, and this visits all.
+    /// The scale, if the mesh can cull. If not, this visits all.
     #[inline(always)]
     fn rounded_scale<'a>(&self, limit: f64, visit: &mut Visit<'_, 'a>) -> Option<Vec3> {
-        let scale = self.scale.as_vec3();
-        if scale.to_array().iter().all(|factor| (1e-24..1e24).contains(&factor.abs())) {
-            return Some(scale);
+        if self.can_cull() {
+            return Some(self.scale.as_vec3());
         }
         self.data.leaves.iter().fold(rounded_limit(limit), |limit, leaf| {
             let used = leaf.members().count();

@@ -9,6 +9,7 @@
 mod compound;
 mod height_field;
 mod mesh;
+mod mesh_pairs;
 mod node;
 mod octree;
 mod probe;
@@ -238,7 +239,7 @@ impl Composite {
             Kind::HeightField(_) => self.local_aabb.placed(frame),
             Kind::Mesh(_) | Kind::Voxels(_) if unturned => self.local_aabb.placed(frame),
             Kind::Voxels(voxels) => voxels.aabb(frame),
-            Kind::Mesh(mesh) => mesh.aabb(frame),
+            Kind::Mesh(mesh) => mesh.aabb(frame, self.extent.reach),
             Kind::Compound(compound) if unturned && compound.is_tight => {
                 self.local_aabb.placed(frame)
             }

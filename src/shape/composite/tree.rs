@@ -26,7 +26,29 @@ pub(super) struct Tree {
     nodes: Vec<Node>,
 }
 
+/// A node with all below it, or a leaf.
+#[derive(Clone, Copy)]
+pub(super) struct Subtree(u32);
+
+impl Subtree {
+    pub const ROOT: Self = Self(0);
+
+    pub fn child(node: &Node, lane: usize) -> Self {
+        Self(node.children[lane])
+    }
+
+    /// Its number, if it is a leaf.
+    pub fn leaf(self) -> Option<u32> {
+        self.0.checked_sub(LEAF)
+    }
+}
+
 impl Tree {
+    /// The top node of a subtree that is no leaf.
+    pub fn node(&self, subtree: Subtree) -> &Node {
+        &self.nodes[subtree.0 as usize]
+    }
+
     /// There is at least one box. `leaf` is given the indices of up to `leaf_size` of them, and
     /// returns the number by which searches will name that leaf.
     pub fn new(
