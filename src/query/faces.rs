@@ -47,6 +47,14 @@ impl Face {
     }
 }
 
+/// Most points are ruled out by the triangle's box, which costs much less than its nearest point.
+#[inline]
+fn is_near_triangle(corners @ &[a, b, c]: &[DVec3; 3], point: DVec3, distance: f64) -> bool {
+    let outside = (a.min(b).min(c) - point).max(point - a.max(b).max(c));
+    outside.max_element() <= distance
+        && on_triangle(corners, point).distance_squared(point) <= distance * distance
+}
+
 fn hull_faces(polytope: &Polytope, scale: DVec3, visit: &mut dyn FnMut(Face)) {
     for face in &polytope.faces {
         let place = |&vertex: &u32| polytope.map.points()[vertex as usize] * scale;
@@ -126,6 +134,14 @@ impl SubShape<'_> {
 
     /// The face that looks most nearly along `direction`.
     pub fn face_toward(&self, direction: DVec3) -> Option<Face> {
+        if let Some(&corners) = self.triangle() {
+            let face = Face::of_triangle(corners);
+            let front = self.frame.vector(face.normal);
+            let is_back = !self.is_one_sided && front.dot(direction) < 0.0;
+            let normal = if is_back { DVec3::ZERO - front } else { front };
+            let face = Face { normal, center: self.frame.point(face.center), ..face };
+            return (face.inradius > self.weld()).then_some(face);
+        }
         let mut best = (f64::MIN, None);
         self.faces(|face| best = higher(best, (face.normal.dot(direction), Some(face))));
         best.1
@@ -196,8 +212,7 @@ impl SubShape<'_> {
     /// Whether `point` is in it, or within `distance` of it.
     pub fn touches(&self, point: DVec3, distance: f64) -> bool {
         if let Some(corners) = self.triangle() {
-            let point = self.frame.local_point(point);
-            return on_triangle(corners, point).distance_squared(point) <= distance * distance;
+            return is_near_triangle(corners, self.frame.local_point(point), distance);
         }
         let Some(shape) = self.placed() else {
             let Geometry::HalfSpace(up) = *self.geometry else { return false };
@@ -229,6 +244,6 @@ impl SubShape<'_> {
             return false;
         }
         let crossing = point.lerp(eye, depth / (depth + height));
-        on_triangle(&corners, crossing).distance_squared(crossing) <= weld * weld
+        is_near_triangle(&corners, crossing, weld)
     }
 }

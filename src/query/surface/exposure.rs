@@ -171,13 +171,20 @@ impl<'a> Touches<'a> {
         let level = own.top(spot.outward);
         let mut buries = |leaf: &SubShape<'a>| {
             let weld = own.weld().max(leaf.weld());
-            let rise = leaf.top(spot.outward) - level;
-            // An edge that ends in another part's face, as a wall's does in a floor, is no edge of the surface.
-            let is_flush = || spot.is_on_edge && rise >= -weld && leaf.has_face_along(spot.outward);
-            let covers =
-                || (rise > weld || is_flush()) && leaf.touches(spot.point, spot.point_error);
-            let hides = |eye| leaf.hides(spot.point, eye, weld);
-            leaf.id != own.id && (covers() || eye.is_some_and(hides))
+            let reaches_past = || {
+                let rise = leaf.top(spot.outward) - level;
+                // An edge that ends in another part's face, as a wall's does in a floor, is no edge of the surface.
+                rise > weld
+                    || (spot.is_on_edge && rise >= -weld && leaf.has_face_along(spot.outward))
+            };
+            let touches = || leaf.touches(spot.point, spot.point_error);
+            // The cheaper test comes first.
+            let covers = || match leaf.is_thin() {
+                true => touches() && reaches_past(),
+                false => reaches_past() && touches(),
+            };
+            leaf.id != own.id
+                && (covers() || eye.is_some_and(|eye| leaf.hides(spot.point, eye, weld)))
         };
         if self.list.len() <= SHORT_LIST {
             let horizon = self.horizon(site.touch);
