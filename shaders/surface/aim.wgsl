@@ -51,7 +51,7 @@ fn aim(state: u32) -> vec3<f32> {
         best = select(best, last, last.w >= -bound - slack() && is_better(last, best));
     }
     if best.w == -FAR {
-        return select(stored().normal, vec3(0.0), (state & BACKWARD) != 0u);
+        return select(stored().normal, vec3(0.0), (state & (BACKWARD | MAY_HOOK)) == BACKWARD);
     }
     return select(vec3(0.0), best.xyz, faces_along(best.xyz, state, face));
 }

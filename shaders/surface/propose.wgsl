@@ -39,7 +39,8 @@ fn main(thread: Thread) {
         // The leaves are loaded for each try, so that no register holds them while trees are searched.
         load_pair();
         if tried == 0u && splits_body() {
-            state = BACKWARD;
+            let is_on_edge = abs(dot(front_of(leaf_b), stored().normal)) <= COPLANAR;
+            state = BACKWARD | select(0u, MAY_HOOK, is_on_edge && (state & (EXPOSED | BURIED)) != 0u);
         }
         choose_site((state & ON_A) != 0u);
         if (state & (BURIED | BACKWARD)) == 0u || kind_of(own) <= SEGMENT || is_needless(state) {

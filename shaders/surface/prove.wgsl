@@ -13,15 +13,18 @@ fn is_trapped(outward: vec3<f32>, depth: f32, is_backward: bool) -> bool {
     let ring = 2u * params.dim - 2u;
     var is_proven = true;
     // The surface must reach each point of a ring about the foot, and lie over the corner itself. For a body
-    // that has sunk past a one-sided face, it need only lie over the body's middle, and not be hidden from that.
-    for (var probe = select(0u, ring, has_sunk_past_front); (probe <= ring + u32(has_sunk_past_front)) & is_proven; probe++) {
+    // that has sunk past a one-sided face, it need only lie over the body's middle. Last, nothing may stand
+    // between that corner or middle and its foot, as the far side of a thin ridge would.
+    let behind = select(lowest, middle, has_sunk_past_front);
+    let over = select(foot, middle - outward * height, has_sunk_past_front);
+    for (var probe = select(0u, ring, has_sunk_past_front); (probe <= ring + 1u) & is_proven; probe++) {
         let direction = select(across, cross(outward, across), probe >= 2u) * select(1.0, -1.0, probe % 2u == 1u);
-        var point = foot + direction * depth;
+        let point = foot + direction * depth;
         var spot = Spot(point, RING_SLACK * depth, outward, -FAR, point, false);
-        if probe >= ring {
-            point = select(lowest, middle - outward * height, has_sunk_past_front);
-            let is_seen_from_middle = !has_sunk_past_front || probe > ring;
-            spot = Spot(point, 0.0, outward, select(-FAR, FAR, probe > ring), select(point, middle, is_seen_from_middle), false);
+        if probe == ring {
+            spot = Spot(select(lowest, over, has_sunk_past_front), 0.0, outward, -FAR, select(middle, over, has_sunk_past_front), false);
+        } else if probe > ring {
+            spot = Spot(over, 0.0, outward, FAR, behind, false);
         }
         is_proven = is_buried(spot, list_of(pair_index), true) == (probe <= ring);
     }

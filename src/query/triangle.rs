@@ -90,6 +90,10 @@ pub(crate) fn time_to_reach(
             return touch(soonest, foot, normal);
         }
     }
+    // The end of a capsule that reaches right through the plane may meet the face from the other side.
+    if height < -2.0 * reach {
+        return Some((0.0, None));
+    }
     // A sphere can now only meet an edge first, and so can the lower end of a capsule.
     let start = start + along * soonest;
     let is_round = other.convex.radius > ROUND_ENOUGH * pair.scale;

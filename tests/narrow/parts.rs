@@ -1,7 +1,7 @@
 //! Bodies with parts on thin surfaces, closed meshes as bodies, shells, and the walls of the ground.
 
 use fastrand::Rng;
-use jostle::glam::{DVec3, Quat, Vec2, Vec3, vec2, vec3};
+use jostle::glam::{DQuat, DVec3, Quat, Vec2, Vec3, vec2, vec3};
 use jostle::{CastOptions, Pose3, Ray, Shape2, Shape3};
 
 use crate::floors::{box_triangles, soup, unwelded};
@@ -235,5 +235,25 @@ fn each_point_of_a_merged_manifold_names_its_own_part() {
             (point.point_a() - place(point.part_a())).abs().max_element() < 0.2501,
             "{point:?}"
         );
+    }
+}
+
+#[test]
+fn a_capsule_that_reaches_through_a_triangles_plane_meets_its_edge() {
+    let triangle =
+        Shape3::mesh(&[Vec3::Z * 2.0, vec3(0.3, -2.0, -2.0), Vec3::Z * -2.0], &[[0, 1, 2]])
+            .unwrap();
+    let hull = Shape3::convex_hull(triangle.triangle_mesh(3).unwrap().vertices()).unwrap();
+    let (rng, capsule) = (&mut Rng::with_seed(82), Shape3::capsule(0.25, 0.4).unwrap());
+    for _ in 0..4000 {
+        let lying = turn::<Vec3>(rng, 0.3) * DQuat::from_rotation_z(1.5);
+        let from = capsule.at(pose(vector::<Vec3>(rng) * 0.3 + DVec3::Y * 1.2, lying)).unwrap();
+        let motion = narrow::<Vec3>(vector::<Vec3>(rng).with_y(-4.0));
+        let [ours, theirs] = [&triangle, &hull].map(|it| {
+            from.cast_shape(motion, &it.at(Vec3::ZERO).unwrap())
+                .unwrap()
+                .map_or(9.0, |hit| hit.distance())
+        });
+        assert_close(ours, theirs, 1e-3);
     }
 }

@@ -135,7 +135,7 @@ impl Touches<'_> {
                     ));
                 }
                 Some(_) => {}
-                None if touch.is_backward => {}
+                None if touch.is_backward && !self.may_hook_over(touch.site) => {}
                 None => {
                     let index = touch.site.touch;
                     contacts.push(self.contact(index, self.list[index].nearest, Points::NONE));
@@ -171,13 +171,15 @@ impl Touches<'_> {
         };
         let surface = &self.surfaces[face.site.side];
         let depth = -face.gap;
+        // A point may be on the far side of a thin ridge, and so behind the face but not trapped by it.
+        let is_right_behind = |point: DVec3, foot: DVec3| {
+            !surface
+                .any_leaf([foot, point], self.weld, &mut |leaf| leaf.hides(foot, point, self.weld))
+        };
         if is_backward && own.is_one_sided {
-            // The body's middle is right behind the face, and is not just beyond the far side of a ridge.
             let height = eye.dot(face.outward) - own.top(face.outward);
             let foot = eye - face.outward * height;
-            let mut hides = |leaf: &SubShape| leaf.hides(foot, eye, self.weld);
-            let is_behind = height <= self.weld && own.touches(foot, self.weld);
-            if is_behind && !surface.any_leaf([foot, eye], self.weld, &mut hides) {
+            if height <= self.weld && own.touches(foot, self.weld) && is_right_behind(eye, foot) {
                 return true;
             }
         }
@@ -185,13 +187,13 @@ impl Touches<'_> {
             surface.any_leaf([point; 2], radius, &mut |leaf| leaf.touches(point, radius))
         };
         let foot = lowest + face.outward * depth;
-        let is_ringed = ring(other, face.outward)
-            .all(|direction| reaches(foot + direction * depth, RING_SLACK * depth));
         let mut is_over = |leaf: &SubShape| match leaf.is_thin() {
             true => leaf.hides(lowest, eye, self.weld),
             false => leaf.touches(lowest, self.weld),
         };
-        is_ringed && surface.any_leaf([lowest, eye], self.weld, &mut is_over)
+        ring(other, face.outward).all(|way| reaches(foot + way * depth, RING_SLACK * depth))
+            && surface.any_leaf([lowest, eye], self.weld, &mut is_over)
+            && is_right_behind(lowest, foot)
     }
 
     /// The outward normal that clears a buried touch's leaves soonest, and their gap along it.

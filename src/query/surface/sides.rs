@@ -69,6 +69,13 @@ impl<'a> Touches<'a> {
         })
     }
 
+    /// Whether a touch that seems to split the body may be that of a part that hooks over an edge.
+    pub fn may_hook_over(&self, site: Site) -> bool {
+        let bare = &self.list[site.touch];
+        let is_on_edge = !self.own(site).has_face_along(self.bare(site).normal);
+        is_on_edge && !bare.is_behind && !is_backward(self.leaves(site.touch), bare.nearest.normal)
+    }
+
     /// The site at which a triangle or a segment meets a part of a smaller shape.
     #[inline]
     fn thin_site(&self, touch: usize) -> Option<Site> {
