@@ -127,6 +127,7 @@ fn main() -> ExitCode {
 
 fn run(&Arguments { arenas, frames, backend }: &Arguments) -> Outcome {
     let mut world = World3::new(backend.into())?;
+    // The robots need no manifolds, so the step is spared them.
     world.set_detail(Detail::Contacts);
     let mut robots = build(&mut world, arenas)?;
     println!(

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use jostle::glam::{Vec2, Vec3, ivec3, uvec2, vec3};
-use jostle::{Backend, Body, Detail, Ray, Result, Shape3, World3};
+use jostle::{Backend, Body, Ray, Result, Shape3, World3};
 
 static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
 static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
@@ -79,7 +79,6 @@ fn churn_leaves_no_growth(backend: Backend) -> Result<()> {
     let (mut world, mut rng) = (World3::new(backend)?, fastrand::Rng::with_seed(1));
     let mut place = || vec3(rng.f32(), rng.f32(), rng.f32()) * 4.0;
     let (mut bodies, mut in_flight, mut peaks) = (VecDeque::new(), VecDeque::new(), [[0; 2]; 2]);
-    world.set_detail(Detail::Manifolds);
     for frame in 0..10_000 {
         // Each body has its own shape, so that one that is never let go shows.
         while bodies.len() < 24 {
@@ -115,7 +114,6 @@ fn allocations_a_step(backend: Backend, count: usize) -> Result<usize> {
     let body = |index| Body::new(&ball).at(place(index, 1)).with_fast(index % 2 == 0);
     let bodies = (0..count).map(|index| world.insert(body(index))).collect::<Result<Vec<_>>>()?;
     world.insert(Body::new(&Shape3::half_space(Vec3::Y)?))?;
-    world.set_detail(Detail::Manifolds);
     let mut least = usize::MAX;
     for frame in 0..6 {
         let before = ALLOCATIONS.load(Relaxed);

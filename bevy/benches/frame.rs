@@ -56,6 +56,7 @@ fn compare<V: Space>(
         app.add_plugins(TransformPlugin);
         if has_plugin {
             app.add_plugins(JostlePlugin::new(Backend::cpu()));
+            app.world_mut().resource_mut::<CollisionWorld<V>>().set_detail(Detail::Contacts);
         }
         let parent = app.world_mut().spawn(Transform::IDENTITY).id();
         let entities = Vec::from_iter(scene.bodies.iter().map(|body| {

@@ -10,7 +10,6 @@ use bevy_shape::prelude::*;
 use bevy_transform::prelude::*;
 
 const FRAME: f32 = 1.0 / 60.0;
-const SOLID: u32 = 1;
 const COINS: u32 = 2;
 
 #[derive(Component)]
@@ -90,7 +89,7 @@ fn watch(
 ) -> Result {
     for (mut guard, eye) in &mut guards {
         let sight = Ray::between(eye.translation, player.1.translation)?;
-        let hit = scene.cast_ray(&sight, &SpatialFilter::default().with_mask(SOLID));
+        let hit = scene.cast_ray(&sight, &SpatialFilter::default());
         let sees_player = hit.is_some_and(|(entity, _)| entity == player.0);
         if std::mem::replace(&mut guard.sees_player, sees_player) != sees_player {
             let verb = if sees_player { "sees" } else { "loses" };

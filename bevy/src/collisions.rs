@@ -53,7 +53,7 @@ impl<V: Vector> Collisions<'_, V> {
         Some(seen_by(body, pair, self.world.last_step().contact_between(pair)?))
     }
 
-    /// The manifolds, if [`CollisionWorld::set_detail`] asked for them.
+    /// The manifolds of those pairs, one for each normal.
     pub fn manifolds(&self) -> impl Iterator<Item = ([Entity; 2], &Manifold<V>)> {
         self.named(self.world.last_step().manifolds())
     }

@@ -7,11 +7,13 @@ use jostle::{BodyId, Contact, Hit, Posed, Query, Ray, Result, Vector};
 
 use crate::CollisionWorld;
 
-/// Which colliders a [`SpatialQuery`] sees. The default is all of them.
+/// Which colliders a [`SpatialQuery`] sees. The default is all of them, but that rays, casts and
+/// `nearest` pass through sensors.
 #[derive(Clone, Debug, Default)]
 pub struct SpatialFilter {
     mask: Option<u32>,
     space: Option<u32>,
+    sees_sensors: Option<bool>,
     excluded: Vec<Entity>,
 }
 
@@ -26,6 +28,12 @@ impl SpatialFilter {
     #[must_use]
     pub fn with_space(self, space: impl Into<Option<u32>>) -> Self {
         Self { space: space.into(), ..self }
+    }
+
+    /// See [`Query::with_sensors`].
+    #[must_use]
+    pub fn with_sensors(self, sees_sensors: bool) -> Self {
+        Self { sees_sensors: Some(sees_sensors), ..self }
     }
 
     /// Leaves these entities out, in place of any given before.
@@ -97,6 +105,7 @@ impl<V: Vector> SpatialQuery<'_, V> {
         let excluded = filter.excluded.iter().filter_map(|&entity| self.world.body_of(entity));
         let excluded: Vec<_> = excluded.collect();
         let query = self.world.query().with_space(filter.space).excluding(&excluded);
+        let query = filter.sees_sensors.map_or(query, |sees| query.with_sensors(sees));
         question(filter.mask.map_or(query, |mask| query.with_mask(mask)))
     }
 

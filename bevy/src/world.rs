@@ -77,8 +77,7 @@ impl<V> Links<V> {
 
 impl<V: Vector> CollisionWorld<V> {
     pub(crate) fn new(backend: Backend) -> Result<Self> {
-        let mut world = World::new(backend.clone())?;
-        world.set_detail(Detail::Contacts);
+        let world = World::new(backend.clone())?;
         let (links, removed, ignored) = Default::default();
         Ok(Self { world, links, removed, ignored, backend: (backend, 0), revision: 0 })
     }
@@ -124,7 +123,7 @@ impl<V: Vector> CollisionWorld<V> {
         self.world.set_margin(margin)
     }
 
-    /// See [`World::set_detail`]. Here it starts at [`Detail::Contacts`].
+    /// See [`World::set_detail`].
     pub fn set_detail(&mut self, detail: Detail) {
         self.world.set_detail(detail);
     }
@@ -138,6 +137,16 @@ impl<V: Vector> CollisionWorld<V> {
     /// See [`World::set_seamless_statics`].
     pub fn set_seamless_statics(&mut self, is_seamless: bool) {
         self.world.set_seamless_statics(is_seamless);
+    }
+
+    /// See [`World::set_merged_manifolds`].
+    pub fn set_merged_manifolds(&mut self, is_merged: bool) {
+        self.world.set_merged_manifolds(is_merged);
+    }
+
+    /// See [`World::set_sliding_sweeps`].
+    pub fn set_sliding_sweeps(&mut self, is_sliding: bool) {
+        self.world.set_sliding_sweeps(is_sliding);
     }
 
     /// See [`World::set_ignored`]. It takes effect at the next [`Sync`](crate::JostleSystems::Sync), by

@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use clap::Parser;
 use common::{BackendName, Outcome, Timings};
-use jostle::{Backend, Body, ErrorKind, Stage, World};
+use jostle::{Backend, Body, Detail, ErrorKind, Stage, World};
 use jostle_scenes::{AnyScene, Kind, Scene, Space};
 
 /// Finds every overlap in a moving crowd, and times each stage
@@ -81,6 +81,8 @@ fn run<V: Space>(
     image: Option<&Path>,
 ) -> Outcome<Vec<Digest>> {
     let mut world = World::new(backend)?;
+    // Only pairs are compared, so the step is spared contacts and manifolds.
+    world.set_detail(Detail::Overlaps);
     let progress = common::progress(frames)?;
     progress.tick();
     let shapes = scene.shapes()?;

@@ -16,8 +16,9 @@ use crate::shape::placed;
 /// Bodies in 2D or 3D whose collisions are found one step at a time.
 ///
 /// Bodies that are at most `margin` apart count as touching. With `period`, space repeats at that length
-/// on each axis whose length is not 0. Without `contacts` a step gives only pairs, and is quicker. A call
-/// that raises leaves the world as it was.
+/// on each axis whose length is not 0. Without `contacts` a step gives only pairs, and is quicker.
+/// Static bodies that touch are one surface; without `seamless_statics` each gives its own contact, whatever
+/// lies beside it. A call that raises leaves the world as it was.
 #[pyclass(frozen, module = "jostle")]
 pub struct World(Either<Mutex<Bodies<Vec2>>, Mutex<Bodies<Vec3>>>);
 
@@ -30,7 +31,8 @@ struct Bodies<V: Dimension> {
 #[pymethods]
 impl World {
     #[new]
-    #[pyo3(signature = (dim=3, backend="auto", *, margin=0.0, period=None, contacts=true, pair_limit=None))]
+    #[pyo3(signature = (dim=3, backend="auto", *, margin=0.0, period=None, contacts=true, seamless_statics=true, pair_limit=None))]
+    #[expect(clippy::too_many_arguments, reason = "they are keywords in Python")]
     fn new(
         py: Python,
         dim: i64,
@@ -38,6 +40,7 @@ impl World {
         margin: f32,
         period: Option<&Object>,
         contacts: bool,
+        seamless_statics: bool,
         pair_limit: Option<i64>,
     ) -> Result<Self> {
         let backend = runtime::backend(backend, pair_limit)?;
@@ -46,6 +49,7 @@ impl World {
             world.set_margin(margin)?;
             world.set_period(arrays::period(period)?);
             world.set_detail(if contacts { Detail::Contacts } else { Detail::Overlaps });
+            world.set_seamless_statics(seamless_statics);
             Mutex::new(Bodies { world, handles: Vec::new() })
         })))
     }
@@ -55,7 +59,7 @@ impl World {
     ///
     /// Each argument is one value for all, or one for each. Rotations are angles in 2D and quaternions
     /// (x, y, z, w) in 3D. Two bodies pair if each one's mask has a bit of the other's layers, they are in
-    /// the same space, and they are not both static. A sensor gives pairs but no contacts.
+    /// the same space, and they are not both static. A sensor gives pairs but no contacts, and has no margin.
     #[pyo3(signature = (shapes, positions, rotations=None, *, layers=None, masks=None, spaces=None, r#static=None, sensor=None))]
     #[expect(clippy::too_many_arguments, reason = "they are keywords in Python")]
     fn add<'py>(
@@ -138,8 +142,8 @@ impl World {
     }
 
     /// Where each ray first meets a body that has a layer of `mask`. It needs no step. One origin or
-    /// direction can serve all the rays.
-    #[pyo3(signature = (origins, directions, max_distance=None, *, mask=None, spaces=None))]
+    /// direction can serve all the rays. They pass through sensors, unless `sensors` is true.
+    #[pyo3(signature = (origins, directions, max_distance=None, *, mask=None, spaces=None, sensors=false))]
     fn cast_rays<'py>(
         &self,
         origins: &Object<'py>,
@@ -147,11 +151,12 @@ impl World {
         max_distance: Option<&Object<'py>>,
         mask: Option<i64>,
         spaces: Option<&Object<'py>>,
+        sensors: bool,
     ) -> Result<Object<'py>> {
         let hits = either!(&self.0, bodies => {
             let rays = Batch::read(origins, Some(directions), max_distance, spaces)?;
             run_locked(origins.py(), bodies, |bodies| {
-                let query = bodies.query(mask)?;
+                let query = bodies.query(mask, sensors)?;
                 rays.cast_rays(|ray| query.cast_ray(ray).map(|(body, hit)| Row::of_hit(body.index(), hit)))
             })?
         });
@@ -159,17 +164,19 @@ impl World {
     }
 
     /// For each point, the body of least signed distance and the nearest point of its surface.
-    #[pyo3(signature = (points, max_distance=None, *, mask=None, spaces=None))]
+    /// Sensors are left out, unless `sensors` is true.
+    #[pyo3(signature = (points, max_distance=None, *, mask=None, spaces=None, sensors=false))]
     fn signed_distances<'py>(
         &self,
         points: &Object<'py>,
         max_distance: Option<&Object<'py>>,
         mask: Option<i64>,
         spaces: Option<&Object<'py>>,
+        sensors: bool,
     ) -> Result<Object<'py>> {
         let hits = either!(&self.0, bodies => {
             let batch = Batch::read(points, None, max_distance, spaces)?;
-            run_locked(points.py(), bodies, |bodies| signed_distances(&bodies.query(mask)?, &batch))?
+            run_locked(points.py(), bodies, |bodies| signed_distances(&bodies.query(mask, sensors)?, &batch))?
         });
         hits.into_object(points.py())
     }
@@ -224,11 +231,11 @@ impl<V: Dimension> Bodies<V> {
         placed.iter().enumerate().map(insert).collect()
     }
 
-    fn query(&self, mask: Option<i64>) -> Result<Query<'_, V>> {
+    fn query(&self, mask: Option<i64>, sensors: bool) -> Result<Query<'_, V>> {
         let mask = mask
             .map_or(Ok(u32::MAX), u32::try_from)
             .map_err(|_| invalid("mask must be from 0 to 2**32 - 1"))?;
-        Ok(self.world.query().with_mask(mask))
+        Ok(self.world.query().with_mask(mask).with_sensors(sensors))
     }
 }
 

@@ -111,3 +111,23 @@ def test_rays_and_distances_name_bodies():
     assert (near.bodies.tolist(), near.distances.tolist()) == ([1, 0, -1], [-0.5, 2, np.inf])
     assert_array_equal(near.normals[:2], [[0, 1, 0], [-1, 0, 0]])
     assert_array_equal(near.points[:2], [[6, 1, 0], [2, 0, 0]])
+
+
+def test_rays_and_distances_pass_through_sensors_unless_asked():
+    world = jostle.World()
+    world.add(Shape.sphere(1), [[3, 0, 0], [6, 0, 0]], sensor=[True, False])
+    assert world.cast_rays([0, 0, 0], [1, 0, 0]).bodies.tolist() == [1]
+    assert world.cast_rays([0, 0, 0], [1, 0, 0], sensors=True).bodies.tolist() == [0]
+    assert world.signed_distances([0, 0, 0]).bodies.tolist() == [1]
+    assert world.signed_distances([0, 0, 0], sensors=True).bodies.tolist() == [0]
+
+
+def test_static_bodies_are_one_surface_unless_asked():
+    def normals(world):
+        world.add(Shape.cuboid([1, 1]), [[-1, -1], [1, -1]], static=True)
+        world.add(Shape.sphere(1, dim=2), [-0.3, 0.4])
+        return world.step().normals
+
+    assert_allclose(normals(jostle.World(2)), [[0, 1], [np.nan] * 2], atol=1e-6)
+    alone = normals(jostle.World(2, seamless_statics=False))
+    assert_allclose(alone, [[0, 1], [-0.6, 0.8]], atol=1e-6)

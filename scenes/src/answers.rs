@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::hash::Hasher;
 
 use jostle::glam::{Quat, Vec2, Vec3, vec2, vec3};
-use jostle::{Backend, Body, BodyId, Detail, Hit, Pair, Pose, Ray, Result, Shape, Step, World};
+use jostle::{Backend, Body, BodyId, Hit, Pair, Pose, Ray, Result, Shape, Step, World};
 
 use crate::{AnyScene, Kind, Scene, Space, pile, plaza};
 
@@ -37,7 +37,6 @@ pub async fn hashes(backend: &Backend) -> Result<String> {
 
 async fn hash<V: Space>(shapes: &[Shape<V>], mut scene: Scene<V>, on: &Backend) -> Result<u64> {
     let (mut world, mut hash) = (World::new(on.clone())?, Hash::default());
-    world.set_detail(Detail::Manifolds);
     world.set_margin(0.02)?;
     for (index, body) in scene.bodies.iter().enumerate() {
         let new = Body::new(&shapes[body.form % shapes.len()]).at(body.pose);

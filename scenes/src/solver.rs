@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 
 use jostle::glam::Vec3;
-use jostle::{BodyId, Detail, Pair, Pose, Result, Step, World};
+use jostle::{BodyId, Pair, Pose, Result, Step, World};
 
 use crate::Space;
 
@@ -66,9 +66,8 @@ pub struct Solver<V: Space> {
 }
 
 impl<V: Space> Solver<V> {
-    /// A solver with no bodies yet. It makes `world` report what it needs.
+    /// A solver with no bodies yet. It gives `world` the margin that it needs.
     pub fn for_world(world: &mut World<V>) -> Result<Self> {
-        world.set_detail(Detail::Manifolds);
         world.set_margin(MARGIN)?;
         Ok(Self { bodies: Vec::new(), friction: 0.5, iterations: 20, impulses: HashMap::new() })
     }

@@ -205,7 +205,8 @@ impl<V: Vector> Body<V> {
         self
     }
 
-    /// A sensor's pairs have overlaps, events and impacts, but no contacts or manifolds.
+    /// A sensor's pairs have overlaps, events and impacts, but no contacts or manifolds, and no margin.
+    /// It stops no ray or cast, unless the query [asks for sensors](crate::Query::with_sensors).
     #[doc(alias = "trigger")]
     #[must_use]
     pub fn with_sensor(mut self, is_sensor: bool) -> Self {

@@ -1,17 +1,20 @@
 //! Makes a step's results anew from all of its candidates.
 
-use super::narrow_phase::StepInput;
+use super::narrow_phase::{Findings, StepInput};
 use super::page::PAGE;
+use super::static_surface::SurfacePass;
 use super::{Pair, Step};
 use crate::math::Vector;
-use crate::query::Impact;
 use crate::stats::{Stage, Stats};
 use crate::util::pair_lists::key;
 use crate::util::threads;
 
 #[derive(Default)]
 pub(super) struct FullPass<V: Vector> {
-    jobs: Vec<Job<V>>,
+    /// One of each for every page.
+    jobs: Vec<Job>,
+    findings: Vec<Findings<V>>,
+    surface: SurfacePass<V>,
     /// During a run, the overlaps that events are taken against. The new ones then take their memory.
     earlier: Vec<Pair>,
     /// Whether the user's code panicked in the last run, and left the results half made.
@@ -19,9 +22,8 @@ pub(super) struct FullPass<V: Vector> {
 }
 
 #[derive(Default)]
-struct Job<V: Vector> {
+struct Job {
     overlaps: Vec<Pair>,
-    impacts: Vec<(Pair, Impact<V>)>,
     began: Vec<Pair>,
     ended: Vec<Pair>,
 }
@@ -44,15 +46,23 @@ impl<V: Vector> FullPass<V> {
         }
         let pages = step.table.reset(sorted);
         let jobs = threads::at_least(&mut self.jobs, pages.len());
+        let findings = threads::at_least(&mut self.findings, pages.len());
         let pairs_of = |job: usize| &sorted[job * PAGE..sorted.len().min((job + 1) * PAGE)];
         stats.timed(Stage::Narrow, |_| {
-            threads::for_each(pages.iter_mut().zip(&mut *jobs).enumerate(), |(at, (page, job))| {
-                page.clear();
-                job.impacts.clear();
-                input.collide(pairs_of(at), &|pair| input.keeps(pair), page, &mut job.impacts);
-                page.list_overlaps(&mut job.overlaps, 0);
+            let shares = pages.iter_mut().zip(&mut *findings).zip(&mut *jobs).enumerate();
+            threads::for_each(shares, |(at, ((page, found), job))| {
+                input.collide(pairs_of(at), &|pair| input.keeps(pair), page, found);
+                // The overlaps are best listed now, while the page is in the cache.
+                if !found.has_postponed {
+                    page.list_overlaps(&mut job.overlaps, 0);
+                }
             });
-            threads::concatenate(jobs.iter().map(|job| &job.impacts[..]), &mut step.impacts);
+            self.surface.run(input, pages, findings, &mut step.impacts);
+            for ((page, found), job) in pages.iter().zip(&*findings).zip(&mut *jobs) {
+                if found.has_postponed {
+                    page.list_overlaps(&mut job.overlaps, 0);
+                }
+            }
         });
         stats.timed(Stage::Events, |_| {
             let mut earlier = &self.earlier[..];
@@ -72,7 +82,7 @@ impl<V: Vector> FullPass<V> {
     }
 }
 
-impl<V: Vector> Job<V> {
+impl Job {
     /// Finds the events by a merge with the overlaps `before`.
     fn compare(&mut self, mut before: &[Pair]) {
         self.began.clear();

@@ -5,9 +5,10 @@
 
 use std::cmp::Ordering;
 
-use super::narrow_phase::StepInput;
+use super::narrow_phase::{Findings, StepInput};
 use super::page::{Entry, Page};
-use super::pair_table::{Place, Scratch};
+use super::pair_table::{PairTable, Place, Scratch};
+use super::static_surface::SurfacePass;
 use super::{Pair, Step};
 use crate::error::{Error, Result};
 use crate::math::Vector;
@@ -28,17 +29,19 @@ pub(super) struct IncrementalPass<V: Vector> {
     scratch: Scratch,
     /// For each page, the pairs of unchanged bodies on which the filter has changed its mind.
     flipped: Vec<Vec<Place>>,
-    /// Those pairs and the candidates of the changed bodies.
-    with_flipped: Vec<[u32; 2]>,
-    jobs: Vec<Job<V>>,
+    /// Those of them that it now refuses, in order.
+    vetoed: Vec<[u32; 2]>,
+    /// The unchanged bodies beside which the static surface has changed.
+    disturbed: Vec<u32>,
+    /// The pairs that the step tests, in order.
+    tested: Vec<[u32; 2]>,
+    /// One of each for every job.
+    pages: Vec<Page<V>>,
+    findings: Vec<Findings<V>>,
+    surface: SurfacePass<V>,
+    impacts: Vec<(Pair, Impact<V>)>,
     /// The job and place of each result that has no entry yet.
     unplaced: Vec<(usize, usize)>,
-}
-
-#[derive(Default)]
-struct Job<V: Vector> {
-    page: Page<V>,
-    impacts: Vec<(Pair, Impact<V>)>,
 }
 
 impl<V: Vector> IncrementalPass<V> {
@@ -58,75 +61,113 @@ impl<V: Vector> IncrementalPass<V> {
             if step.table.len() - self.outdated.len() + sorted.len() > limit {
                 return Err(Error::over_pair_limit(limit));
             }
-            let is_changed = |pair: [u32; 2]| pair.into_iter().any(|body| changed.contains(body));
-            let mut sorted = sorted;
+            sorted.clone_into(&mut self.tested);
+            self.vetoed.clear();
             if input.filter.is_some() || step.is_filtered {
-                sorted.clone_into(&mut self.with_flipped);
-                self.ask_filter(input, is_changed, step);
-                sorted = &self.with_flipped;
+                self.ask_filter(input, changed, &step.table);
             }
-            let table = &step.table;
-            // The filter is asked once a step about each pair.
-            let keeps = |pair: Pair| match is_changed(pair.indices()) {
-                true => input.keeps(pair),
-                false => table.find(pair.indices()).is_some_and(|at| table.at(at).is_vetoed()),
-            };
-            let chunks = sorted.chunks(PAIRS_PER_JOB);
-            let jobs = threads::at_least(&mut self.jobs, chunks.len());
-            threads::for_each(jobs.iter_mut().zip(chunks), |(job, pairs)| {
-                job.page.clear();
-                job.impacts.clear();
-                input.collide(pairs, &keeps, &mut job.page, &mut job.impacts);
-            });
-            threads::concatenate(jobs.iter().map(|job| &job.impacts[..]), &mut step.impacts);
-            Ok(jobs.len())
+            if input.surfaces.is_seamless {
+                self.add_disturbed(input, changed, &step.table);
+            }
+            if self.tested.len() > sorted.len() {
+                self.put_in_order();
+            }
+            Ok(self.collide(input, changed))
         })?;
         stats.timed(Stage::Events, |_| self.apply(jobs, step));
         Ok(())
     }
 
-    /// The pairs whose results the last run replaced or removed.
-    pub(super) fn outdated(&self) -> impl Iterator<Item = [u32; 2]> {
-        self.outdated.iter().map(|entry| entry.0)
-    }
-
     /// A filter may have state, so it is asked again about the pairs that did not change. Those
     /// with a new answer are tested with the rest.
-    fn ask_filter(
-        &mut self,
-        input: &StepInput<V>,
-        is_changed: impl Fn([u32; 2]) -> bool + Sync,
-        step: &Step<V>,
-    ) {
-        let pages = step.table.pages();
+    fn ask_filter(&mut self, input: &StepInput<V>, changed: &BitSet, table: &PairTable<V>) {
+        let pages = table.pages();
         let flipped = threads::at_least(&mut self.flipped, pages.len());
         threads::for_each(pages.iter().zip(&mut *flipped).enumerate(), |(at, (page, flipped))| {
             flipped.clear();
             for (place, entry) in (0..).zip(page.entries_from(0)) {
-                let is_kept = entry.is_live() && !is_changed(entry.indices);
+                let is_kept = entry.is_live() && !is_changed(changed, entry.indices);
                 if is_kept && input.keeps(entry.pair()) == entry.is_vetoed() {
                     flipped.push([at as u32, place]);
                 }
             }
         });
         for &place in flipped.iter().flatten() {
-            let pair = step.table.at(place).indices;
-            self.outdated.push((pair, place));
-            self.with_flipped.push(pair);
+            let entry = table.at(place);
+            self.outdated.push((entry.indices, place));
+            self.tested.push(entry.indices);
+            if !entry.is_vetoed() {
+                self.vetoed.push(entry.indices);
+            }
         }
+    }
+
+    /// A body's contacts with the static surface are found together. So where one of an unchanged
+    /// body's pairs with it is tested or goes, the others that overlap are tested too.
+    fn add_disturbed(&mut self, input: &StepInput<V>, changed: &BitSet, table: &PairTable<V>) {
+        let bodies = input.bodies.view();
+        let is_unchanged_mover =
+            |body: &u32| !changed.contains(*body) && !bodies.slots[*body as usize].is_static;
+        self.disturbed.clear();
+        let movers = self.tested.iter().filter_map(|&pair| bodies.mover_of(pair));
+        self.disturbed.extend(movers.filter(is_unchanged_mover));
+        // The partner may have been removed or set loose since, so only the entry knows what it was.
+        for (pair, place) in &self.outdated {
+            if table.at(*place).is_with_surface() {
+                self.disturbed.extend(pair.iter().copied().filter(is_unchanged_mover));
+            }
+        }
+        self.disturbed.sort_unstable();
+        self.disturbed.dedup();
+
+        for place in self.disturbed.iter().flat_map(|&mover| table.places_of(mover)) {
+            let entry = table.at(place);
+            let pair = entry.indices;
+            let is_settled = !is_changed(changed, pair) && entry.overlap().is_some();
+            if is_settled && bodies.mover_of(pair).is_some() {
+                self.outdated.push((pair, place));
+                self.tested.push(pair);
+            }
+        }
+    }
+
+    /// A pair may have been added twice: for the filter, and for the surface.
+    fn put_in_order(&mut self) {
         self.outdated.sort_unstable();
-        self.with_flipped.sort_unstable_by_key(|&pair| key(pair));
+        self.outdated.dedup();
+        self.tested.sort_unstable_by_key(|&pair| key(pair));
+        self.tested.dedup();
+    }
+
+    /// Tests the pairs into pages of its own, and returns how many those are.
+    fn collide(&mut self, input: &StepInput<V>, changed: &BitSet) -> usize {
+        debug_assert!(self.vetoed.is_sorted());
+        // The filter is asked once a step about each pair.
+        let keeps = |pair: Pair| match is_changed(changed, pair.indices()) {
+            true => input.keeps(pair),
+            false => self.vetoed.binary_search(&pair.indices()).is_err(),
+        };
+        let chunks = self.tested.chunks(PAIRS_PER_JOB);
+        let pages = threads::at_least(&mut self.pages, chunks.len());
+        let findings = threads::at_least(&mut self.findings, chunks.len());
+        threads::for_each(chunks.zip(&mut *pages).zip(&mut *findings), |((pairs, page), found)| {
+            input.collide(pairs, &keeps, page, found);
+        });
+        self.surface.run(input, pages, findings, &mut self.impacts);
+        pages.len()
     }
 
     /// Merges the results of the first `jobs` with the outdated entries.
     fn apply(&mut self, jobs: usize, step: &mut Step<V>) {
-        let Step { table, began, ended, overlaps, .. } = step;
+        let Step { table, began, ended, overlaps, impacts, .. } = step;
+        std::mem::swap(impacts, &mut self.impacts);
         began.clear();
         ended.clear();
         self.unplaced.clear();
         let mut outdated = &self.outdated[..];
-        for (job, Job { page, .. }) in self.jobs[..jobs].iter().enumerate() {
+        for (job, page) in self.pages[..jobs].iter().enumerate() {
             for (at, new) in page.entries_from(0).enumerate() {
+                debug_assert!(!new.is_postponed());
                 outdated.get(AHEAD).inspect(|later| table.hint_results(later.1));
                 let mut place = None;
                 while let &[(pair, old), ref rest @ ..] = outdated
@@ -151,10 +192,14 @@ impl<V: Vector> IncrementalPass<V> {
             }
         }
         outdated.iter().for_each(|gone| ended.extend(table.remove(gone.1)));
-        self.unplaced.iter().for_each(|&(job, at)| table.insert(self.jobs[job].page.entry(at)));
+        self.unplaced.iter().for_each(|&(job, at)| table.insert(self.pages[job].entry(at)));
         table.pack();
         if !(began.is_empty() && ended.is_empty()) {
             overlaps.take();
         }
     }
+}
+
+fn is_changed(changed: &BitSet, pair: [u32; 2]) -> bool {
+    pair.into_iter().any(|body| changed.contains(body))
 }

@@ -20,6 +20,7 @@ mod serial;
 mod static_surface;
 mod step;
 mod stepping;
+mod surface_settings;
 mod sweep_starts;
 
 use std::sync::Arc;
@@ -35,9 +36,9 @@ use narrow_phase::Filter;
 use poses::StagedPoses;
 use proxies::Proxies;
 pub use query::{Query, Query2, Query3};
-use static_surface::{SurfacePass, SurfaceSettings};
 pub use step::{Detail, Step, Step2, Step3};
 pub use stepping::{PendingStep, PendingStep2, PendingStep3};
+use surface_settings::SurfaceSettings;
 use sweep_starts::SweepStarts;
 
 use crate::backend::{Backend, BackendInfo, Dispatcher, unique};
@@ -74,7 +75,6 @@ pub struct World<V: Vector> {
     spare: Vec<Candidates>,
     full: FullPass<V>,
     incremental: IncrementalPass<V>,
-    surface: SurfacePass<V>,
 
     begun: u64,
     step: Step<V>,
@@ -106,7 +106,6 @@ impl<V: Vector> World<V> {
             spare: Vec::new(),
             full: FullPass::default(),
             incremental: IncrementalPass::default(),
-            surface: SurfacePass::default(),
             begun: 0,
             step: Step::default(),
         })
@@ -133,7 +132,8 @@ impl<V: Vector> World<V> {
         self.margin
     }
 
-    /// Makes bodies that are at most `margin` apart count as overlapping. It starts at 0.
+    /// Makes bodies that are at most `margin` apart count as overlapping, so that they have contacts
+    /// before they touch. It starts at 0. Sensors have no margin.
     ///
     /// # Errors
     /// Unless it is from 0 to 1e17.
@@ -151,7 +151,8 @@ impl<V: Vector> World<V> {
         self.detail
     }
 
-    /// Sets how much is worked out for each overlap. It starts at [`Detail::Overlaps`].
+    /// Sets how much is worked out for each overlap. It starts at [`Detail::Manifolds`], which is
+    /// everything. Less is quicker.
     pub fn set_detail(&mut self, detail: Detail) {
         if std::mem::replace(&mut self.detail, detail) != detail {
             self.invalidate_results();

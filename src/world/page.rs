@@ -17,6 +17,8 @@ pub(super) enum State {
     Gone,
     /// Dropped by the user's filter, and not tested.
     Vetoed,
+    /// Left for the pass over the static surface, which gives it another state within the step.
+    Postponed,
     Apart,
     Touching,
 }
@@ -30,6 +32,22 @@ struct Record {
     first_manifold: u32,
     manifold_count: u32,
     state: State,
+    /// Whether the pair was tested as that of a mover with the static surface.
+    is_with_surface: bool,
+}
+
+impl Record {
+    #[inline(always)]
+    fn without_results(generations: [u32; 2], state: State) -> Self {
+        Self {
+            generations,
+            contact: NO_CONTACT,
+            first_manifold: 0,
+            manifold_count: 0,
+            state,
+            is_with_surface: false,
+        }
+    }
 }
 
 /// Results are held by place, so that changing one pair's moves no other's.
@@ -52,31 +70,28 @@ impl<V: Vector> Page<V> {
         self.garbage = 0;
     }
 
-    /// Adds a pair after all others. `manifolds` is its range of [`Self::manifolds`].
+    /// Adds a pair after all others, with no results yet.
     #[inline(always)]
-    pub(super) fn push(
-        &mut self,
-        pair: Pair,
-        state: State,
-        contact: Option<Contact<V>>,
-        manifolds: std::ops::Range<usize>,
-    ) {
+    pub(super) fn push(&mut self, pair: Pair, state: State) {
         self.pairs.push(pair.indices());
-        self.records.push(Record {
-            generations: [pair.a().generation, pair.b().generation],
-            contact: if contact.is_some() { self.contacts.len() as u32 } else { NO_CONTACT },
-            first_manifold: manifolds.start as u32,
-            manifold_count: manifolds.len() as u32,
-            state,
-        });
-        self.contacts.extend(contact);
+        let generations = [pair.a().generation, pair.b().generation];
+        self.records.push(Record::without_results(generations, state));
+    }
+
+    #[inline]
+    pub(super) fn mark_with_surface(&mut self, place: usize) {
+        self.records[place].is_with_surface = true;
+    }
+
+    pub(super) fn postpone(&mut self, place: usize) {
+        self.records[place].state = State::Postponed;
     }
 
     pub(super) fn len(&self) -> usize {
         self.pairs.len()
     }
 
-    /// Gives results to a pair that was pushed as apart.
+    /// Gives results to a pair that was pushed as apart. `manifolds` is its range of [`Self::manifolds`].
     #[inline(always)]
     pub(super) fn touch(
         &mut self,
@@ -145,14 +160,7 @@ impl<V: Vector> Page<V> {
     /// Makes a place for a pair, which is gone until it is set.
     pub(super) fn insert(&mut self, place: usize, pair: [u32; 2]) {
         self.pairs.insert(place, pair);
-        let record = Record {
-            generations: [0; 2],
-            contact: NO_CONTACT,
-            first_manifold: 0,
-            manifold_count: 0,
-            state: State::Gone,
-        };
-        self.records.insert(place, record);
+        self.records.insert(place, Record::without_results([0; 2], State::Gone));
     }
 
     /// Gives the pair at `place` the results of `new`, in its old memory if they fit.
@@ -229,6 +237,16 @@ impl<'a, V: Vector> Entry<'a, V> {
     #[inline]
     pub(super) fn is_vetoed(self) -> bool {
         self.record.state == State::Vetoed
+    }
+
+    #[inline]
+    pub(super) fn is_postponed(self) -> bool {
+        self.record.state == State::Postponed
+    }
+
+    #[inline]
+    pub(super) fn is_with_surface(self) -> bool {
+        self.record.is_with_surface
     }
 
     #[inline]

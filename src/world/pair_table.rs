@@ -138,11 +138,6 @@ impl<V: Vector> PairTable<V> {
         BySecond::of(pairs)
     }
 
-    /// Does on all threads what the next [`Self::places_of`] would do on one.
-    pub(super) fn prepare_places(&mut self) {
-        self.by_second.get_or_init(|| self.index_by_second());
-    }
-
     /// Lists, in order, the live entries with a body in `changed`. Each pass over them is a tight
     /// loop, so that its cache misses overlap.
     pub(super) fn list_places(

@@ -53,6 +53,12 @@ impl Proxies {
         }
     }
 
+    /// How many static bodies can be in a pair, sensors included.
+    pub(super) fn static_count(&self) -> usize {
+        let [_, static_planes] = &self.half_spaces;
+        self.tracked.trees.statics.len() + static_planes.len()
+    }
+
     pub(super) fn outdate_all(&mut self) {
         (0..self.list.len() as u32).for_each(|body| self.stale.insert(body));
     }

@@ -1,233 +1,372 @@
-//! The settings for surfaces, and the pass that makes touching static bodies one of them.
+//! The second half of the narrow phase, which makes the static bodies one surface.
 //!
-//! The narrow phase tests each pair alone. Afterwards, a body that touches several static ones has
-//! its contacts found again with all of those at once. They depend on nothing but that body and the
-//! partners that it touches, so they need renewing only when one of its pairs does.
+//! The first half tests each convex pair alone, as that is the quickest way to learn whether it
+//! overlaps, and postpones the pairs of the surface in which a shape has parts. Here those pairs are
+//! grouped by their *mover*, the body that is not static. A mover that touches one static body, or
+//! lies flush on several, keeps what it has. Any other has its contacts found with all of them at once.
+//!
+//! So a mover's contacts depend on all the static bodies that it touches, and a step that tests one
+//! of those pairs must test them all.
+
+use glam::Vec3;
 
 use super::body_set::Bodies;
-use super::narrow_phase::StepInput;
-use super::page::{Entry, Page, State};
-use super::pair_table::{PairTable, Place};
-use super::{Detail, Pair, Step, World};
-use crate::math::Vector;
-use crate::query::{CastOptions, Impact, Merging};
-use crate::util::bit_set::BitSet;
+use super::narrow_phase::{Findings, StepInput};
+use super::page::{Entry, PAGE, Page, State};
+use super::{Detail, Pair};
+use crate::math::tolerance::WELD;
+use crate::math::{Aabb3, Vector};
+use crate::query::{Impact, Posed};
+use crate::util::pair_lists::key;
+use crate::util::radix_sort::{Sorter, sort_pairs};
 use crate::util::threads;
 
-const BODIES_PER_JOB: usize = 64;
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct SurfaceSettings {
-    pub is_seamless: bool,
-    pub merging: Merging,
-    pub sweeps: CastOptions,
-}
-
-impl<V: Vector> World<V> {
-    /// See [`Self::set_seamless_statics`].
-    pub fn seamless_statics(&self) -> bool {
-        self.surfaces.is_seamless
-    }
-
-    /// Makes static bodies that touch act as one surface, as the parts of a compound do, for tile
-    /// maps and terrain in chunks. It starts off.
-    ///
-    /// It covers contacts, impacts, rays and shape casts. Overlaps stay as they are, so one with a
-    /// body that is touched only where others bury it has no contact. Sensors bury nothing, and nor
-    /// do bodies that layers, the filter or a query leave out.
-    ///
-    /// ```
-    /// use jostle::{Backend, Body, Ray, Shape2, World2, glam::{Vec2, vec2}};
-    ///
-    /// let (mut world, tile) = (World2::new(Backend::cpu())?, Shape2::cuboid(Vec2::splat(0.5))?);
-    /// for x in [-0.5, 0.5] {
-    ///     world.insert(Body::new(&tile).at(vec2(x, -0.5)).with_static(true))?;
-    /// }
-    /// world.set_seamless_statics(true);
-    /// let (_, hit) = world.query().cast_ray(&Ray::new(Vec2::ONE, -Vec2::ONE, 9.0)?).unwrap();
-    /// assert_eq!(hit.normal(), Vec2::Y);
-    /// # Ok::<(), jostle::Error>(())
-    /// ```
-    #[doc(alias = "ghost_collisions", alias = "internal_edges")]
-    pub fn set_seamless_statics(&mut self, is_seamless: bool) {
-        self.set_surfaces(SurfaceSettings { is_seamless, ..self.surfaces });
-    }
-
-    /// See [`Self::set_merged_manifolds`].
-    pub fn merged_manifolds(&self) -> bool {
-        self.surfaces.merging == Merging::ByNormal
-    }
-
-    /// Makes each pair's manifolds those of [`Posed::merged_manifolds`](crate::Posed::merged_manifolds).
-    /// It starts off.
-    #[doc(alias = "manifold_reduction")]
-    pub fn set_merged_manifolds(&mut self, is_merged: bool) {
-        let merging = if is_merged { Merging::ByNormal } else { Merging::ByPart };
-        self.set_surfaces(SurfaceSettings { merging, ..self.surfaces });
-    }
-
-    /// See [`Self::set_sliding_sweeps`].
-    pub fn sliding_sweeps(&self) -> bool {
-        self.surfaces.sweeps.is_sliding
-    }
-
-    /// Sweeps fast bodies [`with_sliding`](CastOptions::with_sliding), so that one that rolls along
-    /// a floor has its impact with the wall. It starts off.
-    pub fn set_sliding_sweeps(&mut self, is_sliding: bool) {
-        self.surfaces.sweeps = self.surfaces.sweeps.with_sliding(is_sliding);
-    }
-
-    fn set_surfaces(&mut self, settings: SurfaceSettings) {
-        if std::mem::replace(&mut self.surfaces, settings) != settings {
-            self.invalidate_results();
-        }
-    }
-}
+const PAIRS_PER_JOB: usize = 256;
 
 impl<V: Vector> Bodies<'_, V> {
     pub(super) fn is_in_static_surface(&self, body: u32) -> bool {
         let slot = &self.slots[body as usize];
         slot.is_static && !slot.is_sensor
     }
+
+    /// The body of a pair that is not static, if the other is in the surface and neither is a sensor.
+    #[inline]
+    pub(super) fn mover_of(&self, [a, b]: [u32; 2]) -> Option<u32> {
+        let [first, second] = [a, b].map(|body| &self.slots[body as usize]);
+        let is_solid = !first.is_sensor && !second.is_sensor;
+        let mover = if first.is_static { b } else { a };
+        (is_solid && first.is_static != second.is_static).then_some(mover)
+    }
+}
+
+/// A mover's pair with a body of the surface.
+#[derive(Clone, Copy, Default)]
+struct SurfacePair {
+    mover: u32,
+    /// The number of its page times [`PAGE`], plus its place there.
+    address: u32,
+}
+
+impl SurfacePair {
+    fn page(self) -> usize {
+        self.address as usize / PAGE
+    }
+
+    fn place(self) -> usize {
+        self.address as usize % PAGE
+    }
 }
 
 #[derive(Default)]
 pub(super) struct SurfacePass<V: Vector> {
-    seen: BitSet,
-    /// Those of them whose contacts with the surface may be out of date.
-    bodies: Vec<u32>,
+    /// The mover and the address of each pair, in order of address.
+    listed: Vec<[u32; 2]>,
+    sorter: Sorter,
+    /// The same in order of mover, and so for each mover in order of its partners.
+    grouped: Vec<SurfacePair>,
     jobs: Vec<Job<V>>,
 }
 
-#[derive(Default)]
-struct Job<V: Vector> {
-    page: Page<V>,
-    places: Vec<Place>,
-}
-
 impl<V: Vector> SurfacePass<V> {
-    /// `renewed` are the pairs that this step has tested alone, or removed.
+    /// Completes the `pages` that [`StepInput::collide`] has filled, each with its `findings`, and
+    /// lists the step's `impacts`.
     pub(super) fn run(
         &mut self,
         input: &StepInput<V>,
-        renewed: impl Iterator<Item = [u32; 2]>,
-        step: &mut Step<V>,
+        pages: &mut [Page<V>],
+        findings: &[Findings<V>],
+        impacts: &mut Vec<(Pair, Impact<V>)>,
     ) {
-        if !input.surfaces.is_seamless {
+        threads::concatenate(findings.iter().map(|found| &found.impacts[..]), impacts);
+        if findings.iter().all(|found| found.surface_pairs.is_empty()) {
             return;
         }
-        let (bodies, Step { table, impacts, .. }) = (input.bodies.view(), step);
-        let slot = |body: u32| &bodies.slots[body as usize];
-        self.bodies.clear();
-        self.seen.clear();
-        renewed.flatten().for_each(|body| self.seen.insert(body));
-        self.seen.iter().for_each(|body| {
-            self.bodies.extend((!(slot(body).is_static || slot(body).is_sensor)).then_some(body))
+        self.group_by_mover(findings, input.bodies.view().slots.len());
+
+        let grouped = &self.grouped[..];
+        let first_half = FirstHalf { input, bodies: input.bodies.view(), pages, impacts };
+        let jobs = threads::at_least(&mut self.jobs, grouped.len().div_ceil(PAIRS_PER_JOB));
+        threads::for_each(jobs.iter_mut().enumerate(), |(number, job)| {
+            let start = start_of_group(grouped, number * PAIRS_PER_JOB);
+            let end = start_of_group(grouped, (number + 1) * PAIRS_PER_JOB);
+            job.run(&first_half, &grouped[start..end]);
         });
-        if self.bodies.is_empty() {
-            return;
-        }
-        table.prepare_places();
-        let joined = threads::map(impacts, |&(pair, impact)| {
-            Some((pair, joined_impact(input, table, pair, impact)?))
-        });
-        impacts.clear();
-        impacts.extend(joined.into_iter().flatten());
-        if input.detail != Detail::Overlaps {
-            let chunks = self.bodies.chunks(BODIES_PER_JOB);
-            let jobs = threads::at_least(&mut self.jobs, chunks.len());
-            threads::for_each(jobs.iter_mut().zip(chunks), |(job, chunk)| {
-                job.page.clear();
-                job.places.clear();
-                chunk.iter().for_each(|&body| job.collide(input, table, body));
-            });
-            for Job { page, places } in jobs {
-                places
-                    .iter()
-                    .zip(page.entries_from(0))
-                    .for_each(|(&place, new)| table.set(place, new));
+
+        for job in jobs.iter() {
+            for (pair, new) in job.replaced.iter().zip(job.page.entries_from(0)) {
+                pages[pair.page()].set(pair.place(), new);
             }
-            table.pack();
         }
+        replace_impacts(jobs, impacts);
+    }
+
+    fn group_by_mover(&mut self, findings: &[Findings<V>], body_count: usize) {
+        self.listed.clear();
+        for (page, found) in findings.iter().enumerate() {
+            let start = (page * PAGE) as u32;
+            let pairs = found.surface_pairs.iter();
+            self.listed.extend(pairs.map(|&[mover, place]| [mover, start + place]));
+        }
+        let named = |[mover, address]: [u32; 2]| SurfacePair { mover, address };
+        sort_pairs(&mut self.sorter, &self.listed, body_count, false, &mut self.grouped, named);
     }
 }
 
-/// The entries of `body` with bodies of the surface, and those bodies, in order.
-fn static_partners<'t, V: Vector>(
-    bodies: Bodies<'t, V>,
-    table: &'t PairTable<V>,
-    body: u32,
-) -> impl Iterator<Item = (Place, Entry<'t, V>, u32)> {
-    table.places_of(body).filter_map(move |place| {
-        let entry = table.at(place);
-        let other = entry.indices[usize::from(entry.indices[0] == body)];
-        let counts = entry.is_live() && !entry.is_vetoed() && bodies.is_in_static_surface(other);
-        counts.then_some((place, entry, other))
-    })
+/// The first place from `from` on at which a new mover's pairs start, or else the end.
+fn start_of_group(grouped: &[SurfacePair], from: usize) -> usize {
+    let is_start = |&at: &usize| at == 0 || grouped[at - 1].mover != grouped[at].mover;
+    (from..grouped.len()).find(is_start).unwrap_or(grouped.len())
+}
+
+fn replace_impacts<V: Vector>(jobs: &[Job<V>], impacts: &mut Vec<(Pair, Impact<V>)>) {
+    let mut is_any_gone = false;
+    for &(at, joined) in jobs.iter().flat_map(|job| &job.impacts) {
+        match joined {
+            Some(impact) => impacts[at].1 = impact,
+            // The default pair names no bodies.
+            None => (impacts[at].0, is_any_gone) = (Pair::default(), true),
+        }
+    }
+    if is_any_gone {
+        impacts.retain(|(pair, _)| *pair != Pair::default());
+    }
+}
+
+/// What the first half of the narrow phase was given, and what it found.
+struct FirstHalf<'a, V: Vector> {
+    input: &'a StepInput<V>,
+    bodies: Bodies<'a, V>,
+    pages: &'a [Page<V>],
+    impacts: &'a [(Pair, Impact<V>)],
+}
+
+/// The results that some movers get in place of those of the first half.
+#[derive(Default)]
+struct Job<V: Vector> {
+    page: Page<V>,
+    /// The pair of each entry of `page`.
+    replaced: Vec<SurfacePair>,
+    /// A place among the step's impacts, and what becomes of that one.
+    impacts: Vec<(usize, Option<Impact<V>>)>,
+    /// The pairs in which the mover at hand overlaps its partner.
+    touched: Vec<SurfacePair>,
 }
 
 impl<V: Vector> Job<V> {
-    /// Adds the results of `body` with each static body that it touches.
-    fn collide(&mut self, input: &StepInput<V>, table: &PairTable<V>, body: u32) {
-        let bodies = input.bodies.view();
-        let touching = static_partners(bodies, table, body).filter_map(|(place, entry, other)| {
-            Some(((place, entry.overlap()?), (input.image(bodies, [body, other])?, other < body)))
-        });
-        let (pairs, surface): (Vec<_>, Vec<_>) = touching.unzip();
-        let Some(posed) = bodies.posed(body).filter(|_| !pairs.is_empty()) else { return };
+    fn run<'a>(&mut self, first_half: &FirstHalf<'a, V>, pairs: &[SurfacePair]) {
+        self.page.clear();
+        self.replaced.clear();
+        self.impacts.clear();
+        // These borrow the bodies, so they can't be kept from step to step.
+        let mut surface = Vec::new();
+        let mut obstacles = Vec::new();
+        for group in pairs.chunk_by(|one, other| one.mover == other.mover) {
+            if first_half.input.detail != Detail::Overlaps {
+                self.find_contacts(first_half, group, &mut surface);
+            }
+            if group.len() > 1 && first_half.bodies.slots[group[0].mover as usize].is_fast {
+                self.join_impacts(first_half, group, &mut obstacles);
+            }
+        }
+    }
+
+    /// `group` are the pairs of one mover.
+    fn find_contacts<'a>(
+        &mut self,
+        first_half: &FirstHalf<'a, V>,
+        group: &[SurfacePair],
+        surface: &mut Vec<(Posed<'a, V>, bool)>,
+    ) {
+        if let [only] = *group {
+            return self.finish_alone(first_half, only);
+        }
+        self.touched.clear();
+        for &pair in group {
+            let entry = first_half.entry(pair);
+            if !entry.is_postponed() {
+                self.touched.extend(entry.overlap().map(|_| pair));
+            } else if first_half.input.overlaps(entry.indices, first_half.input.margin) {
+                self.touched.push(pair);
+            } else {
+                self.replace(first_half, pair);
+            }
+        }
+        match self.touched[..] {
+            [] => {}
+            [only] => self.finish_alone(first_half, only),
+            _ if first_half.lies_flush(&self.touched) => {}
+            _ => self.join_contacts(first_half, surface),
+        }
+    }
+
+    /// Starts new results for a pair, in which it is apart, and returns their place.
+    fn replace(&mut self, first_half: &FirstHalf<'_, V>, pair: SurfacePair) -> usize {
+        let place = self.page.len();
+        self.page.push(first_half.entry(pair).pair(), State::Apart);
+        self.page.mark_with_surface(place);
+        self.replaced.push(pair);
+        place
+    }
+
+    fn finish_alone(&mut self, first_half: &FirstHalf<'_, V>, pair: SurfacePair) {
+        if first_half.entry(pair).is_postponed() {
+            let place = self.replace(first_half, pair);
+            first_half.input.collide_one(&mut self.page, place);
+        }
+    }
+
+    /// Finds the contacts of the mover at hand with the surface of all that it touches.
+    fn join_contacts<'a>(
+        &mut self,
+        first_half: &FirstHalf<'a, V>,
+        surface: &mut Vec<(Posed<'a, V>, bool)>,
+    ) {
+        let FirstHalf { input, bodies, .. } = *first_half;
+        let mover = self.touched[0].mover;
+        let Some(posed) = bodies.posed(mover) else { return };
+        surface.clear();
+        surface.extend(self.touched.iter().filter_map(|&pair| {
+            let partner = first_half.partner(pair);
+            Some((input.image(bodies, [mover, partner])?, partner < mover))
+        }));
+        debug_assert_eq!(surface.len(), self.touched.len(), "bodies that touch are enabled");
+
         let merging = (input.detail == Detail::Manifolds).then_some(input.surfaces.merging);
-        let found = posed.contacts_with_surface(&surface, input.margin, merging);
-        for ((place, pair), (mut contact, mut manifolds)) in pairs.into_iter().zip(found) {
-            // They were found about the body, and belong at the first of the pair.
-            if pair.a().index != body
-                && let Some(offset) = input.image_offset(bodies, pair.indices())
-            {
+        let found = posed.contacts_with_surface(surface, input.margin, merging);
+        for (at, (mut contact, mut manifolds)) in found.into_iter().enumerate() {
+            let pair = self.touched[at];
+            if let Some(offset) = first_half.offset_to_first(pair) {
                 contact = contact.map(|contact| contact.shifted(offset));
                 manifolds.iter_mut().for_each(|manifold| *manifold = manifold.shifted(offset));
             }
+            let place = self.replace(first_half, pair);
             let start = self.page.manifolds.len();
             self.page.manifolds.extend(manifolds);
-            self.page.push(pair, State::Touching, contact, start..self.page.manifolds.len());
-            self.places.push(place);
+            self.page.touch(place, contact, start..self.page.manifolds.len());
+        }
+    }
+
+    /// Sweeps a mover again at each static body that it hit alone, now with the others beside that.
+    /// They can only take an impact away or change it, so a miss needs no second look.
+    fn join_impacts<'a>(
+        &mut self,
+        first_half: &FirstHalf<'a, V>,
+        group: &[SurfacePair],
+        obstacles: &mut Vec<Obstacle<'a, V>>,
+    ) {
+        if group.iter().all(|&pair| first_half.place_of_impact(pair).is_none()) {
+            return;
+        }
+        obstacles.clear();
+        obstacles.extend(group.iter().filter_map(|&pair| first_half.obstacle(pair)));
+        if obstacles.len() < 2 {
+            return;
+        }
+        for target in obstacles.iter() {
+            if let Some(at) = first_half.place_of_impact(target.pair) {
+                self.impacts.push((at, first_half.joined_impact(target, obstacles)));
+            }
         }
     }
 }
 
-/// What becomes of an impact if it is with the surface. A static body that is swept is no part of it.
-fn joined_impact<V: Vector>(
-    input: &StepInput<V>,
-    table: &PairTable<V>,
-    pair: Pair,
-    alone: Impact<V>,
-) -> Option<Impact<V>> {
-    let (bodies, [a, b]) = (input.bodies.view(), pair.indices());
-    let is_still =
-        |body: u32| bodies.is_in_static_surface(body) && input.sweeps.origin_of(body).is_none();
-    let (mover, target) = if is_still(a) { (b, a) } else { (a, b) };
-    if !is_still(target) || bodies.slots[mover as usize].is_sensor {
-        return Some(alone);
+/// A body of the surface on the way of a fast mover, at the image that the mover can meet.
+struct Obstacle<'a, V: Vector> {
+    pair: SurfacePair,
+    posed: Posed<'a, V>,
+    /// `None` for a half-space.
+    bounds: Option<Aabb3>,
+}
+
+impl<'a, V: Vector> FirstHalf<'a, V> {
+    fn entry(&self, pair: SurfacePair) -> Entry<'a, V> {
+        self.pages[pair.page()].entry(pair.place())
     }
-    let (start, posed) = (
-        bodies.posed_at(mover, input.sweeps.origin_of(mover)?)?,
-        input.image(bodies, [mover, target])?,
-    );
-    let others = |_| {
-        let others = static_partners(bodies, table, mover).map(|(.., other)| other);
-        others
-            .filter(|&other| other != target && is_still(other))
-            .filter_map(|other| input.image(bodies, [mover, other]))
-            .collect()
-    };
-    let end = bodies.poses[mover as usize];
-    let impact =
-        posed.swept_by(posed.pose(), &start, end, input.surfaces.sweeps, Some(&others)).ok()??;
-    if mover == a {
-        return Some(impact);
+
+    fn partner(&self, pair: SurfacePair) -> u32 {
+        let [a, b] = self.entry(pair).indices;
+        if a == pair.mover { b } else { a }
     }
-    Some(
-        input
-            .image_offset(bodies, [a, b])
-            .map_or(impact, |offset| impact.shifted(offset))
-            .flipped(),
-    )
+
+    /// In space that repeats, what takes a result from beside the mover to the first body of the pair.
+    fn offset_to_first(&self, pair: SurfacePair) -> Option<V> {
+        let indices @ [first, _] = self.entry(pair).indices;
+        if first == pair.mover { None } else { self.input.image_offset(self.bodies, indices) }
+    }
+
+    /// Whether the contacts of a mover with several convex bodies are at different points of one
+    /// plane, with its normal. Each of those bodies then lies behind the plane, so none buries a point
+    /// of another, and the contacts are already those of the surface.
+    fn lies_flush(&self, touched: &[SurfacePair]) -> bool {
+        let Some((normal, origin)) = self.normal_and_point(touched[0]) else { return false };
+        let shape = self.bodies.slots[touched[0].mover as usize].shape.as_ref();
+        let reach = shape.map_or(0.0, |shape| shape.reach());
+        let weld = WELD as f32 * (origin.length() + reach);
+        let mut last_point = origin;
+        for &pair in &touched[1..] {
+            let Some((own_normal, point)) = self.normal_and_point(pair) else { return false };
+            let is_flush = own_normal.distance(normal) <= WELD as f32
+                && (point - origin).dot(normal).abs() <= weld
+                && point.distance(last_point) > 2.0 * weld;
+            if !is_flush {
+                return false;
+            }
+            last_point = point;
+        }
+        weld.is_finite()
+    }
+
+    /// The normal out of the static body and the point on it, of a pair that the first half has tested.
+    fn normal_and_point(&self, pair: SurfacePair) -> Option<(Vec3, Vec3)> {
+        let entry = self.entry(pair);
+        let contact = entry.contact()?;
+        if entry.indices[0] == pair.mover {
+            return Some((-contact.normal().to_vec3(), contact.point_b().to_vec3()));
+        }
+        let offset = self.offset_to_first(pair).unwrap_or_default();
+        Some((contact.normal().to_vec3(), (contact.point_a() - offset).to_vec3()))
+    }
+
+    fn place_of_impact(&self, pair: SurfacePair) -> Option<usize> {
+        let sought = key(self.entry(pair).indices);
+        self.impacts.binary_search_by_key(&sought, |(pair, _)| key(pair.indices())).ok()
+    }
+
+    /// `None` for a static body that is swept itself, which is no part of the surface for impacts.
+    fn obstacle(&self, pair: SurfacePair) -> Option<Obstacle<'a, V>> {
+        let partner = self.partner(pair);
+        if self.input.sweeps.origin_of(partner).is_some() {
+            return None;
+        }
+        let posed = self.input.image(self.bodies, [pair.mover, partner])?;
+        let bounds = posed.padded_bounds(0.0).map(|(aabb, _)| aabb.to_3d());
+        Some(Obstacle { pair, posed, bounds })
+    }
+
+    fn joined_impact(
+        &self,
+        target: &Obstacle<'a, V>,
+        obstacles: &[Obstacle<'a, V>],
+    ) -> Option<Impact<V>> {
+        let mover = target.pair.mover;
+        let start = self.bodies.posed_at(mover, self.input.sweeps.origin_of(mover)?)?;
+        let end = self.bodies.poses[mover as usize];
+        let neighbours = |region: Aabb3| {
+            let is_neighbour = |other: &&Obstacle<'a, V>| {
+                other.pair.address != target.pair.address
+                    && other.bounds.is_none_or(|bounds| bounds.overlaps(&region))
+            };
+            obstacles.iter().filter(is_neighbour).map(|other| other.posed).collect()
+        };
+        let options = self.input.surfaces.sweeps;
+        // The only error is a bad pose, and these have been checked.
+        let swept =
+            target.posed.swept_by(target.posed.pose(), &start, end, options, Some(&neighbours));
+        let impact = swept.ok()??;
+        if mover < self.partner(target.pair) {
+            return Some(impact);
+        }
+        let offset = self.offset_to_first(target.pair);
+        Some(offset.map_or(impact, |offset| impact.shifted(offset)).flipped())
+    }
 }

@@ -16,11 +16,11 @@ use crate::stats::Stats;
 #[non_exhaustive]
 pub enum Detail {
     /// Only which bodies overlap.
-    #[default]
     Overlaps,
     /// The deepest [`Contact`].
     Contacts,
-    /// A [`Manifold`] for each pair of parts that touch.
+    /// A [`Manifold`] for each normal along which they touch.
+    #[default]
     Manifolds,
 }
 
@@ -50,7 +50,8 @@ impl<V: Vector> Step<V> {
         self.number
     }
 
-    /// The pairs whose signed distance is at most the world's margin, sensors included.
+    /// The pairs whose signed distance is at most the world's margin. A pair with a sensor must
+    /// touch, or one of its bodies must have been swept into the other in this step.
     ///
     /// After a step in which few bodies changed, the first call may have to list them all.
     #[doc(alias = "intersection_pairs")]
@@ -83,8 +84,8 @@ impl<V: Vector> Step<V> {
         &self.ended
     }
 
-    /// The deepest contact of each overlap with no sensor in it, from [`Detail::Contacts`] up.
-    /// At the default detail there are none.
+    /// The deepest contact of each overlap with no sensor in it. There is none with a static body
+    /// that is touched only where others bury it, and none at all with [`Detail::Overlaps`].
     pub fn contacts(&self) -> impl Iterator<Item = (Pair, &Contact<V>)> + Clone {
         self.table.entries().filter_map(|entry| Some((entry.pair(), entry.contact()?)))
     }
@@ -101,8 +102,8 @@ impl<V: Vector> Step<V> {
         self.entries_of(body).filter_map(|entry| Some((entry.pair(), entry.contact()?)))
     }
 
-    /// The manifolds of each overlap with no sensor in it, with [`Detail::Manifolds`]. Two convex
-    /// bodies have one.
+    /// The manifolds of each pair in [`Self::contacts`], one for each normal, unless the world was
+    /// asked for less [`Detail`].
     pub fn manifolds(&self) -> impl Iterator<Item = (Pair, &Manifold<V>)> + Clone {
         self.table.entries().flat_map(named_manifolds)
     }
@@ -117,8 +118,9 @@ impl<V: Vector> Step<V> {
         self.entries_of(body).flat_map(named_manifolds)
     }
 
-    /// The first touch of each pair in which a fast body moved, sensors included. A partner that is
-    /// not fast counts as standing at its new pose.
+    /// The first touch of each pair in which a fast body moved, but for those that it only slides
+    /// along or leaves. Entering a sensor is one too. A partner that is not fast counts as standing at
+    /// its new pose.
     #[doc(alias = "time_of_impact", alias = "toi")]
     pub fn impacts(&self) -> impl Iterator<Item = (Pair, &Impact<V>)> + Clone {
         self.impacts.iter().map(|(pair, impact)| (*pair, impact))

@@ -14,8 +14,8 @@ const MOST_SPARE: usize = 4;
 
 /// A step that has begun. Its results will be those of the bodies as they were at that moment.
 ///
-/// It can be dropped at any time. Its events then come with the next step that is finished, and
-/// its impacts are lost.
+/// It can be dropped at any time. Its events then come with the next step that is finished. Its sweeps
+/// go with it, and so do their impacts and their crossings of sensors.
 #[must_use = "pass it to `finish_step`, `try_finish_step` or `finish_step_async`"]
 pub struct PendingStep<V: Vector> {
     world: u64,
@@ -49,14 +49,13 @@ impl<V: Vector> World<V> {
     /// # Errors
     /// If a limit is passed or the device fails. The world is then as it was, and can step again.
     pub fn step(&mut self) -> Result<&Step<V>> {
-        let mut pending = self.begin_step()?;
+        let mut pending = self.begin_with_sweeps_kept()?;
         if let Err(error) = self.wait(&mut pending).and_then(|()| self.conclude(&mut pending)) {
-            if let Some(input) = pending.input {
-                self.sweep_starts.restore(input.sweeps);
-            }
             self.begun -= 1;
             return Err(error);
         }
+        // This comes last, so that after an error or a panic the next step makes the same sweeps.
+        self.end_sweeps();
         Ok(&self.step)
     }
 
@@ -66,12 +65,15 @@ impl<V: Vector> World<V> {
     /// # Errors
     /// As [`Self::step`]. Some show only when the step is finished.
     pub fn begin_step(&mut self) -> Result<PendingStep<V>> {
-        let (sweeps, mut candidates) =
-            (self.sweep_starts.sweeps(self.bodies.view()), self.spare.pop().unwrap_or_default());
+        let pending = self.begin_with_sweeps_kept()?;
+        self.end_sweeps();
+        Ok(pending)
+    }
+
+    fn begin_with_sweeps_kept(&mut self) -> Result<PendingStep<V>> {
+        let sweeps = self.sweep_starts.sweeps(self.bodies.view());
+        let mut candidates = self.spare.pop().unwrap_or_default();
         self.find_candidates(&sweeps, &mut candidates)?;
-        // Swept bounds and impacts hold for one step only.
-        let stale = &mut self.proxies.edit().stale;
-        self.sweep_starts.drain().for_each(|body| stale.insert(body));
         self.begun += 1;
         let input = StepInput {
             bodies: self.bodies.snapshot(),
@@ -80,8 +82,15 @@ impl<V: Vector> World<V> {
             detail: self.detail,
             filter: self.filter.clone(),
             surfaces: self.surfaces,
+            has_seams: self.surfaces.is_seamless && self.proxies.edit().static_count() > 1,
         };
         Ok(PendingStep { world: self.identity, number: self.begun, candidates, input: Some(input) })
+    }
+
+    /// Swept bounds and impacts hold for one step only.
+    fn end_sweeps(&mut self) {
+        let stale = &mut self.proxies.edit().stale;
+        self.sweep_starts.drain().for_each(|body| stale.insert(body));
     }
 
     /// The step's results if the device has done its part. It never waits for that, but runs the
@@ -179,9 +188,6 @@ impl<V: Vector> World<V> {
         } else {
             self.full.run(given, sorted, step, &mut stats);
         }
-        let outdated = is_incremental.then(|| self.incremental.outdated()).into_iter().flatten();
-        let renewed = sorted.iter().copied().chain(outdated);
-        stats.timed(Stage::Narrow, |_| self.surface.run(given, renewed, step));
         (step.number, step.stats, step.is_filtered) = (*number, stats, given.filter.is_some());
         *input = None;
         self.changes.forget_up_to(*number);

@@ -63,9 +63,4 @@ impl<V: Vector> SweepStarts<V> {
         sweeps.sort_unstable_by_key(|sweep| sweep.0);
         Sweeps(sweeps)
     }
-
-    /// Takes back the sweeps of a step that failed, before any body has moved again.
-    pub(super) fn restore(&mut self, sweeps: Sweeps<V>) {
-        sweeps.0.into_iter().for_each(|(body, pose)| self.leave(body, pose));
-    }
 }

@@ -56,7 +56,6 @@ fn random_changes_and_steps_in_flight_match_the_model<V: Space>() -> Result<()> 
 fn many_jobs_then_few_match_the_model<V: Space>() -> Result<()> {
     for backend in backends() {
         let mut model = Model::<V>::new(backend, 7, 200)?;
-        model.world.set_detail(Detail::Manifolds);
         for (spread, candidates) in [(0.5, 2049..usize::MAX), (40.0, 0..2048), (0.7, 1025..9999)] {
             for (id, body) in &mut model.bodies {
                 *body = body.clone().at(model.chance.pose(model.reach * spread));

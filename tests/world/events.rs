@@ -44,7 +44,6 @@ fn a_new_body_in_an_old_slot_makes_a_new_pair<V: Space>() -> Result<()> {
 
 fn the_margin_reaches_bodies_that_have_not_moved<V: Space>() -> Result<()> {
     for mut world in worlds::<V>() {
-        world.set_detail(Detail::Contacts);
         let [a, b] = insert(&mut world, [ball(0.0).with_static(true), ball(3.0)]);
         for (margin, distance) in [(0.0, None), (2.0, Some(2.0)), (1.999, None), (1e9, Some(2.0))] {
             world.set_margin(margin)?;
@@ -55,6 +54,28 @@ fn the_margin_reaches_bodies_that_have_not_moved<V: Space>() -> Result<()> {
             assert_eq!(world.set_margin(bad).unwrap_err().field(), Some("margin"));
         }
         assert_eq!(world.margin(), 1e9);
+    }
+    Ok(())
+}
+
+fn a_new_world_gives_contacts_and_manifolds<V: Space>() -> Result<()> {
+    for mut world in worlds::<V>() {
+        insert(&mut world, [ball(0.0), ball(0.75)]);
+        let step = world.step()?;
+        assert_eq!([step.contacts().count(), step.manifolds().count()], [1, 1]);
+    }
+    Ok(())
+}
+
+fn a_sensor_has_no_margin<V: Space>() -> Result<()> {
+    for (mut world, detail) in worlds::<V>().zip([Detail::Overlaps, Detail::Manifolds]) {
+        world.set_detail(detail);
+        world.set_margin(0.5)?;
+        let [coin, player, rock] =
+            insert(&mut world, [ball(0.0).with_sensor(true), ball(1.25), ball(2.25)]);
+        assert_eq!(world.step()?.began(), [Pair::new(player, rock)]);
+        world.set_position(player, V::xy(1.0, 0.0))?;
+        assert_eq!(events(world.step()?), [vec![Pair::new(coin, player)], vec![]]);
     }
     Ok(())
 }
@@ -104,8 +125,9 @@ fn half_spaces_pair_with_bodies_anywhere_but_not_with_each_other<V: Space>() -> 
         let expected = [(near, floor), (near, wall), (floor, far)].map(|(a, b)| Pair::new(a, b));
         assert_eq!(world.step()?.overlaps(), expected);
 
-        world.set_pose(wall, V::xy(-1.0, 0.0))?;
+        world.set_pose(wall, V::xy(0.25, 0.0))?;
         assert!(world.step()?.impacts().map(|(pair, _)| pair).eq([Pair::new(near, wall)]));
+        world.set_pose(wall, V::xy(-1.0, 0.0))?;
         world.set_shape(floor, &Shape::sphere(0.5)?)?;
         assert_eq!(world.step()?.overlaps(), [Pair::new(near, floor)]);
     }
@@ -116,6 +138,8 @@ in_2d_and_3d!(
     a_pair_begins_once_and_ends_once_however_it_ends,
     a_new_body_in_an_old_slot_makes_a_new_pair,
     the_margin_reaches_bodies_that_have_not_moved,
+    a_new_world_gives_contacts_and_manifolds,
+    a_sensor_has_no_margin,
     only_the_detail_asked_for_is_given_and_none_for_sensors,
     the_filter_vetoes_pairs_by_their_user_values,
     half_spaces_pair_with_bodies_anywhere_but_not_with_each_other,

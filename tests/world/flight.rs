@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jostle::{Body, Detail, ErrorKind, Pair, Result, Shape, Support, World};
+use jostle::{Body, ErrorKind, Pair, Result, Shape, Support, World};
 
 use crate::model::Model;
 use crate::{Space, backends, ball, insert, worlds};
@@ -10,7 +10,6 @@ use crate::{Space, backends, ball, insert, worlds};
 fn steps_in_flight_outlast_overflow_removal_and_slot_reuse<V: Space>() -> Result<()> {
     for backend in backends() {
         let mut model = Model::<V>::new(backend, 3, 0)?;
-        model.world.set_detail(Detail::Contacts);
         (0..150).try_for_each(|x| model.insert(ball(x as f32)).map(drop))?;
         let mut before = model.step()?.overlaps;
 

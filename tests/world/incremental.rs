@@ -22,7 +22,7 @@ fn crowded<V: Space>(backend: Backend, seed: u64) -> Result<Model<V>> {
     model.shapes = [ball, brick, pair].into_iter().cycle().take(300).collect();
     model.shapes.extend([Shape::half_space(V::xy(0.0, 1.0))?, Shape::sphere(model.reach)?]);
     (0..BODIES).try_for_each(|_| model.insert_any().map(drop))?;
-    model.world.set_detail(Detail::Manifolds);
+    model.world.set_seamless_statics(true);
     Ok(model)
 }
 
@@ -82,7 +82,7 @@ fn a_long_churn_gives_the_results_of_full_steps<V: Space>() -> Result<()> {
             let ray = Ray::between(V::xy(0.0, 0.0), V::xy(rng.f32() * 9.0, 5.0))?;
             if rng.bool() {
                 let hit = |id| ours.world.posed(id).ok()?.cast_ray(&ray).map(|_| id);
-                let mut hits: Vec<_> = ours.world.query().cast_ray_all(&ray);
+                let mut hits: Vec<_> = ours.world.query().with_sensors(true).cast_ray_all(&ray);
                 hits.sort_by_key(|hit| hit.0);
                 let seen = ours.bodies.iter().filter(|(_, b)| b.is_enabled() && b.layers() != 0);
                 assert!(hits.iter().map(|hit| hit.0).eq(seen.filter_map(|(&id, _)| hit(id))));
@@ -145,7 +145,6 @@ fn a_body_that_is_not_moved_is_not_tested_and_keeps_its_contacts<V: Space>() -> 
         let sleeper = Body::new(&Shape::custom(Counted(Arc::clone(&calls)))?).at(V::xy(-1.0, 0.0));
         let sleeper = world.insert(sleeper)?;
         let row = (0..400).map(|x| world.insert(ball(x as f32))).collect::<Result<Vec<_>>>()?;
-        world.set_detail(Detail::Manifolds);
         let contact = world.step()?.contact_between(Pair::new(sleeper, row[0])).copied();
         let (asked, backend) = (calls.load(Relaxed), world.backend().clone());
         world.set_poses([(sleeper, V::xy(-1.0, 0.0)), (row[9], V::xy(9.0, 5.0))])?;
@@ -209,7 +208,7 @@ fn a_step_after_a_panic_of_the_filter_is_whole<V: Space>() -> Result<()> {
     world.step()?;
     for (frame, is_full) in [(1, false), (2, true)] {
         world.set_position(row[10 * frame], V::xy(0.0, 9.0 * frame as f32))?;
-        world.set_detail(if is_full { Detail::Contacts } else { Detail::Overlaps });
+        world.set_detail(if is_full { Detail::Contacts } else { Detail::Manifolds });
         world.set_filter(|pair, _| pair.a().index() != 1500 || panic!("a fault of the user's"));
         let step = std::panic::AssertUnwindSafe(|| world.step().is_ok());
         assert!(std::panic::catch_unwind(step).is_err());
@@ -217,6 +216,53 @@ fn a_step_after_a_panic_of_the_filter_is_whole<V: Space>() -> Result<()> {
         let step = world.step()?;
         assert_eq!((step.overlaps().len(), step.began().len()), (2999 - 2 * frame, 0));
         assert_eq!(step.ended().len(), 2);
+    }
+    Ok(())
+}
+
+/// A ball that counts down the times that it is asked about, and panics at the last.
+struct Fuse(Arc<AtomicUsize>);
+
+impl<V: Space> Support<V> for Fuse {
+    fn support(&self, direction: V) -> V {
+        let left = self.0.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1));
+        assert!(left != Ok(1), "a fault of the user's");
+        V::from_vec3(direction.to_vec3().normalize_or_zero() * 0.5)
+    }
+}
+
+/// The shape lands beside a seam, so it is asked about until the very end of the step.
+fn a_panic_of_a_shape_anywhere_in_a_step_loses_nothing<V: Space>() -> Result<()> {
+    let fuse = Arc::new(AtomicUsize::new(0));
+    let rock = Shape::custom(Fuse(Arc::clone(&fuse)))?;
+    let tile = Shape::cuboid(V::from_vec3([0.5; 3].into()))?;
+    let about_to_land = |is_full: bool| -> Result<World<V>> {
+        let mut world = World::new(Backend::cpu())?;
+        for x in [-0.5, 0.5] {
+            world.insert(Body::new(&tile).at(V::xy(x, -0.5)).with_static(true))?;
+        }
+        (0..40).try_for_each(|x| world.insert(ball(10.0 + x as f32)).map(drop))?;
+        world.insert(ball(0.0).at(V::xy(0.0, 3.0)).with_sensor(true))?;
+        let rock = world.insert(Body::new(&rock).at(V::xy(0.05, 6.0)).with_fast(true))?;
+        world.step()?;
+        world.set_position(rock, V::xy(0.05, 0.45))?;
+        world.set_detail(if is_full { Detail::Contacts } else { Detail::Manifolds });
+        Ok(world)
+    };
+    for is_full in [false, true] {
+        let mut calm = about_to_land(is_full)?;
+        let before = calm.last_step().overlaps().to_vec();
+        fuse.store(usize::MAX, Relaxed);
+        let expected = Outcome::of(calm.step()?);
+        let calls = usize::MAX - fuse.swap(0, Relaxed);
+        assert_eq!(calm.last_step().began().len(), 3);
+        for call in (1..=calls).rev().step_by(calls.div_ceil(16)) {
+            let mut world = about_to_land(is_full)?;
+            fuse.store(call, Relaxed);
+            let step = std::panic::AssertUnwindSafe(|| world.step().is_ok());
+            assert!(std::panic::catch_unwind(step).is_err());
+            expected.assert_found_by(world.step()?, &before);
+        }
     }
     Ok(())
 }
@@ -240,5 +286,6 @@ in_2d_and_3d!(
     an_unmoved_body_is_not_tested_in_a_small_world_either,
     a_step_after_a_panic_among_the_bounds_loses_no_pair,
     a_step_after_a_panic_of_the_filter_is_whole,
+    a_panic_of_a_shape_anywhere_in_a_step_loses_nothing,
     many_poses_are_set_in_any_order_and_the_last_wins,
 );

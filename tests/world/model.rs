@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use jostle::{
-    Backend, Body, BodyId, Contact, Detail, Impact, Manifold, Pair, Pose, Posed, Result, Shape,
-    Step, World,
+    Backend, Body, BodyId, CastOptions, Contact, Detail, Impact, Manifold, Pair, Pose, Posed,
+    Result, Shape, Step, World,
 };
 
 use crate::Space;
@@ -103,6 +103,8 @@ impl<V: Space> Model<V> {
             origins: BTreeMap::new(),
             is_filtered: false,
         };
+        // The copy tests each pair alone, so it knows nothing of what other bodies bury.
+        model.world.set_seamless_statics(false);
         (0..count).try_for_each(|_| model.insert_any().map(drop))?;
         Ok(model)
     }
@@ -241,21 +243,31 @@ impl<V: Space> Model<V> {
             for (id_b, b) in self.bodies.range(id_a..).skip(1).filter(|b| self.may_pair(a, b.1)) {
                 let (pair, from) =
                     (Pair::new(*id_a, *id_b), [id_a, id_b].map(|id| origins.get(id)));
+                let is_solid = !a.is_sensor() && !b.is_sensor();
+                let mut has_entered_sensor = false;
                 if from != [None; 2] {
                     let first = a.shape().at(*from[0].unwrap_or(&a.pose()))?;
                     let second = b.shape().at(*from[1].unwrap_or(&b.pose()))?;
-                    let impact = first.sweep(a.pose(), &second, b.pose())?;
+                    let options = CastOptions::default().with_sliding(is_solid);
+                    let impact = first.sweep_with(a.pose(), &second, b.pose(), options)?;
+                    let impact = impact.filter(|impact| is_solid || impact.time() > 0.0);
+                    has_entered_sensor = !is_solid && impact.is_some();
                     outcome.impacts.extend(impact.map(|impact| (pair, impact)));
+                }
+                if !is_solid {
+                    if has_entered_sensor || posed(a).overlaps(&posed(b)) {
+                        outcome.overlaps.push(pair);
+                    }
+                    continue;
                 }
                 let Some(contact) = posed(a).contact(&posed(b), margin) else { continue };
                 outcome.overlaps.push(pair);
-                let is_solid = !a.is_sensor() && !b.is_sensor();
-                if is_solid && detail != Detail::Overlaps {
+                if detail != Detail::Overlaps {
                     outcome.contacts.push((pair, contact));
                 }
-                if is_solid && detail == Detail::Manifolds {
+                if detail == Detail::Manifolds {
                     let mut manifolds = Vec::new();
-                    posed(a).manifolds(&posed(b), margin, &mut manifolds);
+                    posed(a).merged_manifolds(&posed(b), margin, &mut manifolds);
                     outcome.manifolds.extend(manifolds.into_iter().map(|found| (pair, found)));
                 }
             }

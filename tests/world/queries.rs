@@ -36,11 +36,13 @@ fn ask<V: Space>(model: &mut Model<V>) -> Result<[bool; 5]> {
 
     let accepts = |body: BodyId| body.index() % 11 != 3;
     let query = model.world.query().with_mask(mask).excluding(&excluded).with_predicate(&accepts);
+    let sees_sensors = beside.index() % 2 == 0;
+    let query = query.with_sensors(sees_sensors);
     let bodies = (model.bodies.iter())
         .filter(|(id, body)| {
             body.is_enabled() && body.layers() & mask != 0 && !excluded.contains(id)
         })
-        .filter(|(id, _)| accepts(**id))
+        .filter(|(id, body)| accepts(**id) && (sees_sensors || !body.is_sensor()))
         .map(|(&id, body)| (id, posed(body)));
 
     let hits =
@@ -126,6 +128,29 @@ fn of_bodies_that_tie_the_lowest_wins<V: Space>() -> Result<()> {
     Ok(())
 }
 
+fn rays_casts_and_nearest_pass_through_sensors_that_other_queries_list<V: Space>() -> Result<()> {
+    let mut world = World::<V>::new(Backend::cpu())?;
+    let water = Body::new(&Shape::half_space(V::xy(0.0, 1.0))?).at(V::xy(0.0, 9.0));
+    let [water, trigger, target] =
+        insert(&mut world, [water.with_sensor(true), ball(0.0).with_sensor(true), ball(5.0)]);
+    let (origin, motion) = (V::default(), V::xy(9.0, 0.0));
+    let ray = Ray::between(origin, motion)?;
+    let probe = ball(0.0);
+    let query = world.query();
+    for (query, first, count) in [(query, target, 1), (query.with_sensors(true), water, 3)] {
+        assert_eq!(query.cast_ray(&ray).unwrap().0, first);
+        assert_eq!(query.cast_ray_any(&ray).unwrap().0, first);
+        assert_eq!(query.cast_ray_all(&ray).len(), count);
+        assert_eq!(query.cast_shape(&posed(&probe), motion)?.unwrap().0, first);
+        assert_eq!(query.cast_shape_all(&posed(&probe), motion, Default::default())?.len(), count);
+        assert_eq!(query.nearest(origin, 99.0)?.unwrap().0, first);
+        assert_eq!(query.containing(origin)?, [water, trigger]);
+        assert_eq!(query.overlapping(&posed(&probe)), [water, trigger]);
+    }
+    assert_eq!(query.with_sensors(false).containing(origin)?, []);
+    Ok(())
+}
+
 fn a_ray_from_afar_hits_a_tiny_body<V: Space>() -> Result<()> {
     let (mut world, mut chance) = (World::<V>::new(Backend::cpu())?, crate::chance::Chance::new(8));
     let speck = world.insert(Body::new(&Shape::sphere(1e-5)?))?;
@@ -165,6 +190,7 @@ in_2d_and_3d!(
     queries_see_the_bodies_as_they_stand,
     batches_and_threads_get_the_answers_of_single_queries,
     of_bodies_that_tie_the_lowest_wins,
+    rays_casts_and_nearest_pass_through_sensors_that_other_queries_list,
     a_ray_from_afar_hits_a_tiny_body,
     bad_questions_are_refused,
 );

@@ -1,6 +1,6 @@
 //! One answer on every back end and thread count, however old the world is.
 
-use jostle::{Backend, Body, Detail, Result, World};
+use jostle::{Backend, Body, Result, World};
 use jostle_scenes::Scene;
 
 use crate::model::{Model, Outcome};
@@ -14,7 +14,6 @@ fn outcome_of<V: Space>(mut scene: Scene<V>, backend: Backend) -> Result<Outcome
         world.insert(new.with_fast(index % 50 == 0))?;
     }
     world.step()?;
-    world.set_detail(Detail::Manifolds);
     scene.advance();
     let poses: Vec<_> = world.ids().zip(scene.bodies.iter().map(|body| body.pose)).collect();
     world.set_poses(poses)?;
@@ -49,6 +48,7 @@ fn back_ends_and_thread_counts_agree_in_3d() -> Result<()> {
 fn an_aged_world_answers_as_a_fresh_one<V: Space>() -> Result<()> {
     for backend in backends() {
         let mut aged = Model::<V>::new(backend.clone(), 2, 100)?;
+        aged.world.set_seamless_statics(true);
         for _ in 0..20 {
             (0..50).try_for_each(|_| aged.change(100))?;
             aged.world.step()?;
@@ -56,7 +56,6 @@ fn an_aged_world_answers_as_a_fresh_one<V: Space>() -> Result<()> {
         let mut fresh = World::new(backend)?;
         aged.bodies.values().try_for_each(|body| fresh.insert(body.clone()).map(drop))?;
         let [old, new] = [&mut aged.world, &mut fresh].map(|world| {
-            world.set_detail(Detail::Manifolds);
             let ids: Vec<_> = world.ids().collect();
             let ranks = |pair: jostle::Pair| [pair.a(), pair.b()].map(|id| ids.binary_search(&id));
             let step = world.step().unwrap();

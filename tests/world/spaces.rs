@@ -15,6 +15,7 @@ in_2d_and_3d!(
     steps_match_brute_force,
     queries_match_brute_force,
     a_sweep_takes_the_short_way,
+    a_step_that_fails_keeps_the_start_of_a_sweep,
     tiles_are_one_surface_across_a_seam,
     a_character_walks_round_and_round,
     what_could_meet_two_images_is_refused,
@@ -99,6 +100,8 @@ fn steps_match_brute_force<V: Space>() -> Result<()> {
     for mut world in worlds::<V>() {
         let rng = &mut Rng::with_seed(1);
         world.set_detail(Detail::Contacts);
+        // Brute force tests each pair alone.
+        world.set_seamless_statics(false);
         world.set_margin(0.0625)?;
         let ids = scatter(rng, 160)?
             .into_iter()
@@ -224,12 +227,30 @@ fn a_sweep_takes_the_short_way<V: Space>() -> Result<()> {
     Ok(())
 }
 
+fn a_step_that_fails_keeps_the_start_of_a_sweep<V: Space>() -> Result<()> {
+    for backend in crate::backends() {
+        let mut world = World::<V>::new(backend.with_pair_limit(10))?;
+        corridor(&mut world)?;
+        let [post, bullet] = insert(&mut world, [ball(5.0), ball(6.75).with_fast(true)]);
+        world.step()?;
+        // The short way to here is through the side of the box, from the start's image at -1.25.
+        world.set_position(bullet, V::xy(1.25, 0.0))?;
+        let heap = insert(&mut world, [(); 6].map(|()| ball(0.0).at(V::xy(0.0, 9.0))));
+        assert_eq!(world.step().unwrap_err().kind(), jostle::ErrorKind::PairLimit);
+
+        heap.into_iter().try_for_each(|body| world.remove(body).map(drop))?;
+        world.set_period(Period::default());
+        let impacts = Vec::from_iter(world.step()?.impacts().map(|(pair, it)| (pair, it.time())));
+        assert!(impacts.len() == 1 && impacts[0].0 == Pair::new(post, bullet), "{impacts:?}");
+        assert!((impacts[0].1 - 0.75 / 5.5).abs() < 1e-5);
+    }
+    Ok(())
+}
+
 fn tiles_are_one_surface_across_a_seam<V: Space>() -> Result<()> {
     for (mut world, x) in worlds::<V>().zip([-0.0625, 36.0625]) {
         corridor(&mut world)?;
         floor(&mut world)?;
-        world.set_detail(Detail::Manifolds);
-        world.set_seamless_statics(true);
         world.insert(ball(0.0).at(V::xy(x, 0.4375)))?;
         let contacts = Vec::from_iter(world.step()?.contacts().map(|(pair, it)| (pair, *it)));
         assert_eq!(contacts.len(), 1);

@@ -1,10 +1,14 @@
 //! Static bodies that act as one surface, and the world's other settings for surfaces.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use jostle::glam::Vec3;
-use jostle::{Backend, Body, BodyId, CastOptions, Detail, Pair, Ray, Result, Shape, Step, World};
+use jostle::{Backend, Body, BodyId, CastOptions, Pair, Ray, Result, Shape, Step, Support, World};
 
 use crate::Space;
 use crate::chance::Chance;
+use crate::model::Model;
 
 type Change<'a, V> = &'a dyn Fn(&mut World<V>) -> Result<()>;
 
@@ -19,8 +23,6 @@ fn tile<V: Space>(x: i8, y: i8) -> Body<V> {
 /// A floor with its top at y = 0 and a wall from x = 6 on, and `mover` inserted in the midst of it.
 fn level<V: Space>(mover: Body<V>) -> Result<(World<V>, BodyId)> {
     let mut world = World::new(Backend::cpu())?;
-    world.set_detail(Detail::Manifolds);
-    world.set_seamless_statics(true);
     (-4..2).try_for_each(|x| world.insert(tile(x, -1)).map(drop))?;
     let mover = world.insert(mover)?;
     (2..7).try_for_each(|x| world.insert(tile(x, -1)).map(drop))?;
@@ -50,6 +52,99 @@ fn bodies_cross_the_seams_of_a_tile_map<V: Space>() -> Result<()> {
             );
         }
     }
+    Ok(())
+}
+
+fn bodies_cross_the_seams_of_chunks_that_have_parts<V: Space>() -> Result<()> {
+    let brick = cube::<V>(0.5).shape().clone();
+    let chunk = Shape::compound([0.5, 1.5].map(|x| (brick.clone(), V::xy(x, -0.5))))?;
+    let mut world = World::new(Backend::cpu())?;
+    let left = world.insert(Body::new(&chunk).at(V::xy(-2.0, 0.0)).with_static(true))?;
+    let mover = world.insert(cube(0.4))?;
+    let right = world.insert(Body::new(&chunk).with_static(true))?;
+    for x in (-200..200).map(|k| k as f32 * 0.005 + 0.002) {
+        world.set_position(mover, V::xy(x, 0.39))?;
+        let step = world.step()?;
+        let pushes = pushes(step, mover);
+        assert!(!pushes.is_empty() && pushes.iter().all(|&push| is_near(push, V::xy(0.0, 1.0))));
+        let touched = [(left, x < 0.4), (right, x > -0.4)].into_iter().filter(|it| it.1);
+        assert!(step.overlaps().iter().copied().eq(touched.map(|it| Pair::new(mover, it.0))));
+    }
+    Ok(())
+}
+
+fn a_face_that_another_body_covers_gives_no_contact<V: Space>() -> Result<()> {
+    // The second floor is a little higher than the first, or the same twice over.
+    for (height, body) in [(0.005, cube::<V>(0.25)), (0.0, Body::new(&Shape::sphere(0.25)?))] {
+        let mut world = World::new(Backend::cpu())?;
+        world.insert(tile(0, -1))?;
+        world.insert(tile(0, -1).at(V::xy(0.5, height - 0.5)))?;
+        world.insert(body.at(V::xy(0.5, 0.24)))?;
+        let step = world.step()?;
+        let depths: Vec<_> = step.manifolds().map(|(_, manifold)| -manifold.distance()).collect();
+        assert_eq!((step.overlaps().len(), depths.len()), (2, 1));
+        assert!((depths[0] - (0.01 + height)).abs() < 1e-6);
+    }
+    Ok(())
+}
+
+fn the_surface_changes_no_overlap_and_no_contact_with_a_lone_static_body<V: Space>() -> Result<()> {
+    let mut model = Model::<V>::new(Backend::cpu(), 5, 0)?;
+    model.shapes.retain(|shape| shape.at(V::default()).is_ok_and(|it| it.aabb().is_some()));
+    model.reach = 0.8 * 300f32.powf(1.0 / V::DIM as f32);
+    (0..300).try_for_each(|_| model.insert_any().map(drop))?;
+    model.world.set_margin(0.05)?;
+    let alone = model.expect()?;
+    model.world.set_seamless_statics(true);
+    let step = model.world.step()?;
+    assert_eq!(step.overlaps(), alone.overlaps);
+
+    let is_static = |body: BodyId| model.bodies[&body].is_static();
+    let has_static = |pair: &Pair| is_static(pair.a()) || is_static(pair.b());
+    let mut compared = 0;
+    for (pair, contact) in alone.contacts.iter().filter(|(pair, _)| has_static(pair)) {
+        let mover = if is_static(pair.a()) { pair.b() } else { pair.a() };
+        if step.overlaps_of(mover).filter(has_static).count() == 1 {
+            assert_eq!(step.contact_between(*pair), Some(contact));
+            compared += 1;
+        }
+    }
+    assert!(compared > 20, "{compared}");
+    Ok(())
+}
+
+/// A box that counts how often it is asked about.
+struct CountedTile(Arc<AtomicUsize>);
+
+impl<V: Space> Support<V> for CountedTile {
+    fn support(&self, direction: V) -> V {
+        self.0.fetch_add(1, Relaxed);
+        V::from_vec3(direction.to_vec3().signum() * 0.5)
+    }
+}
+
+fn a_cast_asks_about_each_tile_a_bounded_number_of_times<V: Space>() -> Result<()> {
+    let calls = Arc::new(AtomicUsize::new(0));
+    let tile = Shape::custom(CountedTile(Arc::clone(&calls)))?;
+    let calls_a_tile = |count: u8| -> Result<[usize; 2]> {
+        let mut world = World::<V>::new(Backend::cpu())?;
+        for x in 0..count {
+            world.insert(Body::new(&tile).at(V::xy(f32::from(x) + 0.5, -0.5)).with_static(true))?;
+        }
+        let middle = f32::from(count) / 2.0;
+        let plank = Shape::cuboid(V::from_vec3(Vec3::new(middle - 0.25, 0.25, 0.25)))?;
+        let plank = plank.at(V::xy(middle, 1.0))?;
+        let (query, down) = (world.query(), V::xy(0.0, -2.0));
+        calls.store(0, Relaxed);
+        let (body, first) = query.cast_shape(&plank, down)?.unwrap();
+        let for_first = calls.swap(0, Relaxed);
+        let all = query.cast_shape_all(&plank, down, CastOptions::default())?;
+        assert_eq!((all.len(), all[0]), (count.into(), (body, first)));
+        assert!(all.iter().all(|(_, hit)| is_near(hit.normal(), V::xy(0.0, 1.0))));
+        Ok([for_first, calls.load(Relaxed)].map(|calls| calls / usize::from(count)))
+    };
+    let [few, many] = [calls_a_tile(16)?, calls_a_tile(128)?];
+    assert!(many[0] <= 2 * few[0] && many[1] <= 2 * few[1], "{few:?} grew to {many:?}");
     Ok(())
 }
 
@@ -98,11 +193,6 @@ fn steps_with_few_changes_give_the_results_of_full_ones<V: Space>() -> Result<()
             cube(0.4).at(place).with_fast(x % 2 == 0).with_layers(2).with_mask(1)
         }
     };
-    for world in &mut twins {
-        world.set_detail(Detail::Manifolds);
-        world.set_seamless_statics(true);
-        world.set_sliding_sweeps(true);
-    }
     for frame in 0..1700 {
         let (body, at) = (any_body(&mut chance), chance.0.usize(..1500));
         let (nudge, kind) = (chance.point::<V>(0.3), chance.0.u8(..4));
@@ -166,7 +256,6 @@ fn a_sliding_body_passes_the_seams_and_meets_the_wall<V: Space>() -> Result<()> 
             "{hit:?}"
         );
 
-        world.set_sliding_sweeps(true);
         world.set_position(mover, V::xy(7.0, height))?;
         let impacts: Vec<_> = world.step()?.impacts().collect();
         assert!(impacts.len() == 1 && impacts[0].0 == Pair::new(mover, wall), "{impacts:?}");
@@ -181,16 +270,19 @@ fn manifolds_that_share_a_normal_merge<V: Space>() -> Result<()> {
     let floor = Shape::compound((-9..9i8).map(|x| (brick.clone(), V::xy(x.into(), -0.5))))?;
     world.insert(Body::new(&floor))?;
     world.insert(cube(2.0).at(V::xy(0.1, 1.99)))?;
-    world.set_detail(Detail::Manifolds);
-    assert_eq!(world.step()?.manifolds().count(), 5);
-    world.set_merged_manifolds(true);
     let lengths: Vec<_> = world.step()?.manifolds().map(|(_, m)| m.points().len()).collect();
     assert_eq!(lengths, [2 * V::DIM - 2]);
+    world.set_merged_manifolds(false);
+    assert_eq!(world.step()?.manifolds().count(), 5);
     Ok(())
 }
 
 in_2d_and_3d!(
     bodies_cross_the_seams_of_a_tile_map,
+    bodies_cross_the_seams_of_chunks_that_have_parts,
+    a_face_that_another_body_covers_gives_no_contact,
+    the_surface_changes_no_overlap_and_no_contact_with_a_lone_static_body,
+    a_cast_asks_about_each_tile_a_bounded_number_of_times,
     only_what_a_body_can_touch_buries_an_edge,
     steps_with_few_changes_give_the_results_of_full_ones,
     casts_that_land_on_a_seam_get_the_normal_of_the_surface,

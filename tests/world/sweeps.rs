@@ -78,7 +78,7 @@ fn a_turning_rod_hits_what_neither_of_its_poses_is_near<V: Space>() -> Result<()
 fn only_a_fast_bodys_move_since_the_last_step_is_swept<V: Space>() -> Result<()> {
     let (left, right) = (V::xy(-5.0, 0.0), V::xy(5.0, 0.0));
     for mut world in worlds::<V>() {
-        let [bullet, post] = insert(&mut world, [ball(-5.0), ball(0.0).with_sensor(true)]);
+        let [bullet, post] = insert(&mut world, [ball(-5.0), ball(0.0)]);
         for way in 0..6 {
             world.replace(bullet, ball(-5.0).with_fast(way != 0))?;
             world.step()?;
@@ -95,6 +95,48 @@ fn only_a_fast_bodys_move_since_the_last_step_is_swept<V: Space>() -> Result<()>
                 }
             }
             assert_eq!(impacts(&mut world)?, [], "way {way}");
+        }
+    }
+    Ok(())
+}
+
+fn a_fast_body_that_crosses_a_sensor_begins_and_then_ends<V: Space>() -> Result<()> {
+    for mut world in worlds::<V>() {
+        let line = ball(0.0).with_sensor(true).with_static(true);
+        let [line, runner] = insert(&mut world, [line, ball(-5.0).with_fast(true)]);
+        let pair = Pair::new(line, runner);
+        // Where it goes, and then how many pairs begin and end, and how many impacts there are.
+        let moves = [
+            (5.0, [1, 0, 1]),
+            (5.0, [0, 1, 0]),
+            (0.0, [1, 0, 1]),
+            (0.25, [0, 0, 0]),
+            (-5.0, [0, 1, 0]),
+            (5.0, [1, 0, 1]),
+            (9.0, [0, 1, 0]),
+        ];
+        for (x, expected) in moves {
+            world.set_position(runner, V::xy(x, 0.0))?;
+            let step = world.step()?;
+            assert_eq!([step.began().len(), step.ended().len(), step.impacts().count()], expected);
+            assert!(step.began().iter().all(|&began| began == pair && step.overlaps() == [pair]));
+        }
+    }
+    Ok(())
+}
+
+fn a_fast_body_slides_along_its_floor_unless_told_not_to<V: Space>() -> Result<()> {
+    let slab = Shape::cuboid(V::from_vec3(Vec3::splat(5.0)))?;
+    let room = Shape::compound([(slab.clone(), V::xy(0.0, -5.0)), (slab, V::xy(7.0, 0.0))])?;
+    for mut world in worlds::<V>() {
+        let roller = ball(0.0).with_fast(true);
+        let [_, roller] = insert(&mut world, [Body::new(&room).with_static(true), roller]);
+        for expected in [0.375, 0.0] {
+            world.teleport(roller, V::xy(0.0, 0.495))?;
+            world.set_position(roller, V::xy(4.0, 0.495))?;
+            let found = impacts(&mut world)?;
+            assert!(found.len() == 1 && (found[0].1.time() - expected).abs() < 1e-5, "{found:?}");
+            world.set_sliding_sweeps(false);
         }
     }
     Ok(())
@@ -130,5 +172,7 @@ in_2d_and_3d!(
     fast_bodies_hit_only_if_they_cross_at_the_same_time,
     a_turning_rod_hits_what_neither_of_its_poses_is_near,
     only_a_fast_bodys_move_since_the_last_step_is_swept,
+    a_fast_body_that_crosses_a_sensor_begins_and_then_ends,
+    a_fast_body_slides_along_its_floor_unless_told_not_to,
     swept_bounds_lose_no_impact,
 );

@@ -1,4 +1,4 @@
-use bevy_jostle::jostle::{Agent, Detail, Period, Ray, Shape3};
+use bevy_jostle::jostle::{Agent, Period, Ray, Shape3};
 
 use crate::*;
 
@@ -10,7 +10,6 @@ fn run<M>(app: &mut App, system: impl IntoSystem<(), (), M>) {
 #[test]
 fn a_contact_leads_away_from_the_entity_that_asks() {
     let mut app = app();
-    app.world_mut().resource_mut::<CollisionWorld3>().set_detail(Detail::Manifolds);
     let [a, b] = [0.0, 0.75].map(|x| spawn(&mut app, (ball(), at(x))));
     let sensor = spawn(&mut app, (ball().with_sensor(true), at(-0.75)));
     run(&mut app, move |found: Collisions3| {
@@ -56,6 +55,20 @@ fn spatial_queries_name_entities_and_honour_the_filter() -> Result {
         );
         assert_eq!(scene.containing(Vec3::X * 4.0, &all()).unwrap(), [far]);
         assert_eq!(scene.overlapping(&probe.at(Vec3::X * 1.2).unwrap(), &all()), [near]);
+    });
+    Ok(())
+}
+
+#[test]
+fn a_ray_passes_through_a_sensor_unless_the_filter_asks_for_it() -> Result {
+    let mut app = app();
+    let sensor = spawn(&mut app, (ball().with_sensor(true), at(2.0)));
+    let solid = spawn(&mut app, (ball(), at(4.0)));
+    let ray = Ray::new(Vec3::ZERO, Vec3::X, 9.0)?;
+    run(&mut app, move |scene: SpatialQuery3| {
+        let first = |filter| scene.cast_ray(&ray, &filter).unwrap().0;
+        assert_eq!(first(SpatialFilter::default()), solid);
+        assert_eq!(first(SpatialFilter::default().with_sensors(true)), sensor);
     });
     Ok(())
 }

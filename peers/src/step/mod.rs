@@ -8,7 +8,7 @@ mod layouts;
 mod setup;
 
 use anyhow::Result;
-use jostle::{Backend, Body, Detail, World};
+use jostle::{Backend, Body, World};
 use jostle_scenes::{AnyScene, Kind};
 
 use self::check::Check;
@@ -67,7 +67,6 @@ fn against_each<V: Dimension>(
 fn compare<V: Dimension>(run: &mut Run, setup: Setup<V>, start: Start<V>) -> Result<()> {
     let shapes = setup.shapes.iter().map(|it| it.shape()).collect::<jostle::Result<Vec<_>>>()?;
     let mut world = World::new(Backend::auto())?;
-    world.set_detail(Detail::Manifolds);
     world.set_margin(setup.margin)?;
     let ids = (setup.bodies.iter())
         .map(|b| world.insert(Body::new(&shapes[b.shape]).at(b.pose).with_static(b.is_static())))

@@ -28,9 +28,9 @@ class Step:
     """What a step found.
 
     `pairs`, `began` and `ended` are sorted (n, 2) arrays of ids, the lower first. The others have a
-    row for each of `pairs`, which is NaN where a body is a sensor, or no rows in a world without
-    contacts. A distance is negative by the depth of the overlap, and a normal leads from the first
-    body to the second.
+    row for each of `pairs`, or no rows in a world without contacts. A row is NaN where a body is a
+    sensor, or is static and touched only where other static bodies bury it. A distance is negative
+    by the depth of the overlap, and a normal leads from the first body to the second.
     """
 
     pairs: NDArray[np.intp]

@@ -124,6 +124,7 @@ class World:
         margin: float = 0.0,
         period: _Optional = None,
         contacts: bool = True,
+        seamless_statics: bool = True,
         pair_limit: int | None = None,
     ) -> Self: ...
     def __len__(self) -> int: ...
@@ -158,6 +159,7 @@ class World:
         *,
         mask: int | None = None,
         spaces: _Optional = None,
+        sensors: bool = False,
     ) -> Hits: ...
     def signed_distances(
         self,
@@ -166,4 +168,5 @@ class World:
         *,
         mask: int | None = None,
         spaces: _Optional = None,
+        sensors: bool = False,
     ) -> Hits: ...

@@ -1,5 +1,6 @@
 //! Rays, casts and other questions about a world as it stands.
 
+mod casts;
 mod search;
 
 use glam::{Vec2, Vec3};
@@ -9,15 +10,16 @@ use super::proxies::Proxies;
 use super::{BodyId, World};
 use crate::error::{Error, Result};
 use crate::math::{Aabb, Aabb3, Period, Space, Vector, check_point, widen};
-use crate::query::{CastOptions, Contact, Hit, Joined, Posed, Ray};
+use crate::query::{Contact, Posed};
 use crate::shape::Shape;
 use crate::util::threads;
 
 /// Questions about a world's true shapes at their current poses, answered on the CPU.
 ///
-/// Sensors answer like any body, and the world's margin and filter play no part. Lists are in
-/// order of body, and of bodies that tie the lowest wins. In space that repeats, an answer is given at the
-/// image that was met, and a ray goes through at most 64 periods.
+/// Rays, casts and [`nearest`](Self::nearest) pass through sensors, unless asked [not to](Self::with_sensors).
+/// The world's margin and filter play no part. Lists are in order of body, and of bodies that tie the
+/// lowest wins. In space that repeats, an answer is given at the image that was met, and a ray goes
+/// through at most 64 periods.
 ///
 /// ```
 /// use jostle::{Backend, Body, Ray, Shape3, World3, glam::Vec3};
@@ -40,6 +42,8 @@ pub struct Query<'a, V: Vector> {
     space: Space,
     excluded: &'a [BodyId],
     predicate: Option<&'a (dyn Fn(BodyId) -> bool + Sync)>,
+    /// `None` leaves it to each kind of question.
+    sees_sensors: Option<bool>,
     is_seamless: bool,
 }
 
@@ -64,6 +68,7 @@ impl<V: Vector> World<V> {
             space: Space::EVERY,
             excluded: &[],
             predicate: None,
+            sees_sensors: None,
             is_seamless: self.surfaces.is_seamless,
         }
     }
@@ -76,13 +81,20 @@ struct Best<T> {
 }
 
 impl<T> Best<T> {
+    fn within(limit: f32) -> Self {
+        Self { limit, found: None }
+    }
+
+    fn would_take(&self, body: BodyId, distance: f32) -> bool {
+        let wins_tie = || self.found.as_ref().is_none_or(|(best, _)| body < *best);
+        distance < self.limit || (distance == self.limit && wins_tie())
+    }
+
     /// Returns the distance past which nothing can win.
-    fn offer(&mut self, body: BodyId, answer: Option<(f32, T)>) -> f32 {
-        if let Some((distance, answer)) = answer
-            && (distance < self.limit
-                || (distance == self.limit && self.found.as_ref().is_none_or(|best| body < best.0)))
-        {
-            (self.limit, self.found) = (distance, Some((body, answer)));
+    fn offer(&mut self, body: BodyId, distance: f32, answer: T) -> f32 {
+        if self.would_take(body, distance) {
+            self.limit = distance;
+            self.found = Some((body, answer));
         }
         self.limit
     }
@@ -111,10 +123,10 @@ impl<'a, V: Vector> Query<'a, V> {
     /// use jostle::{Backend, Body, Shape2, World2, glam::Vec2};
     ///
     /// let (mut world, disc) = (World2::new(Backend::cpu())?, Shape2::sphere(1.0)?);
-    /// world.insert(Body::new(&disc).with_sensor(true))?;
-    /// let rock = world.insert(Body::new(&disc))?;
-    /// let is_solid = |body| world.body(body).is_ok_and(|body| !body.is_sensor());
-    /// assert_eq!(world.query().with_predicate(&is_solid).containing(Vec2::ZERO)?, [rock]);
+    /// world.insert(Body::new(&disc))?;
+    /// let rock = world.insert(Body::new(&disc).with_user_value(7))?;
+    /// let is_rock = |body| world.user_value(body).is_ok_and(|value| value == 7);
+    /// assert_eq!(world.query().with_predicate(&is_rock).containing(Vec2::ZERO)?, [rock]);
     /// # Ok::<(), jostle::Error>(())
     /// ```
     #[doc(alias = "filter")]
@@ -122,79 +134,23 @@ impl<'a, V: Vector> Query<'a, V> {
         Self { predicate: Some(predicate), ..self }
     }
 
-    /// The first body that the ray hits.
-    pub fn cast_ray(&self, ray: &Ray<V>) -> Option<(BodyId, Hit<V>)> {
-        let mut best = Best { limit: f32::INFINITY, found: None };
-        self.along_ray(ray, |body, hit| {
-            best.offer(body, hit.map(|hit| (hit.distance(), hit))).min(ray.max_distance())
-        });
-        best.found
-    }
-
-    /// Any one body that the ray hits, which is quicker to find than the first.
-    pub fn cast_ray_any(&self, ray: &Ray<V>) -> Option<(BodyId, Hit<V>)> {
-        let mut found = None;
-        self.along_ray(ray, |body, hit| {
-            found = hit.map(|hit| (body, hit));
-            if found.is_some() { -1.0 } else { ray.max_distance() }
-        });
-        found
-    }
-
-    /// The first hit on every body that the ray hits, nearest first.
-    pub fn cast_ray_all(&self, ray: &Ray<V>) -> Vec<(BodyId, Hit<V>)> {
-        let mut hits = Vec::new();
-        self.along_ray(ray, |body, hit| {
-            hits.extend(hit.map(|hit| (body, hit)));
-            ray.max_distance()
-        });
-        self.nearest_first(hits)
-    }
-
-    /// The first body that `shape` touches as it moves by `motion`; see [`Posed::cast_shape`].
+    /// Makes every question find sensors, or none. Without this call, rays, casts and
+    /// [`nearest`](Self::nearest) pass through them, while [`containing`](Self::containing) and
+    /// [`overlapping`](Self::overlapping) list them.
     ///
-    /// # Errors
-    /// If `motion` is not finite, or is beyond 1e17 or 64 periods.
-    pub fn cast_shape(&self, shape: &Posed<'_, V>, motion: V) -> Result<Option<(BodyId, Hit<V>)>> {
-        self.cast_shape_with(shape, motion, CastOptions::default())
-    }
-
-    /// [`Self::cast_shape`] with a skin, or sliding.
+    /// ```
+    /// use jostle::{Backend, Body, Ray, Shape2, World2, glam::Vec2};
     ///
-    /// # Errors
-    /// Also if the skin is not from 0 to 1e17.
-    pub fn cast_shape_with(
-        &self,
-        shape: &Posed<'_, V>,
-        motion: V,
-        options: CastOptions,
-    ) -> Result<Option<(BodyId, Hit<V>)>> {
-        let (mut best, length) =
-            (Best { limit: f32::INFINITY, found: None }, motion.to_vec3().as_dvec3().length());
-        self.along_cast(shape, motion, options, |body, hit| {
-            let distance = best.offer(body, hit.map(|hit| (hit.distance(), hit)));
-            // A move of no length divides to NaN, which `min` drops.
-            ((f64::from(distance) / length) as f32).next_up().min(1.0)
-        })?;
-        Ok(best.found)
-    }
-
-    /// The first hit on every body that `shape` touches as it moves by `motion`, nearest first.
-    ///
-    /// # Errors
-    /// As [`Self::cast_shape_with`].
-    pub fn cast_shape_all(
-        &self,
-        shape: &Posed<'_, V>,
-        motion: V,
-        options: CastOptions,
-    ) -> Result<Vec<(BodyId, Hit<V>)>> {
-        let mut hits = Vec::new();
-        self.along_cast(shape, motion, options, |body, hit| {
-            hits.extend(hit.map(|hit| (body, hit)));
-            1.0
-        })?;
-        Ok(self.nearest_first(hits))
+    /// let mut world = World2::new(Backend::cpu())?;
+    /// let button = world.insert(Body::new(&Shape2::sphere(1.0)?).with_sensor(true))?;
+    /// let gaze = Ray::between(Vec2::X * 5.0, Vec2::ZERO)?;
+    /// assert_eq!(world.query().cast_ray(&gaze), None);
+    /// assert_eq!(world.query().with_sensors(true).cast_ray(&gaze).unwrap().0, button);
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    #[doc(alias = "exclude_sensors", alias = "triggers")]
+    pub fn with_sensors(self, sees_sensors: bool) -> Self {
+        Self { sees_sensors: Some(sees_sensors), ..self }
     }
 
     /// The bodies that hold `point`, inside or on their surface.
@@ -225,10 +181,14 @@ impl<'a, V: Vector> Query<'a, V> {
         }
         check_point("point", point)?;
         let dot = Shape::sphere(0.0)?;
-        let (dot, mut best) = (dot.at(point)?, Best { limit: max_distance, found: None });
+        let dot = dot.at(point)?;
+        let mut best = Best::within(max_distance);
         let visit = |body, posed: Posed<'_, V>| {
-            let contact = dot.contact(&posed, (best.limit.max(0.0) * WIDEN).min(f32::MAX));
-            best.offer(body, contact.map(|contact| (contact.distance(), contact))).max(0.0)
+            let margin = (best.limit.max(0.0) * WIDEN).min(f32::MAX);
+            if let Some(contact) = dot.contact(&posed, margin) {
+                best.offer(body, contact.distance(), contact);
+            }
+            best.limit.max(0.0)
         };
         let (probe, half) = (Aabb::new(point, point).to_3d(), self.bodies.period.lengths() * 0.5);
         let path = (Aabb::new(point - half, point + half).to_3d(), Vec3::ZERO);
@@ -276,60 +236,13 @@ impl<'a, V: Vector> Query<'a, V> {
         Some(self.image_near(body.index, posed, widen(point)))
     }
 
-    fn along_ray(&self, ray: &Ray<V>, mut visit: impl FnMut(BodyId, Option<Hit<V>>) -> f32) {
-        let query = self.with_space(ray.space().or(self.space.get()));
-        let path = (Aabb::new(ray.origin(), ray.origin()).to_3d(), ray.direction().to_vec3());
-        query.along(path, ray.max_distance(), |body, posed| {
-            visit(body, query.with_surface(body, |joined| posed.ray_hit(ray, joined)))
-        });
-    }
-
-    /// `visit` returns the share of the motion that is still of interest.
-    fn along_cast(
-        &self,
-        shape: &Posed<'_, V>,
-        motion: V,
-        options: CastOptions,
-        mut visit: impl FnMut(BodyId, Option<Hit<V>>) -> f32,
-    ) -> Result<()> {
-        check_point("motion", motion)?;
-        self.period().check_motion(motion)?;
-        let start = box_of(shape, options.checked_skin()?);
-        let cast = |body, posed: Posed<'a, V>| {
-            visit(body, self.with_surface(body, |rest| posed.hit_by(shape, motion, options, rest)))
-        };
-        self.along((start, motion.to_vec3()), 1.0, cast);
-        Ok(())
-    }
-
-    /// Lends `cast` the other bodies that make one surface with its target.
-    #[inline(always)]
-    fn with_surface<R>(&self, target: BodyId, cast: impl FnOnce(Joined<'_, 'a, V>) -> R) -> R {
-        let others = |aabb: Aabb3| {
-            let joins =
-                |body: BodyId| body != target && self.bodies.is_in_static_surface(body.index);
-            self.near(aabb).filter(|&(body, _)| joins(body)).map(|(_, posed)| posed).collect()
-        };
-        cast(
-            (self.is_seamless && self.bodies.is_in_static_surface(target.index)).then_some(&others),
-        )
-    }
-
     fn touching(&self, aabb: Aabb3, test: impl Fn(&Posed<'_, V>) -> bool) -> Vec<BodyId> {
-        let touching = self.near(aabb).filter(|(_, posed)| test(posed));
+        let skips_sensors = self.sees_sensors == Some(false);
+        let is_skipped = |body: BodyId| skips_sensors && self.bodies.slots[body.index()].is_sensor;
+        let touching = self.near(aabb).filter(|(body, posed)| !is_skipped(*body) && test(posed));
         let mut bodies: Vec<_> = touching.map(|(body, _)| body).collect();
         bodies.dedup();
         bodies
-    }
-
-    /// Leaves each body its first hit, and puts those in order.
-    fn nearest_first(&self, mut hits: Vec<(BodyId, Hit<V>)>) -> Vec<(BodyId, Hit<V>)> {
-        hits.sort_by(|a, b| a.1.distance().total_cmp(&b.1.distance()).then(a.0.cmp(&b.0)));
-        if !self.period().is_open() {
-            let mut seen = std::collections::BTreeSet::new();
-            hits.retain(|&(body, _)| seen.insert(body));
-        }
-        hits
     }
 }
 

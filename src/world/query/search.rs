@@ -3,7 +3,8 @@
 use glam::{DVec3, Vec3};
 
 use super::Query;
-use crate::bvh::Bvh;
+use crate::broad::cpu::ProxyTree;
+use crate::bvh::{Bvh, FilteredAabb, HalfSpace};
 use crate::math::{Aabb3, Vector, round, widen};
 use crate::query::Posed;
 use crate::world::BodyId;
@@ -17,16 +18,46 @@ impl<'a, V: Vector> Query<'a, V> {
         // Each with its place in `shifts`, if it has one.
         let mut found: Vec<_> = self.half_spaces().map(|index| (index, u32::MAX)).collect();
         let mut shifts = Vec::new();
-        self.each_tree(aabb, (aabb, Vec3::ZERO), 0.0, |tree, probe, shift, _| {
-            let image = shifts.len() as u32;
-            shifts.extend(shift);
-            let list = |slot: usize| found.push((tree.order()[slot], image));
-            tree.slots_touching(probe, (self.mask, self.space), list);
-            0.0
-        });
+        self.each_tree(
+            self.proxies.tracked.trees.iter(),
+            aabb,
+            (aabb, Vec3::ZERO),
+            0.0,
+            |tree, probe, shift, _| {
+                let image = shifts.len() as u32;
+                shifts.extend(shift);
+                let list = |slot: usize| found.push((tree.order()[slot], image));
+                tree.slots_touching(probe, (self.mask, self.space), list);
+                0.0
+            },
+        );
         found.sort_unstable();
         let image = move |(index, at)| self.image(index, shifts.get(at as usize).copied());
         found.into_iter().filter_map(image)
+    }
+
+    /// Whether `test` holds for a static body that is asked, and whose bounds meet a box.
+    pub(super) fn any_static(&self, aabb: Aabb3, test: impl Fn(BodyId) -> bool) -> bool {
+        let passes = |index: u32| test(self.bodies.id(index)) && self.admitted(index).is_some();
+        let [_, static_planes] = &self.proxies.half_spaces;
+        let mut is_found =
+            static_planes.iter().any(|&plane| passes(plane) && self.plane_meets(plane, aabb));
+        let trees = self.proxies.tracked.trees.statics.trees();
+        self.each_tree(trees, aabb, (aabb, Vec3::ZERO), 0.0, |tree, probe, _, _| {
+            let visit = |slot: usize| is_found = is_found || passes(tree.order()[slot]);
+            tree.slots_touching(probe, (self.mask, self.space), visit);
+            0.0
+        });
+        is_found
+    }
+
+    fn plane_meets(&self, plane: u32, aabb: Aabb3) -> bool {
+        let point = self.bodies.poses[plane as usize].position().to_vec3();
+        let normal = self.bodies.posed(plane).and_then(|posed| posed.plane_normal());
+        normal.is_some_and(|normal| {
+            let half_space = HalfSpace { point, normal: normal.as_vec3(), margin: 0.0 };
+            half_space.meets(&FilteredAabb::new(aabb))
+        })
     }
 
     /// As [`Self::walk`], for the bodies whose bounds are on a path up to the time `limit`.
@@ -43,7 +74,8 @@ impl<'a, V: Vector> Query<'a, V> {
     }
 
     /// Visits the half-spaces, then the bodies that `descend` finds for `probe` in each image of a tree that
-    /// is on `path`. `visit` returns the walk's new limit, and a negative one ends it.
+    /// is on `path`. `visit` returns the walk's new limit, and a negative one ends it. Sensors are left out,
+    /// unless the query asks for them.
     pub(super) fn walk(
         &self,
         probe: Aabb3,
@@ -52,31 +84,41 @@ impl<'a, V: Vector> Query<'a, V> {
         mut visit: impl FnMut(BodyId, Posed<'a, V>) -> f32,
         descend: impl Fn(&Bvh, Aabb3, f32, &mut dyn FnMut(usize) -> f32),
     ) {
-        let mut offer = |index, shift, limit: f32| match self.image(index, shift) {
-            Some((body, posed)) if limit >= 0.0 => visit(body, posed),
-            _ => limit,
+        let skips_sensors = self.sees_sensors != Some(true);
+        let mut offer = |index: u32, shift, limit: f32| {
+            if limit < 0.0 || (skips_sensors && self.bodies.slots[index as usize].is_sensor) {
+                return limit;
+            }
+            self.image(index, shift).map_or(limit, |(body, posed)| visit(body, posed))
         };
         self.half_spaces().for_each(|index| limit = offer(index, None, limit));
-        self.each_tree(probe, path, limit, |tree, probe, shift, mut limit| {
-            descend(tree, probe, limit, &mut |slot| {
-                limit = offer(tree.order()[slot], shift, limit);
+        self.each_tree(
+            self.proxies.tracked.trees.iter(),
+            probe,
+            path,
+            limit,
+            |tree, probe, shift, mut limit| {
+                descend(tree, probe, limit, &mut |slot| {
+                    limit = offer(tree.order()[slot], shift, limit);
+                    limit
+                });
                 limit
-            });
-            limit
-        });
+            },
+        );
     }
 
     /// `search` gets a tree, the probe as it stands to one image of that, the image's shift, and the limit.
     #[inline(always)]
     fn each_tree(
         &self,
+        trees: impl Iterator<Item = &'a ProxyTree>,
         probe: Aabb3,
         path: Path,
         mut limit: f32,
         mut search: impl FnMut(&Bvh, Aabb3, Option<DVec3>, f32) -> f32,
     ) {
         let period = self.period().to_3d();
-        for tree in self.proxies.tracked.trees.iter().map(|tree| &tree.bvh) {
+        for tree in trees.map(|tree| &tree.bvh) {
             limit = match period.is_open() {
                 true => search(tree, probe, None, limit),
                 false => period.images(tree.bounds(), path, limit, &mut |shift, limit| {
