@@ -103,6 +103,7 @@ impl<V: Vector> SurfacePass<V> {
     fn group_by_mover(&mut self, findings: &[Findings<V>], body_count: usize) {
         self.listed.clear();
         for (page, found) in findings.iter().enumerate() {
+            debug_assert!(found.surface_pairs.iter().all(|&[_, place]| (place as usize) < PAGE));
             let start = (page * PAGE) as u32;
             let pairs = found.surface_pairs.iter();
             self.listed.extend(pairs.map(|&[mover, place]| [mover, start + place]));
@@ -119,17 +120,14 @@ fn start_of_group(grouped: &[SurfacePair], from: usize) -> usize {
 }
 
 fn replace_impacts<V: Vector>(jobs: &[Job<V>], impacts: &mut Vec<(Pair, Impact<V>)>) {
-    let mut is_any_gone = false;
     for &(at, joined) in jobs.iter().flat_map(|job| &job.impacts) {
         match joined {
             Some(impact) => impacts[at].1 = impact,
             // The default pair names no bodies.
-            None => (impacts[at].0, is_any_gone) = (Pair::default(), true),
+            None => impacts[at].0 = Pair::default(),
         }
     }
-    if is_any_gone {
-        impacts.retain(|(pair, _)| *pair != Pair::default());
-    }
+    impacts.retain(|(pair, _)| *pair != Pair::default());
 }
 
 /// What the first half of the narrow phase was given, and what it found.
@@ -184,7 +182,9 @@ impl<V: Vector> Job<V> {
         for &pair in group {
             let entry = first_half.entry(pair);
             if !entry.is_postponed() {
-                self.touched.extend(entry.overlap().map(|_| pair));
+                if entry.overlap().is_some() {
+                    self.touched.push(pair);
+                }
             } else if first_half.input.overlaps(entry.indices, first_half.input.margin) {
                 self.touched.push(pair);
             } else {
@@ -302,6 +302,10 @@ impl<'a, V: Vector> FirstHalf<'a, V> {
         let shape = self.bodies.slots[touched[0].mover as usize].shape.as_ref();
         let reach = shape.map_or(0.0, |shape| shape.reach());
         let weld = WELD as f32 * (origin.length() + reach);
+        // A mover that is a half-space has no size by which to tell points apart.
+        if !weld.is_finite() {
+            return false;
+        }
         let mut last_point = origin;
         for &pair in &touched[1..] {
             let Some((own_normal, point)) = self.normal_and_point(pair) else { return false };
@@ -313,7 +317,7 @@ impl<'a, V: Vector> FirstHalf<'a, V> {
             }
             last_point = point;
         }
-        weld.is_finite()
+        true
     }
 
     /// The normal out of the static body and the point on it, of a pair that the first half has tested.

@@ -16,10 +16,10 @@ use crate::util::threads;
 
 /// Questions about a world's true shapes at their current poses, answered on the CPU.
 ///
-/// Rays, casts and [`nearest`](Self::nearest) pass through sensors, unless asked [not to](Self::with_sensors).
-/// The world's margin and filter play no part. Lists are in order of body, and of bodies that tie the
-/// lowest wins. In space that repeats, an answer is given at the image that was met, and a ray goes
-/// through at most 64 periods.
+/// Rays, casts and [`nearest`](Self::nearest) pass through sensors, unless
+/// [`with_sensors`](Self::with_sensors) asks for them. The world's margin and filter play no part. Lists
+/// are in order of body, and of bodies that tie the lowest wins. In space that repeats, an answer is
+/// given at the image that was met, and a ray goes through at most 64 periods.
 ///
 /// ```
 /// use jostle::{Backend, Body, Ray, Shape3, World3, glam::Vec3};

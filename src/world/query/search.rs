@@ -18,19 +18,14 @@ impl<'a, V: Vector> Query<'a, V> {
         // Each with its place in `shifts`, if it has one.
         let mut found: Vec<_> = self.half_spaces().map(|index| (index, u32::MAX)).collect();
         let mut shifts = Vec::new();
-        self.each_tree(
-            self.proxies.tracked.trees.iter(),
-            aabb,
-            (aabb, Vec3::ZERO),
-            0.0,
-            |tree, probe, shift, _| {
-                let image = shifts.len() as u32;
-                shifts.extend(shift);
-                let list = |slot: usize| found.push((tree.order()[slot], image));
-                tree.slots_touching(probe, (self.mask, self.space), list);
-                0.0
-            },
-        );
+        let trees = self.proxies.tracked.trees.iter();
+        self.each_tree(trees, aabb, (aabb, Vec3::ZERO), 0.0, |tree, probe, shift, _| {
+            let image = shifts.len() as u32;
+            shifts.extend(shift);
+            let list = |slot: usize| found.push((tree.order()[slot], image));
+            tree.slots_touching(probe, (self.mask, self.space), list);
+            0.0
+        });
         found.sort_unstable();
         let image = move |(index, at)| self.image(index, shifts.get(at as usize).copied());
         found.into_iter().filter_map(image)
@@ -92,19 +87,14 @@ impl<'a, V: Vector> Query<'a, V> {
             self.image(index, shift).map_or(limit, |(body, posed)| visit(body, posed))
         };
         self.half_spaces().for_each(|index| limit = offer(index, None, limit));
-        self.each_tree(
-            self.proxies.tracked.trees.iter(),
-            probe,
-            path,
-            limit,
-            |tree, probe, shift, mut limit| {
-                descend(tree, probe, limit, &mut |slot| {
-                    limit = offer(tree.order()[slot], shift, limit);
-                    limit
-                });
+        let trees = self.proxies.tracked.trees.iter();
+        self.each_tree(trees, probe, path, limit, |tree, probe, shift, mut limit| {
+            descend(tree, probe, limit, &mut |slot| {
+                limit = offer(tree.order()[slot], shift, limit);
                 limit
-            },
-        );
+            });
+            limit
+        });
     }
 
     /// `search` gets a tree, the probe as it stands to one image of that, the image's shift, and the limit.
