@@ -37,6 +37,7 @@ const DEPTH_BOUND: f32 = 1.8;
 const RING_SLACK: f32 = 0.25;
 const PROVEN_SHARE: f32 = 0.6;
 const OPPOSED: f32 = -0.5;
+const BLUNT_EDGE: f32 = 0.9;
 const COPLANAR: f32 = 0.99995;
 const FACE_LEAN: f32 = 2e-4;
 const LEAST_LEAN: f32 = 1e-3;

@@ -38,9 +38,10 @@ fn main(thread: Thread) {
     for (var tried = 0u; tried < MOST_FACES_TRIED; tried++) {
         // The leaves are loaded for each try, so that no register holds them while trees are searched.
         load_pair();
-        if tried == 0u && splits_body() {
-            let is_on_edge = abs(dot(front_of(leaf_b), stored().normal)) <= COPLANAR;
-            state = BACKWARD | select(0u, MAY_HOOK, is_on_edge && (state & (EXPOSED | BURIED)) != 0u);
+        // A one-sided surface knows its own side, and needs this only for parts that are wholly through.
+        if tried == 0u && (!is_one_sided(leaf_b) || state == BEHIND) && splits_body() {
+            let is_on_sharp_edge = abs(dot(front_of(leaf_b), stored().normal)) < BLUNT_EDGE;
+            state = BACKWARD | select(0u, MAY_HOOK, is_on_sharp_edge && state == EXPOSED);
         }
         choose_site((state & ON_A) != 0u);
         if (state & (BURIED | BACKWARD)) == 0u || kind_of(own) <= SEGMENT || is_needless(state) {

@@ -14,8 +14,10 @@ fn splits_body() -> bool {
     for (var cursor = list_of(pair_index); is_in_list(cursor) & !is_split; cursor = next_in_list(cursor)) {
         let push = part_pairs[cursor.touch];
         let is_opposed = dot(push.normal, contact.normal) < OPPOSED && dot(body_middle() - push.point_a, push.normal) <= 0.0;
-        let is_in_reach = min(push.distance, contact.distance) < 0.0;
-        if is_opposed && is_in_reach && push.b == part_pairs[pair_index].b && push.leaf_a != leaf_a.record {
+        // One thin part that lies through a bump is pushed both ways by itself.
+        let distances = vec2(push.distance, contact.distance);
+        let is_in_reach = select(any(distances < vec2(0.0)), all(distances < vec2(0.0)), push.leaf_a == leaf_a.record);
+        if is_opposed && is_in_reach && push.b == part_pairs[pair_index].b {
             is_split = top(load_leaf(push.leaf_a, body_a.frame), -contact.normal) >= level;
         }
     }

@@ -36,7 +36,7 @@ const HAS_FACE: u32 = 16u;
 const TRAPPED: u32 = 32u;
 // The leaves are apart, with one behind a one-sided triangle.
 const BEHIND: u32 = 64u;
-// It seems backward, but may be that of a part that hooks over an edge.
+// It seems backward, but may be that of a part that hooks over a sharp edge.
 const MAY_HOOK: u32 = 128u;
 
 // After `clip`, a state is one of these plus the first id of the points, which is a multiple of 8.

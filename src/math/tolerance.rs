@@ -173,6 +173,9 @@ pub(crate) const PROVEN_SHARE: f64 = 0.6;
 /// A cosine. Pushes that are farther apart (120°) oppose each other.
 pub(crate) const OPPOSED: f64 = -0.5;
 
+/// A cosine. An edge whose normal leans less from a face's (26°) is too blunt for a part to hook over.
+pub(crate) const BLUNT_EDGE: f64 = 0.9;
+
 /// A ratio of sizes. A closed mesh that is at most this much larger than what it meets is a body, and
 /// not a level.
 pub(crate) const BODY_SIZE: f64 = 2.0;

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use jostle::glam::{Quat, Vec2, ivec3, vec2};
-use jostle::{Backend, Body, Detail, Pose, Shape, Shape2, Shape3, World};
+use jostle::{Backend, Body, Pose, Shape, Shape2, Shape3, World};
 use jostle_scenes::Space;
 
 use crate::trials::*;
@@ -15,8 +15,6 @@ fn pushes<V: Space>(level: &[Body<V>], body: &Shape<V>, poses: &[Pose<V>]) -> Ve
     let mut worlds = [0, level.len()].map(|place| {
         let mut world = World::new(Backend::cpu()).unwrap();
         world.set_margin(MARGIN).unwrap();
-        world.set_detail(Detail::Manifolds);
-        world.set_seamless_statics(true);
         let mut bodies = level.to_vec();
         bodies.insert(place, Body::new(body));
         let ids: Vec<_> = bodies.into_iter().map(|it| world.insert(it).unwrap()).collect();

@@ -157,7 +157,6 @@ impl<V: Dimension> Both<V> {
         HOST.submit(|encoder| gpu.record_level(encoder, level)).unwrap();
         gpu.set_margin(margin).and(cpu.set_margin(margin)).unwrap();
         cpu.set_detail(Detail::Contacts);
-        cpu.set_seamless_statics(true);
         let level = level.iter().map(|body| body.clone().with_static(true));
         let bodies: Vec<_> = moving.iter().cloned().chain(level).collect();
         for body in &bodies {

@@ -9,7 +9,8 @@
 use glam::DVec3;
 
 use super::touches::{Site, SurfaceContact, Touches, Wanted};
-use crate::math::tolerance::{COPLANAR, OPPOSED};
+use crate::math::tolerance::{BLUNT_EDGE, COPLANAR, OPPOSED};
+use crate::query::convex::pair::ClosestPoints;
 use crate::query::leaves::is_backward;
 use crate::query::sub_shapes::SubShape;
 
@@ -21,6 +22,7 @@ const MOST_PUSHES: usize = 8;
 pub(super) struct Push<'a> {
     part: SubShape<'a>,
     outward: DVec3,
+    overlaps: bool,
 }
 
 impl<'a> Touches<'a> {
@@ -37,8 +39,7 @@ impl<'a> Touches<'a> {
     pub fn remember_pushes(&mut self, narrower: &Self, contacts: &[SurfaceContact]) {
         for contact in contacts.iter().take_while(|contact| contact.nearest.distance < 0.0) {
             if let Some(site) = narrower.thin_site(contact.touch) {
-                let outward = contact.nearest.seen_from(site.side).normal;
-                keep_push(&mut self.pushes, narrower.other(site), outward);
+                keep_push(&mut self.pushes, narrower.other(site), contact.nearest.seen_from(site.side));
             }
         }
     }
@@ -49,7 +50,7 @@ impl<'a> Touches<'a> {
         for site in (0..self.list.len()).filter_map(|touch| self.thin_site(touch)) {
             let is_in_reach = self.list[site.touch].nearest.distance <= self.search_depth;
             if is_in_reach && !self.leaves_middle_behind(site) {
-                keep_push(&mut pushes, self.other(site), self.bare(site).normal);
+                keep_push(&mut pushes, self.other(site), self.bare(site));
             }
         }
         self.pushes = pushes;
@@ -69,11 +70,12 @@ impl<'a> Touches<'a> {
         })
     }
 
-    /// Whether a touch that seems to split the body may be that of a part that hooks over an edge.
+    /// Whether a touch that seems to split the body may be that of a part that hooks over a sharp edge.
     pub fn may_hook_over(&self, site: Site) -> bool {
-        let bare = &self.list[site.touch];
-        let is_on_edge = !self.own(site).has_face_along(self.bare(site).normal);
-        is_on_edge && !bare.is_behind && !is_backward(self.leaves(site.touch), bare.nearest.normal)
+        let own = self.own(site);
+        let normal = self.bare(site).normal;
+        let is_on_sharp_edge = own.face_toward(normal).is_some_and(|face| face.normal.dot(normal) < BLUNT_EDGE);
+        !own.is_one_sided && is_on_sharp_edge && self.is_exposed(site)
     }
 
     /// The site at which a triangle or a segment meets a part of a smaller shape.
@@ -95,7 +97,9 @@ impl<'a> Touches<'a> {
 
     fn splits_body(&self, site: Site) -> bool {
         let bare = self.bare(site);
-        if bare.distance > self.search_depth || !self.leaves_middle_behind(site) {
+        // A one-sided surface knows its own side, and needs this only for parts that are wholly through.
+        let is_decided = self.own(site).is_one_sided && !self.list[site.touch].is_behind;
+        if is_decided || bare.distance > self.search_depth || !self.leaves_middle_behind(site) {
             return false;
         }
         let other = self.other(site);
@@ -103,14 +107,20 @@ impl<'a> Touches<'a> {
         let level = bare.on_b().dot(bare.normal) - 2.0 * self.weld;
         self.pushes.iter().any(|push| {
             let is_opposed = push.outward.dot(bare.normal) < OPPOSED;
-            is_opposed && push.part.id != other.id && push.part.top(bare.normal) >= level
+            // One thin part that lies through a bump is pushed both ways by itself.
+            let leaves_no_room = match push.part.id == other.id {
+                true => bare.distance < 0.0 && push.overlaps,
+                false => push.part.top(bare.normal) >= level,
+            };
+            is_opposed && leaves_no_room
         })
     }
 }
 
-fn keep_push<'a>(pushes: &mut Vec<Push<'a>>, part: &SubShape<'a>, outward: DVec3) {
+fn keep_push<'a>(pushes: &mut Vec<Push<'a>>, part: &SubShape<'a>, contact: ClosestPoints) {
+    let outward = contact.normal;
     let is_known = |push: &Push| push.part.id == part.id && push.outward.dot(outward) > COPLANAR;
     if pushes.len() < MOST_PUSHES && !pushes.iter().any(is_known) {
-        pushes.push(Push { part: part.clone(), outward });
+        pushes.push(Push { part: part.clone(), outward, overlaps: contact.distance < 0.0 });
     }
 }
