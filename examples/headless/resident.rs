@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use anyhow::{Context, Result, anyhow, bail};
 use jostle::embed::{GpuContacts, GpuWorld, Status};
-use jostle::{Backend, Pair, Period, World};
+use jostle::{Backend, Detail, Pair, Period, World};
 use jostle_scenes::host::Host;
 use jostle_scenes::resident::{Contact, Rows, keep_deepest, read_contacts};
 
@@ -76,6 +76,7 @@ impl Resident {
 /// The device would only count a bad body, and would pass over two of the level's that touch.
 fn check<V: Dimension>(bodies: &[Listed<V>], margin: f32, period: Period<V>) -> Result<World<V>> {
     let mut world = World::new(Backend::cpu())?;
+    world.set_detail(Detail::Overlaps);
     world.set_margin(margin)?;
     world.set_period(period);
     for Listed { body, is_level, .. } in bodies {
