@@ -33,7 +33,7 @@ fn least_waves(kernel: Kernel) -> u64 {
     match kernel {
         GridPairs | BvhPairs | ResumePairs | GridWithin | BvhWithin | ResumeWithin => 20,
         Spheres | ClosedForms | CastRays => 16,
-        Distances | SeparatingAxes | WriteContacts | Expose | Propose | Prove | Clip => 8,
+        Distances | SeparatingAxes | WriteContacts | Expose | Propose | Prove | Aim | Clip => 8,
         Epa => 4,
         _ => 12,
     }

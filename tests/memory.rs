@@ -114,8 +114,6 @@ fn allocations_a_step(backend: Backend, count: usize) -> Result<usize> {
     let body = |index| Body::new(&ball).at(place(index, 1)).with_fast(index % 2 == 0);
     let bodies = (0..count).map(|index| world.insert(body(index))).collect::<Result<Vec<_>>>()?;
     world.insert(Body::new(&Shape3::half_space(Vec3::Y)?))?;
-    // So that every touch of a fast ball is an impact.
-    world.set_sliding_sweeps(false);
     let mut least = usize::MAX;
     for frame in 0..6 {
         let before = ALLOCATIONS.load(Relaxed);

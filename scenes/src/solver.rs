@@ -121,7 +121,7 @@ impl<V: Space> Solver<V> {
                 (u, v) => [u, v, normal],
             };
             for point in manifold.points() {
-                let key = (pair, [manifold.part_a(), manifold.part_b()], point.id());
+                let key = (pair, [point.part_a(), point.part_b()], point.id());
                 let last = self.impulses.get(&key).copied().unwrap_or_default();
                 let middle = (point.point_a() + point.point_b()) * 0.5;
                 let gap = point.distance();

@@ -50,6 +50,13 @@ fn aim(state: u32) -> vec3<f32> {
         let bound = select(min(greatest_depth, DEPTH_BOUND * max(-lent_gap, 0.0)), greatest_depth, faces_along(normal, state, face));
         best = select(best, last, last.w >= -bound - slack() && is_better(last, best));
     }
+    if best.w == -FAR && (state & HAS_FACE) != 0u {
+        // The other leaf's own face lifts a thin plate off the top of a bump, where the slope's normal would
+        // measure to the plate's far corner.
+        let normal = -from_a_to_b(face_toward(other, -from_a_to_b(face)));
+        let gap = -top(leaf_a, normal) - top(leaf_b, -normal);
+        best = select(best, vec4(normal, gap), gap >= -greatest_depth - slack() && faces_along(normal, state, face));
+    }
     if best.w == -FAR {
         return select(stored().normal, vec3(0.0), (state & (BACKWARD | MAY_HOOK)) == BACKWARD);
     }

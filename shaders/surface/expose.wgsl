@@ -32,7 +32,7 @@ fn is_behind_line() -> bool {
 // The verdict on the own leaf.
 fn judge_site(list: Cursor) -> u32 {
     let contact = bare();
-    let face = face_toward(contact.normal);
+    let face = face_toward(own, contact.normal);
     if is_one_sided(own) && dot(face, contact.normal) < -FACE_LEAN {
         return select(BACKWARD, BEHIND, contact.distance > weld());
     }

@@ -61,25 +61,25 @@ fn is_needless(state: u32) -> bool {
     return (state & BURIED) != 0u && kind_of(other) == POINT && stored().distance > -other.radius;
 }
 
-// The normal of the own leaf's face that looks most nearly along `direction`, or zero if it has none.
-fn face_toward(direction: vec3<f32>) -> vec3<f32> {
-    let kind = kind_of(own);
-    let local = unrotate(own.frame.rotation, direction);
+// The normal of a leaf's face that looks most nearly along `direction`, or zero if it has none.
+fn face_toward(leaf: Leaf, direction: vec3<f32>) -> vec3<f32> {
+    let kind = kind_of(leaf);
+    let local = unrotate(leaf.frame.rotation, direction);
     var normal = Y * select(signs(local).y, -1.0, kind == CONE) * f32(kind > SEGMENT);
     if kind == BOX {
         normal = axis_vector(greatest_axis(abs(local))) * signs(local);
     } else if kind == TRIANGLE {
-        normal = front_of(own);
-        normal = select(normal, -normal, dot(normal, local) < 0.0 && !is_one_sided(own));
+        normal = front_of(leaf);
+        normal = select(normal, -normal, dot(normal, local) < 0.0 && !is_one_sided(leaf));
     } else if kind == HULL {
-        let hull = hull_of(own);
+        let hull = hull_of(leaf);
         normal = row_vector(hull.planes);
         for (var face = 1u; face < hull.face_count; face++) {
             let next = row_vector(hull.planes + face);
             normal = select(normal, next, dot(next - normal, local) > 0.0);
         }
     }
-    return rotate(own.frame.rotation, normal);
+    return rotate(leaf.frame.rotation, normal);
 }
 
 // A point of the own leaf's face, moved in from the edges, where a neighbour may rise without covering it.

@@ -8,6 +8,7 @@
 mod cast;
 mod convex;
 mod faces;
+mod flat_floor;
 mod interior;
 mod joined;
 mod leaves;
@@ -27,6 +28,7 @@ pub(crate) mod wide;
 pub(crate) use cast::Joined;
 pub use cast::{CastOptions, Hit, Hit2, Hit3, Impact, Impact2, Impact3, Ray, Ray2, Ray3};
 pub(crate) use convex::pair::ClosestPoints;
+pub(crate) use flat_floor::FlatFloor;
 pub(crate) use interior::any_enclosed;
 pub(crate) use leaves::Leaves;
 #[cfg(feature = "gpu")]

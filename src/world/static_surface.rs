@@ -2,21 +2,18 @@
 //!
 //! The first half tests each convex pair alone, as that is the quickest way to learn whether it
 //! overlaps, and postpones the pairs of the surface in which a shape has parts. Here those pairs are
-//! grouped by their *mover*, the body that is not static. A mover that touches one static body, or
-//! lies flush on several, keeps what it has. Any other has its contacts found with all of them at once.
+//! grouped by their *mover*, the body that is not static. A mover that touches one static body
+//! keeps what it has, and one on a flat floor of several has only its buried contacts turned. Any other has its contacts found with all of them at once.
 //!
 //! So a mover's contacts depend on all the static bodies that it touches, and a step that tests one
 //! of those pairs must test them all.
-
-use glam::Vec3;
 
 use super::body_set::Bodies;
 use super::narrow_phase::{Findings, StepInput};
 use super::page::{Entry, PAGE, Page, State};
 use super::{Detail, Pair};
-use crate::math::tolerance::WELD;
 use crate::math::{Aabb3, Vector};
-use crate::query::{Impact, Posed};
+use crate::query::{Contact, FlatFloor, Impact, Manifold, Posed};
 use crate::util::pair_lists::key;
 use crate::util::radix_sort::{Sorter, sort_pairs};
 use crate::util::threads;
@@ -194,8 +191,10 @@ impl<V: Vector> Job<V> {
         match self.touched[..] {
             [] => {}
             [only] => self.finish_alone(first_half, only),
-            _ if first_half.lies_flush(&self.touched) => {}
-            _ => self.join_contacts(first_half, surface),
+            _ => match first_half.flat_floor(&self.touched) {
+                Some((floor, deepest)) => self.rest_on_floor(first_half, &floor, deepest),
+                None => self.join_contacts(first_half, surface),
+            },
         }
     }
 
@@ -213,6 +212,51 @@ impl<V: Vector> Job<V> {
             let place = self.replace(first_half, pair);
             first_half.input.collide_one(&mut self.page, place);
         }
+    }
+
+    /// Gives each of the mover's pairs the normal of the `deepest`, unless it has that already.
+    fn rest_on_floor(&mut self, first_half: &FirstHalf<'_, V>, floor: &FlatFloor, deepest: usize) {
+        let FirstHalf { input, bodies, .. } = *first_half;
+        for at in (0..self.touched.len()).filter(|&at| at != deepest) {
+            let pair = self.touched[at];
+            let bears_load = !floor.is_touched_once();
+            if bears_load && first_half.bare_contact(pair).is_some_and(|it| floor.has_contact(&it))
+            {
+                continue;
+            }
+            let partner = first_half.partner(pair);
+            let tile = input.image(bodies, [pair.mover, partner]).filter(|_| bears_load);
+            let found =
+                tile.and_then(|tile| floor.contact_with(&tile, partner < pair.mover, input.margin));
+            let (contact, manifold) = found.unzip();
+            self.replace_with(
+                first_half,
+                pair,
+                contact,
+                manifold.filter(|_| input.detail == Detail::Manifolds),
+            );
+        }
+    }
+
+    /// Gives a pair that overlaps these results, which were found beside the mover.
+    fn replace_with(
+        &mut self,
+        first_half: &FirstHalf<'_, V>,
+        pair: SurfacePair,
+        contact: Option<Contact<V>>,
+        manifolds: impl IntoIterator<Item = Manifold<V>>,
+    ) {
+        let place = self.replace(first_half, pair);
+        let start = self.page.manifolds.len();
+        self.page.manifolds.extend(manifolds);
+        let mut contact = contact;
+        if let Some(offset) = first_half.offset_to_first(pair) {
+            contact = contact.map(|contact| contact.shifted(offset));
+            for manifold in &mut self.page.manifolds[start..] {
+                *manifold = manifold.shifted(offset);
+            }
+        }
+        self.page.touch(place, contact, start..self.page.manifolds.len());
     }
 
     /// Finds the contacts of the mover at hand with the surface of all that it touches.
@@ -233,16 +277,8 @@ impl<V: Vector> Job<V> {
 
         let merging = (input.detail == Detail::Manifolds).then_some(input.surfaces.merging);
         let found = posed.contacts_with_surface(surface, input.margin, merging);
-        for (at, (mut contact, mut manifolds)) in found.into_iter().enumerate() {
-            let pair = self.touched[at];
-            if let Some(offset) = first_half.offset_to_first(pair) {
-                contact = contact.map(|contact| contact.shifted(offset));
-                manifolds.iter_mut().for_each(|manifold| *manifold = manifold.shifted(offset));
-            }
-            let place = self.replace(first_half, pair);
-            let start = self.page.manifolds.len();
-            self.page.manifolds.extend(manifolds);
-            self.page.touch(place, contact, start..self.page.manifolds.len());
+        for (at, (contact, manifolds)) in found.into_iter().enumerate() {
+            self.replace_with(first_half, self.touched[at], contact, manifolds);
         }
     }
 
@@ -294,41 +330,33 @@ impl<'a, V: Vector> FirstHalf<'a, V> {
         if first == pair.mover { None } else { self.input.image_offset(self.bodies, indices) }
     }
 
-    /// Whether the contacts of a mover with several convex bodies are at different points of one
-    /// plane, with its normal. Each of those bodies then lies behind the plane, so none buries a point
-    /// of another, and the contacts are already those of the surface.
-    fn lies_flush(&self, touched: &[SurfacePair]) -> bool {
-        let Some((normal, origin)) = self.normal_and_point(touched[0]) else { return false };
-        let shape = self.bodies.slots[touched[0].mover as usize].shape.as_ref();
-        let reach = shape.map_or(0.0, |shape| shape.reach());
-        let weld = WELD as f32 * (origin.length() + reach);
-        // A mover that is a half-space has no size by which to tell points apart.
-        if !weld.is_finite() {
-            return false;
-        }
-        let mut last_point = origin;
-        for &pair in &touched[1..] {
-            let Some((own_normal, point)) = self.normal_and_point(pair) else { return false };
-            let is_flush = own_normal.distance(normal) <= WELD as f32
-                && (point - origin).dot(normal).abs() <= weld
-                && point.distance(last_point) > 2.0 * weld;
-            if !is_flush {
-                return false;
+    /// The plane of a convex mover's deepest contact, and that contact's place among the `touched`, if
+    /// all the bodies that it touches are convex and end in that plane.
+    fn flat_floor(&self, touched: &[SurfacePair]) -> Option<(FlatFloor<'a>, usize)> {
+        let mut deepest = (0, self.bare_contact(touched[0])?);
+        for (at, &pair) in touched.iter().enumerate().skip(1) {
+            let contact = self.bare_contact(pair)?;
+            if contact.distance() < deepest.1.distance() {
+                deepest = (at, contact);
             }
-            last_point = point;
         }
-        true
+        let floor = FlatFloor::new(&self.bodies.posed(touched[0].mover)?, &deepest.1)?;
+        let is_flush = |&pair: &SurfacePair| {
+            let tile = || self.input.image(self.bodies, [pair.mover, self.partner(pair)]);
+            self.bare_contact(pair).is_some_and(|contact| floor.has_contact(&contact))
+                || tile().is_some_and(|tile| floor.has_tile(&tile))
+        };
+        touched.iter().all(is_flush).then_some((floor, deepest.0))
     }
 
-    /// The normal out of the static body and the point on it, of a pair that the first half has tested.
-    fn normal_and_point(&self, pair: SurfacePair) -> Option<(Vec3, Vec3)> {
+    /// The contact of a pair that the first half has tested: beside the mover, and with that as b.
+    fn bare_contact(&self, pair: SurfacePair) -> Option<Contact<V>> {
         let entry = self.entry(pair);
-        let contact = entry.contact()?;
+        let contact = *entry.contact()?;
         if entry.indices[0] == pair.mover {
-            return Some((-contact.normal().to_vec3(), contact.point_b().to_vec3()));
+            return Some(contact.flipped());
         }
-        let offset = self.offset_to_first(pair).unwrap_or_default();
-        Some((contact.normal().to_vec3(), (contact.point_a() - offset).to_vec3()))
+        Some(self.offset_to_first(pair).map_or(contact, |offset| contact.shifted(-offset)))
     }
 
     fn place_of_impact(&self, pair: SurfacePair) -> Option<usize> {

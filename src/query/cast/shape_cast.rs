@@ -1,5 +1,7 @@
 //! The first touch of two moving shapes: the first among their leaves, with the surface's normal.
 
+use std::cell::LazyCell;
+
 use glam::DVec3;
 
 use super::path::Paths;
@@ -40,7 +42,7 @@ impl<'a> Cast<'_, 'a> {
     pub fn first_touch(&self, is_sliding: bool) -> Option<Found> {
         let [a, b] = self.shapes.map(|shape| SubShape::whole(shape, &Isometry::IDENTITY));
         let is_plain = !(a.is_joined || b.is_joined || self.surroundings.is_some());
-        let rests = is_sliding.then(|| self.rests());
+        let rests = is_sliding.then(|| LazyCell::new(|| self.rests()));
         let mut best: Option<(Found, bool)> = None;
         let mut offer = |pair: [&SubShape<'a>; 2], span: Span| {
             let touch = match &rests {

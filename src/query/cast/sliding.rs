@@ -1,5 +1,7 @@
 //! Casts that slide: a touch counts only if the motion takes the shape deeper than it was at the start.
 
+use std::ops::Deref;
+
 use glam::DVec3;
 
 use super::shape_cast::Cast;
@@ -7,7 +9,7 @@ use crate::math::higher;
 use crate::math::tolerance::{COPLANAR, SLIDING_SLOPE, WELD, WITNESS};
 use crate::query::leaves::Leaves;
 use crate::query::sub_shapes::{Span, SubShape};
-use crate::query::surface;
+use crate::query::surface::{self, SurfaceContact};
 use crate::query::time_of_impact::{TimeOfImpact, time_to_sink};
 
 /// How many of the contacts at the start a sliding shape may slide along.
@@ -16,8 +18,9 @@ const MOST_RESTS: usize = 8;
 /// What a sliding shape rests on at the start.
 #[derive(Default)]
 pub(super) struct Rests {
-    /// In b's own frame.
-    normals: Vec<DVec3>,
+    /// In b's own frame. Only the first `count` are in use.
+    normals: [DVec3; MOST_RESTS],
+    count: usize,
     /// The deepest that it is, which it may be in any other part too.
     depth: f64,
 }
@@ -25,27 +28,39 @@ pub(super) struct Rests {
 impl<'a> Cast<'_, 'a> {
     pub fn rests(&self) -> Rests {
         let skin = self.paths.skin;
-        let (a, surface) = self.sides(0.0, skin);
-        let weld = surface.iter().map(SubShape::weld).fold(a.weld(), f64::max);
         let mut rests = Rests::default();
-        for contact in surface::contacts([&[a], &surface], skin + weld) {
+        let mut add = |contact: &SurfaceContact| {
             rests.depth = rests.depth.max(skin - contact.nearest.distance);
             let normal = self.paths.motions[1].start.local_vector(contact.nearest.normal);
-            let is_new = rests.normals.iter().all(|known| known.dot(normal) < COPLANAR);
-            if is_new && rests.normals.len() < MOST_RESTS {
-                rests.normals.push(normal);
+            let is_new =
+                rests.normals[..rests.count].iter().all(|known| known.dot(normal) < COPLANAR);
+            if is_new && rests.count < MOST_RESTS {
+                rests.normals[rests.count] = normal;
+                rests.count += 1;
             }
+        };
+        let [a, b] =
+            [0, 1].map(|side| SubShape::whole(self.shapes[side], &self.paths.motions[side].start));
+        if a.is_joined || b.is_joined || self.surroundings.is_some() {
+            let (a, surface) = self.sides(0.0, skin);
+            let weld = surface.iter().map(SubShape::weld).fold(a.weld(), f64::max);
+            surface::contacts([&[a], &surface], skin + weld).iter().for_each(add);
+        } else {
+            // Two convex shapes have one contact at most, which needs no list.
+            let weld = a.weld().max(b.weld());
+            surface::deepest([&[a], &[b]], skin + weld).inspect(&mut add);
         }
         rests
     }
 
     /// The first touch of two leaves, unless there is an axis along which they overlap no more than
-    /// the shapes did at the start, and along which the motion takes them no deeper.
+    /// the shapes did at the start, and along which the motion takes them no deeper. The `rests` are
+    /// read only if the leaves touch.
     pub fn deepening_touch(
         &self,
         pair: [&SubShape<'a>; 2],
         [start, end]: Span,
-        rests: &Rests,
+        rests: &impl Deref<Target = Rests>,
     ) -> Option<TimeOfImpact> {
         let mut touch = self.touch(pair, [start, end])?;
         let [a, b] = self.placed(pair, touch.time);
@@ -87,7 +102,7 @@ impl<'a> Cast<'_, 'a> {
         a.faces(|face| _ = try_axis(face.normal, 0));
         let steadier = usize::from(second.spin.length() <= first.spin.length());
         let frame = second.at(touch.time);
-        for &normal in &rests.normals {
+        for &normal in &rests.normals[..rests.count] {
             try_axis(frame.vector(normal), steadier);
         }
         try_axis(touch.nearest.normal, steadier);

@@ -7,7 +7,7 @@
 //!
 //! 1. A bare contact that is *exposed* stands.
 //! 2. A buried one is *re-aimed* along the normal that clears its part soonest, out of the part's
-//!    own exposed face and the normals of the other contacts. It is dropped if its part has no face
+//!    own exposed face, the normals of the other contacts, and at last the body's own face. It is dropped if its part has no face
 //!    that looks that way.
 //! 3. No re-aimed contact may be much deeper than the body is proven to be. Where no normal meets
 //!    that bound, the bare contact stands after all.
@@ -17,7 +17,7 @@
 //! | `touches` | Gathers the bare contacts |
 //! | `exposure` | Says whether a point of a part is exposed, and which face of the part is |
 //! | `sides` | Keeps a body on one side of a thin surface |
-//! | `rule` | The three steps above |
+//! | `rule`, `clip` | The three steps above, and the points along a new normal |
 //! | `floor` | A short cut through them for a body on a flat floor |
 //! | `sunken` | Bodies so deep in a solid that they touch nothing exposed |
 //! | `stand_ins` | Closed meshes that act as solids |
@@ -27,6 +27,7 @@
 //! repair. The aim is that of Jolt's enhanced internal edge removal and of Box2D's chain segments,
 //! which both need vertices to be shared. `shaders/surface` follows the same rule.
 
+mod clip;
 mod exposure;
 mod floor;
 mod manifolds;
@@ -37,6 +38,7 @@ mod stand_ins;
 mod sunken;
 mod touches;
 
+pub(crate) use self::clip::Aim;
 pub(crate) use self::exposure::Surface;
 pub(crate) use self::manifolds::Merging;
 pub(crate) use self::touches::SurfaceContact;

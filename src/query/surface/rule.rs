@@ -2,13 +2,12 @@
 
 use glam::DVec3;
 
+use super::clip::Aim;
 use super::exposure::ExposedFace;
 use super::touches::{Site, SurfaceContact, Touches};
-use crate::math::tolerance::{
-    COPLANAR, DEPTH_BOUND, EDGE_ON, FACE_ON, PROVEN_SHARE, RING_SLACK, TOUCH,
-};
+use crate::math::tolerance::{COPLANAR, DEPTH_BOUND, EDGE_ON, FACE_ON, PROVEN_SHARE, RING_SLACK};
 use crate::query::convex::pair::ClosestPoints;
-use crate::query::leaves::{Leaves, Points};
+use crate::query::leaves::Points;
 use crate::query::sub_shapes::SubShape;
 use crate::shape::Core;
 
@@ -222,7 +221,18 @@ impl Touches<'_> {
                 best = Some((outward, gap));
             }
         }
-        best
+        best.or_else(|| self.facing_axis(touch, greatest_depth))
+    }
+
+    /// The normal of the other leaf's face that looks most nearly at the part's exposed one, if it meets
+    /// the bound. That lifts a thin plate off the top of a bump, where the slope's own normal would
+    /// measure to the plate's far corner.
+    fn facing_axis(&self, touch: &Buried, greatest_depth: f64) -> Option<(DVec3, f64)> {
+        let other = self.other(touch.site);
+        let outward = -other.face_toward(-touch.face?.outward)?.normal;
+        let gap = -other.top(-outward) - self.own(touch.site).top(outward);
+        let is_bounded = gap >= -greatest_depth - self.slack(touch.site.touch);
+        (is_bounded && self.faces_along(touch, outward)).then_some((outward, gap))
     }
 
     /// Whether the part has some exposed surface that can bear along `outward`.
@@ -239,30 +249,11 @@ impl Touches<'_> {
         if bare > self.weld && !touch.is_backward { bare } else { gap }
     }
 
-    /// The contact of two leaves along `outward`, by clipping their features. It is `None` if they do
-    /// not bear on each other that way. No distance in it is less than `least`.
+    /// The contact of a touch along `outward`, if it has one. No distance in it is less than `least`.
     pub fn clip(&self, site: Site, outward: DVec3, least: f64) -> Option<SurfaceContact> {
-        let own = self.own(site);
-        let leaves = Leaves::new(self.leaves(site.touch))?;
-        let margin = self.margin + 2.0 * self.weld;
-        let lowest = self.other(site).lowest(outward)?;
-        let gap = lowest.dot(outward) - own.top(outward);
-        if gap > margin {
-            return None;
-        }
-        let foot = lowest - outward * gap;
-        // The deepest point is known only if the other leaf's lowest is right over this one.
-        let distance = if own.touches(foot, own.weld()) { gap } else { f64::NEG_INFINITY };
-        let normal = from_a_to_b(site, outward);
-        let on_a = if site.side == 0 { foot } else { lowest };
-        let mut points = leaves.manifold(&ClosestPoints { distance, normal, on_a }, margin);
-        // A point that is well below `least` is behind the part, and not on it.
-        let floor = least.min(gap.max(0.0)) - self.slack(site.touch) - TOUCH;
-        points.retain(|point| point.distance >= floor);
-        for point in points.iter_mut() {
-            point.distance = point.distance.max(least);
-        }
-        Some(self.contact(site.touch, points.deepest(normal)?, points))
+        let aim = Aim { side: site.side, outward, least, slack: self.slack(site.touch) };
+        let (nearest, points) = aim.clip(self.leaves(site.touch), self.margin + 2.0 * self.weld)?;
+        Some(self.contact(site.touch, nearest, points))
     }
 }
 

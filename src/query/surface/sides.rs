@@ -39,7 +39,11 @@ impl<'a> Touches<'a> {
     pub fn remember_pushes(&mut self, narrower: &Self, contacts: &[SurfaceContact]) {
         for contact in contacts.iter().take_while(|contact| contact.nearest.distance < 0.0) {
             if let Some(site) = narrower.thin_site(contact.touch) {
-                keep_push(&mut self.pushes, narrower.other(site), contact.nearest.seen_from(site.side));
+                keep_push(
+                    &mut self.pushes,
+                    narrower.other(site),
+                    contact.nearest.seen_from(site.side),
+                );
             }
         }
     }
@@ -74,7 +78,8 @@ impl<'a> Touches<'a> {
     pub fn may_hook_over(&self, site: Site) -> bool {
         let own = self.own(site);
         let normal = self.bare(site).normal;
-        let is_on_sharp_edge = own.face_toward(normal).is_some_and(|face| face.normal.dot(normal) < BLUNT_EDGE);
+        let is_on_sharp_edge =
+            own.face_toward(normal).is_some_and(|face| face.normal.dot(normal) < BLUNT_EDGE);
         !own.is_one_sided && is_on_sharp_edge && self.is_exposed(site)
     }
 
