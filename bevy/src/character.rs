@@ -7,7 +7,7 @@ use jostle::{Ground, Hit, Mover, Pair, Result, Vector};
 
 use crate::CollisionWorld;
 
-/// How an entity walks, and what it met on its last move. Insert a new one after a teleport.
+/// How an entity walks, and what it met on its last move.
 #[derive(Component, Clone, Debug, Default)]
 pub struct Character<V: Vector> {
     mover: Mover<V>,

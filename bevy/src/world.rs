@@ -146,7 +146,7 @@ impl<V: Vector> CollisionWorld<V> {
         self.ignored.push((entities, is_ignored));
     }
 
-    /// Makes the next move of a fast collider a jump, with no sweep.
+    /// Makes the next move of a collider a jump: with no sweep, and without the characters on it.
     pub fn teleport(&mut self, entity: Entity) {
         if let Some(link) = self.links.get_mut(entity) {
             link.is_stale = true;

@@ -187,7 +187,7 @@ pub(crate) const CAST_BACK_OFF: f64 = 8.0;
 /// A sine. The steepest motion into a surface that may be rounding of one along it.
 pub(crate) const SLIDING_SLOPE: f64 = 1e-3;
 
-/// Of the size. A character keeps this *skin* from what it touches, and a weld of its position more.
+/// Of the size. A character keeps this *skin* from what it touches, where there is room.
 pub(crate) const MOVER_SKIN: f64 = 2e-4;
 
 /// Of the skin. A character rests at any gap between these, which are wider apart than rounding.
@@ -199,6 +199,25 @@ pub(crate) const MOVER_HIT: f64 = 0.5;
 /// Of the skin. A part that is sure to stay farther away is not cast at. It is less than the gap of
 /// a hit, so that a character can slide on from one that only grazes.
 pub(crate) const MOVER_CULL: f64 = 0.45;
+
+/// In skins. A character passes a corner that stands this far into its path. It is more than the
+/// widest gap of rest, so that a character which rests on one side of a passage fits the other.
+pub(crate) const MOVER_GRAZE: f64 = 1.5;
+
+/// A sine. A motion that is this nearly along a plane is along it, but for rounding.
+pub(crate) const MOVER_ALONG: f64 = 1e-5;
+
+/// Of the skin. A passage that is this much narrower than a character was meant to fit it exactly.
+pub(crate) const MOVER_FIT: f64 = 0.05;
+
+/// A cosine. Parts whose normals are more opposed (172°) share the room between them.
+pub(crate) const MOVER_OPPOSED: f64 = -0.99;
+
+/// Of the size. The most that is allowed for the rounding of a character's position.
+pub(crate) const MOVER_ROUNDING: f64 = 0.05;
+
+/// A sine. A motion that goes more steeply into the ground (12°) was not aimed along it.
+pub(crate) const MOVER_AIMED: f64 = 0.2;
 
 /// In skins. Ground is sought this far beyond the end of a fall.
 pub(crate) const MOVER_PROBE: f64 = 8.0;

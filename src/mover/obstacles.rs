@@ -1,15 +1,18 @@
 //! The convex parts around a moving shape, and casts at them.
 //!
 //! A cast stops the shape a *skin* from what it hits, but hits only what it would bring within half
-//! a skin. So a shape that slides along a surface passes every seam, and no edge needs correcting.
+//! a skin. So a shape that slides along a surface passes every seam, and no edge needs correcting
+//! while it has that skin.
 //!
 //! Each part keeps a plane that separates it from the shape. The shape never turns, so that plane
 //! holds for the whole move, and rules the part out of most casts with two dot products.
 
 use glam::DVec3;
 
-use super::Stance;
-use crate::math::tolerance::{MOVER_CULL, MOVER_HIT, MOVER_REST, TOUCH};
+use super::gait::Stance;
+use super::seams::Seam;
+use super::skin::Skin;
+use crate::math::tolerance::{MOVER_CULL, MOVER_HIT, TOUCH};
 use crate::math::{DAabb, Isometry};
 use crate::query::{
     ClosestPoints, Crossing, Leaves, Line, Motion, MovingSubShape, PartId, SubShape, first_touch,
@@ -35,9 +38,8 @@ type Find<'a> = &'a dyn Fn(DAabb, &mut Vec<NearBody<'a>>);
 
 /// What a cast passes through.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Skip<'s> {
-    pub bodies: &'s [BodyId],
-    pub statics: bool,
+pub(super) struct Skip {
+    pub body: Option<BodyId>,
     /// The parts that the shape starts in or would hit at once, and the surface of a solid from within.
     pub overlaps: bool,
 }
@@ -54,6 +56,15 @@ pub(super) struct Touch {
     pub top: f64,
     pub body: BodyId,
     pub id: PartId,
+}
+
+/// A part that is near the shape.
+#[derive(Clone, Copy)]
+pub(super) struct Gap {
+    /// Its place in [`Obstacles::parts`].
+    pub part: usize,
+    /// From the shape to the part.
+    pub nearest: ClosestPoints,
 }
 
 pub(super) struct Obstacle<'a> {
@@ -85,6 +96,11 @@ impl Plane {
 }
 
 impl Obstacle<'_> {
+    /// The direction in which the shape was last found to be clear of this part.
+    pub fn normal(&self) -> Option<DVec3> {
+        self.plane.map(|plane| plane.normal)
+    }
+
     /// From the shape to this part.
     fn measure(&mut self, shape: &SubShape) -> Option<ClosestPoints> {
         let nearest = Leaves::new([shape, &self.leaf])?.rough_contact(f64::INFINITY)?;
@@ -96,11 +112,15 @@ impl Obstacle<'_> {
 pub(super) struct Obstacles<'a> {
     /// At the position of the last question.
     pub shape: SubShape<'a>,
-    pub skin: f64,
+    pub skin: Skin,
     pub stance: Stance,
     pub bodies: Vec<NearBody<'a>>,
     pub parts: Vec<Obstacle<'a>>,
-    /// The shape's box, about its own origin, with its skin.
+    /// Whether casts pass the parts that they only [graze](Self::grazes).
+    pub may_graze: bool,
+    /// Whether one has, so that the shape may be nearer to a part than it should rest.
+    pub has_grazed: bool,
+    /// The shape's box, about its own origin.
     bounds: DAabb,
     /// `parts` holds all that meet this box.
     region: DAabb,
@@ -115,16 +135,18 @@ impl<'a> Obstacles<'a> {
     /// `shape` is convex, and at the origin.
     pub fn new(
         shape: SubShape<'a>,
-        skin: f64,
+        skin: Skin,
         margin: DVec3,
         stance: Stance,
         find: Find<'a>,
     ) -> Self {
         Self {
-            bounds: bounds_of(&shape).grown(skin),
-            margin: margin.min(DVec3::splat(shape.size())) + SPARE * skin,
+            bounds: bounds_of(&shape),
+            margin: margin.min(DVec3::splat(shape.size())) + SPARE * skin.width + skin.range(),
+            may_graze: true,
+            has_grazed: false,
             region: DAabb::EMPTY,
-            bodies: Vec::new(),
+            bodies: Vec::with_capacity(16),
             parts: Vec::with_capacity(32),
             queue: Vec::with_capacity(16),
             shape,
@@ -134,18 +156,61 @@ impl<'a> Obstacles<'a> {
         }
     }
 
-    /// Each part within a skin of the shape at `position`, and the closest points from the shape.
-    pub fn near(&mut self, position: DVec3) -> Vec<(usize, ClosestPoints)> {
-        let bounds = self.place(position, DVec3::ZERO);
-        let parts = self.parts.iter_mut().enumerate().filter(|(_, part)| part.aabb.meets(bounds));
-        let parts = parts.filter_map(|(at, part)| Some((at, part.measure(&self.shape)?)));
-        parts.filter(|(_, nearest)| nearest.distance < self.skin).collect()
+    /// Of the shape, at the position of the last question.
+    pub fn middle(&self) -> DVec3 {
+        self.shape.placed().map_or(self.shape.frame.position, |shape| shape.center())
+    }
+
+    pub fn is_planar(&self) -> bool {
+        self.shape.placed().is_some_and(|shape| shape.convex.planar)
+    }
+
+    /// The parts that are within the skin's [range](Skin::range) of the shape at `position`.
+    pub fn near(&mut self, position: DVec3) -> Vec<Gap> {
+        let range = self.skin.range();
+        let bounds = self.place(position, DVec3::ZERO, range);
+        let mut near = Vec::new();
+        for (at, part) in self.parts.iter_mut().enumerate() {
+            if part.aabb.meets(bounds)
+                && let Some(nearest) = part.measure(&self.shape)
+                && nearest.distance < range
+            {
+                near.push(Gap { part: at, nearest });
+            }
+        }
+        near
+    }
+
+    /// A hit on one of [`Self::parts`], at the start of a cast.
+    pub fn touch(&self, Gap { part, nearest }: Gap) -> Touch {
+        let part = &self.parts[part];
+        Touch {
+            distance: 0.0,
+            normal: DVec3::ZERO - nearest.normal,
+            point: nearest.on_b(),
+            top: part.leaf.top(self.stance.up),
+            body: self.bodies[part.body].id,
+            id: part.leaf.id,
+        }
+    }
+
+    /// Whether the shape at `position` is clear of every one-way part.
+    pub fn is_clear_of_one_way(&mut self, position: DVec3) -> bool {
+        let bounds = self.place(position, DVec3::ZERO, 0.0);
+        self.parts.iter_mut().filter(|it| it.is_one_way && it.aabb.meets(bounds)).all(|part| {
+            part.plane.is_some_and(|plane| plane.gap(position) > 0.0)
+                || part.measure(&self.shape).is_none_or(|it| !self.skin.is_overlap(&it))
+        })
     }
 
     /// What first stops the shape as it moves from `position`.
     pub fn cast(&mut self, position: DVec3, motion: DVec3, skip: Skip) -> Option<Touch> {
         let length = motion.length();
-        let pieces = (length / (LONGEST_PIECE * self.shape.size())).ceil();
+        let longest = LONGEST_PIECE * self.shape.size();
+        if length <= longest {
+            return self.cast_piece(position, motion, skip);
+        }
+        let pieces = (length / longest).ceil();
         (0..pieces as u32).map(f64::from).find_map(|done| {
             let piece = motion / pieces;
             let touch = self.cast_piece(position + piece * done, piece, skip)?;
@@ -155,80 +220,113 @@ impl<'a> Obstacles<'a> {
 
     /// The first hit of a short ray.
     pub fn cast_ray(&mut self, line: Line) -> Option<Crossing> {
-        let bounds = DAabb::of([line.origin, line.origin + line.direction * line.length]);
-        self.gather(bounds);
-        let parts = self.parts.iter().filter(|part| part.aabb.grown(self.skin).meets(bounds));
-        let crossings = parts.filter_map(|part| line.enter(&part.leaf));
+        let crossings = self.crossings(line).map(|(_, crossing)| crossing);
         crossings.min_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+
+    /// Every part that a short ray hits, by its place in [`Self::parts`].
+    pub fn crossings(&mut self, line: Line) -> impl Iterator<Item = (usize, Crossing)> {
+        let ends = [line.origin, line.origin + line.direction * line.length];
+        let bounds = DAabb::of(ends).grown(self.skin.width);
+        self.gather(bounds);
+        let parts = self.parts.iter().enumerate().filter(move |(_, part)| part.aabb.meets(bounds));
+        parts.filter_map(move |(at, part)| Some((at, line.enter(&part.leaf)?)))
     }
 
     fn cast_piece(&mut self, position: DVec3, motion: DVec3, skip: Skip) -> Option<Touch> {
         self.fill_queue(position, motion, skip);
+        if self.queue.is_empty() {
+            return None;
+        }
+        let (mut time, mut gap) = self.first_hit(position, motion, skip, None)?;
+        if self.may_be_seam(&gap.nearest) {
+            let seam = self.seam_at(position + motion * time);
+            if self.surface_normal(&seam, gap, position + motion * time) != gap.nearest.normal {
+                self.fill_queue(position, motion, skip);
+                (time, gap) = self.first_hit(position, motion, skip, Some(&seam))?;
+            }
+        }
+        let touch = self.touch(gap);
+        let part = &mut self.parts[gap.part];
+        if part.normal() != Some(touch.normal) {
+            part.plane = Some(Plane::between(&self.shape, &part.leaf, touch.normal));
+        }
+
+        // A shape that rests stays just where it is, so that rounding does not add up to a drift.
+        let closing = motion.dot(gap.nearest.normal);
+        let gap_at_start = gap.nearest.distance + closing * time;
+        if gap_at_start <= self.skin.widest_rest(touch.normal) {
+            return Some(touch);
+        }
+        let time = (gap_at_start - self.skin.width) / closing;
+        Some(Touch { distance: time * motion.length(), ..touch })
+    }
+
+    /// The first part in the queue that stops the shape, and the share of `motion` at which it is hit.
+    fn first_hit(
+        &mut self,
+        position: DVec3,
+        motion: DVec3,
+        skip: Skip,
+        seam: Option<&Seam>,
+    ) -> Option<(f64, Gap)> {
         let moving = Motion::straight(self.shape.frame, motion);
-        let mut first = None::<(f64, usize, ClosestPoints)>;
+        let mut first = None::<(f64, Gap)>;
         for &(soonest, at) in &self.queue {
-            let (part, limit) = (&self.parts[at], first.map_or(1.0, |first| first.0));
+            let limit = first.map_or(1.0, |first| first.0);
             if soonest >= limit {
                 break;
             }
+            let part = &self.parts[at];
             let still = Motion::straight(part.leaf.frame, DVec3::ZERO);
             let own = MovingSubShape::whole(&self.shape.geometry, &moving);
             let other = MovingSubShape::whole(&part.leaf.geometry, &still);
-            let Some(touch) = first_touch(own, other, MOVER_HIT * self.skin, [0.0, limit]) else {
-                continue;
-            };
-            let (time, nearest) = (touch.time, touch.nearest);
+            let hit_gap = MOVER_HIT * self.skin.width;
+            let Some(touch) = first_touch(own, other, hit_gap, [0.0, limit]) else { continue };
+            let (time, mut nearest) = (touch.time, touch.nearest);
+            if let Some(seam) = seam {
+                nearest.normal =
+                    self.surface_normal(seam, Gap { part: at, nearest }, position + motion * time);
+            }
             let is_passed = || match part.is_one_way {
                 true => self.lets_through(part, position + motion * time, &nearest),
                 false => skip.overlaps && (time == 0.0 || !part.faces(-nearest.normal)),
             };
             let closes = motion.dot(nearest.normal) > TOUCH * self.shape.size();
-            if closes && !is_passed() {
-                first = Some((time, at, nearest));
+            if !closes || is_passed() {
+                continue;
+            } else if self.may_graze && self.grazes(part, motion, time, &nearest) {
+                self.has_grazed = true;
+            } else {
+                first = Some((time, Gap { part: at, nearest }));
             }
         }
-        let (time, at, nearest) = first?;
-        let (part, normal) = (&mut self.parts[at], DVec3::ZERO - nearest.normal);
-        part.plane = Some(Plane::between(&self.shape, &part.leaf, normal));
-        let closing = motion.dot(nearest.normal);
-        let gap = nearest.distance + closing * time;
-        // A shape that rests stays just where it is, so that rounding does not add up to a drift.
-        let time = if gap > MOVER_REST[1] * self.skin { (gap - self.skin) / closing } else { 0.0 };
-        Some(Touch {
-            distance: time * motion.length(),
-            normal,
-            point: nearest.on_b(),
-            top: part.leaf.top(self.stance.up),
-            body: self.bodies[part.body].id,
-            id: part.leaf.id,
-        })
+        first
     }
 
     fn fill_queue(&mut self, position: DVec3, motion: DVec3, skip: Skip) {
-        let swept = self.place(position, motion);
+        let swept = self.place(position, motion, self.skin.width);
         self.queue.clear();
         for (at, part) in self.parts.iter_mut().enumerate() {
-            let body = &self.bodies[part.body];
-            let is_skipped = (skip.statics && body.is_static) || skip.bodies.contains(&body.id);
-            if is_skipped || !part.aabb.meets(swept) {
+            if !part.aabb.meets(swept) || skip.body == Some(self.bodies[part.body].id) {
                 continue;
             } else if part.plane.is_none() {
                 part.measure(&self.shape);
             }
             let Some(plane) = part.plane else { continue };
             let [before, after] = [position, position + motion].map(|end| plane.gap(end));
-            if before.min(after) <= MOVER_CULL * self.skin {
-                let spare = before - MOVER_HIT * self.skin;
+            if before.min(after) <= MOVER_CULL * self.skin.width {
+                let spare = before - MOVER_HIT * self.skin.width;
                 self.queue.push((if spare > 0.0 { spare / (before - after) } else { 0.0 }, at));
             }
         }
         self.queue.sort_by(|a, b| a.0.total_cmp(&b.0));
     }
 
-    /// Puts the shape at `position`, and gathers what it may meet along `motion`. Returns the box
-    /// that it sweeps.
-    fn place(&mut self, position: DVec3, motion: DVec3) -> DAabb {
-        let path = DAabb::of([position, position + motion]);
+    /// Puts the shape at `position`, and gathers what may come within `range` of it along
+    /// `motion`. Returns the box that holds all such parts.
+    pub fn place(&mut self, position: DVec3, motion: DVec3, range: f64) -> DAabb {
+        let path = DAabb::of([position, position + motion]).grown(range);
         let swept = DAabb { min: path.min + self.bounds.min, max: path.max + self.bounds.max };
         self.shape.frame.position = position;
         self.gather(swept);

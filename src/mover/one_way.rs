@@ -2,9 +2,20 @@
 
 use glam::DVec3;
 
+use super::gait::Stance;
 use super::obstacles::{Obstacle, Obstacles};
+use super::recover::Need;
 use crate::math::tolerance::{COPLANAR, LEAST_LEAN};
-use crate::query::{ClosestPoints, within};
+use crate::query::{ClosestPoints, Leaves};
+
+/// What tells a shape that is passing through a one-way part from one that the part has overtaken.
+#[derive(Clone, Copy)]
+pub(super) struct Intent {
+    /// The motion that the shape is about to make.
+    pub motion: DVec3,
+    /// Whether its last move left it clear of one-way parts, if that ended on the ground.
+    pub was_clear: Option<bool>,
+}
 
 impl Obstacle<'_> {
     /// Whether it can push along `normal`, which a one-sided part does only from its front.
@@ -18,7 +29,7 @@ impl Obstacles<'_> {
     pub fn lets_through(&self, part: &Obstacle, position: DVec3, nearest: &ClosestPoints) -> bool {
         let (normal, point, stance) = (-nearest.normal, nearest.on_b(), self.stance);
         let lean = part.leaf.front().map_or(0.0, |front| front.dot(normal));
-        if nearest.distance <= 0.0 || lean <= LEAST_LEAN {
+        if self.skin.is_overlap(nearest) || lean <= LEAST_LEAN {
             return true;
         } else if lean > COPLANAR {
             return false;
@@ -30,31 +41,37 @@ impl Obstacles<'_> {
             !stance.is_ground(normal) && point.dot(stance.up) - stance.feet(position) > stance.knee;
         let mut at_edge = self.parts.iter().filter(|it| {
             it.is_one_way
-                && it.aabb.grown(self.skin).contains(point)
-                && it.leaf.touches(point, self.skin)
+                && it.aabb.grown(self.skin.width).contains(point)
+                && it.leaf.touches(point, self.skin.width)
         });
         let is_seam = at_edge.any(|other| {
             is_open_end &= other.leaf.front().is_none_or(|front| stance.is_ground(front));
-            within(shape.clone(), other.leaf.clone(), 0.0)
+            let contact =
+                Leaves::new([&shape, &other.leaf]).and_then(|pair| pair.rough_contact(0.0));
+            contact.is_some_and(|it| self.skin.is_overlap(&it))
         });
         is_seam || is_open_end
     }
 
-    /// The way out of a one-way part that the shape overlaps, and how far it is. There is none until
-    /// the shape is well through, and its `motion` has stopped taking it farther.
-    pub fn way_out(&self, part: &Obstacle, motion: DVec3) -> Option<(DVec3, f64)> {
+    /// The way out of a one-way part that the shape overlaps. There is none until the shape is well
+    /// through, nor while it is passing through the part faster than that moves.
+    pub fn way_out(&self, part: &Obstacle, intent: Intent) -> Option<Need> {
+        let Stance { up, knee, .. } = self.stance;
         let front = part.leaf.front()?;
         let (ahead, behind) = (self.shape.top(front), self.shape.top(-front));
-        let (onward, most) = match self.stance.is_ground(front) {
-            true => (self.stance.up, self.stance.knee * front.dot(self.stance.up)),
-            false => (front, (ahead + behind) / 2.0),
-        };
         let depth = part.leaf.top(front) + behind;
-        // Beside the end of a slope, the shape may be high over its plane and yet low on the part.
-        let is_too_high = onward == self.stance.up
-            && -part.leaf.top(-onward) - self.stance.feet(self.shape.frame.position)
-                > self.stance.knee;
-        (depth <= most && !is_too_high && onward.dot(motion) <= 0.0)
-            .then_some((front, depth + self.skin))
+        let (onward, is_well_through) = if self.stance.is_ground(front) {
+            // Beside the end of a slope, the shape may be high over its plane and yet low on the part.
+            let lowest = -part.leaf.top(-up) - self.stance.feet(self.shape.frame.position);
+            (up, depth <= knee * front.dot(up) && lowest <= knee)
+        } else {
+            (front, depth <= (ahead + behind) / 2.0)
+        };
+        // A part that is in a shape which was clear has caught up with it. Nothing is known of a shape
+        // in the air, so there any body that is not static is taken to have done so.
+        let is_overtaken = intent.was_clear.unwrap_or(!self.bodies[part.body].is_static);
+        let is_passing = onward.dot(intent.motion) > 0.0 && !is_overtaken;
+        (is_well_through && !is_passing)
+            .then_some(Need { way: front, length: depth + self.skin.width })
     }
 }

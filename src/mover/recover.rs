@@ -1,102 +1,181 @@
-//! Getting a shape out of overlaps, and back to a skin from what is too near.
+//! Getting a shape out of overlaps, by pushes that take it into nothing new.
 
 use glam::DVec3;
 
 use super::LONGEST_MOVE;
-use super::obstacles::{NearBody, Skip};
-use super::slide::Slider;
-use crate::math::Isometry;
-use crate::math::tolerance::MOVER_REST;
-use crate::query::{SubShape, any_enclosed, contacts, point, within};
+use super::obstacles::{Gap, NearBody, Obstacles, Skip, Touch};
+use super::one_way::Intent;
+use super::skin::Fit;
+use super::slide::{Slider, project};
+use crate::math::tolerance::{COPLANAR, MOVER_REST};
+use crate::query::{any_enclosed, contacts};
+use crate::world::BodyId;
 
-/// Each may take the shape through one more body of a thick wall.
-const MOST_PUSHES: usize = 64;
+/// Each push is worked out from where the last one left the shape.
+const MOST_PUSHES: usize = 16;
 
 /// How often a push is made to satisfy each contact in turn.
 const SWEEPS: usize = 8;
 
-/// A unit direction, and how far the shape must go along it.
-type Need = (DVec3, f64);
+/// A push is turned along this many contacts at most, as that takes cubic time.
+const MOST_NORMALS: usize = 16;
+
+/// What a part asks of the shape.
+#[derive(Clone, Copy)]
+pub(super) struct Need {
+    /// A unit vector.
+    pub way: DVec3,
+    /// How far the shape must go along it. If this is negative, it may go so far against it.
+    pub length: f64,
+}
+
+/// The pushes have left the shape in an overlap.
+pub(super) struct Stuck {
+    /// The bodies that stopped them.
+    pub blockers: Vec<BodyId>,
+}
 
 impl<'a> Slider<'a> {
-    /// Returns whether an overlap remains. `motion` is that which will follow, and `origin` is where
-    /// the coordinates start in the world.
-    pub fn recover(&mut self, motion: DVec3, origin: DVec3) -> bool {
-        // Bodies stay in the list, so that the shape is not pushed back into one that it has left.
-        let mut entered = Vec::new();
-        for _ in 0..MOST_PUSHES {
-            let (mut needs, overlaps) = self.needs(motion, &mut entered);
-            if !overlaps {
-                let least = (1.0 - MOVER_REST[0]) * self.obstacles.skin;
-                if needs.iter().any(|need| need.1 > least) {
-                    self.slide(push(&needs), Skip::default());
-                }
-                return false;
-            }
-            let surface = (0..).zip(&entered).map(|(at, body): (_, &NearBody)| {
-                body.whole.clone().joined(at, origin + body.whole.frame.position)
-            });
-            let (shape, skin) = (&self.obstacles.shape, self.obstacles.skin);
-            let surface: Vec<_> = surface.collect();
-            let found = contacts([std::slice::from_ref(shape), &surface], 2.0 * skin);
-            needs.extend(found.iter().map(|it| (-it.nearest.normal, skin - it.nearest.distance)));
-
-            // From inside a solid, the way out may lead through more of it. Other walls still hold.
-            let around = || entered.iter().filter(|body| holds_middle(&body.whole, shape));
-            let bodies: Vec<_> = around().map(|body| body.id).collect();
-            let statics = around().any(|body| body.is_static);
-            let (before, longest) = (self.path.position, LONGEST_MOVE * shape.size());
-            self.slide(
-                push(&needs).clamp_length_max(longest),
-                Skip { bodies: &bodies, statics, overlaps: true },
-            );
-            if self.path.position.distance(before) < (1.0 - MOVER_REST[0]) * skin {
-                return true;
-            }
-        }
-        self.needs(motion, &mut entered).1
+    /// `origin` is where the coordinates start in the world.
+    pub fn recover(&mut self, intent: Intent, origin: DVec3) -> Fit {
+        let start = self.path.position;
+        self.push_out(intent, origin)
+            .unwrap_or_else(|stuck| self.escape(start, &stuck, intent, origin))
     }
 
-    /// Whether the shape overlaps a part that is not one-way, and what the others ask. If it does, the
-    /// bodies around it are added to `entered` instead, as their edges would deflect a long push.
-    fn needs(&mut self, motion: DVec3, entered: &mut Vec<NearBody<'a>>) -> (Vec<Need>, bool) {
-        let (near, mut needs) = (self.obstacles.near(self.path.position), Vec::new());
-        let obstacles = &self.obstacles;
-        let encloses = |body: &&NearBody| any_enclosed([&body.whole, &obstacles.shape]);
-        let mut around: Vec<_> = obstacles.bodies.iter().filter(encloses).collect();
-        let overlaps = !around.is_empty()
-            || near.iter().any(|(at, it)| it.distance <= 0.0 && !obstacles.parts[*at].is_one_way);
-        for (at, nearest) in near {
-            let part = &obstacles.parts[at];
-            if overlaps && !part.is_one_way {
-                around.push(&obstacles.bodies[part.body]);
-            } else if nearest.distance <= 0.0 {
-                needs.extend(obstacles.way_out(part, motion));
-            } else if !(part.is_one_way
-                && obstacles.lets_through(part, self.path.position, &nearest))
+    pub fn push_out(&mut self, intent: Intent, origin: DVec3) -> Result<Fit, Stuck> {
+        // Bodies stay in the list, so that the shape is not pushed back into one that it has left.
+        let mut entered = Vec::new();
+        let mut blockers = Vec::new();
+        for _ in 0..MOST_PUSHES {
+            let before = self.path.position;
+            let mut near = self.obstacles.near(before);
+            if !self.obstacles.is_overlapping(&near) {
+                let lifts = self.one_way_needs(&near, intent);
+                if !lifts.is_empty() {
+                    self.slide(push(&lifts), Skip::default());
+                    return Ok(self.regain_skin());
+                }
+                near.retain(|gap| self.obstacles.bears(gap, before));
+                return Ok(self.keep_skin(&near));
+            }
+            self.obstacles.add_bodies_around(&near, &mut entered);
+            let needs = self.surface_needs(&entered, origin);
+            let mut motion =
+                push(&needs).clamp_length_max(LONGEST_MOVE * self.obstacles.shape.size());
+            // A cast passes the parts that the shape starts in, so only the checks before and after the
+            // slide keep one of them from pushing it through another.
+            if let Some(along) = turned_aside(motion, &needs) {
+                blockers.extend(entered.iter().map(|body| body.id));
+                motion = along;
+            }
+            self.slide_with(
+                motion,
+                Skip { body: None, overlaps: true },
+                |_, left, touch, normals| {
+                    blockers.push(touch.body);
+                    project(left, normals)
+                },
+            );
+            if self.obstacles.sinks_middle(before, self.path.position - before) {
+                self.path.position = before;
+            }
+            let progress = self.path.position.distance(before);
+            if progress < (1.0 - MOVER_REST[0]) * self.obstacles.skin.width {
+                break;
+            }
+        }
+        Err(Stuck { blockers })
+    }
+
+    /// What the one-way parts that the shape is in ask of it. Each is reported as a hit.
+    fn one_way_needs(&mut self, near: &[Gap], intent: Intent) -> Vec<Need> {
+        let mut needs = Vec::new();
+        for gap in near {
+            let part = &self.obstacles.parts[gap.part];
+            if part.is_one_way
+                && self.obstacles.skin.is_overlap(&gap.nearest)
+                && let Some(need) = self.obstacles.way_out(part, intent)
             {
-                needs.push((-nearest.normal, obstacles.skin - nearest.distance));
+                self.report(Touch { normal: need.way, ..self.obstacles.touch(*gap) });
+                needs.push(need);
             }
         }
-        for body in around {
-            if entered.iter().all(|known| known.id != body.id) {
-                entered.push(body.clone());
+        needs
+    }
+
+    /// What the one surface of these bodies asks, the deepest contact first. Their parts' own contacts
+    /// would deflect a long push at every seam. Each overlap is reported as a hit.
+    fn surface_needs(&mut self, bodies: &[NearBody<'a>], origin: DVec3) -> Vec<Need> {
+        let joined = |(at, body): (usize, &NearBody<'a>)| {
+            body.whole.clone().joined(at, origin + body.whole.frame.position)
+        };
+        let surface: Vec<_> = bodies.iter().enumerate().map(joined).collect();
+        let skin = self.obstacles.skin.width;
+        let found = contacts([std::slice::from_ref(&self.obstacles.shape), &surface], 2.0 * skin);
+        let mut needs = Vec::with_capacity(found.len());
+        for contact in found {
+            let (nearest, id) = (contact.nearest, contact.ids[1]);
+            let normal = DVec3::ZERO - nearest.normal;
+            needs.push(Need { way: normal, length: skin - nearest.distance });
+            if nearest.distance <= 0.0 {
+                let body = bodies[id.body as usize].id;
+                let point = nearest.on_b();
+                self.report(Touch { distance: 0.0, normal, point, top: f64::INFINITY, body, id });
             }
         }
-        (needs, overlaps)
+        needs
+    }
+}
+
+impl<'a> Obstacles<'a> {
+    /// Whether the shape is in a solid, or in one of the `near` parts that is not one-way.
+    fn is_overlapping(&self, near: &[Gap]) -> bool {
+        near.iter()
+            .any(|gap| self.skin.is_overlap(&gap.nearest) && !self.parts[gap.part].is_one_way)
+            || self.bodies.iter().any(|body| any_enclosed([&body.whole, &self.shape]))
+    }
+
+    /// Whether a push from `position` takes the middle of the shape into a part nearby.
+    fn sinks_middle(&mut self, position: DVec3, motion: DVec3) -> bool {
+        let near_motion = motion.clamp_length_max(2.0 * self.shape.size());
+        let entered = self.entered_by_middle(position, near_motion);
+        entered.into_iter().any(|at| !self.parts[at].is_one_way)
+    }
+
+    /// Adds those that enclose the shape, or have a part within its skin that is not one-way.
+    fn add_bodies_around(&self, near: &[Gap], known: &mut Vec<NearBody<'a>>) {
+        let enclosing = self.bodies.iter().filter(|body| any_enclosed([&body.whole, &self.shape]));
+        let touching = near.iter().filter(|gap| gap.nearest.distance < self.skin.width);
+        let parts = touching.map(|gap| &self.parts[gap.part]).filter(|part| !part.is_one_way);
+        for body in enclosing.chain(parts.map(|part| &self.bodies[part.body])) {
+            if known.iter().all(|other| other.id != body.id) {
+                known.push(body.clone());
+            }
+        }
     }
 }
 
 /// A motion that meets all the needs if they agree. If not, it still is at most their sum
 /// for each sweep.
-fn push(needs: &[Need]) -> DVec3 {
+pub(super) fn push(needs: &[Need]) -> DVec3 {
     let sweeps = std::iter::repeat_n(needs, SWEEPS).flatten();
-    sweeps.fold(DVec3::ZERO, |push, &(way, far)| push + way * (far - way.dot(push)).max(0.0))
+    sweeps.fold(DVec3::ZERO, |push, need| {
+        push + need.way * (need.length - need.way.dot(push)).max(0.0)
+    })
 }
 
-fn holds_middle(body: &SubShape, shape: &SubShape) -> bool {
-    shape.placed().is_some_and(|shape| {
-        let dot = point(shape.convex.planar);
-        within(SubShape::whole(&dot, &Isometry::at(shape.center())), body.clone(), 0.0)
-    })
+/// If a push goes deeper into some contact, the nearest that goes deeper into none.
+fn turned_aside(motion: DVec3, needs: &[Need]) -> Option<DVec3> {
+    let ways = || needs.iter().filter(|need| need.length > 0.0).map(|need| need.way);
+    if ways().all(|way| way.dot(motion) >= 0.0) {
+        return None;
+    }
+    let mut normals = Vec::<DVec3>::new();
+    for way in ways() {
+        if normals.len() < MOST_NORMALS && normals.iter().all(|known| known.dot(way) < COPLANAR) {
+            normals.push(way);
+        }
+    }
+    Some(project(motion, &normals))
 }

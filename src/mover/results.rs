@@ -1,18 +1,20 @@
 //! What a move reports.
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DQuat, DVec3, Vec2, Vec3};
 
 use super::obstacles::Touch;
-use super::walk::Support;
-use crate::math::{Pose, Vector, round, widen};
-use crate::query::{Hit, Posed};
-use crate::world::{BodyId, Query};
+use crate::math::{Pose, Vector, round};
+use crate::query::Hit;
+use crate::world::BodyId;
 
 /// Where [`Mover::move_shape`](crate::Mover::move_shape) took a shape, and what it met.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Move<V: Vector> {
     pub(super) position: V,
+    /// Of the whole path.
+    pub(super) length: f32,
     pub(super) carried: V,
+    pub(super) turn: DQuat,
     pub(super) ground: Option<Ground<V>>,
     pub(super) hits: Vec<(BodyId, Hit<V>)>,
     pub(super) is_overlapping: bool,
@@ -35,21 +37,56 @@ impl<V: Vector> Move<V> {
         self.ground
     }
 
-    /// What stopped it or turned it aside, the ground included, in order. A hit's distance is the
-    /// length of the path before it.
+    /// What pushed it, stopped it or turned it aside, the ground included, in order. A hit's distance
+    /// is the length of the path before it.
     pub fn hits(&self) -> &[(BodyId, Hit<V>)] {
         &self.hits
     }
 
-    /// How far the ground of its last move carried it.
+    /// How far the ground of its last move carried it. To keep a platform's speed in the air, add
+    /// this to the velocity *after* the move that leaves the ground, which has been carried already.
     pub fn carried(&self) -> V {
         self.carried
+    }
+
+    /// How the ground of its last move has turned since, about the world's axes. In 2D it is an angle
+    /// from -π to π. Apply it to the character's heading or camera to turn those with the platform.
+    pub fn turned(&self) -> V::Rotation {
+        let short_way = if self.turn.w < 0.0 { -self.turn } else { self.turn };
+        Pose::from_quat(V::default(), short_way).rotation()
     }
 
     /// Whether it began in an overlap and found no way out, as when a body presses it against a wall.
     #[doc(alias = "crushed")]
     pub fn is_overlapping(&self) -> bool {
         self.is_overlapping
+    }
+
+    /// A move that has not begun.
+    pub(super) fn at(position: V, ground: Option<Ground<V>>) -> Self {
+        Self {
+            position,
+            length: 0.0,
+            carried: V::default(),
+            turn: DQuat::IDENTITY,
+            ground,
+            hits: Vec::new(),
+            is_overlapping: false,
+        }
+    }
+
+    /// Goes on with a move that starts where this one ends.
+    pub(super) fn append(&mut self, next: Self) {
+        let later = |(body, hit): (BodyId, Hit<V>)| {
+            (body, Hit { distance: self.length + hit.distance, ..hit })
+        };
+        self.hits.extend(next.hits.into_iter().map(later));
+        self.position = next.position;
+        self.length += next.length;
+        self.carried = self.carried + next.carried;
+        self.turn = next.turn * self.turn;
+        self.ground = next.ground;
+        self.is_overlapping = next.is_overlapping;
     }
 }
 
@@ -58,10 +95,14 @@ impl<V: Vector> Move<V> {
 pub struct Ground<V: Vector> {
     pub(super) body: BodyId,
     /// The body's, when it was stood on.
-    pose: Pose<V>,
-    point: V,
-    normal: V,
-    part: u32,
+    pub(super) pose: Pose<V>,
+    /// How often the body had been teleported then.
+    pub(super) teleports: u32,
+    pub(super) point: V,
+    pub(super) normal: V,
+    pub(super) part: u32,
+    /// Whether the character was clear of one-way parts.
+    pub(super) was_clear: bool,
 }
 
 /// A [`Ground`] in 2D.
@@ -70,37 +111,6 @@ pub type Ground2 = Ground<Vec2>;
 pub type Ground3 = Ground<Vec3>;
 
 impl<V: Vector> Ground<V> {
-    pub(super) fn new(query: &Query<'_, V>, origin: DVec3, support: &Support) -> Option<Self> {
-        let Touch { body, point, id, .. } = support.touch;
-        let (point, normal) = (round(origin + point), round(support.normal));
-        Some(Self {
-            body,
-            pose: query.posed_near(body, point)?.pose(),
-            point,
-            normal,
-            part: id.part,
-        })
-    }
-
-    /// The point of the body that was under `origin`, then and now, unless the body is gone.
-    pub(super) fn ride(
-        &self,
-        query: &Query<'_, V>,
-        origin: DVec3,
-        up: DVec3,
-    ) -> Option<[DVec3; 2]> {
-        // The character may have been moved by whole periods since.
-        let offset = query.period().image_offset(round(origin), self.point);
-        let (point, then) = (self.point + offset, self.pose.shifted(offset));
-        let now = query.posed_near(self.body, point)?;
-        let foot = up * (widen(point) - origin).dot(up);
-        if now.pose() == then {
-            return Some([foot; 2]);
-        }
-        let local = Posed::trusted(now.shape(), then).frame(origin).local_point(foot);
-        Some([foot, now.frame(origin).point(local)])
-    }
-
     /// The body that bears the character.
     pub fn body(&self) -> BodyId {
         self.body

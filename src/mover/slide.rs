@@ -24,8 +24,8 @@ pub(super) struct Slider<'a> {
 impl Slider<'_> {
     /// Moves in a straight line, as far as the first hit.
     pub fn advance(&mut self, motion: DVec3, skip: Skip) -> Option<Touch> {
-        let (touch, length) =
-            (self.obstacles.cast(self.path.position, motion, skip), motion.length());
+        let touch = self.obstacles.cast(self.path.position, motion, skip);
+        let length = motion.length();
         self.path.position += touch.map_or(motion, |touch| motion * (touch.distance / length));
         self.path.length += touch.map_or(length, |touch| touch.distance);
         touch
@@ -44,21 +44,30 @@ impl Slider<'_> {
         skip: Skip,
         mut redirect: impl FnMut(&mut Self, DVec3, &Touch, &[DVec3]) -> DVec3,
     ) {
-        let (mut motion, mut normals, mut count) = (left, [DVec3::ZERO; MOST_HITS], 0);
+        if left == DVec3::ZERO {
+            return;
+        }
+        let mut motion = left;
+        let mut normals = [DVec3::ZERO; MOST_HITS];
+        let mut count = 0;
         for _ in 0..MOST_HITS {
             let Some(touch) = self.advance(motion, skip) else { return };
             left *= 1.0 - touch.distance / motion.length();
-            if touch.distance > self.obstacles.skin {
+            if touch.distance > self.obstacles.skin.width {
                 count = 0;
             }
             normals[count] = touch.normal;
             count += 1;
             self.report(touch);
             motion = redirect(self, left, &touch, &normals[..count]);
+            if motion == DVec3::ZERO {
+                return;
+            }
         }
     }
 
-    fn report(&mut self, touch: Touch) {
+    /// Adds a hit where the shape now is, unless one like it is known.
+    pub fn report(&mut self, touch: Touch) {
         let is_alike =
             |known: &Touch| known.body == touch.body && known.normal.dot(touch.normal) > COPLANAR;
         if !self.path.hits.iter().any(is_alike) {

@@ -36,6 +36,8 @@ pub(super) struct FilterData {
     pub owner: Option<u32>,
     pub user_value: u64,
     pub space: Space,
+    /// How often it has been teleported, by which a character tells that from a move.
+    pub teleports: u32,
 }
 
 /// The bodies at one moment.
@@ -177,7 +179,7 @@ impl<V: Vector> BodySet<V> {
 
     pub(super) fn body(&self, id: BodyId) -> Result<Body<V>> {
         let (shape, &BodySlot { is_static, is_sensor, is_fast, is_enabled, .. }) = self.get(id)?;
-        let FilterData { layers, mask, owner, user_value, space: Space(space) } =
+        let FilterData { layers, mask, owner, user_value, space: Space(space), .. } =
             self.filter_data[id.index()];
         let settings = Settings {
             layers,
@@ -230,8 +232,13 @@ impl<V: Vector> BodySet<V> {
         let shape = Some(body.shape);
         *self.slots.edit_at(index as usize) =
             BodySlot { shape, generation, is_static, is_sensor, is_fast, is_enabled };
-        *self.filter_data.edit_at(index as usize) =
-            FilterData { layers, mask, owner, user_value, space: Space(space) };
+        let data = self.filter_data.edit_at(index as usize);
+        *data = FilterData { layers, mask, owner, user_value, space: Space(space), ..*data };
+    }
+
+    pub(super) fn count_teleport(&mut self, index: u32) {
+        let data = self.filter_data.edit_at(index as usize);
+        data.teleports = data.teleports.wrapping_add(1);
     }
 
     pub(super) fn remove(&mut self, id: BodyId) -> Result<Body<V>> {

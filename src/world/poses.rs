@@ -61,9 +61,10 @@ impl<V: Vector> World<V> {
         checked
     }
 
-    /// Moves a body with no sweep, even if it is fast.
+    /// Moves a body with no sweep, even if it is fast, and without the characters that stand on it.
     pub fn teleport(&mut self, body: BodyId, pose: impl Into<Pose<V>>) -> Result<()> {
         self.set_pose(body, pose)?;
+        self.bodies.count_teleport(body.index);
         if self.sweep_starts.forget(body.index) {
             self.proxies.edit().stale.insert(body.index);
         }

@@ -269,6 +269,11 @@ impl<'a, V: Vector> Query<'a, V> {
         self.bodies.period
     }
 
+    /// A number that changes whenever a body of the world is teleported.
+    pub(crate) fn teleports(&self, body: BodyId) -> u32 {
+        self.bodies.filter_data[body.index()].teleports
+    }
+
     /// The image of a body that is nearest to a point on it, if it is one of those that are asked.
     pub(crate) fn posed_near(&self, body: BodyId, point: V) -> Option<Posed<'a, V>> {
         self.bodies.slots.get(body.index())?;

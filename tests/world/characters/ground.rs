@@ -120,6 +120,70 @@ fn it_stands_in_a_crease_of_steep_slopes_and_walks_along_it<V: Space>() -> Resul
     })
 }
 
+fn a_motion_along_or_into_a_slope_keeps_the_ground<V: Space>() -> Result<()> {
+    let hill = vec![(0.0, 0.0), (9.0, 0.0), (9.0, 2.0), (4.0, 2.0)];
+    for gravity in [0.0, 0.003] {
+        in_every_way::<V>(std::slice::from_ref(&hill), (1.0, 1.5), |world, character| {
+            character.land(world)?;
+            for _ in 0..50 {
+                let normal = character.ground.unwrap().normal().to_vec3();
+                let stride = (Vec3::X * 0.1).reject_from(normal) - Vec3::Y * gravity;
+                let start = character.at();
+                assert!(character.go(world, stride)?.ground().is_some(), "{character:?}");
+                assert_near(character.at().x - start.x, stride.x);
+            }
+            assert_near(character.feet(), 2.0);
+            Ok(())
+        })?;
+    }
+    in_every_way::<V>(&[hill], (1.0, 1.5), |world, character| {
+        character.land(world)?;
+        character.ground = None;
+        assert!(character.go(world, vec3(0.1, 0.05, 0.0))?.ground().is_some());
+        assert_eq!(character.go(world, vec3(0.1, 0.06, 0.0))?.ground(), None);
+        Ok(())
+    })
+}
+
+fn a_flat_jump_leaves_the_edge_of_a_step<V: Space>() -> Result<()> {
+    let world = world_of(&[prism::<V>(&block([0.0, 9.0], [-1.0, 0.0]))?])?;
+    let mut character = Character::new(&Shape::capsule(0.4, 0.5)?, V::xy(-0.27, 1.0));
+    character.land(&world)?;
+    assert_eq!(character.go(&world, vec3(0.15, 0.07, 0.0))?.ground(), None);
+    Ok(())
+}
+
+fn a_round_base_climbs_no_more_than_its_step_height<V: Space>() -> Result<()> {
+    let heights = [(0.0, 0.01), (0.0, 0.1), (0.05, 0.05), (0.05, 0.06), (0.05, 0.11)];
+    for (step_height, height) in heights {
+        let level = [floor(), block([0.0, 9.0], [0.0, height])];
+        for stride in [0.004, 0.03, 0.3] {
+            in_every_way::<V>(&level, (-0.5, 0.0), |world, character| {
+                character.mover = character.mover.with_step_height(step_height);
+                character.land(world)?;
+                character.walk(world, vec3(stride, 0.0, 0.3 * stride), (1.2 / stride) as u32)?;
+                assert_near(character.feet(), if height <= step_height { height } else { 0.0 });
+                assert_near(character.at().z, if V::DIM == 3 { 0.36 } else { 0.0 });
+                Ok(())
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn with_no_step_height_it_still_climbs_slopes<V: Space>() -> Result<()> {
+    let short = vec![(0.0, 0.0), (9.0, 0.0), (9.0, 0.05), (0.1, 0.05)];
+    let long = vec![(1.0, 0.05), (9.0, 0.05), (9.0, 1.0), (2.2, 1.0)];
+    in_every_way::<V>(&[floor(), short, long], (-1.0, 0.0), |world, character| {
+        character.mover = character.mover.with_step_height(0.0);
+        character.land(world)?;
+        character.walk(world, Vec3::X * 0.05, 80)?;
+        assert_near(character.at().x, 3.0);
+        assert_near(character.feet(), 1.0);
+        Ok(())
+    })
+}
+
 #[test]
 fn up_may_point_any_way_far_from_the_origin_and_at_any_scale() -> Result<()> {
     let turn = Quat::from_scaled_axis(vec3(0.7, -0.4, 2.0));
@@ -142,6 +206,10 @@ fn up_may_point_any_way_far_from_the_origin_and_at_any_scale() -> Result<()> {
 }
 
 in_2d_and_3d!(
+    a_motion_along_or_into_a_slope_keeps_the_ground,
+    a_flat_jump_leaves_the_edge_of_a_step,
+    a_round_base_climbs_no_more_than_its_step_height,
+    with_no_step_height_it_still_climbs_slopes,
     it_stands_still_on_a_gentle_slope,
     it_keeps_its_speed_and_its_footing_over_a_hill,
     it_does_not_climb_a_steep_slope_and_slides_down_one,

@@ -1,6 +1,10 @@
 //! The character mover.
 
+mod crowds;
+mod exact_fits;
+mod far_away;
 mod ground;
+mod overlaps;
 mod platforms;
 mod random;
 mod walls;

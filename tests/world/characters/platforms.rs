@@ -39,7 +39,9 @@ fn it_goes_round_on_a_turntable() -> Result<()> {
         for frame in 1..=100 {
             let turn = Quat::from_rotation_y(0.05 * frame as f32);
             world.set_pose(table, Pose::new(Vec3::ZERO, turn))?;
-            character.walk(&world, Vec3::ZERO, 1)?;
+            let moved = character.go(&world, Vec3::NEG_Y * 0.003)?;
+            assert!(moved.ground().is_some());
+            assert!(moved.turned().abs_diff_eq(Quat::from_rotation_y(0.05), 1e-6));
             assert_near(character.position.distance(turn * vec3(3.0, 1.0, 0.0)), 0.0);
         }
     }
@@ -134,7 +136,119 @@ fn a_one_sided_wall_lets_it_out_and_not_in<V: Space>() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn it_learns_how_far_a_seesaw_has_turned() -> Result<()> {
+    let mut world = world_of::<Vec2>(&[])?;
+    let seesaw = world.insert(Body::new(&Shape::cuboid(Vec2::new(4.0, 0.1))?))?;
+    let mut character = Character::new(&Shape::capsule(0.4, 0.5)?, Vec2::new(0.0, 1.1));
+    character.land(&world)?;
+    for (angle, turned) in [(0.1, 0.1), (0.1, 0.0), (std::f32::consts::TAU - 0.1, -0.2)] {
+        world.set_pose(seesaw, Pose::new(Vec2::ZERO, angle))?;
+        assert_near(character.go(&world, Vec3::NEG_Y * 0.003)?.turned(), turned);
+    }
+    Ok(())
+}
+
+fn a_teleport_parts_it_from_its_platform<V: Space>() -> Result<()> {
+    let slab = prism::<V>(&block([-2.0, 2.0], [-0.1, 0.0]))?;
+    let mut world = world_of::<V>(&[])?;
+    let lift = world.insert(Body::new(&slab))?;
+    let mut character = Character::new(&Shape::capsule(0.4, 0.5)?, V::xy(0.0, 1.0));
+    character.land(&world)?;
+    let start = character.position;
+
+    // It stands on a platform that is still under it, and rides the next move of that.
+    world.teleport(lift, V::xy(1.0, 0.0))?;
+    character.walk(&world, Vec3::ZERO, 1)?;
+    world.replace(lift, Body::new(&slab).at(V::xy(-1.0, 0.0)))?;
+    character.walk(&world, Vec3::ZERO, 1)?;
+    assert_eq!(character.position, start);
+    world.set_position(lift, V::xy(0.0, 0.0))?;
+    world.set_layers(lift, 2)?;
+    character.walk(&world, Vec3::ZERO, 1)?;
+    assert_near(character.at().x, 1.0);
+
+    let mut left_behind = character.clone();
+    world.set_position(lift, V::xy(0.5, 0.0))?;
+    character.position = V::xy(30.0, 0.9);
+    assert_eq!(character.go(&world, Vec3::ZERO)?.position(), V::xy(30.0, 0.9));
+    world.teleport(lift, V::xy(20.0, 0.0))?;
+    assert_eq!(left_behind.go(&world, Vec3::ZERO)?.ground(), None);
+    assert_near(left_behind.at().x, 1.0);
+    Ok(())
+}
+
+/// It keeps the lift's speed as the manual shows.
+fn it_jumps_as_high_from_a_lift_of_any_speed<V: Space>() -> Result<()> {
+    for platform in [V::platform(0.0)?, prism::<V>(&block([-2.0, 2.0], [-0.1, 0.0]))?] {
+        for speed in [0.0, -0.1, -0.3, 0.1] {
+            let mut world = world_of::<V>(&[])?;
+            let lift = world.insert(Body::new(&platform))?;
+            let mut character = Character::new(&Shape::capsule(0.4, 0.5)?, V::xy(0.0, 1.0));
+            character.land(&world)?;
+            let mut rise = 0.1;
+            let mut highest = 0.0f32;
+            for frame in 1..=50 {
+                let deck = speed * frame as f32;
+                world.set_position(lift, V::xy(0.0, deck))?;
+                let moved = character.go(&world, Vec3::Y * rise)?;
+                rise =
+                    if moved.ground().is_some() { 0.0 } else { rise + moved.carried().to_vec3().y };
+                rise -= 0.005;
+                highest = highest.max(character.feet() - deck);
+            }
+            assert_near(highest, 1.05);
+            assert!(character.ground.is_some(), "at {speed}: {character:?}");
+        }
+    }
+    Ok(())
+}
+
+fn a_one_sided_wall_pushes_it_while_it_walks_away<V: Space>() -> Result<()> {
+    for shape in shapes()? {
+        for is_static in [false, true] {
+            let mut world = world_of(&[prism::<V>(&floor())?])?;
+            let wall = Body::new(&V::one_sided(&[(0.0, 0.0), (0.0, 3.0)])?).with_static(is_static);
+            let wall = world.insert(wall)?;
+            let mut character = Character::new(&shape, V::xy(0.55, 1.0));
+            character.land(&world)?;
+            for frame in 1..=30 {
+                world.set_position(wall, V::xy(0.1 * frame as f32, 0.0))?;
+                let moved = character.go(&world, vec3(0.02, -0.003, 0.0))?;
+                assert_eq!(moved.hits().iter().any(|hit| hit.0 == wall), frame > 1);
+            }
+            assert_near(character.at().x, 3.42);
+
+            // The same wall lets it through from behind, at its own pace.
+            character.position = V::xy(2.45, 0.9);
+            for frame in 1..=10 {
+                character.go_unchecked(&world, vec3(0.1, -0.003, 0.0))?;
+                assert_near(character.at().x, 2.45 + 0.1 * frame as f32);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn a_one_sided_platform_lifts_it_while_it_rises<V: Space>() -> Result<()> {
+    for shape in shapes()? {
+        let mut world = world_of::<V>(&[])?;
+        let lift = world.insert(Body::new(&V::platform(0.0)?))?;
+        let mut character = Character::new(&shape, V::xy(0.0, 1.0));
+        for frame in 1..=30 {
+            world.set_position(lift, V::xy(0.0, 0.1 * frame as f32))?;
+            character.go(&world, Vec3::Y * 0.02)?;
+        }
+        assert_near(character.feet(), 3.02);
+    }
+    Ok(())
+}
+
 in_2d_and_3d!(
+    a_teleport_parts_it_from_its_platform,
+    it_jumps_as_high_from_a_lift_of_any_speed,
+    a_one_sided_wall_pushes_it_while_it_walks_away,
+    a_one_sided_platform_lifts_it_while_it_rises,
     it_passes_the_seams_and_the_end_of_a_sloping_one_sided_platform,
     a_one_sided_wall_lets_it_out_and_not_in,
     it_rides_a_platform_any_way_until_that_is_gone,

@@ -1,7 +1,7 @@
-//! Walls, ceilings, overlaps and bad input.
+//! Walls, ceilings and bad input.
 
 use jostle::Result;
-use jostle::glam::{Vec3, ivec3, vec3};
+use jostle::glam::{Vec3, vec3};
 
 use super::*;
 
@@ -85,62 +85,6 @@ fn it_reports_what_it_hits_and_stops_at_a_thin_wall_at_any_speed<V: Space>() -> 
     })
 }
 
-fn it_gets_out_of_an_overlap_the_short_way<V: Space>() -> Result<()> {
-    let level = [
-        block([-9.0, 0.0], [-3.0, 0.0]),
-        block([0.0, 9.0], [-3.0, 0.0]),
-        block([0.3, 9.0], [0.0, 5.0]),
-    ];
-    for depth in [0.0, 0.01, 0.35] {
-        in_every_way::<V>(&level, (0.0, -depth), |world, character| {
-            let moved = character.go(world, Vec3::ZERO)?;
-            assert!(moved.ground().is_some(), "from {depth} deep: {moved:?}");
-            assert_near(character.feet(), 0.0);
-            assert_near(character.at().x, -0.1);
-            Ok(())
-        })?;
-    }
-    Ok(())
-}
-
-fn it_gets_out_from_deep_in_a_wall_of_bodies_or_parts<V: Space>() -> Result<()> {
-    let brick = Shape::<V>::cuboid(V::from_vec3(Vec3::ONE))?;
-    let cell = |k: i32| V::from_vec3(2.0 * ivec3(k % 5, k / 5 % 5, k / 25).as_vec3());
-    let cells = (0..5i32.pow(V::DIM as u32)).map(cell);
-    let mut bodies = world_of::<V>(&[])?;
-    for cell in cells.clone() {
-        bodies.insert(Body::new(&brick).at(cell).with_static(true))?;
-    }
-    for world in [bodies, world_of(&[Shape::compound(cells.map(|cell| (brick.clone(), cell)))?])?] {
-        for shape in shapes()? {
-            Character::new(&shape, V::from_vec3(vec3(4.1, 4.0, 3.8))).go(&world, Vec3::ZERO)?;
-        }
-    }
-    Ok(())
-}
-
-#[test]
-fn it_gets_out_of_a_height_field_a_solid_mesh_and_voxels_from_any_depth() -> Result<()> {
-    let cube = Shape::cuboid(Vec3::splat(8.0))?.triangle_mesh(3)?;
-    let cells = (0..16 * 16 * 16).map(|k| ivec3(k % 16, k / 16 % 16, k / 256) - 8);
-    let field = Shape::height_field(&[[8.0; 17]; 17], Vec2::ONE)?;
-    for solid in [
-        Shape::compound([(field, vec3(-8.0, 0.0, -8.0))])?,
-        Shape::solid_mesh(cube.vertices(), cube.triangles())?,
-        Shape::voxels(&cells.collect::<Vec<_>>(), 1.0)?,
-    ] {
-        let world = world_of(&[solid])?;
-        for shape in shapes()? {
-            for depth in [0.1, 0.7, 1.0, 1.7, 5.0] {
-                let mut character = Character::new(&shape, vec3(0.3, 8.9 - depth, 0.1));
-                assert!(character.go(&world, Vec3::ZERO)?.ground().is_some(), "{character:?}");
-                assert_near(character.position.distance(vec3(0.3, 8.9, 0.1)), 0.0);
-            }
-        }
-    }
-    Ok(())
-}
-
 #[test]
 fn it_falls_through_a_hole_in_a_height_field_into_a_cave() -> Result<()> {
     let mut heights = [[Some(0.0); 7]; 7];
@@ -195,8 +139,6 @@ fn bad_input_is_refused_by_name<V: Space>() -> Result<()> {
 in_2d_and_3d!(
     it_passes_a_corridor_of_tiles_with_a_millimetre_to_spare,
     it_reports_what_it_hits_and_stops_at_a_thin_wall_at_any_speed,
-    it_gets_out_of_an_overlap_the_short_way,
-    it_gets_out_from_deep_in_a_wall_of_bodies_or_parts,
     sensors_and_bodies_outside_the_query_do_not_stop_it,
     bad_input_is_refused_by_name,
 );

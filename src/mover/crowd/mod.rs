@@ -1,0 +1,225 @@
+//! Moving many characters that stop each other.
+//!
+//! Characters that all move against where the others stood step into the same place, and push each
+//! other back out in the next frame. Here each makes its move against where the others are at that
+//! moment, so none ever enters another. There are three phases:
+//!
+//! 1. All ride their ground and leave the level's overlaps at once, blind to each other, so the
+//!    passengers of a deck keep their places.
+//! 2. `untangle` parts those that overlap, which are few.
+//! 3. They walk in `waves`, whose members are too far apart to meet and so can share the threads.
+
+mod untangle;
+mod waves;
+
+use glam::DVec3;
+
+use super::gait::Gait;
+use super::ride::Ride;
+use super::trip::{Stage, Trip};
+use super::{Ground, Move, Mover};
+use crate::error::{Error, Result};
+use crate::math::{DAabb, Vector};
+use crate::query::Posed;
+use crate::util::threads;
+use crate::world::{Body, BodyId, Pair, Query, World};
+
+impl<V: Vector> Mover<V> {
+    /// Moves bodies of `world` as characters that stop each other, on all threads, and sets their
+    /// positions. Each of `members` is a body, its motion, and the ground of its last move, as for
+    /// [`Self::move_shape`]. The moves are returned in the same order.
+    ///
+    /// A member is stopped by the bodies that its layers, mask, owner and space let it pair with, but
+    /// for sensors and [ignored](World::set_ignored) ones. The answer depends neither on the number of
+    /// threads nor on the order of `members`.
+    ///
+    /// ```
+    /// use jostle::{Backend, Body, Mover2, Shape2, World2, glam::Vec2};
+    ///
+    /// let (mut world, disc) = (World2::new(Backend::cpu())?, Shape2::sphere(0.5)?);
+    /// let left = world.insert(Body::new(&disc).at(Vec2::X * -1.0))?;
+    /// let right = world.insert(Body::new(&disc).at(Vec2::X))?;
+    /// let mover = Mover2::default().with_up(Vec2::ZERO);
+    /// for _ in 0..20 {
+    ///     mover.move_crowd(&mut world, [(left, Vec2::X * 0.1, None), (right, Vec2::X * -0.1, None)])?;
+    /// }
+    /// assert!(world.pose(right)?.position().abs_diff_eq(Vec2::X * 0.5, 0.001));
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`Self::move_shape`], and if a handle is stale or is given twice. No body has then moved.
+    pub fn move_crowd(
+        &self,
+        world: &mut World<V>,
+        members: impl IntoIterator<Item = (BodyId, V, Option<Ground<V>>)>,
+    ) -> Result<Vec<Move<V>>> {
+        let mut crowd = Crowd::new(self, world, members)?;
+        crowd.ride()?;
+        crowd.untangle()?;
+        crowd.walk()?;
+        crowd.members.sort_unstable_by_key(|member| member.place_in_input);
+        Ok(crowd.members.into_iter().map(|member| member.moved).collect())
+    }
+}
+
+struct Member<V: Vector> {
+    id: BodyId,
+    body: Body<V>,
+    gait: Gait,
+    place_in_input: usize,
+    /// Its move so far. The world has it at the end of that.
+    moved: Move<V>,
+}
+
+impl<V: Vector> Member<V> {
+    fn size(&self) -> f64 {
+        self.body.shape().geometry().extent().size
+    }
+
+    fn posed(&self) -> Posed<'_, V> {
+        Posed::trusted(self.body.shape(), self.body.pose().with_position(self.moved.position))
+    }
+}
+
+struct Crowd<'w, V: Vector> {
+    world: &'w mut World<V>,
+    /// In order of body. Elsewhere a member is named by its place here.
+    members: Vec<Member<V>>,
+}
+
+impl<'w, V: Vector> Crowd<'w, V> {
+    fn new(
+        mover: &Mover<V>,
+        world: &'w mut World<V>,
+        input: impl IntoIterator<Item = (BodyId, V, Option<Ground<V>>)>,
+    ) -> Result<Self> {
+        let mut members = Vec::new();
+        for (place_in_input, (id, motion, ground)) in input.into_iter().enumerate() {
+            let body = world.body(id)?;
+            let gait = Gait::new(mover, &world.posed(id)?, motion)
+                .map_err(|error| error.of("body", id.index()))?;
+            let moved = Move::at(body.pose().position(), ground);
+            members.push(Member { id, body, gait, place_in_input, moved });
+        }
+        members.sort_unstable_by_key(|member| member.id);
+        if let Some(pair) = members.windows(2).find(|pair| pair[0].id == pair[1].id) {
+            let error =
+                Error::invalid("members", "a list with a body twice", "give each body once");
+            return Err(error.of("body", pair[0].id.index()));
+        }
+        Ok(Self { world, members })
+    }
+
+    /// The member that a body is, if it is one.
+    fn member(&self, body: BodyId) -> Option<usize> {
+        self.members.binary_search_by_key(&body, |member| member.id).ok()
+    }
+
+    /// Takes each member along with its ground. One that stands on another goes after that one.
+    fn ride(&mut self) -> Result<()> {
+        let mut has_ridden = vec![false; self.members.len()];
+        let mut waiting = self.everyone();
+        while !waiting.is_empty() {
+            let is_ready = |&at: &usize| {
+                let ground = self.members[at].moved.ground;
+                ground.and_then(|it| self.member(it.body)).is_none_or(|below| has_ridden[below])
+            };
+            let (mut ready, mut later): (Vec<_>, Vec<_>) = waiting.into_iter().partition(is_ready);
+            // Those that are left stand on each other in a ring.
+            if ready.is_empty() {
+                ready.append(&mut later);
+            }
+            let moves = self.map(&ready, |at| self.trip(at, Stage::Recover, |_| false));
+            for (at, moved) in ready.into_iter().zip(moves) {
+                self.commit(at, moved)?;
+                has_ridden[at] = true;
+            }
+            waiting = later;
+        }
+        Ok(())
+    }
+
+    /// Where a member would go from where it is, if it met only the other members that it `sees`.
+    fn trip(&self, at: usize, last: Stage, sees: impl Fn(usize) -> bool + Sync) -> Move<V> {
+        self.trip_by(at, self.members[at].gait, last, sees)
+    }
+
+    fn trip_by(
+        &self,
+        at: usize,
+        gait: Gait,
+        last: Stage,
+        sees: impl Fn(usize) -> bool + Sync,
+    ) -> Move<V> {
+        let member = &self.members[at];
+        let shape = &member.posed();
+        let ride = member.moved.ground.and_then(|ground| {
+            self.with_query(at, |_| true, |query| Ride::new(ground, query, shape, gait.stance.up))
+        });
+        let is_seen = |body| self.member(body).is_none_or(&sees);
+        self.with_query(at, is_seen, |query| Trip { query, shape, gait, ride }.run(last))
+    }
+
+    /// Lends `ask` a query of those bodies that stop a member and that `accepts` takes.
+    fn with_query<R>(
+        &self,
+        at: usize,
+        accepts: impl Fn(BodyId) -> bool + Sync,
+        ask: impl FnOnce(&Query<'_, V>) -> R,
+    ) -> R {
+        let Member { id, body, .. } = &self.members[at];
+        let pairs_with = |other: Body<V>| {
+            other.mask() & body.layers() != 0
+                && (body.owner().is_none() || body.owner() != other.owner())
+        };
+        let stops = |other: BodyId| {
+            other != *id
+                && accepts(other)
+                && !self.world.is_ignored(Pair::new(*id, other))
+                && self.world.body(other).is_ok_and(pairs_with)
+        };
+        let query = self.world.query().with_mask(body.mask()).with_space(body.space());
+        ask(&query.with_predicate(&stops))
+    }
+
+    fn commit(&mut self, at: usize, moved: Move<V>) -> Result<()> {
+        let member = &mut self.members[at];
+        self.world.set_position(member.id, moved.position)?;
+        member.moved.append(moved);
+        Ok(())
+    }
+
+    /// `work` of each of these members, on all threads.
+    fn map<R: Send>(&self, members: &[usize], work: impl Fn(usize) -> R + Sync) -> Vec<R> {
+        // The first query after a change updates the trees, which can use the threads only from here.
+        let _ = self.world.query();
+        threads::map(members, |&at| work(at))
+    }
+
+    fn everyone(&self) -> Vec<usize> {
+        (0..self.members.len()).collect()
+    }
+
+    /// Visits the members that stop one, and whose bounds may be within `range` of its own.
+    fn each_member_near(&self, at: usize, range: f64, mut visit: impl FnMut(usize, &Posed<'_, V>)) {
+        let region = bounds(&self.members[at].posed()).grown(range).outward();
+        let is_member = |body| self.member(body).is_some();
+        self.with_query(at, is_member, |query| {
+            for (body, image, _) in query.solids(region) {
+                if let Some(other) = self.member(body) {
+                    visit(other, &image);
+                }
+            }
+        });
+    }
+}
+
+fn bounds<V: Vector>(posed: &Posed<'_, V>) -> DAabb {
+    posed.geometry().aabb(&posed.frame(DVec3::ZERO)).unwrap_or(DAabb::EMPTY)
+}
+
+/// An order that has nothing to do with where members stand. No two have the same rank.
+fn rank(member: usize) -> u32 {
+    (member as u32).wrapping_mul(0x9e37_79b1)
+}

@@ -1,0 +1,61 @@
+//! What has become of a character's ground since its last move.
+
+use glam::{DQuat, DVec3};
+
+use super::walk::Footing;
+use super::{Ground, LONGEST_MOVE};
+use crate::math::{Isometry, Pose, Vector, round, widen};
+use crate::query::Posed;
+use crate::world::Query;
+
+#[derive(Clone, Copy)]
+pub(super) struct Ride<V: Vector> {
+    /// The same ground, where it now is.
+    pub ground: Ground<V>,
+    /// How far the point under the shape has gone.
+    pub motion: DVec3,
+    pub turn: DQuat,
+    pub footing: Footing,
+}
+
+impl<V: Vector> Ride<V> {
+    /// `None` if the shape no longer stands there: the body is gone, or one of the two was teleported.
+    pub fn new(
+        ground: Ground<V>,
+        query: &Query<'_, V>,
+        shape: &Posed<'_, V>,
+        up: DVec3,
+    ) -> Option<Self> {
+        let origin = shape.position();
+        let extent = shape.geometry().extent();
+        // The character may have been moved by whole periods since.
+        let offset = query.period().image_offset(round(origin), ground.point);
+        let point = widen(ground.point + offset) - origin;
+        if point.length() > extent.reach + extent.size {
+            return None;
+        }
+        let then = ground.pose.shifted(offset);
+        let now = query.posed_near(ground.body, ground.point + offset)?.pose();
+        let teleports = query.teleports(ground.body);
+        let footing = Footing { height: point.dot(up), point, normal: widen(ground.normal) };
+        if now == then {
+            let ground = Ground { teleports, ..ground };
+            return Some(Self { ground, motion: DVec3::ZERO, turn: DQuat::IDENTITY, footing });
+        } else if teleports != ground.teleports {
+            return None;
+        }
+
+        let frame = |pose: &Pose<V>| Isometry::turned(pose, widen(pose.position()) - origin);
+        let carry = |point: DVec3| frame(&now).point(frame(&then).local_point(point));
+        let foot = up * footing.height;
+        let motion = carry(foot) - foot;
+        let point = carry(point);
+        let has_turned = now.rotation() != then.rotation();
+        (motion.length() <= LONGEST_MOVE * extent.size).then(|| Self {
+            ground: Ground { pose: now, point: round(origin + point), ..ground },
+            motion,
+            turn: if has_turned { now.quat() * then.quat().conjugate() } else { DQuat::IDENTITY },
+            footing: Footing { height: footing.height + motion.dot(up), point, ..footing },
+        })
+    }
+}

@@ -1,0 +1,95 @@
+//! One move of one shape, from a world's bodies to its results.
+
+use glam::{DQuat, DVec3};
+
+use super::gait::Gait;
+use super::obstacles::{NearBody, Obstacles, Skip};
+use super::one_way::Intent;
+use super::ride::Ride;
+use super::skin::Skin;
+use super::slide::{Path, Slider};
+use super::walk::{Support, Walker};
+use super::{Ground, Move};
+use crate::math::{DAabb, Vector, round};
+use crate::query::{Posed, SubShape};
+use crate::world::Query;
+
+/// The last stage of a trip.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    /// The shape rides its ground and leaves overlaps, but makes no motion of its own.
+    Recover,
+    Walk,
+}
+
+pub(super) struct Trip<'t, 'a, V: Vector> {
+    pub query: &'t Query<'a, V>,
+    pub shape: &'t Posed<'t, V>,
+    pub gait: Gait,
+    pub ride: Option<Ride<V>>,
+}
+
+impl<V: Vector> Trip<'_, '_, V> {
+    pub fn run(&self, last: Stage) -> Move<V> {
+        let Self { shape, gait, ride, .. } = *self;
+        let origin = shape.position();
+        let own = SubShape::whole(shape.geometry(), &shape.frame(origin));
+        let skin = Skin::new(own.size(), origin);
+        let margin =
+            gait.motion.length() + gait.stance.up.abs() * gait.step_height.max(gait.snap_distance);
+        let find = |region: DAabb, found: &mut Vec<_>| found.extend(self.bodies_in(region));
+        let obstacles = Obstacles::new(own, skin, margin, gait.stance, &find);
+        let mut slider = Slider { obstacles, path: Path::default() };
+
+        if let Some(ride) = &ride {
+            slider.slide(ride.motion, Skip { body: Some(ride.ground.body), overlaps: true });
+        }
+        let carried = slider.path.position;
+        let was_clear = ride.map(|ride| ride.ground.was_clear);
+        let fit = slider.recover(Intent { motion: gait.motion, was_clear }, origin);
+        let ground = match last {
+            Stage::Recover => ride.map(|ride| ride.ground),
+            Stage::Walk => {
+                let footing = ride.map(|ride| ride.footing);
+                let support = Walker { slider: &mut slider, gait, footing }.walk(fit);
+                support.and_then(|support| self.ground(&support, &mut slider))
+            }
+        };
+        Move {
+            position: V::from_vec3(slider.rounded_position(origin)),
+            length: slider.path.length as f32,
+            carried: round(carried),
+            turn: ride.map_or(DQuat::IDENTITY, |ride| ride.turn),
+            ground,
+            hits: slider.path.hits.iter().map(|touch| (touch.body, touch.hit(origin))).collect(),
+            is_overlapping: fit.is_overlapping(),
+        }
+    }
+
+    fn bodies_in(&self, region: DAabb) -> impl Iterator<Item = NearBody<'_>> {
+        let origin = self.shape.position();
+        let region = DAabb { min: region.min + origin, max: region.max + origin };
+        self.query.solids(region.outward()).map(move |(id, posed, is_static)| {
+            let mut frame = posed.frame(origin);
+            // Tolerances grow with the distance to a body's origin, which a half-space has anywhere.
+            if let Some(normal) = posed.plane_normal() {
+                frame.position = frame.position.project_onto_normalized(normal);
+            }
+            NearBody { id, is_static, whole: SubShape::whole(posed.geometry(), &frame) }
+        })
+    }
+
+    fn ground(&self, support: &Support, slider: &mut Slider) -> Option<Ground<V>> {
+        let body = support.touch.body;
+        let point: DVec3 = self.shape.position() + support.touch.point;
+        Some(Ground {
+            body,
+            pose: self.query.posed_near(body, round(point))?.pose(),
+            teleports: self.query.teleports(body),
+            point: round(point),
+            normal: round(support.normal),
+            part: support.touch.id.part,
+            was_clear: slider.obstacles.is_clear_of_one_way(slider.path.position),
+        })
+    }
+}
