@@ -202,7 +202,7 @@ pub(crate) const MOVER_CULL: f64 = 0.45;
 
 /// In skins. A character passes a corner that stands this far into its path. It is more than the
 /// widest gap of rest, so that a character which rests on one side of a passage fits the other.
-pub(crate) const MOVER_GRAZE: f64 = 1.5;
+pub(crate) const MOVER_GRAZE: f64 = 2.0;
 
 /// A sine. A motion that is this nearly along a plane is along it, but for rounding.
 pub(crate) const MOVER_ALONG: f64 = 1e-5;

@@ -18,6 +18,9 @@ use crate::query::{Line, SubShape, point, within};
 /// In sizes of the shape. Any room that the shape fits is wider than this.
 const STRIDE: f64 = 0.25;
 
+/// The strides that take the whole shape past the place where its middle came into the open.
+const OPEN_STRIDES: usize = 6;
+
 /// In sizes of the shape. No way out is sought beyond this, nor any ground below one.
 const FARTHEST: f64 = 64.0;
 
@@ -80,8 +83,7 @@ impl<'a> Slider<'a> {
             is_through_more_parts |= self.obstacles.enters_a_part(position, stride, holder)?;
             position += stride;
         }
-        self.path = Path { position, ..Path::default() };
-        let fit = self.push_out(intent, origin).ok()?;
+        let fit = self.find_room(position, stride, intent, origin)?;
         // The last stride may have taken a narrow shape farther than it had to go.
         self.advance(-stride, Skip::default());
 
@@ -90,17 +92,35 @@ impl<'a> Slider<'a> {
         let is_under_the_level = (position - start).normalize_or_zero().dot(up) < -MOVER_STEEPEST
             && self.obstacles.cast(position, up * (-FARTHEST * size), Skip::default()).is_none();
         let distance = position.distance(start);
-        Some(Exit {
-            position,
-            fit,
-            cost: Cost { is_under_the_level, is_through_more_parts, distance },
-        })
+        let cost = Cost { is_under_the_level, is_through_more_parts, distance };
+        // To stay in the overlap is better than to be put through the floor.
+        (!(is_under_the_level && is_through_more_parts)).then_some(Exit { position, fit, cost })
+    }
+
+    /// Takes the shape out from `position`, where its middle is in the open, or from a little beyond.
+    fn find_room(
+        &mut self,
+        mut position: DVec3,
+        stride: DVec3,
+        intent: Intent,
+        origin: DVec3,
+    ) -> Option<Fit> {
+        for _ in 0..OPEN_STRIDES {
+            self.path = Path { position, ..Path::default() };
+            if let Ok(fit) = self.push_out(intent, origin) {
+                return Some(fit);
+            } else if !self.obstacles.entered_by_middle(position, stride).is_empty() {
+                break;
+            }
+            position += stride;
+        }
+        None
     }
 }
 
 impl<'a> Obstacles<'a> {
     /// The bodies that hold the middle of the shape at `position`.
-    fn holders(&mut self, position: DVec3) -> Vec<NearBody<'a>> {
+    pub fn holders(&mut self, position: DVec3) -> Vec<NearBody<'a>> {
         self.place(position, DVec3::ZERO, 0.0);
         let dot = point(self.is_planar());
         let middle = SubShape::whole(&dot, &Isometry::at(self.middle()));
@@ -132,9 +152,7 @@ impl<'a> Obstacles<'a> {
 
     /// Up, and both ways along each axis of the body.
     fn ways_out_of(&self, holder: &NearBody) -> Vec<DVec3> {
-        let axes = &DVec3::AXES[..if self.is_planar() { 2 } else { 3 }];
-        let axes = axes.iter().map(|&axis| holder.whole.frame.vector(axis));
-        let mut ways: Vec<_> = axes.flat_map(|axis| [axis, -axis]).collect();
+        let mut ways: Vec<_> = self.axes(&holder.whole).flat_map(|axis| [axis, -axis]).collect();
         if self.stance.up != DVec3::ZERO && !ways.contains(&self.stance.up) {
             ways.push(self.stance.up);
         }

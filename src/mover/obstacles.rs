@@ -7,7 +7,7 @@
 //! Each part keeps a plane that separates it from the shape. The shape never turns, so that plane
 //! holds for the whole move, and rules the part out of most casts with two dot products.
 
-use glam::DVec3;
+use glam::{DMat3, DVec3};
 
 use super::gait::Stance;
 use super::seams::Seam;
@@ -159,6 +159,12 @@ impl<'a> Obstacles<'a> {
     /// Of the shape, at the position of the last question.
     pub fn middle(&self) -> DVec3 {
         self.shape.placed().map_or(self.shape.frame.position, |shape| shape.center())
+    }
+
+    /// The axes of a frame, of which the plane has two.
+    pub fn axes(&self, of: &SubShape) -> impl Iterator<Item = DVec3> + use<> {
+        let DMat3 { x_axis, y_axis, z_axis } = of.frame.rotation;
+        [x_axis, y_axis, z_axis].into_iter().take(if self.is_planar() { 2 } else { 3 })
     }
 
     pub fn is_planar(&self) -> bool {

@@ -43,49 +43,57 @@ impl<'a> Slider<'a> {
             .unwrap_or_else(|stuck| self.escape(start, &stuck, intent, origin))
     }
 
+    /// Pushes the shape until it is out of every part, or can go no farther.
     pub fn push_out(&mut self, intent: Intent, origin: DVec3) -> Result<Fit, Stuck> {
         // Bodies stay in the list, so that the shape is not pushed back into one that it has left.
         let mut entered = Vec::new();
-        let mut blockers = Vec::new();
+        let mut stuck = Stuck { blockers: Vec::new() };
         for _ in 0..MOST_PUSHES {
             let before = self.path.position;
-            let mut near = self.obstacles.near(before);
+            let near = self.obstacles.near(before);
             if !self.obstacles.is_overlapping(&near) {
-                let lifts = self.one_way_needs(&near, intent);
-                if !lifts.is_empty() {
-                    self.slide(push(&lifts), Skip::default());
-                    return Ok(self.regain_skin());
-                }
-                near.retain(|gap| self.obstacles.bears(gap, before));
-                return Ok(self.keep_skin(&near));
+                return Ok(self.leave_one_way(near, intent));
             }
             self.obstacles.add_bodies_around(&near, &mut entered);
-            let needs = self.surface_needs(&entered, origin);
-            let mut motion =
-                push(&needs).clamp_length_max(LONGEST_MOVE * self.obstacles.shape.size());
-            // A cast passes the parts that the shape starts in, so only the checks before and after the
-            // slide keep one of them from pushing it through another.
-            if let Some(along) = turned_aside(motion, &needs) {
-                blockers.extend(entered.iter().map(|body| body.id));
-                motion = along;
-            }
-            self.slide_with(
-                motion,
-                Skip { body: None, overlaps: true },
-                |_, left, touch, normals| {
-                    blockers.push(touch.body);
-                    project(left, normals)
-                },
-            );
-            if self.obstacles.sinks_middle(before, self.path.position - before) {
-                self.path.position = before;
-            }
+            self.push_once(&entered, origin, &mut stuck.blockers);
             let progress = self.path.position.distance(before);
             if progress < (1.0 - MOVER_REST[0]) * self.obstacles.skin.width {
                 break;
             }
         }
-        Err(Stuck { blockers })
+        Err(stuck)
+    }
+
+    /// One push out of the `entered` bodies. Its cast has to pass the parts that the shape starts in,
+    /// so it is checked before and after that none of those has pushed it through another.
+    fn push_once(&mut self, entered: &[NearBody<'a>], origin: DVec3, blockers: &mut Vec<BodyId>) {
+        let before = self.path.position;
+        let needs = self.surface_needs(entered, origin);
+        let mut motion = self.obstacles.shortened(before, push(&needs));
+        if let Some(along) = turned_aside(motion, &needs) {
+            blockers.extend(entered.iter().map(|body| body.id));
+            motion = along;
+        }
+        self.slide_with(motion, Skip { body: None, overlaps: true }, |_, left, touch, normals| {
+            blockers.push(touch.body);
+            project(left, normals)
+        });
+        if let Some(body) = self.obstacles.sinks_middle(before, self.path.position - before) {
+            blockers.push(body);
+            self.path.position = before;
+        }
+    }
+
+    /// Takes a shape that overlaps nothing solid out of the one-way parts that it must leave, and
+    /// back to its skin.
+    fn leave_one_way(&mut self, mut near: Vec<Gap>, intent: Intent) -> Fit {
+        let needs = self.one_way_needs(&near, intent);
+        if needs.is_empty() {
+            near.retain(|gap| self.obstacles.bears(gap, self.path.position));
+            return self.keep_skin(&near);
+        }
+        self.slide(push(&needs), Skip::default());
+        self.regain_skin()
     }
 
     /// What the one-way parts that the shape is in ask of it. Each is reported as a hit.
@@ -136,11 +144,27 @@ impl<'a> Obstacles<'a> {
             || self.bodies.iter().any(|body| any_enclosed([&body.whole, &self.shape]))
     }
 
-    /// Whether a push from `position` takes the middle of the shape into a part nearby.
-    fn sinks_middle(&mut self, position: DVec3, motion: DVec3) -> bool {
-        let near_motion = motion.clamp_length_max(2.0 * self.shape.size());
-        let entered = self.entered_by_middle(position, near_motion);
-        entered.into_iter().any(|at| !self.parts[at].is_one_way)
+    /// Cuts a push from `position` short that would go on long after the middle of the shape is in the
+    /// open. From there the way out is near, even if it was hidden at the start.
+    fn shortened(&mut self, position: DVec3, push: DVec3) -> DVec3 {
+        let width = 2.0 * self.shape.size();
+        let direction = push.normalize_or_zero();
+        let mut length = push.length().min(LONGEST_MOVE * self.shape.size());
+        while length > width && self.holders(position + direction * (length - width)).is_empty() {
+            length /= 2.0;
+        }
+        direction * length
+    }
+
+    /// The first body into a part of which a push from `position` takes the middle of the shape.
+    fn sinks_middle(&mut self, position: DVec3, motion: DVec3) -> Option<BodyId> {
+        let pieces = (motion.length() / self.shape.size()).ceil();
+        let piece = motion / pieces;
+        (0..pieces as u32).find_map(|done| {
+            let entered = self.entered_by_middle(position + piece * f64::from(done), piece);
+            let part = entered.into_iter().map(|at| &self.parts[at]).find(|it| !it.is_one_way)?;
+            Some(self.bodies[part.body].id)
+        })
     }
 
     /// Adds those that enclose the shape, or have a part within its skin that is not one-way.

@@ -4,7 +4,7 @@
 //! height. So a cast passes any part that it only *grazes*, and afterwards the shape moves aside: to
 //! a skin from each part, or to the middle of a passage that is too narrow for that.
 
-use glam::{DMat3, DVec3};
+use glam::DVec3;
 
 use super::across;
 use super::obstacles::{Gap, Obstacle, Obstacles};
@@ -44,6 +44,11 @@ impl Skin {
     /// How deep the shape may graze a surface. Both its own position and the part's are rounded.
     pub fn graze(&self, normal: DVec3) -> f64 {
         MOVER_GRAZE * self.width + 2.0 * self.rounding_along(normal)
+    }
+
+    /// How deep the shape may be in a surface that it was meant to touch.
+    pub fn allowance(&self, normal: DVec3) -> f64 {
+        MOVER_FIT * self.width + self.rounding_along(normal)
     }
 
     /// Whether a part is deeper in the shape than a graze.
@@ -103,17 +108,11 @@ impl Obstacles<'_> {
                 && offset.abs() >= least_offset
                 && -self.shape.top(-side) - part.leaf.top(side) >= self.least_gap(side, motion)
         };
-        let has_axis = |rotation: &DMat3| {
-            is_plane(rotation.x_axis)
-                || is_plane(rotation.y_axis)
-                || (!self.is_planar() && is_plane(rotation.z_axis))
-        };
         // The plane touches a round side, or is a face of the shape, of the part, or of a neighbour.
-        let (own, other) = (&self.shape.frame.rotation, &part.leaf.frame.rotation);
         across(nearest.normal, direction).try_normalize().is_some_and(is_plane)
             || is_plane(nearest.normal)
-            || has_axis(own)
-            || (other != own && has_axis(other))
+            || self.axes(&self.shape).any(is_plane)
+            || self.axes(&part.leaf).any(is_plane)
             || self.parts.iter().filter_map(Obstacle::normal).any(is_plane)
     }
 
@@ -137,6 +136,39 @@ impl Obstacles<'_> {
             false => !self.skin.is_overlap(&gap.nearest),
         }
     }
+
+    /// The gap along one of the shape's axes, if one separates it from the part. A slanting push from
+    /// corner to corner would put a box farther out of line with a grid than it may graze.
+    fn squared(&self, gap: Gap) -> Gap {
+        let leaf = &self.parts[gap.part].leaf;
+        let ClosestPoints { normal, on_a, .. } = gap.nearest;
+        let along = |axis: DVec3| {
+            let normal = axis * 1f64.copysign(axis.dot(normal));
+            ClosestPoints { distance: -leaf.top(-normal) - self.shape.top(normal), normal, on_a }
+        };
+        let widest =
+            self.axes(&self.shape).map(along).max_by(|a, b| a.distance.total_cmp(&b.distance));
+        Gap { nearest: widest.filter(|it| it.distance > 0.0).unwrap_or(gap.nearest), ..gap }
+    }
+
+    /// A short push that opens the `gaps` to `width`, or none if it would do no good.
+    fn shift_to(&self, width: f64, gaps: &[Gap]) -> DVec3 {
+        let needs: Vec<_> = gaps.iter().map(|gap| need(gap, gaps, width)).collect();
+        let shift = push(&needs).clamp_length_max(self.skin.longest_push());
+        let slack = MOVER_FIT * self.skin.width;
+        let does_harm = self.least_spare(gaps, shift) < self.least_spare(gaps, DVec3::ZERO) - slack;
+        if shift.length() <= slack || does_harm { DVec3::ZERO } else { shift }
+    }
+
+    /// How far the shape is from being too deep in any of these parts, after a `shift`.
+    fn least_spare(&self, gaps: &[Gap], shift: DVec3) -> f64 {
+        let is_curved = self.shape.placed().is_some_and(|shape| shape.convex.curved);
+        let error = if is_curved { CONVERGED_CURVED * self.shape.size() } else { 0.0 };
+        let spare = |Gap { nearest, .. }: &Gap| {
+            nearest.distance - shift.dot(nearest.normal) + self.skin.allowance(nearest.normal)
+        };
+        gaps.iter().map(spare).fold(f64::INFINITY, f64::min) + error
+    }
 }
 
 impl Slider<'_> {
@@ -152,40 +184,30 @@ impl Slider<'_> {
         if near.iter().all(|gap| gap.nearest.distance >= MOVER_REST[0] * skin.width) {
             return Fit::Clear;
         }
-        let exposed = self.obstacles.exposed(near);
-        let needs: Vec<_> = exposed.iter().map(|gap| need(gap, &exposed, skin)).collect();
-        let slack = MOVER_FIT * skin.width;
-        let is_curved = self.obstacles.shape.placed().is_some_and(|shape| shape.convex.curved);
-        let error = if is_curved { CONVERGED_CURVED * self.obstacles.shape.size() } else { slack };
-        // How far the shape is from being too deep in any part, after a shift.
-        let least_spare = |shift: DVec3| {
-            let spare = |Gap { nearest, .. }: &Gap| {
-                let allowance = error + skin.rounding_along(nearest.normal);
-                nearest.distance - shift.dot(nearest.normal) + allowance
-            };
-            exposed.iter().map(spare).fold(f64::INFINITY, f64::min)
-        };
-        // Every part that so short a push could reach is among the needs, so it takes no cast.
-        let mut shift = push(&needs).clamp_length_max(skin.longest_push());
-        if shift.length() <= slack || least_spare(shift) < least_spare(DVec3::ZERO) - slack {
-            shift = DVec3::ZERO;
+        let squared: Vec<_> = near.iter().map(|&gap| self.obstacles.squared(gap)).collect();
+        let exposed = self.obstacles.exposed(&squared);
+        let mut shift = self.obstacles.shift_to(skin.width, &exposed);
+        // It is better to give up every skin than to stay in one part.
+        if self.obstacles.least_spare(&exposed, shift) < 0.0 {
+            shift = self.obstacles.shift_to(0.0, &exposed);
         }
-        for (gap, need) in exposed.iter().zip(&needs) {
+        for gap in &exposed {
             let is_too_near = gap.nearest.distance < MOVER_REST[0] * skin.width;
-            if is_too_near && need.length > slack && shift != DVec3::ZERO {
+            if is_too_near && -shift.dot(gap.nearest.normal) > MOVER_FIT * skin.width {
                 self.report(self.obstacles.touch(*gap));
             }
         }
+        // Every part that so short a push could reach is among the near ones, so it takes no cast.
         self.path.position += shift;
         self.path.length += shift.length();
-        if least_spare(shift) >= 0.0 { Fit::Clear } else { Fit::Pinched }
+        if self.obstacles.least_spare(&exposed, shift) >= 0.0 { Fit::Clear } else { Fit::Pinched }
     }
 }
 
-/// A part asks for a skin, or for half of the room between it and an opposite one among `all`.
-fn need(gap: &Gap, all: &[Gap], skin: Skin) -> Need {
+/// A part asks for a gap of `width`, or for half of the room between it and an opposite one in `all`.
+fn need(gap: &Gap, all: &[Gap], width: f64) -> Need {
     let ClosestPoints { distance, normal, .. } = gap.nearest;
     let opposite = all.iter().filter(|other| other.nearest.normal.dot(normal) < MOVER_OPPOSED);
     let shares = opposite.map(|other| (distance + other.nearest.distance) / 2.0);
-    Need { way: -normal, length: shares.fold(skin.width, f64::min) - distance }
+    Need { way: -normal, length: shares.fold(width, f64::min) - distance }
 }

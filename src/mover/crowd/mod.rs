@@ -6,9 +6,10 @@
 //!
 //! 1. All ride their ground and leave the level's overlaps at once, blind to each other, so the
 //!    passengers of a deck keep their places.
-//! 2. `untangle` parts those that overlap, which are few.
+//! 2. `spread` and `untangle` part those that overlap, which are few.
 //! 3. They walk in `waves`, whose members are too far apart to meet and so can share the threads.
 
+mod spread;
 mod untangle;
 mod waves;
 

@@ -1,5 +1,6 @@
 //! Passages that are just as wide as the character, as in a game of tiles.
 
+use fastrand::Rng;
 use jostle::glam::{IVec3, Quat, Vec3, ivec3, vec3};
 use jostle::{Pose, Result};
 
@@ -161,7 +162,45 @@ fn it_fits_a_turned_passage() -> Result<()> {
     Ok(())
 }
 
+/// With no steps, a box must go as one does that is moved a pixel at a time: up, across, then down.
+fn it_goes_through_a_maze_as_a_whole_pixel_mover_does<V: Space>() -> Result<()> {
+    let shape = sprites::<V>()?.remove(0);
+    for seed in 0..8 {
+        let mut rng = Rng::with_seed(seed);
+        let walls: Vec<_> = (0..9 * 9 * 3).map(|_| rng.u8(..10) < 3).collect();
+        let is_solid = |cell: IVec3| {
+            let is_border = [-2, 6].contains(&cell.x) || [-6, 2].contains(&cell.y);
+            let place = (cell + ivec3(2, 6, 1)).dot(ivec3(1, 9, 81));
+            is_border || (cell != IVec3::ZERO && walls[place as usize])
+        };
+        let is_free = |at: IVec3| {
+            let corners = [(0, 0), (0, 15), (15, 0), (15, 15)].map(|(x, y)| at + ivec3(x, y, 0));
+            !corners.into_iter().any(|corner| is_solid(corner.div_euclid(IVec3::splat(16))))
+        };
+        let world = levels::<V>(is_solid)?.remove(0);
+        let mut character = sprite(&shape, V::default());
+        character.mover = character.mover.with_step_height(0.0).with_snap_distance(0.0);
+        let mut pixel = IVec3::ZERO;
+        for _ in 0..100 {
+            let motion = ivec3(2 * rng.i32(-2..=2), 4 * rng.i32(-2..=1), 0);
+            let passes =
+                [IVec3::Y * motion.y.max(0), IVec3::X * motion.x, IVec3::Y * motion.y.min(0)];
+            for _ in 0..12 {
+                for pass in passes {
+                    for _ in 0..pass.abs().element_sum() {
+                        pixel += pass.signum() * i32::from(is_free(pixel + pass.signum()));
+                    }
+                }
+                squeeze(&mut character, &world, motion.as_vec3())?;
+                assert_at(&character, pixel.as_vec3());
+            }
+        }
+    }
+    Ok(())
+}
+
 in_2d_and_3d!(
+    it_goes_through_a_maze_as_a_whole_pixel_mover_does,
     it_walks_through_a_tunnel_of_its_own_size,
     it_drops_down_a_shaft_of_its_own_size,
     seen_from_above_it_turns_into_a_passage_of_its_own_size,
