@@ -13,6 +13,8 @@ pub struct Character<V: Vector> {
     mover: Mover<V>,
     ground: Option<(Entity, Ground<V>)>,
     hits: Vec<(Entity, Hit<V>)>,
+    carried: V,
+    turned: V::Rotation,
 }
 
 /// A [`Character`] in 2D.
@@ -23,7 +25,7 @@ pub type Character3 = Character<Vec3>;
 impl<V: Vector> Character<V> {
     /// A character with these slopes and steps.
     pub fn new(mover: Mover<V>) -> Self {
-        Self { mover, ground: None, hits: Vec::new() }
+        Self { mover, ..Self::default() }
     }
 
     /// What it stands on.
@@ -31,9 +33,19 @@ impl<V: Vector> Character<V> {
         self.ground
     }
 
-    /// What it ran into.
+    /// What pushed it, and what it ran into.
     pub fn hits(&self) -> &[(Entity, Hit<V>)] {
         &self.hits
+    }
+
+    /// See [`Move::carried`](jostle::Move::carried).
+    pub fn carried(&self) -> V {
+        self.carried
+    }
+
+    /// See [`Move::turned`](jostle::Move::turned).
+    pub fn turned(&self) -> V::Rotation {
+        self.turned
     }
 }
 
@@ -78,6 +90,8 @@ impl<V: Vector> CharacterMover<'_, V> {
             character.mover.move_shape(&query.with_predicate(&blocks), &shape, motion, ground)?;
         character.ground =
             moved.ground().and_then(|ground| self.world.named((ground.body(), ground)));
+        character.carried = moved.carried();
+        character.turned = moved.turned();
         character.hits.clear();
         character.hits.extend(moved.hits().iter().filter_map(|&hit| self.world.named(hit)));
         Ok(moved.position())

@@ -121,7 +121,7 @@ impl<'a> Slider<'a> {
 impl<'a> Obstacles<'a> {
     /// The bodies that hold the middle of the shape at `position`.
     pub fn holders(&mut self, position: DVec3) -> Vec<NearBody<'a>> {
-        self.place(position, DVec3::ZERO, 0.0);
+        self.place(position, DVec3::ZERO);
         let dot = point(self.is_planar());
         let middle = SubShape::whole(&dot, &Isometry::at(self.middle()));
         let holds = |body: &&NearBody| within(middle.clone(), body.whole.clone(), 0.0);
@@ -144,7 +144,7 @@ impl<'a> Obstacles<'a> {
     /// The parts that the middle of the shape enters in a short `motion` from `position`.
     pub fn entered_by_middle(&mut self, position: DVec3, motion: DVec3) -> Vec<usize> {
         let Some(direction) = motion.try_normalize() else { return Vec::new() };
-        self.place(position, DVec3::ZERO, 0.0);
+        self.place(position, DVec3::ZERO);
         let line = Line { origin: self.middle(), direction, length: motion.length() };
         let entries = self.crossings(line).filter(|(_, crossing)| crossing.distance > 0.0);
         entries.map(|(part, _)| part).collect()

@@ -142,7 +142,7 @@ impl<'a> Obstacles<'a> {
     ) -> Self {
         Self {
             bounds: bounds_of(&shape),
-            margin: margin.min(DVec3::splat(shape.size())) + SPARE * skin.width + skin.range(),
+            margin: margin.min(DVec3::splat(shape.size())) + SPARE * skin.width + skin.rounding,
             may_graze: true,
             has_grazed: false,
             region: DAabb::EMPTY,
@@ -174,7 +174,7 @@ impl<'a> Obstacles<'a> {
     /// The parts that are within the skin's [range](Skin::range) of the shape at `position`.
     pub fn near(&mut self, position: DVec3) -> Vec<Gap> {
         let range = self.skin.range();
-        let bounds = self.place(position, DVec3::ZERO, range);
+        let bounds = self.place(position, DVec3::ZERO).grown(range);
         let mut near = Vec::new();
         for (at, part) in self.parts.iter_mut().enumerate() {
             if part.aabb.meets(bounds)
@@ -202,7 +202,7 @@ impl<'a> Obstacles<'a> {
 
     /// Whether the shape at `position` is clear of every one-way part.
     pub fn is_clear_of_one_way(&mut self, position: DVec3) -> bool {
-        let bounds = self.place(position, DVec3::ZERO, 0.0);
+        let bounds = self.place(position, DVec3::ZERO);
         self.parts.iter_mut().filter(|it| it.is_one_way && it.aabb.meets(bounds)).all(|part| {
             part.plane.is_some_and(|plane| plane.gap(position) > 0.0)
                 || part.measure(&self.shape).is_none_or(|it| !self.skin.is_overlap(&it))
@@ -311,7 +311,7 @@ impl<'a> Obstacles<'a> {
     }
 
     fn fill_queue(&mut self, position: DVec3, motion: DVec3, skip: Skip) {
-        let swept = self.place(position, motion, self.skin.width);
+        let swept = self.place(position, motion).grown(self.skin.width);
         self.queue.clear();
         for (at, part) in self.parts.iter_mut().enumerate() {
             if !part.aabb.meets(swept) || skip.body == Some(self.bodies[part.body].id) {
@@ -329,13 +329,13 @@ impl<'a> Obstacles<'a> {
         self.queue.sort_by(|a, b| a.0.total_cmp(&b.0));
     }
 
-    /// Puts the shape at `position`, and gathers what may come within `range` of it along
-    /// `motion`. Returns the box that holds all such parts.
-    pub fn place(&mut self, position: DVec3, motion: DVec3, range: f64) -> DAabb {
-        let path = DAabb::of([position, position + motion]).grown(range);
+    /// Puts the shape at `position`, and returns the box that it sweeps along `motion`. Parts are
+    /// gathered so widely that [`Self::near`] keeps their places anywhere on that path.
+    pub fn place(&mut self, position: DVec3, motion: DVec3) -> DAabb {
+        let path = DAabb::of([position, position + motion]);
         let swept = DAabb { min: path.min + self.bounds.min, max: path.max + self.bounds.max };
         self.shape.frame.position = position;
-        self.gather(swept);
+        self.gather(swept.grown(self.skin.range()));
         swept
     }
 

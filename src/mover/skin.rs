@@ -187,9 +187,9 @@ impl Slider<'_> {
         let squared: Vec<_> = near.iter().map(|&gap| self.obstacles.squared(gap)).collect();
         let exposed = self.obstacles.exposed(&squared);
         let mut shift = self.obstacles.shift_to(skin.width, &exposed);
-        // It is better to give up every skin than to stay in one part.
+        // It is better to give up nearly all of the skin than to stay in one part.
         if self.obstacles.least_spare(&exposed, shift) < 0.0 {
-            shift = self.obstacles.shift_to(0.0, &exposed);
+            shift = self.obstacles.shift_to(2.0 * MOVER_FIT * skin.width, &exposed);
         }
         for gap in &exposed {
             let is_too_near = gap.nearest.distance < MOVER_REST[0] * skin.width;

@@ -115,6 +115,7 @@ fn a_character_is_stopped_only_by_what_it_would_pair_with() -> Result {
         assert!(end.abs_diff_eq(Vec2::X * 7.0, 0.01), "{end}");
         assert_eq!(character.ground().unwrap().0, ground);
         assert!(character.hits().iter().any(|hit| hit.0 == wall));
+        assert_eq!((character.carried(), character.turned()), (Vec2::ZERO, 0.0));
     });
     Ok(())
 }
