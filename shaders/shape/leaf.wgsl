@@ -3,7 +3,8 @@
 // The first rows are a table, with the records of the moving bodies' shapes in x and of the level's in y.
 //
 //   A record      (centre, tag) (half extents of the core, part) (rotation) (radius, size, data, subpart)
-//   A triangle    (corner, tag) (corner, part) (corner, subpart); in 2D it is the segment of its first two
+//   A triangle    (corner, tag) (corner, part) (corner, subpart); in 2D it is the segment of its first two,
+//                 and a fourth row has the fronts of its neighbours at convex corners
 //   A composite   a record whose data is the length of the tree that follows it, and whose part is the
 //                 depth of its ground
 //   A tree        nodes in depth-first order: (least corner, offset past its descendants)
@@ -30,6 +31,8 @@ const ONE_SIDED: u32 = 32u;
 const IS_PART: u32 = 64u;
 // A hash of its indices below the outermost composite, or 0.
 const PATH: u32 = 0xffffff80u;
+// A composite has no path. This says that the middle of its bounds is in one of its parts.
+const HOLDS_MIDDLE: u32 = 128u;
 
 // Everything within `radius` of a convex core. A composite is loaded as the box around it.
 struct Leaf {

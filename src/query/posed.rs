@@ -7,11 +7,12 @@ use super::convex::sat_rectangles::Rectangles;
 use super::results::{Contact, Manifold, Separation};
 use super::sub_shapes::SubShape;
 use super::surface::Merging;
-use super::{manifold, sub_shapes, surface, wide};
+use super::{manifold, proximity, surface, wide};
 use crate::error::Result;
 use crate::math::tolerance::PADDING;
 use crate::math::{
-    Aabb, DAabb, Isometry, Pose, Sphere, Vector, round, round_up, signed_square, widen,
+    Aabb, DAabb, Isometry, Pose, Sphere, Vector, compiled_once, round, round_up, signed_square,
+    widen,
 };
 use crate::shape::{Convex, Core, Geometry, Placed, Shape};
 
@@ -92,7 +93,7 @@ impl<'a, V: Vector> Posed<'a, V> {
     #[inline]
     #[doc(alias("intersection_test"))]
     pub fn overlaps(&self, other: &Posed<'_, V>) -> bool {
-        self.within(other, 0.0)
+        compiled_once!(V, fn(&Posed<V>, &Posed<V>) -> bool, |a, b| a.within(b, 0.0))(self, other)
     }
 
     /// Whether [`contact`](Self::contact) finds anything.
@@ -108,11 +109,7 @@ impl<'a, V: Vector> Posed<'a, V> {
             return false;
         }
         self.cores_meet(other)
-            || self.query(
-                other,
-                |pair| pair.within(margin),
-                |a, b| sub_shapes::within(a, b, margin),
-            )
+            || self.query(other, |pair| pair.within(margin), |a, b| proximity::within(a, b, margin))
     }
 
     /// The distance between the shapes, and their closest points. It is quicker than
@@ -120,6 +117,14 @@ impl<'a, V: Vector> Posed<'a, V> {
     #[inline]
     #[doc(alias("closest_points", "b2ShapeDistance"))]
     pub fn distance(&self, other: &Posed<'_, V>) -> Separation<V> {
+        let find =
+            compiled_once!(V, fn(&Posed<V>, &Posed<V>) -> Separation<V>, |posed, other| posed
+                .find_distance(other));
+        find(self, other)
+    }
+
+    #[inline]
+    fn find_distance(&self, other: &Posed<'_, V>) -> Separation<V> {
         match self.as_rectangles(
             other,
             #[inline(always)]
@@ -132,7 +137,7 @@ impl<'a, V: Vector> Posed<'a, V> {
             None if self.cores_meet(other) => Separation::TOUCHING,
             None => {
                 let gap =
-                    self.query(other, |pair| pair.distance(f64::INFINITY), sub_shapes::distance);
+                    self.query(other, |pair| pair.distance(f64::INFINITY), proximity::distance);
                 Separation::new(self.position(), gap)
             }
         }
@@ -143,6 +148,16 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// With a compound, polygon or mesh it is the deepest with the surface that the parts make.
     #[inline]
     pub fn contact(&self, other: &Posed<'_, V>, margin: f32) -> Option<Contact<V>> {
+        let find = compiled_once!(
+            V,
+            fn(&Posed<V>, &Posed<V>, f32) -> Option<Contact<V>>,
+            |posed, other, margin| posed.find_contact(other, margin)
+        );
+        find(self, other, margin)
+    }
+
+    #[inline]
+    fn find_contact(&self, other: &Posed<'_, V>, margin: f32) -> Option<Contact<V>> {
         let margin = widen_margin(margin);
         if self.out_of_reach(other, margin) {
             return None;
@@ -170,13 +185,24 @@ impl<'a, V: Vector> Posed<'a, V> {
     #[inline]
     #[doc(alias("contact_manifolds"))]
     pub fn manifolds(&self, other: &Posed<'_, V>, margin: f32, manifolds: &mut Vec<Manifold<V>>) {
+        let find = compiled_once!(
+            V,
+            fn(&Posed<V>, &Posed<V>, f32, &mut Vec<Manifold<V>>),
+            |posed, other, margin, manifolds| posed.find_manifolds(other, margin, manifolds)
+        );
+        find(self, other, margin, manifolds)
+    }
+
+    #[inline]
+    fn find_manifolds(&self, other: &Posed<'_, V>, margin: f32, manifolds: &mut Vec<Manifold<V>>) {
         let margin = widen_margin(margin);
         if wide::single([self, other], margin, &mut [], Some(manifolds)).is_none() {
             self.general_manifolds(other, margin, Merging::ByPart, manifolds);
         }
     }
 
-    /// The same, with one manifold for all that share a normal. It names the lowest of their parts.
+    /// The same, with one manifold for all that share a normal. It names the lowest of their parts,
+    /// and each of its points names [its own](crate::ManifoldPoint::part_a).
     ///
     /// ```
     /// use jostle::{Shape2, glam::Vec2};
@@ -195,7 +221,14 @@ impl<'a, V: Vector> Posed<'a, V> {
         margin: f32,
         manifolds: &mut Vec<Manifold<V>>,
     ) {
-        self.contact_and_manifolds(other, margin, Merging::ByNormal, manifolds);
+        let find = compiled_once!(
+            V,
+            fn(&Posed<V>, &Posed<V>, f32, &mut Vec<Manifold<V>>),
+            |a, b, margin, list| {
+                a.contact_and_manifolds(b, margin, Merging::ByNormal, list);
+            }
+        );
+        find(self, other, margin, manifolds);
     }
 
     /// Every pair of a part of this shape and one of `other` that are within `margin`, buried or
@@ -213,7 +246,7 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// ```
     pub fn touching_parts(&self, other: &Posed<'_, V>, margin: f32) -> Vec<[(u32, u32); 2]> {
         let (a, b) = self.sub_shapes(other, &self.frames(other));
-        let touching = sub_shapes::touching(a, b, widen_margin(margin));
+        let touching = proximity::touching(a, b, widen_margin(margin));
         let mut parts: Vec<_> =
             touching.iter().map(|ids| ids.map(|id| (id.part, id.subpart))).collect();
         parts.sort_unstable();
@@ -257,10 +290,15 @@ impl<'a, V: Vector> Posed<'a, V> {
             return Some(Contact::new(origin, &nearest, [0, 0]));
         }
         let (a, b) = self.sub_shapes(other, &frames);
-        let deepest = surface::manifolds([&[a], &[b]], margin, merging, &mut |real| {
-            manifolds.push(Manifold::of_surface(origin, real));
-        });
-        Some(Contact::of_surface(origin, &deepest?))
+        let mut deepest = None;
+        surface::manifolds(
+            [&[a], &[b]],
+            margin,
+            merging,
+            &mut |contact| _ = deepest.get_or_insert_with(|| Contact::of_surface(origin, contact)),
+            &mut |contact| manifolds.push(Manifold::of_surface(origin, contact)),
+        );
+        deepest
     }
 
     #[inline(always)]

@@ -1,34 +1,32 @@
 //! Point containment, rays, shape casts and time of impact.
 //!
-//! `path` finds the leaves of moving shapes that may meet, `time_of_impact` each pair's first touch,
-//! and `shape_cast` the one that counts. `raycast` does all that for a ray. Coordinates have the
-//! world's axes, and their origin moves with the target.
+//! `path` finds the leaves of moving shapes that may meet, and `shape_cast` the touch that counts,
+//! with `sliding` if that is asked for. Coordinates have the world's axes, and their origin moves with
+//! the target.
 
-mod motion;
 mod options;
 mod path;
 mod ray;
-pub(super) mod raycast;
 mod results;
 mod shape_cast;
-mod time_of_impact;
+mod sliding;
 
 use glam::DVec3;
 pub use options::CastOptions;
 pub use ray::{Ray, Ray2, Ray3};
 pub use results::{Hit, Hit2, Hit3, Impact, Impact2, Impact3};
 
-pub(crate) use self::motion::Motion;
 use self::path::Paths;
-use self::raycast::{Crossing, Line, point};
 use self::shape_cast::{Cast, Found};
-pub(crate) use self::time_of_impact::{MovingSubShape, first_touch};
 use super::convex::pair::ClosestPoints;
+use super::motion::Motion;
 use super::posed::Posed;
-use super::sub_shapes::{self, SubShape};
+use super::proximity::within;
+use super::raycast::{self, Crossing, Line, point};
+use super::sub_shapes::SubShape;
 use crate::error::Result;
 use crate::math::tolerance::{CAST_BACK_OFF, WELD};
-use crate::math::{Aabb3, DAabb, Isometry, Pose, Vector, check_point, round, widen};
+use crate::math::{Aabb3, DAabb, Isometry, Pose, Vector, check_point, compiled_once, round, widen};
 use crate::shape::Geometry;
 
 /// Lists the other shapes that make one surface with a cast's target, as far as they meet a box.
@@ -43,8 +41,7 @@ impl<'a, V: Vector> Posed<'a, V> {
         let place = Isometry::at(widen(point) - self.position());
         let (point, frame) = (raycast::point(V::DIM == 2), self.frame(self.position()));
         let shape = SubShape::whole(self.geometry(), &frame);
-        place.position.is_finite()
-            && sub_shapes::within(SubShape::whole(&point, &place), shape, 0.0)
+        place.position.is_finite() && within(SubShape::whole(&point, &place), shape, 0.0)
     }
 
     /// Where the ray first touches the shape.
@@ -66,7 +63,9 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// ```
     #[inline]
     pub fn cast_ray(&self, ray: &Ray<V>) -> Option<Hit<V>> {
-        self.ray_hit(ray, None)
+        let find = compiled_once!(V, fn(&Posed<V>, &Ray<V>) -> Option<Hit<V>>, |posed, ray| posed
+            .ray_hit(ray, None));
+        find(self, ray)
     }
 
     pub(crate) fn ray_hit(&self, ray: &Ray<V>, joined: Joined<'_, 'a, V>) -> Option<Hit<V>> {
@@ -157,6 +156,21 @@ impl<'a, V: Vector> Posed<'a, V> {
         target: &Posed<'_, V>,
         options: CastOptions,
     ) -> Result<Option<Hit<V>>> {
+        let find = compiled_once!(
+            V,
+            fn(&Posed<V>, V, &Posed<V>, CastOptions) -> Result<Option<Hit<V>>>,
+            |posed, motion, target, options| posed.checked_cast(motion, target, options)
+        );
+        find(self, motion, target, options)
+    }
+
+    #[inline]
+    fn checked_cast(
+        &self,
+        motion: V,
+        target: &Posed<'_, V>,
+        options: CastOptions,
+    ) -> Result<Option<Hit<V>>> {
         check_point("motion", motion)?;
         options.checked_skin()?;
         Ok(target.hit_by(self, motion, options, None))
@@ -225,7 +239,12 @@ impl<'a, V: Vector> Posed<'a, V> {
         other_to: impl Into<Pose<V>>,
         options: CastOptions,
     ) -> Result<Option<Impact<V>>> {
-        other.swept_by(other_to.into(), self, to.into(), options, None)
+        let find = compiled_once!(
+            V,
+            fn([&Posed<V>; 2], [Pose<V>; 2], CastOptions) -> Result<Option<Impact<V>>>,
+            |[a, b], [a_to, b_to], options| b.swept_by(b_to, a, a_to, options, None)
+        );
+        find([self, other], [to.into(), other_to.into()], options)
     }
 
     /// A sweep in which this shape is the second. One that is `joined` to others does not move.

@@ -3,18 +3,21 @@
 use std::sync::{Arc, OnceLock};
 
 use fearless_simd::dispatch;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
-use super::node::{Hits, enclosing, in_order, rounded_limit};
+use super::node::{Hits, Node, enclosing, in_order, rounded_limit};
 use super::probe::{RoundedProbe, RoundedRay};
-use super::solid::{Welds, is_inside_out};
+use super::shells::inside_out_triangles;
+use super::solid::Welds;
+use super::stand_in::stand_in;
 use super::tree::Tree;
 use super::triangles::Triangles;
 use super::{Composite, Kind, Part, Visit, is_mirroring};
-use crate::bvh::WIDTH;
+use crate::bvh::{WIDTH, lanes};
 use crate::error::Result;
-use crate::math::{Aabb3, BoundingRadii, DAabb, Isometry, hull_3d};
-use crate::shape::support_map::SupportMap;
+use crate::math::tolerance::PADDING_CULL;
+use crate::math::{Aabb3, BoundingRadii, DAabb, Isometry, higher};
+use crate::shape::geometry::Geometry;
 use crate::util::simd::level;
 
 /// A scaled instance of triangles whose vertices are checked and whose indices are in range.
@@ -22,6 +25,8 @@ use crate::util::simd::level;
 pub(crate) struct Mesh {
     data: Arc<Data>,
     scale: DVec3,
+    /// See [`Composite::stand_in`]. It is made when the mesh first meets something as a body.
+    stand_in: Arc<OnceLock<Option<Geometry>>>,
 }
 
 /// What a mesh's triangles stand for.
@@ -41,12 +46,10 @@ struct Data {
     vertices: Vec<Vec3>,
     triangles: Arc<[[u32; 3]]>,
     form: Form,
-    /// Whether the triangles of a solid run clockwise from outside.
-    is_inside_out: bool,
+    /// For each triangle of a solid, whether it runs clockwise from outside. Unset if none does.
+    are_inside_out: OnceLock<Vec<bool>>,
     tree: Tree,
     leaves: Vec<Triangles>,
-    /// Made when the mesh is first bounded in a turned pose, which a level never is.
-    hull: OnceLock<SupportMap>,
 }
 
 impl Composite {
@@ -69,10 +72,16 @@ impl Composite {
         form: Form,
         (tree, leaves): (Tree, Vec<Triangles>),
     ) -> Self {
-        let is_inside_out = matches!(form, Form::Solid(_)) && is_inside_out(&vertices, &triangles);
-        let hull = OnceLock::new();
-        let data = Data { vertices, triangles, form, is_inside_out, tree, leaves, hull };
-        Mesh { data: Arc::new(data), scale: DVec3::ONE }.scaled(DVec3::ONE)
+        let are_inside_out = OnceLock::new();
+        let data = Arc::new(Data { vertices, triangles, form, are_inside_out, tree, leaves });
+        let whole = Mesh::composite(data.clone(), DVec3::ONE);
+        if let Form::Solid(welds) = &data.form
+            && let Some(flags) =
+                inside_out_triangles(&whole, &data.vertices, &data.triangles, welds.shells())
+        {
+            data.are_inside_out.get_or_init(|| flags);
+        }
+        whole
     }
 }
 
@@ -81,8 +90,15 @@ impl Mesh {
         (&self.data.vertices, &self.data.triangles)
     }
 
-    pub fn is_inside_out(&self) -> bool {
-        self.data.is_inside_out
+    /// Whether a triangle of a solid runs clockwise from outside.
+    #[inline(always)]
+    pub fn is_inside_out(&self, triangle: u32) -> bool {
+        self.data.are_inside_out.get().is_some_and(|flags| flags[triangle as usize])
+    }
+
+    pub(super) fn stand_in(&self) -> Option<&Geometry> {
+        let Data { vertices, triangles, form, .. } = &*self.data;
+        self.stand_in.get_or_init(|| stand_in(vertices, triangles, form, self.scale)).as_ref()
     }
 
     #[inline(always)]
@@ -110,19 +126,74 @@ impl Mesh {
 
     /// No factor is zero. A mirrored mesh keeps its front.
     pub fn scaled(&self, factors: DVec3) -> Composite {
-        let mesh = Self { data: self.data.clone(), scale: self.scale * factors };
+        Self::composite(self.data.clone(), self.scale * factors)
+    }
+
+    fn composite(data: Arc<Data>, scale: DVec3) -> Composite {
+        let mesh = Self { data, scale, stand_in: Arc::default() };
         let points = mesh.data.used_vertices();
         let points = points.iter().map(|point| point.as_dvec3() * mesh.scale);
         let (local_aabb, extent) = (DAabb::of(points.clone()), BoundingRadii::of_points(points));
         Composite { kind: Kind::Mesh(mesh), local_aabb, extent }
     }
 
-    pub(super) fn aabb(&self, frame: &Isometry) -> DAabb {
-        let hull = self.data.hull.get_or_init(|| {
-            let hull = hull_3d(&self.data.used_vertices());
-            SupportMap::new(hull.vertices.iter().map(|v| v.as_dvec3()).collect())
+    pub(super) fn aabb(&self, frame: &Isometry, reach: f64) -> DAabb {
+        DAabb::supported(frame, |direction| self.support(direction, reach))
+    }
+
+    /// A corner that is farthest along a unit vector, by branch and bound. A box's cost is how far it
+    /// falls short of `reach`, which no corner passes.
+    fn support(&self, direction: DVec3, reach: f64) -> DVec3 {
+        let stretched = direction * self.scale;
+        let mut best = (f64::MIN, DVec3::ZERO);
+        let shortfalls = |node: &Node, limit: f32| {
+            let mut hits = (0, [0.0; WIDTH]);
+            for lane in lanes(node.used) {
+                let [low, high] = node.get(lane).map(|corner| corner.as_dvec3() * stretched);
+                hits.1[lane] =
+                    (1.0 - low.max(high).element_sum() / reach.max(f64::MIN_POSITIVE)) as f32;
+                hits.0 |= u32::from(hits.1[lane] <= limit) << lane;
+            }
+            hits
+        };
+        self.data.tree.search(&self.data.leaves, f32::MAX, shortfalls, |leaf, _, _| {
+            let leaf = &self.data.leaves[leaf as usize];
+            for corner in (0..leaf.members().count()).flat_map(|lane| leaf.get(lane)) {
+                best = higher(best, (corner.dot(stretched), corner));
+            }
+            (1.0 - best.0 / reach.max(f64::MIN_POSITIVE) + PADDING_CULL) as f32
         });
-        DAabb::supported(frame, |direction| hull.support(direction * self.scale) * self.scale)
+        best.1 * self.scale
+    }
+
+    pub(super) fn tree(&self) -> &Tree {
+        &self.data.tree
+    }
+
+    pub(super) fn scale(&self) -> DVec3 {
+        self.scale
+    }
+
+    /// Whether single precision holds the products of the scale.
+    #[inline(always)]
+    pub(super) fn can_cull(&self) -> bool {
+        self.scale.as_vec3().to_array().iter().all(|factor| (1e-24..1e24).contains(&factor.abs()))
+    }
+
+    /// As [`Self::near`], for one leaf of the tree of a mesh that [`can_cull`](Self::can_cull).
+    pub(super) fn near_in_leaf<'a>(
+        &self,
+        leaf: u32,
+        probe: &RoundedProbe,
+        limit: f64,
+        visit: &mut Visit<'_, 'a>,
+    ) {
+        let leaf = &self.data.leaves[leaf as usize];
+        let limit = rounded_limit(limit);
+        let scale = self.scale.as_vec3();
+        let (used, (hits, costs)) =
+            dispatch!(level(), simd => (leaf.used(simd), leaf.near(simd, scale, probe, limit)));
+        self.visit_in_order(leaf, (hits & used, costs), limit, visit);
     }
 
     pub(super) fn near<'a>(&self, probe: &RoundedProbe, limit: f64, visit: &mut Visit<'_, 'a>) {
@@ -179,12 +250,29 @@ impl Mesh {
         ));
     }
 
-    /// The scale, if single precision holds its products. If not nothing can be culled, and this visits all.
+    /// The ways in which a polyline goes on from the two ends of a segment, past a few repeated points.
+    fn beyond(&self, segment: u32) -> [Vec2; 2] {
+        const MOST_REPEATS: usize = 4;
+        let Data { vertices, triangles, .. } = &*self.data;
+        let count = vertices.len() as isize;
+        let is_closed = triangles.len() == vertices.len();
+        let point = |index: isize| {
+            let is_present = is_closed || (0..count).contains(&index);
+            is_present.then(|| vertices[index.rem_euclid(count) as usize].as_dvec3() * self.scale)
+        };
+        let onward = |end: isize, step: isize| {
+            let ways = (1..).map_while(|k| Some(point(end + k * step)? - point(end)?));
+            let way = ways.take(MOST_REPEATS).find_map(DVec3::try_normalize);
+            way.map_or(Vec2::ZERO, |way| way.truncate().as_vec2())
+        };
+        [onward(segment as isize, -1), onward(segment as isize + 1, 1)]
+    }
+
+    /// The scale, if the mesh can cull. If not, this visits all.
     #[inline(always)]
     fn rounded_scale<'a>(&self, limit: f64, visit: &mut Visit<'_, 'a>) -> Option<Vec3> {
-        let scale = self.scale.as_vec3();
-        if scale.to_array().iter().all(|factor| (1e-24..1e24).contains(&factor.abs())) {
-            return Some(scale);
+        if self.can_cull() {
+            return Some(self.scale.as_vec3());
         }
         self.data.leaves.iter().fold(rounded_limit(limit), |limit, leaf| {
             let used = leaf.members().count();
@@ -201,7 +289,8 @@ impl Mesh {
         limit: f32,
         visit: &mut Visit<'_, 'a>,
     ) -> f32 {
-        let (scale, flips) = (self.scale, is_mirroring(self.scale) != self.data.is_inside_out);
+        let scale = self.scale;
+        let is_mirrored = is_mirroring(scale);
         in_order(
             hits,
             limit,
@@ -209,6 +298,7 @@ impl Mesh {
             |lane, cost, limit| {
                 let [a, b, c] = leaf.get(lane);
                 let (a, b, c) = (a * scale, b * scale, c * scale);
+                let flips = is_mirrored != self.is_inside_out(leaf.indices[lane]);
                 let corners = if flips { [a, c, b] } else { [a, b, c] };
                 let part = match self.data.form {
                     Form::Surface { one_sided } => Part::Triangle { corners, one_sided },
@@ -216,7 +306,17 @@ impl Mesh {
                     // A repeated point has no front, and would stop what comes from behind.
                     Form::Polyline { one_sided: true } if a == b => return limit,
                     Form::Polyline { one_sided } => {
-                        Part::Segment { ends: if flips { [b, a] } else { [a, b] }, one_sided }
+                        let mut ends = [a, b];
+                        let mut beyond = if one_sided {
+                            self.beyond(leaf.indices[lane])
+                        } else {
+                            [Vec2::ZERO; 2]
+                        };
+                        if flips {
+                            ends.reverse();
+                            beyond.reverse();
+                        }
+                        Part::Segment { ends, one_sided, beyond }
                     }
                 };
                 rounded_limit(visit(part, leaf.indices[lane], cost.into()))
