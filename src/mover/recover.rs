@@ -1,5 +1,7 @@
 //! Getting a shape out of overlaps, by pushes that take it into nothing new.
 
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 
 use super::LONGEST_MOVE;
@@ -39,8 +41,15 @@ impl<'a> Slider<'a> {
     /// `origin` is where the coordinates start in the world.
     pub fn recover(&mut self, intent: Intent, origin: DVec3) -> Fit {
         let start = self.path.position;
-        self.push_out(intent, origin)
-            .unwrap_or_else(|stuck| self.escape(start, &stuck, intent, origin))
+        let fit = match self.push_out(intent, origin) {
+            Ok(fit) => fit,
+            Err(stuck) => self.escape(start, &stuck, intent, origin),
+        };
+        // Pushes that fail may have taken the shape into a face that one of the bodies hides.
+        if fit == Fit::Overlapping && self.obstacles.is_deeper(self.path.position, start) {
+            self.path.position = start;
+        }
+        fit
     }
 
     /// Pushes the shape until it is out of every part, or can go no farther.
@@ -142,6 +151,28 @@ impl<'a> Obstacles<'a> {
         near.iter()
             .any(|gap| self.skin.is_overlap(&gap.nearest) && !self.parts[gap.part].is_one_way)
             || self.bodies.iter().any(|body| any_enclosed([&body.whole, &self.shape]))
+    }
+
+    /// Whether the shape is deeper in some solid body at `position` than it was at `start`.
+    fn is_deeper(&mut self, position: DVec3, start: DVec3) -> bool {
+        let before = self.depths(start);
+        let slack = self.skin.range();
+        self.depths(position).into_iter().any(|(body, depth)| {
+            depth > before.get(&body).map_or(0.0, |&depth| depth.max(0.0)) + slack
+        })
+    }
+
+    /// How deep the shape at `position` is in each body that has a part near it.
+    fn depths(&mut self, position: DVec3) -> BTreeMap<BodyId, f64> {
+        let mut depths = BTreeMap::new();
+        for gap in self.near(position) {
+            let part = &self.parts[gap.part];
+            if !part.is_one_way {
+                let deepest = depths.entry(self.bodies[part.body].id).or_insert(f64::MIN);
+                *deepest = deepest.max(-gap.nearest.distance);
+            }
+        }
+        depths
     }
 
     /// Cuts a push from `position` short that would go on long after the middle of the shape is in the

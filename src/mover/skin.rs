@@ -77,12 +77,6 @@ pub(super) enum Fit {
     Overlapping,
 }
 
-impl Fit {
-    pub fn is_overlapping(self) -> bool {
-        self == Self::Overlapping
-    }
-}
-
 impl Obstacles<'_> {
     /// Whether the shape only grazes a part that it hits at this `time`, as a share of its `motion`:
     /// whether some plane along the motion nearly separates the two.

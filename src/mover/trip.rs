@@ -6,7 +6,7 @@ use super::gait::Gait;
 use super::obstacles::{NearBody, Obstacles, Skip};
 use super::one_way::Intent;
 use super::ride::Ride;
-use super::skin::Skin;
+use super::skin::{Fit, Skin};
 use super::slide::{Path, Slider};
 use super::walk::{Support, Walker};
 use super::{Ground, Move};
@@ -62,7 +62,7 @@ impl<V: Vector> Trip<'_, '_, V> {
             turn: ride.map_or(DQuat::IDENTITY, |ride| ride.turn),
             ground,
             hits: slider.path.hits.iter().map(|touch| (touch.body, touch.hit(origin))).collect(),
-            is_overlapping: fit.is_overlapping(),
+            is_overlapping: fit == Fit::Overlapping,
         }
     }
 

@@ -101,6 +101,27 @@ fn with_no_way_out_it_stays_in_the_room_and_says_so<V: Space>() -> Result<()> {
     Ok(())
 }
 
+fn no_heap_of_blocks_presses_it_into_the_floor<V: Space>() -> Result<()> {
+    let shapes = shapes::<V>()?;
+    for seed in 0..600 {
+        let mut chance = crate::chance::Chance::new(seed);
+        let thickness = [0.02, 0.4, 4.0][seed as usize % 3];
+        let mut world = world_of(&[prism::<V>(&block([-20.0, 20.0], [-thickness, 0.0]))?])?;
+        for _ in 0..3 {
+            let block = Shape::cuboid(V::from_vec3(chance.point::<Vec3>(2.5).abs() + 0.1))?;
+            let pose = chance.pose::<V>(1.5);
+            let pose = pose.with_position(pose.position() + V::xy(0.0, 1.5));
+            world.insert(Body::new(&block).at(pose).with_static(true))?;
+        }
+        let mut character = Character::new(&shapes[seed as usize % 2], V::xy(0.0, HALF.y - 0.02));
+        for _ in 0..3 {
+            character.go_unchecked(&world, Vec3::NEG_Y * 0.003)?;
+        }
+        assert!(character.feet() > -0.05, "with seed {seed}: {character:?}");
+    }
+    Ok(())
+}
+
 fn its_hits_name_what_shoved_it<V: Space>() -> Result<()> {
     for shape in shapes()? {
         for depth in [0.0001, 0.05, 0.3] {
@@ -122,5 +143,6 @@ in_2d_and_3d!(
     it_gets_out_from_deep_in_a_wall_of_bodies_or_parts,
     it_leaves_a_block_without_going_through_the_floor,
     with_no_way_out_it_stays_in_the_room_and_says_so,
+    no_heap_of_blocks_presses_it_into_the_floor,
     its_hits_name_what_shoved_it,
 );
