@@ -7,14 +7,17 @@ use super::obstacles::{Obstacle, Obstacles};
 use super::recover::Need;
 use crate::math::tolerance::{COPLANAR, LEAST_LEAN};
 use crate::query::{ClosestPoints, Leaves};
+use crate::world::BodyId;
 
 /// What tells a shape that is passing through a one-way part from one that the part has overtaken.
 #[derive(Clone, Copy)]
-pub(super) struct Intent {
+pub(super) struct Intent<'i> {
     /// The motion that the shape is about to make.
     pub motion: DVec3,
     /// Whether its last move left it clear of one-way parts, if that ended on the ground.
     pub was_clear: Option<bool>,
+    /// How far a body's last move took the point of it that is now at this place.
+    pub stride_of: &'i dyn Fn(BodyId, DVec3) -> DVec3,
 }
 
 impl Obstacle<'_> {
@@ -67,9 +70,13 @@ impl Obstacles<'_> {
         } else {
             (front, depth <= (ahead + behind) / 2.0)
         };
-        // A part that is in a shape which was clear has caught up with it. Nothing is known of a shape
-        // in the air, so there any body that is not static is taken to have done so.
-        let is_overtaken = intent.was_clear.unwrap_or(!self.bodies[part.body].is_static);
+        // A part that is in a shape which was clear has caught up with it. A shape in the air has no
+        // such memory, so there the part's last move is taken for its speed.
+        let is_overtaken = intent.was_clear.unwrap_or_else(|| {
+            let stride =
+                (intent.stride_of)(self.bodies[part.body].id, self.middle() - front * behind);
+            onward.dot(stride) >= onward.dot(intent.motion)
+        });
         let is_passing = onward.dot(intent.motion) > 0.0 && !is_overtaken;
         (is_well_through && !is_passing)
             .then_some(Need { way: front, length: depth + self.skin.width })

@@ -10,9 +10,9 @@ use super::skin::{Fit, Skin};
 use super::slide::{Path, Slider};
 use super::walk::{Support, Walker};
 use super::{Ground, Move};
-use crate::math::{DAabb, Vector, round};
+use crate::math::{DAabb, Isometry, Pose, Vector, round, widen};
 use crate::query::{Posed, SubShape};
-use crate::world::Query;
+use crate::world::{BodyId, Query};
 
 /// The last stage of a trip.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +46,8 @@ impl<V: Vector> Trip<'_, '_, V> {
         }
         let carried = slider.path.position;
         let was_clear = ride.map(|ride| ride.ground.was_clear);
-        let fit = slider.recover(Intent { motion: gait.motion, was_clear }, origin);
+        let stride_of = &|body, point| self.stride_of(body, point).unwrap_or_default();
+        let fit = slider.recover(Intent { motion: gait.motion, was_clear, stride_of }, origin);
         let ground = match last {
             Stage::Recover => ride.map(|ride| ride.ground),
             Stage::Walk => {
@@ -77,6 +78,16 @@ impl<V: Vector> Trip<'_, '_, V> {
             }
             NearBody { id, is_static, whole: SubShape::whole(posed.geometry(), &frame) }
         })
+    }
+
+    /// See [`Intent::stride_of`].
+    fn stride_of(&self, body: BodyId, point: DVec3) -> Option<DVec3> {
+        let origin = self.shape.position();
+        let now = self.query.posed_near(body, round(origin + point))?.pose();
+        let then = self.query.last_pose(body)?;
+        let then = then.shifted(self.query.period().image_offset(now.position(), then.position()));
+        let frame = |pose: &Pose<V>| Isometry::turned(pose, widen(pose.position()) - origin);
+        Some(point - frame(&then).point(frame(&now).local_point(point)))
     }
 
     fn ground(&self, support: &Support, slider: &mut Slider) -> Option<Ground<V>> {

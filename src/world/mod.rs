@@ -9,6 +9,7 @@ mod full_pass;
 mod half_spaces;
 mod images;
 mod incremental_pass;
+mod last_poses;
 mod narrow_phase;
 mod page;
 mod pair_table;
@@ -32,6 +33,7 @@ use change_log::ChangeLog;
 use full_pass::FullPass;
 use glam::{Vec2, Vec3};
 use incremental_pass::IncrementalPass;
+use last_poses::LastPoses;
 use narrow_phase::Filter;
 use poses::StagedPoses;
 use proxies::Proxies;
@@ -61,6 +63,7 @@ use crate::util::pair_set::same_body;
 pub struct World<V: Vector> {
     identity: u64,
     bodies: BodySet<V>,
+    last_poses: LastPoses<V>,
     staged: StagedPoses<V>,
     sweep_starts: SweepStarts<V>,
     margin: f32,
@@ -94,6 +97,7 @@ impl<V: Vector> World<V> {
         Ok(Self {
             identity: unique(),
             bodies: BodySet::default(),
+            last_poses: LastPoses::default(),
             staged: StagedPoses::default(),
             sweep_starts: SweepStarts::default(),
             margin: 0.0,
@@ -317,6 +321,7 @@ impl<V: Vector> World<V> {
     }
 
     fn changed(&mut self, body: BodyId) {
+        self.last_poses.reset(self.bodies.view(), body.index);
         let slot = &self.bodies.view().slots[body.index()];
         self.proxies.edit().reclassify(self.bodies.view(), body.index);
         if !(slot.shape.is_some() && slot.is_fast && slot.is_enabled) {

@@ -31,6 +31,7 @@ impl<V: Vector> World<V> {
             self.start_sweep(body.index, pose);
         }
         self.place(body.index, pose);
+        self.last_poses.note(body.index, pose);
         Ok(())
     }
 
@@ -56,6 +57,7 @@ impl<V: Vector> World<V> {
         });
         if checked.is_ok() {
             self.commit(&staged, is_sorted);
+            self.last_poses.note_all(self.bodies.view().poses);
         }
         self.staged = staged;
         checked
@@ -65,6 +67,7 @@ impl<V: Vector> World<V> {
     pub fn teleport(&mut self, body: BodyId, pose: impl Into<Pose<V>>) -> Result<()> {
         self.set_pose(body, pose)?;
         self.bodies.count_teleport(body.index);
+        self.last_poses.note(body.index, self.pose(body)?);
         if self.sweep_starts.forget(body.index) {
             self.proxies.edit().stale.insert(body.index);
         }

@@ -6,10 +6,11 @@ mod search;
 use glam::{Vec2, Vec3};
 
 use super::body_set::Bodies;
+use super::last_poses::LastPoses;
 use super::proxies::Proxies;
 use super::{BodyId, World};
 use crate::error::{Error, Result};
-use crate::math::{Aabb, Aabb3, Period, Space, Vector, check_point, widen};
+use crate::math::{Aabb, Aabb3, Period, Pose, Space, Vector, check_point, widen};
 use crate::query::{Contact, Posed};
 use crate::shape::Shape;
 use crate::util::threads;
@@ -37,6 +38,7 @@ use crate::util::threads;
 #[must_use = "ask it something"]
 pub struct Query<'a, V: Vector> {
     proxies: &'a Proxies,
+    last_poses: &'a LastPoses<V>,
     bodies: Bodies<'a, V>,
     mask: u32,
     space: Space,
@@ -63,6 +65,7 @@ impl<V: Vector> World<V> {
         });
         Query {
             proxies,
+            last_poses: &self.last_poses,
             bodies,
             mask: u32::MAX,
             space: Space::EVERY,
@@ -227,6 +230,11 @@ impl<'a, V: Vector> Query<'a, V> {
 
     pub(crate) fn period(&self) -> &Period<V> {
         self.bodies.period
+    }
+
+    /// Where a body stood before its last move, if it has a one-sided part.
+    pub(crate) fn last_pose(&self, body: BodyId) -> Option<Pose<V>> {
+        self.last_poses.get(body.index)
     }
 
     /// A number that changes whenever a body of the world is teleported.

@@ -232,14 +232,24 @@ fn a_one_sided_wall_pushes_it_while_it_walks_away<V: Space>() -> Result<()> {
 
 fn a_one_sided_platform_lifts_it_while_it_rises<V: Space>() -> Result<()> {
     for shape in shapes()? {
-        let mut world = world_of::<V>(&[])?;
-        let lift = world.insert(Body::new(&V::platform(0.0)?))?;
-        let mut character = Character::new(&shape, V::xy(0.0, 1.0));
-        for frame in 1..=30 {
-            world.set_position(lift, V::xy(0.0, 0.1 * frame as f32))?;
-            character.go(&world, Vec3::Y * 0.02)?;
+        for is_static in [false, true] {
+            let mut world = world_of::<V>(&[])?;
+            let lift = world.insert(Body::new(&V::platform(0.0)?).with_static(is_static))?;
+            let mut character = Character::new(&shape, V::xy(0.0, 1.0));
+            for frame in 1..=30 {
+                world.set_poses([(lift, V::xy(0.0, 0.1 * frame as f32))])?;
+                character.go(&world, Vec3::Y * 0.02)?;
+            }
+            assert_near(character.feet(), 3.02);
+
+            // One that is slower lets it through from below, at its own pace.
+            character.position = V::xy(0.0, 2.0);
+            for frame in 1..=30 {
+                world.set_position(lift, V::xy(0.0, 3.0 + 0.02 * frame as f32))?;
+                character.go_unchecked(&world, Vec3::Y * 0.1)?;
+                assert_near(character.at().y, 2.0 + 0.1 * frame as f32);
+            }
         }
-        assert_near(character.feet(), 3.02);
     }
     Ok(())
 }
