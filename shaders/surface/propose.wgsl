@@ -12,6 +12,8 @@ struct Face {
     index: u32,
 }
 
+const BEFORE_ALL: Face = Face(Y, 0.0, FAR, 0u);
+
 // The face with the shortest way out of those that come after the `last`. A triangle has only the face that
 // looks toward the eye. With none left, the index is NONE.
 fn next_face(last: Face, eye: vec3<f32>) -> Face {
@@ -34,22 +36,31 @@ fn main(thread: Thread) {
         return;
     }
     var state = verdicts[pair_index].state;
-    var face = Face(Y, 0.0, FAR, 0u);
+    var face = BEFORE_ALL;
     for (var tried = 0u; tried < MOST_FACES_TRIED; tried++) {
         // The leaves are loaded for each try, so that no register holds them while trees are searched.
         load_pair();
-        // A one-sided surface knows its own side, and needs this only for parts that are wholly through.
-        if tried == 0u && (!is_one_sided(leaf_b) || state == BEHIND) && splits_body() {
-            let is_on_sharp_edge = abs(dot(front_of(leaf_b), stored().normal)) < BLUNT_EDGE;
-            state = BACKWARD | select(0u, MAY_HOOK, is_on_sharp_edge && state == EXPOSED);
-        }
         choose_site((state & ON_A) != 0u);
-        if (state & (BURIED | BACKWARD)) == 0u || kind_of(own) <= SEGMENT || is_needless(state) {
-            break;
-        }
         let eye = select(other.frame.position, body_middle(), (state & BACKWARD) != 0u);
-        face = next_face(face, eye);
-        if face.index == NONE {
+        let needs_face = (state & (BURIED | BACKWARD)) != 0u && kind_of(own) > SEGMENT && !is_needless(state);
+        if needs_face {
+            face = next_face(face, eye);
+        }
+        // A one-sided surface knows its own side, and needs this only for parts that are wholly through.
+        if tried == 0u && (!is_one_sided(leaf_b) || state == BEHIND) {
+            // A buried contact is judged along the face that it would be turned to.
+            var contact = stored();
+            if state == BURIED && needs_face {
+                contact = Closest(-face.outward, face.gap, face.outward * (face.level + face.gap));
+            }
+            if splits_body(contact) {
+                let is_on_sharp_edge = abs(dot(front_of(leaf_b), contact.normal)) < BLUNT_EDGE;
+                state = BACKWARD | select(0u, MAY_HOOK, is_on_sharp_edge && state == EXPOSED);
+                face = BEFORE_ALL;
+                continue;
+            }
+        }
+        if !needs_face || face.index == NONE {
             break;
         }
         let witness = bare().point_a;

@@ -1,10 +1,9 @@
 // Keeps a body on one side of a thin surface, as `src/query/surface/sides.rs` does.
 // #use surface/site
 
-// Whether following the bare contact of a part with a triangle would leave the body's middle behind it, and no
+// Whether following the contact of a part with a triangle would leave the body's middle behind it, and no
 // room for the surface between this part and one that is pushed the other way.
-fn splits_body() -> bool {
-    let contact = stored();
+fn splits_body(contact: Closest) -> bool {
     if kind_of(leaf_b) != TRIANGLE || (leaf_a.tag & IS_PART) == 0u || dot(body_middle() - contact.point_a, contact.normal) <= 0.0 {
         return false;
     }
@@ -15,8 +14,7 @@ fn splits_body() -> bool {
         let push = part_pairs[cursor.touch];
         let is_opposed = dot(push.normal, contact.normal) < OPPOSED && dot(body_middle() - push.point_a, push.normal) <= 0.0;
         // One thin part that lies through a bump is pushed both ways by itself.
-        let distances = vec2(push.distance, contact.distance);
-        let is_in_reach = select(any(distances < vec2(0.0)), all(distances < vec2(0.0)), push.leaf_a == leaf_a.record);
+        let is_in_reach = select(min(push.distance, contact.distance), push.distance + contact.distance, push.leaf_a == leaf_a.record) < 0.0;
         if is_opposed && is_in_reach && push.b == part_pairs[pair_index].b {
             is_split = top(load_leaf(push.leaf_a, body_a.frame), -contact.normal) >= level;
         }

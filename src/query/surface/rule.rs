@@ -98,6 +98,9 @@ impl Touches<'_> {
         let is_needless = is_sphere && !is_backward && self.bare(site).distance > -other.size();
         let eye = if is_backward { other.body_middle() } else { self.eye(site) };
         let face = if is_needless { None } else { self.exposed_face(site, eye) };
+        if !is_backward && face.is_some_and(|face| self.is_wrong_side(&face)) {
+            return self.buried(site, true);
+        }
         // Of two triangles that cross, either may be the one whose corner has pierced the other.
         if is_backward && other.is_one_sided && self.own(site).is_thin() {
             let facing = Site { side: 1 - site.side, ..site };

@@ -8,6 +8,7 @@
 
 use glam::DVec3;
 
+use super::exposure::ExposedFace;
 use super::touches::{Site, SurfaceContact, Touches, Wanted};
 use crate::math::tolerance::{BLUNT_EDGE, COPLANAR, OPPOSED};
 use crate::query::convex::pair::ClosestPoints;
@@ -22,7 +23,7 @@ const MOST_PUSHES: usize = 8;
 pub(super) struct Push<'a> {
     part: SubShape<'a>,
     outward: DVec3,
-    overlaps: bool,
+    distance: f64,
 }
 
 impl<'a> Touches<'a> {
@@ -30,7 +31,7 @@ impl<'a> Touches<'a> {
     pub fn may_have_passed_through(&self, depth: f64) -> bool {
         let mut sites = (0..self.list.len()).filter_map(|touch| self.thin_site(touch));
         if self.wanted == Wanted::All && depth <= self.margin {
-            return sites.any(|site| self.leaves_middle_behind(site));
+            return sites.any(|site| self.leaves_middle_behind(site, self.bare(site)));
         }
         sites.any(|site| self.list[site.touch].nearest.distance < 0.0)
     }
@@ -53,7 +54,7 @@ impl<'a> Touches<'a> {
         let mut pushes = std::mem::take(&mut self.pushes);
         for site in (0..self.list.len()).filter_map(|touch| self.thin_site(touch)) {
             let is_in_reach = self.list[site.touch].nearest.distance <= self.search_depth;
-            if is_in_reach && !self.leaves_middle_behind(site) {
+            if is_in_reach && !self.leaves_middle_behind(site, self.bare(site)) {
                 keep_push(&mut pushes, self.other(site), self.bare(site));
             }
         }
@@ -62,7 +63,9 @@ impl<'a> Touches<'a> {
 
     /// The site of a touch that pushes a body to the wrong side of a thin surface, if it does.
     pub fn backward_site(&self, touch: usize) -> Option<Site> {
-        if let Some(site) = self.thin_site(touch).filter(|&site| self.splits_body(site)) {
+        if let Some(site) =
+            self.thin_site(touch).filter(|&site| self.splits_body(site, self.bare(site)))
+        {
             return Some(site);
         }
         let bare = &self.list[touch];
@@ -71,6 +74,19 @@ impl<'a> Touches<'a> {
         }
         self.joined_sites(touch).find(|&site| {
             self.own(site).front().is_some_and(|front| front.dot(self.bare(site).normal) < 0.0)
+        })
+    }
+
+    /// Whether re-aiming a buried touch along a face would push the body to the wrong side of that.
+    pub fn is_wrong_side(&self, face: &ExposedFace) -> bool {
+        let site = self.thin_site(face.site.touch).filter(|site| site.side == face.site.side);
+        let lowest = site.and_then(|site| self.other(site).lowest(face.outward));
+        lowest.is_some_and(|lowest| {
+            let on_a = lowest - face.outward * face.gap;
+            self.splits_body(
+                face.site,
+                ClosestPoints { distance: face.gap, normal: face.outward, on_a },
+            )
         })
     }
 
@@ -93,32 +109,31 @@ impl<'a> Touches<'a> {
         self.joined_sites(touch).next().filter(|&site| self.own(site).is_thin())
     }
 
-    /// Whether following the bare contact would leave the body's middle behind its plane.
-    fn leaves_middle_behind(&self, site: Site) -> bool {
-        let bare = self.bare(site);
+    /// Whether following a contact, as seen from the own leaf, would leave the body's middle behind it.
+    fn leaves_middle_behind(&self, site: Site, contact: ClosestPoints) -> bool {
         let middle = self.other(site).body_middle();
-        middle.is_some_and(|middle| (middle - bare.on_b()).dot(bare.normal) < 0.0)
+        middle.is_some_and(|middle| (middle - contact.on_b()).dot(contact.normal) < 0.0)
     }
 
-    fn splits_body(&self, site: Site) -> bool {
-        let bare = self.bare(site);
+    /// Whether it would also leave no room for the surface within the body.
+    fn splits_body(&self, site: Site, contact: ClosestPoints) -> bool {
+        let touch = &self.list[site.touch];
         // A one-sided surface knows its own side, and needs this only for parts that are wholly through.
-        let is_decided = self.own(site).is_one_sided && !self.list[site.touch].is_behind;
-        if is_decided || bare.distance > self.search_depth || !self.leaves_middle_behind(site) {
+        let is_decided = self.own(site).is_one_sided && !touch.is_behind;
+        let is_in_reach = touch.nearest.distance <= self.search_depth;
+        if is_decided || !is_in_reach || !self.leaves_middle_behind(site, contact) {
             return false;
         }
-        let other = self.other(site);
         // The surface would have to lie here, at the end of the other leaf.
-        let level = bare.on_b().dot(bare.normal) - 2.0 * self.weld;
-        self.pushes.iter().any(|push| {
-            let is_opposed = push.outward.dot(bare.normal) < OPPOSED;
+        let level = contact.on_b().dot(contact.normal) - 2.0 * self.weld;
+        let leaves_no_room = |push: &Push| match push.part.id == self.other(site).id {
             // One thin part that lies through a bump is pushed both ways by itself.
-            let leaves_no_room = match push.part.id == other.id {
-                true => bare.distance < 0.0 && push.overlaps,
-                false => push.part.top(bare.normal) >= level,
-            };
-            is_opposed && leaves_no_room
-        })
+            true => contact.distance + push.distance < 0.0,
+            false => push.part.top(contact.normal) >= level,
+        };
+        self.pushes
+            .iter()
+            .any(|push| push.outward.dot(contact.normal) < OPPOSED && leaves_no_room(push))
     }
 }
 
@@ -126,6 +141,6 @@ fn keep_push<'a>(pushes: &mut Vec<Push<'a>>, part: &SubShape<'a>, contact: Close
     let outward = contact.normal;
     let is_known = |push: &Push| push.part.id == part.id && push.outward.dot(outward) > COPLANAR;
     if pushes.len() < MOST_PUSHES && !pushes.iter().any(is_known) {
-        pushes.push(Push { part: part.clone(), outward, overlaps: contact.distance < 0.0 });
+        pushes.push(Push { part: part.clone(), outward, distance: contact.distance });
     }
 }
