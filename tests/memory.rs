@@ -111,6 +111,8 @@ fn allocations_a_step(backend: Backend, count: usize) -> Result<usize> {
         vec3((index % 200) as f32 * 0.9, (frame % 2) as f32 * 0.1, (index / 200) as f32 * 2.0)
     };
     let (mut world, ball) = (World3::new(backend)?, Shape3::sphere(0.5)?);
+    // So that every touch of a fast ball is an impact.
+    world.set_sliding_sweeps(false);
     let body = |index| Body::new(&ball).at(place(index, 1)).with_fast(index % 2 == 0);
     let bodies = (0..count).map(|index| world.insert(body(index))).collect::<Result<Vec<_>>>()?;
     world.insert(Body::new(&Shape3::half_space(Vec3::Y)?))?;

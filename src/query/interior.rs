@@ -75,6 +75,12 @@ impl WayOut {
         best.or(Some(nearest))
     }
 
+    /// The same, unless a wall of the ground is a much shorter way out.
+    pub fn if_bounded(solid: &Composite, point: DVec3) -> Option<Self> {
+        let way = Self::of(solid, point)?;
+        (!has_wall_within(solid, point, way.depth / DEPTH_BOUND)).then_some(way)
+    }
+
     /// The way to the nearest of the triangles that `accept` takes.
     fn nearest(
         solid: &Composite,
@@ -223,9 +229,8 @@ fn is_bounded(solid: &SubShape, leaf: &SubShape, middle: DVec3, way: &WayOut) ->
     let lowest = solid.frame.local_point(lowest);
     let least_proven = ((way.foot - lowest).dot(way.outward) - solid.weld()) / DEPTH_BOUND;
     // A whole body whose middle is in the ground is pushed up, however near a wall it is.
-    let is_clear_of_walls = |point: DVec3, by: f64| {
-        !leaf.is_part || whole.is_closed() || !has_wall_within(whole, point, by)
-    };
+    let is_clear_of_walls =
+        |point: DVec3, by: f64| !leaf.is_part || !has_wall_within(whole, point, by);
     let inradius = (shape.convex.extent.inner - shape.convex.middle().length()).max(0.0);
     if way.depth + inradius >= least_proven {
         return is_clear_of_walls(middle, least_proven - inradius);
@@ -237,6 +242,9 @@ fn is_bounded(solid: &SubShape, leaf: &SubShape, middle: DVec3, way: &WayOut) ->
 }
 
 fn has_wall_within(ground: &Composite, point: DVec3, distance: f64) -> bool {
+    if ground.is_closed() {
+        return false;
+    }
     let mut is_found = false;
     ground.near(&Probe::point(point), distance, &mut |part, _, _| {
         if let Part::Wall { corners, .. } = part {

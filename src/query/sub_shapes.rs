@@ -176,6 +176,12 @@ impl<'a> SubShape<'a> {
         self.is_part && matches!(*self.geometry, Geometry::HalfSpace(_))
     }
 
+    /// Whether it is a 2D leaf, other than a half-space.
+    #[inline]
+    pub fn is_planar(&self) -> bool {
+        self.placed().is_some_and(|leaf| leaf.convex.planar)
+    }
+
     /// Whether it is a triangle or a segment, and so has no inside.
     #[inline(always)]
     pub fn is_thin(&self) -> bool {

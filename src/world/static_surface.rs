@@ -3,7 +3,8 @@
 //! The first half tests each convex pair alone, as that is the quickest way to learn whether it
 //! overlaps, and postpones the pairs of the surface in which a shape has parts. Here those pairs are
 //! grouped by their *mover*, the body that is not static. A mover that touches one static body
-//! keeps what it has, and one on a flat floor of several has only its buried contacts turned. Any other has its contacts found with all of them at once.
+//! keeps what it has, and one on a flat floor of several has only its buried contacts turned.
+//! Any other has its contacts found with all of them at once.
 //!
 //! So a mover's contacts depend on all the static bodies that it touches, and a step that tests one
 //! of those pairs must test them all.

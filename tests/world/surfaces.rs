@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use jostle::glam::Vec3;
-use jostle::{Backend, Body, BodyId, CastOptions, Pair, Ray, Result, Shape, Step, Support, World};
+use jostle::{
+    Backend, Body, BodyId, CastOptions, Pair, Pose, Ray, Result, Shape, Step, Support, World,
+};
 
 use crate::Space;
 use crate::chance::Chance;
@@ -69,6 +71,27 @@ fn bodies_cross_the_seams_of_chunks_that_have_parts<V: Space>() -> Result<()> {
         assert!(!pushes.is_empty() && pushes.iter().all(|&push| is_near(push, V::xy(0.0, 1.0))));
         let touched = [(left, x < 0.4), (right, x > -0.4)].into_iter().filter(|it| it.1);
         assert!(step.overlaps().iter().copied().eq(touched.map(|it| Pair::new(mover, it.0))));
+    }
+    Ok(())
+}
+
+fn tiles_bear_a_body_at_any_angle_as_one_slab_does<V: Space>() -> Result<()> {
+    let slab = Shape::cuboid(V::from_vec3(Vec3::new(9.0, 0.5, 0.5)))?;
+    let slab = slab.at(V::xy(0.0, -0.5))?;
+    let mut random = fastrand::Rng::with_seed(1);
+    let bodies = [cube::<V>(0.25), Body::new(&Shape::capsule(0.2, 0.2)?)];
+    for body in bodies.iter().cycle().take(2000) {
+        let tilt = random.f32().powi(4) * 3.0;
+        let turned = Pose::new(V::default(), V::turned(body.pose().rotation(), Vec3::Z * tilt));
+        let lowest = body.shape().at(turned)?.aabb().unwrap().min().to_vec3().y;
+        let place = V::xy(random.f32() * 6.0 - 3.0, -lowest - 0.001 - 0.02 * random.f32());
+        let pose = turned.with_position(place);
+        let (mut world, mover) = level(body.clone().at(pose))?;
+        let step = world.step()?;
+        assert!(pushes(step, mover).iter().all(|&push| is_near(push, V::xy(0.0, 1.0))), "{pose:?}");
+        let deepest = step.manifolds().map(|(_, it)| it.distance()).fold(f32::MAX, f32::min);
+        let on_slab = slab.contact(&body.shape().at(pose)?, 0.0).unwrap().distance();
+        assert!((deepest - on_slab).abs() < 1e-5, "{deepest} for {on_slab} at {pose:?}");
     }
     Ok(())
 }
@@ -280,6 +303,7 @@ fn manifolds_that_share_a_normal_merge<V: Space>() -> Result<()> {
 in_2d_and_3d!(
     bodies_cross_the_seams_of_a_tile_map,
     bodies_cross_the_seams_of_chunks_that_have_parts,
+    tiles_bear_a_body_at_any_angle_as_one_slab_does,
     a_face_that_another_body_covers_gives_no_contact,
     the_surface_changes_no_overlap_and_no_contact_with_a_lone_static_body,
     a_cast_asks_about_each_tile_a_bounded_number_of_times,

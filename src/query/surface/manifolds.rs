@@ -49,7 +49,7 @@ impl Touches<'_> {
         let has_paths = contacts.iter().any(|contact| contact.ids.iter().any(|id| id.path != 0));
         if merging == Merging::ByNormal {
             rename_points(contacts, |id| id.path ^ id.part.wrapping_add(1).wrapping_mul(PART_HASH));
-            merge_by_normal(contacts, self.weld);
+            merge_by_normal(contacts, self.weld, self.leaves(0).iter().any(|it| it.is_planar()));
         } else if has_paths {
             rename_points(contacts, |id| id.path);
         }

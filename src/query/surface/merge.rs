@@ -17,7 +17,7 @@ const SKEW: DVec3 = DVec3::new(0.48, 0.6, 0.64);
 
 /// `contacts` come with the deepest first. A merged manifold has the normal of its deepest member,
 /// and the lowest of their parts.
-pub(super) fn merge_by_normal(contacts: &mut Vec<SurfaceContact>, weld: f64) {
+pub(super) fn merge_by_normal(contacts: &mut Vec<SurfaceContact>, weld: f64, is_planar: bool) {
     if contacts.len() < 2 {
         return;
     }
@@ -40,14 +40,14 @@ pub(super) fn merge_by_normal(contacts: &mut Vec<SurfaceContact>, weld: f64) {
                 end += 1;
             }
         }
-        contacts[merged] = merge(&mut contacts[start..end], weld);
+        contacts[merged] = merge(&mut contacts[start..end], weld, is_planar);
         merged += 1;
         start = end;
     }
     contacts.truncate(merged);
 }
 
-fn merge(members: &mut [SurfaceContact], weld: f64) -> SurfaceContact {
+fn merge(members: &mut [SurfaceContact], weld: f64, is_planar: bool) -> SurfaceContact {
     if let [only] = members {
         return *only;
     }
@@ -55,7 +55,7 @@ fn merge(members: &mut [SurfaceContact], weld: f64) -> SurfaceContact {
     let deepest = members.iter().min_by(|p, q| p.nearest.distance.total_cmp(&q.nearest.distance));
     let deepest = deepest.unwrap_or(&members[0]);
     let all: Vec<_> = members.iter().flat_map(|member| member.points.iter().copied()).collect();
-    let points = spanning(&all, &deepest.nearest, weld);
+    let points = spanning(&all, &deepest.nearest, weld, is_planar);
     let mut point_parts = [[0; 2]; 4];
     for (parts, point) in point_parts.iter_mut().zip(points.iter()) {
         let has_point =
@@ -71,7 +71,12 @@ fn merge(members: &mut [SurfaceContact], weld: f64) -> SurfaceContact {
 }
 
 /// The deepest of the points and those that span the most.
-fn spanning(points: &[ContactPoint], nearest: &ClosestPoints, weld: f64) -> Points {
+fn spanning(
+    points: &[ContactPoint],
+    nearest: &ClosestPoints,
+    weld: f64,
+    is_planar: bool,
+) -> Points {
     let (x, y) = nearest.normal.any_orthonormal_pair();
     let candidate = |(point, index): (&ContactPoint, u32)| {
         let at = DVec2::new(point.on_a.dot(x), point.on_a.dot(y));
@@ -88,8 +93,14 @@ fn spanning(points: &[ContactPoint], nearest: &ClosestPoints, weld: f64) -> Poin
     reduce::sort(&mut choices);
     let chosen =
         choices.map(|it| WidePoint::from(points[it.tag as usize]).only_if(it.is_present()));
+    let contact = (*nearest).into();
+    // A manifold in 2D has room for only two points.
+    let kept: &[_] = match is_planar {
+        true => &reduce::with_deepest([chosen[0], chosen[1]], &contact, &limits),
+        false => &reduce::with_deepest(chosen, &contact, &limits),
+    };
     let mut found = Points::NONE;
-    for point in reduce::with_deepest(chosen, &(*nearest).into(), &limits) {
+    for point in kept {
         if point.is_present() {
             found.push(ContactPoint {
                 on_a: point.on_a.into(),

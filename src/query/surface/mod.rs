@@ -7,8 +7,8 @@
 //!
 //! 1. A bare contact that is *exposed* stands.
 //! 2. A buried one is *re-aimed* along the normal that clears its part soonest, out of the part's
-//!    own exposed face, the normals of the other contacts, and at last the body's own face. It is dropped if its part has no face
-//!    that looks that way.
+//!    own exposed face, the normals of the other contacts, and at last the body's own face. It is
+//!    dropped if its part has no face that looks that way.
 //! 3. No re-aimed contact may be much deeper than the body is proven to be. Where no normal meets
 //!    that bound, the bare contact stands after all.
 //!

@@ -276,7 +276,7 @@ fn lend(axes: &mut Vec<Axis>, axis: Axis) {
 
 /// Unit vectors all round `normal`: four, or two if the leaf is 2D.
 fn ring(leaf: &SubShape, normal: DVec3) -> impl Iterator<Item = DVec3> {
-    let is_planar = leaf.placed().is_some_and(|leaf| leaf.convex.planar);
+    let is_planar = leaf.is_planar();
     let (u, v) = if is_planar {
         (DVec3::Z.cross(normal), DVec3::ZERO)
     } else {

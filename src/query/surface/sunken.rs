@@ -94,8 +94,13 @@ impl Touches<'_> {
     /// end is deeper than that in a solid, it lifts that end out instead.
     fn through_front(&self, site: Site) -> Option<SurfaceContact> {
         let bare = self.bare(site);
+        let own = self.own(site);
         let other = self.other(site);
-        let normal = self.own(site).face_toward(-bare.normal)?.normal;
+        // Two sheets that cross have no far end to lift, and either side will do.
+        if other.is_thin() && !own.is_one_sided {
+            return None;
+        }
+        let normal = own.face_toward(-bare.normal)?.normal;
         let line = Line { origin: bare.on_a, direction: -normal, length: f64::INFINITY };
         let thickness = line.leave(other).map_or(0.0, |exit| exit.distance);
         let proven_depth = (-bare.distance).max(0.0);
@@ -104,8 +109,9 @@ impl Touches<'_> {
         let lowest = other.lowest(normal)?;
         solids_around(self.surfaces[site.side].shapes, lowest, &mut |solid| {
             let frame = &solid.frame;
-            let way =
-                solid.composite().and_then(|whole| WayOut::of(whole, frame.local_point(lowest)));
+            let way = solid
+                .composite()
+                .and_then(|whole| WayOut::if_bounded(whole, frame.local_point(lowest)));
             if let Some(WayOut { foot, outward, depth, .. }) = way
                 && -depth < deepest.distance
                 && frame.vector(outward).dot(normal) > 0.0
