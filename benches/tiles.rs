@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 use jostle::glam::{Quat, Vec3, vec3};
-use jostle::{Backend, Body, BodyId, Result, Shape3, World3};
+use jostle::{Backend, Body, BodyId, Pose, Result, Shape3, World3};
 
 /// Tiles along each side of the floor. A body rests on every fourth.
 const SIDE: u16 = 200;
@@ -52,7 +52,7 @@ impl Level {
 
 fn main() -> Result<()> {
     let cube = Body::new(&Shape3::cuboid(Vec3::splat(0.4))?);
-    let tilted = cube.clone().at((Vec3::ZERO, Quat::from_rotation_z(0.01)));
+    let tilted = cube.clone().at(Pose::new(Vec3::ZERO, Quat::from_rotation_z(0.01)));
     let ball = Body::new(&Shape3::sphere(0.4)?);
     println!("{:<26}{:>10}{:>10}{:>7}", "case", "alone ms", "as one ms", "ratio");
     for (case, body, scatter) in [
