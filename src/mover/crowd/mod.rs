@@ -11,19 +11,20 @@
 
 mod spread;
 mod untangle;
+mod view;
 mod waves;
 
 use glam::DVec3;
 
+use self::view::View;
 use super::gait::Gait;
-use super::ride::Ride;
-use super::trip::{Stage, Trip};
+use super::trip::Stage;
 use super::{Ground, Move, Mover};
 use crate::error::{Error, Result};
 use crate::math::{DAabb, Vector};
 use crate::query::Posed;
 use crate::util::threads;
-use crate::world::{Body, BodyId, Pair, Query, World};
+use crate::world::{Body, BodyId, World};
 
 impl<V: Vector> Mover<V> {
     /// Moves bodies of `world` as characters that stop each other, on all threads, and sets their
@@ -112,9 +113,8 @@ impl<'w, V: Vector> Crowd<'w, V> {
         Ok(Self { world, members })
     }
 
-    /// The member that a body is, if it is one.
-    fn member(&self, body: BodyId) -> Option<usize> {
-        self.members.binary_search_by_key(&body, |member| member.id).ok()
+    fn view(&self) -> View<'_, V> {
+        View { query: self.world.query(), members: &self.members }
     }
 
     /// Takes each member along with its ground. One that stands on another goes after that one.
@@ -122,16 +122,17 @@ impl<'w, V: Vector> Crowd<'w, V> {
         let mut has_ridden = vec![false; self.members.len()];
         let mut waiting = self.everyone();
         while !waiting.is_empty() {
+            let view = self.view();
             let is_ready = |&at: &usize| {
                 let ground = self.members[at].moved.ground;
-                ground.and_then(|it| self.member(it.body)).is_none_or(|below| has_ridden[below])
+                ground.and_then(|it| view.member(it.body)).is_none_or(|below| has_ridden[below])
             };
             let (mut ready, mut later): (Vec<_>, Vec<_>) = waiting.into_iter().partition(is_ready);
             // Those that are left stand on each other in a ring.
             if ready.is_empty() {
                 ready.append(&mut later);
             }
-            let moves = self.map(&ready, |at| self.trip(at, Stage::Recover, |_| false));
+            let moves = threads::map(&ready, |&at| view.trip(at, Stage::Recover, |_| false));
             for (at, moved) in ready.into_iter().zip(moves) {
                 self.commit(at, moved)?;
                 has_ridden[at] = true;
@@ -141,49 +142,6 @@ impl<'w, V: Vector> Crowd<'w, V> {
         Ok(())
     }
 
-    /// Where a member would go from where it is, if it met only the other members that it `sees`.
-    fn trip(&self, at: usize, last: Stage, sees: impl Fn(usize) -> bool + Sync) -> Move<V> {
-        self.trip_by(at, self.members[at].gait, last, sees)
-    }
-
-    fn trip_by(
-        &self,
-        at: usize,
-        gait: Gait,
-        last: Stage,
-        sees: impl Fn(usize) -> bool + Sync,
-    ) -> Move<V> {
-        let member = &self.members[at];
-        let shape = &member.posed();
-        let ride = member.moved.ground.and_then(|ground| {
-            self.with_query(at, |_| true, |query| Ride::new(ground, query, shape, gait.stance.up))
-        });
-        let is_seen = |body| self.member(body).is_none_or(&sees);
-        self.with_query(at, is_seen, |query| Trip { query, shape, gait, ride }.run(last))
-    }
-
-    /// Lends `ask` a query of those bodies that stop a member and that `accepts` takes.
-    fn with_query<R>(
-        &self,
-        at: usize,
-        accepts: impl Fn(BodyId) -> bool + Sync,
-        ask: impl FnOnce(&Query<'_, V>) -> R,
-    ) -> R {
-        let Member { id, body, .. } = &self.members[at];
-        let pairs_with = |other: Body<V>| {
-            other.mask() & body.layers() != 0
-                && (body.owner().is_none() || body.owner() != other.owner())
-        };
-        let stops = |other: BodyId| {
-            other != *id
-                && accepts(other)
-                && !self.world.is_ignored(Pair::new(*id, other))
-                && self.world.body(other).is_ok_and(pairs_with)
-        };
-        let query = self.world.query().with_mask(body.mask()).with_space(body.space());
-        ask(&query.with_predicate(&stops))
-    }
-
     fn commit(&mut self, at: usize, moved: Move<V>) -> Result<()> {
         let member = &mut self.members[at];
         self.world.set_position(member.id, moved.position)?;
@@ -191,28 +149,8 @@ impl<'w, V: Vector> Crowd<'w, V> {
         Ok(())
     }
 
-    /// `work` of each of these members, on all threads.
-    fn map<R: Send>(&self, members: &[usize], work: impl Fn(usize) -> R + Sync) -> Vec<R> {
-        // The first query after a change updates the trees, which can use the threads only from here.
-        let _ = self.world.query();
-        threads::map(members, |&at| work(at))
-    }
-
     fn everyone(&self) -> Vec<usize> {
         (0..self.members.len()).collect()
-    }
-
-    /// Visits the members that stop one, and whose bounds may be within `range` of its own.
-    fn each_member_near(&self, at: usize, range: f64, mut visit: impl FnMut(usize, &Posed<'_, V>)) {
-        let region = bounds(&self.members[at].posed()).grown(range).outward();
-        let is_member = |body| self.member(body).is_some();
-        self.with_query(at, is_member, |query| {
-            for (body, image, _) in query.solids(region) {
-                if let Some(other) = self.member(body) {
-                    visit(other, &image);
-                }
-            }
-        });
     }
 }
 

@@ -5,7 +5,7 @@
 
 use glam::DVec3;
 
-use super::{Crowd, bounds, rank};
+use super::{Crowd, View, bounds, rank};
 use crate::error::Result;
 use crate::math::{Vector, round, widen};
 use crate::mover::across;
@@ -23,7 +23,7 @@ impl<V: Vector> Crowd<'_, V> {
     pub(super) fn spread(&mut self, tangled: &[usize]) -> Result<()> {
         debug_assert!(tangled.is_sorted());
         let heaped: Vec<_> =
-            tangled.iter().copied().filter(|&at| self.is_inside_another(at)).collect();
+            tangled.iter().copied().filter(|&at| self.view().is_inside_another(at)).collect();
         for (done, &at) in heaped.iter().enumerate() {
             let is_placed = |other: usize| heaped[done..].binary_search(&other).is_err();
             let gait = self.members[at].gait;
@@ -31,14 +31,15 @@ impl<V: Vector> Crowd<'_, V> {
             let way = across(widen(round::<V>(DVec3::new(x, y, z))), gait.stance.up);
             let stride = way.normalize_or_zero() * (STRIDE * self.members[at].size());
             for _ in 0..MOST_STRIDES {
-                let recovered = self.trip(at, Stage::Recover, is_placed);
+                let recovered = self.view().trip(at, Stage::Recover, is_placed);
                 if !recovered.is_overlapping {
                     self.commit(at, recovered)?;
                     break;
                 }
                 let start = widen(self.members[at].moved.position);
                 let waded =
-                    self.trip_by(at, Gait { motion: stride, ..gait }, Stage::Walk, |_| false);
+                    self.view()
+                        .trip_by(at, Gait { motion: stride, ..gait }, Stage::Walk, |_| false);
                 if (widen(waded.position) - start).dot(stride) <= 0.5 * stride.length_squared() {
                     break;
                 }
@@ -47,7 +48,9 @@ impl<V: Vector> Crowd<'_, V> {
         }
         Ok(())
     }
+}
 
+impl<V: Vector> View<'_, V> {
     /// Whether the middle of a member is inside another.
     fn is_inside_another(&self, at: usize) -> bool {
         let middle = round(bounds(&self.members[at].posed()).center());

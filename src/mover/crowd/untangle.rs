@@ -6,12 +6,13 @@
 
 use std::collections::VecDeque;
 
-use super::Crowd;
+use super::{Crowd, View};
 use crate::error::Result;
 use crate::math::Vector;
 use crate::mover::skin::Skin;
 use crate::mover::trip::Stage;
 use crate::query::{Leaves, SubShape};
+use crate::util::threads;
 
 /// A pass may leave a member caught between settled ones, which the next lets it push aside.
 const MOST_PASSES: usize = 8;
@@ -46,7 +47,9 @@ impl<V: Vector> Crowd<'_, V> {
     }
 
     fn tangled_among(&self, members: Vec<usize>) -> Vec<usize> {
-        let tangled = self.map(&members, |at| (!self.overlapped_by(at).is_empty()).then_some(at));
+        let view = self.view();
+        let tangled =
+            threads::map(&members, |&at| (!view.overlapped_by(at).is_empty()).then_some(at));
         tangled.into_iter().flatten().collect()
     }
 
@@ -56,13 +59,16 @@ impl<V: Vector> Crowd<'_, V> {
             if is_settled[at] {
                 continue;
             }
-            self.commit(at, self.trip(at, Stage::Recover, |other| is_settled[other]))?;
+            self.commit(at, self.view().trip(at, Stage::Recover, |other| is_settled[other]))?;
             is_settled[at] = true;
-            queue.extend(self.overlapped_by(at).into_iter().filter(|&other| !is_settled[other]));
+            let overlapped = self.view().overlapped_by(at);
+            queue.extend(overlapped.into_iter().filter(|&other| !is_settled[other]));
         }
         Ok(())
     }
+}
 
+impl<V: Vector> View<'_, V> {
     /// The members that one overlaps by more than rounding.
     fn overlapped_by(&self, at: usize) -> Vec<usize> {
         let posed = self.members[at].posed();

@@ -3,10 +3,11 @@
 //! Two that are near enough to meet walk in different waves, and the one ahead goes first, so that a
 //! queue starts as one. The waves are the levels of a topological sort (Kahn's), which breaks cycles.
 
-use super::{Crowd, Member, bounds, rank};
+use super::{Crowd, Member, View, bounds, rank};
 use crate::error::Result;
 use crate::math::{Vector, widen};
 use crate::mover::trip::Stage;
+use crate::util::threads;
 
 /// In lengths of its motion. A member goes no farther along any axis, but up a step or a steep slope.
 const REACH: f64 = 1.5;
@@ -30,9 +31,11 @@ impl<V: Vector> Member<V> {
 
 impl<V: Vector> Crowd<'_, V> {
     pub(super) fn walk(&mut self) -> Result<()> {
-        let links = self.map(&self.everyone(), |at| self.links_of(at)).concat();
+        let view = self.view();
+        let links = threads::map(&self.everyone(), |&at| view.links_of(at)).concat();
         for wave in waves(self.members.len(), &links) {
-            let moves = self.map(&wave, |at| self.trip(at, Stage::Walk, |_| true));
+            let view = self.view();
+            let moves = threads::map(&wave, |&at| view.trip(at, Stage::Walk, |_| true));
             let mut strays = Vec::new();
             for (at, moved) in wave.into_iter().zip(moves) {
                 let member = &self.members[at];
@@ -50,9 +53,13 @@ impl<V: Vector> Crowd<'_, V> {
 
     /// One that goes beyond its reach might meet another of its wave, so it walks again by itself.
     fn walk_alone(&mut self, strays: Vec<usize>) -> Result<()> {
-        strays.into_iter().try_for_each(|at| self.commit(at, self.trip(at, Stage::Walk, |_| true)))
+        strays
+            .into_iter()
+            .try_for_each(|at| self.commit(at, self.view().trip(at, Stage::Walk, |_| true)))
     }
+}
 
+impl<V: Vector> View<'_, V> {
     /// A link is found by the member with the longer reach, which need look only twice that far.
     fn links_of(&self, at: usize) -> Vec<Link> {
         let member = &self.members[at];

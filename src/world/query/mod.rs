@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3};
 use super::body_set::Bodies;
 use super::last_poses::LastPoses;
 use super::proxies::Proxies;
-use super::{BodyId, World};
+use super::{BodyId, Pair, World};
 use crate::error::{Error, Result};
 use crate::math::{Aabb, Aabb3, Period, Pose, Space, Vector, check_point, widen};
 use crate::query::{Contact, Posed};
@@ -226,6 +226,14 @@ impl<'a, V: Vector> Query<'a, V> {
             let slot = &self.bodies.slots[body.index()];
             (!slot.is_sensor).then_some((body, posed, slot.is_static))
         })
+    }
+
+    /// Whether `other` has `body` in its mask, and neither shares its owner nor ignores it.
+    pub(crate) fn is_open_to(&self, other: BodyId, body: BodyId) -> bool {
+        let [theirs, ours] = [other, body].map(|id| &self.bodies.filter_data[id.index()]);
+        theirs.mask & ours.layers != 0
+            && (ours.owner.is_none() || ours.owner != theirs.owner)
+            && !self.bodies.ignores(Pair::new(body, other).indices())
     }
 
     pub(crate) fn period(&self) -> &Period<V> {
