@@ -1,11 +1,15 @@
 //! Searches of a host's buffers, on a device with WebGPU's default limits.
 
 use anyhow::{Result, ensure};
-use jostle::embed::{AgentSource, Column, GpuBroadPhase, GpuNeighbours, GpuPairs, Source, Status};
-use jostle::glam::{Vec3, uvec3};
-use jostle::{Backend, Bounds, BroadPhase3, Period, Sphere, wgpu};
+use jostle::embed::{
+    AgentSource, Column, GpuBroadPhase, GpuContacts, GpuNeighbours, GpuPairs, GpuWorld, Source,
+    Status,
+};
+use jostle::glam::{Vec2, Vec3, uvec3};
+use jostle::{Backend, Body, Bounds, BroadPhase3, Period, Shape3, Sphere, wgpu};
 use jostle_scenes::debris::{Camera, Debris};
 use jostle_scenes::host::Host;
+use jostle_scenes::resident::{Contact, Rows, step};
 
 use crate::layouts::{Flock, boxes};
 use crate::page::{flatten, say};
@@ -21,6 +25,7 @@ pub async fn searches() -> Result<()> {
     pairs(&host).await?;
     wrapped_spaces(&host).await?;
     neighbours(&host).await?;
+    sunk_ball(&host).await?;
     debris(&host).await
 }
 
@@ -78,6 +83,22 @@ async fn neighbours(host: &Host) -> Result<()> {
         search.record_nearest(encoder, &agents, NEAREST, out)
     });
     agree("resident nearest neighbours", &nearest.await?, &expected[1]).await
+}
+
+/// A ball that is wholly in the ground of a height field is pushed up to its top.
+async fn sunk_ball(host: &Host) -> Result<()> {
+    let ground = Shape3::height_field(&[[0.0f32; 9]; 9], Vec2::ONE)?.with_ground_depth(4.0)?;
+    let ball = Body::new(&Shape3::sphere(0.25)?).at(Vec3::new(3.3, -1.0, 3.6));
+    let (rows, shapes) = Rows::new(host, &[ball], |index| index);
+    let mut world = GpuWorld::new(&host.gpu, &shapes)?;
+    let mut out = GpuContacts::new(&host.gpu)?;
+    host.submit(|encoder| world.record_level(encoder, &[Body::new(&ground)]))?;
+    let report = step(host, &mut world, &rows.source(), &mut out).await.map_err(flatten)?;
+    let found = host.read::<Contact>(out.contacts(), report.count()).await.map_err(flatten)?;
+    let is_right = matches!(&found[..], [only] if (only.distance + 1.25).abs() < 1e-3);
+    ensure!(is_right, "a ball that is 1.25 deep has {found:?}");
+    say("a ball in the ground: as deep as it should be".to_owned()).await;
+    Ok(())
 }
 
 /// Lets some debris land, checks its contacts, and takes a picture of it.
