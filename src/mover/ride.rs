@@ -19,7 +19,7 @@ pub(super) struct Ride<V: Vector> {
 }
 
 impl<V: Vector> Ride<V> {
-    /// `None` if the shape no longer stands there: the body is gone, or one of the two was teleported.
+    /// `None` if the shape does not stand on `ground`, as after a removal of that body or a teleport of either.
     pub fn new(
         ground: Ground<V>,
         query: &Query<'_, V>,

@@ -42,7 +42,8 @@ impl Face {
     }
 
     fn of_side(from: DVec2, to: DVec2, normal: DVec2) -> Self {
-        let (center, inradius) = (from.midpoint(to).extend(0.0), from.distance(to) / 2.0);
+        let center = from.midpoint(to).extend(0.0);
+        let inradius = from.distance(to) / 2.0;
         Self { normal: normal.extend(0.0), center, inradius }
     }
 }
@@ -110,7 +111,8 @@ fn local_faces(convex: &Convex, visit: &mut dyn FnMut(Face)) {
 impl SubShape<'_> {
     /// Visits the faces that are wide enough for rounding to have left them a normal.
     pub fn faces(&self, mut visit: impl FnMut(Face)) {
-        let (weld, has_back) = (self.weld(), self.is_thin() && !self.is_one_sided);
+        let weld = self.weld();
+        let has_back = self.is_thin() && !self.is_one_sided;
         let mut place = |Face { normal, center, inradius }| {
             if inradius > weld {
                 let (normal, center) = (self.frame.vector(normal), self.frame.point(center));
@@ -169,7 +171,10 @@ impl SubShape<'_> {
     /// The normal of a one-sided triangle or segment that has one.
     #[inline]
     pub fn front(&self) -> Option<DVec3> {
-        self.is_one_sided.then(|| Some(self.face_toward(DVec3::ZERO)?.normal))?
+        if !self.is_one_sided {
+            return None;
+        }
+        self.face_toward(DVec3::ZERO).map(|face| face.normal)
     }
 
     /// Whether it is a triangle with this normal, and `point` is clear of its edges.
@@ -177,7 +182,8 @@ impl SubShape<'_> {
         let Some(&[a, b, c]) = self.triangle() else { return false };
         let (point, normal) = (self.frame.local_point(point), self.frame.local_vector(normal));
         let area = (b - a).cross(c - a);
-        let (sign, inset) = (1f64.copysign(area.dot(normal)), FACE_INSET * self.weld());
+        let sign = 1f64.copysign(area.dot(normal));
+        let inset = FACE_INSET * self.weld();
         let is_within = |(p, q): (DVec3, DVec3)| {
             (q - p).cross(point - p).dot(normal) * sign > inset * (q - p).abs().element_sum()
         };
