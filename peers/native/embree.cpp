@@ -14,7 +14,8 @@ struct Ray {
 
 // Null if Embree fails.
 extern "C" RTCScene embree_scene_new(const float *vertices, size_t vertex_count,
-                                     const uint32_t *triangles, size_t triangle_count) {
+                                     const uint32_t *triangles, size_t triangle_count,
+                                     RTCBuildQuality quality) {
     // Never released, as it must outlive every scene.
     static RTCDevice device = rtcNewDevice(nullptr);
     if (device == nullptr) return nullptr;
@@ -26,10 +27,11 @@ extern "C" RTCScene embree_scene_new(const float *vertices, size_t vertex_count,
     };
     fill(RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, vertices, vertex_count);
     fill(RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, triangles, triangle_count);
+    rtcSetGeometryBuildQuality(mesh, quality);
     rtcCommitGeometry(mesh);
 
     RTCScene scene = rtcNewScene(device);
-    rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_HIGH);
+    rtcSetSceneBuildQuality(scene, quality);
     rtcAttachGeometry(scene, mesh);
     rtcCommitScene(scene);
     if (rtcGetDeviceError(device) != RTC_ERROR_NONE) {

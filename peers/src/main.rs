@@ -1,5 +1,6 @@
 //! Times jostle beside other collision libraries, on the same input and threads, in turns.
 
+mod build_mesh;
 mod chance;
 mod chart;
 mod device;
@@ -93,6 +94,7 @@ fn main() -> anyhow::Result<ExitCode> {
     }
     query::pairs::cases(&mut bench);
     query::mesh::cases(&mut bench);
+    build_mesh::cases(&mut bench);
     mover::cases(&mut bench);
     Ok(bench.finish())
 }

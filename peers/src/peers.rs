@@ -31,4 +31,6 @@ pub const ENGINES_3D: &[(&str, Start<Vec3>)] = &[
     ("", dim3::rapier::start),
     #[cfg(feature = "jolt")]
     ("/jolt", crate::native::jolt::start),
+    #[cfg(feature = "box3d")]
+    ("/box3d", crate::native::box3d::start),
 ];

@@ -1,8 +1,8 @@
 //! Rough, rolling ground about the origin.
 
-use jostle::glam::{Vec2, vec2, vec3};
+use jostle::glam::{Vec2, Vec3, vec2, vec3};
 
-use crate::geometry::{HeightField, Mesh};
+use crate::geometry::{Extra3, Geometry, HeightField, Mesh};
 
 /// The side of a cell of two triangles, which is about the size of a body.
 const CELL: f32 = 0.5;
@@ -15,15 +15,38 @@ pub fn height(Vec2 { x, y: z }: Vec2) -> f32 {
     3.0 * wave(23.0) + 0.4 * wave(3.7) + 0.05 * wave(0.6)
 }
 
-/// Has the vertices of the mesh of [`HALF_WIDTH`], moved by that along x and z.
-pub fn height_field() -> HeightField {
-    let places = || (0..=(2.0 * HALF_WIDTH / CELL) as u32).map(|k| k as f32 * CELL - HALF_WIDTH);
+/// How the terrain is given to each library.
+#[derive(Clone, Copy)]
+pub enum Ground {
+    Mesh,
+    HeightField,
+}
+
+impl Ground {
+    /// The shape, and where the middle of the terrain is in its frame. Both kinds have the same vertices.
+    pub fn build(self, half_width: f32) -> (Geometry<Vec3>, Vec3) {
+        let (shape, middle) = match self {
+            Self::Mesh => (Extra3::Mesh(mesh(half_width)), Vec3::ZERO),
+            Self::HeightField => {
+                (Extra3::HeightField(height_field(half_width)), vec3(half_width, 0.0, half_width))
+            }
+        };
+        (Geometry::Extra(shape), middle)
+    }
+}
+
+fn cells(half_width: f32) -> u32 {
+    (2.0 * half_width / CELL).ceil() as u32
+}
+
+fn height_field(half_width: f32) -> HeightField {
+    let places = || (0..=cells(half_width)).map(|k| k as f32 * CELL - half_width);
     let row = |z| places().map(|x| height(vec2(x, z))).collect();
     HeightField { rows: places().map(row).collect(), spacing: CELL }
 }
 
 pub fn mesh(half_width: f32) -> Mesh {
-    let cells = (2.0 * half_width / CELL).ceil() as u32;
+    let cells = cells(half_width);
     let grid = |side: u32| (0..side).flat_map(move |z| (0..side).map(move |x| (x, z)));
     let vertex = |(x, z)| {
         let place = vec2(x as f32, z as f32) * CELL - half_width;

@@ -7,6 +7,7 @@
 #include <Jolt/Physics/Collision/Shape/CapsuleShape.h>
 #include <Jolt/Physics/Collision/Shape/ConvexHullShape.h>
 #include <Jolt/Physics/Collision/Shape/CylinderShape.h>
+#include <Jolt/Physics/Collision/Shape/HeightFieldShape.h>
 #include <Jolt/Physics/Collision/Shape/MeshShape.h>
 #include <Jolt/Physics/Collision/Shape/SphereShape.h>
 #include <Jolt/RegisterTypes.h>
@@ -54,6 +55,11 @@ extern "C" const Shape *jolt_mesh(const Float3 *vertices, size_t vertex_count,
         list.emplace_back(triangles[i][0], triangles[i][1], triangles[i][2]);
     }
     return Create(MeshShapeSettings(VertexList(vertices, vertices + vertex_count), list));
+}
+
+// Of `count` rows of `count` heights, with its first sample at the origin.
+extern "C" const Shape *jolt_height_field(const float *heights, uint32 count, float spacing) {
+    return Create(HeightFieldShapeSettings(heights, Vec3::sZero(), Vec3(spacing, 1, spacing), count));
 }
 
 extern "C" void jolt_shape_free(const Shape *shape) { shape->Release(); }

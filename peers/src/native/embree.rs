@@ -12,12 +12,20 @@ use crate::query::{Query, Route, Task};
 /// An origin and a motion.
 type Ray = [Vec3; 2];
 
+/// `RTCBuildQuality`: the quickest build, or the tree that is quickest to search.
+#[repr(C)]
+pub enum Quality {
+    Low = 0,
+    High = 2,
+}
+
 unsafe extern "C" {
     fn embree_scene_new(
         vertices: *const Vec3,
         vertex_count: usize,
         triangles: *const [u32; 3],
         triangle_count: usize,
+        quality: Quality,
     ) -> Option<NonNull<c_void>>;
     fn embree_scene_free(scene: NonNull<c_void>);
     fn embree_cast_rays(scene: NonNull<c_void>, rays: *const Ray, answers: *mut f32, count: usize);
@@ -27,18 +35,18 @@ pub fn routes(task: &Task<Vec3>) -> Result<Vec<Route>> {
     let (Query::Ray, Geometry::Extra(Extra3::Mesh(mesh))) = (task.query, &task.a) else {
         return Ok(Vec::new());
     };
-    let scene = Scene::new(mesh)?;
+    let scene = Scene::new(mesh, Quality::High)?;
     let rays = task.samples.iter().map(|sample| [sample.b.position(), sample.motion]).collect();
     Ok(vec![Route::batched("Embree", rays, move |rays, answers| scene.cast(rays, answers))])
 }
 
-struct Scene(NonNull<c_void>);
+pub struct Scene(NonNull<c_void>);
 
 impl Scene {
-    fn new(Mesh { vertices, triangles }: &Mesh) -> Result<Self> {
+    pub fn new(Mesh { vertices, triangles }: &Mesh, quality: Quality) -> Result<Self> {
         // SAFETY: each pointer comes with its length, and a mesh's triangles name its own vertices.
         let scene = unsafe {
-            embree_scene_new(vertices.as_ptr(), vertices.len(), triangles.as_ptr(), triangles.len())
+            embree_scene_new(vertices.as_ptr(), vertices.len(), triangles.as_ptr(), triangles.len(), quality)
         };
         scene.map(Self).context("Embree refuses the mesh")
     }

@@ -4,6 +4,8 @@
 
 #[cfg(feature = "box2d")]
 pub mod box2d;
+#[cfg(feature = "box3d")]
+pub mod box3d;
 #[cfg(feature = "embree")]
 pub mod embree;
 #[cfg(feature = "jolt")]

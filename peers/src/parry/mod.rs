@@ -26,6 +26,10 @@ pub mod dim2 {
     fn extra_shape(extra: &Extra2) -> Option<parry::shape::SharedShape> {
         match *extra {}
     }
+
+    fn extra_origin(extra: &Extra2) -> V {
+        match *extra {}
+    }
 }
 
 #[path = "."]
@@ -51,6 +55,14 @@ pub mod dim3 {
 
     use rotation as our_rotation;
 
+    /// Where parry has the shape's origin, in our frame of it.
+    fn extra_origin(extra: &Extra3) -> V {
+        match extra {
+            Extra3::HeightField(field) => V::new(field.side(), 0.0, field.side()) / 2.0,
+            _ => V::ZERO,
+        }
+    }
+
     fn extra_shape(extra: &Extra3) -> Option<SharedShape> {
         match extra {
             Extra3::Cylinder { radius, half_height } => {
@@ -62,7 +74,6 @@ pub mod dim3 {
                 let flags = TriMeshFlags::FIX_INTERNAL_EDGES;
                 SharedShape::trimesh_with_flags(vertices, triangles, flags).ok()
             }
-            // It is centred on its origin.
             Extra3::HeightField(field) => {
                 let (count, scale) = (field.rows.len(), V::new(field.side(), 1.0, field.side()));
                 let heights = Array2::from_fn(count, count, |z, x| field.rows[z][x]);

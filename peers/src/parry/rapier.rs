@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::rp::prelude::{self as rp, ActiveCollisionTypes, ActiveEvents, RigidBodyBuilder};
 use super::{V, convert};
+use crate::geometry::Geometry;
 use crate::step::{Engine, Event, FRAME_SECONDS, Motion, Setup};
 
 pub fn start(setup: &Setup<V>) -> Result<Box<dyn Engine<V>>> {
@@ -18,7 +19,10 @@ pub fn start(setup: &Setup<V>) -> Result<Box<dyn Engine<V>>> {
     for body in &setup.bodies {
         let collider = rp::ColliderBuilder::new(shapes[body.shape].clone())
             .active_events(ActiveEvents::COLLISION_EVENTS);
-        let pose = convert::pose(body.pose);
+        let mut pose = convert::pose(body.pose);
+        if let Geometry::Extra(extra) = &setup.shapes[body.shape] {
+            pose.translation += pose.rotation * super::extra_origin(extra);
+        }
         handles.push(if body.moves() {
             let builder = match setup.motion {
                 Motion::Solved { .. } => {

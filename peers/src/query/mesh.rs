@@ -1,15 +1,17 @@
 //! `mesh` and `heights`: manifolds, shape casts and rays on a terrain of 500,000 triangles.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use fastrand::Rng;
 use jostle::glam::{Vec2, Vec3, vec2, vec3};
 use jostle::{Pose, Pose3};
 
 use super::shapes::{BOX, CAPSULE, Named, SPHERE};
-use super::{Peer, Query, Route, SAMPLES, Sample, Task, compare, pairs};
+use super::{Peer, Query, Route, SAMPLES, Sample, Task, compare};
 use crate::geometry::{Extra3, Geometry};
 use crate::harness::{Bench, Run};
 use crate::parry::dim3;
+use crate::step::layouts;
+use crate::terrain::Ground;
 use crate::{chance, peers, terrain};
 
 /// A motion from above the ground, in any compass direction.
@@ -39,13 +41,6 @@ const RAYS: [(&str, Flight); 3] = [
     ("local", Flight { spread: 5.0, ..STEEP }),
 ];
 
-/// How the terrain is given to each library.
-#[derive(Clone, Copy)]
-enum Ground {
-    Mesh,
-    HeightField,
-}
-
 pub fn cases(bench: &mut Bench) {
     for (group, ground) in [("mesh", Ground::Mesh), ("heights", Ground::HeightField)] {
         let mut case = |name: String, query, shape, flight| {
@@ -70,13 +65,12 @@ fn ask(
     flight: Option<Flight>,
 ) -> Result<()> {
     let rng = &mut Rng::with_seed(1);
-    let (a, middle, peers): (_, _, &[Peer<Vec3>]) = match ground {
-        Ground::Mesh => {
-            (Extra3::Mesh(terrain::mesh(terrain::HALF_WIDTH)), Vec3::ZERO, peers::QUERIES_3D)
-        }
-        Ground::HeightField => (Extra3::HeightField(terrain::height_field()), MIDDLE, &[centred]),
+    let (a, middle) = ground.build(terrain::HALF_WIDTH);
+    let b = shape.1(rng);
+    let peers: &[Peer<Vec3>] = match ground {
+        Ground::Mesh => peers::QUERIES_3D,
+        Ground::HeightField => &[centred],
     };
-    let (a, b) = (Geometry::Extra(a), shape.1(rng));
     let on_ground = |rng: &mut Rng, half: f32| moved(on_ground(rng, half), middle);
     let samples = match flight {
         Some(Flight { spread, height, across, down }) => (0..SAMPLES)
@@ -86,15 +80,22 @@ fn ask(
             })
             .collect(),
         None => {
-            let shapes = [a.shape()?, b.shape()?];
-            let rest = |_| {
-                let pose = on_ground(rng, ANYWHERE);
-                pairs::touching(rng, shapes.each_ref(), 1.5, |up| raised(pose, up, Vec3::ZERO))
-            };
-            (0..SAMPLES).map(rest).collect::<Result<_>>()?
+            let poses = resting(rng, &b, ground)?.into_iter();
+            poses.map(|pose| raised(moved(pose, middle), 0.0, Vec3::ZERO)).collect()
         }
     };
     compare(run, &Task { query, a, b, samples }, peers)
+}
+
+/// The poses in which rapier's solver leaves bodies that drop all over the terrain, in any order.
+fn resting(rng: &mut Rng, shape: &Geometry<Vec3>, ground: Ground) -> Result<Vec<Pose3>> {
+    let Geometry::Form(form) = shape else { bail!("only the shapes of the scenes can be dropped") };
+    let spacing = 2.0 * ANYWHERE / SAMPLES.isqrt() as f32;
+    let setup = layouts::on_terrain(rng, vec![form.clone()], ground, SAMPLES, spacing);
+    let settled = setup.settled(dim3::rapier::start)?;
+    let mut poses: Vec<_> = settled.into_iter().map(|(_, pose)| pose).collect();
+    rng.shuffle(&mut poses);
+    Ok(poses)
 }
 
 /// parry's routes on a height field, whose origin it puts in the middle.

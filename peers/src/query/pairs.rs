@@ -1,14 +1,17 @@
 //! `narrow` and `manifold`: queries on two convex shapes.
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 use fastrand::Rng;
 use jostle::glam::Vec3;
-use jostle::{Pose, Shape};
+use jostle::{Backend, Body, BodyId, Pair, Pose, Shape, World};
+use jostle_scenes::Form;
 
-use super::shapes::{FLATS, Named, SOLIDS};
+use super::shapes::{FLATS, HULL, Named, SOLIDS};
 use super::{Peer, Query, SAMPLES, Sample, Task, compare};
-use crate::geometry::Dimension;
+use crate::geometry::{Dimension, Geometry};
 use crate::harness::Bench;
+use crate::parry::dim3;
+use crate::step::layouts;
 use crate::{chance, peers};
 
 /// More than the distance between the origins of any two shapes that touch.
@@ -24,6 +27,32 @@ pub fn cases(bench: &mut Bench) {
         pairings(bench, name, query, &SOLIDS, peers::QUERIES_3D);
         pairings(bench, name, query, &FLATS, peers::QUERIES_2D);
     }
+    bench.case("manifold/heaped/hull32", |run| {
+        let rng = &mut Rng::with_seed(1);
+        let Geometry::Form(form) = HULL.1(rng) else { bail!("a hull is a shape of the scenes") };
+        let samples = heaped(rng, &form)?;
+        let [a, b] = [form.clone(), form].map(Geometry::Form);
+        compare(run, &Task { query: Query::Manifolds, a, b, samples }, peers::QUERIES_3D)
+    });
+}
+
+/// The pairs that touch once rapier's solver has let a heap of one shape settle in a bin.
+fn heaped(rng: &mut Rng, form: &Form<Vec3>) -> Result<Vec<Sample<Vec3>>> {
+    let shape = form.shape()?;
+    let setup = layouts::in_bin(rng, vec![form.clone()], SAMPLES / 2);
+    let poses = setup.settled(dim3::rapier::start)?;
+    let mut world = World::new(Backend::cpu())?;
+    world.set_margin(crate::MARGIN)?;
+    for &(_, pose) in &poses {
+        world.insert(Body::new(&shape).at(pose))?;
+    }
+    let pose = |body: BodyId| poses[body.index()].1;
+    let sample = |pair: &Pair| Sample { a: pose(pair.a()), b: pose(pair.b()), motion: Vec3::ZERO };
+    let mut samples: Vec<_> = world.step()?.overlaps().iter().map(sample).collect();
+    ensure!(samples.len() >= SAMPLES, "only {} pairs of the heap touch", samples.len());
+    rng.shuffle(&mut samples);
+    samples.truncate(SAMPLES);
+    Ok(samples)
 }
 
 fn pairings<V: Dimension>(
@@ -83,7 +112,7 @@ fn resting<V: Dimension>(rng: &mut Rng, a: &Shape<V>, b: &Shape<V>) -> Result<Ve
 }
 
 /// The sample in shallow contact on a path that starts in an overlap and is clear at `end`.
-pub(super) fn touching<V: Dimension>(
+fn touching<V: Dimension>(
     rng: &mut Rng,
     [a, b]: [&Shape<V>; 2],
     end: f32,

@@ -14,13 +14,14 @@ pub const SPHERE: Named<Vec3> = ("sphere", round);
 pub const BOX: Named<Vec3> =
     ("box", |_| Geometry::Form(Form::Box { half_extents: vec3(0.5, 0.3, 0.4) }));
 pub const CAPSULE: Named<Vec3> = ("capsule", capsule);
+pub const HULL: Named<Vec3> = ("hull32", hull::<32>);
 
 pub const SOLIDS: [Named<Vec3>; 6] = [
     SPHERE,
     BOX,
     CAPSULE,
     ("cylinder", |_| Geometry::Extra(Extra3::Cylinder { radius: 0.35, half_height: 0.5 })),
-    ("hull32", hull::<32>),
+    HULL,
     ("hull256", hull::<256>),
 ];
 

@@ -10,15 +10,39 @@ use super::engine::Simulation;
 use super::setup::{Body, State};
 use super::{FRAME_SECONDS, Motion, Setup, Start};
 use crate::chance::{self, between};
-use crate::geometry::{Dimension, Extra3, Geometry};
+use crate::geometry::{Dimension, Geometry};
+use crate::terrain::Ground;
 use crate::{MARGIN, terrain};
 
 /// How many shapes the bodies draw from.
 const PALETTE: usize = 48;
 
-/// Boxes 0.6 to 1 m across that fall, at any rotation, into a bin. Its depth is the same for any
-/// count, so that a solver can hold them up.
+/// Boxes 0.6 to 1 m across that fall into a bin.
 pub fn heap<V: Dimension>(count: usize) -> Setup<V> {
+    let rng = &mut Rng::with_seed(1);
+    let forms = (0..PALETTE).map(|_| cuboid([(); 3].map(|()| between(rng, 0.3, 0.5)).into()));
+    let forms = forms.collect();
+    in_bin(rng, forms, count)
+}
+
+/// The same with hulls of 32 corners, which lie on ellipsoids 0.8 to 1.2 m across.
+pub fn hulls(count: usize) -> Setup<Vec3> {
+    let rng = &mut Rng::with_seed(1);
+    let hull = |_| {
+        let radii = Vec3::from([(); 3].map(|()| between(rng, 0.4, 0.6)));
+        Form::Convex { points: (0..32).map(|_| chance::direction::<Vec3>(rng) * radii).collect() }
+    };
+    let forms = (0..PALETTE).map(hull).collect();
+    in_bin(rng, forms, count)
+}
+
+fn cuboid<V: Dimension>(half: Vec3) -> Form<V> {
+    Form::Box { half_extents: V::from_vec3(half) }
+}
+
+/// Bodies that fall, at any rotation, into a bin. Its depth is the same for any count, so that a solver
+/// can hold them up.
+pub fn in_bin<V: Dimension>(rng: &mut Rng, forms: Vec<Form<V>>, count: usize) -> Setup<V> {
     const SPACING: f32 = 1.4;
     let layers = if V::DIM == 2 { 40 } else { 12 };
     let columns = count.div_ceil(layers);
@@ -26,10 +50,6 @@ pub fn heap<V: Dimension>(count: usize) -> Setup<V> {
     let deep = if V::DIM == 2 { 1 } else { across };
     let half = vec3(across as f32, layers as f32, deep as f32) * SPACING / 2.0;
 
-    let rng = &mut Rng::with_seed(1);
-    let cuboid = |half| Form::Box { half_extents: V::from_vec3(half) };
-    let forms = (0..PALETTE).map(|_| cuboid([(); 3].map(|()| between(rng, 0.3, 0.5)).into()));
-    let forms = forms.collect();
     // They go on slowing, to about 0.3 m/s in the frames that are timed.
     let motion = Motion::Solved { creep: 0.5, angular_damping: 0.0 };
     let mut setup = falling(rng, forms, motion, count, |rng, i| {
@@ -52,11 +72,10 @@ pub fn asleep(count: usize, engine: Start<Vec3>) -> Result<Setup<Vec3>> {
     const SWING: f32 = 0.01;
 
     let mut setup = heap::<Vec3>(count);
-    let mut fall = Simulation::new(&setup, engine)?;
-    fall.settle(|_| ())?;
+    let poses = setup.settled(engine)?;
     let rng = &mut Rng::with_seed(2);
     let mut script = Scene { forms: Vec::new(), bodies: Vec::new() };
-    for (i, pose) in fall.poses {
+    for (i, pose) in poses {
         let body = &mut setup.bodies[i];
         body.pose = pose;
         if i % 100 != 0 {
@@ -75,12 +94,8 @@ pub fn asleep(count: usize, engine: Start<Vec3>) -> Result<Setup<Vec3>> {
     Ok(Setup { motion: Motion::Replayed(script), ..setup })
 }
 
-/// Capsules, spheres and boxes that drop onto a mesh of 500,000 triangles, or more if they need it.
-pub fn terrain(count: usize) -> Setup<Vec3> {
-    const SPACING: f32 = 1.6;
-    /// Keeps those that roll from reaching the edge.
-    const BORDER: f32 = 10.0;
-
+/// Capsules, spheres and boxes that drop onto the terrain.
+pub fn terrain(ground: Ground, count: usize) -> Setup<Vec3> {
     let rng = &mut Rng::with_seed(3);
     let form = |i| match i % 3 {
         0 => Form::Capsule { radius: between(rng, 0.2, 0.3), half_height: between(rng, 0.3, 0.4) },
@@ -88,16 +103,30 @@ pub fn terrain(count: usize) -> Setup<Vec3> {
         _ => Form::Box { half_extents: [(); 3].map(|()| between(rng, 0.25, 0.4)).into() },
     };
     let forms = (0..PALETTE).map(form).collect();
+    on_terrain(rng, forms, ground, count, 1.6)
+}
+
+/// Bodies that drop, `spacing` apart, onto a terrain of 500,000 triangles, or more if they need it.
+pub fn on_terrain(
+    rng: &mut Rng,
+    forms: Vec<Form<Vec3>>,
+    ground: Ground,
+    count: usize,
+    spacing: f32,
+) -> Setup<Vec3> {
+    /// Keeps those that roll from reaching the edge.
+    const BORDER: f32 = 10.0;
+
     let across = (count - 1).isqrt() + 1;
-    let half = across as f32 * SPACING / 2.0;
+    let half = across as f32 * spacing / 2.0;
     // The damping stands in for rolling resistance, without which the round ones never stop.
     let motion = Motion::Solved { creep: 0.12, angular_damping: 20.0 };
     let mut setup = falling(rng, forms, motion, count, |_, i| {
-        let place = vec2((i % across) as f32, (i / across) as f32) * SPACING - half;
+        let place = vec2((i % across) as f32, (i / across) as f32) * spacing - half;
         vec3(place.x, terrain::height(place) + 0.8, place.y)
     });
-    let mesh = terrain::mesh(terrain::HALF_WIDTH.max(half + BORDER));
-    setup.fix(Geometry::Extra(Extra3::Mesh(mesh)), Vec3::ZERO);
+    let (shape, middle) = ground.build(terrain::HALF_WIDTH.max(half + BORDER));
+    setup.fix(shape, -middle);
     setup
 }
 
@@ -121,6 +150,13 @@ fn falling<V: Dimension>(
 }
 
 impl<V: Dimension> Setup<V> {
+    /// Each body that moves, with the pose in which an engine's solver leaves it.
+    pub fn settled(&self, engine: Start<V>) -> Result<Vec<(usize, Pose<V>)>> {
+        let mut fall = Simulation::new(self, engine)?;
+        fall.settle(|_| ())?;
+        Ok(fall.poses)
+    }
+
     /// Adds a static body.
     fn fix(&mut self, shape: Geometry<V>, position: Vec3) {
         let pose = V::from_vec3(position).into();

@@ -4,7 +4,7 @@
 
 mod check;
 mod engine;
-mod layouts;
+pub mod layouts;
 mod setup;
 
 use anyhow::Result;
@@ -18,6 +18,7 @@ pub use self::setup::{Motion, Setup};
 use crate::geometry::Dimension;
 use crate::harness::{Bench, Run};
 use crate::peers::{ENGINES_2D, ENGINES_3D};
+use crate::terrain::Ground;
 use crate::{BODIES, MARGIN};
 
 /// Each side takes this many steps in a turn, so that most find its own data in the CPU's caches.
@@ -28,7 +29,7 @@ const TURNS: usize = 3;
 const SOLVED_BODIES: usize = 20_000;
 
 pub fn cases(bench: &mut Bench) {
-    // Box2D and Jolt cannot find contacts without solving them, so the scenes in which bodies pass
+    // Box2D, Box3D and Jolt cannot find contacts without solving them, so the scenes in which bodies pass
     // through each other are for rapier alone.
     for kind in Kind::ALL.into_iter().chain([Kind::Grains]) {
         for n in bench.counts(BODIES) {
@@ -45,7 +46,10 @@ pub fn cases(bench: &mut Bench) {
     against_each(bench, "heap2", SOLVED_BODIES, |n, _| Ok(layouts::heap(n)), ENGINES_2D);
     against_each(bench, "heap3", SOLVED_BODIES, |n, _| Ok(layouts::heap(n)), ENGINES_3D);
     against_each(bench, "asleep", SOLVED_BODIES, layouts::asleep, ENGINES_3D);
-    against_each(bench, "terrain", SOLVED_BODIES, |n, _| Ok(layouts::terrain(n)), ENGINES_3D);
+    against_each(bench, "hulls", SOLVED_BODIES, |n, _| Ok(layouts::hulls(n)), ENGINES_3D);
+    for (name, ground) in [("terrain", Ground::Mesh), ("heights", Ground::HeightField)] {
+        against_each(bench, name, SOLVED_BODIES, |n, _| Ok(layouts::terrain(ground, n)), ENGINES_3D);
+    }
 }
 
 fn against_each<V: Dimension>(

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use jostle::glam::Vec3;
 use jostle_scenes::Form;
 
-use crate::geometry::{Extra3, Geometry, Mesh};
+use crate::geometry::{Extra3, Geometry, HeightField, Mesh};
 
 pub type Handle = NonNull<c_void>;
 
@@ -29,6 +29,7 @@ unsafe extern "C" {
         triangles: *const [u32; 3],
         triangle_count: usize,
     ) -> Option<Handle>;
+    fn jolt_height_field(heights: *const f32, count: u32, spacing: f32) -> Option<Handle>;
     fn jolt_shape_free(shape: Handle);
 }
 
@@ -60,7 +61,9 @@ impl Shape {
                     triangles.as_ptr(),
                     triangles.len(),
                 ),
-                Geometry::Extra(Extra3::HeightField(_)) => None,
+                Geometry::Extra(Extra3::HeightField(HeightField { rows, spacing })) => {
+                    jolt_height_field(rows.concat().as_ptr(), rows.len().try_into()?, *spacing)
+                }
             }
         };
         handle.map(Self).context("Jolt refuses a shape")
