@@ -16,7 +16,7 @@ pub(crate) use volumes::Volumes;
 
 use crate::backend::{Backend, BackendInfo, Dispatcher};
 use crate::error::Result;
-use crate::math::{Period, Vector};
+use crate::math::{Period, Vector, compiled_once};
 use crate::proxy::{Proxy, invalid_bounds};
 use crate::stats::Stats;
 use crate::util::pair_set::PairSet;
@@ -107,14 +107,20 @@ impl<V: Vector> BroadPhase<V> {
     /// # Errors
     /// As [`Self::find_pairs`]. Some show only when the search is finished.
     pub fn begin(&mut self, bodies: &[Bounds<V>]) -> Result<PendingPairs> {
-        let period = self.period.to_3d();
-        let begun = match period.is_open() {
-            true => self.driver.begin((Bounds::peel_slice(bodies), period), None),
-            false => {
-                self.wrap(bodies).and_then(|()| self.driver.begin((&self.wrapped, period), None))
+        compiled_once!(
+            V,
+            fn(&mut BroadPhase<V>, &[Bounds<V>]) -> Result<PendingPairs>,
+            |broad, bodies| {
+                let period = broad.period.to_3d();
+                let begun = match period.is_open() {
+                    true => broad.driver.begin((Bounds::peel_slice(bodies), period), None),
+                    false => broad
+                        .wrap(bodies)
+                        .and_then(|()| broad.driver.begin((&broad.wrapped, period), None)),
+                };
+                begun.map_err(|error| Bounds::first_fault(bodies, &broad.period).unwrap_or(error))
             }
-        };
-        begun.map_err(|error| Bounds::first_fault(bodies, &self.period).unwrap_or(error))
+        )(self, bodies)
     }
 
     fn wrap(&mut self, bodies: &[Bounds<V>]) -> Result<()> {

@@ -42,6 +42,12 @@ pub(crate) trait Lanes:
     /// The first lane's is the lowest.
     fn bits(mask: Self::Mask) -> u32;
 
+    /// The number of one lane, in every lane.
+    #[inline(always)]
+    fn broadcast(&self, lane: usize) -> Self {
+        self.splat(self.lane(lane))
+    }
+
     #[inline(always)]
     fn any(mask: Self::Mask) -> bool {
         Self::bits(mask) != 0

@@ -1,5 +1,6 @@
 //! Vectors, poses, periods, bounding volumes, convex hulls and tolerances.
 
+mod axes;
 mod bounding_radii;
 mod daabb;
 mod fit;
@@ -21,6 +22,7 @@ mod vector;
 mod volumes;
 mod wide;
 
+pub(crate) use axes::{Axes, AxisChoice};
 pub(crate) use bounding_radii::BoundingRadii;
 pub(crate) use daabb::DAabb;
 pub(crate) use hull_2d::hull_2d;
@@ -32,7 +34,7 @@ pub(crate) use pack::Pack;
 pub(crate) use per_dimension::compiled_once;
 pub use period::{Period, Period2, Period3};
 pub use pose::{Pose, Pose2, Pose3};
-pub(crate) use scalar::{higher, signed_square};
+pub(crate) use scalar::{greatest, higher, signed_square};
 pub(crate) use space::Space;
 pub use vector::Vector;
 pub(crate) use vector::sealed::{Both, PerDimension};

@@ -29,6 +29,12 @@ pub(crate) const CONVERGED_FLOOR: f64 = 1e-7;
 /// axis is as good to within single precision.
 pub(crate) const PARALLEL: f64 = 1e-7;
 
+/// Of the scale. What the ranking of a hull's separating axes can lose in single precision.
+pub(crate) const SINGLE_RANKING: f64 = 8.0 * f32::EPSILON as f64;
+
+/// Of the size. Two shapes that reach no farther together keep that loss within the documented accuracy.
+pub(crate) const LIKE_SIZES: f64 = 12.0;
+
 /// A sine. Rounding can confuse two sides of a polygon that are closer to parallel.
 pub(crate) const CLEAR_CORNER: f64 = 1e-6;
 

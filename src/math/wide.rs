@@ -154,6 +154,52 @@ impl<L: Lanes> Wide2<L> {
 }
 
 impl<L: Lanes> Wide3<L> {
+    /// The same vector in every lane. `lanes` only vouches for the processor's instructions.
+    #[inline(always)]
+    pub fn uniform(lanes: L, vector: DVec3) -> Self {
+        Self::new(lanes.splat(vector.x), lanes.splat(vector.y), lanes.splat(vector.z))
+    }
+
+    /// The same with a vector for each lane.
+    #[inline(always)]
+    pub fn gather(lanes: L, vector: impl Fn(usize) -> DVec3) -> Self {
+        Self::new(
+            lanes.gather(
+                #[inline(always)]
+                |lane| vector(lane).x,
+            ),
+            lanes.gather(
+                #[inline(always)]
+                |lane| vector(lane).y,
+            ),
+            lanes.gather(
+                #[inline(always)]
+                |lane| vector(lane).z,
+            ),
+        )
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> DVec3 {
+        DVec3::new(self.x.lane(lane), self.y.lane(lane), self.z.lane(lane))
+    }
+
+    /// That of one lane, in every lane.
+    #[inline(always)]
+    pub fn broadcast(&self, lane: usize) -> Self {
+        Self::uniform(self.x, self.lane(lane))
+    }
+
+    #[inline(always)]
+    pub fn to_array(self) -> [L; 3] {
+        [self.x, self.y, self.z]
+    }
+
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self::new(self.x.min(other.x), self.y.min(other.y), self.z.min(other.z))
+    }
+
     #[inline(always)]
     pub fn xy(self) -> Wide2<L> {
         Wide2::new(self.x, self.y)

@@ -35,7 +35,7 @@ use self::gait::Gait;
 use self::ride::Ride;
 use self::trip::{Stage, Trip};
 use crate::error::Result;
-use crate::math::Vector;
+use crate::math::{Vector, compiled_once};
 use crate::query::Posed;
 use crate::world::Query;
 
@@ -126,9 +126,16 @@ impl<V: Vector> Mover<V> {
         motion: V,
         ground: Option<Ground<V>>,
     ) -> Result<Move<V>> {
-        let gait = Gait::new(self, shape, motion)?;
-        let ride = ground.and_then(|ground| Ride::new(ground, query, shape, gait.stance.up));
-        Ok(Trip { query, shape, gait, ride }.run(Stage::Walk))
+        compiled_once!(
+            V,
+            fn(&Mover<V>, &Query<V>, &Posed<V>, V, Option<Ground<V>>) -> Result<Move<V>>,
+            |mover, query, shape, motion, ground| {
+                let gait = Gait::new(mover, shape, motion)?;
+                let ride =
+                    ground.and_then(|ground| Ride::new(ground, query, shape, gait.stance.up));
+                Ok(Trip { query, shape, gait, ride }.run(Stage::Walk))
+            }
+        )(self, query, shape, motion, ground)
     }
 }
 

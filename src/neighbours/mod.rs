@@ -15,7 +15,7 @@ pub use lists::Lists;
 
 use crate::backend::{Backend, BackendInfo, Dispatcher};
 use crate::error::Result;
-use crate::math::{Period, Vector};
+use crate::math::{Period, Vector, compiled_once};
 use crate::proxy::{AgentProxy, NO_RADIUS};
 use crate::sink::{Sink, Wait};
 use crate::stats::{Stage, Stats};
@@ -95,13 +95,15 @@ impl<V: Vector> Neighbours<V> {
     /// # Errors
     /// If a coordinate is not finite or is beyond 1e17. The old targets then stay.
     pub fn build(&mut self, targets: &[Target<V>]) -> Result<()> {
-        targets.iter().enumerate().try_for_each(|(index, target)| {
-            target.check().map_err(|error| error.of("target", index))
-        })?;
-        self.targets.clear();
-        self.targets.extend_from_slice(targets);
-        (self.on_device, self.on_cpu) = (None, false);
-        Ok(())
+        compiled_once!(V, fn(&mut Neighbours<V>, &[Target<V>]) -> Result<()>, |search, targets| {
+            targets.iter().enumerate().try_for_each(|(index, target)| {
+                target.check().map_err(|error| error.of("target", index))
+            })?;
+            search.targets.clear();
+            search.targets.extend_from_slice(targets);
+            (search.on_device, search.on_cpu) = (None, false);
+            Ok(())
+        })(self, targets)
     }
 
     /// Every target that each agent sees, in order of index.
@@ -110,7 +112,7 @@ impl<V: Vector> Neighbours<V> {
     /// If an agent has a bad value, a limit is passed, or the device fails.
     #[doc(alias("radius_search"))]
     pub fn within(&mut self, agents: &[Agent<V>]) -> Result<&Lists> {
-        pollster::block_on(self.search(agents, 0, Wait::Blocking))
+        self.search_and_wait(agents, 0)
     }
 
     /// The `k` nearest targets that each agent sees: nearest first, and ties in order of index.
@@ -119,7 +121,7 @@ impl<V: Vector> Neighbours<V> {
     /// As [`Self::within`], and unless `k` is from 1 to 32.
     #[doc(alias("knn"))]
     pub fn nearest(&mut self, agents: &[Agent<V>], k: usize) -> Result<&Lists> {
-        pollster::block_on(self.search(agents, check_k(k)?, Wait::Blocking))
+        self.search_and_wait(agents, check_k(k)?)
     }
 
     /// [`Self::within`], awaited on any executor.
@@ -155,6 +157,17 @@ impl<V: Vector> Neighbours<V> {
     pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
         self.dispatcher = Dispatcher::new(backend, V::DIM)?;
         Ok(())
+    }
+
+    fn search_and_wait(&mut self, agents: &[Agent<V>], nearest: usize) -> Result<&Lists> {
+        compiled_once!(
+            V,
+            fn(&mut Neighbours<V>, &[Agent<V>], usize) -> Result<()>,
+            |neighbours, agents, nearest| {
+                pollster::block_on(neighbours.search(agents, nearest, Wait::Blocking)).map(|_| ())
+            }
+        )(self, agents, nearest)?;
+        Ok(&self.lists)
     }
 
     async fn search(&mut self, agents: &[Agent<V>], nearest: usize, wait: Wait) -> Result<&Lists> {

@@ -6,6 +6,7 @@ mod custom;
 mod decompose;
 mod edit;
 mod geometry;
+mod hull_planes;
 mod kind;
 mod levels;
 mod mass;
@@ -25,12 +26,13 @@ use std::sync::Arc;
 
 #[cfg(feature = "gpu")]
 pub(crate) use composite::depth_first;
-pub(crate) use composite::{Composite, Part, Probe};
+pub(crate) use composite::{Composite, LONGEST_LIST, ListedTriangle, Part, Probe, TriangleList};
 pub(crate) use convex::{Convex, Core, Placed, Primitive};
 pub use custom::Support;
 pub use decompose::decompose_polygon;
 pub(crate) use geometry::Geometry;
 use glam::{Vec2, Vec3};
+pub(crate) use hull_planes::{HullPlanes, Planes};
 pub use kind::ShapeKind;
 pub use mass::{MassProperties, MassProperties2, MassProperties3};
 pub(crate) use polytope::{Polytope, Side};

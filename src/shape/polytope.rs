@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use glam::{DVec2, DVec3, Vec3};
 
+use super::hull_planes::HullPlanes;
 use super::support_map::SupportMap;
 use crate::math::tolerance::{COPLANAR, WELD};
 use crate::math::{higher, hull_3d};
@@ -24,6 +26,8 @@ pub(crate) struct Polytope {
     /// The faces at vertex `v` are `fans[fan_starts[v]..fan_starts[v + 1]]`.
     fans: Vec<u32>,
     fan_starts: Vec<u32>,
+    /// Made when the hull first meets a box or a capsule.
+    planes: OnceLock<Option<HullPlanes>>,
 }
 
 /// Aligned so that each lies within one cache line.
@@ -62,7 +66,18 @@ impl Polytope {
         let fan_starts = (0..=vertices.len() as u32).map(start).collect();
         let fans = incidences.iter().map(|&(_, face)| face).collect();
         let middle = vertices.iter().sum::<DVec3>() / vertices.len() as f64;
-        Self { map: SupportMap::new(vertices), middle, faces, corners, fans, fan_starts }
+        let map = SupportMap::new(vertices);
+        Self { map, middle, faces, corners, fans, fan_starts, planes: OnceLock::new() }
+    }
+
+    /// `None` for a hull that the separating axis test does not suit.
+    #[inline]
+    pub fn planes(&self) -> Option<&HullPlanes> {
+        let make = || {
+            let rim = |face: &Face| (face.normal, &self.corners[face.corners()]);
+            HullPlanes::new(&self.map, &self.faces.iter().map(rim).collect::<Vec<_>>())
+        };
+        self.planes.get_or_init(make).as_ref()
     }
 
     /// The faces that meet at a vertex.

@@ -46,7 +46,7 @@ use sweep_starts::SweepStarts;
 use crate::backend::{Backend, BackendInfo, Dispatcher, unique};
 use crate::broad::BroadPhaseDriver;
 use crate::error::Result;
-use crate::math::{Pose, Vector, check_length};
+use crate::math::{Pose, Vector, check_length, compiled_once};
 use crate::query::Posed;
 use crate::shape::Shape;
 use crate::util::lazy::Lazy;
@@ -94,6 +94,10 @@ impl<V: Vector> World<V> {
     /// # Errors
     /// If a demanded adapter is missing.
     pub fn new(backend: Backend) -> Result<Self> {
+        compiled_once!(V, fn(Backend) -> Result<World<V>>, World::empty)(backend)
+    }
+
+    fn empty(backend: Backend) -> Result<Self> {
         Ok(Self {
             identity: unique(),
             bodies: BodySet::default(),
@@ -246,16 +250,20 @@ impl<V: Vector> World<V> {
 
     /// Adds a body.
     pub fn insert(&mut self, body: Body<V>) -> Result<BodyId> {
-        let id = self.bodies.insert(body)?;
-        self.changed(id);
-        Ok(id)
+        compiled_once!(V, fn(&mut World<V>, Body<V>) -> Result<BodyId>, |world, body| {
+            let id = world.bodies.insert(body)?;
+            world.changed(id);
+            Ok(id)
+        })(self, body)
     }
 
     /// Takes a body out. Its overlaps end at the next step.
     pub fn remove(&mut self, body: BodyId) -> Result<Body<V>> {
-        let removed = self.bodies.remove(body)?;
-        self.changed(body);
-        Ok(removed)
+        compiled_once!(V, fn(&mut World<V>, BodyId) -> Result<Body<V>>, |world, body| {
+            let removed = world.bodies.remove(body)?;
+            world.changed(body);
+            Ok(removed)
+        })(self, body)
     }
 
     /// Changes anything about a body, and keeps its handle. A new pose counts as a teleport.
@@ -315,8 +323,11 @@ impl<V: Vector> World<V> {
     }
 
     fn edit(&mut self, body: BodyId, change: impl FnOnce(Body<V>) -> Body<V>) -> Result<()> {
-        self.bodies.set(body, change(self.bodies.body(body)?));
-        self.changed(body);
+        let changed = change(self.bodies.body(body)?);
+        compiled_once!(V, fn(&mut World<V>, BodyId, Body<V>), |world, id, body| {
+            world.bodies.set(id, body);
+            world.changed(id);
+        })(self, body, changed);
         Ok(())
     }
 

@@ -2,12 +2,14 @@
 
 use super::{BodyId, World};
 use crate::error::Result;
-use crate::math::{Pose, Vector};
+use crate::math::{Pose, Vector, compiled_once};
 use crate::util::bit_set::BitBlock;
 use crate::util::threads;
 
 /// Fewer poses than this are put in place sooner than a thread wakes.
 const POSES_PER_JOB: usize = 16_384;
+/// Poses are checked this many at a time.
+const POSES_PER_CHUNK: usize = 64;
 
 /// Poses that wait until all have been checked.
 #[derive(Default)]
@@ -15,6 +17,8 @@ pub(super) struct StagedPoses<V: Vector> {
     all: Vec<(u32, Pose<V>)>,
     /// Those of bodies that are swept.
     fast: Vec<(u32, Pose<V>)>,
+    /// Whether `all` is in order of body.
+    is_sorted: bool,
 }
 
 impl<V: Vector> World<V> {
@@ -26,13 +30,14 @@ impl<V: Vector> World<V> {
     /// Moves a body to a pose. A bare position is a pose with no rotation.
     #[doc(alias = "set_transform")]
     pub fn set_pose(&mut self, body: BodyId, pose: impl Into<Pose<V>>) -> Result<()> {
-        let pose = pose.into();
-        if self.check_move(body, &pose)? {
-            self.start_sweep(body.index, pose);
-        }
-        self.place(body.index, pose);
-        self.last_poses.note(body.index, pose);
-        Ok(())
+        compiled_once!(V, fn(&mut World<V>, BodyId, Pose<V>) -> Result<()>, |world, body, pose| {
+            if world.check_move(body, &pose)? {
+                world.start_sweep(body.index, pose);
+            }
+            world.place(body.index, pose);
+            world.last_poses.note(body.index, pose);
+            Ok(())
+        })(self, body, pose.into())
     }
 
     /// Moves many bodies on all threads, or on an error none. It is quickest in order of body.
@@ -42,25 +47,31 @@ impl<V: Vector> World<V> {
         &mut self,
         poses: impl IntoIterator<Item = (BodyId, P)>,
     ) -> Result<()> {
-        let mut staged = std::mem::take(&mut self.staged);
-        staged.all.clear();
-        staged.fast.clear();
-        let (mut is_sorted, mut last) = (true, 0);
-        let checked = poses.into_iter().try_for_each(|(body, pose)| {
-            let pose = pose.into();
-            if self.check_move(body, &pose)? {
-                staged.fast.push((body.index, pose));
+        let stage =
+            compiled_once!(V, fn(&mut World<V>, &[(BodyId, Pose<V>)]) -> Result<()>, World::stage);
+        self.staged.all.clear();
+        self.staged.fast.clear();
+        // The caller's iterator is compiled in its own crate, so this loop does as little as it can.
+        let mut poses = poses.into_iter();
+        let Some((body, pose)) = poses.next() else { return Ok(()) };
+        let mut chunk = [(body, pose.into()); POSES_PER_CHUNK];
+        let mut count = 1;
+        for (body, pose) in poses {
+            if count == POSES_PER_CHUNK {
+                stage(self, &chunk)?;
+                count = 0;
             }
-            staged.all.push((body.index, pose));
-            (is_sorted, last) = (is_sorted & (last <= body.index), body.index);
-            Ok(())
-        });
-        if checked.is_ok() {
-            self.commit(&staged, is_sorted);
-            self.last_poses.note_all(self.bodies.view().poses);
+            chunk[count] = (body, pose.into());
+            count += 1;
         }
-        self.staged = staged;
-        checked
+        stage(self, &chunk[..count])?;
+        compiled_once!(V, fn(&mut World<V>), |world| {
+            let staged = std::mem::take(&mut world.staged);
+            world.commit(&staged);
+            world.last_poses.note_all(world.bodies.view().poses);
+            world.staged = staged;
+        })(self);
+        Ok(())
     }
 
     /// Moves a body with no sweep, even if it is fast, and without the characters that stand on it.
@@ -82,6 +93,22 @@ impl<V: Vector> World<V> {
         Ok(slot.is_fast && slot.is_enabled)
     }
 
+    /// Checks some moves, and keeps them until all have been checked.
+    fn stage(&mut self, moves: &[(BodyId, Pose<V>)]) -> Result<()> {
+        let mut last = self.staged.all.last().map(|&(body, _)| body);
+        let mut is_sorted = self.staged.is_sorted || last.is_none();
+        for &(body, pose) in moves {
+            if self.check_move(body, &pose)? {
+                self.staged.fast.push((body.index, pose));
+            }
+            is_sorted &= last <= Some(body.index);
+            last = Some(body.index);
+        }
+        self.staged.all.extend(moves.iter().map(|&(body, pose)| (body.index, pose)));
+        self.staged.is_sorted = is_sorted;
+        Ok(())
+    }
+
     fn start_sweep(&mut self, body: u32, to: Pose<V>) {
         let from = self.bodies.view().poses[body as usize];
         if from != to {
@@ -98,7 +125,7 @@ impl<V: Vector> World<V> {
     }
 
     /// Each thread takes a range of bodies, so the last of two poses for one body wins.
-    fn commit(&mut self, staged: &StagedPoses<V>, is_sorted: bool) {
+    fn commit(&mut self, staged: &StagedPoses<V>) {
         staged.fast.iter().for_each(|&(body, pose)| self.start_sweep(body, pose));
         // One at a time, a step in flight costs no copy of all the poses.
         if staged.all.len() <= self.bodies.len() / 64 {
@@ -112,7 +139,7 @@ impl<V: Vector> World<V> {
         let jobs = poses.chunks_mut(span).zip(stale.chunks_mut(blocks)).enumerate();
         threads::for_each(jobs, |(job, (poses, stale))| {
             let from = |first| staged.all.partition_point(|entry| (entry.0 as usize) < first);
-            let ours = if is_sorted {
+            let ours = if staged.is_sorted {
                 from(job * span)..from((job + 1) * span)
             } else {
                 0..staged.all.len()

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use super::page::Entry;
 use super::pair_table::PairTable;
 use super::{BodyId, Pair};
-use crate::math::Vector;
+use crate::math::{Vector, compiled_once};
 use crate::query::{Contact, Impact, Manifold};
 use crate::stats::Stats;
 
@@ -56,14 +56,16 @@ impl<V: Vector> Step<V> {
     /// After a step in which few bodies changed, the first call may have to list them all.
     #[doc(alias = "intersection_pairs")]
     pub fn overlaps(&self) -> &[Pair] {
-        self.overlaps.get_or_init(|| {
-            let mut overlaps = Vec::with_capacity(self.table.len());
-            for page in self.table.pages() {
-                let listed = overlaps.len();
-                page.list_overlaps(&mut overlaps, listed);
-            }
-            overlaps
-        })
+        compiled_once!(V, fn(&Step<V>) -> &[Pair], |step| {
+            step.overlaps.get_or_init(|| {
+                let mut overlaps = Vec::with_capacity(step.table.len());
+                for page in step.table.pages() {
+                    let listed = overlaps.len();
+                    page.list_overlaps(&mut overlaps, listed);
+                }
+                overlaps
+            })
+        })(self)
     }
 
     /// The overlaps that one body is in. The first call after a step in which many bodies

@@ -6,7 +6,7 @@ use super::candidates::Candidates;
 use super::narrow_phase::StepInput;
 use super::{Step, World};
 use crate::error::{Error, ErrorKind, Result};
-use crate::math::Vector;
+use crate::math::{Vector, compiled_once};
 use crate::stats::Stage;
 
 /// More steps than this in flight cost allocations.
@@ -71,6 +71,10 @@ impl<V: Vector> World<V> {
     }
 
     fn begin_with_sweeps_kept(&mut self) -> Result<PendingStep<V>> {
+        compiled_once!(V, fn(&mut World<V>) -> Result<PendingStep<V>>, World::first_half)(self)
+    }
+
+    fn first_half(&mut self) -> Result<PendingStep<V>> {
         let sweeps = self.sweep_starts.sweeps(self.bodies.view());
         let mut candidates = self.spare.pop().unwrap_or_default();
         self.find_candidates(&sweeps, &mut candidates)?;
@@ -89,8 +93,10 @@ impl<V: Vector> World<V> {
 
     /// Swept bounds and impacts hold for one step only.
     fn end_sweeps(&mut self) {
-        let stale = &mut self.proxies.edit().stale;
-        self.sweep_starts.drain().for_each(|body| stale.insert(body));
+        compiled_once!(V, fn(&mut World<V>), |world| {
+            let stale = &mut world.proxies.edit().stale;
+            world.sweep_starts.drain().for_each(|body| stale.insert(body));
+        })(self)
     }
 
     /// The step's results if the device has done its part. It never waits for that, but runs the
@@ -155,6 +161,12 @@ impl<V: Vector> World<V> {
     }
 
     fn conclude(&mut self, pending: &mut PendingStep<V>) -> Result<()> {
+        compiled_once!(V, fn(&mut World<V>, &mut PendingStep<V>) -> Result<()>, World::second_half)(
+            self, pending,
+        )
+    }
+
+    fn second_half(&mut self, pending: &mut PendingStep<V>) -> Result<()> {
         let PendingStep { number, candidates, input, .. } = pending;
         let Some(given) =
             input.as_ref().filter(|_| !(candidates.is_incremental && self.full.is_torn()))

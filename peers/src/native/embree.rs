@@ -46,7 +46,13 @@ impl Scene {
     pub fn new(Mesh { vertices, triangles }: &Mesh, quality: Quality) -> Result<Self> {
         // SAFETY: each pointer comes with its length, and a mesh's triangles name its own vertices.
         let scene = unsafe {
-            embree_scene_new(vertices.as_ptr(), vertices.len(), triangles.as_ptr(), triangles.len(), quality)
+            embree_scene_new(
+                vertices.as_ptr(),
+                vertices.len(),
+                triangles.as_ptr(),
+                triangles.len(),
+                quality,
+            )
         };
         scene.map(Self).context("Embree refuses the mesh")
     }

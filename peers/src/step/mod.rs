@@ -48,7 +48,13 @@ pub fn cases(bench: &mut Bench) {
     against_each(bench, "asleep", SOLVED_BODIES, layouts::asleep, ENGINES_3D);
     against_each(bench, "hulls", SOLVED_BODIES, |n, _| Ok(layouts::hulls(n)), ENGINES_3D);
     for (name, ground) in [("terrain", Ground::Mesh), ("heights", Ground::HeightField)] {
-        against_each(bench, name, SOLVED_BODIES, |n, _| Ok(layouts::terrain(ground, n)), ENGINES_3D);
+        against_each(
+            bench,
+            name,
+            SOLVED_BODIES,
+            |n, _| Ok(layouts::terrain(ground, n)),
+            ENGINES_3D,
+        );
     }
 }
 

@@ -21,7 +21,7 @@ use super::gait::Gait;
 use super::trip::Stage;
 use super::{Ground, Move, Mover};
 use crate::error::{Error, Result};
-use crate::math::{DAabb, Vector};
+use crate::math::{DAabb, Vector, compiled_once};
 use crate::query::Posed;
 use crate::util::threads;
 use crate::world::{Body, BodyId, World};
@@ -56,6 +56,15 @@ impl<V: Vector> Mover<V> {
         world: &mut World<V>,
         members: impl IntoIterator<Item = (BodyId, V, Option<Ground<V>>)>,
     ) -> Result<Vec<Move<V>>> {
+        let members = members.into_iter().collect();
+        compiled_once!(
+            V,
+            fn(&Mover<V>, &mut World<V>, Vec<Intent<V>>) -> Result<Vec<Move<V>>>,
+            Mover::move_members
+        )(self, world, members)
+    }
+
+    fn move_members(&self, world: &mut World<V>, members: Vec<Intent<V>>) -> Result<Vec<Move<V>>> {
         let mut crowd = Crowd::new(self, world, members)?;
         crowd.ride()?;
         crowd.untangle()?;
@@ -64,6 +73,9 @@ impl<V: Vector> Mover<V> {
         Ok(crowd.members.into_iter().map(|member| member.moved).collect())
     }
 }
+
+/// A member, its motion and its last ground.
+type Intent<V> = (BodyId, V, Option<Ground<V>>);
 
 struct Member<V: Vector> {
     id: BodyId,
@@ -91,11 +103,7 @@ struct Crowd<'w, V: Vector> {
 }
 
 impl<'w, V: Vector> Crowd<'w, V> {
-    fn new(
-        mover: &Mover<V>,
-        world: &'w mut World<V>,
-        input: impl IntoIterator<Item = (BodyId, V, Option<Ground<V>>)>,
-    ) -> Result<Self> {
+    fn new(mover: &Mover<V>, world: &'w mut World<V>, input: Vec<Intent<V>>) -> Result<Self> {
         let mut members = Vec::new();
         for (place_in_input, (id, motion, ground)) in input.into_iter().enumerate() {
             let body = world.body(id)?;

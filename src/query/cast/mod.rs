@@ -38,6 +38,10 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// surface, as has a polyline, and nothing contains a point that is not finite.
     #[doc(alias("contains_point"))]
     pub fn contains(&self, point: V) -> bool {
+        compiled_once!(V, fn(&Posed<V>, V) -> bool, |posed, point| posed.holds(point))(self, point)
+    }
+
+    fn holds(&self, point: V) -> bool {
         let place = Isometry::at(widen(point) - self.position());
         let (point, frame) = (raycast::point(V::DIM == 2), self.frame(self.position()));
         let shape = SubShape::whole(self.geometry(), &frame);
@@ -92,16 +96,19 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// ```
     #[doc(alias = "solid", alias = "hollow")]
     pub fn ray_exit(&self, ray: &Ray<V>) -> Option<Hit<V>> {
-        let (line, shape) = self.line(ray);
-        let mut exit =
-            self.contains(ray.origin()).then(|| line.exit(std::slice::from_ref(&shape)))??;
-        if shape.is_joined {
-            let (distance, back) = (exit.distance, 2.0 * CAST_BACK_OFF * shape.weld());
-            let outside = line.origin + line.direction * (distance + back);
-            let entry = Crossing { distance: back, ..exit };
-            exit = Crossing { distance, ..self.smoothed(outside, -line.direction, entry, None) };
-        }
-        Some(Hit::on_ray(ray, &exit))
+        compiled_once!(V, fn(&Posed<V>, &Ray<V>) -> Option<Hit<V>>, |posed, ray| {
+            let (line, shape) = posed.line(ray);
+            let mut exit =
+                posed.contains(ray.origin()).then(|| line.exit(std::slice::from_ref(&shape)))??;
+            if shape.is_joined {
+                let (distance, back) = (exit.distance, 2.0 * CAST_BACK_OFF * shape.weld());
+                let outside = line.origin + line.direction * (distance + back);
+                let entry = Crossing { distance: back, ..exit };
+                exit =
+                    Crossing { distance, ..posed.smoothed(outside, -line.direction, entry, None) };
+            }
+            Some(Hit::on_ray(ray, &exit))
+        })(self, ray)
     }
 
     #[inline(always)]

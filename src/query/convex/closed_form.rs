@@ -93,6 +93,46 @@ pub(crate) fn on_wide_segments<L: Lanes>(
     ((t * cosine + along_u).limited(half_u), t)
 }
 
+/// How far from its middle a segment is nearest a box about the origin. The slope of their squared
+/// distance rises, and is straight between the places where the segment crosses the planes of the faces,
+/// so those bracket its zero exactly.
+#[inline(always)]
+pub(crate) fn segment_nearest_box<L: Lanes>(
+    middle: Wide3<L>,
+    axis: Wide3<L>,
+    half_length: L,
+    half: Wide3<L>,
+) -> L {
+    let zero = half_length.splat(0.0);
+    let mut low = (-half_length, slope(middle - axis * half_length, axis, half));
+    let mut high = (half_length, slope(middle + axis * half_length, axis, half));
+    let is_at_top = high.1.below(zero);
+    let is_at_end = low.1.above(zero) | is_at_top;
+    let nearer_end = L::select(is_at_top, half_length, -half_length);
+    if !L::any(!is_at_end) {
+        return nearer_end;
+    }
+    let inverse = Wide3::new(axis.x.recip(), axis.y.recip(), axis.z.recip());
+    let first = (-half - middle).times(inverse);
+    let last = (half - middle).times(inverse);
+    for along in [first.x, last.x, first.y, last.y, first.z, last.z] {
+        let along = along.limited(half_length);
+        let slope = slope(middle + axis * along, axis, half);
+        let raises = slope.below(zero) & along.above(low.0);
+        let lowers = !slope.below(zero) & along.below(high.0);
+        low = (L::select(raises, along, low.0), L::select(raises, slope, low.1));
+        high = (L::select(lowers, along, high.0), L::select(lowers, slope, high.1));
+    }
+    let root = low.0 + (high.0 - low.0) * (low.1 / (low.1 - high.1));
+    L::select(is_at_end, nearer_end, root.max(low.0).min(high.0))
+}
+
+/// Half the rate at which a point's squared distance from a box grows as it moves along `axis`.
+#[inline(always)]
+fn slope<L: Lanes>(point: Wide3<L>, axis: Wide3<L>, half: Wide3<L>) -> L {
+    (point - point.limited(half)).dot(axis)
+}
+
 /// The point of a core that is nearest `point`, if there is a formula for it.
 #[inline(always)]
 pub(crate) fn nearest_to_point(shape: Placed, point: DVec3) -> Option<DVec3> {

@@ -8,7 +8,7 @@ use glam::DVec3;
 use super::gjk::Goal;
 use super::pair::{Axis, ClosestPoints, ConvexPair};
 use super::sat_boxes::Boxes;
-use super::sat_polygons::Widest;
+use super::sat_hull::HullAndBox;
 use super::sat_rectangles::Rectangles;
 use super::simplex::Simplex;
 use super::{closed_form, sat_polygons};
@@ -64,8 +64,8 @@ impl ConvexPair<'_> {
                 }
             }
             Method::Polygons => {
-                let Some(side) = Widest::find(self, limit) else { return false };
-                if side.gap <= self.touch || side.axis(self).on_a.is_some() {
+                let Some(side) = sat_polygons::widest_side(self, limit) else { return false };
+                if side.gap <= self.touch || side.on_a.is_some() {
                     return true;
                 }
             }
@@ -106,12 +106,13 @@ impl ConvexPair<'_> {
                 }
             }
             Method::Polygons => {
-                let side = Widest::find(self, beyond)?;
+                let side = sat_polygons::widest_side(self, beyond)?;
                 if side.gap <= self.touch {
                     return Some(ClosestPoints::TOUCHING);
-                } else if let Some(gap) = side.closest(self) {
-                    return Some(gap);
+                } else if side.on_a.is_some() {
+                    return Some(self.grown(self.along(side)));
                 }
+                return self.gap_from(side.normal, beyond);
             }
             Method::Search => {}
         }
@@ -125,6 +126,13 @@ impl ConvexPair<'_> {
             Ok((on_a, on_b)) => on_b - on_a,
             Err(a_to_b) => a_to_b,
         };
+        self.gap_from(a_to_b, beyond)
+    }
+
+    /// The same by GJK, from a guess at the direction from a to b.
+    #[inline(always)]
+    fn gap_from(&self, a_to_b: DVec3, beyond: f64) -> Option<ClosestPoints> {
+        let touching = self.limit(0.0);
         let simplex = self.gjk_from(a_to_b, Goal { beyond, enough: touching, decide: touching })?;
         Some(match simplex.squared <= touching * touching {
             true => ClosestPoints::TOUCHING,
@@ -187,9 +195,15 @@ impl ConvexPair<'_> {
                 }
             }
             Method::Polygons => {
-                let axis = Widest::find(self, limit)?.axis(self);
+                let axis = sat_polygons::widest_side(self, limit)?;
                 if axis.gap <= self.touch || axis.on_a.is_some() {
                     return Some(self.along(axis));
+                }
+            }
+            // Most capsules that touch a hull have their cores outside it, where GJK is the quicker.
+            Method::Search if self.radii == 0.0 => {
+                if let Some(Ok(axis)) = HullAndBox::new(self).map(|test| test.contact(limit)) {
+                    return axis.map(|axis| self.along(axis));
                 }
             }
             Method::Search => {}
@@ -209,7 +223,10 @@ impl ConvexPair<'_> {
         }
         match (self.a.convex.core.as_box(), self.b.convex.core.as_box()) {
             (Some(a), Some(b)) => self.along(Boxes::new(self, a, b).best_axis()),
-            _ => self.along(self.epa(simplex)),
+            _ => {
+                let axis = HullAndBox::new(self).and_then(|test| test.best_axis());
+                self.along(axis.unwrap_or_else(|| self.epa(simplex)))
+            }
         }
     }
 

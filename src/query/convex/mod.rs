@@ -7,6 +7,7 @@ mod gjk;
 pub(super) mod pair;
 mod revolved;
 pub(super) mod sat_boxes;
-mod sat_polygons;
+mod sat_hull;
+pub(super) mod sat_polygons;
 pub(super) mod sat_rectangles;
 mod simplex;

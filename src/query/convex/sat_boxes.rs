@@ -1,136 +1,201 @@
-//! The separating axis test for oriented boxes, on 15 axes, of which 4 apply in 2D.
+//! The separating axis test for oriented boxes, on 15 axes. It is written over [`Lanes`], for one pair or
+//! for a pair in each SIMD lane.
 //!
 //! Gottschalk, Lin and Manocha, "OBBTree" (1996). The usual epsilon on the rotation matrix is left
 //! out, since it fattens long boxes: in double precision an allowance for rounding on each edge
-//! axis is enough to keep parallel edges sound. A box may be flat, a segment or a point.
-
-use std::hint::select_unpredictable;
+//! axis is enough to keep parallel edges sound. A box may be flat, a segment or a point. A rectangle is
+//! a box that is too deep to be left by its ends.
 
 use glam::DVec3;
 
-use super::closed_form::on_segments;
 use super::pair::{Axis, ClosestPoints, ConvexPair};
 use crate::math::tolerance::{PARALLEL, ROUNDING};
-use crate::math::{Isometry, higher};
+use crate::math::{Axes, AxisChoice, Lanes, Wide3};
 
-/// The index of the greatest element, the first in a tie, without a branch.
-#[inline(always)]
-pub(crate) fn greatest(v: DVec3) -> usize {
-    select_unpredictable((v.z > v.x) & (v.z > v.y), 2, usize::from(v.y > v.x))
-}
+/// In the pair's scale. The half depth that a rectangle is given.
+pub(crate) const RECTANGLE_DEPTH: f64 = 4.0;
 
 /// Two boxes, in the frame of the first.
+pub(crate) struct BoxPair<L> {
+    pub half_a: Wide3<L>,
+    pub half_b: Wide3<L>,
+    pub axes_b: Axes<L>,
+    pub offset: Wide3<L>,
+}
+
+/// The gaps along the axes of each box.
+#[derive(Clone, Copy)]
+pub(crate) struct FaceGaps<L> {
+    of_a: Wide3<L>,
+    of_b: Wide3<L>,
+    pub widest: L,
+}
+
+/// The axis with the widest gap.
+pub(crate) struct Widest<L: Lanes> {
+    pub gap: L,
+    pub normal: Wide3<L>,
+    /// A lower bound on the distance, which allows for the rounding of nearly parallel edges.
+    pub least: L,
+    /// Whether some pair of edges parts the boxes, although it may not be the widest.
+    pub edges_part: L::Mask,
+    /// Where the corner or edge that sets the gap meets the plane of a.
+    pub on_a: Wide3<L>,
+    /// How far that misses either box.
+    pub miss: L,
+}
+
+impl<L: Lanes> BoxPair<L> {
+    /// The axes of b, without their signs.
+    #[inline(always)]
+    fn spread(&self) -> Axes<L> {
+        Axes::new(self.axes_b.x.abs(), self.axes_b.y.abs(), self.axes_b.z.abs())
+    }
+
+    #[inline(always)]
+    pub fn face_gaps(&self) -> FaceGaps<L> {
+        let Self { half_a, half_b, axes_b, offset } = *self;
+        let of_a = offset.abs() - half_a - self.spread().vector(half_b);
+        let of_b = axes_b.local(offset).abs() - half_b - self.spread().local(half_a);
+        FaceGaps { of_a, of_b, widest: of_b.max_element().max(of_a.max_element()) }
+    }
+
+    /// For each axis of b, the gaps along its cross products with the axes of a, times their lengths.
+    #[inline(always)]
+    fn edge_gaps(&self) -> [Wide3<L>; 3] {
+        let Self { half_a: a, half_b, axes_b, offset } = *self;
+        let spread = self.spread();
+        let mut gaps = [
+            spread.z * half_b.y + spread.y * half_b.z,
+            spread.x * half_b.z + spread.z * half_b.x,
+            spread.y * half_b.x + spread.x * half_b.y,
+        ];
+        for (gap, edge) in gaps.iter_mut().zip([axes_b.x, axes_b.y, axes_b.z]) {
+            let e = edge.abs();
+            let of_a =
+                Wide3::new(a.y * e.z + a.z * e.y, a.z * e.x + a.x * e.z, a.x * e.y + a.y * e.x);
+            *gap = edge.cross(offset).abs() - of_a - *gap;
+        }
+        gaps
+    }
+
+    /// A face wins unless a pair of edges is wider by `tolerance`. `scale` bounds every coordinate.
+    #[inline(always)]
+    pub fn widest(&self, faces: FaceGaps<L>, tolerance: L, scale: L) -> Widest<L> {
+        let Self { half_a, half_b, axes_b: axes, offset } = *self;
+        let zero = scale.splat(0.0);
+
+        // Gaps are compared as signed squares. A pair of edges is numbered 4 j + i, by b's axis and a's.
+        let to_beat = faces.widest + tolerance;
+        let mut best = to_beat * to_beat.abs();
+        let mut edges = zero.splat(-1.0);
+        let mut clearance = zero.splat(f64::MIN);
+        for (j, (edge, gaps)) in
+            [axes.x, axes.y, axes.z].into_iter().zip(self.edge_gaps()).enumerate()
+        {
+            clearance = gaps.max_element().max(clearance);
+            let squares = edge.times(edge);
+            let sines = [squares.y + squares.z, squares.z + squares.x, squares.x + squares.y];
+            for (i, gap) in gaps.to_array().into_iter().enumerate() {
+                let squared = gap * gap.abs() / sines[i];
+                let wins = squared.above(best) & sines[i].above(zero.splat(PARALLEL * PARALLEL));
+                best = L::select(wins, squared, best);
+                edges = L::select(wins, zero.splat((4 * j + i) as f64), edges);
+            }
+        }
+
+        let by_b = faces.of_b.max_element().above(faces.of_a.max_element());
+        let by_edges = !edges.below(zero);
+        let ones = Wide3::splat(zero.splat(1.0));
+        let face_b = AxisChoice::of_greatest(faces.of_b).pick_vector(axes.x, axes.y, axes.z);
+        let face = Wide3::select(by_b, face_b, AxisChoice::of_greatest(faces.of_a).only(ones));
+        let of_b = AxisChoice::numbered(edges * 0.25 + -0.375);
+        let of_a = AxisChoice::numbered(edges - of_b.pick(zero, zero.splat(4.0), zero.splat(8.0)));
+        let (u, v) = (of_a.only(ones), of_b.pick_vector(axes.x, axes.y, axes.z));
+        let per_sine = u.cross(v).length_squared().sqrt().recip();
+        let across = u.cross(v) * per_sine;
+        let normal = Wide3::select(by_edges, across, face);
+        let normal = normal * normal.dot(offset).sign();
+        let gap = L::select(by_edges, best.abs().sqrt().copysign(best), faces.widest);
+
+        let corner_a = half_a.copysign(normal);
+        let corner_b = offset - axes.vector(half_b.copysign(axes.local(normal)));
+        let crossing = corner_a + u * ((corner_b - corner_a).cross(v).dot(across) * per_sine);
+        let on_a = Wide3::select(by_b, corner_a, corner_b - normal * gap);
+        let on_a = Wide3::select(by_edges, crossing, on_a);
+        let on_b = axes.local(on_a + normal * gap - offset);
+        let miss = (on_a.abs() - half_a).max(on_b.abs() - half_b).max_element().max(zero);
+        let rounding = scale * ROUNDING;
+        let least_by_edges = (gap - rounding * per_sine * 2.0).max(faces.widest);
+        let least = L::select(by_edges, least_by_edges, faces.widest);
+        Widest { gap, normal, least, edges_part: clearance.above(rounding * 0.5), on_a, miss }
+    }
+}
+
+/// The test for one pair of cores.
 pub(crate) struct Boxes<'a> {
     pair: &'a ConvexPair<'a>,
-    half_a: DVec3,
-    half_b: DVec3,
-    b_in_a: Isometry,
+    boxes: BoxPair<f64>,
 }
 
 impl<'a> Boxes<'a> {
     #[inline(always)]
-    pub fn new(pair: &'a ConvexPair<'a>, half_a: DVec3, half_b: DVec3) -> Self {
-        Self { pair, half_a, half_b, b_in_a: pair.a.frame.local(pair.b.frame) }
+    pub fn new(pair: &'a ConvexPair<'a>, mut half_a: DVec3, half_b: DVec3) -> Self {
+        if pair.a.convex.planar {
+            half_a.z = RECTANGLE_DEPTH * pair.scale + f64::MIN_POSITIVE;
+        }
+        let b_in_a = pair.a.frame.local(pair.b.frame);
+        let axes = b_in_a.rotation;
+        let boxes = BoxPair {
+            half_a: half_a.into(),
+            half_b: half_b.into(),
+            axes_b: Axes::new(axes.x_axis.into(), axes.y_axis.into(), axes.z_axis.into()),
+            offset: b_in_a.position.into(),
+        };
+        Self { pair, boxes }
     }
 
-    /// The gaps along the axes of a, and along those of b.
-    #[inline(always)]
-    fn face_gaps(&self) -> [DVec3; 2] {
-        let spread = Isometry { rotation: self.b_in_a.rotation.abs(), position: DVec3::ZERO };
-        let offset = self.b_in_a.position;
-        [
-            offset.abs() - self.half_a - spread.vector(self.half_b),
-            self.b_in_a.local_vector(offset).abs() - self.half_b - spread.local_vector(self.half_a),
-        ]
-    }
-
-    /// The gaps along the cross products of each axis of a with axis `j` of b, times their lengths.
-    #[inline(always)]
-    fn edge_gaps(&self, j: usize) -> DVec3 {
-        let (k, l) = ((j + 1) % 3, (j + 2) % 3);
-        let axis = |index: usize| self.b_in_a.rotation.col(index);
-        let (e, a) = (axis(j).abs(), self.half_a);
-        let of_a = DVec3::new(a.y * e.z + a.z * e.y, a.z * e.x + a.x * e.z, a.x * e.y + a.y * e.x);
-        let of_b = axis(l).abs() * self.half_b[k] + axis(k).abs() * self.half_b[l];
-        axis(j).cross(self.b_in_a.position).abs() - of_a - of_b
-    }
-
-    /// A lower bound on the distance that is positive exactly when 3D boxes are apart. It stops at
+    /// A lower bound on the distance that is positive exactly when the boxes are apart. It stops at
     /// the faces if they show more than `enough`.
     #[inline(always)]
     pub fn clearance(&self, enough: f64) -> f64 {
-        let [of_a, of_b] = self.face_gaps();
-        let most = |gaps: DVec3| gaps.max_element();
-        let faces = most(of_a.max(of_b)) - self.pair.touch;
+        let faces = self.boxes.face_gaps().widest - self.pair.touch;
         if faces > enough {
             return faces;
         }
-        let edges = most(self.edge_gaps(0).max(self.edge_gaps(1)).max(self.edge_gaps(2)));
-        faces.max(edges - ROUNDING * self.pair.scale)
+        let [x, y, z] = self.boxes.edge_gaps();
+        faces.max(x.max(y).max(z).max_element() - ROUNDING * self.pair.scale)
+    }
+
+    #[inline(always)]
+    fn widest(&self) -> Widest<f64> {
+        self.boxes.widest(self.boxes.face_gaps(), self.pair.tolerance(), self.pair.scale)
     }
 
     /// The axis of least overlap.
     #[inline]
     pub fn best_axis(&self) -> Axis {
-        let (gap, normal, on_a) = self.widest_gap();
-        let on_b = self.b_in_a.local_point(on_a + normal * gap);
-        let outside = (on_a.abs() - self.half_a).max(on_b.abs() - self.half_b).max_element();
+        let Widest { gap, normal, on_a, miss, .. } = self.widest();
         let frame = self.pair.a.frame;
-        let on_a = (outside <= self.pair.tolerance()).then(|| frame.point(on_a));
-        Axis { gap, normal: frame.vector(normal), on_a }
+        let on_a = (miss <= self.pair.tolerance()).then(|| frame.point(on_a.into()));
+        Axis { gap, normal: frame.vector(normal.into()), on_a }
     }
 
     /// The closest points of boxes that are apart, if they are on the features that set the widest
     /// gap, as most are.
     #[inline]
     pub fn gap(&self) -> Option<ClosestPoints> {
-        let in_a = |point: DVec3| point.max(-self.half_a).min(self.half_a);
-        let in_b =
-            self.b_in_a.local_point(in_a(self.widest_gap().2)).max(-self.half_b).min(self.half_b);
-        let on_b = self.b_in_a.point(in_b);
-        let (on_a, a_to_b) = (in_a(on_b), on_b - in_a(on_b));
+        let BoxPair { half_a, half_b, axes_b, offset } = self.boxes;
+        let in_b = axes_b.local(self.widest().on_a.limited(half_a) - offset).limited(half_b);
+        let on_b = axes_b.vector(in_b) + offset;
+        let on_a = on_b.limited(half_a);
+        let a_to_b = on_b - on_a;
         // No point of a is nearer to `on_b`. It remains that no point of b lies behind it.
-        let towards_a = self.b_in_a.local_vector(-a_to_b);
-        let behind = self.half_b.dot(towards_a.abs()) - in_b.dot(towards_a);
-        let (frame, tolerance) = (self.pair.a.frame, self.pair.tolerance());
+        let towards_a = axes_b.local(-a_to_b);
+        let behind = half_b.dot(towards_a.abs()) - in_b.dot(towards_a);
+        let frame = self.pair.a.frame;
+        let tolerance = self.pair.tolerance();
         (behind * behind < tolerance * tolerance * a_to_b.length_squared())
-            .then(|| ClosestPoints::between(frame.point(on_a), frame.vector(a_to_b)))
-    }
-
-    /// The gap, its axis, and where the corner or edge that sets it meets the plane of a. A face
-    /// wins a tie with a pair of edges.
-    #[inline(always)]
-    fn widest_gap(&self) -> (f64, DVec3, DVec3) {
-        let planar = self.pair.a.convex.planar;
-        let [of_a, of_b] = self.face_gaps().map(|g| if planar { g.with_z(f64::MIN) } else { g });
-        let (gap_a, gap_b) = (of_a.max_element(), of_b.max_element());
-        let (mut gap, mut edges) = (gap_a.max(gap_b) + self.pair.tolerance(), usize::MAX);
-        for j in 0..if planar { 0 } else { 3 } {
-            let e = self.b_in_a.rotation.col(j) * self.b_in_a.rotation.col(j);
-            let lengths = DVec3::new(e.y + e.z, e.z + e.x, e.x + e.y).map(f64::sqrt);
-            let gaps = self.edge_gaps(j) / lengths;
-            for i in 0..3 {
-                let wider = if lengths[i] > PARALLEL { gaps[i] } else { f64::MIN };
-                (gap, edges) = higher((gap, edges), (wider, 4 * j + i));
-            }
-        }
-        let towards_b = |axis: DVec3| axis * 1f64.copysign(axis.dot(self.b_in_a.position));
-        let corner_a = |normal: DVec3| self.half_a.copysign(normal);
-        let corner_b = |normal: DVec3| self.half_b.copysign(-self.b_in_a.local_vector(normal));
-        if edges != usize::MAX {
-            let (i, j) = (edges % 4, edges / 4);
-            let (u, v) = (DVec3::AXES[i], self.b_in_a.rotation.col(j));
-            let normal = towards_b(u.cross(v).normalize());
-            let middle_a = corner_a(normal) * (1.0 - u);
-            let middle_b = self.b_in_a.point(corner_b(normal) * (1.0 - DVec3::AXES[j]));
-            let (s, _) = on_segments(middle_b - middle_a, u, self.half_a[i], v, self.half_b[j]);
-            (gap, normal, middle_a + u * s)
-        } else if gap_a >= gap_b {
-            let normal = towards_b(DVec3::AXES[greatest(of_a)]);
-            (gap_a, normal, self.b_in_a.point(corner_b(normal)) - normal * gap_a)
-        } else {
-            let normal = towards_b(self.b_in_a.rotation.col(greatest(of_b)));
-            (gap_b, normal, corner_a(normal))
-        }
+            .then(|| ClosestPoints::between(frame.point(on_a.into()), frame.vector(a_to_b.into())))
     }
 }

@@ -1,19 +1,232 @@
-//! The separating axis test for convex polygons in 2D, as in Ericson, "Real-Time Collision
-//! Detection" (2005), section 5.2.1. Only the far side of each edge is tested: the sides of a − b
-//! are those of a and the reversed ones of b.
+//! The separating axis test for convex polygons in 2D, as in Ericson, "Real-Time Collision Detection"
+//! (2005), section 5.2.1. Only the far side of each edge is tested: the sides of a − b are those of a and
+//! the reversed ones of b. It is written over [`Lanes`], for one pair or for a pair in each SIMD lane.
 
-use std::hint::select_unpredictable;
+use glam::{DVec2, Vec3Swizzles};
 
-use glam::{DVec2, DVec3, DVec4, Vec3Swizzles};
+use super::pair::{Axis, ConvexPair};
+use crate::math::{Lanes, MOST_LANES, Wide2};
+use crate::shape::{Convex, Core, Placed, Primitive, Side};
 
-use super::pair::{Axis, ClosestPoints, ConvexPair};
-use crate::math::higher;
-use crate::shape::{Core, Placed, Side};
-
-/// The test is quadratic, so GJK and EPA take over from here.
+/// The test is quadratic, so for one pair GJK and EPA take over from here.
 const MOST_SIDES: usize = 16;
 
-/// Whether the test suits the core.
+/// Where another shape stands in an outline's frame.
+#[derive(Clone, Copy)]
+pub(crate) struct Relative<L> {
+    /// A unit complex number.
+    pub turn: Wide2<L>,
+    pub offset: Wide2<L>,
+}
+
+/// A side, anticlockwise, with the numbers of its vertices.
+pub(crate) struct Segment<L> {
+    pub ends: [Wide2<L>; 2],
+    pub vertices: [L; 2],
+}
+
+pub(crate) trait Outline<L: Lanes> {
+    /// The least and the greatest height along each direction.
+    fn spans<const N: usize>(&self, directions: [Wide2<L>; N]) -> [[L; 2]; N];
+
+    /// The widest gap between a side and `other`, and that side's normal.
+    fn widest_gap(&self, other: &impl Outline<L>, at: Relative<L>) -> (L, Wide2<L>);
+
+    /// The side that faces most nearly along `direction`.
+    fn facing(&self, direction: Wide2<L>) -> Segment<L>;
+}
+
+/// Its half extents.
+pub(crate) struct Rectangle<L>(pub Wide2<L>);
+
+impl<L: Lanes> Outline<L> for Rectangle<L> {
+    #[inline(always)]
+    fn spans<const N: usize>(&self, directions: [Wide2<L>; N]) -> [[L; 2]; N] {
+        let mut spans = [[self.0.x; 2]; N];
+        for (span, direction) in spans.iter_mut().zip(directions) {
+            let height = direction.abs().dot(self.0);
+            *span = [-height, height];
+        }
+        spans
+    }
+
+    #[inline(always)]
+    fn widest_gap(&self, other: &impl Outline<L>, at: Relative<L>) -> (L, Wide2<L>) {
+        let (Relative { turn, offset }, zero) = (at, self.0.x.splat(0.0));
+        let x = Wide2::new(turn.x, -turn.y);
+        let [along_x, along_y] = other.spans([x, x.perp()]);
+        let ahead = offset + Wide2::new(along_x[0], along_y[0]);
+        let behind = -(offset + Wide2::new(along_x[1], along_y[1]));
+        let gaps = ahead.max(behind) - self.0;
+        let (is_y, side) = (gaps.y.above(gaps.x), ahead - behind);
+        let (x, y) = (L::select(is_y, zero, side.x.sign()), L::select(is_y, side.y.sign(), zero));
+        (gaps.max_element(), Wide2::new(x, y))
+    }
+
+    #[inline(always)]
+    fn facing(&self, direction: Wide2<L>) -> Segment<L> {
+        let (is_y, half) = (direction.y.abs().above(direction.x.abs()), self.0);
+        let outward = L::select(is_y, direction.y, direction.x);
+        let corner = Wide2::new(half.x.copysign(outward), half.y.copysign(outward));
+        let (zero, one) = (outward.splat(0.0), outward.splat(1.0));
+        // Numbered as the vertices of a polygon are, from (+, -).
+        let side = L::select(is_y, one, zero) + (one - outward.sign());
+        let next = L::select(side.above(side.splat(2.5)), zero, side + 1.0);
+        let start = Wide2::select(is_y, corner, Wide2::new(corner.x, -corner.y));
+        let end = Wide2::select(is_y, Wide2::new(-corner.x, corner.y), corner);
+        Segment { ends: [start, end], vertices: [side, next] }
+    }
+}
+
+/// A [`Side`] in lanes.
+#[derive(Clone, Copy)]
+pub(crate) struct WideSide<L> {
+    pub start: Wide2<L>,
+    pub normal: Wide2<L>,
+}
+
+/// A lane with fewer sides than the others repeats its last, which never wins a comparison.
+pub(crate) struct Polygon<'a, L> {
+    zero: L,
+    lanes: [&'a [Side]; MOST_LANES],
+    pub len: usize,
+    /// Unused with one lane, which reads its own sides as quickly.
+    gathered: &'a [WideSide<L>; Primitive::MOST_SIDES],
+}
+
+impl<'a, L: Lanes> Polygon<'a, L> {
+    /// Room for the sides of one.
+    #[inline(always)]
+    pub fn room(zero: L) -> [WideSide<L>; Primitive::MOST_SIDES] {
+        [WideSide { start: Wide2::splat(zero), normal: Wide2::splat(zero) }; _]
+    }
+
+    #[inline(always)]
+    pub fn new(
+        zero: L,
+        shapes: &[&'a Convex],
+        room: &'a mut [WideSide<L>; Primitive::MOST_SIDES],
+    ) -> Self {
+        let (mut lanes, mut len) = ([&[][..]; MOST_LANES], 0);
+        for (lane, sides) in lanes.iter_mut().enumerate().take(L::LEN) {
+            if let Core::Polygon(own) = &shapes[lane].core {
+                (*sides, len) = (own, len.max(own.len()));
+            }
+        }
+        if L::LEN > 1 {
+            for (k, side) in room.iter_mut().enumerate().take(len) {
+                *side = Self::gather(zero, |lane| &lanes[lane][k.min(lanes[lane].len() - 1)]);
+            }
+        }
+        Self { zero, lanes, len, gathered: room }
+    }
+
+    #[inline(always)]
+    fn gather(zero: L, side: impl Fn(usize) -> &'a Side) -> WideSide<L> {
+        let mut sides = [side(0); MOST_LANES];
+        (1..L::LEN).for_each(|lane| sides[lane] = side(lane));
+        WideSide {
+            start: Wide2::new(zero.gather(|k| sides[k].start.x), zero.gather(|k| sides[k].start.y)),
+            normal: Wide2::new(
+                zero.gather(|k| sides[k].normal.x),
+                zero.gather(|k| sides[k].normal.y),
+            ),
+        }
+    }
+
+    #[inline(always)]
+    pub fn side(&self, k: usize) -> WideSide<L> {
+        match L::LEN {
+            1 => Self::gather(self.zero, |_| &self.lanes[0][k]),
+            _ => self.gathered[k % Primitive::MOST_SIDES],
+        }
+    }
+
+    /// The side with the highest score, and its normal.
+    #[inline(always)]
+    pub fn best_side(&self, score: impl Fn(WideSide<L>) -> L) -> (Segment<L>, Wide2<L>) {
+        // Adding 2⁵² keeps a whole number in the lowest bits.
+        const BIAS: f64 = (1u64 << 52) as f64;
+        let (mut most, mut best) = (self.zero.splat(f64::MIN), self.zero.splat(BIAS));
+        let mut index = best;
+        for k in 0..self.len {
+            let score = score(self.side(k));
+            best = L::select(score.above(most), index, best);
+            (most, index) = (score.max(most), index + 1.0);
+        }
+        let (mut first, mut second) = ([0; MOST_LANES], [0; MOST_LANES]);
+        for lane in 0..L::LEN {
+            first[lane] = best.lane(lane).to_bits() as u8 as usize;
+            let is_last = first[lane] + 1 == self.lanes[lane].len();
+            second[lane] = std::hint::select_unpredictable(is_last, 0, first[lane] + 1);
+        }
+        let side = Self::gather(self.zero, |lane| &self.lanes[lane][first[lane]]);
+        let end = Self::gather(self.zero, |lane| &self.lanes[lane][second[lane]]).start;
+        let next = self.zero.gather(|lane| f64::from_bits(BIAS.to_bits() + second[lane] as u64));
+        (Segment { ends: [side.start, end], vertices: [best + -BIAS, next + -BIAS] }, side.normal)
+    }
+}
+
+impl<L: Lanes> Outline<L> for Polygon<'_, L> {
+    #[inline(always)]
+    fn spans<const N: usize>(&self, directions: [Wide2<L>; N]) -> [[L; 2]; N] {
+        let mut spans = [[self.zero.splat(f64::MAX), self.zero.splat(f64::MIN)]; N];
+        if L::LEN == 1 {
+            // With one pair, the directions can have the lanes.
+            let (x, y) = (directions.map(|it| it.x.lane(0)), directions.map(|it| it.y.lane(0)));
+            let (mut low, mut high) = ([f64::MAX; N], [f64::MIN; N]);
+            for Side { start, .. } in self.lanes[0] {
+                for k in 0..N {
+                    let height = x[k] * start.x + y[k] * start.y;
+                    (low[k], high[k]) = (Lanes::min(height, low[k]), Lanes::max(height, high[k]));
+                }
+            }
+            for k in 0..N {
+                spans[k] = [self.zero.splat(low[k]), self.zero.splat(high[k])];
+            }
+            return spans;
+        }
+        for k in 0..self.len {
+            let vertex = self.side(k).start;
+            for (span, direction) in spans.iter_mut().zip(directions) {
+                let height = direction.dot(vertex);
+                *span = [height.min(span[0]), height.max(span[1])];
+            }
+        }
+        spans
+    }
+
+    #[inline(always)]
+    fn widest_gap(&self, other: &impl Outline<L>, at: Relative<L>) -> (L, Wide2<L>) {
+        let (mut widest, mut normal) = (self.zero.splat(f64::MIN), at.turn);
+        // Four sides at a time stay in registers while the other's vertices go by.
+        for first in (0..self.len).step_by(4) {
+            let (mut sides, mut directions) = ([self.side(first); 4], [at.turn; 4]);
+            for k in 0..4 {
+                sides[k] = self.side((first + k).min(self.len - 1));
+                directions[k] = at.turn.unrotate(sides[k].normal);
+            }
+            let spans = other.spans(directions);
+            for k in 0..4 {
+                let gap = spans[k][0] + sides[k].normal.dot(at.offset - sides[k].start);
+                normal = Wide2::select(gap.above(widest), sides[k].normal, normal);
+                widest = gap.max(widest);
+            }
+        }
+        (widest, normal)
+    }
+
+    #[inline(always)]
+    fn facing(&self, direction: Wide2<L>) -> Segment<L> {
+        self.best_side(
+            #[inline(always)]
+            |side| side.normal.dot(direction),
+        )
+        .0
+    }
+}
+
+/// Whether the test suits one pair with this core.
 #[inline(always)]
 pub(crate) fn suits(core: &Core) -> bool {
     match core {
@@ -23,121 +236,57 @@ pub(crate) fn suits(core: &Core) -> bool {
     }
 }
 
+/// The side of one pair with the widest gap, or `None` if that is wider than `limit`. The cores are ones
+/// that the test [`suits`].
+#[inline]
+pub(crate) fn widest_side(pair: &ConvexPair, limit: f64) -> Option<Axis> {
+    let (gap_a, of_a) = Some(widest_of(pair.a, pair.b)).filter(|widest| widest.0 <= limit)?;
+    let (gap_b, of_b) = Some(widest_of(pair.b, pair.a)).filter(|widest| widest.0 <= limit)?;
+    let by_a = gap_a >= gap_b;
+    let (own, other, gap, outward) =
+        if by_a { (pair.a, pair.b, gap_a, of_a) } else { (pair.b, pair.a, gap_b, of_b) };
+    let outward = own.frame.vector(outward.extend(0.0));
+    let vertex = other.support(-outward);
+    let foot = vertex - outward * gap;
+    let is_on_side = holds(own, own.frame.local_point(foot).xy(), pair.tolerance());
+    let (normal, on_a) = if by_a { (outward, foot) } else { (-outward, vertex) };
+    Some(Axis { gap, normal, on_a: is_on_side.then_some(on_a) })
+}
+
+/// The widest gap between a side of `own` and `other`, and that side's normal in its own frame.
 #[inline(always)]
-fn sides<'a>(core: &'a Core, of_box: &'a mut Option<[Side; 4]>) -> &'a [Side] {
-    if let Core::Polygon(sides) = core {
-        return sides;
-    }
-    let DVec2 { x, y } = core.as_box().unwrap_or_default().xy();
-    let side = |x, y, normal| Side { start: DVec2::new(x, y), normal };
-    of_box.insert([
-        side(x, -y, DVec2::X),
-        side(x, y, DVec2::Y),
-        side(-x, y, DVec2::NEG_X),
-        side(-x, -y, DVec2::NEG_Y),
-    ])
+fn widest_of(own: Placed, other: Placed) -> (f64, DVec2) {
+    let at = Relative {
+        turn: own.frame.local_vector(other.frame.rotation.x_axis).xy().into(),
+        offset: own.frame.local_point(other.frame.position).xy().into(),
+    };
+    let rooms = &mut [Polygon::room(0.0); 2];
+    let [own_room, other_room] = rooms;
+    let rectangle = |shape: Placed| Some(Rectangle(shape.convex.core.as_box()?.xy().into()));
+    let own_polygon = Polygon::new(0.0, &[own.convex], own_room);
+    let other_polygon = Polygon::new(0.0, &[other.convex], other_room);
+    let (gap, normal) = match (rectangle(own), rectangle(other)) {
+        (Some(own), Some(other)) => own.widest_gap(&other, at),
+        (Some(own), None) => own.widest_gap(&other_polygon, at),
+        (None, Some(other)) => own_polygon.widest_gap(&other, at),
+        (None, None) => own_polygon.widest_gap(&other_polygon, at),
+    };
+    (gap, normal.into())
 }
 
-/// The sides of one polygon, to be tested against the vertices of another.
-struct Facing<'a> {
-    own: &'a [Side],
-    other: &'a [Side],
-    /// The rotation from the own frame to the other's, as a complex number.
-    turn: DVec2,
-    /// The other's origin in the own frame.
-    offset: DVec2,
-}
-
-impl<'a> Facing<'a> {
-    #[inline(always)]
-    fn new(own: (Placed, &'a [Side]), other: (Placed, &'a [Side])) -> Self {
-        let turn = other.0.frame.local_vector(own.0.frame.rotation.x_axis).xy();
-        let offset = own.0.frame.local_point(other.0.frame.position).xy();
-        Self { own: own.1, other: other.1, turn, offset }
-    }
-
-    /// The widest gap, and the side that it is at.
-    #[inline(always)]
-    fn widest(&self) -> (f64, usize) {
-        let (mut widest, mut at) = (f64::MIN, 0);
-        // Four sides at a time fill the vector registers. The last one makes up the number.
-        for first in (0..self.own.len()).step_by(4) {
-            let indices = [0, 1, 2, 3].map(|k| (first + k).min(self.own.len() - 1));
-            let sides = indices.map(|index| &self.own[index]);
-            let lanes = |field: fn(&Side) -> f64| DVec4::from_array(sides.map(field));
-            let (x, y) = (lanes(|side| side.normal.x), lanes(|side| side.normal.y));
-            let (turned_x, turned_y) =
-                (x * self.turn.x - y * self.turn.y, x * self.turn.y + y * self.turn.x);
-            let heights = self.other.iter().map(|v| turned_x * v.start.x + turned_y * v.start.y);
-            let gaps = heights.fold(DVec4::MAX, DVec4::min)
-                + x * (self.offset.x - lanes(|side| side.start.x))
-                + y * (self.offset.y - lanes(|side| side.start.y));
-            for (index, gap) in indices.into_iter().zip(gaps.to_array()) {
-                (widest, at) = higher((widest, at), (gap, index));
-            }
-        }
-        (widest, at)
-    }
-
-    /// The other's deepest vertex under side `index`, and the nearest point of that side.
-    #[inline(always)]
-    fn closest(&self, index: usize) -> (DVec2, DVec2) {
-        let Side { start, normal } = self.own[index];
-        let end = self.own[select_unpredictable(index + 1 < self.own.len(), index + 1, 0)].start;
-        let vertex = self.other[Side::farthest(self.other, -self.turn.rotate(normal))].start;
-        let vertex = DVec2::new(self.turn.x, -self.turn.y).rotate(vertex) + self.offset;
-        let (along, length) = (normal.perp_dot(vertex - start), normal.perp_dot(end - start));
-        let along = if along > 0.0 { along } else { 0.0 };
-        (vertex, start + normal.perp() * if along < length { along } else { length })
-    }
-}
-
-/// The side with the widest gap.
-pub(crate) struct Widest {
-    pub gap: f64,
-    normal: DVec3,
-    on_a: DVec3,
-    a_to_b: DVec3,
-}
-
-impl Widest {
-    /// `None` if the gap is wider than `limit`.
-    #[inline(always)]
-    pub fn find(pair: &ConvexPair, limit: f64) -> Option<Self> {
-        let (mut box_a, mut box_b) = (None, None);
-        let a = (pair.a, sides(&pair.a.convex.core, &mut box_a));
-        let b = (pair.b, sides(&pair.b.convex.core, &mut box_b));
-        let (of_a, of_b) = (Facing::new(a, b), Facing::new(b, a));
-        let (gap_a, side_a) = Some(of_a.widest()).filter(|widest| widest.0 <= limit)?;
-        let (gap_b, side_b) = Some(of_b.widest()).filter(|widest| widest.0 <= limit)?;
-        let (gap, index, facing, frame) = match gap_a >= gap_b {
-            true => (gap_a, side_a, of_a, pair.a.frame),
-            false => (gap_b, side_b, of_b, pair.b.frame),
-        };
-        let (vertex, on_side) = facing.closest(index);
-        let normal = frame.vector(facing.own[index].normal.extend(0.0));
-        let (vertex, on_side) = (frame.point(vertex.extend(0.0)), frame.point(on_side.extend(0.0)));
-        Some(match gap_a >= gap_b {
-            true => Self { gap, normal, on_a: on_side, a_to_b: vertex - on_side },
-            false => Self { gap, normal: -normal, on_a: vertex, a_to_b: on_side - vertex },
-        })
-    }
-
-    #[inline(always)]
-    pub fn axis(&self, pair: &ConvexPair) -> Axis {
-        let over_side = self.normal.xy().perp_dot(self.a_to_b.xy()).abs() <= pair.tolerance();
-        Axis { gap: self.gap, normal: self.normal, on_a: over_side.then_some(self.on_a) }
-    }
-
-    /// The closest points of polygons that are apart. They are those of the side and its vertex,
-    /// unless a parallel side has put a second vertex level with that one.
-    #[inline(always)]
-    pub fn closest(&self, pair: &ConvexPair) -> Option<ClosestPoints> {
-        if let Axis { gap: distance, normal, on_a: Some(on_a) } = self.axis(pair) {
-            return Some(ClosestPoints { distance, normal, on_a });
-        }
-        let found = ClosestPoints::between(self.on_a, self.a_to_b);
-        let gap = -pair.support(found.normal).point.dot(found.normal);
-        (found.distance - gap <= pair.tolerance()).then_some(found)
-    }
+/// Whether a point on the line of one side is on that side, to within `tolerance`.
+#[inline(always)]
+fn holds(shape: Placed, point: DVec2, tolerance: f64) -> bool {
+    let Core::Polygon(sides) = &shape.convex.core else {
+        let half = shape.convex.core.as_box().unwrap_or_default().xy();
+        return (point.abs() - half).max_element() <= tolerance;
+    };
+    // Past a blunt corner a point is hardly outside the next side, so that has no tolerance of its own.
+    let is_between = |(side, next): (&Side, &Side)| {
+        let along = side.normal.perp_dot(point - side.start);
+        let length = side.normal.perp_dot(next.start - side.start);
+        side.normal.dot(point - side.start).abs() <= tolerance
+            && (-tolerance..=length + tolerance).contains(&along)
+    };
+    sides.iter().zip(sides.iter().cycle().skip(1)).any(is_between)
 }

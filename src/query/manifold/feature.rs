@@ -6,8 +6,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::corner_id;
 use crate::math::tolerance::{END_ON, HYSTERESIS, PROBE_SPACING, PROBE_TILT, WELD};
-use crate::math::{Isometry, higher};
-use crate::query::convex::sat_boxes::greatest;
+use crate::math::{Isometry, greatest, higher};
 use crate::shape::{Convex, Core, Placed, Polytope, Side};
 
 /// Clipping is quadratic, so a face with more corners stands in with this many of them.

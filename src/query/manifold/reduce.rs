@@ -33,6 +33,12 @@ impl<L: Lanes> WidePoint<L> {
     }
 
     #[inline(always)]
+    pub fn lane(&self, lane: usize) -> WidePoint<f64> {
+        let Self { on_a, distance, id } = self;
+        WidePoint { on_a: on_a.lane(lane).into(), distance: distance.lane(lane), id: id.lane(lane) }
+    }
+
+    #[inline(always)]
     pub fn is_present(&self) -> L::Mask {
         self.distance.below(self.distance.splat(ABSENT))
     }

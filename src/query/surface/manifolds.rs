@@ -38,8 +38,7 @@ impl Touches<'_> {
         for index in 0..contacts.len() {
             let contact = self.with_points(contacts[index], margin);
             let radius = self.same_point_radius(contact.touch);
-            let recent = &contacts[kept.saturating_sub(RECENT)..kept];
-            if !recent.iter().any(|earlier| repeats(&contact, earlier, radius)) {
+            if !repeats_any(&contact, &contacts[..kept], radius) {
                 contacts[kept] = contact;
                 kept += 1;
             }
@@ -48,10 +47,10 @@ impl Touches<'_> {
 
         let has_paths = contacts.iter().any(|contact| contact.ids.iter().any(|id| id.path != 0));
         if merging == Merging::ByNormal {
-            rename_points(contacts, |id| id.path ^ id.part.wrapping_add(1).wrapping_mul(PART_HASH));
+            rename_points(contacts, merged_tag);
             merge_by_normal(contacts, self.weld, self.leaves(0).iter().any(|it| it.is_planar()));
         } else if has_paths {
-            rename_points(contacts, |id| id.path);
+            rename_points(contacts, |[a, b]| a.path ^ b.path.rotate_left(16));
         }
         contacts.sort_unstable_by_key(|SurfaceContact { ids: ids @ [a, b], .. }| {
             (a.body, b.body, a.part, b.part, *ids)
@@ -150,7 +149,22 @@ impl Touches<'_> {
     }
 }
 
-/// Whether `contact` adds no point to `earlier`.
+/// Whether `contact` adds no point to one of the `earlier`, which are in order of depth.
+pub(super) fn repeats_any(
+    contact: &SurfaceContact,
+    earlier: &[SurfaceContact],
+    radius: f64,
+) -> bool {
+    earlier.iter().rev().take(RECENT).any(|earlier| repeats(contact, earlier, radius))
+}
+
+/// What tells the points of these parts from others in a merged manifold.
+#[inline]
+pub(super) fn merged_tag(ids: [PartId; 2]) -> u32 {
+    let [a, b] = ids.map(|id| id.path ^ id.part.wrapping_add(1).wrapping_mul(PART_HASH));
+    a ^ b.rotate_left(16)
+}
+
 fn repeats(contact: &SurfaceContact, earlier: &SurfaceContact, radius: f64) -> bool {
     let is_known = |point: &ContactPoint| {
         earlier
@@ -163,9 +177,9 @@ fn repeats(contact: &SurfaceContact, earlier: &SurfaceContact, radius: f64) -> b
 }
 
 /// Makes the id of each point depend on something of its two parts.
-fn rename_points(contacts: &mut [SurfaceContact], tag: impl Fn(PartId) -> u32) {
+fn rename_points(contacts: &mut [SurfaceContact], tag: impl Fn([PartId; 2]) -> u32) {
     for contact in contacts {
-        let tag = tag(contact.ids[0]) ^ tag(contact.ids[1]).rotate_left(16);
+        let tag = tag(contact.ids);
         contact.points.iter_mut().for_each(|point| point.id ^= tag);
     }
 }

@@ -19,6 +19,7 @@
 //! | `sides` | Keeps a body on one side of a thin surface |
 //! | `rule`, `clip` | The three steps above, and the points along a new normal |
 //! | `floor` | A short cut through them for a body on a flat floor |
+//! | `resting` | All of it in SIMD lanes, for a sphere, a capsule or a box that rests on triangles |
 //! | `sunken` | Bodies so deep in a solid that they touch nothing exposed |
 //! | `stand_ins` | Closed meshes that act as solids |
 //! | `manifolds`, `merge` | Points and their ids, and one manifold for each normal |
@@ -32,6 +33,7 @@ mod exposure;
 mod floor;
 mod manifolds;
 mod merge;
+mod resting;
 mod rule;
 mod sides;
 mod stand_ins;
@@ -60,7 +62,12 @@ pub(crate) fn deepest(shapes: Sides, margin: f64) -> Option<SurfaceContact> {
     if let Some(pair) = lone_leaves(shapes) {
         return Some(SurfaceContact::of_whole_shapes(Leaves::new(pair)?.contact(margin)?));
     }
-    find(shapes, margin, Wanted::Deepest, None).first().copied()
+    let mut deepest = None;
+    let request = resting::Request { emit_deepest: &mut |it| deepest = Some(*it), manifolds: None };
+    match resting::find(shapes, margin, request) {
+        Ok(()) => deepest,
+        Err(resting::Undecided) => find(shapes, margin, Wanted::Deepest, None).first().copied(),
+    }
 }
 
 /// All the contacts, the deepest first.
@@ -69,7 +76,7 @@ pub(crate) fn contacts(shapes: Sides, margin: f64) -> Vec<SurfaceContact> {
 }
 
 /// Gives `emit` the contacts with their manifolds, in order of their parts. Gives `emit_contact`
-/// the contacts as they are before any are merged, the deepest first.
+/// at least the deepest contact of each pair of bodies as it is before any are merged, the deepest first.
 pub(crate) fn manifolds(
     shapes: Sides,
     margin: f64,
@@ -78,8 +85,13 @@ pub(crate) fn manifolds(
     emit: &mut dyn FnMut(&SurfaceContact),
 ) {
     let Some(pair) = lone_leaves(shapes) else {
-        let request = ManifoldRequest { merging, emit_contact };
-        return find(shapes, margin, Wanted::All, Some(request)).iter().for_each(emit);
+        let manifolds = Some((merging, &mut *emit as _));
+        let request = resting::Request { emit_deepest: &mut *emit_contact, manifolds };
+        if resting::find(shapes, margin, request).is_err() {
+            let request = ManifoldRequest { merging, emit_contact };
+            find(shapes, margin, Wanted::All, Some(request)).iter().for_each(emit);
+        }
+        return;
     };
     if let Some(leaves) = Leaves::new(pair)
         && let Some(nearest) = leaves.contact(margin)

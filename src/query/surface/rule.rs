@@ -1,5 +1,6 @@
 //! The rule that turns bare contacts into those of the surface. `mod.rs` states it.
 
+use arrayvec::ArrayVec;
 use glam::DVec3;
 
 use super::clip::Aim;
@@ -12,16 +13,16 @@ use crate::query::sub_shapes::SubShape;
 use crate::shape::Core;
 
 /// Only the deepest contacts in different directions lend their normals, so that the work stays linear.
-const MOST_AXES: usize = 16;
+pub(super) const MOST_AXES: usize = 16;
 
 /// A normal of the surface, from a to b, along which a buried contact can be re-aimed.
 #[derive(Clone, Copy)]
-struct Axis {
-    normal: DVec3,
+pub(super) struct Axis {
+    pub normal: DVec3,
     /// The distance of the contact that lends it.
-    distance: f64,
+    pub distance: f64,
     /// The touch that the contact came from.
-    touch: usize,
+    pub touch: usize,
 }
 
 /// A touch whose bare contact is buried or backward.
@@ -38,7 +39,7 @@ impl Touches<'_> {
     pub fn apply_rule(&mut self) -> Vec<SurfaceContact> {
         self.find_pushes();
         let mut contacts = Vec::with_capacity(self.list.len());
-        let mut axes = Vec::new();
+        let mut axes = ArrayVec::new();
         let mut buried = Vec::new();
         let mut floor = None;
         for touch in 0..self.list.len() {
@@ -113,7 +114,12 @@ impl Touches<'_> {
     }
 
     /// Adds to `contacts` what becomes of the buried touches.
-    fn settle(&self, buried: &[Buried], mut axes: Vec<Axis>, contacts: &mut Vec<SurfaceContact>) {
+    fn settle(
+        &self,
+        buried: &[Buried],
+        mut axes: ArrayVec<Axis, MOST_AXES>,
+        contacts: &mut Vec<SurfaceContact>,
+    ) {
         let greatest_depth = DEPTH_BOUND * self.proven_depth(buried);
         for touch in buried {
             let slack = self.slack(touch.site.touch);
@@ -265,11 +271,12 @@ fn from_a_to_b(site: Site, normal: DVec3) -> DVec3 {
     if site.side == 0 { normal } else { -normal }
 }
 
-fn lend(axes: &mut Vec<Axis>, axis: Axis) {
+#[inline]
+pub(super) fn lend(axes: &mut ArrayVec<Axis, MOST_AXES>, axis: Axis) {
     let is_known = axes
         .iter()
         .any(|known| known.normal.dot(axis.normal) > COPLANAR && known.distance <= axis.distance);
-    if !is_known && axes.len() < MOST_AXES {
+    if !is_known && !axes.is_full() {
         axes.push(axis);
     }
 }

@@ -72,7 +72,7 @@ impl<'s, 'a> StandIns<'s, 'a> {
 }
 
 #[inline]
-fn stand_in<'a>(shape: &SubShape<'a>, others: &[SubShape<'a>]) -> Option<SubShape<'a>> {
+pub(super) fn stand_in<'a>(shape: &SubShape<'a>, others: &[SubShape<'a>]) -> Option<SubShape<'a>> {
     let mesh = shape.composite().filter(|whole| whole.is_mesh())?;
     if others.iter().all(|other| BODY_SIZE * other.size() < shape.size()) {
         return None;

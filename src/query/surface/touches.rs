@@ -12,7 +12,7 @@ use crate::query::sub_shapes::{Near, PartId, Search, SubShape};
 const WHOLE: u32 = u32::MAX;
 
 /// In welds. Touches are gathered this far past the margin, so that rounding hides no neighbour.
-const GATHER_SLACK: f64 = 4.0;
+pub(super) const GATHER_SLACK: f64 = 4.0;
 
 /// A contact with the surface.
 #[derive(Clone, Copy)]

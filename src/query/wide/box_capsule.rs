@@ -1,14 +1,15 @@
 //! The kernel for a box and a capsule. A rectangle is a box too deep to be left by its ends.
 
 use super::box_face::{BoxFace, crossing_id};
-use super::boxes::axis::BoxPair;
 use super::dispatch::Kernel;
 use super::output::Block;
 use super::pair::Pairs;
 use super::round::ends_or_lone;
 use crate::math::tolerance::{ALONGSIDE, ROUNDING};
 use crate::math::{Lanes, Vector, Wide2, Wide3};
+use crate::query::convex::closed_form::segment_nearest_box;
 use crate::query::convex::pair::WideContact;
+use crate::query::convex::sat_boxes::{BoxPair, RECTANGLE_DEPTH};
 use crate::query::manifold::edges::{Capsule, Edge, alongside};
 use crate::query::manifold::reduce::{self, Limits, WidePoint};
 
@@ -19,7 +20,7 @@ impl Kernel for BoxCapsule {
     fn collide<L: Lanes, V: Vector>(pairs: &Pairs<L, V>, block: &mut Block<V>) {
         let (axes, mut half) = (pairs.a.axes(), pairs.a.half());
         if V::DIM == 2 {
-            half.z = pairs.scale * 4.0;
+            half.z = pairs.scale * RECTANGLE_DEPTH;
         }
         let (axes_b, offset) = (pairs.b.axes(), axes.local(pairs.offset));
         let capsule = pairs.b.capsule(offset, axes.local(axes_b.y));
@@ -27,7 +28,8 @@ impl Kernel for BoxCapsule {
         if !block.any::<L>(pairs.may_touch(faces - capsule.radius)) {
             return;
         }
-        let on_b = offset + capsule.axis * nearest_along(&capsule, half, block);
+        let on_b = offset
+            + capsule.axis * segment_nearest_box(offset, capsule.axis, capsule.half_height, half);
         let mut on_a = on_b.limited(half);
         let (mut gap, mut normal) = (on_b - on_a).length_and_direction();
         let mut is_sound = gap.above(pairs.touch);
@@ -35,12 +37,11 @@ impl Kernel for BoxCapsule {
         if block.any::<L>(is_deep) {
             let half_b = Wide3::new(pairs.zero, capsule.half_height, pairs.zero);
             let boxes = BoxPair { half_a: half, half_b, axes_b: axes.local_axes(&axes_b), offset };
-            if let Some(widest) = boxes.widest(pairs, block) {
-                gap = L::select(is_deep, widest.gap, gap);
-                normal = Wide3::select(is_deep, widest.normal, normal);
-                on_a = Wide3::select(is_deep, widest.on_a, on_a);
-                is_sound = is_sound | widest.miss.at_most(pairs.tolerance());
-            }
+            let widest = boxes.widest(boxes.face_gaps(), pairs.tolerance(), pairs.scale);
+            gap = L::select(is_deep, widest.gap, gap);
+            normal = Wide3::select(is_deep, widest.normal, normal);
+            on_a = Wide3::select(is_deep, widest.on_a, on_a);
+            is_sound = is_sound | widest.miss.at_most(pairs.tolerance());
         }
         let (distance, world_normal) = (gap - capsule.radius, axes.vector(normal));
         let contact = WideContact { distance, on_a: axes.vector(on_a) };
@@ -64,39 +65,6 @@ impl Kernel for BoxCapsule {
         let ends = ends_or_lone(ends, is_steep, &contact, id);
         block.line(pairs, world_normal, reduce::line(ends, &contact, &limits, V::DIM == 2));
     }
-}
-
-/// Half the rate at which the squared distance from the box grows, at this length along the segment.
-#[inline(always)]
-fn slope<L: Lanes>(capsule: &Capsule<L>, half: Wide3<L>, along: L) -> L {
-    let point = capsule.center + capsule.axis * along;
-    (point - point.limited(half)).dot(capsule.axis)
-}
-
-/// How far along the segment it is nearest the box. The slope rises, and is straight between the
-/// places where the segment crosses the planes of the faces, so those bracket its zero exactly.
-#[inline(always)]
-fn nearest_along<L: Lanes, V: Vector>(capsule: &Capsule<L>, half: Wide3<L>, block: &Block<V>) -> L {
-    let (Capsule { center, axis, half_height: end, .. }, zero) = (*capsule, half.x.splat(0.0));
-    let (mut low, mut high) =
-        ((-end, slope(capsule, half, -end)), (end, slope(capsule, half, end)));
-    let (at_bottom, at_top) = (low.1.above(zero), high.1.below(zero));
-    let nearer_end = L::select(at_top, end, -end);
-    if !block.any::<L>(!(at_bottom | at_top)) {
-        return nearer_end;
-    }
-    let inverse = Wide3::new(axis.x.recip(), axis.y.recip(), axis.z.recip());
-    let (first, last) = ((-half - center).times(inverse), (half - center).times(inverse));
-    for &along in &[first.x, last.x, first.y, last.y, first.z, last.z][..2 * V::DIM] {
-        let along = along.limited(end);
-        let slope = slope(capsule, half, along);
-        let raises = slope.below(zero) & along.above(low.0);
-        let lowers = !slope.below(zero) & along.below(high.0);
-        low = (L::select(raises, along, low.0), L::select(raises, slope, low.1));
-        high = (L::select(lowers, along, high.0), L::select(lowers, slope, high.1));
-    }
-    let root = low.0 + (high.0 - low.0) * (low.1 / (low.1 - high.1));
-    L::select(at_bottom | at_top, nearer_end, root.max(low.0).min(high.0))
 }
 
 /// The ends of the line on which a capsule lies, in the face's coordinates.

@@ -1,12 +1,12 @@
 //! The face that a box turns along a normal, and segments clipped to it as seen along that normal.
 
-use super::frame::Axis;
+use crate::math::AxisChoice;
 use crate::math::{Lanes, Wide2, Wide3};
 use crate::query::manifold::{CORNER_STRIDE, CROSSING, CROSSING_STRIDE, EDGE_STRIDE};
 
 /// Its coordinates are the box's own, in their cyclic order, with the one across the face last.
-pub(super) struct BoxFace<L: Lanes> {
-    pub axis: Axis<L>,
+pub(crate) struct BoxFace<L: Lanes> {
+    pub axis: AxisChoice<L>,
     pub half: Wide2<L>,
     /// The last coordinate of the face.
     pub level: L,
@@ -18,7 +18,7 @@ pub(super) struct BoxFace<L: Lanes> {
 }
 
 /// Where a line is over a face, as lengths along it.
-pub(super) struct Stretch<L: Lanes> {
+pub(crate) struct Stretch<L: Lanes> {
     pub enter: L,
     pub leave: L,
     /// Whether it is an edge at some x, and not one at some y, that each of those crosses.
@@ -28,7 +28,7 @@ pub(super) struct Stretch<L: Lanes> {
 impl<L: Lanes> BoxFace<L> {
     #[inline(always)]
     pub fn new(half: Wide3<L>, normal: Wide3<L>, rounding: L) -> Self {
-        let axis = Axis::of_greatest(normal.abs());
+        let axis = AxisChoice::of_greatest(normal.abs());
         let (half, normal) = (axis.last(half), axis.last(normal));
         let bits = axis.last(Wide3::new(half.x.splat(1.0), half.x.splat(2.0), half.x.splat(4.0)));
         Self { axis, half: half.xy(), level: half.z.copysign(normal.z), normal, bits, rounding }
@@ -87,7 +87,7 @@ impl<L: Lanes> BoxFace<L> {
     }
 }
 
-pub(super) struct Nearest<L> {
+pub(crate) struct Nearest<L> {
     /// The number of a vertex.
     pub vertex: L,
     /// The square of the distance to it.
@@ -98,6 +98,6 @@ pub(super) struct Nearest<L> {
 
 /// As `manifold::crossing_id`.
 #[inline(always)]
-pub(super) fn crossing_id<L: Lanes>(of_a: L, of_b: L) -> L {
+pub(crate) fn crossing_id<L: Lanes>(of_a: L, of_b: L) -> L {
     (of_a * f64::from(CROSSING_STRIDE) + of_b) * f64::from(CORNER_STRIDE) + f64::from(CROSSING)
 }

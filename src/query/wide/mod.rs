@@ -10,12 +10,10 @@
 
 mod batch;
 mod box_capsule;
-mod box_face;
+pub(super) mod box_face;
 mod boxes;
 mod dispatch;
-mod frame;
 mod input;
-mod outline;
 mod output;
 mod pair;
 mod polygons;

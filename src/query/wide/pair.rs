@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 
 use glam::DVec3;
 
-use super::frame::Axes;
 use super::input::{Input, TURN};
+use crate::math::Axes;
 use crate::math::tolerance::{CONVERGED_FLAT, TOUCH};
 use crate::math::{Lanes, MOST_LANES, Vector, Wide2, Wide3};
 use crate::query::manifold::reduce::Limits;

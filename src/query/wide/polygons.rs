@@ -1,14 +1,14 @@
 //! Kernels for rectangles and small polygons in 2D, with each other and with a disc.
 //!
-//! The side with the widest gap gives the normal, as in `sat_polygons`. Shapes that are apart may
+//! The side with the widest gap gives the normal. Shapes that are apart may
 //! instead be closest at two corners, which are then ends of that side and of the one that faces it.
 
 use super::dispatch::Kernel;
-use super::outline::{Outline, Polygon, Rectangle, Relative, Segment};
 use super::output::Block;
 use super::pair::{Pairs, Shapes};
 use crate::math::{Lanes, Vector, Wide2, Wide3};
 use crate::query::convex::pair::WideContact;
+use crate::query::convex::sat_polygons::{Outline, Polygon, Rectangle, Relative, Segment};
 use crate::query::manifold::edges::{Edge, facing};
 use crate::query::manifold::reduce;
 
@@ -27,7 +27,12 @@ impl Kernel for PolygonRectangle {
     #[inline(always)]
     fn collide<L: Lanes, V: Vector>(pairs: &Pairs<L, V>, block: &mut Block<V>) {
         let room = &mut Polygon::room(pairs.zero);
-        outlines(&Polygon::new(&pairs.a, room), &Rectangle(pairs.b.half().xy()), pairs, block);
+        outlines(
+            &Polygon::new(pairs.zero, pairs.a.lanes, room),
+            &Rectangle(pairs.b.half().xy()),
+            pairs,
+            block,
+        );
     }
 }
 
@@ -37,7 +42,12 @@ impl Kernel for Polygons {
     #[inline(always)]
     fn collide<L: Lanes, V: Vector>(pairs: &Pairs<L, V>, block: &mut Block<V>) {
         let (room_a, room_b) = (&mut Polygon::room(pairs.zero), &mut Polygon::room(pairs.zero));
-        outlines(&Polygon::new(&pairs.a, room_a), &Polygon::new(&pairs.b, room_b), pairs, block);
+        outlines(
+            &Polygon::new(pairs.zero, pairs.a.lanes, room_a),
+            &Polygon::new(pairs.zero, pairs.b.lanes, room_b),
+            pairs,
+            block,
+        );
     }
 }
 
@@ -48,10 +58,11 @@ impl Kernel for PolygonDisc {
     fn collide<L: Lanes, V: Vector>(pairs: &Pairs<L, V>, block: &mut Block<V>) {
         let (room, zero, turn) = (&mut Polygon::room(pairs.zero), pairs.zero, pairs.a.turn());
         let center = turn.unrotate(pairs.offset.xy());
-        let (Segment { ends: [start, end], .. }, normal) = Polygon::new(&pairs.a, room).best_side(
-            #[inline(always)]
-            |side| side.normal.dot(center - side.start),
-        );
+        let (Segment { ends: [start, end], .. }, normal) =
+            Polygon::new(pairs.zero, pairs.a.lanes, room).best_side(
+                #[inline(always)]
+                |side| side.normal.dot(center - side.start),
+            );
         let (gap, along) = (normal.dot(center - start), normal.cross(center - start));
         let within = along.max(zero).min(normal.cross(end - start));
         let aside = along - within;

@@ -1,9 +1,9 @@
 //! Kernels for spheres and capsules, and for a sphere with a box, in either dimension.
 
 use super::dispatch::Kernel;
-use super::frame::Axis;
 use super::output::Block;
 use super::pair::{Pairs, Shapes};
+use crate::math::AxisChoice;
 use crate::math::{Lanes, Vector, Wide3};
 use crate::query::convex::closed_form::on_wide_segments;
 use crate::query::convex::pair::WideContact;
@@ -135,7 +135,8 @@ impl Kernel for BoxSphere {
             if V::DIM == 2 {
                 gaps.z = gap.splat(f64::MIN);
             }
-            let out = Axis::of_greatest(gaps).only(Wide3::splat(gap.splat(1.0)).copysign(center));
+            let out =
+                AxisChoice::of_greatest(gaps).only(Wide3::splat(gap.splat(1.0)).copysign(center));
             gap = L::select(inside, gaps.max_element(), gap);
             normal = Wide3::select(inside, out, normal);
             on_a = Wide3::select(inside, center - out * gap, on_a);

@@ -41,7 +41,7 @@ impl Composite {
         };
         let bounds: Vec<_> = parts.iter().map(bounds).collect();
         let boxes = bounds.iter().map(|(aabb, _)| aabb.outward());
-        let tree = Tree::new(boxes, 1, |members| members.next().unwrap_or(0));
+        let tree = Tree::new(boxes);
         let sphere = |(part, frame): &(Geometry, Isometry)| {
             (frame.point(part.extent().center), part.extent().size)
         };

@@ -2,9 +2,11 @@
 
 use std::sync::{Arc, OnceLock};
 
+use arrayvec::ArrayVec;
 use fearless_simd::dispatch;
 use glam::{DVec3, Vec2, Vec3};
 
+use super::build::Topology;
 use super::node::{Hits, Node, enclosing, in_order, rounded_limit};
 use super::probe::{RoundedProbe, RoundedRay};
 use super::shells::inside_out_triangles;
@@ -12,13 +14,16 @@ use super::solid::Welds;
 use super::stand_in::stand_in;
 use super::tree::Tree;
 use super::triangles::Triangles;
-use super::{Composite, Kind, Part, Visit, is_mirroring};
+use super::{
+    Composite, Kind, LONGEST_LIST, ListedTriangle, Part, TriangleList, Visit, is_mirroring,
+};
 use crate::bvh::{WIDTH, lanes};
 use crate::error::Result;
 use crate::math::tolerance::PADDING_CULL;
-use crate::math::{Aabb3, BoundingRadii, DAabb, Isometry, higher};
+use crate::math::{BoundingRadii, DAabb, Isometry, higher};
 use crate::shape::geometry::Geometry;
 use crate::util::simd::level;
+use crate::util::threads;
 
 /// A scaled instance of triangles whose vertices are checked and whose indices are in range.
 #[derive(Clone)]
@@ -55,14 +60,10 @@ struct Data {
 impl Composite {
     pub fn mesh(vertices: Vec<Vec3>, triangles: Arc<[[u32; 3]]>, form: Form) -> Self {
         let corners = |index: u32| triangles[index as usize].map(|v| vertices[v as usize]);
-        let aabb = |[a, b, c]: [Vec3; 3]| Aabb3::new(a.min(b).min(c), a.max(b).max(c));
-        let mut leaves = Vec::new();
-        let tree =
-            Tree::new((0..triangles.len() as u32).map(corners).map(aabb), WIDTH, |members| {
-                leaves.push(Triangles::new(members.map(|index| (index, corners(index)))));
-                leaves.len() as u32 - 1
-            });
-        leaves.shrink_to_fit();
+        let bounds = |index: u32| enclosing(corners(index).into_iter().map(|corner| [corner; 2]));
+        let topology = Topology::new(triangles.len(), WIDTH, &bounds);
+        let leaves = threads::map(&topology.leaves, |&members| Triangles::new(members, corners));
+        let tree = Tree::of_topology(&topology, |leaf| leaves[leaf as usize].bounds());
         Self::of_tree(vertices, triangles, form, (tree, leaves))
     }
 
@@ -106,6 +107,11 @@ impl Mesh {
         matches!(self.data.form, Form::Solid(_))
     }
 
+    #[inline(always)]
+    pub(super) fn is_one_sided(&self) -> bool {
+        matches!(self.data.form, Form::Surface { one_sided: true })
+    }
+
     /// The unscaled mesh with as many other vertices, in the same hierarchy. A solid must stay closed.
     pub fn refitted(&self, vertices: Vec<Vec3>) -> Result<Composite> {
         let Data { triangles, form, tree, leaves, .. } = &*self.data;
@@ -116,11 +122,8 @@ impl Mesh {
             form => form.clone(),
         };
         let corners = |index: u32| triangles[index as usize].map(|v| vertices[v as usize]);
-        let tree = tree.refitted(|leaf| {
-            enclosing(leaves[leaf as usize].members().flat_map(corners).map(|corner| [corner; 2]))
-        });
-        let moved = |leaf: &Triangles| Triangles::new(leaf.members().map(|k| (k, corners(k))));
-        let leaves = leaves.iter().map(moved).collect();
+        let leaves = threads::map(leaves, |leaf| Triangles::new(leaf.indices, corners));
+        let tree = tree.refitted(|leaf| leaves[leaf as usize].bounds());
         Ok(Composite::of_tree(vertices, triangles.clone(), form, (tree, leaves)))
     }
 
@@ -212,6 +215,46 @@ impl Mesh {
         ));
     }
 
+    /// See [`Composite::list_triangles`]. The leaves are found first, so that they load while the nodes are searched.
+    pub(super) fn list_triangles(
+        &self,
+        probe: &RoundedProbe,
+        limit: f64,
+        list: &mut TriangleList,
+    ) -> Option<()> {
+        if !self.can_cull() || matches!(self.data.form, Form::Polyline { .. }) {
+            return None;
+        }
+        let Data { tree, leaves, .. } = &*self.data;
+        let scale = self.scale.as_vec3();
+        let limit = rounded_limit(limit);
+        let mut near = ArrayVec::<_, LONGEST_LIST>::new();
+        dispatch!(level(), simd => {
+            tree.list_leaves(
+                leaves,
+                #[inline(always)]
+                |node| node.near(simd, scale, probe, limit).0,
+                &mut near,
+            )?;
+            for leaf in near.iter().map(|&leaf| &leaves[leaf as usize]) {
+                for lane in lanes(leaf.near(simd, scale, probe, limit).0 & leaf.used(simd)) {
+                    let (corners, _) = self.corners(leaf, lane);
+                    list.try_push(ListedTriangle { corners, index: leaf.indices[lane] }).ok()?;
+                }
+            }
+            Some(())
+        })
+    }
+
+    /// A scaled triangle, with its front as it should be, and whether its order was reversed for that.
+    #[inline(always)]
+    fn corners(&self, leaf: &Triangles, lane: usize) -> ([DVec3; 3], bool) {
+        let [a, b, c] = leaf.get(lane);
+        let (a, b, c) = (a * self.scale, b * self.scale, c * self.scale);
+        let flips = is_mirroring(self.scale) != self.is_inside_out(leaf.indices[lane]);
+        (if flips { [a, c, b] } else { [a, b, c] }, flips)
+    }
+
     pub(super) fn along<'a>(&self, probe: &RoundedProbe, limit: f64, visit: &mut Visit<'_, 'a>) {
         let Some(scale) = self.rounded_scale(limit, visit) else { return };
         dispatch!(level(), simd => self.data.tree.search(
@@ -289,17 +332,14 @@ impl Mesh {
         limit: f32,
         visit: &mut Visit<'_, 'a>,
     ) -> f32 {
-        let scale = self.scale;
-        let is_mirrored = is_mirroring(scale);
         in_order(
             hits,
             limit,
             #[inline(always)]
             |lane, cost, limit| {
-                let [a, b, c] = leaf.get(lane);
-                let (a, b, c) = (a * scale, b * scale, c * scale);
-                let flips = is_mirrored != self.is_inside_out(leaf.indices[lane]);
-                let corners = if flips { [a, c, b] } else { [a, b, c] };
+                let (corners, flips) = self.corners(leaf, lane);
+                // A segment's end is given twice, so the order of its corners does not change.
+                let [a, b, _] = corners;
                 let part = match self.data.form {
                     Form::Surface { one_sided } => Part::Triangle { corners, one_sided },
                     Form::Solid(_) => Part::Triangle { corners, one_sided: true },

@@ -6,6 +6,7 @@
 //! needs no adjacency, and no tree if it can find its parts in another way. One that is the
 //! surface of a solid also says which points it [`encloses`](Composite::encloses).
 
+mod build;
 mod compound;
 mod height_field;
 mod mesh;
@@ -22,6 +23,7 @@ mod voxels;
 
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use glam::{DVec3, IVec3, Vec2, Vec3};
 
 use self::compound::Compound;
@@ -80,6 +82,17 @@ pub(crate) enum Part<'a> {
     Voxel(&'a Geometry, DVec3),
 }
 
+/// A [`Part::Triangle`] and its index.
+pub(crate) struct ListedTriangle {
+    pub corners: [DVec3; 3],
+    pub index: u32,
+}
+
+/// A body at rest on a fine mesh touches about this many triangles.
+pub(crate) const LONGEST_LIST: usize = 64;
+
+pub(crate) type TriangleList = ArrayVec<ListedTriangle, LONGEST_LIST>;
+
 /// Takes a part, its index, and a lower bound of its distance or time. Returns the
 /// search's new limit, and a negative one ends it.
 pub(crate) type Visit<'v, 'a> = dyn FnMut(Part<'a>, u32, f64) -> f64 + 'v;
@@ -128,7 +141,25 @@ impl Composite {
         }
     }
 
-    /// The same for the parts that `probe` may touch once it has moved by `t * motion`, for a `t`
+    /// Appends the triangles that [`Self::near`] would visit, in any order. It is `None` if they are too many,
+    /// or if there may be other parts among them.
+    #[inline]
+    pub fn list_triangles(&self, probe: &Probe, limit: f64, list: &mut TriangleList) -> Option<()> {
+        let probe = probe.rounded(self.extent.reach, DVec3::ZERO);
+        match &self.kind {
+            Kind::Mesh(mesh) => mesh.list_triangles(&probe, limit, list),
+            Kind::HeightField(field) => field.list_triangles(&probe, limit, list),
+            Kind::Compound(_) | Kind::Voxels(_) => None,
+        }
+    }
+
+    /// Whether it is a mesh or a height field whose triangles push only to their fronts.
+    #[inline]
+    pub fn is_one_sided(&self) -> bool {
+        self.is_solid() || matches!(&self.kind, Kind::Mesh(mesh) if mesh.is_one_sided())
+    }
+
+    /// As [`Self::near`], for the parts that `probe` may touch once it has moved by `t * motion`, for a `t`
     /// from 0 to `limit`, which is at most 1.
     pub fn along<'a>(
         &'a self,

@@ -7,7 +7,7 @@
 
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec3, Vec4};
 
 use super::node::Hits;
 use super::probe::{RoundedProbe, RoundedRay};
@@ -28,16 +28,31 @@ const SHORTEST: f32 = 1e-18;
 type Lanes3<S> = [f32x8<S>; 3];
 
 impl Triangles {
-    /// From one to eight triangles. Spare lanes have the index `u32::MAX`.
-    pub fn new(triangles: impl Iterator<Item = (u32, [Vec3; 3])>) -> Self {
-        let mut all = Self { indices: [u32::MAX; WIDTH], ..Self::default() };
-        for (lane, (index, corners)) in triangles.enumerate() {
-            all.indices[lane] = index;
+    /// Of one to eight triangles. Spare lanes have the index `u32::MAX`, and the corners of the first.
+    #[inline]
+    pub fn new(indices: [u32; WIDTH], corners: impl Fn(u32) -> [Vec3; 3]) -> Self {
+        let mut all = Self { indices, ..Self::default() };
+        for (lane, index) in indices.into_iter().enumerate() {
+            let corners = corners(if index == u32::MAX { indices[0] } else { index });
             for (columns, corner) in all.corners.iter_mut().zip(corners) {
                 (0..3).for_each(|axis| columns[axis][lane] = corner[axis]);
             }
         }
         all
+    }
+
+    /// The least and the greatest corner of their box.
+    #[inline]
+    pub fn bounds(&self) -> [Vec3; 2] {
+        let range = |axis: usize| {
+            let halves =
+                self.corners.iter().flat_map(|corner| corner[axis].chunks(4).map(Vec4::from_slice));
+            let (low, high) =
+                halves.fold((Vec4::MAX, Vec4::MIN), |(low, high), it| (low.min(it), high.max(it)));
+            [low.min_element(), high.max_element()]
+        };
+        let [x, y, z] = [range(0), range(1), range(2)];
+        [0, 1].map(|end| Vec3::new(x[end], y[end], z[end]))
     }
 
     /// The indices of those that are present.

@@ -6,7 +6,7 @@
 use super::{Best, Query, box_of};
 use crate::error::Result;
 use crate::math::tolerance::{CAST_BACK_OFF, WELD};
-use crate::math::{Aabb, Aabb3, DAabb, Vector, check_point, widen};
+use crate::math::{Aabb, Aabb3, DAabb, Vector, check_point, compiled_once, widen};
 use crate::query::{CastOptions, Hit, Joined, Posed, Ray};
 use crate::world::BodyId;
 
@@ -39,32 +39,38 @@ enum Neighbourhood {
 impl<'a, V: Vector> Query<'a, V> {
     /// The first body that the ray hits.
     pub fn cast_ray(&self, ray: &Ray<V>) -> Option<(BodyId, Hit<V>)> {
-        let query = self.in_space_of(ray);
-        let mut best = Best::within(f32::INFINITY);
-        query.along_ray(ray, |lone| best.offer(lone.body, lone.hit.distance(), lone));
-        best.found.map(|(_, lone)| query.joined_ray_hit(ray, &lone))
+        compiled_once!(V, fn(&Query<V>, &Ray<V>) -> Option<(BodyId, Hit<V>)>, |query, ray| {
+            let query = query.in_space_of(ray);
+            let mut best = Best::within(f32::INFINITY);
+            query.along_ray(ray, |lone| best.offer(lone.body, lone.hit.distance(), lone));
+            best.found.map(|(_, lone)| query.joined_ray_hit(ray, &lone))
+        })(self, ray)
     }
 
     /// Any one body that the ray hits, which is quicker to find than the first.
     pub fn cast_ray_any(&self, ray: &Ray<V>) -> Option<(BodyId, Hit<V>)> {
-        let query = self.in_space_of(ray);
-        let mut found = None;
-        query.along_ray(ray, |lone| {
-            found = Some(lone);
-            -1.0
-        });
-        found.map(|lone| query.joined_ray_hit(ray, &lone))
+        compiled_once!(V, fn(&Query<V>, &Ray<V>) -> Option<(BodyId, Hit<V>)>, |query, ray| {
+            let query = query.in_space_of(ray);
+            let mut found = None;
+            query.along_ray(ray, |lone| {
+                found = Some(lone);
+                -1.0
+            });
+            found.map(|lone| query.joined_ray_hit(ray, &lone))
+        })(self, ray)
     }
 
     /// The first hit on every body that the ray hits, nearest first.
     pub fn cast_ray_all(&self, ray: &Ray<V>) -> Vec<(BodyId, Hit<V>)> {
-        let query = self.in_space_of(ray);
-        let mut hits = Vec::new();
-        query.along_ray(ray, |lone| {
-            hits.push(query.joined_ray_hit(ray, &lone));
-            f32::INFINITY
-        });
-        self.nearest_first(hits)
+        compiled_once!(V, fn(&Query<V>, &Ray<V>) -> Vec<(BodyId, Hit<V>)>, |query, ray| {
+            let query = query.in_space_of(ray);
+            let mut hits = Vec::new();
+            query.along_ray(ray, |lone| {
+                hits.push(query.joined_ray_hit(ray, &lone));
+                f32::INFINITY
+            });
+            query.nearest_first(hits)
+        })(self, ray)
     }
 
     /// The first body that `shape` touches as it moves by `motion`; see [`Posed::cast_shape`].
@@ -85,14 +91,20 @@ impl<'a, V: Vector> Query<'a, V> {
         motion: V,
         options: CastOptions,
     ) -> Result<Option<(BodyId, Hit<V>)>> {
-        let cast = self.checked_cast(shape, motion, options)?;
-        let mut best = Best::within(f32::INFINITY);
-        self.along_cast(&cast, |lone| best.offer(lone.body, lone.hit.distance(), lone));
-        let Some((body, lone)) = best.found else { return Ok(None) };
-        Ok(match self.joined_shape_hit(&cast, &lone, Neighbourhood::OfShape) {
-            Some(hit) if hit.distance() <= lone.hit.distance() => Some((body, hit)),
-            _ => self.first_hit_past_seams(&cast),
-        })
+        compiled_once!(
+            V,
+            fn(&Query<V>, &Posed<V>, V, CastOptions) -> Result<Option<(BodyId, Hit<V>)>>,
+            |query, shape, motion, options| {
+                let cast = query.checked_cast(shape, motion, options)?;
+                let mut best = Best::within(f32::INFINITY);
+                query.along_cast(&cast, |lone| best.offer(lone.body, lone.hit.distance(), lone));
+                let Some((body, lone)) = best.found else { return Ok(None) };
+                Ok(match query.joined_shape_hit(&cast, &lone, Neighbourhood::OfShape) {
+                    Some(hit) if hit.distance() <= lone.hit.distance() => Some((body, hit)),
+                    _ => query.first_hit_past_seams(&cast),
+                })
+            }
+        )(self, shape, motion, options)
     }
 
     /// The first hit on every body that `shape` touches as it moves by `motion`, nearest first.
@@ -105,15 +117,22 @@ impl<'a, V: Vector> Query<'a, V> {
         motion: V,
         options: CastOptions,
     ) -> Result<Vec<(BodyId, Hit<V>)>> {
-        let cast = self.checked_cast(shape, motion, options)?;
-        let lone_hits = self.lone_hits(&cast);
-        let joined = lone_hits.iter().enumerate().filter_map(|(rank, lone)| {
-            // The first hit must be that of `cast_shape`, and a sliding shape may rest on any body.
-            let needs_all = rank == 0 || options.is_sliding;
-            let around = if needs_all { Neighbourhood::OfShape } else { Neighbourhood::OfTarget };
-            Some((lone.body, self.joined_shape_hit(&cast, lone, around)?))
-        });
-        Ok(self.nearest_first(joined.collect()))
+        compiled_once!(
+            V,
+            fn(&Query<V>, &Posed<V>, V, CastOptions) -> Result<Vec<(BodyId, Hit<V>)>>,
+            |query, shape, motion, options| {
+                let cast = query.checked_cast(shape, motion, options)?;
+                let lone_hits = query.lone_hits(&cast);
+                let joined = lone_hits.iter().enumerate().filter_map(|(rank, lone)| {
+                    // The first hit must be that of `cast_shape`, and a sliding shape may rest on any body.
+                    let needs_all = rank == 0 || options.is_sliding;
+                    let around =
+                        if needs_all { Neighbourhood::OfShape } else { Neighbourhood::OfTarget };
+                    Some((lone.body, query.joined_shape_hit(&cast, lone, around)?))
+                });
+                Ok(query.nearest_first(joined.collect()))
+            }
+        )(self, shape, motion, options)
     }
 
     fn in_space_of(&self, ray: &Ray<V>) -> Self {

@@ -10,7 +10,7 @@ use super::last_poses::LastPoses;
 use super::proxies::Proxies;
 use super::{BodyId, Pair, World};
 use crate::error::{Error, Result};
-use crate::math::{Aabb, Aabb3, Period, Pose, Space, Vector, check_point, widen};
+use crate::math::{Aabb, Aabb3, Period, Pose, Space, Vector, check_point, compiled_once, widen};
 use crate::query::{Contact, Posed};
 use crate::shape::Shape;
 use crate::util::threads;
@@ -58,22 +58,24 @@ impl<V: Vector> World<V> {
     /// Starts a query of every enabled body. The first after a change updates the trees, and the
     /// next step need not.
     pub fn query(&self) -> Query<'_, V> {
-        let bodies = self.bodies.view();
-        let proxies = self.proxies.get(|proxies| {
-            proxies.refresh(bodies, &self.sweep_starts, self.margin);
-            proxies.tracked.update(&proxies.list);
-        });
-        Query {
-            proxies,
-            last_poses: &self.last_poses,
-            bodies,
-            mask: u32::MAX,
-            space: Space::EVERY,
-            excluded: &[],
-            predicate: None,
-            sees_sensors: None,
-            is_seamless: self.surfaces.is_seamless,
-        }
+        compiled_once!(V, fn(&World<V>) -> Query<V>, |world| {
+            let bodies = world.bodies.view();
+            let proxies = world.proxies.get(|proxies| {
+                proxies.refresh(bodies, &world.sweep_starts, world.margin);
+                proxies.tracked.update(&proxies.list);
+            });
+            Query {
+                proxies,
+                last_poses: &world.last_poses,
+                bodies,
+                mask: u32::MAX,
+                space: Space::EVERY,
+                excluded: &[],
+                predicate: None,
+                sees_sensors: None,
+                is_seamless: world.surfaces.is_seamless,
+            }
+        })(self)
     }
 }
 
@@ -162,14 +164,18 @@ impl<'a, V: Vector> Query<'a, V> {
     /// If `point` is not finite or is beyond 1e17.
     #[doc(alias("intersect_point"))]
     pub fn containing(&self, point: V) -> Result<Vec<BodyId>> {
-        check_point("point", point)?;
-        Ok(self.touching(Aabb::new(point, point).to_3d(), |posed| posed.contains(point)))
+        compiled_once!(V, fn(&Query<V>, V) -> Result<Vec<BodyId>>, |query, point| {
+            check_point("point", point)?;
+            Ok(query.touching(Aabb::new(point, point).to_3d(), |posed| posed.contains(point)))
+        })(self, point)
     }
 
     /// The bodies that `shape` overlaps or touches.
     #[doc(alias("intersect_shape"))]
     pub fn overlapping(&self, shape: &Posed<'_, V>) -> Vec<BodyId> {
-        self.touching(box_of(shape, 0.0), |posed| shape.overlaps(posed))
+        compiled_once!(V, fn(&Query<V>, &Posed<V>) -> Vec<BodyId>, |query, shape| {
+            query.touching(box_of(shape, 0.0), |posed| shape.overlaps(posed))
+        })(self, shape)
     }
 
     /// The body with the least signed distance from `point`, if that is at most `max_distance`.
@@ -179,26 +185,33 @@ impl<'a, V: Vector> Query<'a, V> {
     /// As [`Self::containing`], and if `max_distance` is negative or NaN.
     #[doc(alias("project_point"))]
     pub fn nearest(&self, point: V, max_distance: f32) -> Result<Option<(BodyId, Contact<V>)>> {
-        if max_distance.is_nan() || max_distance < 0.0 {
-            return Err(Error::invalid("max_distance", max_distance, "use 0 or more"));
-        }
-        check_point("point", point)?;
-        let dot = Shape::sphere(0.0)?;
-        let dot = dot.at(point)?;
-        let mut best = Best::within(max_distance);
-        let visit = |body, posed: Posed<'_, V>| {
-            let margin = (best.limit.max(0.0) * WIDEN).min(f32::MAX);
-            if let Some(contact) = dot.contact(&posed, margin) {
-                best.offer(body, contact.distance(), contact);
+        compiled_once!(
+            V,
+            fn(&Query<V>, V, f32) -> Result<Option<(BodyId, Contact<V>)>>,
+            |query, point, max_distance| {
+                if max_distance.is_nan() || max_distance < 0.0 {
+                    return Err(Error::invalid("max_distance", max_distance, "use 0 or more"));
+                }
+                check_point("point", point)?;
+                let dot = Shape::sphere(0.0)?;
+                let dot = dot.at(point)?;
+                let mut best = Best::within(max_distance);
+                let visit = |body, posed: Posed<'_, _>| {
+                    let margin = (best.limit.max(0.0) * WIDEN).min(f32::MAX);
+                    if let Some(contact) = dot.contact(&posed, margin) {
+                        best.offer(body, contact.distance(), contact);
+                    }
+                    best.limit.max(0.0)
+                };
+                let (probe, half) =
+                    (Aabb::new(point, point).to_3d(), query.bodies.period.lengths() * 0.5);
+                let path = (Aabb::new(point - half, point + half).to_3d(), Vec3::ZERO);
+                query.walk(probe, path, max_distance, visit, |tree, probe, limit, visit| {
+                    tree.nearest_slots(probe, (query.mask, query.space), limit, visit)
+                });
+                Ok(best.found)
             }
-            best.limit.max(0.0)
-        };
-        let (probe, half) = (Aabb::new(point, point).to_3d(), self.bodies.period.lengths() * 0.5);
-        let path = (Aabb::new(point - half, point + half).to_3d(), Vec3::ZERO);
-        self.walk(probe, path, max_distance, visit, |tree, probe, limit, visit| {
-            tree.nearest_slots(probe, (self.mask, self.space), limit, visit)
-        });
-        Ok(best.found)
+        )(self, point, max_distance)
     }
 
     /// Asks one question for each of `items`, on all threads. The answers are in the same order.

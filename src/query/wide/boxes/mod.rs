@@ -1,15 +1,14 @@
 //! The kernel for two boxes in 3D.
 
-pub(super) mod axis;
 mod patch;
 
-use self::axis::BoxPair;
 use self::patch::Faces;
 use super::dispatch::Kernel;
 use super::output::Block;
 use super::pair::Pairs;
 use crate::math::{Lanes, Vector, Wide2, Wide3};
 use crate::query::convex::pair::WideContact;
+use crate::query::convex::sat_boxes::BoxPair;
 use crate::query::manifold::reduce::{self, Candidate};
 
 pub(super) struct Boxes;
@@ -24,7 +23,11 @@ impl Kernel for Boxes {
             axes_b: axes.local_axes(&pairs.b.axes()),
             offset: axes.local(pairs.offset),
         };
-        let Some(widest) = boxes.widest(pairs, block) else { return };
+        let face_gaps = boxes.face_gaps();
+        if !block.any::<L>(pairs.may_touch(face_gaps.widest)) {
+            return;
+        }
+        let widest = boxes.widest(face_gaps, pairs.tolerance(), pairs.scale);
         let (gap, near) = (widest.gap, pairs.may_touch(widest.least));
         let is_apart = gap.above(zero) | widest.edges_part;
         let (normal, has_witness) =

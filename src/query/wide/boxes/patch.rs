@@ -1,8 +1,8 @@
 //! The patch where the faces of two boxes meet, as `manifold::clip` finds it for any two faces.
 
-use super::axis::BoxPair;
 use crate::math::tolerance::{FLUSH, HYSTERESIS, REDUCTION_SKEW, ROUNDING};
 use crate::math::{Lanes, Vector, Wide2, Wide3};
+use crate::query::convex::sat_boxes::BoxPair;
 use crate::query::manifold::reduce::{self, ABSENT, Candidate, Limits, WidePoint};
 use crate::query::wide::box_face::{BoxFace, crossing_id};
 use crate::query::wide::pair::Pairs;

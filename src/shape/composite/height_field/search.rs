@@ -9,12 +9,12 @@ use fearless_simd::dispatch;
 use glam::{DVec3, UVec2, Vec3, Vec3Swizzles};
 
 use super::{HALVES, HeightField, NO_RANGE, Range, SIDE, Tile, cell_heights, widened};
-use crate::bvh::WIDTH;
+use crate::bvh::{WIDTH, lanes};
 use crate::math::DAabb;
-use crate::shape::composite::Visit;
 use crate::shape::composite::node::{Hits, Node, Test, in_order, rounded_limit};
 use crate::shape::composite::probe::RoundedProbe;
 use crate::shape::composite::triangles::Triangles;
+use crate::shape::composite::{ListedTriangle, Part, TriangleList, Visit};
 use crate::util::simd::level;
 
 /// Blocks along a tile.
@@ -48,6 +48,61 @@ impl HeightField {
             visit,
         }
         .within(aabb(probe).grown(limit.max(0.0).into()), limit);
+    }
+
+    /// See `Composite::list_triangles`.
+    pub(in super::super) fn list_triangles(
+        &self,
+        probe: &RoundedProbe,
+        limit: f64,
+        list: &mut TriangleList,
+    ) -> Option<()> {
+        let limit = rounded_limit(limit);
+        let aabb = aabb(probe).grown(limit.into());
+        let blocks @ [first, last] = self.blocks_under(aabb);
+        let count = (last - first + 1).as_usizevec2();
+        if count.x.saturating_mul(count.y) > list.capacity() || self.may_have_walls_in(aabb) {
+            return None;
+        }
+        dispatch!(level(), simd => {
+            for place in super::rectangle(blocks) {
+                let tile = self.tile(place / BLOCKS).1;
+                let (hits, _) = self.block(tile, place).triangles().near(simd, Vec3::ONE, probe, limit);
+                for lane in lanes(hits) {
+                    if let Some((Part::Triangle { corners, .. }, index)) = self.triangle_of(tile, place, lane) {
+                        list.try_push(ListedTriangle { corners, index }).ok()?;
+                    }
+                }
+            }
+            Some(())
+        })
+    }
+
+    #[inline(always)]
+    fn blocks_under(&self, aabb: DAabb) -> Blocks {
+        let (p, q) = (aabb.min.xz() * self.per_scale.xz(), aabb.max.xz() * self.per_scale.xz());
+        let block = |place: glam::DVec2| place.as_uvec2().min(self.cells - 1) / 2;
+        [block(p.min(q)), block(p.max(q))]
+    }
+
+    #[inline(always)]
+    fn block(&self, tile: &Tile, place: UVec2) -> Block {
+        let lines =
+            |first: u32, scale: f64| from_fn(|k| (f64::from(2 * first + k as u32) * scale) as f32);
+        let heights = block_heights(tile, place);
+        let y = from_fn(|z| from_fn(|x| (f64::from(heights[z][x]) * self.scale.y) as f32));
+        Block { x: lines(place.x, self.scale.x), y, z: lines(place.y, self.scale.z) }
+    }
+
+    /// The triangle in one lane of a block, and its number, unless its cell is a hole.
+    #[inline(always)]
+    fn triangle_of<'a>(&self, tile: &Tile, block: UVec2, lane: usize) -> Option<(Part<'a>, u32)> {
+        let cell = block * 2 + UVec2::new(lane as u32 / 2 % 2, lane as u32 / 4);
+        let heights = cell_heights(tile, cell);
+        if super::is_hole(&heights) {
+            return None;
+        }
+        Some((self.triangle(cell, &heights, lane % 2), self.number(cell, lane % 2)))
     }
 
     pub(in super::super) fn along(
@@ -109,10 +164,8 @@ impl Search<'_, '_, '_> {
 
     #[inline(always)]
     fn surface(&mut self, aabb: DAabb, mut limit: f32) -> f32 {
-        let HeightField { cells, per_scale, .. } = *self.field;
-        let (p, q) = (aabb.min.xz() * per_scale.xz(), aabb.max.xz() * per_scale.xz());
-        let block = |place: glam::DVec2| place.as_uvec2().min(cells - 1) / 2;
-        let blocks @ [first, last] = [block(p.min(q)), block(p.max(q))];
+        let per_scale = self.field.per_scale;
+        let blocks @ [first, last] = self.field.blocks_under(aabb);
         if (last - first).max_element() > 1 {
             return self.rectangle(blocks, limit);
         }
@@ -159,22 +212,12 @@ impl Search<'_, '_, '_> {
 
     #[inline(always)]
     fn block(&mut self, place: UVec2, limit: f32) -> f32 {
-        let (field, scale) = (self.field, self.field.scale);
+        let field = self.field;
         let tile = field.tile(place / BLOCKS).1;
-        let lines =
-            |first: u32, scale: f64| from_fn(|k| (f64::from(2 * first + k as u32) * scale) as f32);
-        let heights = block_heights(tile, place);
-        let y = from_fn(|z| from_fn(|x| (f64::from(heights[z][x]) * scale.y) as f32));
-        let block = Block { x: lines(place.x, scale.x), y, z: lines(place.y, scale.z) };
-        in_order((self.cull_triangles)(&block, limit), limit, |lane, cost, limit| {
-            let (cell, half) =
-                (place * 2 + UVec2::new(lane as u32 / 2 % 2, lane as u32 / 4), lane % 2);
-            let heights = cell_heights(tile, cell);
-            if super::is_hole(&heights) {
-                return limit;
-            }
-            let triangle = field.triangle(cell, &heights, half);
-            rounded_limit((self.visit)(triangle, field.number(cell, half), cost.into()))
+        let hits = (self.cull_triangles)(&field.block(tile, place), limit);
+        in_order(hits, limit, |lane, cost, limit| match field.triangle_of(tile, place, lane) {
+            Some((triangle, number)) => rounded_limit((self.visit)(triangle, number, cost.into())),
+            None => limit,
         })
     }
 }

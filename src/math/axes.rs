@@ -1,10 +1,10 @@
 //! Rotations in lanes, and the choice of one of three axes.
 
-use crate::math::{Lanes, Wide2, Wide3};
+use super::{Lanes, Wide2, Wide3};
 
 /// A shape's axes. Those of a `planar` one turn about z, and what they turn has no z.
 #[derive(Clone, Copy)]
-pub(super) struct Axes<L> {
+pub(crate) struct Axes<L> {
     pub x: Wide3<L>,
     pub y: Wide3<L>,
     pub z: Wide3<L>,
@@ -64,13 +64,13 @@ impl<L: Lanes> Axes<L> {
 
 /// One of x, y and z in each lane.
 #[derive(Clone, Copy)]
-pub(super) struct Axis<L: Lanes> {
+pub(crate) struct AxisChoice<L: Lanes> {
     is_y: L::Mask,
     /// This overrides `is_y`.
     is_z: L::Mask,
 }
 
-impl<L: Lanes> Axis<L> {
+impl<L: Lanes> AxisChoice<L> {
     /// That of the greatest element, the first in a tie.
     #[inline(always)]
     pub fn of_greatest(v: Wide3<L>) -> Self {
@@ -110,7 +110,13 @@ impl<L: Lanes> Axis<L> {
         Wide3::new(self.pick(y, z, x), self.pick(z, x, y), self.pick(x, y, z))
     }
 
-    /// The same for axes.
+    /// Undoes [`Self::last`].
+    #[inline(always)]
+    pub fn restored(self, Wide3 { x, y, z }: Wide3<L>) -> Wide3<L> {
+        Wide3::new(self.pick(z, y, x), self.pick(x, z, y), self.pick(y, x, z))
+    }
+
+    /// As [`Self::last`], for axes.
     #[inline(always)]
     pub fn last_of_axes(self, &Axes { x, y, z, .. }: &Axes<L>) -> Axes<L> {
         Axes::new(self.pick_vector(y, z, x), self.pick_vector(z, x, y), self.pick_vector(x, y, z))

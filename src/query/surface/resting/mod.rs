@@ -1,0 +1,244 @@
+//! A sphere, a capsule or a box that rests on a mesh or a height field, with a triangle in each SIMD lane.
+//!
+//! This is the rule of the parent module, for the case that a game spends its time on. The triangles are
+//! moved into the body's frame once, where its axes are the coordinate axes and its middle is the origin.
+//! Every step then takes all the triangles together, and a manifold's points are chosen only once, after
+//! those that share a normal have been put together.
+//!
+//! The body's middle must be in front of each triangle, and none may hide another from it. Then no face
+//! is buried and no neighbour has to be searched for. Any other pose is left *undecided*, for the general
+//! code, and so is one in which a kernel has no proof of its answer.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `triangle` | The lanes |
+//! | `bare` | Each triangle's contact, as if it stood alone |
+//! | `rule` | Finds the contacts that are buried, and their new normals |
+//! | `patch` | The corners of the patch that each triangle shares with the body |
+//! | `manifolds` | Chooses among those |
+
+mod bare;
+mod manifolds;
+mod patch;
+mod rule;
+#[cfg(test)]
+mod tests;
+mod triangle;
+
+use arrayvec::ArrayVec;
+use fearless_simd::{Simd, f64x4};
+use glam::DVec3;
+
+use self::bare::{Body, Touch};
+use self::manifolds::Patches;
+use self::triangle::Triangle;
+use super::touches::{GATHER_SLACK, SurfaceContact};
+use super::{Merging, Sides};
+use crate::math::tolerance::{CONVERGED_FLAT, ROUNDING, TOUCH, WELD, WITNESS};
+use crate::math::{Isometry, Lanes, Pack};
+use crate::query::interior;
+use crate::query::sub_shapes::SubShape;
+use crate::shape::{Composite, LONGEST_LIST, ListedTriangle, Primitive, Probe, TriangleList};
+use crate::util::simd;
+
+/// Each triangle is tested against every other, so the general code is the quicker for more.
+const MOST_TRIANGLES: usize = LONGEST_LIST;
+
+/// The kernels have no answer, and have emitted nothing.
+pub(super) struct Undecided;
+
+/// What the caller is given.
+pub(super) struct Request<'e> {
+    /// Takes the deepest contact, if there is any.
+    pub emit_deepest: &'e mut dyn FnMut(&SurfaceContact),
+    /// If manifolds are wanted: how they are merged, and what takes each of them, in order of parts.
+    pub manifolds: Option<(Merging, &'e mut dyn FnMut(&SurfaceContact))>,
+}
+
+/// The two shapes, and the lengths that the rule goes by.
+struct Scene<'s, 'a> {
+    ground: &'s SubShape<'a>,
+    body: &'s SubShape<'a>,
+    is_ground_first: bool,
+    is_one_sided: bool,
+    /// Whether the triangles are known to meet edge to edge.
+    is_conforming: bool,
+    /// The body's frame in the ground's.
+    body_in_ground: Isometry,
+    kind: Primitive,
+    half: DVec3,
+    radius: f64,
+    size: f64,
+    margin: f64,
+    /// How far rounding may have moved any triangle of the ground from its neighbours.
+    weld: f64,
+    /// The same for the triangles at hand.
+    local_weld: f64,
+    /// A bound on every coordinate.
+    scale: f64,
+}
+
+impl Scene<'_, '_> {
+    /// The widest gap that counts as touching.
+    #[inline(always)]
+    fn touch(&self) -> f64 {
+        TOUCH * self.scale
+    }
+
+    /// What is this far outside an edge is on it.
+    #[inline(always)]
+    fn rounding(&self) -> f64 {
+        16.0 * ROUNDING * self.scale
+    }
+
+    /// How far from the truth a contact's distance and points may be.
+    #[inline(always)]
+    fn tolerance(&self) -> f64 {
+        WITNESS * (CONVERGED_FLAT * self.size + self.touch())
+    }
+
+    /// What rounding can add to a distance.
+    #[inline(always)]
+    fn slack(&self) -> f64 {
+        2.0 * self.weld + self.tolerance()
+    }
+
+    /// Triangles that are farther away have no say.
+    #[inline(always)]
+    fn limit(&self) -> f64 {
+        self.margin + GATHER_SLACK * self.weld
+    }
+}
+
+/// Answers the request, if the shapes are a primitive and a ground of triangles, and the pose is one of rest.
+#[inline]
+pub(super) fn find(shapes: Sides, margin: f64, request: Request) -> Result<(), Undecided> {
+    let [[a], [b]] = shapes else { return Err(Undecided) };
+    let is_ground_first = a.composite().is_some();
+    let (ground, body) = if is_ground_first { (a, b) } else { (b, a) };
+    let (whole, placed) = ground.composite().zip(body.placed()).ok_or(Undecided)?;
+    let convex = placed.convex;
+    let half = convex.core.as_box().ok_or(Undecided)?;
+    let is_suited = whole.is_mesh() || whole.is_conforming();
+    if !is_suited || convex.planar || convex.primitive > Primitive::Box || body.is_joined {
+        return Err(Undecided);
+    }
+    if super::stand_ins::stand_in(ground, std::slice::from_ref(body)).is_some() {
+        return Err(Undecided);
+    }
+    let mut scene = Scene {
+        ground,
+        body,
+        is_ground_first,
+        is_one_sided: whole.is_one_sided(),
+        is_conforming: whole.is_conforming(),
+        body_in_ground: ground.frame.local(&body.frame),
+        kind: convex.primitive,
+        half,
+        radius: convex.radius,
+        size: convex.extent.size,
+        margin,
+        weld: ground.weld(),
+        local_weld: 0.0,
+        scale: placed.scale() + ground.frame.position.abs().element_sum(),
+    };
+    let mut nearby = TriangleList::new();
+    gather(whole, &mut scene, &mut nearby)?;
+    if interior::any_enclosed([a, b]) {
+        return Err(Undecided);
+    } else if nearby.is_empty() {
+        return Ok(());
+    }
+    in_best_lanes(&scene, &nearby, request)
+}
+
+/// Lists the triangles that may be within the scene's limit, and completes the scene from them.
+fn gather(
+    whole: &Composite,
+    scene: &mut Scene,
+    nearby: &mut TriangleList,
+) -> Result<(), Undecided> {
+    let probe = Probe::around(&scene.body.geometry, &scene.body_in_ground, whole);
+    whole.list_triangles(&probe, scene.limit(), nearby).ok_or(Undecided)?;
+    let farthest =
+        |it: &ListedTriangle| it.corners.iter().map(|p| p.length_squared()).fold(0.0, f64::max);
+    let reach = nearby.iter().map(farthest).fold(0.0, f64::max).sqrt();
+    scene.local_weld = scene.weld - WELD * (whole.extent.reach - reach).max(0.0);
+    scene.scale += reach;
+    Ok(())
+}
+
+/// Two lanes with no blend instruction would gain little, so below AVX2 there is one.
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+fn in_best_lanes(
+    scene: &Scene,
+    nearby: &[ListedTriangle],
+    request: Request,
+) -> Result<(), Undecided> {
+    match simd::level().as_avx2() {
+        Some(avx2) => in_four_lanes(avx2, scene, nearby, request),
+        None => in_one_lane(scene, nearby, request),
+    }
+}
+
+#[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+fn in_best_lanes(
+    scene: &Scene,
+    nearby: &[ListedTriangle],
+    request: Request,
+) -> Result<(), Undecided> {
+    fearless_simd::dispatch!(simd::level(), simd => in_four_lanes(simd, scene, nearby, request))
+}
+
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+#[inline(never)]
+fn in_one_lane(
+    scene: &Scene,
+    nearby: &[ListedTriangle],
+    request: Request,
+) -> Result<(), Undecided> {
+    in_lanes::<f64, MOST_TRIANGLES>(0.0, scene, nearby, request)
+}
+
+#[inline(always)]
+fn in_four_lanes<S: Simd>(
+    simd: S,
+    scene: &Scene,
+    nearby: &[ListedTriangle],
+    request: Request,
+) -> Result<(), Undecided> {
+    simd.vectorize(
+        #[inline(always)]
+        || {
+            let zero = Pack::<S, f64x4<S>>::zero(simd);
+            in_lanes::<_, { MOST_TRIANGLES / 4 }>(zero, scene, nearby, request)
+        },
+    )
+}
+
+#[inline(always)]
+fn in_lanes<L: Lanes, const PACKS: usize>(
+    zero: L,
+    scene: &Scene,
+    nearby: &[ListedTriangle],
+    request: Request,
+) -> Result<(), Undecided> {
+    let body = Body::new(zero, scene);
+    let mut touches = ArrayVec::<Touch<L>, PACKS>::new();
+    for some in nearby.chunks(L::LEN) {
+        let triangle = Triangle::new(zero, some, &scene.body_in_ground);
+        body.add_touch(scene, triangle, some.len(), &mut touches)?;
+    }
+    let order = rule::deepest_first(&touches, nearby);
+    let Some(least) = rule::least_distance(scene, &touches, &order)? else { return Ok(()) };
+    if order.len() > 1 {
+        rule::bury(scene, &mut touches, &order)?;
+    }
+    rule::re_aim(scene, &body, &mut touches, &order, least)?;
+
+    let mut patches = Patches::default();
+    for (touch, some) in touches.iter().zip(nearby.chunks(L::LEN)) {
+        body.add_patches(scene, touch, some, request.manifolds.is_some(), &mut patches)?;
+    }
+    patches.emit(scene, least, request)
+}
