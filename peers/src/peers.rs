@@ -33,4 +33,6 @@ pub const ENGINES_3D: &[(&str, Start<Vec3>)] = &[
     ("/jolt", crate::native::jolt::start),
     #[cfg(feature = "box3d")]
     ("/box3d", crate::native::box3d::start),
+    #[cfg(feature = "box3d")]
+    ("/fresh", crate::native::box3d::start_without_recycling),
 ];

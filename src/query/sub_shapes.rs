@@ -9,7 +9,7 @@ use crate::math::tolerance::WELD;
 use crate::shape::{Composite, Convex, Core, Geometry, Part, Placed, Probe};
 
 /// Names a part. Parts are listed in this order.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PartId {
     /// Its shape, among several that make one surface.
     pub body: u32,

@@ -20,6 +20,8 @@ pub(crate) type Planes = [[f32; 8]; 4];
 pub(crate) struct HullPlanes {
     /// In the order of the polytope's faces.
     pub faces: Vec<Planes>,
+    /// Their x, y and z, in units of the reach.
+    pub corners: Vec<[[f32; 8]; 3]>,
     pub edges: Vec<Edges>,
     /// What the lanes of `edges` stand for.
     pub edge_list: Vec<Edge>,
@@ -66,9 +68,13 @@ impl HullPlanes {
             planes: [0, 1].map(|side| planes(eight.map(|edge| edge.faces[side]))),
             stretch: eight.map(|edge| (2.0 / (1.0 + cosine(&edge))).sqrt() as f32),
         };
+        let corners = |eight: [DVec3; 8]| {
+            [0, 1, 2].map(|axis| eight.map(|point| (point[axis] / reach) as f32))
+        };
         let numbers: Vec<u32> = (0..faces.len() as u32).collect();
         Some(Self {
             faces: in_eights(&numbers).map(planes).collect(),
+            corners: in_eights(points).map(corners).collect(),
             edges: in_eights(&edge_list).map(eight_edges).collect(),
             edge_list,
             reach,

@@ -10,7 +10,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};
-use glam::{DVec3, Mat3, Vec3};
+use glam::{DVec3, Mat3, Vec3, Vec4};
 
 use super::closed_form::on_segments;
 use super::pair::{Axis, ConvexPair};
@@ -92,24 +92,17 @@ impl<'a> HullAndBox<'a> {
         let reach = self.planes.reach;
         let rounded = self.rounded();
         let mut widest = (f64::MIN, Feature::HullFace(0));
-        if self.half.cmpgt(DVec3::ZERO).bitmask().count_ones() > 1 {
-            for axis in 0..3 {
-                let normal = self.box_in_hull.rotation.col(axis);
-                for normal in [normal, -normal] {
-                    let below = self.box_in_hull.position - self.polytope.map.support(normal);
-                    widest = higher(
-                        widest,
-                        (below.dot(normal) - self.half[axis], Feature::BoxFace(normal)),
-                    );
-                }
-            }
-        }
-        if widest.0 > enough {
-            return widest;
-        }
         dispatch!(level(), simd => {
-            let (gap, face) = widest_face(simd, &self.planes.faces, &rounded);
-            widest = higher(widest, (f64::from(gap) * reach, Feature::HullFace(face)));
+            // A segment has no faces.
+            if self.half.cmpgt(DVec3::ZERO).bitmask().count_ones() > 1 {
+                let (gap, axis, sign) = widest_box_face(simd, &self.planes.corners, &rounded);
+                let normal = self.box_in_hull.rotation.col(axis) * sign;
+                widest = (f64::from(gap) * reach, Feature::BoxFace(normal));
+            }
+            if widest.0 <= enough {
+                let (gap, face) = widest_face(simd, &self.planes.faces, &rounded);
+                widest = higher(widest, (f64::from(gap) * reach, Feature::HullFace(face)));
+            }
             if widest.0 <= enough {
                 // A face wins a tie with a pair of edges.
                 let to_beat = (widest.0 + self.error() / 4.0) / reach;
@@ -222,10 +215,44 @@ impl RoundedBox {
 }
 
 #[inline(always)]
-fn dot<S: Simd>(simd: S, [x, y, z, _]: &Planes, vector: Vec3) -> f32x8<S> {
-    f32x8::load_array(simd, *x) * vector.x
-        + f32x8::load_array(simd, *y) * vector.y
-        + f32x8::load_array(simd, *z) * vector.z
+fn dot<S: Simd>(simd: S, rows: &[[f32; 8]], vector: Vec3) -> f32x8<S> {
+    f32x8::load_array(simd, rows[0]) * vector.x
+        + f32x8::load_array(simd, rows[1]) * vector.y
+        + f32x8::load_array(simd, rows[2]) * vector.z
+}
+
+/// The highest of eight numbers.
+#[inline(always)]
+fn highest<S: Simd>(numbers: f32x8<S>) -> f32 {
+    let numbers = numbers.to_array();
+    Vec4::from_slice(&numbers[..4]).max(Vec4::from_slice(&numbers[4..])).max_element()
+}
+
+/// The widest gap at a face of the box, with its axis and the sign that points from the hull to the box.
+#[inline(always)]
+fn widest_box_face<S: Simd>(
+    simd: S,
+    corners: &[[[f32; 8]; 3]],
+    other: &RoundedBox,
+) -> (f32, usize, f64) {
+    let mut tops = [[f32x8::splat(simd, f32::MIN); 2]; 3];
+    for eight in corners {
+        for (axis, [along, against]) in tops.iter_mut().enumerate() {
+            let heights = dot(simd, eight, other.axes.col(axis));
+            *along = along.max(heights);
+            *against = against.max(-heights);
+        }
+    }
+    let mut widest = (f64::MIN, (0, 1.0));
+    for (axis, tops) in tops.into_iter().enumerate() {
+        let middle = other.center.dot(other.axes.col(axis));
+        for (top, sign) in tops.into_iter().zip([1.0, -1.0]) {
+            let gap = middle * sign - other.half[axis] - highest(top);
+            widest = higher(widest, (gap.into(), (axis, sign.into())));
+        }
+    }
+    let (gap, (axis, sign)) = widest;
+    (gap as f32, axis, sign)
 }
 
 /// The highest score in each lane, and the tag that came with it.
@@ -250,11 +277,7 @@ impl<S: Simd> Best<S> {
     /// The highest of all with its tag and its lane, the first lane in a tie. `None` if no offer won.
     #[inline(always)]
     fn winner(&self) -> Option<(f32, usize, usize)> {
-        let most = self
-            .scores
-            .to_array()
-            .into_iter()
-            .fold(f32::MIN, |most, it| if it > most { it } else { most });
+        let most = highest(self.scores);
         let lane = self.scores.simd_ge(most).to_bitmask().trailing_zeros() as usize % 8;
         let tag = self.tags.to_array()[lane];
         (tag >= 0.0).then_some((most, tag as u16 as usize, lane))

@@ -14,7 +14,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `touches` | Gathers the bare contacts |
+//! | `touches`, `tangle` | Gather the bare contacts, and bound their number |
 //! | `exposure` | Says whether a point of a part is exposed, and which face of the part is |
 //! | `sides` | Keeps a body on one side of a thin surface |
 //! | `rule`, `clip` | The three steps above, and the points along a new normal |
@@ -38,6 +38,7 @@ mod rule;
 mod sides;
 mod stand_ins;
 mod sunken;
+mod tangle;
 mod touches;
 
 pub(crate) use self::clip::Aim;

@@ -29,7 +29,13 @@ pub(super) struct Push<'a> {
 impl<'a> Touches<'a> {
     /// Whether a search to this depth may find a part that has passed through a thin surface.
     pub fn may_have_passed_through(&self, depth: f64) -> bool {
-        let mut sites = (0..self.list.len()).filter_map(|touch| self.thin_site(touch));
+        // A triangle that has passed into a solid mesh has met its tangent already.
+        let is_sought = |&site: &Site| {
+            let other = self.other(site);
+            !(other.is_tangent() || (self.own(site).is_closed && other.is_thin()))
+        };
+        let mut sites =
+            (0..self.list.len()).filter_map(|touch| self.thin_site(touch)).filter(is_sought);
         if self.wanted == Wanted::All && depth <= self.margin {
             return sites.any(|site| self.leaves_middle_behind(site, self.bare(site)));
         }

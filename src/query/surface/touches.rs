@@ -2,11 +2,13 @@
 
 use super::exposure::Surface;
 use super::sides::Push;
+use super::tangle::Tangle;
 use crate::math::tolerance::{FACE_ON, WITNESS};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::interior;
 use crate::query::leaves::{Leaves, Points};
 use crate::query::sub_shapes::{Near, PartId, Search, SubShape};
+use crate::shape::Composite;
 
 /// Stands for a leaf that is one of the shapes themselves.
 const WHOLE: u32 = u32::MAX;
@@ -84,7 +86,8 @@ pub(super) struct Touches<'a> {
     pub list: Vec<Touch>,
     pub margin: f64,
     pub wanted: Wanted,
-    /// The list has all touches up to this distance, whatever the margin.
+    /// Whatever the margin, the list has all touches up to this distance, or for a mesh body the nearest of
+    /// each triangle.
     pub search_depth: f64,
     /// The most that rounding may have moved a leaf from its neighbours.
     pub weld: f64,
@@ -115,21 +118,21 @@ impl<'a> Touches<'a> {
             parts: Vec::new(),
         };
         let limit = margin.max(search_depth) + GATHER_SLACK * weld;
-        let mut gatherer =
-            Gatherer { touches, limit, is_within_margin: false, has_tangents: false };
+        let mut gatherer = Gatherer {
+            touches,
+            limit,
+            is_within_margin: false,
+            has_tangents: false,
+            tangle: Tangle::default(),
+        };
         for pair in shapes[0].iter().flat_map(|a| shapes[1].iter().map(move |b| [a, b])) {
-            interior::sunk(pair, &mut |pair| _ = gatherer.add(pair));
-            Near.walk(pair, [0.0, gatherer.limit], &mut |[a, b], _| {
-                if let Some(tangent) = interior::polygon_tangent(a, b) {
-                    gatherer.add([&tangent, b])
-                } else if let Some(tangent) = interior::polygon_tangent(b, a) {
-                    gatherer.add([a, &tangent])
-                } else {
-                    gatherer.add([a, b])
-                }
-            });
+            interior::sunk(pair, &mut |pair| _ = gatherer.add(pair, gatherer.limit));
+            match mesh_body(pair).filter(|_| search_depth > margin) {
+                Some((mesh, side)) => gatherer.add_nearest_of_each(mesh, pair, side),
+                None => gatherer.add_all(pair),
+            }
         }
-        let Gatherer { mut touches, limit, is_within_margin, has_tangents } = gatherer;
+        let Gatherer { mut touches, limit, is_within_margin, has_tangents, .. } = gatherer;
         if !is_within_margin {
             return None;
         }
@@ -197,20 +200,71 @@ impl<'a> Touches<'a> {
     }
 }
 
+/// The smaller of two shapes with parts, and its side, if it is a mesh.
+fn mesh_body<'a>(pair: [&SubShape<'a>; 2]) -> Option<(&'a Composite, usize)> {
+    let wholes = [pair[0].composite()?, pair[1].composite()?];
+    let side = usize::from(wholes[1].extent.size <= wholes[0].extent.size);
+    wholes[side].is_mesh().then_some((wholes[side], side))
+}
+
 struct Gatherer<'a> {
     touches: Touches<'a>,
     /// Touches beyond this distance are not needed.
     limit: f64,
     is_within_margin: bool,
     has_tangents: bool,
+    tangle: Tangle,
 }
 
 impl<'a> Gatherer<'a> {
-    /// Returns the new limit.
-    fn add(&mut self, pair: [&SubShape<'a>; 2]) -> f64 {
+    fn add_all(&mut self, pair: [&SubShape<'a>; 2]) {
+        Near.walk(pair, [0.0, self.limit], &mut |[a, b], _| {
+            if self.tangle.is_saturated([a.id, b.id]) {
+                return self.limit;
+            }
+            if let Some(tangent) = interior::polygon_tangent(a, b) {
+                self.add([&tangent, b], self.limit);
+            } else if let Some(tangent) = interior::polygon_tangent(b, a) {
+                self.add([a, &tangent], self.limit);
+            } else {
+                self.add([a, b], self.limit);
+            }
+            self.limit
+        });
+    }
+
+    /// The same for a body that is a `mesh`, on this `side` of the pair. A triangle that has passed through
+    /// the surface is sent back by what is nearest it, so beyond the margin it gets no other touches.
+    /// Otherwise their number would grow with the square of the triangles.
+    fn add_nearest_of_each(&mut self, mesh: &'a Composite, pair: [&SubShape<'a>; 2], side: usize) {
+        let slack = GATHER_SLACK * self.touches.weld;
+        let least_limit = self.touches.margin + slack;
+        Near.parts(mesh, pair, side, [0.0, self.limit], &mut |part, index, _| {
+            let triangle = pair[side].part(part, index);
+            let mut pair = pair;
+            pair[side] = &triangle;
+            let first = self.touches.list.len();
+            let mut limit = self.limit;
+            Near.walk(pair, [0.0, limit], &mut |leaves, _| {
+                if let Some(touch) = self.add(leaves, limit) {
+                    let needed = touch.nearest.distance + slack + 2.0 * touch.tolerance;
+                    limit = limit.min(needed.max(least_limit));
+                }
+                limit
+            });
+            self.touches
+                .list
+                .extract_if(first.., |touch| touch.nearest.distance > limit)
+                .for_each(drop);
+            self.limit
+        });
+    }
+
+    /// Adds the touch of two leaves, if they are within `limit`.
+    fn add(&mut self, pair: [&SubShape<'a>; 2], limit: f64) -> Option<&Touch> {
         let Touches { margin, weld, wanted, search_depth, .. } = self.touches;
-        let Some(leaves) = Leaves::new(pair) else { return self.limit };
-        let Some(nearest) = leaves.rough_contact(self.limit) else { return self.limit };
+        let leaves = Leaves::new(pair)?;
+        let nearest = leaves.rough_contact(limit)?;
         let tolerance = leaves.convex().map_or(0.0, |pair| WITNESS * pair.tolerance());
         let nearest =
             if leaves.is_curved() { snapped_to_face(pair, nearest, tolerance) } else { nearest };
@@ -228,7 +282,8 @@ impl<'a> Gatherer<'a> {
             let needed = nearest.distance.max(search_depth) + GATHER_SLACK * weld + 2.0 * tolerance;
             self.limit = self.limit.min(needed);
         }
-        self.limit
+        self.tangle.note(ids, nearest.distance);
+        self.touches.list.last()
     }
 
     fn keep(&mut self, leaf: &SubShape<'a>) -> u32 {

@@ -13,7 +13,20 @@ use crate::step::{Engine, Event, FRAME_SECONDS, Setup};
 /// The number that Box3D's manual suggests.
 const SUB_STEPS: i32 = 4;
 
+/// With its defaults, under which a pair keeps its manifolds until it has moved by 5 cm.
 pub fn start(setup: &Setup<Vec3>) -> Result<Box<dyn Engine<Vec3>>> {
+    Ok(Box::new(create(setup)?))
+}
+
+/// Finding every contact anew in each step, as jostle does.
+pub fn start_without_recycling(setup: &Setup<Vec3>) -> Result<Box<dyn Engine<Vec3>>> {
+    let engine = create(setup)?;
+    // SAFETY: the world is alive, and is not in a step.
+    unsafe { ffi::b3World_SetContactRecycleDistance(engine.world, 0.0) };
+    Ok(Box::new(engine))
+}
+
+fn create(setup: &Setup<Vec3>) -> Result<Box3d> {
     ensure!(setup.margin == MARGIN, "Box3D's margin is fixed");
     let shapes = setup.shapes.iter().map(Shape::new).collect::<Result<Vec<_>>>()?;
     let threads = rayon::current_num_threads().try_into()?;
@@ -43,7 +56,8 @@ pub fn start(setup: &Setup<Vec3>) -> Result<Box<dyn Engine<Vec3>>> {
             bodies.push(id);
         }
         ffi::b3World_RebuildStaticTree(world);
-        Ok(Box::new(Box3d { world, bodies, _shapes: shapes }))
+        let slack = ffi::b3World_GetContactRecycleDistance(world);
+        Ok(Box3d { world, bodies, slack, _shapes: shapes })
     }
 }
 
@@ -55,6 +69,8 @@ fn transform(pose: Pose3) -> b3Transform {
 struct Box3d {
     world: b3WorldId,
     bodies: Vec<b3BodyId>,
+    /// Its default distance for recycling.
+    slack: f32,
     _shapes: Vec<Shape>,
 }
 
@@ -64,8 +80,7 @@ impl Engine<Vec3> for Box3d {
     }
 
     fn slack(&self) -> f32 {
-        // SAFETY: the world is alive.
-        unsafe { ffi::b3World_GetContactRecycleDistance(self.world) }
+        self.slack
     }
 
     fn pose(&self, body: usize) -> Pose3 {
