@@ -19,6 +19,7 @@
 //! | Load a mesh from an OBJ, STL, PLY or glTF file | `MeshFile`, with the `files` feature |
 //! | Find the pairs of your own boxes and spheres | [`BroadPhase`] |
 //! | Find what each of many agents sees | [`Neighbours`] |
+//! | Find the collisions within cloth, rods and soft bodies | [`SoftMesh`] |
 //! | Step many separate worlds at once, or join the sides of a box | [`Body::with_space`], [`Period`] |
 //! | Choose between the shaders and the CPU | [`Backend`] |
 //! | Work on a renderer's device, or in its buffers | The `embed` module, with the `gpu` feature |
@@ -79,6 +80,12 @@ pub use neighbours::{
     Agent, Agent2, Agent3, Lists, Neighbours, Neighbours2, Neighbours3, Target, Target2, Target3,
 };
 
+// Meshes that deform.
+mod soft;
+pub use soft::{
+    Collision, Element, Proximity, Proximity2, Proximity3, SafeStep, SoftMesh, SoftMesh2, SoftMesh3,
+};
+
 // The world, which joins the two.
 mod world;
 pub use world::{
@@ -108,6 +115,8 @@ mod manual {
     struct Spaces;
     #[doc = include_str!("../docs/characters.md")]
     struct Characters;
+    #[doc = include_str!("../docs/cloth.md")]
+    struct Cloth;
     #[cfg(feature = "gpu")]
     #[doc = include_str!("../docs/embedding.md")]
     struct Embedding;

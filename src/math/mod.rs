@@ -30,7 +30,7 @@ pub(crate) use hull_3d::{Hull, hull_3d};
 pub(crate) use isometry::Isometry;
 pub(crate) use lanes::{Lanes, MOST_LANES};
 pub use obb::{Obb, Obb2, Obb3};
-pub(crate) use pack::Pack;
+pub(crate) use pack::{LaneJob, Pack};
 pub(crate) use per_dimension::compiled_once;
 pub use period::{Period, Period2, Period3};
 pub use pose::{Pose, Pose2, Pose3};
@@ -38,6 +38,8 @@ pub(crate) use scalar::{greatest, higher, signed_square};
 pub(crate) use space::Space;
 pub use vector::Vector;
 pub(crate) use vector::sealed::{Both, PerDimension};
-pub(crate) use vector::{MAX_LENGTH, check_length, check_point, round, round_up, widen};
+pub(crate) use vector::{
+    MAX_LENGTH, check_length, check_point, round, round_down, round_up, widen,
+};
 pub use volumes::{Aabb, Aabb2, Aabb3, Sphere, Sphere2, Sphere3};
 pub(crate) use wide::{Wide2, Wide3};

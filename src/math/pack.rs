@@ -3,9 +3,10 @@
 use std::marker::PhantomData;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use fearless_simd::{Select, Simd, SimdFloat, SimdMask};
+use fearless_simd::{Select, Simd, SimdFloat, SimdMask, f64x4};
 
 use super::lanes::Lanes;
+use crate::util::simd;
 
 /// The numbers of `F`. If it is `SINGLE` they are all one pair's, which can then choose between
 /// values with no branch: x86 has no such instruction for a lone `f64`.
@@ -22,6 +23,44 @@ impl<S: Simd, F: SimdFloat<S, Element = f64>, const SINGLE: bool> Pack<S, F, SIN
     fn new(numbers: F) -> Self {
         Self(numbers, PhantomData)
     }
+}
+
+/// Work that is written once over [`Lanes`], and gives the same bits in one lane as in four.
+pub(crate) trait LaneJob: Sized {
+    type Output;
+
+    /// It must be inlined, with all that it calls on lanes.
+    fn run<L: Lanes>(self, zero: L) -> Self::Output;
+
+    /// Two lanes with no blend instruction would gain little, so below AVX2 there is one.
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    #[inline(always)]
+    fn in_best_lanes(self) -> Self::Output {
+        match simd::level().as_avx2() {
+            Some(avx2) => in_four_lanes(avx2, self),
+            None => in_one_lane(self),
+        }
+    }
+
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    #[inline(always)]
+    fn in_best_lanes(self) -> Self::Output {
+        fearless_simd::dispatch!(simd::level(), simd => in_four_lanes(simd, self))
+    }
+}
+
+#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+#[inline(never)]
+fn in_one_lane<J: LaneJob>(job: J) -> J::Output {
+    job.run(0.0)
+}
+
+#[inline(always)]
+fn in_four_lanes<S: Simd, J: LaneJob>(simd: S, job: J) -> J::Output {
+    simd.vectorize(
+        #[inline(always)]
+        || job.run(Pack::<S, f64x4<S>>::zero(simd)),
+    )
 }
 
 macro_rules! operators {

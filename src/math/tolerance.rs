@@ -262,3 +262,13 @@ pub(crate) const MOVER_SLOPE_SLACK: f64 = 1e-3;
 
 /// A cosine. Nothing steeper (89°) is ground.
 pub(crate) const MOVER_STEEPEST: f64 = 0.02;
+
+/// Of the mean edge. How far beyond the thickness two elements of a soft mesh may be at their time of
+/// collision: half the documented accuracy.
+pub(crate) const SOFT_CONTACT: f64 = 5e-4;
+
+/// Of their gap at the start. Elements that start nearly that close collide only when no more than this is left.
+pub(crate) const SOFT_GAP_SHARE: f64 = 0.1;
+
+/// Of their extent. A smaller gap gives no direction that is good enough to advance along.
+pub(crate) const SOFT_FLOOR: f64 = 1e-7;

@@ -203,6 +203,11 @@ pub(crate) fn round_up(length: f64) -> f32 {
 }
 
 #[inline]
+pub(crate) fn round_down(length: f64) -> f32 {
+    -round_up(-length)
+}
+
+#[inline]
 pub(crate) fn check_point<V: Vector>(field: &'static str, point: V) -> Result<()> {
     if point.to_vec3().abs().cmple(Vec3::splat(MAX_LENGTH)).all() {
         return Ok(());

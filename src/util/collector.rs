@@ -8,9 +8,14 @@ use crate::error::{Error, Result};
 
 pub(crate) const SLOTS_PER_JOB: usize = 2048;
 
-#[derive(Default)]
 pub(crate) struct PairCollector<T = [u32; 2]> {
     by_job: Vec<Vec<T>>,
+}
+
+impl<T> Default for PairCollector<T> {
+    fn default() -> Self {
+        Self { by_job: Vec::new() }
+    }
 }
 
 /// One job's finds.

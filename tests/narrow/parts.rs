@@ -257,3 +257,25 @@ fn a_capsule_that_reaches_through_a_triangles_plane_meets_its_edge() {
         assert_close(ours, theirs, 1e-3);
     }
 }
+
+#[test]
+fn two_combs_that_cross_have_contacts_for_each_tooth_and_not_for_each_crossing() {
+    const TEETH: usize = 200;
+    let tooth = Shape2::cuboid(vec2(0.1, TEETH as f32 / 2.0)).unwrap();
+    let teeth =
+        (0..TEETH).map(|k| (tooth.clone(), Vec2::X * (k as f32 - TEETH as f32 / 2.0 + 0.5)));
+    let comb = Shape2::compound(teeth).unwrap();
+    let turned = Pose2::new(Vec2::ZERO, std::f32::consts::FRAC_PI_2);
+    let (a, b) = (comb.at(Vec2::ZERO).unwrap(), comb.at(turned).unwrap());
+    assert_eq!(a.touching_parts(&b, 0.0).len(), TEETH * TEETH);
+
+    let mut manifolds = Vec::new();
+    a.manifolds(&b, 0.0, &mut manifolds);
+    assert!(manifolds.len() < TEETH * TEETH / 4, "{}", manifolds.len());
+    for tooth in 0..TEETH as u32 {
+        assert!(
+            manifolds.iter().any(|it| it.part_a() == tooth)
+                && manifolds.iter().any(|it| it.part_b() == tooth)
+        );
+    }
+}

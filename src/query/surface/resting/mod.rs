@@ -26,7 +26,6 @@ mod tests;
 mod triangle;
 
 use arrayvec::ArrayVec;
-use fearless_simd::{Simd, f64x4};
 use glam::DVec3;
 
 use self::bare::{Body, Touch};
@@ -35,11 +34,10 @@ use self::triangle::Triangle;
 use super::touches::{GATHER_SLACK, SurfaceContact};
 use super::{Merging, Sides};
 use crate::math::tolerance::{CONVERGED_FLAT, ROUNDING, TOUCH, WELD, WITNESS};
-use crate::math::{Isometry, Lanes, Pack};
+use crate::math::{Isometry, LaneJob, Lanes};
 use crate::query::interior;
 use crate::query::sub_shapes::SubShape;
 use crate::shape::{Composite, LONGEST_LIST, ListedTriangle, Primitive, Probe, TriangleList};
-use crate::util::simd;
 
 /// Each triangle is tested against every other, so the general code is the quicker for more.
 const MOST_TRIANGLES: usize = LONGEST_LIST;
@@ -149,7 +147,7 @@ pub(super) fn find(shapes: Sides, margin: f64, request: Request) -> Result<(), U
     } else if nearby.is_empty() {
         return Ok(());
     }
-    in_best_lanes(&scene, &nearby, request)
+    Job { scene: &scene, nearby: &nearby, request }.in_best_lanes()
 }
 
 /// Lists the triangles that may be within the scene's limit, and completes the scene from them.
@@ -168,52 +166,24 @@ fn gather(
     Ok(())
 }
 
-/// Two lanes with no blend instruction would gain little, so below AVX2 there is one.
-#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-fn in_best_lanes(
-    scene: &Scene,
-    nearby: &[ListedTriangle],
-    request: Request,
-) -> Result<(), Undecided> {
-    match simd::level().as_avx2() {
-        Some(avx2) => in_four_lanes(avx2, scene, nearby, request),
-        None => in_one_lane(scene, nearby, request),
+struct Job<'j, 'e> {
+    scene: &'j Scene<'j, 'j>,
+    nearby: &'j [ListedTriangle],
+    request: Request<'e>,
+}
+
+impl LaneJob for Job<'_, '_> {
+    type Output = Result<(), Undecided>;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self, zero: L) -> Self::Output {
+        let Self { scene, nearby, request } = self;
+        if const { L::LEN < 4 } {
+            in_lanes::<L, MOST_TRIANGLES>(zero, scene, nearby, request)
+        } else {
+            in_lanes::<L, { MOST_TRIANGLES / 4 }>(zero, scene, nearby, request)
+        }
     }
-}
-
-#[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-fn in_best_lanes(
-    scene: &Scene,
-    nearby: &[ListedTriangle],
-    request: Request,
-) -> Result<(), Undecided> {
-    fearless_simd::dispatch!(simd::level(), simd => in_four_lanes(simd, scene, nearby, request))
-}
-
-#[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-#[inline(never)]
-fn in_one_lane(
-    scene: &Scene,
-    nearby: &[ListedTriangle],
-    request: Request,
-) -> Result<(), Undecided> {
-    in_lanes::<f64, MOST_TRIANGLES>(0.0, scene, nearby, request)
-}
-
-#[inline(always)]
-fn in_four_lanes<S: Simd>(
-    simd: S,
-    scene: &Scene,
-    nearby: &[ListedTriangle],
-    request: Request,
-) -> Result<(), Undecided> {
-    simd.vectorize(
-        #[inline(always)]
-        || {
-            let zero = Pack::<S, f64x4<S>>::zero(simd);
-            in_lanes::<_, { MOST_TRIANGLES / 4 }>(zero, scene, nearby, request)
-        },
-    )
 }
 
 #[inline(always)]
