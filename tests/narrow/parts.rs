@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use jostle::glam::{DQuat, DVec3, Quat, Vec2, Vec3, vec2, vec3};
-use jostle::{CastOptions, Pose3, Ray, Shape2, Shape3};
+use jostle::{CastOptions, Pose2, Pose3, Ray, Shape2, Shape3};
 
 use crate::floors::{box_triangles, soup, unwelded};
 use crate::samples::*;

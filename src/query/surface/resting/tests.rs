@@ -91,16 +91,19 @@ fn the_kernels_decide_most_poses_of_rest_as_the_general_code_does() {
                 };
                 let difference =
                     unmatched_depth(&ours, &general).max(unmatched_depth(&general, &ours));
-                let is_known = |it: &SurfaceContact| {
-                    general.iter().any(|known| known.nearest.normal.dot(it.nearest.normal) > 0.9999)
-                };
-                differing += usize::from(difference > 1e-3 || !ours.iter().all(is_known));
+                let [our_depth, general_depth] = [&ours, &general].map(|manifolds| {
+                    manifolds.iter().map(|it| it.nearest.distance).fold(MARGIN, f64::min)
+                });
+                differing +=
+                    usize::from(difference > 1e-3 || (our_depth - general_depth).abs() > 1e-4);
                 assert_eq!(ours.is_empty(), general.is_empty());
             }
-            // They part ways only where a tolerance decides, or four points must stand for more.
+            // On rough ground the general code has a short cut that drops some shallow contacts, and four
+            // points may have to stand for more.
+            let most_differing = if roughness == 0.0 { 0 } else { TRIALS / 50 };
             let name =
                 format!("{body:?} on {roughness}: {undecided} undecided, {differing} differ");
-            assert!(10 * undecided < TRIALS && 50 * differing < TRIALS, "{name}");
+            assert!(10 * undecided < TRIALS && differing <= most_differing, "{name}");
         }
     }
 }
