@@ -33,12 +33,14 @@ impl Touches<'_> {
         })
     }
 
-    /// Whether a touch is with the same leaf as the floor's, and its own part ends in that plane.
+    /// Whether a touch is with the same leaf as the floor's, and its own part ends in that plane. If the
+    /// floor has a face there, so must the part: a slope that falls away from it may bear a load of its own.
     pub fn is_flush(&self, touch: usize, floor: &Floor) -> bool {
         let site = Site { touch, ..floor.site };
         let own = self.own(site);
         let rise = own.top(floor.plane.normal) - floor.plane.on_a.dot(floor.plane.normal);
         rise.abs() <= self.weld
+            && (!floor.has_face || own.has_face_along(floor.plane.normal))
             && self.leaves(touch).iter().all(|leaf| leaf.placed().is_some())
             && self.other(site).id == self.other(floor.site).id
     }
@@ -49,10 +51,6 @@ impl Touches<'_> {
         let is_same_body = self.own(site).id.body == self.own(floor.site).id.body;
         // It is no deeper than the floor's own contact.
         if self.wanted == Wanted::Deepest || (floor.is_on_corner && is_same_body) {
-            return None;
-        }
-        // A wall that ends in a floor from below adds nothing to that floor.
-        if floor.has_face && !self.own(site).has_face_along(floor.plane.normal) {
             return None;
         }
         self.clip(site, floor.plane.normal, floor.plane.distance)

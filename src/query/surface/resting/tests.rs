@@ -98,8 +98,7 @@ fn the_kernels_decide_most_poses_of_rest_as_the_general_code_does() {
                     usize::from(difference > 1e-3 || (our_depth - general_depth).abs() > 1e-4);
                 assert_eq!(ours.is_empty(), general.is_empty());
             }
-            // On rough ground the general code has a short cut that drops some shallow contacts, and four
-            // points may have to stand for more.
+            // On rough ground, merged patches are not flat, and either may choose other points to stand for them.
             let most_differing = if roughness == 0.0 { 0 } else { TRIALS / 50 };
             let name =
                 format!("{body:?} on {roughness}: {undecided} undecided, {differing} differ");
