@@ -137,6 +137,17 @@ impl Lanes for f64 {
         select_unpredictable(mask, yes, no)
     }
 
+    // Written so, each is one instruction on x86.
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        if self < other { self } else { other }
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        if self > other { self } else { other }
+    }
+
     #[inline(always)]
     fn bits(mask: bool) -> u32 {
         mask.into()

@@ -9,6 +9,7 @@ use super::gjk::Goal;
 use super::pair::{Axis, ClosestPoints, ConvexPair};
 use super::sat_boxes::Boxes;
 use super::sat_hull::HullAndBox;
+use super::sat_polygons::WidestSide;
 use super::sat_rectangles::Rectangles;
 use super::simplex::Simplex;
 use super::{closed_form, sat_polygons};
@@ -64,8 +65,8 @@ impl ConvexPair<'_> {
                 }
             }
             Method::Polygons => {
-                let Some(side) = sat_polygons::widest_side(self, limit) else { return false };
-                if side.gap <= self.touch || side.on_a.is_some() {
+                let Some(side) = WidestSide::find(self, limit) else { return false };
+                if side.gap <= self.touch || side.axis().on_a.is_some() {
                     return true;
                 }
             }
@@ -106,13 +107,12 @@ impl ConvexPair<'_> {
                 }
             }
             Method::Polygons => {
-                let side = sat_polygons::widest_side(self, beyond)?;
+                let side = WidestSide::find(self, beyond)?;
                 if side.gap <= self.touch {
                     return Some(ClosestPoints::TOUCHING);
-                } else if side.on_a.is_some() {
-                    return Some(self.grown(self.along(side)));
+                } else if let Some(cores) = side.closest() {
+                    return Some(self.grown(cores));
                 }
-                return self.gap_from(side.normal, beyond);
             }
             Method::Search => {}
         }
@@ -126,13 +126,6 @@ impl ConvexPair<'_> {
             Ok((on_a, on_b)) => on_b - on_a,
             Err(a_to_b) => a_to_b,
         };
-        self.gap_from(a_to_b, beyond)
-    }
-
-    /// The same by GJK, from a guess at the direction from a to b.
-    #[inline(always)]
-    fn gap_from(&self, a_to_b: DVec3, beyond: f64) -> Option<ClosestPoints> {
-        let touching = self.limit(0.0);
         let simplex = self.gjk_from(a_to_b, Goal { beyond, enough: touching, decide: touching })?;
         Some(match simplex.squared <= touching * touching {
             true => ClosestPoints::TOUCHING,
@@ -195,7 +188,7 @@ impl ConvexPair<'_> {
                 }
             }
             Method::Polygons => {
-                let axis = sat_polygons::widest_side(self, limit)?;
+                let axis = WidestSide::find(self, limit)?.axis();
                 if axis.gap <= self.touch || axis.on_a.is_some() {
                     return Some(self.along(axis));
                 }

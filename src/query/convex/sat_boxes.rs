@@ -63,20 +63,21 @@ impl<L: Lanes> BoxPair<L> {
     /// For each axis of b, the gaps along its cross products with the axes of a, times their lengths.
     #[inline(always)]
     fn edge_gaps(&self) -> [Wide3<L>; 3] {
-        let Self { half_a: a, half_b, axes_b, offset } = *self;
+        let Self { half_b, axes_b, .. } = *self;
         let spread = self.spread();
-        let mut gaps = [
-            spread.z * half_b.y + spread.y * half_b.z,
-            spread.x * half_b.z + spread.z * half_b.x,
-            spread.y * half_b.x + spread.x * half_b.y,
-        ];
-        for (gap, edge) in gaps.iter_mut().zip([axes_b.x, axes_b.y, axes_b.z]) {
-            let e = edge.abs();
-            let of_a =
-                Wide3::new(a.y * e.z + a.z * e.y, a.z * e.x + a.x * e.z, a.x * e.y + a.y * e.x);
-            *gap = edge.cross(offset).abs() - of_a - *gap;
-        }
-        gaps
+        [
+            self.gaps_across(axes_b.x, spread.z * half_b.y + spread.y * half_b.z),
+            self.gaps_across(axes_b.y, spread.x * half_b.z + spread.z * half_b.x),
+            self.gaps_across(axes_b.z, spread.y * half_b.x + spread.x * half_b.y),
+        ]
+    }
+
+    /// The same for one axis of b, given how far b reaches along those products.
+    #[inline(always)]
+    fn gaps_across(&self, edge: Wide3<L>, of_b: Wide3<L>) -> Wide3<L> {
+        let (e, a) = (edge.abs(), self.half_a);
+        let of_a = Wide3::new(a.y * e.z + a.z * e.y, a.z * e.x + a.x * e.z, a.x * e.y + a.y * e.x);
+        edge.cross(self.offset).abs() - of_a - of_b
     }
 
     /// A face wins unless a pair of edges is wider by `tolerance`. `scale` bounds every coordinate.

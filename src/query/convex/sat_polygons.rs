@@ -2,9 +2,12 @@
 //! (2005), section 5.2.1. Only the far side of each edge is tested: the sides of a − b are those of a and
 //! the reversed ones of b. It is written over [`Lanes`], for one pair or for a pair in each SIMD lane.
 
-use glam::{DVec2, Vec3Swizzles};
+use std::hint::select_unpredictable;
 
-use super::pair::{Axis, ConvexPair};
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::closed_form::on_segment;
+use super::pair::{Axis, ClosestPoints, ConvexPair};
 use crate::math::{Lanes, MOST_LANES, Wide2};
 use crate::shape::{Convex, Core, Placed, Primitive, Side};
 
@@ -158,7 +161,7 @@ impl<'a, L: Lanes> Polygon<'a, L> {
         for lane in 0..L::LEN {
             first[lane] = best.lane(lane).to_bits() as u8 as usize;
             let is_last = first[lane] + 1 == self.lanes[lane].len();
-            second[lane] = std::hint::select_unpredictable(is_last, 0, first[lane] + 1);
+            second[lane] = select_unpredictable(is_last, 0, first[lane] + 1);
         }
         let side = Self::gather(self.zero, |lane| &self.lanes[lane][first[lane]]);
         let end = Self::gather(self.zero, |lane| &self.lanes[lane][second[lane]]).start;
@@ -236,57 +239,94 @@ pub(crate) fn suits(core: &Core) -> bool {
     }
 }
 
-/// The side of one pair with the widest gap, or `None` if that is wider than `limit`. The cores are ones
-/// that the test [`suits`].
-#[inline]
-pub(crate) fn widest_side(pair: &ConvexPair, limit: f64) -> Option<Axis> {
-    let (gap_a, of_a) = Some(widest_of(pair.a, pair.b)).filter(|widest| widest.0 <= limit)?;
-    let (gap_b, of_b) = Some(widest_of(pair.b, pair.a)).filter(|widest| widest.0 <= limit)?;
-    let by_a = gap_a >= gap_b;
-    let (own, other, gap, outward) =
-        if by_a { (pair.a, pair.b, gap_a, of_a) } else { (pair.b, pair.a, gap_b, of_b) };
-    let outward = own.frame.vector(outward.extend(0.0));
-    let vertex = other.support(-outward);
-    let foot = vertex - outward * gap;
-    let is_on_side = holds(own, own.frame.local_point(foot).xy(), pair.tolerance());
-    let (normal, on_a) = if by_a { (outward, foot) } else { (-outward, vertex) };
-    Some(Axis { gap, normal, on_a: is_on_side.then_some(on_a) })
+/// The side with the widest gap, for one pair of cores that the test [`suits`].
+pub(crate) struct WidestSide<'a> {
+    pair: &'a ConvexPair<'a>,
+    pub gap: f64,
+    is_of_a: bool,
+    /// In its own shape's frame.
+    outward: Wide2<f64>,
+}
+
+impl<'a> WidestSide<'a> {
+    /// `None` if the gap is wider than `limit`.
+    #[inline(always)]
+    pub fn find(pair: &'a ConvexPair<'a>, limit: f64) -> Option<Self> {
+        let (gap_a, of_a) = Some(widest_of(pair.a, pair.b)).filter(|widest| widest.0 <= limit)?;
+        let (gap_b, of_b) = Some(widest_of(pair.b, pair.a)).filter(|widest| widest.0 <= limit)?;
+        let is_of_a = gap_a >= gap_b;
+        let (gap, outward) = select_unpredictable(is_of_a, (gap_a, of_a), (gap_b, of_b));
+        Some(Self { pair, gap, is_of_a, outward })
+    }
+
+    /// Its normal from a to b, and a point of each: the other's deepest vertex, and the side's nearest to that.
+    #[inline(always)]
+    fn points(&self) -> (DVec3, [DVec3; 2]) {
+        let ConvexPair { a, b, .. } = *self.pair;
+        let (own, other) = if self.is_of_a { (a, b) } else { (b, a) };
+        let side = match &own.convex.core {
+            Core::Polygon(sides) => Polygon::single(sides).facing(self.outward),
+            core => rectangle(core).facing(self.outward),
+        };
+        let [from, to] = side.ends.map(|end| own.frame.point(DVec2::from(end).extend(0.0)));
+        let outward = own.frame.vector(DVec2::from(self.outward).extend(0.0));
+        let vertex = other.support(-outward);
+        let on_side = on_segment(from, to, vertex);
+        if self.is_of_a { (outward, [on_side, vertex]) } else { (-outward, [vertex, on_side]) }
+    }
+
+    #[inline(always)]
+    fn is_square(&self, normal: DVec3, [on_a, on_b]: [DVec3; 2]) -> bool {
+        normal.xy().perp_dot((on_b - on_a).xy()).abs() <= self.pair.tolerance()
+    }
+
+    #[inline(always)]
+    pub fn axis(&self) -> Axis {
+        let (normal, points) = self.points();
+        Axis { gap: self.gap, normal, on_a: self.is_square(normal, points).then_some(points[0]) }
+    }
+
+    /// The closest points of polygons that are apart. They are those of the side and its vertex,
+    /// unless a parallel side has put a second vertex level with that one.
+    #[inline(always)]
+    pub fn closest(&self) -> Option<ClosestPoints> {
+        let (normal, points @ [on_a, on_b]) = self.points();
+        if self.is_square(normal, points) {
+            return Some(ClosestPoints { distance: self.gap, normal, on_a });
+        }
+        let found = ClosestPoints::between(on_a, on_b - on_a);
+        let gap = -self.pair.support(found.normal).point.dot(found.normal);
+        (found.distance - gap <= self.pair.tolerance()).then_some(found)
+    }
+}
+
+impl<'a> Polygon<'a, f64> {
+    #[inline(always)]
+    fn single(sides: &'a [Side]) -> Self {
+        const ZERO: Wide2<f64> = Wide2 { x: 0.0, y: 0.0 };
+        let gathered = &[WideSide { start: ZERO, normal: ZERO }; Primitive::MOST_SIDES];
+        Self { zero: 0.0, lanes: [sides; MOST_LANES], len: sides.len(), gathered }
+    }
+}
+
+#[inline(always)]
+fn rectangle(core: &Core) -> Rectangle<f64> {
+    Rectangle(core.as_box().unwrap_or_default().xy().into())
 }
 
 /// The widest gap between a side of `own` and `other`, and that side's normal in its own frame.
 #[inline(always)]
-fn widest_of(own: Placed, other: Placed) -> (f64, DVec2) {
+fn widest_of(own: Placed, other: Placed) -> (f64, Wide2<f64>) {
     let at = Relative {
         turn: own.frame.local_vector(other.frame.rotation.x_axis).xy().into(),
         offset: own.frame.local_point(other.frame.position).xy().into(),
     };
-    let rooms = &mut [Polygon::room(0.0); 2];
-    let [own_room, other_room] = rooms;
-    let rectangle = |shape: Placed| Some(Rectangle(shape.convex.core.as_box()?.xy().into()));
-    let own_polygon = Polygon::new(0.0, &[own.convex], own_room);
-    let other_polygon = Polygon::new(0.0, &[other.convex], other_room);
-    let (gap, normal) = match (rectangle(own), rectangle(other)) {
-        (Some(own), Some(other)) => own.widest_gap(&other, at),
-        (Some(own), None) => own.widest_gap(&other_polygon, at),
-        (None, Some(other)) => own_polygon.widest_gap(&other, at),
-        (None, None) => own_polygon.widest_gap(&other_polygon, at),
-    };
-    (gap, normal.into())
-}
-
-/// Whether a point on the line of one side is on that side, to within `tolerance`.
-#[inline(always)]
-fn holds(shape: Placed, point: DVec2, tolerance: f64) -> bool {
-    let Core::Polygon(sides) = &shape.convex.core else {
-        let half = shape.convex.core.as_box().unwrap_or_default().xy();
-        return (point.abs() - half).max_element() <= tolerance;
-    };
-    // Past a blunt corner a point is hardly outside the next side, so that has no tolerance of its own.
-    let is_between = |(side, next): (&Side, &Side)| {
-        let along = side.normal.perp_dot(point - side.start);
-        let length = side.normal.perp_dot(next.start - side.start);
-        side.normal.dot(point - side.start).abs() <= tolerance
-            && (-tolerance..=length + tolerance).contains(&along)
-    };
-    sides.iter().zip(sides.iter().cycle().skip(1)).any(is_between)
+    match (&own.convex.core, &other.convex.core) {
+        (Core::Polygon(own), Core::Polygon(other)) => {
+            Polygon::single(own).widest_gap(&Polygon::single(other), at)
+        }
+        (Core::Polygon(own), other) => Polygon::single(own).widest_gap(&rectangle(other), at),
+        (own, Core::Polygon(other)) => rectangle(own).widest_gap(&Polygon::single(other), at),
+        (own, other) => rectangle(own).widest_gap(&rectangle(other), at),
+    }
 }
