@@ -16,7 +16,7 @@
 //! | Find the overlaps, contacts and events of many bodies, and cast rays at them | [`World`] |
 //! | Move a character along walls, up steps and over the ground | [`Mover`] |
 //! | Ask about two shapes, with no world or device | [`Shape::at`] |
-//! | Load a mesh from an OBJ, STL, PLY or glTF file | `MeshFile`, with the `files` feature |
+//! | Load a mesh from an OBJ, STL, PLY, OFF, COLLADA or glTF file | `MeshFile`, with the `files` feature |
 //! | Find the pairs of your own boxes and spheres | [`BroadPhase`] |
 //! | Find what each of many agents sees | [`Neighbours`] |
 //! | Step many separate worlds at once, or join the sides of a box | [`Body::with_space`], [`Period`] |
@@ -61,7 +61,7 @@ pub use shape::{
 #[cfg(feature = "files")]
 mod files;
 #[cfg(feature = "files")]
-pub use files::MeshFile;
+pub use files::{MeshFile, MeshGroup};
 
 // Searches, which know no shapes.
 mod adapter;

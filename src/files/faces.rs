@@ -10,18 +10,26 @@ use crate::shape::triangle_mesh::fan;
 /// Of a face's width. A face that is warped by more has no outline to be concave in.
 const FLATNESS: f64 = 1e-3;
 
-/// The face's indices are in range.
-pub fn triangulate(face: &[u32], vertices: &[Vec3]) -> Vec<[u32; 3]> {
-    (face.len() > 3).then(|| split_concave(face, vertices)).flatten().unwrap_or_else(|| fan(face))
+/// All the indices are in range.
+pub fn triangulate(face: &[u32], holes: &[Vec<u32>], vertices: &[Vec3]) -> Vec<[u32; 3]> {
+    let split = (face.len() >= 3).then(|| split_concave(face, holes, vertices));
+    split.flatten().unwrap_or_else(|| fan(face))
+}
+
+/// Every other triangle is turned, so that all face the same way.
+pub fn strip(corners: &[u32]) -> Vec<[u32; 3]> {
+    let turned =
+        |(k, &[a, b, c]): (usize, &[u32; 3])| if k % 2 == 0 { [a, b, c] } else { [a, c, b] };
+    corners.array_windows().enumerate().map(turned).collect()
 }
 
 /// The triangles of a flat face that a fan would overshoot, unless it crosses itself.
-fn split_concave(face: &[u32], vertices: &[Vec3]) -> Option<Vec<[u32; 3]>> {
+fn split_concave(face: &[u32], holes: &[Vec<u32>], vertices: &[Vec3]) -> Option<Vec<[u32; 3]>> {
     let place = |index: u32| vertices[index as usize].as_dvec3();
     let area = |[a, b, c]: [u32; 3]| (place(b) - place(a)).cross(place(c) - place(a));
     let blades: Vec<_> = fan(face).into_iter().map(area).collect();
     let normal: DVec3 = blades.iter().sum();
-    if blades.iter().all(|blade| blade.dot(normal) >= 0.0) {
+    if holes.is_empty() && blades.iter().all(|blade| blade.dot(normal) >= 0.0) {
         return None;
     }
     let spokes = || face.iter().map(|&index| place(index) - place(face[0]));
@@ -32,12 +40,14 @@ fn split_concave(face: &[u32], vertices: &[Vec3]) -> Option<Vec<[u32; 3]>> {
     let axis = normal.abs().max_position();
     let [u, v] = if normal[axis] > 0.0 { [1, 2] } else { [2, 1] }.map(|k| (axis + k) % 3);
     let shadow = |&index: &u32| Vec2::new(vertices[index as usize][u], vertices[index as usize][v]);
-    let outline: Vec<_> = face.iter().map(shadow).collect();
+    let ring = |corners: &[u32]| corners.iter().map(shadow).collect::<Vec<_>>();
     // Adding zero gives both zeros the same bits. Of corners in one place, the first stays.
     let key = |point: &Vec2| (point + 0.0).to_array().map(f32::to_bits);
-    let indices: HashMap<_, _> = outline.iter().map(key).zip(face).rev().collect();
-    let corner = |point: &Vec2| indices.get(&key(point)).map(|&&index| index);
-    let parts = decompose_polygon(&outline, &[]).ok()?;
+    let all = face.iter().chain(holes.iter().flatten());
+    let indices: HashMap<_, _> = all.rev().map(|index| (key(&shadow(index)), *index)).collect();
+    let corner = |point: &Vec2| indices.get(&key(point)).copied();
+    let holes: Vec<_> = holes.iter().map(|hole| ring(hole)).collect();
+    let parts = decompose_polygon(&ring(face), &holes).ok()?;
     let fans = parts.iter().map(|part| fan(&part.iter().filter_map(corner).collect::<Vec<_>>()));
     Some(fans.flatten().collect())
 }

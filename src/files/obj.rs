@@ -1,59 +1,114 @@
 //! Wavefront OBJ.
 
-use anyhow::{Result, anyhow};
+use std::ops::Range;
+
+use anyhow::{Context, Result, ensure};
 use glam::Vec3;
 
-use super::faces::triangulate;
+use super::groups::{Name, name};
 use super::{MeshFile, text};
 
+/// Faces wait until the end of the file, as their vertices may come later.
+struct Face {
+    /// Its run of `Reader::corners`.
+    corners: Range<usize>,
+    line: usize,
+    object: Name,
+    material: Name,
+}
+
+#[derive(Default)]
+struct Reader {
+    vertices: Vec<Vec3>,
+    corners: Vec<u32>,
+    faces: Vec<Face>,
+    object: Name,
+    /// It stands for the object in a file that names none.
+    group: Name,
+    material: Name,
+}
+
 pub fn parse(bytes: &[u8]) -> Result<MeshFile> {
-    let text = text(bytes);
-    let lines = geometry_lines(&text);
-    let models = load(&lines).map_err(|fault| {
-        // tobj gives no position, so find the shortest start of the file that fails alike.
-        let ends: Vec<_> = (1..=lines.len()).collect();
-        let line = ends.partition_point(|&end| load(&lines[..end]).err() != Some(fault));
-        anyhow!("line {}, `{}`: {fault}", line + 1, text.lines().nth(line).unwrap_or_default())
-    })?;
-
-    let mut mesh = MeshFile::EMPTY;
-    for tobj::Mesh { positions, indices, face_arities, .. } in models.into_iter().map(|m| m.mesh) {
-        let vertices: Vec<_> = positions.chunks_exact(3).map(Vec3::from_slice).collect();
-        let (mut rest, mut triangles) = (&indices[..], Vec::new());
-        // tobj lists no arities if every face is a triangle.
-        let mut arities = face_arities.iter().map(|&arity| arity as usize);
-        while let Some(face) = rest.split_off(..arities.next().unwrap_or(3)) {
-            triangles.extend(triangulate(face, &vertices));
+    let text = text::decode(bytes);
+    let mut reader = Reader::default();
+    let mut lines = text::lines(&text).map(|(line, number)| (text::without_comment(line), number));
+    let mut joined = String::new();
+    while let Some((mut statement, number)) = lines.next() {
+        // A path in any other statement may end in a backslash that continues nothing.
+        if statement.ends_with('\\') && matches!(text::keyword(statement).0, "v" | "f") {
+            joined.clear();
+            while let Some(start) = statement.strip_suffix('\\') {
+                joined.extend([start, " "]);
+                statement = lines.next().map_or("", |(line, _)| line);
+            }
+            joined.push_str(statement);
+            statement = &joined;
         }
-        mesh.append(&vertices, &triangles, false)?;
+        let place = || format!("line {number}, {}", text::quoted(statement));
+        reader.read(statement, number).with_context(place)?;
     }
-    Ok(mesh)
+    reader.finish()
 }
 
-fn load(lines: &[String]) -> Result<Vec<tobj::Model>, tobj::LoadError> {
-    let options = tobj::LoadOptions::default();
-    let no_materials = |_: &_| Ok(Default::default());
-    Ok(tobj::load_obj_buf(&mut lines.join("\n").as_bytes(), &options, no_materials)?.0)
-}
-
-/// One string a line, holding only positions and faces. tobj refuses trailing comments, continued
-/// lines, colours with alpha and faults in data that collision has no use for.
-fn geometry_lines(text: &str) -> Vec<String> {
-    let mut statement = String::new();
-    let simplify = |line: &str| {
-        let line = line.split('#').next().unwrap_or_default().trim_end();
-        statement.extend([line.trim_end_matches('\\'), " "]);
-        if line.ends_with('\\') {
-            return String::new();
+impl Reader {
+    fn read(&mut self, statement: &str, line: usize) -> Result<()> {
+        let (keyword, rest) = text::keyword(statement);
+        match keyword {
+            "v" => self.vertices.push(text::point(&mut rest.split_whitespace())?),
+            "f" => {
+                let first = self.corners.len();
+                for corner in rest.split_whitespace() {
+                    self.corners.push(self.vertex_of(corner)?);
+                }
+                let object = self.object.clone().or_else(|| self.group.clone());
+                let (corners, material) = (first..self.corners.len(), self.material.clone());
+                self.faces.push(Face { corners, line, object, material });
+            }
+            "o" => self.object = name(rest),
+            "g" => self.group = name(rest),
+            "usemtl" => self.material = name(rest),
+            _ => {}
         }
-        let statement = std::mem::take(&mut statement);
-        let words = statement.split_whitespace();
-        let kept: Vec<_> = match words.clone().next() {
-            Some("v") => words.take(4).collect(),
-            Some("f") => words.filter_map(|corner| corner.split('/').next()).collect(),
-            _ => Vec::new(),
-        };
-        kept.join(" ")
-    };
-    text.lines().map(simplify).collect()
+        Ok(())
+    }
+
+    /// Vertices count from 1, or back from the latest.
+    fn vertex_of(&self, corner: &str) -> Result<u32> {
+        let number: i64 = text::whole(corner.split('/').next())?;
+        let index = if number < 0 { self.vertices.len() as i64 + number } else { number - 1 };
+        u32::try_from(index).ok().with_context(|| format!("there is no vertex {number}"))
+    }
+
+    fn finish(mut self) -> Result<MeshFile> {
+        let count = self.vertices.len();
+        self.faces.retain(|face| face.corners.len() >= 3);
+        if self.faces.is_empty() {
+            return Ok(MeshFile::of_vertices(self.vertices));
+        }
+        // The vertices of lines and points are left out.
+        let mut is_used = vec![false; count];
+        for Face { corners, line, .. } in &self.faces {
+            for &vertex in &self.corners[corners.clone()] {
+                let number = u64::from(vertex) + 1;
+                let fault = || format!("a face uses vertex {number}, but there are only {count}");
+                ensure!((vertex as usize) < count, "line {line}: {}", fault());
+                is_used[vertex as usize] = true;
+            }
+        }
+        let mut used = Vec::new();
+        let mut places = Vec::with_capacity(count);
+        for (vertex, is_used) in self.vertices.into_iter().zip(is_used) {
+            places.push(used.len() as u32);
+            if is_used {
+                used.push(vertex);
+            }
+        }
+        let mut file = MeshFile::of_vertices(used);
+        for face in self.faces {
+            let corners = &mut self.corners[face.corners];
+            corners.iter_mut().for_each(|vertex| *vertex = places[*vertex as usize]);
+            file.add_face(corners, &face.object, &face.material)?;
+        }
+        Ok(file)
+    }
 }

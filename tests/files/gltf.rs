@@ -7,7 +7,7 @@ use jostle::glam::Vec3;
 use jostle::{ErrorKind, MeshFile};
 use serde_json::{Value, json};
 
-use crate::{areas, fault, parse};
+use crate::{areas, fault, names, parse};
 
 const SQUARE: [Vec3; 4] = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::new(1.0, 1.0, 0.0)];
 
@@ -16,7 +16,7 @@ fn buffer() -> Vec<u8> {
 }
 
 /// Half of the square, moved by 1 and then scaled by 2, with some fields set or added.
-fn file(changes: &[(&str, Value)]) -> String {
+pub fn file(changes: &[(&str, Value)]) -> String {
     let uri = format!("data:;base64,{}", base64::prelude::BASE64_STANDARD.encode(buffer()));
     let mut file = json!({
         "asset": {"version": "2.0"},
@@ -74,10 +74,14 @@ fn a_small_file_that_stands_for_too_much_is_refused() {
     };
     assert_eq!(parse("gltf", file(&[sparse(3)])).vertices()[0], Vec3::new(2.0, 0.0, 2.0));
     let vast = fault("gltf", file(&[sparse(3_000_000_000)]));
-    assert!(vast.starts_with("3000000000 vertices are over the limit of 50000000"), "{vast}");
-    let nodes = ("/nodes", json!(vec![json!({"mesh": 0}); 100]));
-    let instanced = file(&[sparse(600_000), nodes, ("/scenes/0/nodes", (0..100).collect())]);
-    assert!(fault("gltf", instanced).starts_with("60000000 vertices are over the limit"));
+    assert!(vast.contains("3000000000 vertices are over the limit of 50000000"), "{vast}");
+    assert!(fault("gltf", file(&[sparse(50_000_000)])).contains("50000000 items and no data"));
+    let instanced = |vertices: u32, copies: u32| {
+        let nodes = ("/nodes", json!(vec![json!({"mesh": 0}); copies as usize]));
+        fault("gltf", file(&[sparse(vertices), nodes, ("/scenes/0/nodes", (0..copies).collect())]))
+    };
+    assert!(instanced(10_000, 6000).starts_with("60000000 vertices are over the limit"));
+    assert!(instanced(10_000, 1000).contains("over the limit of 256 a byte"));
 }
 
 #[test]
@@ -90,13 +94,67 @@ fn faults_are_named() {
         ("/bufferViews/0/byteOffset", json!(u64::MAX), "accessor 0"),
         ("/bufferViews/0/byteStride", json!(4), "accessor 0"),
         ("/meshes/0/primitives/0/attributes/POSITION", json!(1), "does not exist"),
-        ("/extensionsRequired", json!(["KHR_draco_mesh_compression"]), "draco"),
+        ("/extensionsRequired", json!(["ACME_warp"]), "needs ACME_warp"),
+        ("/asset/version", json!("1.0"), "glTF version 1.0"),
+        ("/nodes/0/scale", json!([1, 2]), "node 0: `scale` is not 3 numbers"),
         ("/buffers/0/uri", json!("data.bin"), "data.bin: it is in another file"),
     ] {
         let message = fault("gltf", file(&[(pointer, value)]));
         assert!(message.contains(cause), "{pointer}: {message}");
     }
     assert!(fault("glb", b"glTF\x02\0\0\0\x04\0\0\0").contains("too short"));
+    assert!(fault("glb", b"glTF\x01\0\0\0\x14\0\0\0").contains("glTF version 1"));
+    let packed = ("/meshes/0/primitives/0/extensions", json!({"KHR_draco_mesh_compression": {}}));
+    let no_copy = ("/accessors/0/bufferView", Value::Null);
+    assert!(fault("gltf", file(&[packed, no_copy])).contains("compressed with Draco"));
+}
+
+#[test]
+fn nothing_that_is_not_geometry_spoils_a_file() {
+    let plain: Value = serde_json::from_str(&file(&[])).unwrap();
+    for (pointer, value) in [
+        ("/meshes/0/primitives/0/attributes/_BATCHID", json!(7)),
+        ("/meshes/0/primitives/0/extensions", json!({"KHR_draco_mesh_compression": {}})),
+        ("/meshes/0/primitives/0/mode", json!(4.0)),
+        ("/scenes", json!([{"name": "empty"}, {"nodes": [0]}])),
+        ("/scenes", json!([])),
+        ("/extensionsRequired", json!(["KHR_animation_pointer", "KHR_materials_unlit"])),
+        ("/animations", json!([{"channels": [{"target": {"path": "pointer"}}]}])),
+        ("/materials", json!("none")),
+        ("/accessors", json!([plain["accessors"][0], {"count": -1, "type": "VEC9"}])),
+        ("/buffers", json!([plain["buffers"][0], {"uri": "lost.bin"}])),
+    ] {
+        assert_eq!(parse("gltf", file(&[(pointer, value)])), parse("gltf", file(&[])), "{pointer}");
+    }
+}
+
+#[test]
+fn instances_are_placed_within_their_node() {
+    let instancing = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0}}});
+    let mesh = parse("gltf", file(&[("/nodes/1/extensions", instancing)]));
+    let copy = |shift: &Vec3| [0, 1, 2].map(|k| (SQUARE[k] + shift + Vec3::Z) * 2.0);
+    assert_eq!(mesh.vertices(), SQUARE[..3].iter().flat_map(copy).collect::<Vec<_>>());
+    assert_eq!(mesh.triangles(), [[0, 1, 2], [3, 4, 5], [6, 7, 8]]);
+}
+
+#[test]
+fn triangles_keep_the_name_of_their_node_or_mesh_and_of_their_material() {
+    let primitive = |material| json!({"attributes": {"POSITION": 0}, "material": material});
+    let mesh = file(&[
+        ("/materials", json!([{"name": "grass"}, {}])),
+        ("/meshes", json!([{"name": "tile", "primitives": [primitive(0), primitive(1)]}])),
+        ("/nodes/0/mesh", json!(0)),
+        ("/nodes/1/name", json!("lawn")),
+    ]);
+    let of = |object| [(Some(object), Some("grass")), (Some(object), Some("1"))];
+    assert_eq!(names(&parse("gltf", mesh)), [of("tile"), of("lawn")].concat());
+}
+
+#[test]
+fn a_point_cloud_gives_its_points() {
+    let cloud = parse("gltf", file(&[("/meshes/0/primitives/0/mode", json!(0))]));
+    assert_eq!(cloud.vertices(), parse("gltf", file(&[])).vertices());
+    assert!(cloud.triangles().is_empty());
 }
 
 #[test]

@@ -1,7 +1,11 @@
 //! Mesh files, and outlines that need repair.
 
+mod collada;
+mod damage;
 mod gltf;
+mod meshopt;
 mod obj_and_stl;
+mod off;
 mod ply;
 mod repair;
 
@@ -26,6 +30,13 @@ fn fault(extension: &str, bytes: impl Into<Vec<u8>>) -> String {
     let error = MeshFile::parse(&bytes.into(), extension).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidInput);
     error.to_string()
+}
+
+/// Each triangle's object and material.
+fn names(mesh: &MeshFile) -> Vec<(Option<&str>, Option<&str>)> {
+    assert!(mesh.group_of(mesh.triangles().len() as u32).is_none());
+    let groups = (0..mesh.triangles().len() as u32).map(|it| mesh.group_of(it).unwrap());
+    groups.map(|group| (group.object(), group.material())).collect()
 }
 
 fn utf16(text: &str) -> Vec<u8> {
