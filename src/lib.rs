@@ -57,6 +57,10 @@ pub use shape::{
     TriangleMesh, TriangleMesh2, TriangleMesh3, decompose_polygon,
 };
 
+// Convex parts of meshes.
+mod decomposition;
+pub use decomposition::{ConvexDecomposition, DecompositionOptions};
+
 // Meshes from files.
 #[cfg(feature = "files")]
 mod files;

@@ -41,10 +41,10 @@ impl Collider3 {
         Ok(Shape::mesh(&vertices, &triangles(mesh, vertices.len())?)?.into())
     }
 
-    /// A closed mesh and its inside; see [`Shape::solid_mesh`].
+    /// A mesh and its inside; see [`Shape::solid_mesh`].
     ///
     /// # Errors
-    /// As [`Collider3::from_mesh`], and if an edge is open.
+    /// As [`Collider3::from_mesh`].
     pub fn from_solid_mesh(mesh: &Mesh) -> Result<Self> {
         let vertices = vertices(mesh)?;
         Ok(Shape::solid_mesh(&vertices, &triangles(mesh, vertices.len())?)?.into())

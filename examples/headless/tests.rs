@@ -77,11 +77,6 @@ fn a_refusal_names_the_body_and_the_field() {
         (sphere, r#""mesh", "vertices": []"#, "`triangles`"),
         (sphere, r#""heightfield", "heights": [[0, 0], [0]], "spacing": [1, 1]"#, "ragged"),
         (sphere, r#""voxels", "cells": [[0, -0.5, 0]], "size": 1"#, "cells: -0.5 is not a whole"),
-        (
-            sphere,
-            r#""mesh", "path": "examples/headless/fixtures/ell.obj", "solid": true"#,
-            "open at",
-        ),
     ] {
         let bad = ball.replace(right, wrong);
         let text = format!(r#"{{"version": 1.0, "dim": 3, "bodies": [{ball}, {bad}]}}"#);

@@ -44,6 +44,13 @@ impl DAabb {
         (self.max - self.min) * 0.5
     }
 
+    /// Bit `k` of a corner's index says whether it is at the far end of axis `k`.
+    pub fn corners(self) -> [DVec3; 8] {
+        let is_far =
+            |index: usize| glam::BVec3::new(index & 1 != 0, index & 2 != 0, index & 4 != 0);
+        std::array::from_fn(|index| DVec3::select(is_far(index), self.max, self.min))
+    }
+
     #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }

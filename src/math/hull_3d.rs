@@ -8,7 +8,7 @@
 use std::collections::VecDeque;
 use std::mem;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use super::hull_2d::corners;
 use super::predicates::{height, turn};
@@ -24,8 +24,37 @@ pub(crate) struct Hull {
     pub faces: Vec<Vec<u32>>,
 }
 
+impl Hull {
+    #[inline]
+    pub fn corner(&self, vertex: u32) -> DVec3 {
+        self.vertices[vertex as usize].as_dvec3()
+    }
+
+    /// Twice the area of a face, along its normal.
+    pub fn area(&self, face: &[u32]) -> DVec3 {
+        let spoke = |vertex: u32| self.corner(vertex) - self.corner(face[0]);
+        face[1..].array_windows().map(|&[p, q]| spoke(p).cross(spoke(q))).sum()
+    }
+
+    pub fn volume(&self) -> f64 {
+        let cone = |face: &Vec<u32>| self.area(face).dot(self.corner(face[0]) - self.corner(0));
+        self.faces.iter().map(cone).sum::<f64>() / 6.0
+    }
+
+    /// Each once.
+    pub fn edges(&self) -> impl Iterator<Item = [u32; 2]> {
+        let sides = self.faces.iter().flat_map(|face| face.iter().zip(face.iter().cycle().skip(1)));
+        sides.filter(|(from, to)| from < to).map(|(&from, &to)| [from, to])
+    }
+}
+
 /// The hull of finite points.
 pub(crate) fn hull_3d(points: &[Vec3]) -> Hull {
+    partial_hull_3d(points, usize::MAX)
+}
+
+/// The hull of those points that about the first `steps` steps take, which are spread all over it.
+pub(crate) fn partial_hull_3d(points: &[Vec3], mut steps: usize) -> Hull {
     let faceless = |vertices| Hull { vertices, faces: Vec::new() };
     let order = |&i: &usize, &j: &usize| {
         let key = |i: usize| points[i].to_array();
@@ -61,7 +90,8 @@ pub(crate) fn hull_3d(points: &[Vec3]) -> Hull {
 
     let tetrahedron = if volume < 0.0 { [a, b, c, d] } else { [b, a, c, d] };
     let mut surface = Surface::new(points, tetrahedron.map(|i| i as u32));
-    while let Some(triangle) = surface.waiting.pop_front() {
+    while let Some(triangle) = surface.waiting.pop_front().filter(|_| steps > 0) {
+        steps -= usize::from(!surface.triangles[triangle as usize].buried);
         surface.raise(triangle);
     }
     surface.into_hull()

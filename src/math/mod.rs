@@ -2,6 +2,8 @@
 
 mod bounding_radii;
 mod daabb;
+mod enclosing_polygon;
+mod enclosing_polytope;
 mod fit;
 mod hull_2d;
 mod hull_3d;
@@ -13,6 +15,7 @@ mod per_dimension;
 mod period;
 mod pose;
 pub(crate) mod predicates;
+pub(crate) mod sampling;
 mod scalar;
 mod space;
 pub(crate) mod tolerance;
@@ -23,10 +26,13 @@ mod wide;
 
 pub(crate) use bounding_radii::BoundingRadii;
 pub(crate) use daabb::DAabb;
+pub(crate) use enclosing_polygon::enclosing_polygon;
+pub(crate) use enclosing_polytope::enclosing_polytope;
 pub(crate) use hull_2d::hull_2d;
-pub(crate) use hull_3d::{Hull, hull_3d};
+pub(crate) use hull_3d::{Hull, hull_3d, partial_hull_3d};
 pub(crate) use isometry::Isometry;
 pub(crate) use lanes::{Lanes, MOST_LANES};
+pub(crate) use obb::principal_axes;
 pub use obb::{Obb, Obb2, Obb3};
 pub(crate) use pack::Pack;
 pub(crate) use per_dimension::compiled_once;

@@ -92,7 +92,7 @@ impl<V: Vector> Obb<V> {
 }
 
 /// The rotation onto the eigenvectors of the covariance, by Jacobi's method.
-fn principal_axes(points: &[DVec3]) -> DQuat {
+pub(crate) fn principal_axes(points: &[DVec3]) -> DQuat {
     let mean = points.iter().sum::<DVec3>() / points.len() as f64;
     let outer = |p: DVec3| DMat3::from_cols(p * p.x, p * p.y, p * p.z);
     let covariance: DMat3 = points.iter().map(|&point| outer(point - mean)).sum();
@@ -105,12 +105,8 @@ fn principal_axes(points: &[DVec3]) -> DQuat {
 
 /// A rotation that takes z to the normal of the largest face.
 fn on_face(hull: &Hull) -> DQuat {
-    let area = |face: &Vec<u32>| -> DVec3 {
-        let spoke =
-            |v: u32| widen(hull.vertices[v as usize]) - widen(hull.vertices[face[0] as usize]);
-        face.windows(2).map(|edge| spoke(edge[0]).cross(spoke(edge[1]))).sum()
-    };
-    let largest = hull.faces.iter().map(area).max_by(|a, b| a.length().total_cmp(&b.length()));
+    let areas = hull.faces.iter().map(|face| hull.area(face));
+    let largest = areas.max_by(|a, b| a.length().total_cmp(&b.length()));
     DQuat::from_rotation_arc(DVec3::Z, largest.unwrap_or_default().normalize_or(DVec3::Z))
 }
 

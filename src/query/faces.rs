@@ -70,6 +70,9 @@ fn hull_faces(polytope: &Polytope, scale: DVec3, visit: &mut dyn FnMut(Face)) {
 
 /// In the shape's own frame. A triangle has only its front.
 fn local_faces(convex: &Convex, visit: &mut dyn FnMut(Face)) {
+    let visit = &mut |face: Face| {
+        visit(Face { center: face.center + face.normal * convex.radius, ..face });
+    };
     let mut square = |normal: DVec3, height: f64, inradius: f64| {
         visit(Face { normal, center: normal * height, inradius });
     };

@@ -19,6 +19,9 @@ use crate::shape::{Composite, Convex, Core, Geometry, Part, Probe};
 /// Of the triangles within a solid mesh, this many of the nearest are searched for creases.
 const MOST_INNER_TRIANGLES: usize = 48;
 
+/// Of the way to its middle. A triangle of a mesh with holes is tested this far within its edges.
+const RIM_INSET: f64 = 0.01;
+
 /// The shortest way from a point in a solid to its surface, in the solid's frame.
 #[derive(Clone, Copy)]
 pub(crate) struct WayOut {
@@ -45,6 +48,9 @@ impl WayOut {
             return Self::nearest(solid, point, &mut |it| it.front.dot(it.way.outward) >= 0.0);
         }
         let nudge = FACE_INSET * WELD * solid.extent.reach;
+        if solid.has_holes() {
+            return Self::to_exposed_triangle(solid, point, nudge);
+        }
         let leads_out = |way: &Self, outward: DVec3| !solid.encloses(way.foot + outward * nudge);
         let nearest = Self::nearest(solid, point, &mut |_| true)?;
         if leads_out(&nearest, nearest.outward) {
@@ -75,7 +81,24 @@ impl WayOut {
         best.or(Some(nearest))
     }
 
-    /// The same, unless a wall of the ground is a much shorter way out.
+    /// The way past the rim of a hole may stay inside, so a triangle is judged by what is before its front.
+    fn to_exposed_triangle(solid: &Composite, point: DVec3, nudge: f64) -> Option<Self> {
+        let mut is_exposed = |&Candidate { corners: [a, b, c], front, way }: &Candidate| {
+            !solid.encloses(way.foot.lerp((a + b + c) / 3.0, RIM_INSET) + front * nudge)
+        };
+        let mut last = None;
+        let nearest = Self::nearest(solid, point, &mut |triangle| {
+            last = Some(*triangle);
+            true
+        });
+        if is_exposed(&last?) {
+            nearest
+        } else {
+            Self::nearest(solid, point, &mut is_exposed).or(nearest)
+        }
+    }
+
+    /// The same as [`Self::of`], unless a wall of the ground is a much shorter way out.
     pub fn if_bounded(solid: &Composite, point: DVec3) -> Option<Self> {
         let way = Self::of(solid, point)?;
         (!has_wall_within(solid, point, way.depth / DEPTH_BOUND)).then_some(way)
@@ -104,15 +127,7 @@ impl WayOut {
 
     /// The number of the triangle of any mesh that is nearest a point.
     pub fn nearest_triangle(mesh: &Composite, point: DVec3) -> u32 {
-        let mut best = (f64::INFINITY, 0);
-        mesh.near(&Probe::point(point), best.0, &mut |part, index, _| {
-            if let Part::Triangle { corners, .. } = part {
-                let found = (on_triangle(&corners, point).distance(point), index);
-                best = if found < best { found } else { best };
-            }
-            best.0
-        });
-        best.1
+        super::nearest_on_mesh(mesh, point, f64::INFINITY).map_or(0, |(index, _)| index)
     }
 
     /// The same for a point in a polygon, given its outline. The index is that of an edge.

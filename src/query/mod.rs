@@ -18,6 +18,7 @@ mod posed;
 mod proximity;
 mod raycast;
 mod results;
+mod signed_distance;
 mod sub_shapes;
 mod surface;
 mod time_of_impact;
@@ -27,6 +28,7 @@ pub(crate) mod wide;
 
 pub(crate) use cast::Joined;
 pub use cast::{CastOptions, Hit, Hit2, Hit3, Impact, Impact2, Impact3, Ray, Ray2, Ray3};
+pub(crate) use convex::closed_form::on_triangle;
 pub(crate) use convex::pair::ClosestPoints;
 pub(crate) use flat_floor::FlatFloor;
 pub(crate) use interior::any_enclosed;
@@ -41,6 +43,7 @@ pub use results::{
     Contact, Contact2, Contact3, Manifold, Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2,
     ManifoldPoint3, Separation, Separation2, Separation3,
 };
+pub(crate) use signed_distance::nearest_on_mesh;
 #[cfg(feature = "gpu")]
 pub(crate) use sub_shapes::any_leaf_near;
 pub(crate) use sub_shapes::{PartId, SubShape};

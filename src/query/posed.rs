@@ -172,6 +172,9 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// The same for a pair that no kernel answers for.
     #[inline(never)]
     fn general_contact(&self, other: &Posed<'_, V>, margin: f64) -> Option<Contact<V>> {
+        if let Some(contact) = self.contact_of_point_and_solid(other, margin) {
+            return contact;
+        }
         let origin = self.position();
         self.query(
             other,
@@ -397,7 +400,9 @@ impl<'a, V: Vector> Posed<'a, V> {
         query: impl FnOnce(Rectangles) -> R,
     ) -> Option<R> {
         let half = |geometry: &Geometry| match geometry {
-            Geometry::Convex(Convex { core: Core::Cuboid { half }, .. }) if V::DIM == 2 => {
+            Geometry::Convex(Convex { core: Core::Cuboid { half }, radius: 0.0, .. })
+                if V::DIM == 2 =>
+            {
                 Some(half.truncate())
             }
             _ => None,

@@ -80,11 +80,12 @@ impl<'a> MovingSubShape<'a> {
             Geometry::Convex(Convex {
                 core: Core::Cylinder { .. } | Core::Cone { .. },
                 extent,
+                radius,
                 ..
             }) => {
                 let own_axis = self.motion.start.vector(self.local.rotation.y_axis);
                 let wobble = self.motion.spin.normalize_or_zero().cross(own_axis).length();
-                arm - extent.reach * (1.0 - 2.0 * wobble).max(0.0)
+                arm - (extent.reach - radius) * (1.0 - 2.0 * wobble).max(0.0)
             }
             _ => arm,
         };

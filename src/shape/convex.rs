@@ -195,6 +195,11 @@ impl Primitive {
     }
 }
 
+#[inline(always)]
+fn is_rounded(core: &Core, radius: f64) -> bool {
+    radius > 0.0 && !matches!(core, Core::Point | Core::Segment { .. })
+}
+
 /// Every point within `radius` of `core`.
 #[derive(Clone)]
 pub(crate) struct Convex {
@@ -220,7 +225,11 @@ impl Convex {
             Core::Cylinder { .. } | Core::Cone { .. } | Core::Custom(_) | Core::Stretched { .. }
         );
         Self {
-            primitive: Primitive::of(&core),
+            primitive: if is_rounded(&core, radius) {
+                Primitive::Other
+            } else {
+                Primitive::of(&core)
+            },
             core,
             radius,
             extent: BoundingRadii { center, size, reach, inner },
@@ -252,6 +261,12 @@ impl Convex {
         }
     }
 
+    /// Whether it has a radius, and is no sphere or capsule.
+    #[inline(always)]
+    pub fn is_rounded(&self) -> bool {
+        is_rounded(&self.core, self.radius)
+    }
+
     /// Whether a support function of the user's describes the shape.
     #[inline]
     pub fn is_custom(&self) -> bool {
@@ -269,7 +284,7 @@ impl Convex {
             Core::Point => DVec3::ZERO,
             Core::Segment { half_height } => axis.abs() * half_height,
             Core::Cuboid { half } => frame.rotation.abs() * half,
-            _ => return self.supported_aabb(frame),
+            _ => return self.supported_aabb(frame).grown(self.radius),
         };
         DAabb::around(frame.position, half + self.radius)
     }

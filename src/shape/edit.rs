@@ -60,8 +60,8 @@ impl<V: Vector> Shape<V> {
     /// far from their old neighbours: make a new shape then.
     ///
     /// # Errors
-    /// If the shape is of another kind, the number of vertices differs, one is not finite, or a solid
-    /// mesh would come open. Nothing is changed then.
+    /// If the shape is of another kind, the number of vertices differs, or one is not finite.
+    /// Nothing is changed then.
     #[doc(alias = "refit", alias = "deform")]
     pub fn set_vertices(&mut self, vertices: &[V]) -> Result<()> {
         let Some(Kind::Mesh(mesh)) = self.unscaled_kind() else {
@@ -73,7 +73,7 @@ impl<V: Vector> Shape<V> {
             return Err(Error::invalid("vertices", format!("{} long", vertices.len()), &remedy));
         }
         vertices.iter().try_for_each(|&vertex| check_point("vertices", vertex))?;
-        let moved = mesh.refitted(vertices.iter().map(|vertex| vertex.to_vec3()).collect())?;
+        let moved = mesh.refitted(vertices.iter().map(|vertex| vertex.to_vec3()).collect());
         *self = self.with_parts(moved, |_| {})?;
         Ok(())
     }

@@ -25,7 +25,7 @@ pub enum ShapeKind<'a, V: Vector> {
     Cylinder { radius: f32, half_height: f32 },
     /// [`Shape::cone`].
     Cone { radius: f32, half_height: f32 },
-    /// [`Shape::convex_hull`], with only the points that are corners. In 2D they run anticlockwise.
+    /// [`Shape::convex_hull`] or [`Shape::enclosing_hull`], with only the points that are corners. In 2D they run anticlockwise.
     ConvexHull { points: Vec<V> },
     /// [`Shape::half_space`].
     HalfSpace { normal: V },
@@ -47,12 +47,14 @@ pub enum ShapeKind<'a, V: Vector> {
     /// [`Shape::voxels`], in either dimension. [`Shape::voxel_cells`] lists them.
     #[non_exhaustive]
     Voxels { size: f32 },
-    /// [`Shape::compound`].
+    /// [`Shape::compound`] or [`Shape::convex_decomposition`].
     Compound { parts: &'a [(Shape<V>, Pose<V>)] },
     /// [`Shape::scaled`]. `shape` is not itself scaled: `scale` is the product of all the factors.
     Scaled { shape: &'a Shape<V>, scale: V },
     /// [`Shape::custom`].
     Custom,
+    /// [`Shape::rounded`]. `shape` is not itself rounded: `radius` is the sum of all the radii.
+    Rounded { shape: &'a Shape<V>, radius: f32 },
 }
 
 impl<V: Vector> Shape<V> {
@@ -95,7 +97,10 @@ impl<V: Vector> Shape<V> {
                 ShapeKind::HeightField { samples, spacing, ground_depth }
             }
             Recipe::Voxels { size, .. } | Recipe::Tiles { size, .. } => ShapeKind::Voxels { size },
-            Recipe::Compound { ref parts } => ShapeKind::Compound { parts },
+            Recipe::Compound { ref parts } | Recipe::ConvexDecomposition { ref parts, .. } => {
+                ShapeKind::Compound { parts }
+            }
+            Recipe::Rounded { ref shape, radius } => ShapeKind::Rounded { shape, radius },
             Recipe::Scaled { ref shape, scale } => ShapeKind::Scaled { shape, scale },
         }
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use glam::{UVec2, Vec2, Vec3};
 
-use super::composite::{Form, HeightField, Voxels, Welds};
+use super::composite::{Composite, Form, HeightField, Voxels};
 use super::recipe::{Recipe, RecipeOf};
 use super::{Geometry, Shape, Shape2, Shape3, check_mesh};
 use crate::error::{Error, Result};
@@ -149,9 +149,9 @@ impl Shape3 {
         Ok(Self::new(Geometry::Composite(field), recipe))
     }
 
-    /// A closed [`mesh`](Self::mesh) with an inside. Vertices in the same place count as one, and the
-    /// triangles of each shell may all run either way. A shell that is wound against the one around it
-    /// is a cavity.
+    /// A [`mesh`](Self::mesh) with an inside. Vertices that only rounding parts are welded, and
+    /// triangles may run either way. A shell that is wound against the one around it is a cavity. If the
+    /// mesh has holes, the inside is what it winds around by more than a half, and spans each hole.
     ///
     /// ```
     /// use jostle::{Shape3, glam::Vec3};
@@ -163,15 +163,12 @@ impl Shape3 {
     /// assert_eq!((inside.distance(), inside.normal()), (-1.0, -Vec3::Y));
     /// # Ok::<(), jostle::Error>(())
     /// ```
-    ///
-    /// # Errors
-    /// Also if an edge is open, or the triangles at one are wound against each other. It names the edge.
-    #[doc(alias = "signed_distance", alias = "watertight")]
+    #[doc(alias = "signed_distance", alias = "watertight", alias = "winding_number")]
     pub fn solid_mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self> {
         let recipe = Recipe::SolidMesh { vertices: Cow::default(), triangles: Cow::default() };
         check_mesh(vertices, triangles)?;
-        let form = Form::Solid(Welds::of_closed(vertices, triangles)?);
-        Ok(Self::of_mesh(vertices, triangles, form, recipe))
+        let solid = Composite::solid_mesh(vertices.to_vec(), triangles);
+        Ok(Self::new(Geometry::Composite(solid), recipe))
     }
 }
 

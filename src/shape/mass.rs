@@ -1,19 +1,16 @@
 //! Volume, centre of mass and inertia.
-//!
-//! All is worked out as second moments about the centre of mass, which an affine map transforms and
-//! parts add up. A shape with flat faces is a sum of triangles or tetrahedra.
 
 use std::collections::HashMap;
-use std::f64::consts::PI;
 use std::marker::PhantomData;
 
-use glam::{DAffine3, DMat3, DVec3, Mat3, Vec2, Vec3};
+use glam::{DMat3, DVec3, Mat3, Vec2, Vec3};
 
-use super::composite::{HeightField, Kind};
-use super::{Shape, ShapeKind, TriangleMesh};
+use super::composite::Kind;
+use super::recipe::Recipe;
+use super::{Geometry, Moments, Shape, ShapeKind, TriangleMesh};
 use crate::math::{Vector, round, widen};
 
-/// A custom shape is measured by a mesh whose circles have this many sides.
+/// A custom or rounded shape is measured by a mesh whose circles have this many sides.
 const SEGMENTS: u32 = 256;
 
 /// How the mass of a shape of density 1 lies, in the shape's own coordinates.
@@ -57,7 +54,7 @@ impl MassProperties3 {
 
 impl<V: Vector> Shape<V> {
     /// Its volume, centre of mass and inertia. `None` if it is unbounded, or it or a part has no
-    /// inside. Parts that overlap each count in full.
+    /// inside. Parts of a [`compound`](Self::compound) that overlap each count in full.
     ///
     /// ```
     /// use jostle::{Shape2, glam::Vec2};
@@ -77,9 +74,10 @@ impl<V: Vector> Shape<V> {
             return Some(*moments);
         }
         let mut moments = match self.kind() {
-            ShapeKind::Sphere { radius } => Moments::capsule::<V>(radius.into(), 0.0),
+            _ if let Some(Recipe::ConvexDecomposition { mass, .. }) = self.0.recipe => mass,
+            ShapeKind::Sphere { radius } => Moments::rounded_box::<V>(DVec3::ZERO, radius.into()),
             ShapeKind::Capsule { radius, half_height } => {
-                Moments::capsule::<V>(radius.into(), half_height.into())
+                Moments::rounded_box::<V>(DVec3::Y * f64::from(half_height), radius.into())
             }
             ShapeKind::Aabb { half_extents } | ShapeKind::Cuboid { half_extents } => {
                 Moments::cuboid::<V>(widen(half_extents))
@@ -90,12 +88,22 @@ impl<V: Vector> Shape<V> {
             ShapeKind::Cone { radius, half_height } => {
                 Moments::cone(radius.into(), half_height.into())
             }
+            ShapeKind::Rounded { .. }
+                if let Geometry::Convex(convex) = self.geometry()
+                    && let Some(half) = convex.core.as_box() =>
+            {
+                Moments::rounded_box::<V>(half, convex.radius)
+            }
+            ShapeKind::SolidMesh { .. } => {
+                let Geometry::Composite(solid) = self.geometry() else { return None };
+                Moments::of_solid(solid)
+            }
             ShapeKind::ConvexHull { .. }
             | ShapeKind::Polygon { .. }
-            | ShapeKind::SolidMesh { .. }
+            | ShapeKind::Rounded { .. }
             | ShapeKind::Custom => {
                 let TriangleMesh { vertices, triangles } = self.triangle_mesh(SEGMENTS).ok()?;
-                Moments::of_mesh(&vertices, &triangles)
+                Moments::of_triangles(triangles.iter().map(|it| it.map(|k| vertices[k as usize])))
             }
             ShapeKind::HeightField { ground_depth, .. } => {
                 let Kind::HeightField(field) = self.unscaled_kind()? else { return None };
@@ -124,112 +132,4 @@ impl<V: Vector> Shape<V> {
         known.insert(self.address(), moments);
         Some(moments)
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Moments {
-    volume: f64,
-    center: DVec3,
-    /// The integral of the outer square of the offset from the centre.
-    second: DMat3,
-}
-
-impl Moments {
-    const NONE: Self = Self { volume: 0.0, center: DVec3::ZERO, second: DMat3::ZERO };
-
-    /// From the mean squares of the offset along each axis.
-    fn along_axes(volume: f64, center: DVec3, squares: DVec3) -> Self {
-        Self { volume, center, second: DMat3::from_diagonal(squares * volume) }
-    }
-
-    fn cuboid<V: Vector>(half: DVec3) -> Self {
-        let volume = (2.0 * half).to_array()[..V::DIM].iter().product();
-        Self::along_axes(volume, DVec3::ZERO, half * half / 3.0)
-    }
-
-    fn cylinder(radius: f64, half_height: f64) -> Self {
-        let squares = DVec3::splat(radius * radius / 4.0).with_y(half_height * half_height / 3.0);
-        Self::along_axes(2.0 * PI * radius * radius * half_height, DVec3::ZERO, squares)
-    }
-
-    fn cone(radius: f64, half_height: f64) -> Self {
-        let sizes = DVec3::new(radius, half_height, radius);
-        let volume = 2.0 / 3.0 * PI * radius * radius * half_height;
-        Self::along_axes(volume, DVec3::Y * (-0.5 * half_height), sizes * sizes * 0.15)
-    }
-
-    /// A shaft, and half a ball on each end.
-    fn capsule<V: Vector>(radius: f64, half_height: f64) -> Self {
-        let square = radius * radius;
-        let (shaft, volume, mean_square, rise) = match V::DIM {
-            2 => {
-                let shaft = Self::cuboid::<V>(DVec3::new(radius, half_height, 0.0));
-                (shaft, PI * square / 2.0, square / 4.0, 4.0 * radius / (3.0 * PI))
-            }
-            _ => {
-                let shaft = Self::cylinder(radius, half_height);
-                (shaft, 2.0 / 3.0 * PI * square * radius, square / 5.0, 3.0 / 8.0 * radius)
-            }
-        };
-        let squares = DVec3::splat(mean_square).with_y(mean_square - rise * rise);
-        let cap =
-            |side| Self::along_axes(volume, DVec3::Y * ((half_height + rise) * side), squares);
-        Self::sum([cap(1.0), cap(-1.0), shaft].into_iter())
-    }
-
-    /// Of triangles that fill a 2D shape, or enclose a 3D one and all run the same way round.
-    fn of_mesh<V: Vector>(vertices: &[V], triangles: &[[u32; 3]]) -> Self {
-        let corner = |index: u32| widen(vertices[index as usize]);
-        let simplices = triangles.iter().map(|triangle| {
-            let ([a, b, c], apex) = (triangle.map(corner), corner(triangles[0][0]));
-            let area = (b - a).cross(c - a) / 2.0;
-            match V::DIM {
-                2 => Self::simplex(&[a, b, c], area.z),
-                _ => Self::simplex(&[a, b, c, apex], area.dot(a - apex) / 3.0),
-            }
-        });
-        let Self { volume, center, second } = Self::sum(simplices);
-        Self { volume: volume.abs(), center, second: second * volume.signum() }
-    }
-
-    /// Each triangle, swept down by `depth`.
-    fn of_ground(field: &HeightField, depth: f64) -> Self {
-        let surface = Self::sum(field.triangles().map(|samples| {
-            let corners @ [a, b, c] = samples.map(|sample| field.place(sample));
-            Self::simplex(&corners, (b - a).cross(c - a).y / 2.0 * depth)
-        }));
-        let sweep = DMat3::from_diagonal(DVec3::Y * (surface.volume * depth * depth / 12.0));
-        let center = surface.center - DVec3::Y * (depth / 2.0);
-        Self { center, second: surface.second + sweep, ..surface }
-    }
-
-    fn simplex(corners: &[DVec3], volume: f64) -> Self {
-        let count = corners.len() as f64;
-        let center = corners.iter().sum::<DVec3>() / count;
-        let squares: DMat3 = corners.iter().map(|corner| outer_square(corner - center)).sum();
-        Self { volume, center, second: squares * (volume / (count * (count + 1.0))) }
-    }
-
-    fn sum(parts: impl Iterator<Item = Self> + Clone) -> Self {
-        let volume: f64 = parts.clone().map(|part| part.volume).sum();
-        if volume == 0.0 {
-            return Self::NONE;
-        }
-        let center = parts.clone().map(|part| part.center * part.volume).sum::<DVec3>() / volume;
-        let moved = |part: Self| part.second + outer_square(part.center - center) * part.volume;
-        Self { volume, center, second: parts.map(moved).sum() }
-    }
-
-    fn mapped(self, map: &DAffine3) -> Self {
-        let (linear, growth) = (map.matrix3, map.matrix3.determinant().abs());
-        Self {
-            volume: self.volume * growth,
-            center: map.transform_point3(self.center),
-            second: linear * self.second * linear.transpose() * growth,
-        }
-    }
-}
-
-fn outer_square(vector: DVec3) -> DMat3 {
-    DMat3::from_cols(vector * vector.x, vector * vector.y, vector * vector.z)
 }

@@ -9,13 +9,16 @@ mod geometry;
 mod kind;
 mod levels;
 mod mass;
+mod moments;
 mod polytope;
 mod recipe;
 #[cfg(feature = "repair")]
 mod repair;
+mod rounding;
 mod scaling;
 #[cfg(feature = "serde")]
 mod serial;
+mod solid_moments;
 mod support_map;
 pub(crate) mod triangle_mesh;
 
@@ -33,6 +36,7 @@ pub(crate) use geometry::Geometry;
 use glam::{Vec2, Vec3};
 pub use kind::ShapeKind;
 pub use mass::{MassProperties, MassProperties2, MassProperties3};
+pub(crate) use moments::Moments;
 pub(crate) use polytope::{Polytope, Side};
 pub use triangle_mesh::{TriangleMesh, TriangleMesh2, TriangleMesh3};
 
@@ -40,7 +44,8 @@ use self::composite::Form;
 use self::recipe::{Recipe, RecipeOf};
 use crate::error::{Error, Result};
 use crate::math::{
-    Isometry, MAX_LENGTH, Pose, Vector, check_length, check_point, hull_2d, round, widen,
+    Isometry, MAX_LENGTH, Pose, Vector, check_length, check_point, enclosing_polygon,
+    enclosing_polytope, hull_2d, round, widen,
 };
 
 /// Queries recurse through compounds, so this bounds their stack.
@@ -120,6 +125,37 @@ impl<V: Vector> Shape<V> {
             Core::Hull { polytope, scale: None }
         };
         Ok(Self::convex(core, 0.0, Recipe::ConvexHull { points: Vec::new() }))
+    }
+
+    /// A convex hull of at most `max_corners` corners that holds all the points, and little more.
+    /// Fewer corners make contacts cheaper. It is their own hull if that has no more.
+    ///
+    /// ```
+    /// use jostle::{Shape3, ShapeKind, glam::Vec3};
+    ///
+    /// let ball = Shape3::sphere(1.0)?.triangle_mesh(64)?;
+    /// let rock = Shape3::enclosing_hull(ball.vertices(), 32)?;
+    /// let ShapeKind::ConvexHull { points } = rock.kind() else { unreachable!() };
+    /// assert_eq!(points.len(), 32);
+    /// let rock = rock.at(Vec3::ZERO)?;
+    /// assert!(ball.vertices().iter().all(|&vertex| rock.contains(vertex)));
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Also if `max_corners` is less than a box has: 8, or 4 in 2D.
+    #[doc(alias = "simplify", alias = "max_vertices")]
+    pub fn enclosing_hull(points: &[V], max_corners: usize) -> Result<Self> {
+        check_max_corners::<V>(max_corners)?;
+        points.iter().try_for_each(|&point| check_point("points", point))?;
+        let points: Vec<_> = points.iter().map(|point| point.to_vec3()).collect();
+        let corners = if V::DIM == 2 {
+            let points: Vec<_> = points.into_iter().map(Vec3::truncate).collect();
+            enclosing_polygon(&points, max_corners).into_iter().map(|it| it.extend(0.0)).collect()
+        } else {
+            enclosing_polytope(&points, max_corners).vertices
+        };
+        Self::convex_hull(&corners.into_iter().map(V::from_vec3).collect::<Vec<_>>())
     }
 
     /// Everything behind the plane (in 2D, the line) through the origin that faces along `normal`.
@@ -277,6 +313,18 @@ impl Shape3 {
         Ok(Self::convex(Core::Cone { radius, half_height }, 0.0, recipe))
     }
 
+    /// A compound whose mass is not the sum of its parts'.
+    pub(crate) fn of_convex_parts(parts: Vec<(Self, Pose<Vec3>)>, mass: Moments) -> Result<Self> {
+        if !mass.is_possible() {
+            return Err(Error::invalid("mass", format!("{mass:?}"), "decompose the mesh again"));
+        }
+        let whole = Self::compound(parts.iter().cloned())?;
+        let Data { geometry, padding, nesting, .. } = &*whole.0;
+        let recipe = Some(Recipe::ConvexDecomposition { parts, mass });
+        let (geometry, padding, nesting) = (geometry.clone(), *padding, *nesting);
+        Ok(Self(Arc::new(Data { geometry, padding, nesting, recipe })))
+    }
+
     /// A two-sided surface of one or more triangles, with no inside. Vertices need not be welded,
     /// and triangles may have no area. Contacts number the triangles in this order.
     #[doc(alias = "trimesh")]
@@ -310,6 +358,7 @@ impl<V: Vector> fmt::Debug for Shape<V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0.recipe {
             Some(Recipe::ConvexHull { .. }) => f.write_str("ConvexHull"),
+            Some(Recipe::ConvexDecomposition { .. }) => f.write_str("ConvexDecomposition"),
             Some(Recipe::Mesh { .. }) => f.write_str("Mesh"),
             Some(Recipe::OneSidedMesh { .. }) => f.write_str("OneSidedMesh"),
             Some(Recipe::SolidMesh { .. }) => f.write_str("SolidMesh"),
@@ -323,7 +372,16 @@ impl<V: Vector> fmt::Debug for Shape<V> {
     }
 }
 
-fn check_mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<()> {
+pub(crate) fn check_max_corners<V: Vector>(max_corners: usize) -> Result<()> {
+    let least = 1 << V::DIM;
+    if max_corners < least {
+        let remedy = format!("allow at least {least}, as a box has");
+        return Err(Error::invalid("max_corners", max_corners, &remedy));
+    }
+    Ok(())
+}
+
+pub(crate) fn check_mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<()> {
     vertices.iter().try_for_each(|&vertex| check_point("vertices", vertex))?;
     if triangles.is_empty() {
         return Err(Error::invalid("triangles", "empty", "give at least one triangle"));

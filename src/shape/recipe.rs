@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use glam::{IVec2, IVec3, Vec2, Vec3};
 
 use super::Shape;
+use super::moments::Moments;
 use crate::math::Pose;
 
 /// In the recipe that a shape keeps, the lists of a hull, a mesh, a polyline or a grid are empty: its
@@ -38,6 +39,8 @@ pub(super) enum Recipe<'a, V, S, P> {
     OneSidedPolyline { points: Vec<Vec2>, closed: bool },
     Voxels { cells: Vec<IVec3>, size: f32 },
     Tiles { cells: Vec<IVec2>, size: f32 },
+    Rounded { shape: S, radius: f32 },
+    ConvexDecomposition { parts: Vec<(S, P)>, mass: Moments },
 }
 
 pub(super) type RecipeOf<'a, V> = Recipe<'a, V, Shape<V>, Pose<V>>;

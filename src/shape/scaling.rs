@@ -67,11 +67,14 @@ fn scaled_convex(convex: &Convex, factors: DVec3) -> Convex {
     let DVec3 { x, y, z } = factors.abs();
     let stays_round = convex.radius == 0.0 || (x == y && (convex.planar || x == z));
     let mut radius = convex.radius * x;
+    let mut stretched = || {
+        radius = 0.0;
+        Core::Stretched { base: Arc::new(convex.clone()), scale: factors }
+    };
     let core = match convex.core {
-        Core::Point if stays_round => Core::Point,
-        Core::Segment { half_height } if stays_round => {
-            Core::Segment { half_height: half_height * y }
-        }
+        _ if !stays_round => stretched(),
+        Core::Point => Core::Point,
+        Core::Segment { half_height } => Core::Segment { half_height: half_height * y },
         Core::Cuboid { half } => Core::Cuboid { half: half * factors.abs() },
         Core::Cylinder { radius, half_height } if x == z => {
             Core::Cylinder { radius: radius * x, half_height: half_height * y }
@@ -93,12 +96,9 @@ fn scaled_convex(convex: &Convex, factors: DVec3) -> Convex {
         Core::Stretched { ref base, scale } => {
             Core::Stretched { base: base.clone(), scale: scale * factors }
         }
-        _ => {
-            radius = 0.0;
-            Core::Stretched { base: Arc::new(convex.clone()), scale: factors }
-        }
+        _ => stretched(),
     };
-    let aligned = convex.upright && matches!(core, Core::Cuboid { .. });
+    let aligned = convex.upright && matches!(convex.core, Core::Cuboid { .. });
     let mut scaled = Convex::new(core, radius, convex.planar);
     scaled.upright |= aligned;
     scaled

@@ -85,6 +85,10 @@ impl<V: Vector> Shape<V> {
             Recipe::HalfSpace { normal } => Self::half_space(normal),
             Recipe::Compound { parts } => Self::compound(parts),
             Recipe::Scaled { shape, scale } => shape.scaled(scale),
+            Recipe::Rounded { shape, radius } => shape.rounded(radius),
+            Recipe::ConvexDecomposition { .. } => {
+                elsewhere("a convex decomposition", "read it as a 3D shape")
+            }
             Recipe::Polygon { .. } => elsewhere("a polygon", "read it as a 2D shape"),
             Recipe::Cylinder { .. } => elsewhere("a cylinder", "read it as a 3D shape"),
             Recipe::Cone { .. } => elsewhere("a cone", "read it as a 3D shape"),
@@ -140,6 +144,7 @@ impl<'de> Deserialize<'de> for Shape3 {
                     .and_then(|field| field.with_ground_depth(ground_depth))
             }
             Recipe::Voxels { cells, size } => Self::any_voxels(&cells, size),
+            Recipe::ConvexDecomposition { parts, mass } => Self::of_convex_parts(parts, mass),
             recipe => Self::from_recipe(recipe),
         }
         .map_err(de::Error::custom)

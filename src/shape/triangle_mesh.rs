@@ -60,6 +60,15 @@ impl<V: Vector> TriangleMesh<V> {
     /// The hull of the shape's corners, or else of its farthest points in a grid of directions.
     fn of_convex(convex: &Convex, segments: u32) -> Self {
         let points: Vec<DVec3> = match &convex.core {
+            core if convex.is_rounded() => {
+                // The flat faces of a box or a cylinder keep their corners.
+                let around = |way: DVec3| {
+                    let axes = DVec3::AXES.map(|axis| axis.copysign(way));
+                    let offsets = axes.into_iter().take(V::DIM).chain([way]);
+                    offsets.map(move |offset| core.support(way) + offset * convex.radius)
+                };
+                directions(segments, convex.planar).flat_map(around).collect()
+            }
             Core::Cuboid { half } => {
                 let sign = |bits: u32| if bits & 1 == 0 { 1.0 } else { -1.0 };
                 (0..8).map(|k| half * DVec3::new(sign(k), sign(k >> 1), sign(k >> 2))).collect()

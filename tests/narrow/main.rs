@@ -3,16 +3,21 @@
 mod concave;
 mod construction;
 mod convex;
+mod decomposition;
 mod degenerate;
 mod editing;
+mod enclosing;
 mod floors;
+mod holes;
 mod inspection;
 mod kernels;
 mod laws;
 mod levels;
 mod manifolds;
+mod models;
 mod parts;
 mod resting;
+mod rounding;
 mod samples;
 mod seams;
 #[cfg(feature = "serde")]

@@ -18,6 +18,8 @@ fn every_shape_comes_back_with_the_same_contacts() {
         Shape3::cylinder(0.5, 1.0),
         Shape3::cone(0.5, 1.0),
         Shape3::convex_hull(&corners),
+        Shape3::cylinder(0.5, 1.0).unwrap().rounded(0.25),
+        Shape3::convex_decomposition(&corners, &[[0, 2, 1], [0, 1, 3], [0, 3, 2]]),
         Shape3::solid_mesh(&corners, &[[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]]),
         Shape3::voxels(&[ivec3(0, 0, 0), ivec3(-9, 2, 5), ivec3(1, 1, 1)], 0.5),
         Shape3::height_field(&[[0.0, 0.5, 0.2], [0.1, 0.3, 0.4]], Vec2::new(1.0, 2.0)),
@@ -31,6 +33,9 @@ fn every_shape_comes_back_with_the_same_contacts() {
         let copy: Shape3 = serde_json::from_value(serde_json::to_value(shape).unwrap()).unwrap();
         let contact = |shape: &Shape3| shape.at(pose).unwrap().contact(&probe, 9.0).unwrap();
         assert_eq!(contact(&copy), contact(shape));
+        if format!("{shape:?}") == "ConvexDecomposition" {
+            assert_eq!(copy.mass_properties(), shape.mass_properties());
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The inside of a solid mesh, and the ground of a height field.
 
 use fastrand::Rng;
-use jostle::glam::{DVec3, IVec3, Vec2, Vec3, ivec3, vec2, vec3};
+use jostle::glam::{DVec3, IVec3, Vec2, Vec3, vec2, vec3};
 use jostle::{CastOptions, Ray, Shape3};
 
 use crate::floors::{box_triangles, unwelded};
@@ -96,22 +96,6 @@ fn any_shape_that_is_wholly_in_a_solid_overlaps_it() {
             assert_eq!(a.cast_shape(Vec3::X, &b).unwrap().unwrap().normal(), -contact.normal());
         }
     }
-}
-
-#[test]
-fn a_mesh_that_is_not_closed_is_refused_at_an_edge() {
-    let (mut vertices, mut triangles) = skin(&[ivec3(0, 0, 0)]);
-    let mut solid = Shape3::solid_mesh(&vertices, &triangles).unwrap();
-    let open = Shape3::solid_mesh(&vertices, &triangles[1..]).unwrap_err().to_string();
-    assert!(
-        open.contains("open at the edge of triangle 0 from vertex 3, [1, 0, 1], to 4, [1, 1, 0]"),
-        "{open}"
-    );
-    triangles[5].reverse();
-    let twisted = Shape3::solid_mesh(&vertices, &triangles).unwrap_err().to_string();
-    assert!(twisted.contains("wound both ways at the edge"), "{twisted}");
-    vertices[0] *= 2.0;
-    assert!(solid.set_vertices(&vertices).unwrap_err().to_string().contains("open at the edge"));
 }
 
 #[test]

@@ -34,6 +34,7 @@ impl ConvexPair<'_> {
             return Method::Formula(on_a, on_b);
         }
         match (&self.a.convex.core, &self.b.convex.core) {
+            _ if self.radii > 0.0 => Method::Search,
             (Core::Cuboid { half: a }, Core::Cuboid { half: b }) => Method::Boxes(*a, *b),
             (a, b) if self.a.convex.planar && sat_polygons::suits(a) && sat_polygons::suits(b) => {
                 Method::Polygons

@@ -10,6 +10,7 @@ pub(super) mod edges;
 mod feature;
 mod patch;
 pub(super) mod reduce;
+mod rounded;
 
 use glam::DVec3;
 
@@ -133,6 +134,9 @@ pub(crate) fn between(
 
 #[inline(never)]
 fn of_patch(pair: &ConvexPair, contact: &ClosestPoints, margin: f64) -> Points {
+    if pair.a.convex.is_rounded() || pair.b.convex.is_rounded() {
+        return rounded::between(pair, contact, margin);
+    }
     let curved = pair.a.convex.curved | pair.b.convex.curved;
     let limits = Limits::new(margin, pair.size(), pair.tolerance(), curved);
     let view = View::new(contact, limits, pair.a.convex.planar);

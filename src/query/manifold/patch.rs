@@ -65,7 +65,8 @@ pub(super) fn capsule(shape: Placed) -> Option<Capsule<f64>> {
 /// How far the surface is from a point of the core along `direction`.
 #[inline(always)]
 fn skin(shape: Placed, point: DVec3, direction: DVec3) -> f64 {
-    capsule(shape).map_or(0.0, |capsule| capsule.skin(point.into(), direction.into()))
+    capsule(shape)
+        .map_or(shape.convex.radius, |capsule| capsule.skin(point.into(), direction.into()))
 }
 
 /// The radius of the side that a shape's edge is the crest of.

@@ -8,13 +8,13 @@ use glam::{DVec3, Vec2, Vec3};
 use super::node::{Hits, Node, enclosing, in_order, rounded_limit};
 use super::probe::{RoundedProbe, RoundedRay};
 use super::shells::inside_out_triangles;
-use super::solid::Welds;
+use super::solid::Interior;
 use super::stand_in::stand_in;
 use super::tree::Tree;
 use super::triangles::Triangles;
+use super::welds::Welds;
 use super::{Composite, Kind, Part, Visit, is_mirroring};
 use crate::bvh::{WIDTH, lanes};
-use crate::error::Result;
 use crate::math::tolerance::PADDING_CULL;
 use crate::math::{Aabb3, BoundingRadii, DAabb, Isometry, higher};
 use crate::shape::geometry::Geometry;
@@ -27,6 +27,7 @@ pub(crate) struct Mesh {
     scale: DVec3,
     /// See [`Composite::stand_in`]. It is made when the mesh first meets something as a body.
     stand_in: Arc<OnceLock<Option<Geometry>>>,
+    interior: Arc<Interior>,
 }
 
 /// What a mesh's triangles stand for.
@@ -77,7 +78,7 @@ impl Composite {
         let whole = Mesh::composite(data.clone(), DVec3::ONE);
         if let Form::Solid(welds) = &data.form
             && let Some(flags) =
-                inside_out_triangles(&whole, &data.vertices, &data.triangles, welds.shells())
+                inside_out_triangles(&whole, &data.vertices, &data.triangles, welds)
         {
             data.are_inside_out.get_or_init(|| flags);
         }
@@ -88,6 +89,14 @@ impl Composite {
 impl Mesh {
     pub fn lists(&self) -> (&[Vec3], &[[u32; 3]]) {
         (&self.data.vertices, &self.data.triangles)
+    }
+
+    pub(super) fn form(&self) -> &Form {
+        &self.data.form
+    }
+
+    pub(super) fn interior(&self) -> &Interior {
+        &self.interior
     }
 
     /// Whether a triangle of a solid runs clockwise from outside.
@@ -106,12 +115,12 @@ impl Mesh {
         matches!(self.data.form, Form::Solid(_))
     }
 
-    /// The unscaled mesh with as many other vertices, in the same hierarchy. A solid must stay closed.
-    pub fn refitted(&self, vertices: Vec<Vec3>) -> Result<Composite> {
+    /// The unscaled mesh with as many other vertices, in the same hierarchy.
+    pub fn refitted(&self, mut vertices: Vec<Vec3>) -> Composite {
         let Data { triangles, form, tree, leaves, .. } = &*self.data;
         let form = match form {
             Form::Solid(welds) if !welds.hold(&vertices) => {
-                Form::Solid(Welds::of_closed(&vertices, triangles)?)
+                Form::Solid(Welds::new(&mut vertices, triangles))
             }
             form => form.clone(),
         };
@@ -121,7 +130,7 @@ impl Mesh {
         });
         let moved = |leaf: &Triangles| Triangles::new(leaf.members().map(|k| (k, corners(k))));
         let leaves = leaves.iter().map(moved).collect();
-        Ok(Composite::of_tree(vertices, triangles.clone(), form, (tree, leaves)))
+        Composite::of_tree(vertices, triangles.clone(), form, (tree, leaves))
     }
 
     /// No factor is zero. A mirrored mesh keeps its front.
@@ -130,7 +139,7 @@ impl Mesh {
     }
 
     fn composite(data: Arc<Data>, scale: DVec3) -> Composite {
-        let mesh = Self { data, scale, stand_in: Arc::default() };
+        let mesh = Self { data, scale, stand_in: Arc::default(), interior: Arc::default() };
         let points = mesh.data.used_vertices();
         let points = points.iter().map(|point| point.as_dvec3() * mesh.scale);
         let (local_aabb, extent) = (DAabb::of(points.clone()), BoundingRadii::of_points(points));

@@ -19,6 +19,8 @@ mod stand_in;
 mod tree;
 mod triangles;
 mod voxels;
+mod welds;
+mod winding;
 
 use std::sync::Arc;
 
@@ -29,7 +31,7 @@ pub(super) use self::height_field::HeightField;
 pub(super) use self::mesh::Form;
 use self::mesh::Mesh;
 pub(crate) use self::probe::Probe;
-pub(super) use self::solid::Welds;
+pub(super) use self::solid::steps_to_plane;
 #[cfg(feature = "gpu")]
 pub(crate) use self::tree::depth_first;
 pub(super) use self::voxels::Voxels;
@@ -184,7 +186,7 @@ impl Composite {
         mesh.stand_in()
     }
 
-    /// Whether it is a solid mesh, whose triangles are all around its interior.
+    /// Whether it is a solid mesh, whose triangles are around its interior but for any holes.
     #[inline(always)]
     pub fn is_closed(&self) -> bool {
         matches!(&self.kind, Kind::Mesh(mesh) if mesh.is_solid())
@@ -203,7 +205,7 @@ impl Composite {
             && self.local_aabb.contains(point)
             && match &self.kind {
                 Kind::HeightField(field) => field.encloses(point),
-                _ => self.winding_number(point) != 0,
+                _ => self.winds_around(point),
             }
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use super::mesh::Form;
-use super::solid::Welds;
+use super::welds::Welds;
 use super::{Composite, Kind};
 use crate::math::tolerance::{STAND_IN_SLACK, WELD};
 use crate::shape::convex::{Convex, Core};
@@ -20,10 +20,15 @@ pub(super) fn stand_in(
     scale: DVec3,
 ) -> Option<Geometry> {
     let corners = triangles.iter().map(|it| it.map(|vertex| vertices[vertex as usize].as_dvec3()));
-    let welds = match form {
-        Form::Solid(_) => None,
+    let welded = match form {
+        Form::Solid(welds) if welds.open_shell().is_none() => None,
         Form::Surface { one_sided: false } if may_be_closed(corners.clone()) => {
-            Some(Welds::of_closed(vertices, triangles).ok()?)
+            let mut vertices = vertices.to_vec();
+            let welds = Welds::new(&mut vertices, triangles);
+            if welds.open_shell().is_some() {
+                return None;
+            }
+            Some((vertices, welds))
         }
         _ => return None,
     };
@@ -32,7 +37,8 @@ pub(super) fn stand_in(
         let core = Core::Hull { polytope: Arc::new(polytope), scale };
         return Some(Geometry::Convex(Convex::new(core, 0.0, false)));
     }
-    let solid = Composite::mesh(vertices.to_vec(), triangles.clone(), Form::Solid(welds?));
+    let (vertices, welds) = welded?;
+    let solid = Composite::mesh(vertices, triangles.clone(), Form::Solid(welds));
     let Kind::Mesh(solid) = &solid.kind else { return None };
     Some(Geometry::Composite(solid.scaled(scale)))
 }

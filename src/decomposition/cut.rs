@@ -1,0 +1,211 @@
+//! The plane that best cuts a part in two: that which leaves the least volume in the two hulls.
+//!
+//! Planes of the largest faces and planes in fixed directions are tried, and the best few are improved
+//! by a pattern search. That also finds the flaws of the estimate, so true hulls make the last choice.
+//!
+//! No one cut takes anything off the hull of a cup or a pipe. There the cut goes through the hollow, in
+//! the direction after which one more cut on each side leaves the least.
+
+use glam::DVec3;
+
+use super::fragment::{ON_PLANE, Plane};
+use super::part::{Part, SAMPLES, SKIN};
+use super::sketch::Sketch;
+use super::solid::Solid;
+
+/// The axes of a cube, and those through its edges and its corners.
+const NORMALS: [[i8; 3]; 13] = [
+    [1, 0, 0],
+    [0, 1, 0],
+    [0, 0, 1],
+    [1, 1, 0],
+    [1, -1, 0],
+    [1, 0, 1],
+    [1, 0, -1],
+    [0, 1, 1],
+    [0, 1, -1],
+    [1, 1, 1],
+    [1, 1, -1],
+    [1, -1, 1],
+    [1, -1, -1],
+];
+
+/// Of the part's width along a normal. The planes that are tried first are this far across.
+const SHARES: [f64; 5] = [0.5, 0.33, 0.67, 0.17, 0.83];
+
+/// The planes of this many faces are tried, which are sought among so many of the largest polygons.
+const MOST_FACES: usize = 8;
+const MOST_POLYGONS: usize = 64;
+
+/// A cosine. Polygons whose normals are closer may be of one face.
+const SAME_FACE: f64 = 0.9999;
+
+/// In the sketch's frame, the first step of the pattern search and the least.
+const FIRST_STEP: f64 = 0.25;
+const LEAST_STEP: f64 = 0.01;
+
+/// That search ends after this many rounds.
+const MOST_ROUNDS: usize = 16;
+
+/// This many of the best trials are improved.
+const IMPROVED: usize = 2;
+
+/// Of how far a part strays, if that is too far. Its hulls are measured with a skin this thick, which
+/// makes wide cuts dear. Slicing a plate saves volume at a tapered hole, but never opens that hole.
+const STRAY_SKIN: f64 = 0.1;
+
+/// Of a hull's volume. A part with more excess has a hollow.
+const HOLLOW: f64 = 0.2;
+
+/// Of that excess. A cut that saves less has not opened the hollow.
+const CLEAR_GAIN: f64 = 0.4;
+
+/// In the sketch's frame. A cut through a hollow is no farther from the middle.
+const MOST_OFF_CENTER: f64 = 0.6;
+
+/// A plane, and the volume that it leaves as far as the sketch tells.
+#[derive(Clone, Copy)]
+pub(super) struct Cut {
+    pub plane: Plane,
+    pub volume: f64,
+}
+
+impl Cut {
+    /// For a part that will be cut no further. `None` if it is too small to cut.
+    pub fn last(part: &Part, solid: &Solid) -> Option<Self> {
+        let mut sketch = Sketch::of(part, solid.diagonal, SKIN * solid.diagonal);
+        let best = sketch.best_cut(face_planes(part, solid), &SHARES[..3])?;
+        Some(sketch.global(best))
+    }
+
+    /// The same for a part that may be cut again, given any point at which it strays too far.
+    pub fn next(part: &Part, stray_point: Option<DVec3>, solid: &Solid) -> Option<Self> {
+        let excess = part.excess(solid);
+        let skin =
+            stray_point.map_or(0.0, |_| STRAY_SKIN * excess.farthest).max(SKIN * solid.diagonal);
+        let mut sketch = Sketch::of(part, solid.diagonal, skin);
+        let mut best = sketch.best_cut(face_planes(part, solid), &SHARES)?;
+        let is_hollow = excess.volume > HOLLOW * part.volume;
+        let clear_gain = CLEAR_GAIN * excess.volume.max(part.volume / SAMPLES as f64);
+        if let Some(point) = stray_point.or(is_hollow.then_some(excess.witness))
+            && sketch.exact_volume() - best.volume < clear_gain
+        {
+            best = sketch.best_through(sketch.frame.local(point).as_dvec3()).unwrap_or(best);
+        }
+        Some(sketch.global(best))
+    }
+
+    fn better(self, other: Self) -> Self {
+        if other.volume < self.volume { other } else { self }
+    }
+}
+
+/// The planes of the largest polygons that have some of the part in front of them.
+fn face_planes(part: &Part, solid: &Solid) -> Vec<Plane> {
+    let tolerance = ON_PLANE * solid.diagonal;
+    let mut faces = Vec::new();
+    for fragment in &part.fragments {
+        for polygon in fragment.polygons() {
+            let (normal, area) = fragment.area(polygon).normalize_and_length();
+            faces.push((area, normal, fragment.vertices[polygon[0] as usize]));
+        }
+    }
+    faces.retain(|&(area, ..)| area > 0.0);
+    faces.sort_by(|p, q| q.0.total_cmp(&p.0));
+    let mut planes = Vec::<Plane>::new();
+    for (_, normal, point) in faces.into_iter().take(MOST_POLYGONS) {
+        let plane = Plane::through(point, normal);
+        let is_same =
+            |it: &Plane| it.normal.dot(normal) > SAME_FACE && it.height(point).abs() < tolerance;
+        let cuts = || part.corners().any(|corner| plane.height(corner) > tolerance);
+        if planes.len() < MOST_FACES && !planes.iter().any(is_same) && cuts() {
+            planes.push(plane);
+        }
+    }
+    planes
+}
+
+/// These planes are in the sketch's frame.
+impl Sketch {
+    /// `faces` alone are not.
+    fn best_cut(&mut self, faces: Vec<Plane>, shares: &[f64]) -> Option<Cut> {
+        let mut trials = Vec::from(NORMALS.map(|normal| self.best_across(normal, shares)));
+        for plane in faces {
+            trials.push(self.trial(self.frame.local_plane(plane)));
+        }
+        trials.retain(|trial| trial.volume.is_finite());
+        trials.sort_by(|p, q| p.volume.total_cmp(&q.volume));
+        let mut finalists = Vec::new();
+        for &trial in trials.iter().take(IMPROVED) {
+            let improved = self.improved(trial);
+            finalists.push(improved.plane);
+            if improved.volume < trial.volume {
+                finalists.push(trial.plane);
+            }
+        }
+        let judge = |plane| Cut { plane, volume: self.exact_volume_after(plane) };
+        finalists.into_iter().map(judge).reduce(Cut::better)
+    }
+
+    /// Of the planes across the axes and through a point, or as near it as takes a fair share off.
+    fn best_through(&mut self, point: DVec3) -> Option<Cut> {
+        let offsets = point.clamp(DVec3::splat(-MOST_OFF_CENTER), DVec3::splat(MOST_OFF_CENTER));
+        let planes =
+            [0, 1, 2].map(|axis| Plane { normal: DVec3::AXES[axis], offset: offsets[axis] });
+        let trials = planes.map(|plane| self.trial(plane));
+        let cuts = trials.into_iter().filter(|trial| trial.volume.is_finite());
+        cuts.map(|cut| self.outlook(cut.plane)).reduce(Cut::better)
+    }
+
+    /// With the volume that is left once each side has been cut again.
+    fn outlook(&mut self, plane: Plane) -> Cut {
+        let mut volume = self.exact_volume_after(plane);
+        for mut side in [plane, plane.flipped()].map(|plane| self.behind(plane)) {
+            let cuts = NORMALS.map(|normal| side.best_across(normal, &SHARES[..3]));
+            let least = cuts.into_iter().map(|cut| cut.volume).fold(f64::INFINITY, f64::min);
+            volume -= (side.volume() - least).max(0.0);
+        }
+        Cut { plane, volume }
+    }
+
+    fn global(&self, cut: Cut) -> Cut {
+        Cut { plane: self.frame.global_plane(cut.plane).0, ..cut }
+    }
+
+    fn trial(&mut self, plane: Plane) -> Cut {
+        Cut { plane, volume: self.volume_after(plane) }
+    }
+
+    fn best_across(&mut self, normal: [i8; 3], shares: &[f64]) -> Cut {
+        let normal = DVec3::from(normal.map(f64::from)).normalize();
+        let [low, high] = self.span(normal);
+        let plane = |share: f64| Plane { normal, offset: low + (high - low) * share };
+        let first = self.trial(plane(shares[0]));
+        shares[1..].iter().map(|&share| self.trial(plane(share))).fold(first, Cut::better)
+    }
+
+    /// Shifts and tilts the plane for as long as that helps, by ever smaller steps.
+    fn improved(&mut self, mut best: Cut) -> Cut {
+        let mut step = FIRST_STEP;
+        for _ in 0..MOST_ROUNDS {
+            let before = best.volume;
+            let (u, v) = best.plane.normal.any_orthonormal_pair();
+            for (tilt, shift) in [(DVec3::ZERO, step), (u * step, 0.0), (v * step, 0.0)] {
+                let Cut { plane: Plane { normal, offset }, volume } = best;
+                let moved = |sign: f64| Plane {
+                    normal: (normal + tilt * sign).normalize(),
+                    offset: offset + shift * sign,
+                };
+                let mut trials = [1.0, -1.0].into_iter().map(|sign| self.trial(moved(sign)));
+                best = trials.find(|trial| trial.volume < volume).unwrap_or(best);
+            }
+            if best.volume == before {
+                step /= 2.0;
+            }
+            if step < LEAST_STEP {
+                break;
+            }
+        }
+        best
+    }
+}
