@@ -9,6 +9,9 @@ use super::{Job, Ranked};
 /// While there are too many parts, the error that a join may have grows by this factor.
 const ERROR_GROWTH: f64 = 1.2;
 
+/// It also grows once this many joins for each part have been refused. In a tangle, all pairs would be tried.
+const MOST_REFUSALS: usize = 6;
+
 struct Join {
     pair: [usize; 2],
     /// It is made when the estimate of its volume comes first.
@@ -90,9 +93,17 @@ impl Merger<'_> {
                 self.joins.push(join);
                 continue;
             };
-            if !self.job.fits(&joined, limit) {
+            // Once the promised error is out of reach, samples will do.
+            let fits = match limit > *tolerated {
+                true => joined.excess(solid).farthest <= limit,
+                false => self.job.fits(&joined, limit),
+            };
+            if !fits {
                 join.item.joined = Some(joined);
                 refused.push(join);
+                if refused.len() > MOST_REFUSALS * self.count.max(*max_parts) {
+                    break;
+                }
                 continue;
             }
             join.item.pair.into_iter().for_each(|index| self.parts[index] = None);

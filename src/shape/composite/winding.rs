@@ -16,6 +16,15 @@ const LEAF_SIZE: usize = 4;
 /// In its own radii. The series stands for a cluster from this far.
 const FAR: f64 = 2.0;
 
+/// The same for a first sum, which takes half the time and errs by up to about 0.15.
+const ROUGHLY_FAR: f64 = 1.5;
+
+/// That sum stands if it is this far from ½.
+const CLEAR: f64 = 0.3;
+
+/// Below this, three terms of its series give an arctangent to 10⁻⁴, which is far closer than clusters do.
+const SMALL_TANGENT: f64 = 0.3;
+
 pub(super) struct WindingTree {
     /// Each comes before its descendants.
     clusters: Vec<Cluster>,
@@ -25,7 +34,7 @@ pub(super) struct WindingTree {
 #[derive(Clone, Default)]
 struct Cluster {
     center: DVec3,
-    far_squared: f64,
+    radius_squared: f64,
     /// The sum of the triangles' areas along their normals.
     area: DVec3,
     /// The sum of the outer products of those and the triangles' offsets from the centre.
@@ -62,12 +71,18 @@ impl WindingTree {
         self.clusters[place].next = self.clusters.len() as u32;
     }
 
+    /// It is within about 0.05 where that matters, which is near ½.
     pub fn winding_number(&self, point: DVec3) -> f64 {
+        let rough = self.sum(point, ROUGHLY_FAR);
+        if (rough - 0.5).abs() > CLEAR { rough } else { self.sum(point, FAR) }
+    }
+
+    fn sum(&self, point: DVec3, far: f64) -> f64 {
         let mut angle = 0.0;
         let mut next = 0;
         while let Some(cluster) = self.clusters.get(next) {
             let offset = cluster.center - point;
-            if offset.length_squared() > cluster.far_squared {
+            if offset.length_squared() > far * far * cluster.radius_squared {
                 angle += cluster.solid_angle(offset);
                 next = cluster.next as usize;
                 continue;
@@ -90,7 +105,7 @@ impl Cluster {
             let [a, b, c] = corners.map(|corner| corner.as_dvec3() - center);
             let (area, middle) = ((b - a).cross(c - a) / 2.0, (a + b + c) / 3.0);
             let farthest = a.length_squared().max(b.length_squared()).max(c.length_squared());
-            cluster.far_squared = cluster.far_squared.max(FAR * FAR * farthest);
+            cluster.radius_squared = cluster.radius_squared.max(farthest);
             cluster.area += area;
             cluster.spread += DMat3::from_cols(area * middle.x, area * middle.y, area * middle.z);
         }
@@ -111,5 +126,11 @@ impl Cluster {
 fn solid_angle(a: DVec3, b: DVec3, c: DVec3) -> f64 {
     let (p, q, r) = (a.length(), b.length(), c.length());
     let cosine = p * q * r + a.dot(b) * r + b.dot(c) * p + c.dot(a) * q;
-    2.0 * libm::atan2(a.dot(b.cross(c)), cosine)
+    let sine = a.dot(b.cross(c));
+    if sine.abs() < SMALL_TANGENT * cosine {
+        let tangent = sine / cosine;
+        let square = tangent * tangent;
+        return 2.0 * tangent * (1.0 - square * (1.0 / 3.0 - square / 5.0));
+    }
+    2.0 * libm::atan2(sine, cosine)
 }
