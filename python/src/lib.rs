@@ -1,6 +1,7 @@
 //! The native module of the Python package. `package/jostle/_native.pyi` documents its signatures.
 
 mod arrays;
+mod decomposition;
 mod dimension;
 mod error;
 mod hits;
@@ -14,6 +15,7 @@ mod world;
 mod _native {
     #[pymodule_export]
     use crate::{
+        decomposition::ConvexDecomposition,
         neighbours::Neighbours,
         pairs::{box_pairs, sphere_pairs},
         runtime::{get_threads, set_threads},

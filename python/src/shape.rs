@@ -15,7 +15,7 @@ use crate::runtime::run;
 
 /// A shape in 2D or 3D. It never changes, any number of bodies can share it, and it pickles.
 #[pyclass(frozen, module = "jostle")]
-pub struct Shape(Either<Shape2, Shape3>);
+pub struct Shape(pub(crate) Either<Shape2, Shape3>);
 
 #[pymethods]
 impl Shape {
@@ -61,26 +61,38 @@ impl Shape {
         ))
     }
 
-    /// The convex hull of (n, 2) or (n, 3) points.
+    /// The convex hull of (n, 2) or (n, 3) points. With `max_corners` it has no more than that, and still
+    /// holds them all.
     #[staticmethod]
-    fn convex_hull(py: Python, points: &Object) -> Result<Self> {
+    #[pyo3(signature = (points, *, max_corners=None))]
+    fn convex_hull(py: Python, points: &Object, max_corners: Option<i64>) -> Result<Self> {
         let points = Array::new("points", points)?;
         Ok(Self(in_dimension!(points.dim()?, V => {
             let points = points.vectors::<V>()?.values;
-            run(py, || Ok(jostle::Shape::convex_hull(&points)?))?
+            run(py, || Ok(match max_corners {
+                Some(most) => jostle::Shape::enclosing_hull(&points, count("max_corners", most)?)?,
+                None => jostle::Shape::convex_hull(&points)?,
+            }))?
         })))
     }
 
-    /// A surface of (m, 3) indices into (n, 3) vertices. If `solid`, it must be closed and has an inside.
+    /// Convex parts that enclose any mesh and keep its hollows: the shape for a model that moves.
+    /// `ConvexDecomposition` takes limits, and gives the parts.
+    #[staticmethod]
+    fn convex_decomposition(py: Python, vertices: &Object, triangles: &Object) -> Result<Self> {
+        let (vertices, triangles) = mesh_lists(vertices, triangles)?;
+        run(py, || Ok(Self(Either::Three(Shape3::convex_decomposition(&vertices, &triangles)?))))
+    }
+
+    /// A surface of (m, 3) indices into (n, 3) vertices. If `solid` it has an inside, even with holes.
     #[staticmethod]
     #[pyo3(signature = (vertices, triangles, *, solid=false))]
     fn mesh(py: Python, vertices: &Object, triangles: &Object, solid: bool) -> Result<Self> {
-        let vertices = Array::new("vertices", vertices)?.vectors()?.values;
-        let triangles = Array::new("triangles", triangles)?.integer_rows()?;
+        let (vertices, triangles) = mesh_lists(vertices, triangles)?;
         run(py, || mesh(&vertices, &triangles, solid))
     }
 
-    /// The mesh of an OBJ, STL, PLY, glTF or GLB file.
+    /// The mesh of an OBJ, STL, PLY, OFF, COLLADA, glTF or GLB file.
     #[staticmethod]
     #[pyo3(signature = (path, *, solid=false))]
     fn from_file(py: Python, path: PathBuf, solid: bool) -> Result<Self> {
@@ -158,6 +170,11 @@ impl Shape {
         })))
     }
 
+    /// Everything within `radius` of a box, cylinder, cone or hull.
+    fn rounded(&self, radius: f32) -> Result<Self> {
+        Ok(Self(in_dimension!(self.dim(), V => self.get::<V>()?.rounded(radius)?)))
+    }
+
     /// 2 or 3.
     #[getter]
     fn dim(&self) -> usize {
@@ -226,6 +243,15 @@ pub fn restore_shape(py: Python, dim: i64, bytes: &[u8]) -> Result<Shape> {
             in_dimension!(dim, V => postcard::from_bytes::<jostle::Shape<V>>(bytes).map_err(damaged)?),
         ))
     })
+}
+
+pub fn mesh_lists(vertices: &Object, triangles: &Object) -> Result<(Vec<Vec3>, Vec<[u32; 3]>)> {
+    let vertices = Array::new("vertices", vertices)?.vectors()?.values;
+    Ok((vertices, Array::new("triangles", triangles)?.integer_rows()?))
+}
+
+pub fn count(name: &str, value: i64) -> Result<usize> {
+    usize::try_from(value).map_err(|_| invalid(format_args!("{name} is {value}: use a count")))
 }
 
 fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]], is_solid: bool) -> Result<Shape> {

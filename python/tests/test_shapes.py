@@ -46,7 +46,7 @@ def test_a_damaged_pickle_is_refused():
             restore(dim, data[:length])
 
 
-@pytest.mark.parametrize("extension", ["obj", "stl", "ply", "glb"])
+@pytest.mark.parametrize("extension", ["obj", "stl", "ply", "off", "glb"])
 def test_rays_and_distances_at_a_file_are_trimeshs(tmp_path, extension):
     ring, rng = trimesh.creation.torus(1.0, 0.4), np.random.default_rng(0)
     ring.export(tmp_path / f"ring.{extension}")

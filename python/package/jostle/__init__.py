@@ -8,9 +8,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ._native import Neighbours, Shape, World, box_pairs, get_threads, set_threads, sphere_pairs
+from ._native import (
+    ConvexDecomposition,
+    Neighbours,
+    Shape,
+    World,
+    box_pairs,
+    get_threads,
+    set_threads,
+    sphere_pairs,
+)
 
 __all__ = [
+    "ConvexDecomposition",
     "Hits",
     "Neighbours",
     "Shape",
