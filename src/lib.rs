@@ -17,6 +17,7 @@
 //! | Move a character along walls, up steps and over the ground | [`Mover`] |
 //! | Ask about two shapes, with no world or device | [`Shape::at`] |
 //! | Load a mesh from an OBJ, STL, PLY, OFF, COLLADA or glTF file | `MeshFile`, with the `files` feature |
+//! | Make a body that moves from any mesh | [`Shape::convex_decomposition`] |
 //! | Find the pairs of your own boxes and spheres | [`BroadPhase`] |
 //! | Find what each of many agents sees | [`Neighbours`] |
 //! | Step many separate worlds at once, or join the sides of a box | [`Body::with_space`], [`Period`] |
@@ -106,6 +107,9 @@ mod manual {
     #[cfg(all(feature = "files", feature = "repair"))]
     #[doc = include_str!("../docs/files.md")]
     struct Files;
+    #[cfg(feature = "files")]
+    #[doc = include_str!("../docs/props.md")]
+    struct Props;
     #[doc = include_str!("../docs/world.md")]
     struct World;
     #[doc = include_str!("../docs/spaces.md")]
