@@ -16,7 +16,8 @@
 //! | Find the overlaps, contacts and events of many bodies, and cast rays at them | [`World`] |
 //! | Move a character along walls, up steps and over the ground | [`Mover`] |
 //! | Ask about two shapes, with no world or device | [`Shape::at`] |
-//! | Load a mesh from an OBJ, STL, PLY or glTF file | `MeshFile`, with the `files` feature |
+//! | Load a mesh from an OBJ, STL, PLY, OFF, COLLADA or glTF file | `MeshFile`, with the `files` feature |
+//! | Make a body that moves from any mesh | [`Shape::convex_decomposition`] |
 //! | Find the pairs of your own boxes and spheres | [`BroadPhase`] |
 //! | Find what each of many agents sees | [`Neighbours`] |
 //! | Find the collisions within cloth, rods and soft bodies | [`SoftMesh`] |
@@ -58,11 +59,15 @@ pub use shape::{
     TriangleMesh, TriangleMesh2, TriangleMesh3, decompose_polygon,
 };
 
+// Convex parts of meshes.
+mod decomposition;
+pub use decomposition::{ConvexDecomposition, DecompositionOptions};
+
 // Meshes from files.
 #[cfg(feature = "files")]
 mod files;
 #[cfg(feature = "files")]
-pub use files::MeshFile;
+pub use files::{MeshFile, MeshGroup};
 
 // Searches, which know no shapes.
 mod adapter;
@@ -109,6 +114,9 @@ mod manual {
     #[cfg(all(feature = "files", feature = "repair"))]
     #[doc = include_str!("../docs/files.md")]
     struct Files;
+    #[cfg(feature = "files")]
+    #[doc = include_str!("../docs/props.md")]
+    struct Props;
     #[doc = include_str!("../docs/world.md")]
     struct World;
     #[doc = include_str!("../docs/spaces.md")]

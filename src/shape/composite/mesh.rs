@@ -10,15 +10,15 @@ use super::build::Topology;
 use super::node::{Hits, Node, enclosing, in_order, rounded_limit};
 use super::probe::{RoundedProbe, RoundedRay};
 use super::shells::inside_out_triangles;
-use super::solid::Welds;
+use super::solid::Interior;
 use super::stand_in::stand_in;
 use super::tree::Tree;
 use super::triangles::Triangles;
+use super::welds::Welds;
 use super::{
     Composite, Kind, LONGEST_LIST, ListedTriangle, Part, TriangleList, Visit, is_mirroring,
 };
 use crate::bvh::{WIDTH, lanes};
-use crate::error::Result;
 use crate::math::tolerance::PADDING_CULL;
 use crate::math::{BoundingRadii, DAabb, Isometry, higher};
 use crate::shape::geometry::Geometry;
@@ -32,6 +32,7 @@ pub(crate) struct Mesh {
     scale: DVec3,
     /// See [`Composite::stand_in`]. It is made when the mesh first meets something as a body.
     stand_in: Arc<OnceLock<Option<Geometry>>>,
+    interior: Arc<Interior>,
 }
 
 /// What a mesh's triangles stand for.
@@ -78,7 +79,7 @@ impl Composite {
         let whole = Mesh::composite(data.clone(), DVec3::ONE);
         if let Form::Solid(welds) = &data.form
             && let Some(flags) =
-                inside_out_triangles(&whole, &data.vertices, &data.triangles, welds.shells())
+                inside_out_triangles(&whole, &data.vertices, &data.triangles, welds)
         {
             data.are_inside_out.get_or_init(|| flags);
         }
@@ -89,6 +90,14 @@ impl Composite {
 impl Mesh {
     pub fn lists(&self) -> (&[Vec3], &[[u32; 3]]) {
         (&self.data.vertices, &self.data.triangles)
+    }
+
+    pub(super) fn form(&self) -> &Form {
+        &self.data.form
+    }
+
+    pub(super) fn interior(&self) -> &Interior {
+        &self.interior
     }
 
     /// Whether a triangle of a solid runs clockwise from outside.
@@ -112,19 +121,19 @@ impl Mesh {
         matches!(self.data.form, Form::Surface { one_sided: true })
     }
 
-    /// The unscaled mesh with as many other vertices, in the same hierarchy. A solid must stay closed.
-    pub fn refitted(&self, vertices: Vec<Vec3>) -> Result<Composite> {
+    /// The unscaled mesh with as many other vertices, in the same hierarchy.
+    pub fn refitted(&self, mut vertices: Vec<Vec3>) -> Composite {
         let Data { triangles, form, tree, leaves, .. } = &*self.data;
         let form = match form {
             Form::Solid(welds) if !welds.hold(&vertices) => {
-                Form::Solid(Welds::of_closed(&vertices, triangles)?)
+                Form::Solid(Welds::new(&mut vertices, triangles))
             }
             form => form.clone(),
         };
         let corners = |index: u32| triangles[index as usize].map(|v| vertices[v as usize]);
         let leaves = threads::map(leaves, |leaf| Triangles::new(leaf.indices, corners));
         let tree = tree.refitted(|leaf| leaves[leaf as usize].bounds());
-        Ok(Composite::of_tree(vertices, triangles.clone(), form, (tree, leaves)))
+        Composite::of_tree(vertices, triangles.clone(), form, (tree, leaves))
     }
 
     /// No factor is zero. A mirrored mesh keeps its front.
@@ -133,7 +142,7 @@ impl Mesh {
     }
 
     fn composite(data: Arc<Data>, scale: DVec3) -> Composite {
-        let mesh = Self { data, scale, stand_in: Arc::default() };
+        let mesh = Self { data, scale, stand_in: Arc::default(), interior: Arc::default() };
         let points = mesh.data.used_vertices();
         let points = points.iter().map(|point| point.as_dvec3() * mesh.scale);
         let (local_aabb, extent) = (DAabb::of(points.clone()), BoundingRadii::of_points(points));
