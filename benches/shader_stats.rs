@@ -7,12 +7,14 @@
 #[expect(dead_code, reason = "only the sources are needed")]
 #[path = "../src/gpu/device/kernels.rs"]
 mod kernels;
+#[path = "../src/gpu/device/namespace.rs"]
+mod namespace;
 
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 use ash::{khr, vk};
-use kernels::{Access, Kernel, VARIANT_BITS};
+use kernels::{Access, Kernel, Source, VARIANT_BITS};
 use naga::back::{pipeline_constants, spv};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -32,7 +34,7 @@ fn least_waves(kernel: Kernel) -> u64 {
     use Kernel::*;
     match kernel {
         GridPairs | BvhPairs | ResumePairs | GridWithin | BvhWithin | ResumeWithin => 20,
-        Spheres | ClosedForms | CastRays => 16,
+        ClosedForms => 16,
         Distances | SeparatingAxes | WriteContacts | Expose | Propose | Prove | Aim | Clip => 8,
         Epa => 4,
         _ => 12,
@@ -42,8 +44,37 @@ fn least_waves(kernel: Kernel) -> u64 {
 /// DirectX's default compiler takes many seconds over a longer kernel of the narrow phase. EPA is one.
 const MOST_INSTRUCTIONS: u64 = 3000;
 
-/// Of those waves, the share that is left with spaces, a period and pairs to ignore all at once.
+/// Of those waves, the share that is left with every variant on at once.
 const IN_VARIANTS: f64 = 0.75;
+
+/// A host's kernels that only call one query, and the waves that those must leave room for.
+const HOST_QUERIES: [(&str, &str); 2] = [
+    ("a host's ray", "jostle_cast_ray(at.xyz, rows[id.x + 1u].xyz, at.w, jostle_everything())"),
+    ("a host's nearest point", "jostle_nearest(at.xyz, at.w, jostle_everything())"),
+];
+const HOST_WAVES: u64 = 12;
+
+fn measure(compiler: &Compiler, source: &Source, turned_on: &[&str]) -> Result<[u64; 5]> {
+    let found = compiler.statistics(&spirv(&source.text, turned_on)?, &source.buffers)?;
+    let [a, b, c, d, e] = COLUMNS.map(|(name, _)| found.get(name).copied().context(name));
+    Ok([a?, b?, c?, d?, e?])
+}
+
+fn measure_host_query(compiler: &Compiler, call: &str) -> Result<[u64; 5]> {
+    let mut source = namespace::query_source(0);
+    source.text += &format!(
+        "@group(0) @binding({}) var<storage, read_write> rows: array<vec4<f32>>;
+        @compute @workgroup_size(64)
+        fn main(@builtin(global_invocation_id) id: vec3<u32>) {{
+            let at = rows[id.x];
+            let found = {call};
+            rows[id.x] = vec4(found.normal * found.distance, f32(found.body + found.part + found.status));
+        }}",
+        source.buffers.len()
+    );
+    source.buffers.push(("rows", Access::ReadWrite));
+    measure(compiler, &source, &[])
+}
 
 fn main() -> Result<()> {
     let compiler = Compiler::new()?;
@@ -52,13 +83,8 @@ fn main() -> Result<()> {
     let mut over_budget = Vec::new();
     for &kernel in Kernel::ALL {
         let source = kernel.source();
-        let measure = |turned_on: &[&str]| -> Result<[u64; 5]> {
-            let found = compiler.statistics(&spirv(&source.text, turned_on)?, &source.buffers)?;
-            let [a, b, c, d, e] = COLUMNS.map(|(name, _)| found.get(name).copied().context(name));
-            Ok([a?, b?, c?, d?, e?])
-        };
-        let row @ [instructions, .., scratch, waves] = measure(&[])?;
-        let [.., more_scratch, fewer_waves] = measure(&VARIANT_BITS)?;
+        let row @ [instructions, .., scratch, waves] = measure(&compiler, &source, &[])?;
+        let [.., more_scratch, fewer_waves] = measure(&compiler, &source, &VARIANT_BITS)?;
         let row = row.map(|value| format!("{value:>15}")).concat();
         println!("{:<28}{row}{fewer_waves:>15}", kernel.path());
         let (spills, least) =
@@ -68,6 +94,13 @@ fn main() -> Result<()> {
         let is_long = is_narrow && kernel != Kernel::Epa && instructions > MOST_INSTRUCTIONS;
         if spills || is_short || is_long {
             over_budget.push(kernel.path());
+        }
+    }
+    for (name, call) in HOST_QUERIES {
+        let row @ [.., scratch, waves] = measure_host_query(&compiler, call)?;
+        println!("{name:<28}{}", row.map(|value| format!("{value:>15}")).concat());
+        if scratch > 0 || waves < HOST_WAVES {
+            over_budget.push(name);
         }
     }
     ensure!(over_budget.is_empty(), "over budget: {}", over_budget.join(", "));

@@ -2,6 +2,9 @@
 //!
 //! The scene is in `scenes/src/debris`: read it to see how to build on `GpuWorld`.
 
+#[path = "common/png_file.rs"]
+mod png_file;
+
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Instant;
@@ -66,13 +69,5 @@ async fn run(Arguments { bodies, frames, verify, image }: Arguments) -> Outcome 
 
     let mut camera = Camera::new(&host, &debris, SIZE)?;
     host.submit(|encoder| camera.draw(encoder, &mut debris))?;
-    let pixels = host.read::<[u8; 4]>(&camera.pixels, SIZE[0] * SIZE[1]).await?;
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, SIZE[0] as u32, SIZE[1] as u32);
-    encoder.set_color(png::ColorType::Rgba);
-    encoder.write_header()?.write_image_data(pixels.as_flattened())?;
-    std::fs::write(&image, file)
-        .map_err(|error| format!("can't write {}: {error}", image.display()))?;
-    println!("wrote {}", image.display());
-    Ok(())
+    png_file::save(&host, &camera.pixels, SIZE, &image).await
 }

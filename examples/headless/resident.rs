@@ -58,9 +58,10 @@ impl Resident {
             }
             Err(_) => bail!("there are more pairs than the limit: spread the bodies out"),
         };
-        let in_file = [moving, level].concat();
+        let in_file = [&moving[..], &level].concat();
         for contact in &mut found {
-            let [a, b] = contact.bodies.map(|body| in_file[body as usize]);
+            let [a, b] =
+                contact.with_level_after(moving.len()).bodies.map(|body| in_file[body as usize]);
             *contact = contact.renumbered([a as u32, b as u32]);
             // It was found at `a`, and belongs at whichever is now first.
             let [first, second] = [a.min(b), a.max(b)].map(|body| ids[body]);

@@ -1,12 +1,16 @@
 //! A program's side of `jostle::embed`: its own device, and the descriptors for it.
 
 use bytemuck::Pod;
-use jostle::embed::{Gpu, PendingReport, Report};
+use jostle::Vector;
+use jostle::embed::{BodySource, Gpu, GpuWorld, PendingReport, Report};
 use jostle::wgpu::util::{BufferInitDescriptor, DeviceExt};
 use jostle::wgpu::{self, BufferUsages};
 
 /// An error of jostle's or of wgpu's.
 pub type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// The bind group that a kernel's queries take. Its own buffers are in group 0.
+const QUERY_GROUP: u32 = 1;
 
 /// A device and queue, and jostle's pipelines on them.
 #[derive(Clone)]
@@ -57,7 +61,16 @@ impl Host {
 
     /// The entry points of a shader, which gets jostle's declarations.
     pub fn kernels<const N: usize>(&self, wgsl: &str, names: [&str; N]) -> [Kernel; N] {
-        let source = wgpu::ShaderSource::Wgsl([jostle::embed::WGSL, wgsl].concat().into());
+        self.compile(&[jostle::embed::WGSL, wgsl], names)
+    }
+
+    /// The same for one that queries a world. Run each with [`Kernel::query`].
+    pub fn querying_kernels<const N: usize>(&self, wgsl: &str, names: [&str; N]) -> [Kernel; N] {
+        self.compile(&[&jostle::embed::query_wgsl(QUERY_GROUP), wgsl], names)
+    }
+
+    fn compile<const N: usize>(&self, texts: &[&str], names: [&str; N]) -> [Kernel; N] {
+        let source = wgpu::ShaderSource::Wgsl(texts.concat().into());
         let module =
             &self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
         names.map(|name| {
@@ -69,7 +82,7 @@ impl Host {
                 compilation_options: Default::default(),
                 cache: None,
             });
-            Kernel { device: self.device.clone(), pipeline, groups: Vec::new() }
+            Kernel { device: self.device.clone(), pipeline, groups: Vec::new(), query_layout: None }
         })
     }
 
@@ -117,6 +130,7 @@ pub struct Kernel {
     pipeline: wgpu::ComputePipeline,
     /// The last few sets of buffers.
     groups: Vec<(Vec<wgpu::Buffer>, wgpu::BindGroup)>,
+    query_layout: Option<wgpu::BindGroupLayout>,
 }
 
 impl Kernel {
@@ -126,6 +140,32 @@ impl Kernel {
         encoder: &mut wgpu::CommandEncoder,
         threads: usize,
         buffers: &[(u32, &wgpu::Buffer)],
+    ) {
+        self.dispatch(encoder, threads, buffers, None);
+    }
+
+    /// The same for one whose queries see `world` with these bodies.
+    pub fn query<V: Vector>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        (world, bodies): (&mut GpuWorld<V>, &BodySource<'_, V>),
+        threads: usize,
+        buffers: &[(u32, &wgpu::Buffer)],
+    ) -> jostle::Result<()> {
+        let layout = self
+            .query_layout
+            .get_or_insert_with(|| self.pipeline.get_bind_group_layout(QUERY_GROUP));
+        let queries = world.record_queries(encoder, bodies, layout)?;
+        self.dispatch(encoder, threads, buffers, Some(&queries));
+        Ok(())
+    }
+
+    fn dispatch(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        threads: usize,
+        buffers: &[(u32, &wgpu::Buffer)],
+        queries: Option<&wgpu::BindGroup>,
     ) {
         let is_bound =
             |(bound, _): &(Vec<_>, _)| bound.iter().eq(buffers.iter().map(|(_, it)| *it));
@@ -150,6 +190,9 @@ impl Kernel {
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.groups[place].1, &[]);
+        if let Some(queries) = queries {
+            pass.set_bind_group(QUERY_GROUP, queries, &[]);
+        }
         pass.dispatch_workgroups(threads.div_ceil(64) as u32, 1, 1);
     }
 }

@@ -19,6 +19,8 @@ mod scene;
 pub mod shoal;
 pub mod solver;
 mod space;
+#[cfg(feature = "gpu")]
+pub mod sparks;
 
 pub use form::Form;
 pub use kind::{AnyScene, Kind};

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
-use jostle::embed::{BodySource, Column, GpuContacts, GpuWorld, Report, Status};
+use jostle::embed::{BodySource, Column, GpuContacts, GpuWorld, LEVEL, Report, Status};
 use jostle::glam::{Vec3, Vec4};
 use jostle::{Backend, Body, Detail, Shape, World, wgpu};
 
@@ -30,6 +30,11 @@ impl Contact {
         self.point_a + self.normal * self.distance
     }
 
+    /// With the level's bodies numbered after so many `moving` ones, as a `World` of them all has them.
+    pub fn with_level_after(self, moving: usize) -> Self {
+        Self { bodies: self.bodies.map(|body| level_after(body, moving)), ..self }
+    }
+
     /// The same contact when its bodies have these numbers, with the lower first.
     pub fn renumbered(self, bodies @ [a, b]: [u32; 2]) -> Self {
         if a < b {
@@ -38,6 +43,40 @@ impl Contact {
         let (parts, point_a) = ([self.parts[1], self.parts[0]], self.point_b());
         Self { bodies: [b, a], parts, normal: -self.normal, point_a, ..self }
     }
+}
+
+/// A body's number when the level's come straight after so many `moving` ones.
+pub fn level_after(body: u32, moving: usize) -> u32 {
+    body.checked_sub(LEVEL).map_or(body, |in_level| moving as u32 + in_level)
+}
+
+/// `JostleHit`.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+#[expect(missing_docs, reason = "`jostle::embed::WGSL` describes the fields")]
+pub struct Hit {
+    pub normal: Vec3,
+    pub distance: f32,
+    pub body: u32,
+    pub part: u32,
+    pub subpart: u32,
+    pub status: u32,
+}
+
+/// `JostleNearest`.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+#[expect(missing_docs, reason = "`jostle::embed::WGSL` describes the fields")]
+pub struct Nearest {
+    pub point: Vec3,
+    pub distance: f32,
+    pub normal: Vec3,
+    pub body: u32,
+    pub barycentrics: Vec3,
+    pub part: u32,
+    pub subpart: u32,
+    pub status: u32,
+    pub padding: [u32; 2],
 }
 
 /// Leaves each pair of bodies its deepest contact, in order of the pairs.
@@ -160,15 +199,18 @@ pub async fn read_contacts<V: Space>(
     Ok(Ok(all))
 }
 
-/// Compares contacts with those of a `World` of the same bodies, the level's last, and says how they agree.
+/// Compares contacts with those of a `World` of the same bodies, the level's static and last, and says how they agree.
 /// It is an error if a pair's deepest distance differs by more than `tolerance`. A pair that one side lacks
 /// is taken to be at the margin there.
 pub fn compare_with_cpu<V: Space>(
-    mut contacts: Vec<Contact>,
+    contacts: Vec<Contact>,
     bodies: impl IntoIterator<Item = Body<V>>,
     margin: f32,
     tolerance: f32,
 ) -> Outcome<String> {
+    let bodies = Vec::from_iter(bodies);
+    let moving = bodies.iter().filter(|body| !body.is_static()).count();
+    let mut contacts = Vec::from_iter(contacts.iter().map(|it| it.with_level_after(moving)));
     keep_deepest(&mut contacts);
     let mut found: HashMap<_, _> = contacts.iter().map(|it| (it.bodies, it.distance)).collect();
     let mut world = World::new(Backend::cpu())?;

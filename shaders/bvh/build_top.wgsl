@@ -1,6 +1,9 @@
 // Builds the rest of the nodes in one workgroup. The keys are then of no more use, and their buffer
 // becomes the empty lists of deferred traversals.
-// #use bvh/enclose
+//
+// In round 1 it ends the pass that fills the grid. The bodies may then be changes to an earlier upload, and
+// are right only if that one was.
+// #use shared/round bvh/enclose
 
 var<storage, read_write> tree: Counts;
 var<storage, read_write> deferred: array<vec4<u32>, 2>;
@@ -19,5 +22,7 @@ fn main(@builtin(local_invocation_index) lane: u32) {
     if lane == 0u {
         tree.is_built = u32(tree.leaves > 0u);
         deferred = array(vec4(folded(0u), 0u), vec4(folded(0u), 0u));
+        let follows = (params.base == 0u) | (tree.stamp == params.base);
+        tree.stamp = select(tree.stamp, select(0u, stamp_of(params.serial), follows), this_round() == 1u);
     }
 }

@@ -4,9 +4,6 @@
 
 var<storage, read_write> nodes: array<Node>;
 
-// The heights that `build_tiles` builds.
-const TILE_HEIGHT: u32 = 4u;
-
 fn enclose(a: Node, b: Node) -> Node {
     if a.low.w == 0u {
         return b;

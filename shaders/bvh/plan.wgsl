@@ -1,9 +1,11 @@
 // Sizes the dispatches that a BVH with no leaves or no use can do without.
+// #use bvh/levels
 
-// For the kernels with a workgroup to a tile of leaves, and for the traversal; then for lists.
-var<storage, read_write> dispatches: array<vec3<u32>, 3>;
+// For the kernels with a workgroup to a tile of leaves, for the traversal, for lists, and for `merge_runs`.
+var<storage, read_write> dispatches: array<vec3<u32>, 4>;
 
 fn plan_bvh(leaves_to_sort: u32, probes: u32) {
-    dispatches[0] = folded(div_ceil(leaves_to_sort, 256u));
+    dispatches[0] = folded(div_ceil(leaves_to_sort, TILE));
     dispatches[1] = folded(div_ceil(probes, GROUP));
+    dispatches[3] = folded(div_ceil(leaves_to_sort, GROUP * KEYS_PER_THREAD));
 }

@@ -35,7 +35,7 @@ fn traverse() -> bool {
         loop {
             let node = next_leaf >> (2u * next_height);
             let hit = may_hold(level_start(next_height) + node);
-            if COUNTS_NODES {
+            if COUNTS_WORK {
                 atomicAdd(&pair_counts[NODES], 1u);
             }
             reaches_leaves = hit & (next_height == 1u);

@@ -1,47 +1,49 @@
-// Reading a host's buffers. Values are checked by their bits, since a compiler may assume that no
-// float is NaN or infinite.
+// Reading a host's buffers. The columns share three bindings. If they lie in more buffers than that,
+// `pack_columns` has copied some of them into the last.
+// #use shared/bits
 
 var<storage, read> column_0: array<u32>;
 var<storage, read> column_1: array<u32>;
 var<storage, read> column_2: array<u32>;
-var<storage, read> column_3: array<u32>;
-var<storage, read> column_4: array<u32>;
 
-const MAGNITUDE: u32 = 0x7fffffffu;
-// The bits of the largest finite value, and of the largest coordinate of a point or sphere (1e17).
-const FINITE: u32 = 0x7f7fffffu;
-const MAX_LENGTH: u32 = 0x5bb1a2bcu;
+// What each column holds. The first two are positions and the like, and may be vectors.
+const FIRST: u32 = 0u;
+const SECOND: u32 = 1u;
+const SPACES: u32 = 2u;
+const MASKS: u32 = 3u;
+const LAYERS: u32 = 4u;
+// For bodies.
+const SHAPES: u32 = 5u;
+const SCALES: u32 = 6u;
+const MARGINS: u32 = 7u;
+const OWNERS: u32 = 8u;
+// For agents and queries.
+const REACHES: u32 = 5u;
+const RADII: u32 = 6u;
+const EXCLUDED: u32 = 7u;
 
-fn word_of(column: u32, row: u32) -> u32 {
-    return params.columns[column].offset + row * params.columns[column].stride;
+fn word_of(column: u32, row: u32, word: u32) -> u32 {
+    let at = params.columns[column].offset + row * params.columns[column].stride + word;
+    let slot = params.columns[column].slot;
+    var bits = params.columns[column].uniform_value;
+    if slot == 0u {
+        bits = column_0[at];
+    } else if slot == 1u {
+        bits = column_1[at];
+    } else if slot == 2u {
+        bits = column_2[at];
+    }
+    return bits;
 }
 
-fn or_uniform(column: u32, read: u32) -> u32 {
-    return select(read, params.columns[column].uniform_value, params.columns[column].is_uniform != 0u);
+fn value_of(column: u32, row: u32) -> u32 {
+    return word_of(column, row, 0u);
 }
 
-fn in_space(bits: vec3<u32>) -> vec3<u32> {
-    return vec3(bits.xy, select(0u, bits.z, params.dim == 3u));
-}
-
-fn first_vector(row: u32) -> vec3<u32> {
-    let at = word_of(0u, row);
-    return in_space(vec3(column_0[at], column_0[at + 1u], column_0[at + params.dim - 1u]));
-}
-
-fn second_vector(row: u32) -> vec3<u32> {
-    let at = word_of(1u, row);
-    return in_space(vec3(column_1[at], column_1[at + 1u], column_1[at + params.dim - 1u]));
+fn vector_of(column: u32, row: u32) -> vec3<u32> {
+    return in_space(vec3(word_of(column, row, 0u), word_of(column, row, 1u), word_of(column, row, params.dim - 1u)));
 }
 
 fn is_live(row: u32) -> bool {
-    return row < or_uniform(4u, column_4[word_of(4u, 0u)]);
-}
-
-fn at_most(bits: vec3<u32>, most: u32) -> bool {
-    return all((bits & vec3(MAGNITUDE)) <= vec3(most));
-}
-
-fn is_length(bits: u32, most: u32) -> bool {
-    return bits <= most || bits == ~MAGNITUDE;
+    return row < params.live;
 }

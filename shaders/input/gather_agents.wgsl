@@ -4,23 +4,18 @@
 var<storage, read_write> agents: array<Agent>;
 var<storage, read_write> counts: array<atomic<u32>, 8>;
 
-const INFINITY: u32 = FINITE + 1u;
-
 @compute @workgroup_size(GROUP)
 fn main(thread: Thread) {
     let index = thread_index(thread);
     if index >= params.agents {
         return;
     }
-    var position = first_vector(index);
-    var heading = vec3(0u);
-    if params.columns[1].is_uniform == 0u {
-        heading = second_vector(index);
-    }
-    let radius = or_uniform(2u, column_2[word_of(2u, index)]);
+    var position = vector_of(FIRST, index);
+    let heading = vector_of(SECOND, index);
+    let radius = value_of(REACHES, index);
     var agent: Agent;
     if is_live(index) {
-        let reach = bitcast<f32>(min(radius & MAGNITUDE, bitcast<u32>(NO_RADIUS)));
+        let reach = finite_length(radius);
         var is_valid = at_most(position, MAX_LENGTH) && at_most(heading, MAX_LENGTH) && is_length(radius, INFINITY);
         if WRAPS && is_valid {
             is_valid = can_wrap(bitcast<vec3<f32>>(position)) && (is_under_half_period(reach) || (reach == NO_RADIUS && params.nearest > 0u));
@@ -33,7 +28,8 @@ fn main(thread: Thread) {
             // A power of two scales without rounding.
             agent.heading = ahead * bitcast<f32>((254u - (bitcast<u32>(largest(abs(ahead))) >> 23u)) << 23u);
             agent.cone = params.cone;
-            agent.mask = or_uniform(3u, column_3[word_of(3u, index)]);
+            agent.mask = value_of(MASKS, index);
+            agent.space = value_of(SPACES, index);
             agent.excluded = select(NONE, index, is_set(EXCLUDES_SELF));
         } else {
             atomicAdd(&counts[INVALID], 1u);

@@ -24,32 +24,33 @@ fn main(thread: Thread) {
     if index >= params.bodies {
         return;
     }
-    var first = first_vector(index);
+    var first = vector_of(FIRST, index);
     var high = vec4(0u);
     var flags = select(0u, STATIC, is_set(ARE_STATIC));
     var valid = false;
     if is_set(ARE_BOXES) {
-        high = vec4(second_vector(index), 0u);
+        high = vec4(vector_of(SECOND, index), 0u);
         if at_most(first, FINITE) && at_most(high.xyz, FINITE) {
             let aabb = Aabb(bitcast<vec3<f32>>(first), bitcast<vec3<f32>>(high.xyz));
             valid = all(aabb.lo <= aabb.hi);
             first = select(first, bitcast<vec3<u32>>(center_of(aabb)), is_set(ARE_TARGETS));
         }
     } else {
-        let radius = or_uniform(1u, column_1[word_of(1u, index)]);
+        let radius = value_of(SECOND, index);
         valid = at_most(first, MAX_LENGTH) && is_length(radius, MAX_LENGTH);
         high = vec4(in_space(vec3(radius)), radius);
         flags |= CENTERED;
     }
-    let layers = or_uniform(2u, column_2[word_of(2u, index)]);
-    let mask = or_uniform(3u, column_3[word_of(3u, index)]);
+    let layers = value_of(LAYERS, index);
+    let mask = value_of(MASKS, index);
+    let space = value_of(SPACES, index);
     if is_set(ARE_TARGETS) {
         valid = valid && at_most(first, MAX_LENGTH);
         if WRAPS && valid {
             valid = can_wrap(bitcast<vec3<f32>>(first));
             first = bitcast<vec3<u32>>(wrapped(bitcast<vec3<f32>>(first)));
         }
-        high = vec4(vec3(0u), layers);
+        high = vec4(select(0u, space, HAS_SPACES), 0u, 0u, layers);
         flags = CENTERED | select(0u, PRESENT, layers != 0u);
     } else if layers != 0u && mask != 0u {
         flags |= PRESENT;
@@ -61,7 +62,7 @@ fn main(thread: Thread) {
         }
         if HAS_SPACES || layers != PLAIN.layers || mask != PLAIN.mask {
             flags |= FILTERED;
-            filters[index] = Filter(layers, mask, 0u, NONE);
+            filters[index] = Filter(layers, mask, 0u, space);
         }
     }
     if is_live(index) && !valid {

@@ -1,4 +1,5 @@
-// Two capsules, two boxes that ignore their rotations, or a shape with a half-space, which is b.
+// A sphere with anything but a hull, two capsules, two boxes that ignore their rotations, or a shape with a
+// half-space, which is b.
 // #use narrow/conclude shape/support shape/distance_field
 
 // The nearest point of the one line is clamped, and then each segment's to the other's (Ericson,
@@ -27,7 +28,7 @@ fn between_upright_boxes() -> Closest {
     let middle = 0.5 * (max(-leaf_a.half, offset - leaf_b.half) + min(leaf_a.half, offset + leaf_b.half));
     let on_a = select(middle, leaf_a.half * signs(offset), nearest.xyz != vec3(0.0));
     // Nothing is turned, so each axis has only its own rounding, however thin the boxes are along it.
-    let gaps = abs(offset) * (1.0 - TOUCH) - (leaf_a.half + leaf_b.half + params.margin) * (1.0 + TOUCH);
+    let gaps = abs(offset) * (1.0 - TOUCH) - (leaf_a.half + leaf_b.half + radii() + pair_margin()) * (1.0 + TOUCH);
     return Closest(nearest.xyz, select(nearest.w, FAR, largest(gaps) > 0.0), leaf_a.frame.position + on_a);
 }
 
@@ -37,23 +38,45 @@ fn above_half_space() -> Closest {
     return Closest(-up, dot(lowest - leaf_b.frame.position, up), lowest);
 }
 
-@compute @workgroup_size(GROUP)
-fn main(thread: Thread) {
-    if !take_pair(CLOSED_FORMS, thread) {
-        return;
+fn with_sphere() -> Closest {
+    let a_is_sphere = kind_of(leaf_a) == POINT;
+    let center = select(leaf_b.frame.position, leaf_a.frame.position, a_is_sphere);
+    var other = leaf_a;
+    if a_is_sphere {
+        other = leaf_b;
     }
+    let nearest = from_core(other, center);
+    let cores = Closest(-nearest.xyz, nearest.w, center);
+    if a_is_sphere {
+        return cores;
+    }
+    return flipped(cores);
+}
+
+fn test_pair() {
     var cores: Closest;
     if kind_of(leaf_b) == HALF_SPACE {
         cores = above_half_space();
+    } else if any(kinds() == vec2(POINT)) {
+        cores = with_sphere();
     } else if kind_of(leaf_b) == SEGMENT {
         cores = between_segments();
     } else {
         cores = between_upright_boxes();
     }
-    if kind_of(leaf_b) == SEGMENT && cores.distance < CORES_MEET * pair_scale() {
-        enqueue_for_depth();
+    if all(kinds() == vec2(SEGMENT)) && cores.distance < CORES_MEET * pair_scale() {
+        leave_for_depth();
     } else {
         conclude(with_radii(cores));
     }
     report_cut_loops();
+}
+
+@compute @workgroup_size(GROUP)
+fn main(thread: Thread) {
+    begin_claims(thread.lane);
+    if take_pair(CLOSED_FORMS, thread) {
+        test_pair();
+    }
+    hand_over(thread.lane);
 }

@@ -1,11 +1,7 @@
 // Pairs with no closed form. Those whose cores overlap go on to find their depth.
 // #use narrow/gjk narrow/conclude
 
-@compute @workgroup_size(GROUP)
-fn main(thread: Thread) {
-    if !take_pair(GJK, thread) {
-        return;
-    }
+fn test_pair() {
     var start = direction_or(leaf_b.frame.position - leaf_a.frame.position, X);
     if kind_of(leaf_b) == TRIANGLE {
         let front = front_of(leaf_b);
@@ -14,11 +10,20 @@ fn main(thread: Thread) {
     let reach = contact_reach() + radii();
     var found = gjk(start, vec3(0.0), reach);
     if found.least <= 0.0 {
-        enqueue_for_depth();
+        leave_for_depth();
     } else if found.least <= reach {
         // Bounds that lie on both sides of the margin make a contact, never a miss.
-        found.closest.distance = min(found.closest.distance, params.margin + radii());
+        found.closest.distance = min(found.closest.distance, pair_margin() + radii());
         conclude(with_radii(found.closest));
     }
     report_cut_loops();
+}
+
+@compute @workgroup_size(GROUP)
+fn main(thread: Thread) {
+    begin_claims(thread.lane);
+    if take_pair(GJK, thread) {
+        test_pair();
+    }
+    hand_over(thread.lane);
 }

@@ -60,21 +60,22 @@ fn disc(leaf: Leaf, direction: vec3<f32>, toward_other: vec3<f32>, other_size: f
 // Of the faces at the farthest vertex, the one that looks most nearly that way.
 fn hull_face(leaf: Leaf, direction: vec3<f32>) -> Feature {
     let hull = hull_of(leaf);
+    let scale = leaf.frame.scale;
     let farthest = hull_support(hull, direction);
     var best = 0u;
     var facing = -FAR;
     for (var face = 0u; face < hull.face_count; face++) {
         let plane = bitcast<vec4<f32>>(geometry[hull.planes + face]);
-        let score = dot(plane.xyz, direction) - select(0.0, 2.0, plane.w - dot(plane.xyz, farthest) > CONVERGED_FLAT * leaf.size);
+        let score = dot(plane.xyz, direction) - select(0.0, 2.0, plane.w - dot(plane.xyz, farthest) > CONVERGED_FLAT * leaf.size / scale);
         best = select(best, face, score > facing);
         facing = max(facing, score);
     }
     let row = hull.planes + hull.face_count + 2u * best;
-    let u = row_vector(row + 1u);
+    let u = row_vector(row + 1u) * scale;
     let corners = geometry[row + 1u].w;
     let count = min(corners, MOST_CORNERS);
     let v = cross(row_vector(hull.planes + best), u) * f32(count > 2u);
-    return Feature(HULL, count, best, row_vector(row), u, v, row + geometry[row].w, f32(corners) / f32(count));
+    return Feature(HULL, count, best, row_vector(row) * scale, u, v, row + geometry[row].w, f32(corners) / f32(count));
 }
 
 fn local_feature(leaf: Leaf, direction: vec3<f32>, toward_other: vec3<f32>, other_size: f32) -> Feature {

@@ -6,20 +6,20 @@
 var<storage, read_write> list_heads: array<atomic<u32>>;
 
 fn place_of_pair() -> u32 {
-    return params.bodies + (part_pairs[pair_index].candidate & CANDIDATE);
+    return params.bodies + part_pairs[pair_index].candidate;
 }
 
 fn place_of_list() -> u32 {
     return select(place_of_pair(), part_pairs[pair_index].a, is_in_joined_level());
 }
 
+// The touch must also be put in the queue SURFACES.
 fn link(flags: u32) {
     var word = flags | ((atomicExchange(&list_heads[place_of_list()], pair_index + 1u) - 1u) & LINK);
     if is_in_joined_level() && atomicExchange(&list_heads[place_of_pair()], 1u) == 0u {
         word |= FIRST_OF_BODY;
     }
     queues[LINKS * params.part_pair_capacity + pair_index] = word;
-    enqueue(SURFACES);
 }
 
 fn head_of_list() -> u32 {

@@ -16,7 +16,7 @@ fn take_index(queue: u32, thread: Thread) -> bool {
 
 fn load_pair() {
     load_bodies(part_pairs[pair_index].a, part_pairs[pair_index].b);
-    leaf_a = load_leaf(part_pairs[pair_index].leaf_a, body_a.frame);
+    leaf_a = load_stored_leaf(part_pairs[pair_index].leaf_a, body_a.frame);
     leaf_b = load_leaf(part_pairs[pair_index].leaf_b, body_b.frame);
 }
 
@@ -29,8 +29,8 @@ fn take_pair(queue: u32, thread: Thread) -> bool {
     return true;
 }
 
-fn enqueue(queue: u32) {
-    queues[queue * params.part_pair_capacity + atomicAdd(&pair_counts[QUEUES + queue], 1u)] = pair_index;
+fn pair_margin() -> f32 {
+    return margin_between(part_pairs[pair_index].a, part_pairs[pair_index].b);
 }
 
 fn kinds() -> vec2<u32> {
@@ -54,7 +54,7 @@ fn converged() -> f32 {
 
 // The greatest distance that makes a contact.
 fn contact_reach() -> f32 {
-    return params.margin + TOUCH * pair_scale();
+    return pair_margin() + TOUCH * pair_scale();
 }
 
 fn radii() -> f32 {
@@ -86,7 +86,7 @@ fn is_in_joined_level() -> bool {
 }
 
 fn is_with_surface() -> bool {
-    return ((leaf_a.tag | leaf_b.tag) & IS_PART) != 0u || is_in_joined_level();
+    return ((leaf_a.tag | leaf_b.tag) & IS_PART) != 0u || ((body_a.is_level || body_b.is_level) && is_set(HAS_SURFACES));
 }
 
 fn needs_manifold() -> bool {

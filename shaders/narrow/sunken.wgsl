@@ -1,53 +1,74 @@
-// A leaf whose middle is in a height field's ground meets the plane that touches the surface nearest that
-// middle, as in `src/query/interior.rs`. `surface/expose` chooses between that and the triangles.
-// #use narrow/link shape/ground shape/distance_field shape/support
+// A leaf whose middle is inside a solid mesh, or in a height field's ground, meets the plane that touches the surface
+// nearest that middle, as in `src/query/interior.rs`. `surface/expose` chooses between that and the triangles.
+// #use narrow/enqueue narrow/link shape/descent shape/interior shape/distance_field shape/support
 
 // In nodes. A search that spends it keeps the nearest triangle so far, which still leads out.
 const SEARCH_BUDGET: u32 = 4096u;
 
-// The normal into the ground at a triangle's nearest point, and its distance. Across a hole, the middle may
-// be in front of a triangle, which is then no way out.
-fn way_out(record: u32) -> vec4<f32> {
-    let triangle = load_leaf(record, body_b.frame);
-    let offset = leaf_a.frame.position - triangle.frame.position;
-    let way = from_triangle(triangle, offset);
-    return vec4(way.xyz, select(FAR, way.w, dot(offset, front_of(triangle)) < 0.0));
+struct WayOut {
+    // Into the solid.
+    normal: vec3<f32>,
+    length: f32,
+    triangle: u32,
+    // No wall of the ground that counts is nearer than this.
+    clearance: f32,
+}
+
+// `middle` is in the solid's own coordinates. Across a hole, it may be in front of a triangle, which is then no
+// way out.
+fn way_out(root: u32, middle: vec3<f32>, minds_walls: bool) -> WayOut {
+    var best = WayOut(Y, NO_RADIUS, 0u, NO_RADIUS);
+    begin_descent(root);
+    steps_left = SEARCH_BUDGET;
+    loop {
+        let record = next_leaf(Probe(middle, 0.0, vec3(0.0), best.length, false));
+        if record == 0u {
+            break;
+        }
+        let triangle = load_leaf(record, Frame(-middle, UNTURNED, 1.0));
+        let way = from_triangle(triangle, -triangle.frame.position);
+        if kind_of(triangle) == TRIANGLE && dot(triangle.frame.position, front_of(triangle)) > 0.0 {
+            if (triangle.tag & BOUNDS_INSIDE) != 0u && way.w < best.length {
+                best = WayOut(way.xyz, way.w, record, min(best.clearance, way.w));
+            }
+            best.clearance = min(best.clearance, select(FAR, way.w, minds_walls));
+        }
+    }
+    return best;
+}
+
+// Returns whether the leaf has sunk.
+fn test_pair() -> bool {
+    let scale = body_b.frame.scale;
+    let middle = to_local(body_b.frame, leaf_a.frame.position) / scale;
+    if triangle_over(leaf_b.record, middle) == 0u {
+        return false;
+    }
+    // A whole body whose middle is in the ground is pushed up, however near a wall it is.
+    let way = way_out(leaf_b.record, middle, (leaf_a.tag & IS_PART) != 0u);
+    if way.triangle == 0u {
+        return false;
+    }
+    // The leaves are loaded again, so that no register has held them while the tree was searched.
+    part_pairs[pair_index].leaf_b = way.triangle;
+    load_pair();
+    let lowest = support(leaf_a, way.normal) + way.normal * leaf_a.radius;
+    let depth = way.length * scale + dot(lowest - leaf_a.frame.position, way.normal);
+    let proven_depth = way.clearance * scale + leaf_a.radius - min(from_core(leaf_a, leaf_a.frame.position).w, 0.0);
+    store(Closest(way.normal, -depth, lowest));
+    link(TANGENT | select(0u, IS_BOUNDED, depth <= DEPTH_BOUND * proven_depth + WELD * leaf_a.size));
+    return true;
 }
 
 @compute @workgroup_size(GROUP)
 fn main(thread: Thread) {
-    if !take_pair(SUNKEN, thread) {
-        return;
+    begin_claims(thread.lane);
+    var queue = NONE;
+    if take_pair(SUNKEN, thread) {
+        queue = select(NONE, SURFACES, test_pair());
+        report_cut_loops();
     }
-    let middle = to_local(body_b.frame, leaf_a.frame.position);
-    var nearest = triangle_over(leaf_b.record, middle);
-    var way = vec4(FAR);
-    if nearest != 0u {
-        way = way_out(nearest);
-    }
-    if way.w < FAR {
-        let rows = tree_of(leaf_b.record);
-        var row = rows.x;
-        var clearance = way.w;
-        for (var spent = 0u; (row < rows.y) & (spent < SEARCH_BUDGET); spent++) {
-            let node = load_node(row);
-            let is_near = distance(clamp(middle, node.lo, node.hi), middle) < way.w;
-            row = select(node.after, row + 2u, is_near);
-            if is_near && node.leaf != 0u {
-                let other = way_out(node.leaf);
-                let is_nearer = other.w < way.w && !is_wall(node.leaf);
-                nearest = select(nearest, node.leaf, is_nearer);
-                way = select(way, other, is_nearer);
-                // A whole body whose middle is in the ground is pushed up, however near a wall it is.
-                clearance = min(clearance, select(FAR, other.w, is_nearer || (leaf_a.tag & IS_PART) != 0u));
-            }
-        }
-        let lowest = support(leaf_a, way.xyz) + way.xyz * leaf_a.radius;
-        part_pairs[pair_index].leaf_b = nearest;
-        let depth = way.w + dot(lowest - leaf_a.frame.position, way.xyz);
-        let proven_depth = clearance + leaf_a.radius - min(from_core(leaf_a, leaf_a.frame.position).w, 0.0);
-        store(Closest(way.xyz, -depth, lowest));
-        link(TANGENT | select(0u, IS_BOUNDED, depth <= DEPTH_BOUND * proven_depth + WELD * leaf_a.size));
-    }
-    report_cut_loops();
+    let ticket = claim_in_queue(queue);
+    settle_claims(thread.lane, NONE);
+    enqueue(queue, ticket);
 }

@@ -73,7 +73,7 @@ fn is_ignored(pair: vec2<u32>) -> bool {
     var slot = scramble(scramble(pair.y) + pair.x);
     var held: vec2<u32>;
     loop {
-        let row = filters[params.bodies + (slot & (params.ignored - 1u)) / 2u];
+        let row = filters[params.rows + (slot & (params.ignored - 1u)) / 2u];
         held = select(vec2(row.layers, row.mask), vec2(row.owner, row.space), (slot & 1u) != 0u);
         slot++;
         if all(held == pair) | (held.x == NONE) {

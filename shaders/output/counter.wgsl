@@ -1,7 +1,7 @@
 // Counting what a search finds. The count goes on past the capacity, so the host learns the size
 // needed.
 
-var<storage, read_write> pair_counts: array<atomic<u32>, 32>;
+var<storage, read_write> pair_counts: array<atomic<u32>, COUNTERS>;
 
 // Set once a count is past its limit. Threads then stop, and the search is marked as cut short in
 // case the counter wraps before they all have.
@@ -20,14 +20,8 @@ fn reserve(counter: u32, count: u32) -> u32 {
     return first;
 }
 
-// Some drivers allow a thread 65,535 loop iterations in all, and from then on leave every loop
-// after its first. The kernels stay below that; if one did not, this short loop would show it.
 fn report_cut_loops() {
-    var rounds = 0u;
-    while rounds * rounds < params.dim {
-        rounds++;
-    }
-    if rounds < 2u {
+    if are_loops_cut() {
         atomicStore(&pair_counts[CUT_SHORT], 1u);
     }
 }

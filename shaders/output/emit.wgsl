@@ -1,6 +1,6 @@
-// A workgroup's search for pairs. Its threads queue candidates until the queue is full, and then share
-// them out evenly for the true test, however unevenly they found them. The kernel supplies `search`,
-// which goes on from where it stopped and returns whether it has ended.
+// A workgroup's search for pairs. Each thread queues candidates until its queue is full, and then tests them
+// against its probe, which it loads once. The kernel supplies `search`, which goes on from where it stopped and
+// returns whether it has ended.
 // #use output/counter output/candidate
 
 // Those that the host must test again fill it from the end.
@@ -9,38 +9,37 @@ var<storage, read_write> pairs: array<vec2<u32>>;
 var<storage, read> sorted: array<Body>;
 var<storage, read> leaves: array<Body>;
 
-// With more than 640, workgroup memory limits how many waves a GPU keeps in flight.
-override QUEUE: u32 = 1920u - 1280u * u32(GATHERS);
-const LANE_SHIFT: u32 = 26u;
+// The length of a thread's queue. With more than 10, workgroup memory limits how many waves a GPU keeps in flight.
+override QUEUE: u32 = 30u - 20u * u32(GATHERS);
+override ALL_QUEUES: u32 = QUEUE * GROUP;
 
-var<workgroup> wg_slots: array<u32, GROUP>;
-// The lane of a probe, and a place in `leaves`.
-var<workgroup> wg_queue: array<u32, QUEUE>;
-var<workgroup> wg_offered: atomic<u32>;
-var<workgroup> wg_queued: u32;
+// An entry is a place in `leaves`, and after its test that body's index and flags.
+var<workgroup> wg_queues: array<u32, ALL_QUEUES>;
+var<workgroup> wg_full: atomic<u32>;
+var<workgroup> wg_was_full: u32;
 var<workgroup> wg_passed: atomic<u32>;
 var<workgroup> wg_first: u32;
 
 var<private> own_lane: u32;
+var<private> offered: u32;
 
 // The first of so many places in the queue.
 fn claim(count: u32) -> u32 {
-    return atomicAdd(&wg_offered, count);
+    offered += count;
+    return offered - count;
 }
 
 // Returns false if the queue is full. The search must then stop, and offer the same again.
 fn offer(place: u32, leaf: u32) -> bool {
     if place < QUEUE {
-        wg_queue[place] = (own_lane << LANE_SHIFT) | leaf;
+        wg_queues[place * GROUP + own_lane] = leaf;
     }
     return place < QUEUE;
 }
 
-// The thread's entries are every GROUP-th from its lane on, and a set of them is a bit for each. This
-// gives the probe's slot and the other's place for the first of a set.
-fn first_entry(entries: u32) -> vec2<u32> {
-    let entry = wg_queue[firstTrailingBit(entries) * GROUP + own_lane];
-    return vec2(wg_slots[entry >> LANE_SHIFT], entry & INDEX);
+// A set of entries is a bit for each. This is where the first of a set lies.
+fn first_entry(entries: u32) -> u32 {
+    return firstTrailingBit(entries) * GROUP + own_lane;
 }
 
 fn pair_of(probe: u32, other: u32) -> vec2<u32> {
@@ -54,12 +53,12 @@ struct Sifted {
     filtered: u32,
 }
 
-fn test_bounds(entries: u32) -> Sifted {
+fn test_bounds(probe: Body, entries: u32) -> Sifted {
     var sifted: Sifted;
     for (var left = entries; ; ) {
         let entry = first_entry(left);
-        let probe = sorted[entry.x];
-        let other = leaves[entry.y];
+        let other = leaves[wg_queues[entry]];
+        wg_queues[entry] = other.low.w;
         let pair = pair_of(probe.low.w, other.low.w);
         // A body's pairs with a level that acts as one surface must be in the same share.
         let partner = select(pair.y, 0u, is_set(JOINS_LEVEL) & (pair.y >= params.bodies));
@@ -77,12 +76,10 @@ fn test_bounds(entries: u32) -> Sifted {
     return sifted;
 }
 
-fn refused_by_filters(entries: u32) -> u32 {
+fn refused_by_filters(probe: u32, entries: u32) -> u32 {
     var refused = 0u;
     for (var left = entries; ; ) {
-        let entry = first_entry(left);
-        let probe = sorted[entry.x].low.w;
-        let other = leaves[entry.y].low.w;
+        let other = wg_queues[first_entry(left)];
         var is_allowed = filters_allow(probe, other);
         if IGNORES && is_allowed {
             is_allowed = !is_ignored(pair_of(probe, other));
@@ -114,13 +111,15 @@ fn reserve_pairs(count: u32) -> u32 {
 
 // Tests the queue, and stores its pairs. Each test has a loop of its own, which threads that share an
 // instruction stream run only as often as one of them needs it.
-fn empty_queue(count: u32) {
+fn empty_queue(slot: u32, count: u32) {
     var sifted: Sifted;
-    if own_lane < count {
-        sifted = test_bounds((1u << div_ceil(count - own_lane, GROUP)) - 1u);
+    var probe: Body;
+    if count > 0u {
+        probe = sorted[slot];
+        sifted = test_bounds(probe, (1u << count) - 1u);
     }
     if sifted.filtered != 0u {
-        sifted.passed &= ~refused_by_filters(sifted.filtered);
+        sifted.passed &= ~refused_by_filters(probe.low.w, sifted.filtered);
     }
     let unsure = sifted.passed & sifted.unsure;
     var next = vec2(reserve_pairs(countOneBits(sifted.passed & ~unsure)), 0u);
@@ -129,11 +128,10 @@ fn empty_queue(count: u32) {
     }
     if sifted.passed != 0u {
         for (var left = sifted.passed; ; ) {
-            let entry = first_entry(left);
             let is_sure = (unsure & left & ~(left - 1u)) == 0u;
             let at = select(next.y, next.x, is_sure);
             if at < params.capacity {
-                pairs[select(params.capacity - 1u - at, at, is_sure)] = pair_of(sorted[entry.x].low.w, leaves[entry.y].low.w);
+                pairs[select(params.capacity - 1u - at, at, is_sure)] = pair_of(probe.low.w, wg_queues[first_entry(left)]);
             }
             next += vec2(u32(is_sure), u32(!is_sure));
             left &= left - 1u;
@@ -147,26 +145,28 @@ fn empty_queue(count: u32) {
 // Every thread calls this, with the slot of its probe or NONE.
 fn find_pairs(lane: u32, slot: u32) {
     own_lane = lane;
-    wg_slots[lane] = slot;
     if lane == 0u {
-        atomicStore(&wg_offered, 0u);
+        atomicStore(&wg_full, 0u);
         atomicStore(&wg_passed, 0u);
         wg_first = 0u;
     }
+    workgroupBarrier();
     var has_ended = slot == NONE;
     loop {
-        workgroupBarrier();
         check_limit();
+        offered = 0u;
         if !has_ended & !over_limit {
             has_ended = search(slot);
         }
+        if offered > QUEUE {
+            atomicStore(&wg_full, 1u);
+        }
+        empty_queue(slot, min(offered, QUEUE));
         workgroupBarrier();
         if lane == 0u {
-            wg_queued = atomicExchange(&wg_offered, 0u);
+            wg_was_full = atomicExchange(&wg_full, 0u);
         }
-        let offered = workgroupUniformLoad(&wg_queued);
-        empty_queue(min(offered, QUEUE));
-        if offered <= QUEUE {
+        if workgroupUniformLoad(&wg_was_full) == 0u {
             break;
         }
     }

@@ -6,7 +6,7 @@ var<storage, read> contacts: array<JostleContact>;
 @compute @workgroup_size(GROUP)
 fn main(thread: Thread) {
     let index = thread_index(thread);
-    if index < min(counted(CONTACTS), params.contact_capacity) {
+    if index < min(counted(CONTACTS) + counted(LEVEL_CONTACTS), params.contact_capacity) {
         add(contacts[index].a, index);
         add(contacts[index].b, index);
     }

@@ -72,7 +72,7 @@ fn from_core(leaf: Leaf, point: vec3<f32>) -> vec4<f32> {
     } else if kind == TRIANGLE {
         nearest = from_triangle(leaf, local);
     } else if kind == HULL {
-        nearest = from_hull(hull_of(leaf), local);
+        nearest = from_hull(hull_of(leaf), local / leaf.frame.scale) * vec4(vec3(1.0), leaf.frame.scale);
     } else if kind != HALF_SPACE {
         let outward = direction_or(local * (X + Z), X);
         let in_profile = vec2(dot(outward, local), local.y);

@@ -3,17 +3,12 @@
 struct Frame {
     position: vec3<f32>,
     rotation: vec4<f32>,
+    // Of the shape that is placed there. The frame's own coordinates are not scaled.
+    scale: f32,
 }
 
-// A body's place, and its shape's index. The shape is NONE if the body is dead, or else INVALID_POSE.
-struct Pose {
-    position: vec3<f32>,
-    shape: u32,
-    rotation: vec4<f32>,
-}
-
-const INVALID_POSE: u32 = 0xfffffffeu;
 const UNTURNED: vec4<f32> = vec4(0.0, 0.0, 0.0, 1.0);
+const IDENTITY: Frame = Frame(vec3(0.0), UNTURNED, 1.0);
 const X: vec3<f32> = vec3(1.0, 0.0, 0.0);
 const Y: vec3<f32> = vec3(0.0, 1.0, 0.0);
 const Z: vec3<f32> = vec3(0.0, 0.0, 1.0);

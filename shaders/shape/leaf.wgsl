@@ -1,38 +1,7 @@
-// Shapes as `src/gpu/geometry.rs` lays them out. Offsets are from the row that holds them.
-//
-// The first rows are a table, with the records of the moving bodies' shapes in x and of the level's in y.
-//
-//   A record      (centre, tag) (half extents of the core, part) (rotation) (radius, size, data, subpart)
-//   A triangle    (corner, tag) (corner, part) (corner, subpart); in 2D it is the segment of its first two,
-//                 and a fourth row has the fronts of its neighbours at convex corners
-//   A composite   a record whose data is the length of the tree that follows it, and whose part is the
-//                 depth of its ground
-//   A tree        nodes in depth-first order: (least corner, offset past its descendants)
-//                 (greatest corner, offset of its leaf or 0)
-// #use shape/frame shape/tolerance
+// The convex parts of shapes, and the trees over them.
+// #use shape/frame shape/tolerance shape/rows shape/field
 
 var<storage, read> geometry: array<vec4<u32>>;
-
-// The first three are boxes of no, one and all dimensions. Every axis is y.
-const POINT: u32 = 0u;
-const SEGMENT: u32 = 1u;
-const BOX: u32 = 2u;
-const CYLINDER: u32 = 3u;
-const CONE: u32 = 4u;
-const HULL: u32 = 5u;
-const TRIANGLE: u32 = 6u;
-const HALF_SPACE: u32 = 7u;
-const COMPOSITE: u32 = 8u;
-
-// Bits of a tag.
-const KIND: u32 = 15u;
-const UPRIGHT: u32 = 16u;
-const ONE_SIDED: u32 = 32u;
-const IS_PART: u32 = 64u;
-// A hash of its indices below the outermost composite, or 0.
-const PATH: u32 = 0xffffff80u;
-// A composite has no path. This says that the middle of its bounds is in one of its parts.
-const HOLDS_MIDDLE: u32 = 128u;
 
 // Everything within `radius` of a convex core. A composite is loaded as the box around it.
 struct Leaf {
@@ -46,33 +15,38 @@ struct Leaf {
     record: u32,
 }
 
-fn row_vector(row: u32) -> vec3<f32> {
-    return bitcast<vec3<f32>>(geometry[row].xyz);
-}
-
-fn record_of(shape: u32, is_level: bool) -> u32 {
-    let row = geometry[shape];
-    return select(row.x, row.y, is_level);
-}
-
 fn kind_of(leaf: Leaf) -> u32 {
     return leaf.tag & KIND;
 }
 
-// `body` is the frame of the whole shape.
-fn load_leaf(record: u32, body: Frame) -> Leaf {
-    let head = geometry[record];
-    let origin = bitcast<vec3<f32>>(head.xyz);
-    let second = row_vector(record + 1u);
-    let third = bitcast<vec4<f32>>(geometry[record + 2u]);
-    let frame = Frame(body.position + rotate(body.rotation, origin), body.rotation);
-    var leaf = Leaf(frame, second, vec3(0.0), 0.0, 0.0, head.w, record);
+fn stored_rows(record: u32) -> Rows {
+    return Rows(geometry[record], geometry[record + 1u], geometry[record + 2u]);
+}
+
+fn rows_of(record: u32) -> Rows {
+    if HAS_FIELDS && record >= IN_FIELD {
+        return field_triangle(record);
+    }
+    return stored_rows(record);
+}
+
+// A triangle's corners, as seen from a point.
+fn corners_from(rows: Rows, point: vec3<f32>) -> mat3x3<f32> {
+    return mat3x3(bitcast<vec3<f32>>(rows.first.xyz) - point, bitcast<vec3<f32>>(rows.second.xyz) - point, bitcast<vec3<f32>>(rows.third.xyz) - point);
+}
+
+fn leaf_from(rows: Rows, record: u32, body: Frame) -> Leaf {
+    let origin = bitcast<vec3<f32>>(rows.first.xyz) * body.scale;
+    let second = bitcast<vec3<f32>>(rows.second.xyz) * body.scale;
+    let third = bitcast<vec4<f32>>(rows.third);
+    let frame = Frame(body.position + rotate(body.rotation, origin), body.rotation, body.scale);
+    var leaf = Leaf(frame, second, vec3(0.0), 0.0, 0.0, rows.first.w, record);
     if kind_of(leaf) == TRIANGLE {
         leaf.half = second - origin;
-        leaf.third = third.xyz - origin;
+        leaf.third = third.xyz * body.scale - origin;
         leaf.size = max(length(leaf.half), length(leaf.third));
     } else {
-        let lengths = row_vector(record + 3u);
+        let lengths = row_vector(record + 3u) * body.scale;
         leaf.frame.rotation = compose(body.rotation, third);
         leaf.radius = lengths.x;
         leaf.size = lengths.y;
@@ -80,36 +54,61 @@ fn load_leaf(record: u32, body: Frame) -> Leaf {
     return leaf;
 }
 
+// `body` is the frame of the whole shape.
+fn load_leaf(record: u32, body: Frame) -> Leaf {
+    return leaf_from(rows_of(record), record, body);
+}
+
+// The same in less code, for a record that is known to be in no height field.
+fn load_stored_leaf(record: u32, body: Frame) -> Leaf {
+    return leaf_from(stored_rows(record), record, body);
+}
+
+fn tag_of(record: u32) -> u32 {
+    return rows_of(record).first.w;
+}
+
 // Its index in the outermost composite.
 fn part_of(record: u32) -> u32 {
-    return geometry[record + 1u].w;
+    return rows_of(record).second.w;
 }
 
 // And in the innermost.
 fn subpart_of(record: u32) -> u32 {
-    return geometry[record + select(3u, 2u, (geometry[record].w & KIND) == TRIANGLE)].w;
-}
-
-// The rows of a composite's tree. For anything else they are its record, and 0.
-fn tree_of(record: u32) -> vec2<u32> {
-    if (geometry[record].w & KIND) == COMPOSITE {
-        return record + 4u + vec2(0u, geometry[record + 3u].z);
+    let rows = rows_of(record);
+    if (rows.first.w & KIND) == TRIANGLE {
+        return rows.third.w;
     }
-    return vec2(record, 0u);
+    return geometry[record + 3u].w;
 }
 
-struct TreeNode {
-    lo: vec3<f32>,
-    hi: vec3<f32>,
-    // The node after its descendants, and its leaf's record or 0.
-    after: u32,
-    leaf: u32,
+// `root` is the record of a composite.
+fn is_field(root: u32) -> bool {
+    return HAS_FIELDS && (geometry[root].w & IS_FIELD) != 0u;
 }
 
-fn load_node(row: u32) -> TreeNode {
-    let low = geometry[row];
-    let high = geometry[row + 1u];
-    return TreeNode(bitcast<vec3<f32>>(low.xyz), bitcast<vec3<f32>>(high.xyz), row + low.w, select(row + high.w, 0u, high.w == 0u));
+// The cursors at which a composite's tree starts and ends. For anything else they are its record, and 0.
+fn tree_of(root: u32) -> vec2<u32> {
+    if (geometry[root].w & KIND) != COMPOSITE {
+        return vec2(root, 0u);
+    }
+    return select(root + RECORD_ROWS + vec2(0u, geometry[root + 3u].z), geometry[root + 3u].wz, is_field(root));
+}
+
+// Its box is not scaled.
+fn load_node(root: u32, cursor: u32) -> TreeNode {
+    if is_field(root) {
+        return field_node(root, cursor);
+    }
+    let low = geometry[cursor];
+    let high = geometry[cursor + 1u];
+    let leaf = select(0u, cursor + high.w, low.w == NODE_ROWS);
+    return TreeNode(bitcast<vec3<f32>>(low.xyz), bitcast<vec3<f32>>(high.xyz), cursor + NODE_ROWS, cursor + low.w, leaf);
+}
+
+fn load_scaled_node(root: u32, cursor: u32, scale: f32) -> TreeNode {
+    let node = load_node(root, cursor);
+    return TreeNode(node.lo * scale, node.hi * scale, node.below, node.after, node.leaf);
 }
 
 // The unit normal of a triangle's front, in its own frame.
@@ -117,7 +116,7 @@ fn front_of(leaf: Leaf) -> vec3<f32> {
     return direction_or(select(area_of(vec3(0.0), leaf.half, leaf.third), cross(leaf.half, Z), params.dim == 2u), Y);
 }
 
-// The rows of a hull, which `src/gpu/hull.rs` describes.
+// The rows of a hull, which `src/gpu/hull.rs` describes. They are not scaled.
 struct Hull {
     vertices: u32,
     vertex_count: u32,

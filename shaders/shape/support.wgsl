@@ -35,7 +35,7 @@ fn local_support(leaf: Leaf, direction: vec3<f32>) -> vec3<f32> {
         return leaf.half * signs(direction);
     }
     if kind == HULL {
-        return hull_support(hull_of(leaf), direction);
+        return hull_support(hull_of(leaf), direction) * leaf.frame.scale;
     }
     if kind == TRIANGLE {
         let other = select(leaf.half, leaf.third, dot(leaf.third - leaf.half, direction) > 0.0);
@@ -71,7 +71,7 @@ fn face_plane(leaf: Leaf, face: u32) -> vec4<f32> {
     } else if kind == TRIANGLE {
         plane = vec4(side * front_of(leaf), 0.0);
     } else if kind == HULL {
-        plane = bitcast<vec4<f32>>(geometry[hull_of(leaf).planes + face]);
+        plane = bitcast<vec4<f32>>(geometry[hull_of(leaf).planes + face]) * vec4(vec3(1.0), leaf.frame.scale);
     }
     let normal = rotate(leaf.frame.rotation, plane.xyz);
     return vec4(normal, plane.w + dot(normal, leaf.frame.position));

@@ -8,12 +8,18 @@ override GATHERS: bool = true;
 override HAS_SPACES: bool = false;
 override WRAPS: bool = false;
 override IGNORES: bool = false;
+// Moving bodies have scales or margins of their own.
+override HAS_SIZES: bool = false;
+// The level has a height field.
+override HAS_FIELDS: bool = false;
 // For the tests.
-override COUNTS_NODES: bool = false;
+override COUNTS_WORK: bool = false;
 
 const GROUP: u32 = 64u;
 // The most workgroups along one dimension of a dispatch.
 const MAX_GROUPS: u32 = 65535u;
+// The values that one workgroup scans.
+const SCAN_TILE: u32 = 2048u;
 const NONE: u32 = 0xffffffffu;
 // A sphere this large is not tested, as its square would overflow.
 const NO_RADIUS: f32 = 1e18;
@@ -23,26 +29,43 @@ struct Column {
     offset: u32,
     stride: u32,
     uniform_value: u32,
-    is_uniform: u32,
+    // The binding that holds it, or UNIFORM.
+    slot: u32,
+    // If it is packed first: in which round, from 1 up, where it is read from, and its width.
+    round_packed: u32,
+    source_offset: u32,
+    source_stride: u32,
+    words: u32,
 }
+
+const UNIFORM: u32 = 3u;
+const COLUMNS: u32 = 9u;
 
 struct Params {
     // The stamp of this recording, and that of the kept BVH that it searches, or 0. See `stamp_of`.
     serial: vec2<u32>,
     kept: vec2<u32>,
-    columns: array<Column, 7>,
-    flags: u32,
-    dim: u32,
+    // That of an earlier recording whose moving bodies it uses, or 0.
+    earlier: vec2<u32>,
+    // How many of the host's rows are live. With FOLLOWS_LIVE the next two are for those alone.
+    live: u32,
     bodies: u32,
     // The grid's lowest level has 2^cell_bits buckets. With 0 there is no grid.
     cell_bits: u32,
+    // The bodies, live or not.
+    rows: u32,
+    // The word of the host's live count.
+    live_offset: u32,
+    flags: u32,
+    columns: array<Column, COLUMNS>,
+    dim: u32,
     // Uploaded bodies and filters that wait to be put in place, and the stamp of the upload before.
     changes: u32,
     filter_changes: u32,
     base: u32,
     // Added to the indices in the static BVH.
     first_static: u32,
-    // Or rays.
+    // Or rays, points or vertices.
     agents: u32,
     cone: f32,
     // Neighbours wanted of each agent; 0 for all within its radius.
@@ -55,8 +78,19 @@ struct Params {
     parts: u32,
     host_group: u32,
     host_vertices: u32,
-    // For contacts: the shapes that moving bodies can have, and the room for each later stage.
+    // How many shapes moving bodies can have, and the rows of the two tables of shapes.
     shapes: u32,
+    moving_table: u32,
+    level_table: u32,
+    // The moving shape whose vertices change.
+    refitted_shape: u32,
+    // The rows of `poses` at which the level's start, and the scales and margins.
+    first_level_pose: u32,
+    first_size: u32,
+    // The schedule of `descend`.
+    level_rounds: u32,
+    first_composite_round: u32,
+    last_round: u32,
     margin: f32,
     part_pair_capacity: u32,
     contact_capacity: u32,
@@ -80,9 +114,14 @@ const EXCLUDES_SELF: u32 = 8u;
 const LISTS_ONLY: u32 = 16u;
 const FINDS_CONTACTS: u32 = 32u;
 const FINDS_MANIFOLDS: u32 = 64u;
-const CASTS_RAYS: u32 = 128u;
+const ANSWERS_QUERIES: u32 = 128u;
+const SORTS_LISTS: u32 = 256u;
 // The level has several bodies.
 const JOINS_LEVEL: u32 = 512u;
+// That, or some shape has parts.
+const HAS_SURFACES: u32 = 1024u;
+const FOLLOWS_LIVE: u32 = 2048u;
+const STOPS_AT_ANY: u32 = 4096u;
 
 fn is_set(flag: u32) -> bool {
     return (params.flags & flag) != 0u;
@@ -127,11 +166,20 @@ const CUT_SHORT: u32 = 2u;
 const ROUTED: u32 = 3u;
 const NODES: u32 = 4u;
 const PASSES_ENDED: u32 = 5u;
-const CONTACTS: u32 = 6u;
-const PART_PAIRS: u32 = 7u;
+const ATOMICS: u32 = 6u;
+const INVALID_QUERIES: u32 = 7u;
+// The pairs with the level, which come first.
+const LEVEL_PAIRS: u32 = 8u;
+const PART_PAIRS: u32 = 9u;
+// Between moving bodies, and with the level.
+const CONTACTS: u32 = 10u;
+const LEVEL_CONTACTS: u32 = 11u;
+const BEGAN: u32 = 12u;
+const ENDED: u32 = 13u;
 // One for each round of `descend`, and then one for each queue of the narrow phase.
-const WALKS: u32 = 8u;
-const QUEUES: u32 = 12u;
+const WALKS: u32 = 14u;
+const QUEUES: u32 = 19u;
+const COUNTERS: u32 = 32u;
 
 // Unsure pairs may all turn out to be none, so only their counter's range limits them.
 const MOST_UNSURE: u32 = 1u << 30u;
@@ -156,6 +204,16 @@ fn folded(groups: u32) -> vec3<u32> {
 
 fn div_ceil(count: u32, each: u32) -> u32 {
     return (count + each - 1u) / each;
+}
+
+// Some drivers allow a thread 65,535 loop iterations in all, and from then on leave every loop
+// after its first. The kernels stay below that; if one did not, this short loop would show it.
+fn are_loops_cut() -> bool {
+    var rounds = 0u;
+    while rounds * rounds < params.dim {
+        rounds++;
+    }
+    return rounds < 2u;
 }
 
 fn scramble(value: u32) -> u32 {

@@ -1,10 +1,9 @@
 // The keys of a BVH's leaves, which are merge sorted. They pass between the two halves of `keys`.
+// `sort_tiles` leaves runs as long as a tile.
+// #use bvh/levels
 
 var<storage, read_write> keys: array<vec4<u32>>;
 var<uniform> tree: Counts;
-
-// The length of the runs that `sort_tiles` leaves.
-const TILE: u32 = 256u;
 
 fn key_count() -> u32 {
     return select(min(tree.leaves, params.bodies), 0u, tree.is_built != 0u);

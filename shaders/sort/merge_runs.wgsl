@@ -1,8 +1,6 @@
 // One late round of the merge sort. The round's number says how many come after it.
 // #use shared/round sort/merge
 
-const KEYS_PER_THREAD: u32 = 16u;
-
 @compute @workgroup_size(GROUP)
 fn main(thread: Thread) {
     if this_round() < merge_rounds() {

@@ -5,7 +5,7 @@
 
 var<storage, read_write> values: array<vec4<u32>>;
 
-const VECTORS_PER_THREAD: u32 = 8u;
+const VECTORS_PER_THREAD: u32 = SCAN_TILE / GROUP / 4u;
 const TEAM: u32 = 8u;
 
 var<workgroup> wg_threads: array<vec2<u32>, GROUP>;

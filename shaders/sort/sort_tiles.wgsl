@@ -20,7 +20,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     // Padding is unique too, and sorts last.
     var key = vec4(NONE, NONE, 0u, lane);
     if first + lane < count {
-        let index = select(keys[first + lane].w, first + lane, is_set(ARE_TARGETS));
+        let index = select(keys[first + lane].w, first + lane, is_set(ARE_TARGETS | ANSWERS_QUERIES));
         let aabb = aabb_of(bodies[index]);
         let size = ((bitcast<u32>(largest(half_extents(aabb))) >> 23u) & 255u) / 4u;
         key = key_of(select(128u, size, has(bodies[index], PRESENT)), center_of(aabb), index);

@@ -19,7 +19,7 @@ fn main(thread: Thread) {
     // These are read only now, so that no register holds them while the features are clipped.
     let verdict = verdicts[pair_index];
     let contact = stored();
-    let rotation = pose_of(part_pairs[pair_index].b).rotation;
+    let rotation = pose_of(part_pairs[pair_index].b).frame.rotation;
     var deepest = contact;
     if is_turned {
         deepest = manifold.deepest;

@@ -1,7 +1,7 @@
 // Says whether each bare contact is exposed, buried, or pushes to the back of a one-sided triangle.
-// #use surface/neighbours narrow/link shape/ground
+// #use surface/neighbours narrow/link shape/interior
 
-// Whether body a's leaf has sunk into the ground of b, so that the tangent is its only touch with that.
+// Whether body a's leaf has sunk into the inside of b, so that the tangent is its only touch with that.
 fn has_sunk(list: Cursor) -> bool {
     var flags = 0u;
     var crosses_surface = false;
@@ -52,13 +52,17 @@ fn judge_site(list: Cursor) -> u32 {
     return select(EXPOSED, BURIED, is_buried(spot, list, false));
 }
 
+fn size_of(body: Placed) -> f32 {
+    return row_vector(root_of(body) + 3u).y * body.frame.scale;
+}
+
 // The verdict on the leaf of the larger shape, or in the second turn on that of the smaller.
 fn judge(list: Cursor, turn: u32) -> u32 {
     let is_tangent = (link_of(pair_index) & TANGENT) != 0u;
-    if turn == 0u && ((ground_depth(root_of(body_b)) != 0.0 && is_tangent != has_sunk(list)) || is_behind_line()) {
+    if turn == 0u && ((interior_depth(root_of(body_b)) != 0.0 && is_tangent != has_sunk(list)) || is_behind_line()) {
         return 0u;
     }
-    let is_a_larger = row_vector(root_of(body_a) + 3u).y > row_vector(root_of(body_b) + 3u).y && !body_b.is_level;
+    let is_a_larger = size_of(body_a) > size_of(body_b) && !body_b.is_level;
     choose_site(is_a_larger == (turn == 0u));
     let has_neighbours = (own.tag & IS_PART) != 0u || (!own_is_a && is_in_joined_level());
     // A plane's normal is the only one that it can push along.

@@ -1,8 +1,6 @@
 // Writes the contacts of surfaces. With manifolds, the deepest touch along each normal of each pair of bodies
-// writes one for all that share that normal.
-// #use surface/touch surface/patch narrow/output shape/leaf
-
-var<storage, read> poses: array<Pose>;
+// writes one for all that share that normal. Round 1 is for those with the level.
+// #use shared/round output/claims surface/touch surface/patch narrow/output
 
 // Normals are the same if they round to one multiple of this, which is 0.9°.
 const NORMAL_STEP: f32 = 1.0 / 64.0;
@@ -42,7 +40,7 @@ fn leads(touch: u32) -> bool {
 }
 
 fn size_of_a(touch: u32) -> f32 {
-    return row_vector(part_pairs[touch].leaf_a + 3u).y;
+    return load_stored_leaf(part_pairs[touch].leaf_a, pose_of(part_pairs[touch].a).frame).size;
 }
 
 // Offers the points of one touch. The id of each is its place in `patches`.
@@ -69,18 +67,10 @@ fn offer_in_order(point: Closest, touch: u32, place: u32) {
     manifold.ids = select(manifold.ids, vec4(4u * touch + place), places);
 }
 
-@compute @workgroup_size(GROUP)
-fn main(thread: Thread) {
-    if thread_index(thread) >= queue_length(SURFACES) {
-        return;
-    }
-    let touch = queued(SURFACES, thread);
-    if (verdicts[touch].state & (HAS_POINTS | IS_SPARE)) == 0u || !leads(touch) {
-        return;
-    }
-    let pose = poses[part_pairs[touch].a];
+// Fills the manifold that the touch leads.
+fn merge_patches(touch: u32) {
     let normal = verdicts[touch].axis;
-    start_manifold(normal, skewed(patch_directions(normal, pose.rotation)), 0u);
+    start_manifold(normal, skewed(patch_directions(normal, pose_of(part_pairs[touch].a).frame.rotation)), 0u);
     let merges = is_set(FINDS_MANIFOLDS) && (verdicts[touch].state & HAS_POINTS) != 0u;
     var cursor = Cursor(select(LINK, list_of(touch).touch, merges), MOST_SCANNED);
     for (var member = touch; member != LINK; ) {
@@ -102,14 +92,29 @@ fn main(thread: Thread) {
     let size = size_of_a(touch);
     let replaced = finish_manifold(Closest(normal, point.w, point.xyz), size, size + largest(abs(point.xyz)));
     manifold.ids = select(manifold.ids, vec4(4u * touch + deepest), replaced);
+}
 
-    var next = atomicAdd(&pair_counts[CONTACTS], point_count());
+@compute @workgroup_size(GROUP)
+fn main(thread: Thread) {
+    begin_claims(thread.lane);
+    manifold.distances = vec4(FAR);
+    if thread_index(thread) < queue_length(SURFACES) {
+        let touch = queued(SURFACES, thread);
+        let is_due = is_with_level(touch) == (this_round() == 1u) && (verdicts[touch].state & (HAS_POINTS | IS_SPARE)) != 0u;
+        if is_due && leads(touch) {
+            merge_patches(touch);
+        }
+    }
+    let list = CONTACTS + this_round();
+    let ticket = claim(list, point_count());
+    settle_claims(thread.lane, NONE);
+    var next = first_place(list, ticket);
     for (var place = 0u; place < 4u; place++) {
         if manifold.distances[place] < FAR {
             let source = manifold.ids[place] / 4u;
-            let found = point_at(place);
-            let id = (verdicts[source].state & ~7u) + manifold.ids[place] % 4u;
-            put_contact(next, source, Closest(normal, found.distance, pose.position + found.point_a), id);
+            var found = point_at(place);
+            found.point_a += pose_of(part_pairs[source].a).frame.position;
+            put_contact(contact_place(list, next), source, found, (verdicts[source].state & ~7u) + manifold.ids[place] % 4u);
             next++;
         }
     }

@@ -50,18 +50,19 @@ fn is_buried_in(body: Placed, spot: Spot, skipped: u32) -> bool {
     let along = 0.5 * (local.eye - local.point);
     let rounding = weld();
     // A shape with no tree is walked as one that is only its leaf.
-    let rows = tree_of(root_of(body));
-    var record = select(0u, rows.x, rows.y == 0u);
+    let root = root_of(body);
+    let cursors = tree_of(root);
+    var record = select(0u, root, cursors.y == 0u);
     var is_found = false;
-    for (var row = rows.x; ((record != 0u) | (row < rows.y)) & !is_found; record = 0u) {
-        while (record == 0u) & (row < rows.y) {
-            let node = load_node(row);
+    for (var at = cursors.x; ((record != 0u) | (at < cursors.y)) & !is_found; record = 0u) {
+        while (record == 0u) & (at < cursors.y) {
+            let node = load_scaled_node(root, at, body.frame.scale);
             let is_near = segment_meets(local.point + along, along, node, 4.0 * rounding + spot.radius);
-            row = select(node.after, row + 2u, is_near);
+            at = select(node.after, node.below, is_near);
             record = select(0u, node.leaf, is_near);
         }
         if record != 0u && record != skipped {
-            is_found = buries(load_leaf(record, Frame(vec3(0.0), UNTURNED)), local, rounding);
+            is_found = buries(load_leaf(record, Frame(vec3(0.0), UNTURNED, body.frame.scale)), local, rounding);
         }
     }
     return is_found;
@@ -74,7 +75,7 @@ fn is_buried(spot: Spot, list: Cursor, asks_own: bool) -> bool {
         body = body_a;
     }
     var skipped = select(own.record, 0u, asks_own);
-    var cursor = Cursor(select(LINK, list.touch, body.is_level && is_set(JOINS_LEVEL)), list.left);
+    var cursor = Cursor(select(LINK, list.touch, !own_is_a && is_in_joined_level()), list.left);
     loop {
         if is_buried_in(body, spot, skipped) {
             return true;
@@ -85,7 +86,7 @@ fn is_buried(spot: Spot, list: Cursor, asks_own: bool) -> bool {
         if !is_in_list(cursor) {
             break;
         }
-        body = placed_beside(poses[part_pairs[pair_index].a], part_pairs[cursor.touch].b);
+        body = placed_beside(pose_of(part_pairs[pair_index].a), pose_of(part_pairs[cursor.touch].b));
         skipped = 0u;
         cursor = next_in_list(cursor);
     }

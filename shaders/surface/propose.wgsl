@@ -19,7 +19,7 @@ const BEFORE_ALL: Face = Face(Y, 0.0, FAR, 0u);
 fn next_face(last: Face, eye: vec3<f32>) -> Face {
     var best = Face(Y, 0.0, -FAR, NONE);
     for (var index = 0u; index < select(face_count(own), 1u, is_one_sided(own)); index++) {
-        let plane = face_plane(own, index);
+        let plane = face_plane(own, index) + vec4(0.0, 0.0, 0.0, own.radius);
         let gap = -top(other, -plane.xyz) - plane.w;
         let comes_later = gap < last.gap || (gap == last.gap && index > last.index);
         let is_seen = kind_of(own) != TRIANGLE || is_one_sided(own) || dot(plane.xyz, eye) >= plane.w;

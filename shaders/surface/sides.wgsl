@@ -16,7 +16,7 @@ fn splits_body(contact: Closest) -> bool {
         // One thin part that lies through a bump is pushed both ways by itself.
         let is_in_reach = select(min(push.distance, contact.distance), push.distance + contact.distance, push.leaf_a == leaf_a.record) < 0.0;
         if is_opposed && is_in_reach && push.b == part_pairs[pair_index].b {
-            is_split = top(load_leaf(push.leaf_a, body_a.frame), -contact.normal) >= level;
+            is_split = top(load_stored_leaf(push.leaf_a, body_a.frame), -contact.normal) >= level;
         }
     }
     return is_split;

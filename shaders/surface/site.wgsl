@@ -52,7 +52,7 @@ fn is_one_sided(leaf: Leaf) -> bool {
 
 // The middle of the whole of body a.
 fn body_middle() -> vec3<f32> {
-    return rotate(body_a.frame.rotation, row_vector(root_of(body_a)));
+    return to_middle(body_a);
 }
 
 // Whether the touch is buried and with a sphere whose middle is outside the own leaf. Such a sphere is nearer to

@@ -1,8 +1,12 @@
 //! One field of each row of a host's buffer.
 
 use crate::error::{Error, Result};
-use crate::gpu::{Binding, Buffers, ColumnParams, Gpu, Recorder};
-use crate::math::Space;
+use crate::gpu::numbers::wgsl_constants;
+use crate::gpu::{Binding, COLUMNS, ColumnParams, Columns, Gpu, Params};
+use crate::math::{Space, check_length};
+
+wgsl_constants!("input/columns", pub(super) usize:
+    FIRST SECOND SPACES MASKS LAYERS SHAPES SCALES MARGINS OWNERS REACHES RADII EXCLUDED);
 
 /// One value for each body or agent: a field of a struct in a storage buffer, or the same for all.
 ///
@@ -73,22 +77,16 @@ impl Field<'_> {
         }
     }
 
-    /// Whether some row of a column of spaces may have one.
-    pub(super) fn has_spaces(&self) -> bool {
-        !matches!(self.place, Place::Uniform(space) if space == Space::EVERY.0)
+    pub(super) fn is_always(&self, value: u32) -> bool {
+        matches!(self.place, Place::Uniform(own) if own == value)
     }
 
-    /// Checks that `rows` rows can be read, and says how. `unused` stands in for a missing buffer.
-    fn bind(&self, gpu: &Gpu, rows: usize, unused: &Binding) -> Result<(Binding, ColumnParams)> {
+    /// Checks that `rows` rows can be read, and says how, but for the slot. It has no binding if it is in no buffer.
+    fn bind(&self, gpu: &Gpu, rows: usize) -> Result<(Option<Binding>, ColumnParams)> {
         let (buffer, offset, stride) = match self.place {
             Place::Buffer { buffer, offset, stride } if rows > 0 => (buffer, offset, stride),
-            Place::Buffer { .. } => return Ok((unused.clone(), ColumnParams::default())),
-            Place::Uniform(uniform_value) => {
-                return Ok((
-                    unused.clone(),
-                    ColumnParams { uniform_value, is_uniform: 1, ..ColumnParams::default() },
-                ));
-            }
+            Place::Buffer { .. } => return Ok((None, ColumnParams::uniform(0))),
+            Place::Uniform(value) => return Ok((None, ColumnParams::uniform(value))),
         };
         let refuse = |value: String, remedy: &str| Err(Error::invalid(self.name, value, remedy));
         if !buffer.usage().contains(wgpu::BufferUsages::STORAGE) {
@@ -116,8 +114,10 @@ impl Field<'_> {
                 format!("{rows} rows at offset {offset} with stride {stride} need {end} bytes");
             return refuse(format!("in a buffer of {} bytes", buffer.size()), &remedy);
         }
-        let start = offset - offset % u64::from(gpu.limits().min_storage_buffer_offset_alignment);
         let most = gpu.room_for::<u8>() as u64;
+        let alignment = u64::from(gpu.limits().min_storage_buffer_offset_alignment);
+        // Columns that are bound from their buffer's start share one binding.
+        let start = if end <= most { 0 } else { offset - offset % alignment };
         if end - start > most {
             let remedy = format!(
                 "one binding holds {most}, so use fewer rows, a smaller stride or higher limits"
@@ -125,41 +125,111 @@ impl Field<'_> {
             return refuse(format!("spread over {} bytes", end - start), &remedy);
         }
         // All that follows is bound, so that a changing row count needs no new bind group.
-        let binding = Binding {
-            buffer: buffer.clone(),
-            offset: start,
-            size: (buffer.size() - start).min(most) & !3,
+        let size = (buffer.size() - start).min(most) & !3;
+        let [offset, stride, words] =
+            [offset - start, stride, self.bytes].map(|it| (it / 4) as u32);
+        let column = ColumnParams { offset, stride, words, ..ColumnParams::default() };
+        Ok((Some(Binding { buffer: buffer.clone(), offset: start, size }), column))
+    }
+}
+
+/// The rows of a source: its columns by their numbers in `shaders/input/columns.wgsl`, and its live count.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rows<'a> {
+    pub count: usize,
+    fields: [Field<'a>; COLUMNS],
+    live_count: Option<Field<'a>>,
+}
+
+impl<'a> Rows<'a> {
+    /// Every column is 0, but that the rows are on layer 1, meet all layers and are in every space.
+    pub(super) fn new(count: usize) -> Self {
+        Self { count, fields: [Field::uniform("", 0); COLUMNS], live_count: None }
+            .with(LAYERS, Field::uniform("layers", 1))
+            .with(MASKS, Field::uniform("masks", u32::MAX))
+            .with(SPACES, Field::uniform("spaces", Space::EVERY.0))
+    }
+
+    pub(super) fn with(mut self, column: usize, field: Field<'a>) -> Self {
+        self.fields[column] = field;
+        self
+    }
+
+    pub(super) fn with_live_count(self, buffer: &'a wgpu::Buffer, offset: u64) -> Self {
+        Self { live_count: Some(Column::<u32>::new(buffer, offset, 0).field("live_count")), ..self }
+    }
+
+    pub(super) fn has_live_count(&self) -> bool {
+        self.live_count.is_some()
+    }
+
+    /// Whether some row may have a space.
+    pub(super) fn has_spaces(&self) -> bool {
+        !self[SPACES].is_always(Space::EVERY.0)
+    }
+
+    /// Refuses a column of one number that is negative or NaN. It may be infinite.
+    pub(super) fn check_reach(&self, column: usize) -> Result<()> {
+        match self[column].uniform_length().filter(|it| it.is_nan() || *it < 0.0) {
+            Some(reach) => Err(Error::invalid(self[column].name, reach, "use 0 or more")),
+            None => Ok(()),
+        }
+    }
+
+    /// The same for one that must be from 0 to 1e17.
+    pub(super) fn check_length(&self, column: usize) -> Result<()> {
+        self[column].uniform_length().map_or(Ok(()), |it| check_length(self[column].name, it))
+    }
+
+    /// Checks that the rows can be read. Returns their buffers, and `params` with where each column is.
+    pub(super) fn bind(&self, gpu: &Gpu, params: Params) -> Result<(Columns, Params)> {
+        let mut params = Params { live: self.count as u32, ..params };
+        let mut columns = Columns::default();
+        for (field, column) in self.fields.iter().zip(&mut params.columns) {
+            let binding;
+            (binding, *column) = field.bind(gpu, self.count)?;
+            if let Some(binding) = binding {
+                let slot = columns.direct.iter().position(|known| *known == binding);
+                column.slot = slot.unwrap_or(columns.direct.len()) as u32;
+                if slot.is_none() {
+                    columns.direct.push(binding);
+                }
+            }
+        }
+        if columns.direct.len() > Columns::SLOTS {
+            pack(&mut columns, &mut params.columns, self.count);
+        }
+        if let Some(field) = self.live_count {
+            let (binding, column) = field.bind(gpu, 1)?;
+            columns.live_count = binding;
+            params.live_offset = column.offset;
+        }
+        Ok((columns, params))
+    }
+}
+
+/// Has the columns of all but the first buffers packed into the last slot. Those are the narrow ones.
+fn pack(columns: &mut Columns, places: &mut [ColumnParams], rows: usize) {
+    let last_slot = Columns::SLOTS as u32 - 1;
+    columns.packed = columns.direct.split_off(last_slot as usize);
+    for place in places.iter_mut().filter(|place| place.words > 0 && place.slot >= last_slot) {
+        *place = ColumnParams {
+            offset: columns.packed_words as u32,
+            stride: place.words,
+            slot: last_slot,
+            round_packed: place.slot - last_slot + 1,
+            source_offset: place.offset,
+            source_stride: place.stride,
+            ..*place
         };
-        Ok((
-            binding,
-            ColumnParams {
-                offset: (offset - start) as u32 / 4,
-                stride: (stride / 4) as u32,
-                ..ColumnParams::default()
-            },
-        ))
+        columns.packed_words += rows * place.words as usize;
     }
 }
 
-/// The column of a source that has been given no spaces.
-pub(super) fn no_spaces() -> Field<'static> {
-    Field::uniform("spaces", Space::EVERY.0)
-}
+impl<'a> std::ops::Index<usize> for Rows<'a> {
+    type Output = Field<'a>;
 
-/// Binds columns of `rows` rows, of which the fifth is the live count, and their `spaces` as the seventh.
-pub(super) fn bind_all(
-    (fields, spaces): (&[Field<'_>], &Field<'_>),
-    recorder: &Recorder,
-    rows: usize,
-) -> Result<(Buffers, [ColumnParams; 7])> {
-    let (mut buffers, mut columns) = (Buffers::default(), [ColumnParams::default(); 7]);
-    let names =
-        ["column_0", "column_1", "column_2", "column_3", "column_4", "column_5", "column_6"];
-    for (place, field) in fields.iter().enumerate().chain([(6, spaces)]) {
-        let (rows, binding) = (if place == 4 { 1 } else { rows }, &recorder.buffers["no column"]);
-        let (binding, column) = field.bind(&recorder.gpu, rows, binding)?;
-        buffers.insert(names[place], binding);
-        columns[place] = column;
+    fn index(&self, column: usize) -> &Field<'a> {
+        &self.fields[column]
     }
-    Ok((buffers, columns))
 }

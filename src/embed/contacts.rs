@@ -3,9 +3,26 @@
 use super::PendingReport;
 use super::results::Results;
 use crate::error::{Error, Result};
-use crate::gpu::{Composites, ContactRow, Gpu, Needs, Params, PartPair, Patch};
+use crate::gpu::{Buffer, ContactRow, Gpu, Lists, Needs, Params, PartPair, Patch};
 
-const PAIRS_PER_BODY: usize = 4;
+/// The room that a body gets in one stage until the host asks for more.
+#[derive(Clone, Copy)]
+struct PerBody {
+    /// For any number of bodies, and for the first [`FEW_BODIES`], which may then be packed tight.
+    usual: usize,
+    packed: usize,
+}
+
+const FEW_BODIES: usize = 4096;
+const ONE_EACH: PerBody = PerBody { usual: 4, packed: 16 };
+/// Where a pair of bodies has several pairs of parts, or several points.
+const SEVERAL_EACH: PerBody = PerBody { usual: 6, packed: 64 };
+
+impl PerBody {
+    fn room_for(self, bodies: u32) -> usize {
+        (self.usual * bodies as usize).max(self.packed * FEW_BODIES.min(bodies as usize))
+    }
+}
 
 /// The buffers that a [`GpuWorld`](super::GpuWorld) fills with contacts; [`WGSL`](super::WGSL)
 /// declares them.
@@ -16,7 +33,7 @@ const PAIRS_PER_BODY: usize = 4;
 #[derive(Debug)]
 pub struct GpuContacts {
     pub(super) results: Results,
-    pub(super) has_lists: bool,
+    pub(super) lists: Lists,
     flags: u32,
     share: [u32; 2],
     capacity: usize,
@@ -28,15 +45,16 @@ impl GpuContacts {
     /// Where the arguments of `draw_indirect` are in [`Self::header`].
     pub const DRAW_OFFSET: u64 = super::GpuPairs::DRAW_OFFSET;
 
-    /// Empty results. A step makes room for at least 4 pairs and 4 contacts a body, and twice as many
-    /// contacts with manifolds or with shapes that have parts.
+    /// Empty results. A step makes room for at least 4 pairs and 4 contacts a body, or 6 contacts with manifolds or
+    /// with shapes that have parts. Up to 4,096 bodies get 16 and 64, which is enough for a packed stack.
     ///
     /// # Errors
     /// If the device fails.
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let results = Results::new(gpu, &["offsets", "partners", "contacts"])?;
+        use Buffer::{Began, Contacts, Ended, Offsets, Partners, Previous};
+        let results = Results::new(gpu, &[Offsets, Partners, Contacts, Previous, Began, Ended])?;
         let flags = Params::FINDS_CONTACTS;
-        Ok(Self { results, has_lists: false, flags, share: [0, 1], capacity: 0 })
+        Ok(Self { results, lists: Lists::default(), flags, share: [0, 1], capacity: 0 })
     }
 
     /// Gives each pair of bodies a manifold for each normal: up to 2 contacts in a row in 2D and 4 in 3D.
@@ -49,7 +67,7 @@ impl GpuContacts {
     /// Fills [`Self::offsets`] and [`Self::lists`] too.
     #[must_use]
     pub fn with_lists(self) -> Self {
-        Self { has_lists: true, ..self }
+        Self { lists: Lists { by_body: true, ..self.lists }, ..self }
     }
 
     /// The same with each list in order of bodies, parts and id. A simulation that sums over these
@@ -58,6 +76,14 @@ impl GpuContacts {
     #[must_use]
     pub fn with_sorted_lists(self) -> Self {
         Self { flags: self.flags | Params::SORTS_LISTS, ..self.with_lists() }
+    }
+
+    /// Compares each step with the last that was submitted into these results, and fills [`Self::previous`],
+    /// [`Self::began`] and [`Self::ended`]. The step can then not be taken in shares.
+    #[doc(alias("warm_start", "events"))]
+    #[must_use]
+    pub fn with_history(self) -> Self {
+        Self { lists: Lists { history: true, ..self.lists }, ..self }
     }
 
     /// The workgroup size that the indirect dispatch is for. The default is 64.
@@ -119,27 +145,43 @@ impl GpuContacts {
 
     /// A `JostleHeader`, for binding as storage or a uniform and for indirect calls.
     pub fn header(&self) -> &wgpu::Buffer {
-        self.results.buffer("header")
+        self.results.buffer(Buffer::Header)
     }
 
     /// An `array<JostleContact>`, of which the header's `count` are filled. It can be a vertex buffer.
     pub fn contacts(&self) -> &wgpu::Buffer {
-        self.results.buffer("contacts")
+        self.results.buffer(Buffer::Contacts)
     }
 
     /// An `array<u32>`: the list of moving body `i` is `lists[offsets[i]..offsets[i + 1]]`.
     pub fn offsets(&self) -> &wgpu::Buffer {
-        self.results.buffer("offsets")
+        self.results.buffer(Buffer::Offsets)
     }
 
     /// An `array<u32>` of indices into [`Self::contacts`]. A contact of two moving bodies is in the
     /// lists of both.
     pub fn lists(&self) -> &wgpu::Buffer {
-        self.results.buffer("partners")
+        self.results.buffer(Buffer::Partners)
     }
 
-    /// As [`GpuPairs::request_report`](super::GpuPairs::request_report). A report makes room in every
-    /// stage that ran, so it can take several to make enough.
+    /// An `array<u32>` with the index that each contact had in the last step, or `JOSTLE_NEW`. A contact is the same
+    /// if its bodies, parts and id are.
+    pub fn previous(&self) -> &wgpu::Buffer {
+        self.results.buffer(Buffer::Previous)
+    }
+
+    /// An `array<JostlePair>` of the bodies that have a contact and had none in the last step, in no order. The header's
+    /// `began` are filled.
+    pub fn began(&self) -> &wgpu::Buffer {
+        self.results.buffer(Buffer::Began)
+    }
+
+    /// The same for those that had one and have none, of which there are the header's `ended`.
+    pub fn ended(&self) -> &wgpu::Buffer {
+        self.results.buffer(Buffer::Ended)
+    }
+
+    /// As [`GpuPairs::request_report`](super::GpuPairs::request_report). One report makes room in every stage.
     ///
     /// # Errors
     /// If the device fails.
@@ -147,31 +189,32 @@ impl GpuContacts {
         self.results.request_report(encoder)
     }
 
+    #[cfg(test)]
+    pub(crate) fn counters(&self) -> &crate::gpu::Binding {
+        &self.results.output.buffers[Buffer::PairCounts]
+    }
+
     /// `params` with the room and the settings of these results.
-    pub(super) fn plan(&mut self, params: Params, needs: Needs) -> Params {
+    pub(super) fn plan(&mut self, params: Params, needs: Needs) -> Result<Params> {
+        let [part, parts] = self.share;
+        if self.lists.history && parts > 1 {
+            let remedy = "a history needs all of a step's contacts, so take them in one";
+            return Err(Error::invalid("share", format!("one of {parts}"), remedy));
+        }
         let Results { gpu, rooms, .. } = &self.results;
-        let capacity =
-            rooms.pairs.capacity::<[u32; 2]>(gpu, PAIRS_PER_BODY * params.bodies as usize);
         let guess =
-            |is_doubled: bool| (PAIRS_PER_BODY * params.bodies as usize) << u8::from(is_doubled);
-        let has_parts = needs.composites != Composites::None;
-        let has_manifolds = self.flags & Params::FINDS_MANIFOLDS != 0;
-        let part_pairs = guess(has_parts).max(capacity as usize);
-        let contact_capacity =
-            rooms.results.capacity::<ContactRow>(gpu, guess(has_parts || has_manifolds));
-        let part_pair_capacity = match needs.has_surfaces(&params) {
+            |has_several| if has_several { SEVERAL_EACH } else { ONE_EACH }.room_for(params.rows);
+        let capacity = rooms.pairs.capacity::<[u32; 2]>(gpu, guess(false));
+        let part_pairs = guess(needs.has_parts()).max(capacity as usize);
+        let part_pair_capacity = match params.has(Params::HAS_SURFACES) {
             true => rooms.part_pairs.capacity::<Patch>(gpu, part_pairs),
             false => rooms.part_pairs.capacity::<PartPair>(gpu, part_pairs),
         };
+        let has_manifolds = self.flags & Params::FINDS_MANIFOLDS != 0;
+        let contacts = guess(needs.has_parts() || has_manifolds);
+        let contact_capacity = rooms.results.capacity::<ContactRow>(gpu, contacts);
         self.capacity = contact_capacity as usize;
-        Params {
-            flags: params.flags | self.flags,
-            part: self.share[0],
-            parts: self.share[1],
-            capacity,
-            part_pair_capacity,
-            contact_capacity,
-            ..params
-        }
+        let flags = params.flags | self.flags;
+        Ok(Params { flags, part, parts, capacity, part_pair_capacity, contact_capacity, ..params })
     }
 }

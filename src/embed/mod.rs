@@ -3,36 +3,44 @@
 //! Make a [`Gpu`] from the host's device. `Backend::from(&gpu)` then puts a world, a broad phase or
 //! a neighbour search on it. For bodies that live in the host's buffers, [`GpuBroadPhase`] and
 //! [`GpuNeighbours`] record into the host's encoder and leave their results in [`GpuPairs`], for
-//! the host's shaders. A [`GpuWorld`] goes on to the contacts of true shapes, and casts rays. They
-//! submit nothing, and read nothing back unless asked.
+//! the host's shaders. A [`GpuWorld`] goes on to the contacts of true shapes, and answers queries, in
+//! batches or in the host's own shaders. They submit nothing, and read nothing back unless asked.
 
+mod answers;
 mod column;
 mod contacts;
-mod hits;
 mod pairs;
+mod queries;
+mod query_source;
 mod ray_batch;
 mod report;
 mod results;
 mod search;
-mod shapes;
 mod source;
 mod topology;
 mod world;
 mod world_source;
 
+pub use answers::{GpuHits, GpuNearest};
 pub use column::Column;
 pub use contacts::GpuContacts;
-pub use hits::GpuHits;
 pub use pairs::GpuPairs;
+pub use queries::query_wgsl;
+pub use query_source::{PointSource, RaySource};
 pub use report::{PendingReport, Report, Status};
 pub use search::{GpuBroadPhase, GpuNeighbours};
 pub use source::{AgentSource, Source};
 pub use world::{GpuWorld, GpuWorld2, GpuWorld3};
-pub use world_source::{BodySource, RaySource};
+pub use world_source::BodySource;
 
 pub use crate::gpu::Gpu;
 
-/// WGSL declarations for shaders that read [`GpuPairs`], [`GpuContacts`] or [`GpuHits`]:
+crate::gpu::numbers::wgsl_constants!("shared/host", u32: JOSTLE_LEVEL);
+
+/// Body `i` of a [`GpuWorld`]'s level has the number `LEVEL + i`, however many bodies move. WGSL calls it `JOSTLE_LEVEL`.
+pub const LEVEL: u32 = JOSTLE_LEVEL;
+
+/// WGSL declarations for shaders that read [`GpuPairs`], [`GpuContacts`], [`GpuHits`] or [`GpuNearest`]:
 /// put this text before your own.
 ///
 /// ```wgsl

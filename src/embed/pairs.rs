@@ -3,7 +3,7 @@
 use super::PendingReport;
 use super::results::Results;
 use crate::error::Result;
-use crate::gpu::{Gpu, Params, Recorder};
+use crate::gpu::{Buffer, Gpu, Params, Recorder};
 
 /// The buffers that a search fills for the host's shaders; [`WGSL`](super::WGSL) declares them.
 ///
@@ -29,7 +29,7 @@ impl GpuPairs {
     /// If the device fails.
     pub fn new(gpu: &Gpu) -> Result<Self> {
         Ok(Self {
-            results: Results::new(gpu, &["offsets", "partners"])?,
+            results: Results::new(gpu, &[Buffer::Offsets, Buffer::Partners])?,
             has_lists: false,
             capacity: 0,
         })
@@ -80,12 +80,12 @@ impl GpuPairs {
 
     /// A `JostleHeader`, for binding as storage or a uniform and for indirect calls.
     pub fn header(&self) -> &wgpu::Buffer {
-        self.results.buffer("header")
+        self.results.buffer(Buffer::Header)
     }
 
     /// An `array<JostlePair>`, of which the header's `count` are filled. It can be a vertex buffer.
     pub fn pairs(&self) -> &wgpu::Buffer {
-        self.results.buffer("pairs")
+        self.results.buffer(Buffer::Pairs)
     }
 
     /// An `array<u32>`: the list of body or agent `i` is `partners[offsets[i]..offsets[i + 1]]`.
@@ -93,13 +93,13 @@ impl GpuPairs {
     /// A broad phase fills it only after [`Self::with_lists`]. The lists hold the same pairs as
     /// [`Self::pairs`], so only some if room ran out.
     pub fn offsets(&self) -> &wgpu::Buffer {
-        self.results.buffer("offsets")
+        self.results.buffer(Buffer::Offsets)
     }
 
     /// An `array<u32>` of all the lists. A pair of bodies is in the lists of both. The nearest
     /// neighbours come nearest first, and other lists in no order.
     pub fn partners(&self) -> &wgpu::Buffer {
-        self.results.buffer("partners")
+        self.results.buffer(Buffer::Partners)
     }
 
     /// Records a copy of the header and the stage times, to be read once `encoder` has run. If that

@@ -5,7 +5,7 @@ use glam::Vec3;
 
 use super::{BodySource, Column, GpuHits, GpuWorld, RaySource};
 use crate::error::Result;
-use crate::gpu::{Buffers, Header, RayRow, Staging, device_failed};
+use crate::gpu::{Buffer, Buffers, Header, HitRow, Staging, device_failed};
 use crate::math::{Space, Vector};
 use crate::query::{Hit, Ray};
 use crate::sink::Wait;
@@ -37,14 +37,15 @@ struct ReadBack {
     body: u32,
     part: u32,
     subpart: u32,
-    padding: u32,
+    status: u32,
 }
 
 /// For each ray, the body that it hit first and where.
 type Hits<V> = Vec<Option<(usize, Hit<V>)>>;
 
 impl<V: Vector> GpuWorld<V> {
-    /// As [`Self::record_rays`] for any number of rays, giving each one's body and hit. It submits to the
+    /// As [`Self::record_rays`] for any number of rays, giving each one's body, with the level's from
+    /// [`LEVEL`](super::LEVEL) on, and hit. It submits to the
     /// queue and waits, so submit the level and the bodies first.
     ///
     /// # Errors
@@ -81,9 +82,9 @@ impl<V: Vector> GpuWorld<V> {
             },
         };
         let (mut found, stats) = (Vec::with_capacity(rays.len()), &mut Stats::default());
-        for rays in rays.chunks(gpu.room_for::<RayRow>().min(gpu.max_bodies())) {
-            self.recorder.fit_in::<Uploaded>(&mut batch.rays, "rays", rays.len())?;
-            let buffer = &batch.rays["rays"].buffer;
+        for rays in rays.chunks(gpu.room_for::<HitRow>().min(gpu.max_bodies())) {
+            self.recorder.fit_in::<Uploaded>(&mut batch.rays, Buffer::Rays, rays.len())?;
+            let buffer = &batch.rays[Buffer::Rays].buffer;
             gpu.write(
                 buffer,
                 bytemuck::cast_slice(&rays.iter().map(uploaded).collect::<Vec<_>>()),
@@ -102,7 +103,7 @@ impl<V: Vector> GpuWorld<V> {
             let (output, stamp) = (&batch.hits.results.output, batch.hits.results.serial.value());
             let sources = [
                 output.header(),
-                (&output.buffers["hits"], rays.len() * size_of::<ReadBack>() / 4),
+                (&output.buffers[Buffer::Answers], rays.len() * size_of::<ReadBack>() / 4),
             ];
             let mut readback = batch.staging.record(&gpu, &mut encoder, &None, &sources, stats)?;
             readback.submit(encoder)?;

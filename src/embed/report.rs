@@ -40,12 +40,13 @@ impl Report {
         }
     }
 
-    /// The pairs, contacts or hits in the buffer.
+    /// The pairs, contacts or answers in the buffer.
     pub fn count(&self) -> usize {
         self.header.count as usize
     }
 
-    /// The capacity that would hold them all, if the search ran to its end.
+    /// The capacity that would hold them all, if the search ran to its end. For contacts it is a generous
+    /// estimate if an earlier stage ran out of room.
     pub fn needed(&self) -> usize {
         self.header.needed as usize
     }
@@ -55,12 +56,22 @@ impl Report {
         self.header.needed_pairs as usize
     }
 
-    /// For contacts, the room that the pairs of parts need, if the pairs of bodies had enough.
+    /// For contacts, the room that the pairs of parts need. It is an estimate unless the pairs of bodies had enough.
     pub fn needed_part_pairs(&self) -> usize {
         self.header.needed_part_pairs as usize
     }
 
-    /// The bodies, agents and rays that were left out for a bad value.
+    /// For contacts [with a history](super::GpuContacts::with_history), the pairs of bodies that began.
+    pub fn began(&self) -> usize {
+        self.header.began as usize
+    }
+
+    /// And those that ended.
+    pub fn ended(&self) -> usize {
+        self.header.ended as usize
+    }
+
+    /// The bodies, agents, rays and points that were left out for a bad value.
     pub fn invalid(&self) -> usize {
         self.header.invalid as usize
     }

@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use super::PendingReport;
 use crate::backend::{DEFAULT_PAIR_LIMIT, HIGHEST_PAIR_LIMIT, unique};
 use crate::error::{Error, Result};
-use crate::gpu::{Gpu, Output, Params, Recorder, Staging, Stamp, Times};
+use crate::gpu::{
+    Buffer, Gpu, Header, Output, Params, Recorder, Staging, Stamp, Times, if_dropped,
+};
 use crate::stats::Stats;
 
 /// The most that was reserved, used, or found by a report to be needed.
@@ -33,6 +35,32 @@ pub(super) struct Rooms {
     pub part_pairs: Room,
 }
 
+/// The header that one recording is to write.
+#[derive(Debug)]
+struct DueHeader {
+    gpu: Gpu,
+    header: wgpu::Buffer,
+}
+
+impl DueHeader {
+    /// If `encoder` is dropped while this lives, the header is cleared before the host's next submission. It would
+    /// otherwise go on vouching for the last results.
+    fn new(results: &Results, encoder: &wgpu::CommandEncoder) -> Arc<Self> {
+        let header = results.buffer(Buffer::Header).clone();
+        let due = Arc::new(Self { gpu: results.gpu.clone(), header });
+        let weak = Arc::downgrade(&due);
+        if_dropped(encoder, move || {
+            if let Some(due) = weak.upgrade()
+                && let Err(error) =
+                    due.gpu.write(&due.header, bytemuck::bytes_of(&Header::default()))
+            {
+                log::warn!("the header of a dropped recording was not cleared: {error}");
+            }
+        });
+        due
+    }
+}
+
 #[derive(Debug)]
 pub(super) struct Results {
     pub gpu: Gpu,
@@ -43,14 +71,15 @@ pub(super) struct Results {
     workgroup_size: u32,
     pub vertices: u32,
     staging: Staging,
-    /// The last recording: its stamp, its timestamps and its cost.
+    /// The last recording: its stamp, its header, its timestamps and its cost.
     pub serial: Stamp,
+    due: Option<Arc<DueHeader>>,
     times: Times,
     stats: Stats,
 }
 
 impl Results {
-    pub(super) fn new(gpu: &Gpu, names: &[&'static str]) -> Result<Self> {
+    pub(super) fn new(gpu: &Gpu, names: &[Buffer]) -> Result<Self> {
         Ok(Self {
             gpu: gpu.clone(),
             output: Output::new(gpu, names)?,
@@ -61,6 +90,7 @@ impl Results {
             vertices: 2,
             staging: Staging::default(),
             serial: Stamp::NONE,
+            due: None,
             times: None,
             stats: Stats::default(),
         })
@@ -74,7 +104,7 @@ impl Results {
         self.limit = pairs.min(HIGHEST_PAIR_LIMIT);
     }
 
-    pub(super) fn buffer(&self, name: &str) -> &wgpu::Buffer {
+    pub(super) fn buffer(&self, name: Buffer) -> &wgpu::Buffer {
         &self.output.buffers[name].buffer
     }
 
@@ -112,6 +142,7 @@ impl Results {
         let params = Params { limit, host_group, host_vertices: self.vertices, ..params };
         let before = self.output.buffers.bytes();
         self.serial = params.serial;
+        self.due = Some(DueHeader::new(self, encoder));
         let recorded = (recorder.start_in_encoder(encoder, &params))
             .and_then(|()| search(recorder, encoder, &params, &mut self.output));
         // These buffers only grow, so a change in their size shows every replacement.

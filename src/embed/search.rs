@@ -1,12 +1,12 @@
 //! Searches that are recorded into the host's encoder.
 
-use super::column::bind_all;
+use super::column::{REACHES, SECOND};
 use super::topology::Topology;
 use super::{AgentSource, GpuPairs, Source};
 use crate::error::{Error, Result};
-use crate::gpu::{Buffers, Gpu, Input, Params, Recorder, Stamp};
+use crate::gpu::{Columns, Gpu, Input, Lists, Params, Recorder, Stamp};
 use crate::gpu::{record_lists, record_neighbours, record_pairs, record_static, record_targets};
-use crate::math::{Period, Vector, check_length};
+use crate::math::{Period, Vector};
 use crate::neighbours::agent::{check_field_of_view, check_k};
 use crate::proxy::cone_of;
 
@@ -17,13 +17,12 @@ fn bind<V: Vector>(
     recorder: &Recorder,
     topology: &Topology,
     source: &Source<'_, V>,
-) -> Result<(Buffers, Params)> {
-    recorder.gpu.check_bodies(source.count)?;
-    source.fields[1].uniform_length().map_or(Ok(()), |radius| check_length("radii", radius))?;
-    let (buffers, columns) = bind_all((&source.fields, &source.spaces), recorder, source.count)?;
-    let flags = if source.is_boxes { Params::ARE_BOXES } else { 0 };
-    let params = Params { columns, flags, ..Params::new(V::DIM, source.count) };
-    Ok((buffers, params.with_period(topology.period).with_spaces(source.spaces.has_spaces())))
+) -> Result<(Columns, Params)> {
+    let rows = &source.rows;
+    recorder.gpu.check_bodies(rows.count)?;
+    rows.check_length(SECOND)?;
+    let params = Params::new(V::DIM, rows.count).with_flag(Params::ARE_BOXES, source.is_boxes);
+    rows.bind(&recorder.gpu, params.with_period(topology.period).with_spaces(rows.has_spaces()))
 }
 
 /// The broad phase for bodies that live on the device.
@@ -73,9 +72,9 @@ impl GpuBroadPhase {
     ) -> Result<()> {
         let (columns, mut params) = bind(&self.recorder, &self.topology, bodies)?;
         params.flags |= Params::ARE_STATIC;
-        self.statics = (bodies.count > 0).then_some(params);
+        self.statics = (bodies.rows.count > 0).then_some(params);
         self.recorder.start_in_encoder(encoder, &params)?;
-        record_static(&mut self.recorder, encoder, &params, Input::Columns(&columns))
+        record_static(&mut self.recorder, encoder, &params, &columns)
     }
 
     /// Records a search of the bodies as they are at this point of `encoder`. It can be recorded
@@ -98,18 +97,20 @@ impl GpuBroadPhase {
             let remedy = format!("the static bodies are {dim}D, so use another `GpuBroadPhase`");
             return Err(Error::invalid("bodies", format!("{}D", V::DIM), &remedy));
         }
-        self.recorder.gpu.check_bodies(bodies.count + statics as usize)?;
-        let params = Params { kept, first_static: params.bodies, ..params };
+        self.recorder.gpu.check_bodies(bodies.rows.count + statics as usize)?;
+        let params = Params { kept, first_static: params.bodies, ..params }
+            .with_flag(Params::FOLLOWS_LIVE, bodies.rows.has_live_count());
         let params = self.topology.ignoring(&self.recorder, params)?;
-        let params = pairs.plan(&self.recorder, params, PAIRS_PER_BODY * bodies.count)?;
-        let has_lists = pairs.has_lists;
+        let params = pairs.plan(&self.recorder, params, PAIRS_PER_BODY * bodies.rows.count)?;
+        let lists = Lists { by_body: pairs.has_lists, history: false };
+        let input = (Input::Columns(&columns), statics as usize);
         pairs.results.record(
             &mut self.recorder,
             encoder,
             params,
             |recorder, encoder, params, output| {
-                record_pairs(recorder, encoder, params, Input::Columns(&columns), output)?;
-                if has_lists { record_lists(recorder, encoder, params, output) } else { Ok(()) }
+                record_pairs(recorder, encoder, params, input, output)?;
+                record_lists(recorder, encoder, params, lists, output)
             },
         )
     }
@@ -201,24 +202,19 @@ impl GpuNeighbours {
             ));
         };
         self.topology.check_kept(targets.period(), "record_build")?;
-        recorder.gpu.check_agents(agents.count)?;
+        recorder.gpu.check_agents(agents.rows.count)?;
         check_field_of_view(agents.field_of_view)?;
-        if let Some(radius) =
-            agents.fields[2].uniform_length().filter(|radius| radius.is_nan() || *radius < 0.0)
-        {
-            return Err(Error::invalid("radii", radius, "use 0 or more"));
-        }
-        let (buffers, columns) =
-            bind_all((&agents.fields, &agents.spaces), recorder, agents.count)?;
+        agents.rows.check_reach(REACHES)?;
         let flags = if agents.excludes_self { Params::EXCLUDES_SELF } else { 0 };
         let cone = cone_of(agents.field_of_view);
         let (serial, kept) = (Stamp::next(), targets.serial);
-        let params = Params { serial, kept, columns, flags, cone, ..targets }
-            .with_agents(agents.count, nearest);
-        let guess = agents.count * if nearest > 0 { nearest } else { NEIGHBOURS_PER_AGENT };
+        let params =
+            Params { serial, kept, flags, cone, ..targets }.with_agents(agents.rows.count, nearest);
+        let (columns, params) = agents.rows.bind(&recorder.gpu, params)?;
+        let guess = agents.rows.count * if nearest > 0 { nearest } else { NEIGHBOURS_PER_AGENT };
         let params = lists.plan(recorder, params, guess)?;
         lists.results.record(recorder, encoder, params, |recorder, encoder, params, output| {
-            record_neighbours(recorder, encoder, params, Some(&buffers), output)
+            record_neighbours(recorder, encoder, params, Some(&columns), output)
         })
     }
 }

@@ -1,14 +1,14 @@
 //! The period and the pairs to ignore, as a searcher on the device holds them.
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::gpu::{Filter, Params, Recorder};
+use crate::gpu::{Buffer, Filter, Params, Recorder};
 use crate::math::Period3;
 use crate::util::pair_set::PairSet;
 
 #[derive(Debug, Default)]
 pub(super) struct Topology {
     pub period: Period3,
-    /// The slots of the table in the buffer "ignored".
+    /// The slots of the table in the buffer `Ignored`.
     ignored: usize,
 }
 
@@ -21,7 +21,7 @@ impl Topology {
         check_room(recorder, 0, 2 * pairs.len())?;
         let set = PairSet::new(pairs)?;
         check_room(recorder, 0, set.slots().len())?;
-        recorder.upload("ignored", set.slots())?;
+        recorder.upload(Buffer::Ignored, set.slots())?;
         self.ignored = set.slots().len();
         Ok(())
     }

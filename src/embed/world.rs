@@ -2,33 +2,55 @@
 
 use glam::{Vec2, Vec3};
 
-use super::column::bind_all;
+use super::column::{FIRST, Rows};
 use super::ray_batch::RayBatch;
-use super::shapes::Shapes;
 use super::topology::Topology;
-use super::{BodySource, GpuContacts, GpuHits, RaySource};
+use super::{BodySource, Column, GpuContacts, LEVEL};
 use crate::error::{Error, Result};
-use crate::gpu::{Buffers, Filter, Gpu, Input, Params, PoseRow, Recorder, Stamp};
-use crate::gpu::{record_contacts, record_lists, record_pairs, record_static};
-use crate::gpu::{record_ray_targets, record_rays};
-use crate::math::{Period, Period3, Space, Vector, check_length};
+use crate::gpu::{
+    Buffer, Columns, Gpu, Input, Kernel, LevelRows, Params, PoseRow, Recorder, Stamp, Store,
+};
+use crate::gpu::{
+    check_tree, fit_contacts, record_contacts, record_level, record_lists, record_pairs,
+};
+use crate::math::{Period, Period3, Vector, check_length};
 use crate::shape::Shape;
 use crate::world::Body;
 
-/// Shapes and a static level on the device, for the contacts and rays of bodies in the host's buffers.
+/// Shapes and a static level on the device, for the contacts of bodies in the host's buffers, and for queries.
 ///
 /// It decides in single precision, so unlike a [`World`](crate::World)'s, its answers may differ from
-/// one device to another. The level's bodies are numbered after the moving ones: with `count` of those,
-/// body `i` of the level is `count + i`.
+/// one device to another. Moving bodies are numbered by their rows, and body `i` of the level is [`LEVEL`]` + i`.
 #[derive(Debug)]
 pub struct GpuWorld<V: Vector> {
     pub(super) recorder: Recorder,
     pub(super) batch: Option<RayBatch>,
-    shapes: Shapes<V>,
+    /// The moving bodies that the device has taken in, until their shapes or the period change.
+    pub(super) recorded: Option<Recorded>,
+    shapes: Store<V>,
     margin: f32,
     topology: Topology,
-    /// The number of the level's bodies, and the stamp and period of its recording.
-    level: Option<(usize, Stamp, Period3)>,
+    level: Option<Level>,
+}
+
+/// The last recording of a level that has bodies.
+#[derive(Clone, Copy, Debug)]
+struct Level {
+    bodies: usize,
+    stamp: Stamp,
+    period: Period3,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a world has one, and a box would allocate in each step"
+)]
+pub(super) enum Recorded {
+    /// By a step with these parameters. They have no tree yet.
+    Step(Params),
+    /// In the tree that has this stamp.
+    Tree(Stamp),
 }
 
 /// A [`GpuWorld`] in 2D.
@@ -42,28 +64,59 @@ impl<V: Vector> GpuWorld<V> {
     /// # Errors
     /// As [`Self::set_shapes`].
     pub fn new(gpu: &Gpu, shapes: &[Shape<V>]) -> Result<Self> {
-        let (mut recorder, topology) = (Recorder::new(gpu)?, Topology::default());
-        recorder.fit::<PoseRow>("level", 0)?;
+        let mut recorder = Recorder::new(gpu)?;
+        recorder.renew(Buffer::LevelTree, 0)?;
+        recorder.renew(Buffer::QueryCounts, 0)?;
         let mut world = Self {
             recorder,
             batch: None,
-            shapes: Shapes::default(),
+            recorded: None,
+            shapes: Store::default(),
             margin: 0.0,
-            topology,
+            topology: Topology::default(),
             level: None,
         };
         world.set_shapes(shapes)?;
         Ok(world)
     }
 
-    /// Uploads the shapes that moving bodies name by index. They may be spheres, capsules, boxes,
-    /// cylinders, cones, hulls, polygons, and compounds of them.
+    /// Sets the shapes that moving bodies name by index, and uploads those that are new. They may be of any kind that
+    /// [the level](Self::record_level) takes, but for height fields and half-spaces.
     ///
     /// # Errors
     /// If a shape is of another kind, they and the level's are too large for one binding, or the device
     /// fails.
     pub fn set_shapes(&mut self, shapes: &[Shape<V>]) -> Result<()> {
-        self.shapes.set_moving(&mut self.recorder, shapes)
+        self.shapes.set_moving(&mut self.recorder, shapes)?;
+        self.recorded = None;
+        Ok(())
+    }
+
+    /// Records new vertices, from the host's buffer, for the mesh or polyline with this index among the moving shapes.
+    /// There must be as many as it was made with. It keeps them for as long as it stays at that index.
+    ///
+    /// Its tree is refitted, so searches slow down once triangles are far from their old neighbours. A solid mesh must
+    /// stay closed.
+    ///
+    /// # Errors
+    /// If the shape is of another kind or is scaled, the buffer has the wrong size or usage, or the device fails.
+    #[doc(alias("refit", "deform", "skinning"))]
+    pub fn record_vertices(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        shape: usize,
+        vertices: Column<'_, V>,
+    ) -> Result<()> {
+        let refit = self.shapes.refit_of(&mut self.recorder, shape)?;
+        let params = Params {
+            refitted_shape: shape as u32,
+            agents: refit.vertices as u32,
+            ..Params::new(V::DIM, 0)
+        };
+        let rows = Rows::new(refit.vertices).with(FIRST, vertices.field("vertices"));
+        let (columns, params) = rows.bind(&self.recorder.gpu, self.shapes.describe(params))?;
+        self.recorded = None;
+        refit.record(&mut self.recorder, encoder, &params, &columns)
     }
 
     /// The distance up to which bodies have contacts. The default is 0.
@@ -74,10 +127,11 @@ impl<V: Vector> GpuWorld<V> {
         check_length("margin", margin).map(|()| self.margin = margin.abs())
     }
 
-    /// As [`World::set_period`](crate::World::set_period), but a body that is too wide is left out and
+    /// As [`World::set_period`](crate::World::set_period), but a moving body that is too wide is left out and
     /// counted in the header. Record the level after it.
     pub fn set_period(&mut self, period: Period<V>) {
         self.topology.period = period.to_3d();
+        self.recorded = None;
     }
 
     /// Keeps these pairs of bodies from having contacts, in place of any given before.
@@ -88,49 +142,33 @@ impl<V: Vector> GpuWorld<V> {
         self.topology.set_ignored(&mut self.recorder, pairs)
     }
 
-    /// Records a static level for all that is recorded after it, in place of the last. Its shapes may
-    /// also be meshes, height fields, polylines and half-spaces. Its bodies act as one surface, and
-    /// have no contacts with each other.
+    /// Records a static level for all that is recorded after it, in place of the last. Its bodies act as one surface,
+    /// and have no contacts with each other.
     ///
-    /// A body's shape, pose, layers, mask, space and whether it is enabled are all that counts. Shapes
-    /// that the last level had are not built again, so moving, adding or removing a body costs little.
+    /// A body's shape, pose, layers, mask, owner, space and whether it is enabled are all that counts. Only new shapes
+    /// are uploaded, and of an edited height field only the tiles that changed, so a change to the level costs little.
     ///
     /// # Errors
-    /// If a pose is invalid, a shape is custom, a solid mesh, a compound with a height field, or curved
-    /// and scaled unevenly, a half-space slopes along an axis that repeats, the shapes are too large for
-    /// one binding, or the device fails.
+    /// If a pose is invalid, a shape is custom, a compound with a height field, or curved and scaled unevenly, a body
+    /// is too wide for the period, a half-space slopes along an axis that repeats, the shapes are too large for one
+    /// binding, or the device fails.
     pub fn record_level(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         bodies: &[Body<V>],
     ) -> Result<()> {
-        let (recorder, period) = (&mut self.recorder, self.topology.period);
-        recorder.gpu.check_bodies(bodies.len())?;
-        for (index, body) in bodies.iter().enumerate() {
-            let normal = body.shape().at(body.pose()).map(|posed| posed.plane_normal());
-            let checked = normal.and_then(|normal| period.check_plane(normal.unwrap_or_default()));
-            checked.map_err(|error| error.of("body", index))?;
-        }
-        let shapes = self.shapes.set_level(recorder, bodies.iter().map(Body::shape))?;
-        let pose = |(body, shape): (&Body<V>, u32)| PoseRow {
-            position: body.pose().position().to_vec3(),
-            shape,
-            rotation: body.pose().quat().as_quat().to_array(),
-        };
-        let filter = |body: &Body<V>| Filter {
-            layers: body.layers() * u32::from(body.is_enabled()),
-            mask: body.mask(),
-            owner: 0,
-            space: Space::new(body.space()),
-        };
+        let period = self.topology.period;
+        check_tree(&self.recorder, bodies.len())?;
+        let in_own_dimension = Period::trusted(period.lengths());
+        LevelRows::upload(&mut self.recorder, &mut self.shapes, bodies, in_own_dimension)?;
         let params = Params { flags: Params::ARE_STATIC, ..Params::new(V::DIM, bodies.len()) }
             .with_period(period)
             .with_spaces(bodies.iter().any(|body| body.space().is_some()));
-        self.level = (!bodies.is_empty()).then_some((bodies.len(), params.serial, period));
-        recorder.upload("level", &bodies.iter().zip(shapes).map(pose).collect::<Vec<_>>())?;
-        recorder.upload("kept filters", &bodies.iter().map(filter).collect::<Vec<_>>())?;
-        recorder.start_in_encoder(encoder, &params)?;
-        record_static(recorder, encoder, &params, Input::Level)
+        let params = self.shapes.describe(params);
+        let level = Level { bodies: bodies.len(), stamp: params.serial, period };
+        self.level = (!bodies.is_empty()).then_some(level);
+        self.recorder.start_in_encoder(encoder, &params)?;
+        record_level(&mut self.recorder, encoder, &params)
     }
 
     /// Records the bounds, pairs and contacts of the bodies as they are at this point of `encoder`. It
@@ -146,75 +184,101 @@ impl<V: Vector> GpuWorld<V> {
         contacts: &mut GpuContacts,
     ) -> Result<()> {
         contacts.results.check_device("contacts", &self.recorder)?;
-        let (columns, params) = self.bind(bodies)?;
-        let needs = self.shapes.needs;
-        let has_lists = contacts.has_lists;
-        let mut params = self.topology.ignoring(&self.recorder, params)?;
-        if self.level.is_some_and(|(count, ..)| count > 1) {
-            params.flags |= Params::JOINS_LEVEL;
+        if bodies.is_recorded {
+            return Err(Error::invalid("bodies", "`recorded`", "give a step the bodies' columns"));
         }
-        let params = contacts.plan(Params { margin: self.margin, ..params }, needs);
+        let (columns, params) = self.bind(bodies)?;
+        let (needs, in_level) = (self.shapes.needs(), self.bodies_in_level());
+        let params = self.topology.ignoring(&self.recorder, params)?;
+        let params = needs.plan(Params { margin: self.margin, ..params }, in_level);
+        let params = contacts.plan(params, needs)?;
+        let lists = contacts.lists;
         contacts.results.record(
             &mut self.recorder,
             encoder,
             params,
             |recorder, encoder, params, output| {
-                record_pairs(recorder, encoder, params, Input::Poses(&columns), output)?;
+                fit_contacts(recorder, params, output)?;
+                if in_level > 0 {
+                    // The narrow phase has one binding for all the poses.
+                    let after_moving = (Buffer::Poses, params.rows as usize * size_of::<PoseRow>());
+                    let bytes = in_level * size_of::<PoseRow>();
+                    recorder.buffers.copy(encoder, (Buffer::LevelPoses, 0), after_moving, bytes);
+                }
+                record_pairs(
+                    recorder,
+                    encoder,
+                    params,
+                    (Input::Poses(&columns), in_level),
+                    output,
+                )?;
                 record_contacts(recorder, encoder, params, needs, output)?;
-                if has_lists { record_lists(recorder, encoder, params, output) } else { Ok(()) }
+                record_lists(recorder, encoder, params, lists, output)
             },
-        )
+        )?;
+        self.recorded = Some(Recorded::Step(params));
+        Ok(())
     }
 
-    /// Records the first hit of each ray, on the level or on the bodies as they are at this point of
-    /// `encoder`. Each call sorts the bodies, so cast many rays in one.
+    /// A job that compiles all that this world can need for such bodies, so that no frame waits for a compiler. Run it
+    /// on another thread, or behind a loading screen.
     ///
-    /// # Errors
-    /// As [`Self::record`], and if there are too many rays.
-    pub fn record_rays(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
+    /// That covers steps, queries, any shapes, spaces and pairs to ignore. It is for the period that the world has now,
+    /// and for height fields only if its level has one now. Every world on the same [`Gpu`] shares the result.
+    ///
+    /// On a software adapter the job submits empty work to the queue, as the driver compiles only then.
+    #[doc(alias("warm_up", "precompile"))]
+    pub fn preparation(
+        &self,
         bodies: &BodySource<'_, V>,
-        rays: &RaySource<'_, V>,
-        hits: &mut GpuHits,
-    ) -> Result<()> {
-        hits.results.check_device("hits", &self.recorder)?;
-        self.recorder.gpu.check_rays(rays.count)?;
-        if let Some(length) = rays.fields[2].uniform_length().filter(|it| it.is_nan() || *it < 0.0)
-        {
-            return Err(Error::invalid("max_distances", length, "use 0 or more"));
+    ) -> impl FnOnce() -> Result<()> + wgpu::WasmNotSend + use<V> {
+        let gpu = self.recorder.gpu.clone();
+        let params = self.shapes.describe(Params::default().with_period(self.topology.period));
+        let own = params.with_variant(Params::HAS_SIZES, bodies.has_sizes()).variant;
+        move || {
+            let (spaces, ignores) = (Params::HAS_SPACES, Params::IGNORES);
+            let variants = [0, spaces, ignores, spaces | ignores].map(|more| own | more);
+            let kernels = Kernel::ALL.iter().copied().filter(|kernel| kernel.is_for_worlds());
+            let of_moving =
+                variants.into_iter().flat_map(|it| kernels.clone().map(move |kernel| (kernel, it)));
+            let of_level = variants.map(|it| (Kernel::FitTiles, it & !Params::HAS_SIZES));
+            gpu.prepare(of_moving.chain(of_level))
         }
-        let (body_columns, of_bodies) = self.bind(bodies)?;
-        let (ray_columns, columns) =
-            bind_all((&rays.fields, &rays.spaces), &self.recorder, rays.count)?;
-        let of_bodies = Params { flags: Params::ARE_STATIC, ..of_bodies };
-        let of_rays =
-            Params { columns, flags: Params::CASTS_RAYS, agents: rays.count as u32, ..of_bodies }
-                .with_spaces(rays.spaces.has_spaces());
-        self.recorder.start_in_encoder(encoder, &of_bodies)?;
-        record_ray_targets(&mut self.recorder, encoder, &of_bodies, &body_columns)?;
-        hits.results.record(
-            &mut self.recorder,
-            encoder,
-            of_rays,
-            |recorder, encoder, params, output| {
-                record_rays(recorder, encoder, params, &ray_columns, output)
-            },
-        )
     }
 
-    fn bind(&mut self, bodies: &BodySource<'_, V>) -> Result<(Buffers, Params)> {
-        let (count, period) = (bodies.count, self.topology.period);
-        let (in_level, kept, of_level) = self.level.unwrap_or((0, Stamp::NONE, period));
-        self.topology.check_kept(of_level, "record_level")?;
-        self.recorder.gpu.check_bodies(count.saturating_add(in_level))?;
-        if V::DIM == 2 && bodies.fields[1].uniform_length().is_some_and(|angle| angle != 0.0) {
-            return Err(Error::invalid("rotations", "one number", "give a column of a buffer"));
+    fn bodies_in_level(&self) -> usize {
+        self.level.map_or(0, |level| level.bodies)
+    }
+
+    /// `params` with the period, the level and the shapes as they are now.
+    pub(super) fn in_scene(&self, params: Params) -> Result<Params> {
+        let period = self.topology.period;
+        self.topology
+            .check_kept(self.level.map_or(period, |level| level.period), "record_level")?;
+        let kept = self.level.map_or(Stamp::NONE, |level| level.stamp);
+        Ok(self.shapes.describe(Params { kept, first_static: LEVEL, ..params }.with_period(period)))
+    }
+
+    /// Checks the bodies, and makes room for their poses.
+    pub(super) fn bind(&mut self, bodies: &BodySource<'_, V>) -> Result<(Columns, Params)> {
+        let (count, has_sizes) = (bodies.rows.count, bodies.has_sizes());
+        self.recorder.gpu.check_bodies(count)?;
+        let posed = count + self.bodies_in_level();
+        // A scale and a margin take half the room of a pose.
+        let room = posed + if has_sizes { count.div_ceil(2) } else { 0 };
+        self.recorder.gpu.check_bodies(room)?;
+        bodies.check()?;
+        let params = Params {
+            first_level_pose: 2 * count as u32,
+            first_size: 2 * posed as u32,
+            ..Params::new(V::DIM, count)
         }
-        let (buffers, columns) = bind_all((&bodies.fields, &bodies.spaces), &self.recorder, count)?;
-        self.recorder.fit::<PoseRow>("poses", count)?;
-        let (first_static, shapes) = (count as u32, self.shapes.moving_count());
-        let params = Params { kept, columns, first_static, shapes, ..Params::new(V::DIM, count) };
-        Ok((buffers, params.with_period(period).with_spaces(bodies.spaces.has_spaces())))
+        .with_flag(Params::FOLLOWS_LIVE, bodies.rows.has_live_count())
+        .with_spaces(bodies.rows.has_spaces())
+        .with_variant(Params::HAS_SIZES, has_sizes);
+        let bound = bodies.rows.bind(&self.recorder.gpu, self.in_scene(params)?)?;
+        self.recorded = None;
+        self.recorder.fit::<PoseRow>(Buffer::Poses, room)?;
+        Ok(bound)
     }
 }

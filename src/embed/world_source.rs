@@ -1,141 +1,121 @@
-//! Bodies with shapes, and rays, as they lie in the host's buffers.
+//! Bodies with shapes, as they lie in the host's buffers.
 
 use std::marker::PhantomData;
 
 use super::Column;
-use super::column::{Field, no_spaces};
-use super::source::{all_live, live_count};
+use super::column::{
+    FIRST, Field, LAYERS, MARGINS, MASKS, OWNERS, Rows, SCALES, SECOND, SHAPES, SPACES,
+};
+use crate::error::{Error, Result};
 use crate::math::Vector;
+
+const SCALE_RANGE: std::ops::RangeInclusive<f32> = 1e-9..=1e9;
 
 /// Moving bodies in the host's buffers, for a [`GpuWorld`](super::GpuWorld).
 ///
 /// A body is left out, and counted in the header, if its position is not finite or is beyond 1e17, its
-/// rotation is not finite or is zero, its angle is beyond 100,000, or its shape's index is out of range.
+/// rotation is not finite or is zero, its angle is beyond 100,000, its shape's index, scale or margin is out of
+/// range, or its shape has a vertex that is not finite.
 #[derive(Clone, Copy, Debug)]
 pub struct BodySource<'a, V> {
-    pub(super) count: usize,
-    /// Positions, rotations, layers, masks, the live count and shapes.
-    pub(super) fields: [Field<'a>; 6],
-    pub(super) spaces: Field<'a>,
+    pub(super) rows: Rows<'a>,
+    pub(super) is_recorded: bool,
     dim: PhantomData<V>,
 }
 
 impl<'a, V: Vector> BodySource<'a, V> {
     /// `count` bodies that are not turned, with one shape or one each. A shape is given by its index.
     pub fn new(count: usize, positions: Column<'a, V>, shapes: impl Into<Column<'a, u32>>) -> Self {
-        let mut source = Self { count, ..Self::none() };
-        source.fields[0] = positions.field("positions");
-        source.fields[5] = shapes.into().field("shapes");
+        let mut source = Self::none();
+        source.rows = source
+            .rows
+            .with(FIRST, positions.field("positions"))
+            .with(SHAPES, shapes.into().field("shapes"));
+        source.rows.count = count;
         source
     }
 
-    /// No bodies, for rays at the level alone.
+    /// No bodies, for queries of the level alone.
     pub fn none() -> Self {
-        let fields = [
-            Field::uniform("positions", 0),
-            Field::uniform("rotations", 0),
-            Field::uniform("layers", 1),
-            Field::uniform("masks", u32::MAX),
-            all_live(),
-            Field::uniform("shapes", 0),
-        ];
-        Self { count: 0, fields, spaces: no_spaces(), dim: PhantomData }
+        let rows = Rows::new(0)
+            .with(SCALES, Column::from(1.0).field("scales"))
+            .with(OWNERS, Field::uniform("owners", u32::MAX));
+        Self { rows, is_recorded: false, dim: PhantomData }
+    }
+
+    /// The bodies as the world's last step or queries took them in. They are not read again, so any number of
+    /// queries share one tree. This is for queries only, and takes no columns.
+    pub fn recorded() -> Self {
+        Self { is_recorded: true, ..Self::none() }
+    }
+
+    /// A factor for each body's shape, from 1e-9 to 1e9. The default is 1.
+    #[must_use]
+    pub fn with_scales(self, scales: impl Into<Column<'a, f32>>) -> Self {
+        Self { rows: self.rows.with(SCALES, scales.into().field("scales")), ..self }
+    }
+
+    /// A margin for each body, from 0 to 1e17, such as how far it may move in a step. Two bodies have contacts up to
+    /// the sum of theirs and [the world's](super::GpuWorld::set_margin). The default is 0.
+    #[must_use]
+    pub fn with_margins(self, margins: impl Into<Column<'a, f32>>) -> Self {
+        Self { rows: self.rows.with(MARGINS, margins.into().field("margins")), ..self }
+    }
+
+    /// Bodies with the same [owner](crate::Body::with_owner) never pair, in the level or not. With `u32::MAX`, which
+    /// is the default, a body has none.
+    #[must_use]
+    pub fn with_owners(self, owners: impl Into<Column<'a, u32>>) -> Self {
+        Self { rows: self.rows.with(OWNERS, owners.into().field("owners")), ..self }
     }
 
     /// In 3D a quaternion x, y, z, w of any length, and in 2D an anticlockwise angle in radians.
     #[must_use]
-    pub fn with_rotations(mut self, rotations: Column<'a, V::Rotation>) -> Self {
-        self.fields[1] = rotations.field("rotations");
-        self
+    pub fn with_rotations(self, rotations: Column<'a, V::Rotation>) -> Self {
+        Self { rows: self.rows.with(SECOND, rotations.field("rotations")), ..self }
     }
 
     /// The layers that each body is on. The default is layer 1.
     #[must_use]
-    pub fn with_layers(mut self, layers: impl Into<Column<'a, u32>>) -> Self {
-        self.fields[2] = layers.into().field("layers");
-        self
+    pub fn with_layers(self, layers: impl Into<Column<'a, u32>>) -> Self {
+        Self { rows: self.rows.with(LAYERS, layers.into().field("layers")), ..self }
     }
 
     /// The layers that each body pairs with. The default is all.
     #[must_use]
-    pub fn with_masks(mut self, masks: impl Into<Column<'a, u32>>) -> Self {
-        self.fields[3] = masks.into().field("masks");
-        self
+    pub fn with_masks(self, masks: impl Into<Column<'a, u32>>) -> Self {
+        Self { rows: self.rows.with(MASKS, masks.into().field("masks")), ..self }
     }
 
     /// The [space](crate::Body::with_space) of each body, or `u32::MAX` for one that is in them all, as all are
     /// by default.
     #[must_use]
     pub fn with_spaces(self, spaces: impl Into<Column<'a, u32>>) -> Self {
-        Self { spaces: spaces.into().field("spaces"), ..self }
+        Self { rows: self.rows.with(SPACES, spaces.into().field("spaces")), ..self }
     }
 
-    /// Takes only as many of the bodies as the `u32` at `offset` says when the step runs.
+    /// Takes only as many of the bodies as the `u32` at `offset` says when the step runs. The step's work
+    /// follows that number.
     #[must_use]
-    pub fn with_live_count(mut self, buffer: &'a wgpu::Buffer, offset: u64) -> Self {
-        self.fields[4] = live_count(buffer, offset);
-        self
-    }
-}
-
-/// Rays in the host's buffers. A direction may have any length but zero.
-///
-/// A ray with a vector that is not finite or is beyond 1e17, no direction, or a length that is negative
-/// or NaN, hits nothing and is counted in the header.
-#[derive(Clone, Copy, Debug)]
-pub struct RaySource<'a, V> {
-    pub(super) count: usize,
-    /// Origins, directions, lengths, masks, the live count and excluded bodies.
-    pub(super) fields: [Field<'a>; 6],
-    pub(super) spaces: Field<'a>,
-    dim: PhantomData<V>,
-}
-
-impl<'a, V: Vector> RaySource<'a, V> {
-    /// `count` rays with one length or one each, which may be infinite. With a stride of 0 they share an
-    /// origin or a direction.
-    pub fn new(
-        count: usize,
-        origins: Column<'a, V>,
-        directions: Column<'a, V>,
-        max_distances: impl Into<Column<'a, f32>>,
-    ) -> Self {
-        let fields = [
-            origins.field("origins").shared(),
-            directions.field("directions").shared(),
-            max_distances.into().field("max_distances"),
-            Field::uniform("masks", u32::MAX),
-            all_live(),
-            Field::uniform("excluded", u32::MAX),
-        ];
-        Self { count, fields, spaces: no_spaces(), dim: PhantomData }
+    pub fn with_live_count(self, buffer: &'a wgpu::Buffer, offset: u64) -> Self {
+        Self { rows: self.rows.with_live_count(buffer, offset), ..self }
     }
 
-    /// The layers that each ray hits. The default is all.
-    #[must_use]
-    pub fn with_masks(mut self, masks: impl Into<Column<'a, u32>>) -> Self {
-        self.fields[3] = masks.into().field("masks");
-        self
+    /// Whether some body may have a scale or a margin.
+    pub(super) fn has_sizes(&self) -> bool {
+        !self.rows[SCALES].is_always(1f32.to_bits()) || !self.rows[MARGINS].is_always(0)
     }
 
-    /// A body that each ray passes through, such as the one that carries a sensor.
-    #[must_use]
-    pub fn excluding(mut self, bodies: impl Into<Column<'a, u32>>) -> Self {
-        self.fields[5] = bodies.into().field("excluded");
-        self
-    }
-
-    /// The [space](crate::Body::with_space) of each ray, or `u32::MAX` for one that is in them all, as all are
-    /// by default.
-    #[must_use]
-    pub fn with_spaces(self, spaces: impl Into<Column<'a, u32>>) -> Self {
-        Self { spaces: spaces.into().field("spaces"), ..self }
-    }
-
-    /// Takes only as many of the rays as the `u32` at `offset` says when they are cast. The rest miss.
-    #[must_use]
-    pub fn with_live_count(mut self, buffer: &'a wgpu::Buffer, offset: u64) -> Self {
-        self.fields[4] = live_count(buffer, offset);
-        self
+    /// Checks the columns that are one number.
+    pub(super) fn check(&self) -> Result<()> {
+        if V::DIM == 2 && self.rows[SECOND].uniform_length().is_some_and(|angle| angle != 0.0) {
+            return Err(Error::invalid("rotations", "one number", "give a column of a buffer"));
+        }
+        if let Some(scale) =
+            self.rows[SCALES].uniform_length().filter(|it| !SCALE_RANGE.contains(it))
+        {
+            return Err(Error::invalid("scales", scale, "use a factor from 1e-9 to 1e9"));
+        }
+        self.rows.check_length(MARGINS)
     }
 }

@@ -10,7 +10,7 @@ use super::body::PackedBody;
 use super::device::errors::device_failed;
 use super::passes::pairs;
 use super::upload::Mirror;
-use super::{Gpu, Header, Output, Params, Readback, Recorder, Staging, Stamp};
+use super::{Buffer, Gpu, Header, Input, Output, Params, Readback, Recorder, Staging, Stamp};
 use super::{record_neighbours, record_pairs, record_targets};
 use crate::error::{Error, Result};
 use crate::math::{Period3, Space};
@@ -104,7 +104,7 @@ impl GpuBackend {
     pub(crate) fn new(gpu: &Gpu, dim: usize, limit: usize) -> Result<Self> {
         Ok(Self {
             recorder: Recorder::new(gpu)?,
-            output: Output::new(gpu, &["offsets", "partners"])?,
+            output: Output::new(gpu, &[Buffer::Offsets, Buffer::Partners])?,
             staging: Staging::default(),
             mirror: Mirror::default(),
             targets: (Vec::new(), Stamp::NONE),
@@ -154,8 +154,8 @@ impl GpuBackend {
         let (recorder, started) = (&mut self.recorder, web_time::Instant::now());
         recorder.stats = *stats;
         pairs::fit(recorder, &params)?;
-        recorder.fit::<AgentProxy>("agents", agents.len())?;
-        let mut uploads = vec![("agents", bytemuck::cast_slice(agents))];
+        recorder.fit::<AgentProxy>(Buffer::Agents, agents.len())?;
+        let mut uploads = vec![(Buffer::Agents, bytemuck::cast_slice(agents))];
         if let Some(targets) = targets {
             let (packed, stamp) = &mut self.targets;
             packed.clear();
@@ -165,7 +165,7 @@ impl GpuBackend {
                     .map(|(index, at)| PackedBody::target(index, &at, params.has_spaces())),
             );
             *stamp = params.serial;
-            uploads.push(("bodies", bytemuck::cast_slice(packed)));
+            uploads.push((Buffer::Bodies, bytemuck::cast_slice(packed)));
         }
         for (name, bytes) in uploads {
             recorder.gpu.write(&recorder.buffers[name].buffer, bytes)?;
@@ -211,17 +211,17 @@ impl GpuBackend {
         let fresh = Params::new(self.dim, proxies.len()).with_period(params.period());
         let mut params = Params { capacity, limit, part, parts, ..fresh };
         let Self { recorder, output, mirror, .. } = self;
-        let (capacity, held) = (capacity as usize, output.buffers["pairs"].size as usize / 8);
+        let (capacity, held) = (capacity as usize, output.buffers[Buffer::Pairs].size as usize / 8);
         if held < capacity || held > capacity + capacity * 3 / 4 {
             let room = (capacity + capacity / 4).min(most_pairs);
-            recorder.replace(&mut output.buffers, "pairs", 8 * room)?;
+            recorder.renew_in(&mut output.buffers, Buffer::Pairs, 8 * room)?;
         }
         let started = web_time::Instant::now();
-        let input = mirror.upload(recorder, &mut encoder, proxies, &mut params)?;
+        let statics = mirror.upload(recorder, &mut encoder, proxies, &mut params)?;
         recorder.stats.add_time(Stage::Upload, started.elapsed());
         recorder.start_on_queue(&params)?;
-        record_pairs(recorder, &mut encoder, &params, input, output)?;
-        self.submit(encoder, params, 0, &[("pairs", 2 * capacity)], stats)
+        record_pairs(recorder, &mut encoder, &params, (Input::Uploaded, statics), output)?;
+        self.submit(encoder, params, 0, &[(Buffer::Pairs, 2 * capacity)], stats)
     }
 
     fn submit_neighbours(
@@ -236,8 +236,10 @@ impl GpuBackend {
             record_targets(&mut self.recorder, &mut encoder, &params, None)?;
         }
         record_neighbours(&mut self.recorder, &mut encoder, &params, None, &mut self.output)?;
-        let lists =
-            [("offsets", params.agents as usize + 1), ("partners", params.capacity as usize)];
+        let lists = [
+            (Buffer::Offsets, params.agents as usize + 1),
+            (Buffer::Partners, params.capacity as usize),
+        ];
         self.submit(encoder, params, kind, &lists, stats)
     }
 
@@ -247,7 +249,7 @@ impl GpuBackend {
         mut encoder: wgpu::CommandEncoder,
         params: Params,
         kind: usize,
-        results: &[(&str, usize)],
+        results: &[(Buffer, usize)],
         stats: &mut Stats,
     ) -> Result<Submission> {
         let Self { recorder, output, staging, .. } = self;

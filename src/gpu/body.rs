@@ -3,17 +3,16 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec3A};
 
+use super::numbers::wgsl_constants;
 use crate::bvh::FilteredAabb;
 use crate::math::Space;
 use crate::proxy::{NO_RADIUS, Proxy, ProxySphere, TargetProxy};
 
-const PRESENT: u32 = 1 << 25;
-/// The flags of a [`ProxySphere`] come next.
-const KIN_SHIFT: u32 = 26;
-const FILTERED: u32 = 1 << 28;
-const CENTERED: u32 = 1 << 29;
-const QUANTIZED: u32 = 1 << 30;
-const UNKNOWN: u32 = u32::MAX;
+wgsl_constants!("shared/body", pub(super) u32: PRESENT STATIC OWNED FILTERED CENTERED QUANTIZED);
+wgsl_constants!("output/candidate", u32: UNKNOWN);
+/// Where the flags of a [`ProxySphere`] go.
+const KIN_SHIFT: u32 = STATIC.ilog2();
+const _: () = assert!(ProxySphere::OWNED << KIN_SHIFT == OWNED);
 
 /// Half extents whose sums can be squared, and whose hundredths can be too.
 const USUAL_SIZES: std::ops::RangeInclusive<f32> = 1e-13..=1e17;
@@ -44,7 +43,7 @@ pub(crate) struct FilterChange {
     pub body: u32,
 }
 
-/// `Pose` of `shaders/shape/frame.wgsl`.
+/// A pose as `shaders/shape/poses.wgsl` reads it.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct PoseRow {

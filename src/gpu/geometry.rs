@@ -1,4 +1,4 @@
-//! Shapes as the shaders hold them; `shaders/shape/leaf.wgsl` shows the layout.
+//! Shapes as the shaders hold them; `shaders/shape/rows.wgsl` shows the layout.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,10 +6,17 @@ use std::sync::Arc;
 use glam::{DQuat, DVec3, Vec3, Vec3Swizzles};
 
 use super::hull::HullRows;
+use super::numbers::wgsl_constants;
 use crate::error::{Error, ErrorKind, Result};
 use crate::math::{Aabb3, DAabb, Isometry};
-use crate::query::{SubShape, any_leaf_near, holds_its_middle};
-use crate::shape::{Core, Geometry, depth_first};
+use crate::query::{SubShape, holds_its_middle};
+use crate::shape::{Composite, Core, Geometry, Probe, depth_first};
+
+wgsl_constants!("shape/rows", pub(super) u32:
+    POINT SEGMENT BOX CYLINDER CONE HULL TRIANGLE HALF_SPACE COMPOSITE
+    KIND UPRIGHT FLIPPED ONE_SIDED IS_PART BOUNDS_INSIDE PATH HOLDS_MIDDLE HAS_TRIANGLES IS_FIELD);
+wgsl_constants!("shape/rows", pub(super) usize: RECORD_ROWS NODE_ROWS MOST_CHILDREN);
+wgsl_constants!("narrow/descend", usize: WALK_BUDGET);
 
 /// A vector and a word, or four words.
 pub(crate) type Row = [u32; 4];
@@ -19,85 +26,107 @@ pub(super) fn row(vector: DVec3, word: usize) -> Row {
     [x, y, z, word as u32]
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Kind {
-    Point,
-    Segment,
-    Box,
-    Cylinder,
-    Cone,
-    Hull,
-    Triangle,
-    HalfSpace,
-    Composite,
+fn flag(bit: u32, is_set: bool) -> u32 {
+    if is_set { bit } else { 0 }
 }
 
-/// Bits of a tag.
-const UPRIGHT: usize = 16;
-const ONE_SIDED: usize = 32;
-const IS_PART: usize = 64;
-/// The rest are those of the hash of its indices below the outermost composite.
-const PATH: usize = 0xffff_ff80;
+/// What decides the kernels that some shapes need.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Traits {
+    /// A bit for each kind of leaf.
+    kinds: u32,
+    /// The rounds of `descend` that it takes to reach the leaves.
+    pub walk_rounds: u32,
+    /// Whether it has an inside that is no leaf.
+    pub has_interior: bool,
+    pub has_fields: bool,
+}
 
-/// A composite has no path, and uses this bit instead.
-const HOLDS_MIDDLE: usize = 128;
+impl Traits {
+    /// Those of both together.
+    pub(crate) fn with(self, other: Self) -> Self {
+        Self {
+            kinds: self.kinds | other.kinds,
+            walk_rounds: self.walk_rounds.max(other.walk_rounds),
+            has_interior: self.has_interior || other.has_interior,
+            has_fields: self.has_fields || other.has_fields,
+        }
+    }
 
-const RECORD_ROWS: usize = 4;
-const NODE_ROWS: usize = 2;
+    pub(crate) fn has_more_than_spheres(self) -> bool {
+        self.kinds & !(1 << POINT) != 0
+    }
 
-/// One shape's rows, of which the first are its record. They can be put anywhere.
+    pub(crate) fn has_hulls(self) -> bool {
+        self.kinds & 1 << HULL != 0
+    }
+
+    /// Whether some leaf has too many axes for `separating_axes`.
+    pub(crate) fn has_many_axes(self) -> bool {
+        self.kinds & (1 << HULL | 1 << CYLINDER | 1 << CONE) != 0
+    }
+
+    pub(super) fn is_only_for_level(self) -> bool {
+        self.has_fields || self.kinds & 1 << HALF_SPACE != 0
+    }
+}
+
+/// One shape's rows, of which the first are its record. They can be put anywhere. A height field has only that
+/// record here, and `field` lays out the rest.
 #[derive(Debug)]
-pub(crate) struct ShapeRows {
+pub(super) struct ShapeRows {
     pub rows: Vec<Row>,
-    pub is_composite: bool,
-    pub has_ground: bool,
-    /// Whether it has a triangle or a segment, or is a half-space.
-    pub is_only_for_level: bool,
+    pub traits: Traits,
 }
 
 impl ShapeRows {
     /// Gives up as soon as there are more than `most` rows.
-    pub(crate) fn new(geometry: &Geometry, most: usize) -> Result<Self> {
-        let ground_depth = ground_depth(geometry)?;
-        let (mut leaves, mut outcome) = (Leaves::default(), Ok(()));
-        let whole = [SubShape::whole(geometry, &Isometry::IDENTITY)];
-        any_leaf_near(&whole, DVec3::ZERO, f64::INFINITY, &mut |leaf| {
-            let rows = leaves.rows.len() + leaves.hull_rows.len() + NODE_ROWS * leaves.boxes.len();
-            outcome = check_rows(rows, most).and_then(|()| leaves.add(leaf));
-            outcome.is_err()
-        });
-        outcome?;
-        let is_composite = whole[0].composite().is_some();
+    pub(super) fn new(geometry: &Geometry, most: usize) -> Result<Self> {
+        if let Geometry::Composite(whole) = geometry
+            && let Some(field) = whole.field_tiles()
+        {
+            let rows = composite_record(whole, HAS_TRIANGLES | IS_FIELD, field.depth()).to_vec();
+            let traits = Traits {
+                kinds: 1 << TRIANGLE,
+                walk_rounds: 2,
+                has_interior: true,
+                has_fields: true,
+            };
+            return Ok(Self { rows, traits });
+        }
+        let mut leaves = Leaves::default();
+        leaves.add_all(&SubShape::whole(geometry, &Isometry::IDENTITY), false, most)?;
+        let has_interior = geometry.has_interior();
+        let mut traits = Traits { kinds: leaves.kinds, has_interior, ..Traits::default() };
         let mut rows = Vec::new();
-        match geometry.local_aabb().filter(|_| is_composite) {
-            Some(aabb) => leaves.write_tree(aabb, geometry.extent().reach, &mut rows),
-            None => leaves.write([0], &mut rows),
+        if let Geometry::Composite(whole) = geometry {
+            let flags = flag(HOLDS_MIDDLE, holds_its_middle(geometry))
+                | flag(HAS_TRIANGLES, leaves.kinds & 1 << TRIANGLE != 0);
+            // No point inside is farther than this from the surface above it.
+            let depth = if has_interior { 4.0 * whole.local_aabb.half().length() } else { 0.0 };
+            rows.extend(composite_record(whole, flags, depth));
+            let nodes = leaves.write_tree(whole.extent.reach, &mut rows);
+            traits.walk_rounds = if nodes <= WALK_BUDGET { 1 } else { 2 };
+        } else {
+            leaves.write([0], &mut rows);
         }
-        if is_composite && holds_its_middle(geometry) {
-            rows[0][3] |= HOLDS_MIDDLE as u32;
-        }
-        rows[1][3] = (ground_depth as f32).to_bits();
         check_rows(rows.len(), most)?;
-        let is_only_for_level = leaves.is_only_for_level || geometry.has_interior();
-        Ok(Self { rows, is_composite, has_ground: ground_depth != 0.0, is_only_for_level })
+        Ok(Self { rows, traits })
     }
 }
 
-/// The shaders know no other interior than the ground of a whole height field.
-fn ground_depth(geometry: &Geometry) -> Result<f64> {
-    match geometry {
-        Geometry::Composite(whole) if whole.has_interior() => {
-            whole.ground_depth().ok_or_else(|| {
-                let value = "a solid mesh, or a compound with one or with a height field";
-                let remedy = "give the shaders a one-sided mesh, and each height field as a body";
-                Error::invalid("shape", value, remedy)
-            })
-        }
-        _ => Ok(0.0),
-    }
+/// With no tree yet.
+fn composite_record(whole: &Composite, flags: u32, interior_depth: f64) -> [Row; RECORD_ROWS] {
+    let aabb = whole.local_aabb;
+    [
+        row(aabb.center(), (COMPOSITE | flags) as usize),
+        row(aabb.half(), (interior_depth as f32).to_bits() as usize),
+        [0, 0, 0, 1f32.to_bits()],
+        [0, (aabb.half().length() as f32).to_bits(), 0, 0],
+    ]
 }
 
-pub(crate) fn check_rows(rows: usize, most: usize) -> Result<()> {
+pub(super) fn check_rows(rows: usize, most: usize) -> Result<()> {
     if rows <= most {
         return Ok(());
     }
@@ -116,44 +145,71 @@ struct Leaves {
     hull_rows: Vec<Row>,
     /// Each hull by its address and scale, with its offset and the box that it is centred in.
     hulls: HashMap<(usize, [u64; 3]), (usize, DAabb)>,
-    is_only_for_level: bool,
+    /// A bit for each kind.
+    kinds: u32,
     has_segments: bool,
 }
 
 impl Leaves {
-    fn add(&mut self, leaf: &SubShape) -> Result<()> {
-        let flag = |bit: usize, is_set: bool| if is_set { bit } else { 0 };
+    /// Adds a leaf, or all those of a composite.
+    fn add_all(&mut self, shape: &SubShape, is_flipped: bool, most: usize) -> Result<()> {
+        let Some(whole) = shape.composite() else {
+            check_rows(
+                self.rows.len() + self.hull_rows.len() + NODE_ROWS * self.boxes.len(),
+                most,
+            )?;
+            return self.add(shape, is_flipped);
+        };
+        if whole.field_tiles().is_some() {
+            let remedy = "give the shaders each height field as a body";
+            return Err(Error::invalid("shape", "a compound with a height field", remedy));
+        }
+        let mut outcome = Ok(());
+        whole.near(&Probe::point(DVec3::ZERO), f64::INFINITY, &mut |part, index, _| {
+            if outcome.is_ok() {
+                outcome = self.add_all(&shape.part(part, index), whole.is_flipped(index), most);
+            }
+            // A negative limit ends the search.
+            if outcome.is_ok() { f64::INFINITY } else { -1.0 }
+        });
+        outcome
+    }
+
+    fn add(&mut self, leaf: &SubShape, is_flipped: bool) -> Result<()> {
         let flags = flag(IS_PART, leaf.is_part)
             | flag(ONE_SIDED, leaf.is_one_sided)
+            | flag(BOUNDS_INSIDE, leaf.is_closed)
+            | flag(FLIPPED, is_flipped)
             | flag(UPRIGHT, !leaf.is_part && leaf.geometry.is_upright())
-            | (leaf.id.path as usize & PATH);
+            | (leaf.id.path & PATH);
         let (part, subpart) = (leaf.id.part as usize, leaf.id.subpart as usize);
         self.boxes.push(leaf.geometry.aabb(&leaf.frame).unwrap_or(DAabb::EMPTY).outward());
         if let Some(corners) = corners_of(leaf) {
             let [a, b, c] = corners.map(|corner| leaf.frame.point(corner));
-            let tag = Kind::Triangle as usize | flags;
+            let tag = (TRIANGLE | flags) as usize;
             let [first, second] = leaf
                 .corner_fronts
                 .map(|front| leaf.frame.vector(front.as_dvec2().extend(0.0)).as_vec3().truncate());
             let fronts = [first.x, first.y, second.x, second.y].map(f32::to_bits);
             self.rows.extend([row(a, tag), row(b, part), row(c, subpart), fronts]);
             self.has_segments |= leaf.is_segment;
-            self.is_only_for_level = true;
+            self.kinds |= 1 << TRIANGLE;
             return Ok(());
         }
         let Record { kind, center, turn, half, radius, data } = self.record_of(&leaf.geometry)?;
-        self.is_only_for_level |= kind == Kind::HalfSpace;
+        self.kinds |= 1 << kind;
         let rotation = (DQuat::from_mat3(&leaf.frame.rotation) * turn).normalize().as_quat();
         let size = match kind {
-            Kind::Cylinder | Kind::Cone => half.xy().length(),
-            Kind::Hull => {
-                half.length().min(leaf.size() + center.distance(leaf.geometry.extent().center))
+            CYLINDER | CONE => half.xy().length() + radius,
+            HULL => {
+                let around_extent = leaf.size() + center.distance(leaf.geometry.extent().center);
+                (half.length() + radius).min(around_extent)
             }
             _ => half.length() + radius,
         };
         let [radius, size] = [radius, size].map(|length| (length as f32).to_bits());
         self.rows.extend([
-            row(leaf.frame.point(center), kind as usize | flags),
+            row(leaf.frame.point(center), (kind | flags) as usize),
             row(half, part),
             rotation.to_array().map(f32::to_bits),
             [radius, size, data as u32, subpart as u32],
@@ -165,19 +221,19 @@ impl Leaves {
         let convex = match geometry {
             Geometry::Convex(convex) => convex,
             &Geometry::HalfSpace(normal) => {
-                return Ok(Record::new(Kind::HalfSpace, DVec3::ZERO).along(normal));
+                return Ok(Record::new(HALF_SPACE, DVec3::ZERO).along(normal));
             }
             Geometry::Composite(_) => unreachable!("a leaf has no parts"),
         };
         let record = match convex.core {
-            Core::Point => Record::new(Kind::Point, DVec3::ZERO),
-            Core::Segment { half_height } => Record::new(Kind::Segment, DVec3::Y * half_height),
-            Core::Cuboid { half } => Record::new(Kind::Box, half),
+            Core::Point => Record::new(POINT, DVec3::ZERO),
+            Core::Segment { half_height } => Record::new(SEGMENT, DVec3::Y * half_height),
+            Core::Cuboid { half } => Record::new(BOX, half),
             Core::Cylinder { radius, half_height } => {
-                Record::new(Kind::Cylinder, DVec3::new(radius, half_height, radius))
+                Record::new(CYLINDER, DVec3::new(radius, half_height, radius))
             }
             Core::Cone { radius, half_height } => {
-                Record::new(Kind::Cone, DVec3::new(radius, half_height, radius))
+                Record::new(CONE, DVec3::new(radius, half_height, radius))
             }
             Core::Polygon(ref sides) => {
                 let points: Vec<_> = sides.iter().map(|side| side.start.extend(0.0)).collect();
@@ -209,7 +265,7 @@ impl Leaves {
     ) -> Record {
         if let [start] | [start, _] = *points {
             let along = (points[points.len() - 1] - start) / 2.0;
-            let kind = if points.len() == 1 { Kind::Point } else { Kind::Segment };
+            let kind = if points.len() == 1 { POINT } else { SEGMENT };
             let record = Record::new(kind, DVec3::Y * along.length());
             return Record { center: start + along, ..record.along(along.normalize_or(DVec3::Y)) };
         }
@@ -220,15 +276,15 @@ impl Leaves {
             rows(middle).write(&mut self.hull_rows);
             (data, DAabb::around(middle, half))
         });
-        Record { center: middle, data, ..Record::new(Kind::Hull, aabb.half()) }
+        Record { center: middle, data, ..Record::new(HULL, aabb.half()) }
     }
 
-    fn kind_is(&self, leaf: u32, kind: Kind) -> bool {
-        self.rows[RECORD_ROWS * leaf as usize][3] % UPRIGHT as u32 == kind as u32
+    fn kind_is(&self, leaf: u32, kind: u32) -> bool {
+        self.rows[RECORD_ROWS * leaf as usize][3] & KIND == kind
     }
 
     fn length_of(&self, leaf: u32) -> usize {
-        RECORD_ROWS - usize::from(self.kind_is(leaf, Kind::Triangle) && !self.has_segments)
+        RECORD_ROWS - usize::from(self.kind_is(leaf, TRIANGLE) && !self.has_segments)
     }
 
     /// Adds the records of the leaves, and then the hulls.
@@ -238,32 +294,40 @@ impl Leaves {
         for leaf in leaves {
             let start = rows.len();
             rows.extend(&self.rows[RECORD_ROWS * leaf as usize..][..self.length_of(leaf)]);
-            if self.kind_is(leaf, Kind::Hull) {
+            if self.kind_is(leaf, HULL) {
                 rows[start + 3][2] += (hulls - start) as u32;
             }
         }
         rows.extend(&self.hull_rows);
     }
 
-    fn write_tree(&self, aabb: DAabb, reach: f64, rows: &mut Vec<Row>) {
+    /// Adds the tree and the leaves to a composite's record. Returns the number of nodes.
+    fn write_tree(&self, reach: f64, rows: &mut Vec<Row>) -> usize {
         let nodes = depth_first(self.boxes.iter().copied());
-        let size = (aabb.half().length() as f32).to_bits();
-        rows.extend([
-            row(aabb.center(), Kind::Composite as usize),
-            row(aabb.half(), 0),
-            [0, 0, 0, 1f32.to_bits()],
-            [0, size, (NODE_ROWS * nodes.len()) as u32, 0],
-        ]);
+        rows[3][2] = (NODE_ROWS * nodes.len()) as u32;
         // The parts' own records are rounded too.
         let padding = Vec3::splat(4.0 * f32::EPSILON * reach as f32);
         let mut next_record = rows.len() + NODE_ROWS * nodes.len();
-        for node in &nodes {
-            let to_leaf = node.leaf.map_or(0, |_| next_record - rows.len());
-            next_record += node.leaf.map_or(0, |leaf| self.length_of(leaf));
+        // The ancestors of the next node: each one's index, its last descendant's, and its children so far.
+        let mut open = vec![(None, nodes.len(), 0)];
+        for (index, node) in nodes.iter().enumerate() {
+            while open.pop_if(|(_, last, _)| *last < index).is_some() {}
+            let Some((parent, _, children)) = open.last_mut() else {
+                unreachable!("the root stays open")
+            };
+            *children += 1;
+            assert!(*children <= MOST_CHILDREN, "the shaders keep a byte for a node's children");
+            let to_parent = parent.map_or(0, |parent| NODE_ROWS * (index - parent));
+            let link = node.leaf.map_or(to_parent, |_| next_record - rows.len());
+            match node.leaf {
+                Some(leaf) => next_record += self.length_of(leaf),
+                None => open.push((Some(index), index + node.descendants, 0)),
+            }
             rows.push(row((node.aabb.min() - padding).into(), NODE_ROWS * (1 + node.descendants)));
-            rows.push(row((node.aabb.max() + padding).into(), to_leaf));
+            rows.push(row((node.aabb.max() + padding).into(), link));
         }
         self.write(nodes.iter().filter_map(|node| node.leaf), rows);
+        nodes.len()
     }
 }
 
@@ -278,7 +342,7 @@ fn corners_of(leaf: &SubShape) -> Option<[DVec3; 3]> {
 
 /// A convex shape in its own frame.
 struct Record {
-    kind: Kind,
+    kind: u32,
     center: DVec3,
     turn: DQuat,
     half: DVec3,
@@ -287,7 +351,7 @@ struct Record {
 }
 
 impl Record {
-    fn new(kind: Kind, half: DVec3) -> Self {
+    fn new(kind: u32, half: DVec3) -> Self {
         Self { kind, center: DVec3::ZERO, turn: DQuat::IDENTITY, half, radius: 0.0, data: 0 }
     }
 

@@ -12,10 +12,10 @@
 use glam::DVec3;
 
 use super::geometry::{Row, row};
+use super::numbers::wgsl_constants;
 use crate::shape::{Polytope, Side};
 
-/// `SAMPLED` in `shaders/shape/support.wgsl`.
-const SAMPLED: usize = 32;
+wgsl_constants!("shape/support", usize: SAMPLED);
 
 pub(super) struct HullRows {
     vertices: Vec<DVec3>,

@@ -7,8 +7,9 @@ use wgpu::util::StagingBelt;
 use super::body::{Filter, FilterChange, PackedBody};
 use super::device::buffers::Binding;
 use super::device::errors::device_failed;
+use super::device::names::Buffer;
 use super::device::recorder::Recorder;
-use super::passes::pairs::{self, Input};
+use super::passes::pairs;
 use super::passes::params::{Params, Stamp};
 use crate::error::Result;
 use crate::math::Space;
@@ -101,15 +102,16 @@ impl Mirror {
     }
 
     /// Records the copies that make the device hold `proxies`, and tells `params` what is left to do.
+    /// Returns how many are static.
     pub(super) fn upload(
         &mut self,
         recorder: &mut Recorder,
         encoder: &mut wgpu::CommandEncoder,
         proxies: &[Proxy],
         params: &mut Params,
-    ) -> Result<Input<'static>> {
+    ) -> Result<usize> {
         pairs::fit(recorder, params)?;
-        let buffers = ["bodies", "filters"].map(|name| recorder.buffers[name].clone());
+        let buffers = [Buffer::Bodies, Buffer::Filters].map(|name| recorder.buffers[name].clone());
         let base = self.held_in.take().filter(|(held_in, _)| *held_in == buffers);
         params.base = base.as_ref().map_or(0, |(_, stamp)| stamp.value());
         let held = base.map_or(0, |_| self.current.len());
@@ -140,7 +142,7 @@ impl Mirror {
             *params = params.with_grid_for(proxies.len() - statics);
         }
         params.kept = self.kept;
-        Ok(Input::Uploaded { statics })
+        Ok(statics)
     }
 
     /// Compares, checks, mirrors and packs in one pass, straight into mapped memory. Each job has a block there.
@@ -152,7 +154,7 @@ impl Mirror {
         held: usize,
     ) -> Result<Binding> {
         let (gpu, size) = (&recorder.gpu, (proxies.len() * BYTES) as u64);
-        let chunk_size = recorder.buffers["bodies"].size;
+        let chunk_size = recorder.buffers[Buffer::Bodies].size;
         let belt = self.belt.take().filter(|&(_, size)| size == chunk_size);
         let new = || (StagingBelt::new(gpu.device().clone(), chunk_size), chunk_size);
         let (belt, _) = self.belt.insert(belt.unwrap_or_else(new));
@@ -191,7 +193,7 @@ impl Mirror {
         staged: &Binding,
         params: &mut Params,
     ) -> Result<()> {
-        let (mut copies, mut filters) = (Vec::<(&str, [usize; 3])>::new(), Vec::new());
+        let (mut copies, mut filters) = (Vec::<(Buffer, [usize; 3])>::new(), Vec::new());
         let firsts = (0..).step_by(BODIES_PER_JOB);
         for ((job, block), first) in
             self.jobs.iter().zip(self.current.chunks(BODIES_PER_JOB)).zip(firsts)
@@ -200,13 +202,13 @@ impl Mirror {
             match copies.last_mut() {
                 _ if job.changed == 0 => {}
                 _ if job.changed < block.len() => {
-                    copies.push(("sorted", [first, params.changes as usize, job.changed]));
+                    copies.push((Buffer::Sorted, [first, params.changes as usize, job.changed]));
                     params.changes += job.changed as u32;
                 }
-                Some(("bodies", [from, _, count])) if *from + *count == first => {
+                Some((Buffer::Bodies, [from, _, count])) if *from + *count == first => {
                     *count += job.changed
                 }
-                _ => copies.push(("bodies", [first, first, job.changed])),
+                _ => copies.push((Buffer::Bodies, [first, first, job.changed])),
             }
         }
         for (name, counts) in copies {
@@ -217,6 +219,6 @@ impl Mirror {
         }
         params.filter_changes = filters.len() as u32;
         recorder.stats.uploaded_bytes += size_of_val(&filters[..]) as u64;
-        recorder.gpu.write(&recorder.buffers["keys"].buffer, bytemuck::cast_slice(&filters))
+        recorder.gpu.write(&recorder.buffers[Buffer::Keys].buffer, bytemuck::cast_slice(&filters))
     }
 }

@@ -41,8 +41,6 @@ pub use results::{
     Contact, Contact2, Contact3, Manifold, Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2,
     ManifoldPoint3, Separation, Separation2, Separation3,
 };
-#[cfg(feature = "gpu")]
-pub(crate) use sub_shapes::any_leaf_near;
 pub(crate) use sub_shapes::{PartId, SubShape};
 pub(crate) use surface::{Merging, contacts};
 pub(crate) use time_of_impact::{MovingSubShape, first_touch};

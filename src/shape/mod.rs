@@ -23,9 +23,9 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-#[cfg(feature = "gpu")]
-pub(crate) use composite::depth_first;
 pub(crate) use composite::{Composite, Part, Probe};
+#[cfg(feature = "gpu")]
+pub(crate) use composite::{FieldTiles, Version, depth_first};
 pub(crate) use convex::{Convex, Core, Placed, Primitive};
 pub use custom::Support;
 pub use decompose::decompose_polygon;

@@ -3,12 +3,12 @@
 use std::sync::LazyLock;
 
 use fastrand::Rng;
-use jostle::embed::{GpuContacts, GpuWorld};
+use jostle::embed::{BodySource, GpuContacts, GpuWorld, Report};
 use jostle::glam::{Quat, Vec2, Vec3, vec2, vec3};
-use jostle::{Backend, Body, Detail, Pose, Shape, Shape2, Shape3, World};
+use jostle::{Backend, Body, Detail, Period, Pose, Shape, Shape2, Shape3, World};
 use jostle_scenes::Space;
 use jostle_scenes::host::Host;
-use jostle_scenes::resident::{Contact, Rows, read_contacts};
+use jostle_scenes::resident::{Contact, Rows, level_after, read_contacts};
 
 use crate::host;
 
@@ -18,6 +18,26 @@ pub static HOST: LazyLock<Host> = LazyLock::new(|| Host {
     queue: host::HOST.queue.clone(),
     gpu: host::HOST.gpu.clone(),
 });
+
+pub fn read<T: bytemuck::Pod + Send>(buffer: &jostle::wgpu::Buffer, count: usize) -> Vec<T> {
+    pollster::block_on(HOST.read(buffer, count)).unwrap()
+}
+
+/// Runs one step, whatever its room.
+pub fn step<V: Space>(
+    world: &mut GpuWorld<V>,
+    bodies: &BodySource<'_, V>,
+    contacts: &mut GpuContacts,
+) -> Report {
+    let pending = HOST.submit(|encoder| {
+        world.record(encoder, bodies, contacts).and_then(|()| contacts.request_report(encoder))
+    });
+    pollster::block_on(HOST.report(pending.unwrap())).unwrap()
+}
+
+pub fn new_contacts() -> GpuContacts {
+    GpuContacts::new(&HOST.gpu).unwrap()
+}
 
 pub trait Dimension: Space {
     fn any_rotation(rng: &mut Rng) -> Self::Rotation;
@@ -135,6 +155,38 @@ pub fn hills(rng: &mut Rng, bump: f32) -> Shape3 {
     Shape3::height_field(&heights, vec2(0.75, 1.0)).unwrap()
 }
 
+/// The vertices and triangles of a closed mesh with dents, from 0.6 to 1 times `size` from its middle.
+pub fn lump(rng: &mut Rng, size: f32) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+    const AROUND: u32 = 9;
+    const RINGS: u32 = 5;
+    let direction = |k: u32| {
+        let down = Quat::from_rotation_x(
+            std::f32::consts::PI * (1 + k / AROUND) as f32 / (RINGS + 1) as f32,
+        );
+        Quat::from_rotation_y(std::f32::consts::TAU * k as f32 / AROUND as f32) * down * Vec3::Y
+    };
+    let directions = (0..AROUND * RINGS).map(direction).chain([Vec3::Y, -Vec3::Y]);
+    let vertices = directions.map(|direction| direction * size * (0.6 + 0.4 * rng.f32())).collect();
+    let vertex = |ring: u32, k: u32| match ring {
+        0 => AROUND * RINGS,
+        _ if ring > RINGS => AROUND * RINGS + 1,
+        _ => (ring - 1) * AROUND + k % AROUND,
+    };
+    let quads = (0..=RINGS).flat_map(|ring| (0..AROUND).map(move |k| (ring, k)));
+    let triangles = quads.flat_map(|(ring, k)| {
+        let [a, b, c, d] =
+            [vertex(ring, k), vertex(ring + 1, k), vertex(ring + 1, k + 1), vertex(ring, k + 1)];
+        [[a, b, c], [a, c, d]]
+    });
+    (vertices, triangles.filter(|&[a, b, c]| b != c && a != c).collect())
+}
+
+/// A [`lump`] as a solid mesh.
+pub fn rock(rng: &mut Rng, size: f32) -> Shape3 {
+    let (vertices, triangles) = lump(rng, size);
+    Shape3::solid_mesh(&vertices, &triangles).unwrap()
+}
+
 /// The points of a polyline that winds out from the origin.
 pub fn spiral() -> Vec<Vec2> {
     (5..90).map(|k| Vec2::from_angle(k as f32 * 0.3) * k as f32 * 0.12).collect()
@@ -151,11 +203,18 @@ pub struct Both<V: Dimension> {
 
 impl<V: Dimension> Both<V> {
     pub fn new(moving: &[Body<V>], level: &[Body<V>], margin: f32) -> Self {
+        let mut both = Self::in_period(moving, level, Period::default());
+        both.gpu.set_margin(margin).and(both.cpu.set_margin(margin)).unwrap();
+        both
+    }
+
+    pub fn in_period(moving: &[Body<V>], level: &[Body<V>], period: Period<V>) -> Self {
         let (rows, shapes) = Rows::new(&HOST, moving, |index| index);
         let (mut gpu, mut cpu) =
             (GpuWorld::new(&HOST.gpu, &shapes).unwrap(), World::new(Backend::cpu()).unwrap());
+        gpu.set_period(period);
+        cpu.set_period(period);
         HOST.submit(|encoder| gpu.record_level(encoder, level)).unwrap();
-        gpu.set_margin(margin).and(cpu.set_margin(margin)).unwrap();
         cpu.set_detail(Detail::Contacts);
         let level = level.iter().map(|body| body.clone().with_static(true));
         let bodies: Vec<_> = moving.iter().cloned().chain(level).collect();
@@ -165,10 +224,22 @@ impl<V: Dimension> Both<V> {
         Self { bodies, moving_count: moving.len() as u32, rows, gpu, cpu }
     }
 
+    /// The index in `bodies` of a body on the device.
+    pub fn index_of(&self, body: u32) -> usize {
+        level_after(body, self.moving_count as usize) as usize
+    }
+
+    /// The contacts name bodies by their indices in `bodies`.
     pub fn read(&mut self, into: &mut GpuContacts) -> Vec<Contact> {
-        pollster::block_on(read_contacts(&HOST, &mut self.gpu, &self.rows.source(), into))
-            .unwrap()
-            .unwrap()
+        let found =
+            pollster::block_on(read_contacts(&HOST, &mut self.gpu, &self.rows.source(), into));
+        Vec::from_iter(
+            found
+                .unwrap()
+                .unwrap()
+                .iter()
+                .map(|it| it.with_level_after(self.moving_count as usize)),
+        )
     }
 
     pub fn contacts(&mut self) -> Vec<Contact> {

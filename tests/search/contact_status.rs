@@ -1,31 +1,14 @@
 //! What a `GpuWorld` says when it can't give everything, and what a step costs.
 
 use fastrand::Rng;
-use jostle::embed::{BodySource, Column, GpuContacts, GpuWorld3, Report, Status};
-use jostle::glam::{Quat, Vec3, vec3};
-use jostle::{Body, ErrorKind, Shape3};
+use jostle::embed::{BodySource, Column, GpuWorld3, LEVEL, Report, Status};
+use jostle::glam::{Quat, Vec3, uvec3, vec3};
+use jostle::{Body, ErrorKind, Period, Shape3};
 use jostle_scenes::resident::{Contact, keep_deepest};
 
-use crate::bodies::{Both, HOST, composite, convex, heap, terrain};
-
-fn step(
-    world: &mut GpuWorld3,
-    bodies: &BodySource<'_, Vec3>,
-    contacts: &mut GpuContacts,
-) -> Report {
-    let pending = HOST.submit(|encoder| {
-        world.record(encoder, bodies, contacts).and_then(|()| contacts.request_report(encoder))
-    });
-    pollster::block_on(HOST.report(pending.unwrap())).unwrap()
-}
-
-fn read<T: bytemuck::Pod + Send>(buffer: &jostle::wgpu::Buffer, count: usize) -> Vec<T> {
-    pollster::block_on(HOST.read(buffer, count)).unwrap()
-}
-
-fn new_contacts() -> GpuContacts {
-    GpuContacts::new(&HOST.gpu).unwrap()
-}
+use crate::bodies::{
+    Both, HOST, composite, convex, heap, new_contacts, read, step, terrain, vector,
+};
 
 fn pairs_of(mut contacts: Vec<Contact>) -> Vec<[u32; 2]> {
     keep_deepest(&mut contacts);
@@ -41,18 +24,19 @@ fn floor(cells: u32) -> Body<Vec3> {
 fn each_stage_that_runs_out_of_room_says_how_much_it_needs() {
     let ball = Shape3::sphere(1.0).unwrap();
     let beads = Shape3::compound([0.0, 0.1, 0.2].map(|x| (ball.clone(), Vec3::X * x))).unwrap();
-    let bodies: Vec<_> = (0..40).map(|k| Body::new(&beads).at(Vec3::Y * k as f32 * 0.01)).collect();
+    let bodies = Vec::from_iter((0..140).map(|k| Body::new(&beads).at(Vec3::Y * k as f32 * 0.003)));
     let Both { rows, gpu: mut world, .. } = Both::new(&bodies, &[], 0.0);
     let (mut contacts, mut reports) = (new_contacts(), Vec::new());
+    // The first runs out in every stage, and its report makes room in them all.
     while reports.last().is_none_or(|last: &Report| last.status() == Status::OutOfRoom) {
         reports.push(step(&mut world, &rows.source(), &mut contacts));
-        assert!(reports.len() <= 5 && reports[reports.len() - 1].count() <= contacts.capacity());
+        assert!(reports.len() <= 2 && reports[reports.len() - 1].count() <= contacts.capacity());
     }
     let last = reports[reports.len() - 1];
-    assert_eq!((reports[0].status(), reports[0].needed_pairs()), (Status::OutOfRoom, 780));
+    assert_eq!((reports[0].status(), reports[0].needed_pairs()), (Status::OutOfRoom, 9730));
     assert_eq!(
         (last.status(), last.needed_part_pairs(), last.count()),
-        (Status::Complete, 9 * 780, last.needed())
+        (Status::Complete, 9 * 9730, last.needed())
     );
 
     for (short_of, status) in [(1, Status::OutOfRoom), (0, Status::Complete)] {
@@ -61,9 +45,9 @@ fn each_stage_that_runs_out_of_room_says_how_much_it_needs() {
         exact.reserve_pairs(last.needed_pairs(), last.needed_part_pairs());
         assert_eq!(step(&mut world, &rows.source(), &mut exact).status(), status);
     }
-    for limit in [100, 1000] {
+    for limit in [100, 20_000] {
         let mut limited = new_contacts().with_pair_limit(limit);
-        limited.reserve_pairs(10_000, 10_000);
+        limited.reserve_pairs(100_000, 100_000);
         assert_eq!(step(&mut world, &rows.source(), &mut limited).status(), Status::OverLimit);
     }
     let share = |share| {
@@ -73,7 +57,7 @@ fn each_stage_that_runs_out_of_room_says_how_much_it_needs() {
     };
     let shares = [0, 1, 2, 3].map(share);
     assert!(
-        shares.iter().sum::<usize>() == 780 && shares.iter().all(|&pairs| pairs > 100),
+        shares.iter().sum::<usize>() == 9730 && shares.iter().all(|&pairs| pairs > 1500),
         "{shares:?}"
     );
 }
@@ -94,7 +78,7 @@ fn bad_dead_and_filtered_bodies_are_left_out() {
     let mut contacts = new_contacts();
     let report = step(&mut world, &bodies, &mut contacts);
     assert_eq!((report.status(), report.invalid()), (Status::Complete, 5));
-    assert_eq!(pairs_of(read(contacts.contacts(), report.count())), [[0, 6], [7, 9]]);
+    assert_eq!(pairs_of(read(contacts.contacts(), report.count())), [[0, 6], [7, LEVEL]]);
 }
 
 #[test]
@@ -131,7 +115,8 @@ fn shapes_that_the_device_cannot_take_are_refused() {
     let ball = Shape3::sphere(1.0).unwrap();
     let mut world = GpuWorld3::new(&HOST.gpu, &[]).unwrap();
     let egg = ball.scaled(vec3(1.0, 2.0, 1.0)).unwrap();
-    for bad in [floor(1).shape().clone(), Shape3::half_space(Vec3::Y).unwrap(), egg] {
+    let field = Shape3::height_field(&[[0.0; 2]; 2], jostle::glam::Vec2::ONE).unwrap();
+    for bad in [field, Shape3::half_space(Vec3::Y).unwrap(), egg] {
         let error = world.set_shapes(&[ball.clone(), bad]).unwrap_err();
         assert_eq!((error.kind(), error.index()), (ErrorKind::InvalidInput, Some(1)));
     }
@@ -165,10 +150,10 @@ fn a_plate_on_thousands_of_triangles_touches_each_and_its_list_is_sorted() {
 }
 
 #[test]
-fn a_step_takes_at_most_48_dispatches_and_in_steady_state_makes_nothing() {
+fn a_step_of_every_kind_of_shape_takes_at_most_37_dispatches_and_in_steady_state_makes_nothing() {
     let rng = &mut Rng::with_seed(1);
     let shapes = [convex::<Vec3>(rng, 0.5), composite(rng)].concat();
-    // With this many, the broad phase has all the dispatches that it has for any number.
+    // With this many, the broad phase has all the dispatches that it has for up to 131,072.
     let bodies = heap(rng, &shapes, 5000, (Vec3::ZERO, 4.0));
     let (rows, shapes) =
         jostle_scenes::resident::Rows::new(&HOST, &bodies, |index| index % shapes.len());
@@ -180,7 +165,7 @@ fn a_step_takes_at_most_48_dispatches_and_in_steady_state_makes_nothing() {
         (last.status(), last.stats().objects_created(), last.stats().uploaded_bytes()),
         (Status::Complete, 0, 0)
     );
-    assert!(last.stats().dispatches() <= 48, "{}", last.stats().dispatches());
+    assert!(last.stats().dispatches() <= 37, "{}", last.stats().dispatches());
 
     let (found, offsets) =
         (read::<Contact>(contacts.contacts(), last.count()), read::<u32>(contacts.offsets(), 5001));
@@ -195,4 +180,135 @@ fn a_step_takes_at_most_48_dispatches_and_in_steady_state_makes_nothing() {
         assert!(list.clone().all(|contact| contact.bodies.contains(&body)));
         assert!(list.map(|it| (it.bodies, it.parts, it.id)).is_sorted_by(|p, q| p < q));
     }
+}
+
+/// Unit cubes in columns of six on the plane y = 0, each touching all its neighbours.
+fn stacks(side: u32) -> Vec<Vec3> {
+    let place =
+        |k: u32| uvec3(k % side, k / (side * side), k / side % side).as_vec3() + Vec3::Y * 0.5;
+    (0..side * side * 6).map(|k| place(k) * 0.999).collect()
+}
+
+fn slab() -> Body<Vec3> {
+    Body::new(&Shape3::cuboid(vec3(500.0, 1.0, 500.0)).unwrap()).at(Vec3::NEG_Y)
+}
+
+#[test]
+fn a_small_stack_fits_at_once_and_a_large_one_keeps_its_floor() {
+    let cube = Shape3::cuboid(Vec3::splat(0.5)).unwrap();
+    let boxed = Shape3::compound([(cube.clone(), Vec3::ZERO)]).unwrap();
+    let (vertices, triangles) = terrain(3, 100.0, |_| 0.0);
+    let mesh = Body::new(&Shape3::mesh(&vertices, &triangles).unwrap());
+    for (side, shape, ground) in
+        [(12, &cube, slab()), (42, &cube, slab()), (42, &cube, mesh), (36, &boxed, slab())]
+    {
+        let positions = stacks(side);
+        let buffer = HOST.storage(&positions);
+        let bodies = BodySource::new(positions.len(), Column::new(&buffer, 0, 12), 0);
+        let mut world = GpuWorld3::new(&HOST.gpu, std::slice::from_ref(shape)).unwrap();
+        HOST.submit(|encoder| world.record_level(encoder, &[ground])).unwrap();
+        let mut contacts = new_contacts().with_manifolds();
+        let report = step(&mut world, &bodies, &mut contacts);
+        assert_eq!(report.status(), if side == 12 { Status::Complete } else { Status::OutOfRoom });
+        let mut on_floor = pairs_of(read(contacts.contacts(), report.count()));
+        on_floor.retain(|pair| pair[1] == LEVEL);
+        assert_eq!(on_floor.len() as u32, side * side, "{shape:?}");
+    }
+}
+
+#[test]
+fn contacts_with_the_level_take_the_places_of_others() {
+    let ball = Body::new(&Shape3::sphere(1.0).unwrap());
+    let Both { rows, gpu: mut world, .. } = Both::new(&vec![ball; 100], &[slab()], 0.0);
+    let mut contacts = new_contacts();
+    contacts.reserve_pairs(6000, 6000);
+    let report = step(&mut world, &rows.source(), &mut contacts);
+    assert_eq!((report.status(), report.count(), report.needed()), (Status::OutOfRoom, 1600, 5050));
+    let found = pairs_of(read(contacts.contacts(), report.count()));
+    assert_eq!((found.len(), found.iter().filter(|pair| pair[1] == LEVEL).count()), (1600, 100));
+}
+
+#[test]
+fn many_convex_bodies_take_30_dispatches_and_700_bytes_each() {
+    const BODIES: usize = 100_000;
+    let rng = &mut Rng::with_seed(2);
+    let positions = HOST.storage(&Vec::from_iter((0..BODIES).map(|_| vector::<Vec3>(rng) * 400.0)));
+    let bodies = BodySource::new(BODIES, Column::new(&positions, 0, 12), 0);
+    let mut world = GpuWorld3::new(&HOST.gpu, &convex(rng, 0.5)).unwrap();
+    let mut cost = |ground: Body<Vec3>, mut contacts: jostle::embed::GpuContacts| {
+        HOST.submit(|encoder| world.record_level(encoder, &[ground])).unwrap();
+        let [_, report] = [(); 2].map(|()| step(&mut world, &bodies, &mut contacts));
+        assert_eq!(report.status(), Status::Complete);
+        (report.stats().dispatches(), report.stats().device_bytes() as usize / BODIES)
+    };
+    let costs = [
+        cost(slab(), new_contacts().with_manifolds()),
+        cost(slab(), new_contacts().with_manifolds().with_sorted_lists()),
+        cost(floor(50), new_contacts().with_manifolds()),
+    ];
+    let budgets = [(24, 700), (30, 750), (30, 1500)];
+    assert!(
+        costs.iter().zip(budgets).all(|(cost, most)| cost.0 <= most.0 && cost.1 <= most.1),
+        "{costs:?}"
+    );
+}
+
+#[test]
+fn a_body_of_the_level_that_is_too_wide_for_the_period_is_an_error() {
+    let mut world = GpuWorld3::new(&HOST.gpu, &[]).unwrap();
+    world.set_period(Period::new(vec3(17.0, 0.0, 0.0)).unwrap());
+    let turned = floor(1).at(jostle::Pose::new(Vec3::ZERO, Quat::from_rotation_y(0.5)));
+    HOST.submit(|encoder| world.record_level(encoder, &[floor(1)])).unwrap();
+    let error =
+        HOST.submit(|encoder| world.record_level(encoder, &[floor(1), turned])).unwrap_err();
+    assert_eq!(
+        (error.kind(), error.index(), error.field()),
+        (ErrorKind::InvalidInput, Some(1), Some("size"))
+    );
+}
+
+#[test]
+fn after_a_dropped_encoder_the_header_itself_is_unfinished() {
+    let ball = Body::new(&Shape3::sphere(1.0).unwrap());
+    let Both { rows, gpu: mut world, .. } = Both::new(&[ball.clone(), ball], &[], 0.0);
+    let mut contacts = new_contacts();
+    for (is_dropped, count_and_status) in [(false, [1, 1]), (true, [0, 0]), (false, [1, 1])] {
+        let mut encoder = HOST.device.create_command_encoder(&Default::default());
+        world.record(&mut encoder, &rows.source(), &mut contacts).unwrap();
+        HOST.queue.submit(Some(encoder.finish()).filter(|_| !is_dropped));
+        assert_eq!(read::<u32>(contacts.header(), 2), count_and_status);
+    }
+    // One that a later recording has overtaken leaves that one's header alone.
+    let mut late = HOST.device.create_command_encoder(&Default::default());
+    world.record(&mut late, &rows.source(), &mut contacts).unwrap();
+    step(&mut world, &rows.source(), &mut contacts);
+    drop(late);
+    assert_eq!(read::<u32>(contacts.header(), 2), [1, 1]);
+}
+
+#[test]
+fn after_its_preparation_a_world_compiles_nothing() {
+    let gpu = jostle::embed::Gpu::new(&HOST.device, &HOST.queue).unwrap();
+    let rng = &mut Rng::with_seed(3);
+    let shapes = [convex::<Vec3>(rng, 0.5), composite(rng)].concat();
+    let bodies = Vec::from_iter(
+        heap(rng, &shapes, 300, (Vec3::ZERO, 1.0)).into_iter().map(|it| it.with_space(1)),
+    );
+    let (rows, shapes) = jostle_scenes::resident::Rows::new(&HOST, &bodies, |it| it % shapes.len());
+    // Two worlds make the same buffers and bind groups, and only the first would make pipelines.
+    let objects_made = |is_prepared: bool| {
+        let mut world = GpuWorld3::new(&gpu, &shapes).unwrap();
+        if is_prepared {
+            std::thread::spawn(world.preparation(&BodySource::none())).join().unwrap().unwrap();
+        }
+        world.set_ignored(&[[0, 1]]).unwrap();
+        HOST.submit(|encoder| world.record_level(encoder, &[floor(2)])).unwrap();
+        let mut contacts = jostle::embed::GpuContacts::new(&gpu)
+            .unwrap()
+            .with_manifolds()
+            .with_sorted_lists()
+            .with_history();
+        step(&mut world, &rows.source(), &mut contacts).stats().objects_created()
+    };
+    assert_eq!(objects_made(true), objects_made(false));
 }

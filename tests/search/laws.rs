@@ -5,7 +5,7 @@ mod trials;
 
 use jostle::embed::{GpuContacts, GpuWorld};
 use jostle::glam::{Quat, Vec3, vec3};
-use jostle::{Body, Pose, Shape, Shape3, ShapeKind};
+use jostle::{Body, Pose, Shape, Shape3};
 use jostle_scenes::resident::{Rows, read_contacts};
 use trials::*;
 
@@ -17,9 +17,6 @@ fn assert_laws<V: Dimension>(seed: u64, levels: Named<Vec<Body<V>>>, bodies: Nam
     let mut stuck = Stuck::default();
     let mut found = GpuContacts::new(&HOST.gpu).unwrap().with_manifolds();
     for (level_name, level) in &levels {
-        if matches!(level[0].shape().kind(), ShapeKind::SolidMesh { .. }) {
-            continue;
-        }
         let mut world = GpuWorld::new(&HOST.gpu, &[]).unwrap();
         world.set_margin(MARGIN).unwrap();
         HOST.submit(|encoder| world.record_level(encoder, level)).unwrap();

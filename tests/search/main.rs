@@ -4,9 +4,13 @@
 #[cfg(feature = "gpu")]
 mod bodies;
 #[cfg(feature = "gpu")]
+mod columns;
+#[cfg(feature = "gpu")]
 mod contact_status;
 #[cfg(feature = "gpu")]
 mod contacts;
+#[cfg(feature = "gpu")]
+mod history;
 #[cfg(feature = "gpu")]
 mod host;
 #[cfg(feature = "gpu")]
@@ -17,8 +21,12 @@ mod layouts;
 #[cfg(feature = "gpu")]
 mod levels;
 mod limits;
+#[cfg(feature = "gpu")]
+mod moving_meshes;
 mod neighbours;
 mod pairs;
+#[cfg(feature = "gpu")]
+mod queries;
 #[cfg(feature = "gpu")]
 mod rays;
 #[cfg(feature = "gpu")]

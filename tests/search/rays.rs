@@ -1,7 +1,7 @@
 //! The shaders' rays against the CPU's.
 
 use fastrand::Rng;
-use jostle::embed::{BodySource, Column, GpuHits, RaySource, Status};
+use jostle::embed::{BodySource, Column, GpuHits, LEVEL, RaySource, Status};
 use jostle::glam::{Vec2, Vec3, vec3};
 use jostle::{Body, Pose, Ray, Shape, Shape2, Shape3};
 
@@ -38,7 +38,7 @@ fn agree<V: Dimension>(mut level: Vec<Body<V>>) {
                 hits += 1;
                 if theirs.distance() > 1e-3 {
                     assert_eq!(
-                        (body, ours.part(), ours.subpart()),
+                        (both.index_of(body as u32), ours.part(), ours.subpart()),
                         (id.index(), theirs.part(), theirs.subpart())
                     );
                     if (ours.normal() - theirs.normal()).to_vec3().length() > 1e-2 {
@@ -135,6 +135,6 @@ fn rays_in_a_buffer_have_masks_exclusions_and_a_count_of_the_bad() {
         .collect();
     assert_eq!(
         found,
-        [Some((0, 0.0)), Some((1, 1500.0)), Some((2, 3500.0)), None, None, None, None]
+        [Some((0, 0.0)), Some((1, 1500.0)), Some((LEVEL, 3500.0)), None, None, None, None]
     );
 }

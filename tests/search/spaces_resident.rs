@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use jostle::embed::{AgentSource, Column, GpuBroadPhase, GpuNeighbours, GpuPairs, Source, Status};
+use jostle::embed::{
+    AgentSource, Column, GpuBroadPhase, GpuNeighbours, GpuPairs, LEVEL, Source, Status,
+};
 use jostle::glam::{Vec2, Vec3, vec3};
 use jostle::{Body, BodyId, Pair, Period, Ray, Shape, Vector, wgpu};
 
@@ -150,7 +152,11 @@ fn contacts_and_rays_match_the_cpu<V: Dimension>() {
     let ignored = Vec::from_iter(both.cpu.step().unwrap().overlaps().iter().copied().step_by(4));
     ignored.iter().for_each(|&pair| both.cpu.set_ignored(pair, true).unwrap());
     let indices = |pair: &Pair| [pair.a(), pair.b()].map(|body| body.index() as u32);
-    both.gpu.set_ignored(&Vec::from_iter(ignored.iter().map(indices))).unwrap();
+    let on_device =
+        |index: u32| index.checked_sub(moving.len() as u32).map_or(index, |it| LEVEL + it);
+    both.gpu
+        .set_ignored(&Vec::from_iter(ignored.iter().map(|it| indices(it).map(on_device))))
+        .unwrap();
 
     let mut found = both.contacts();
     jostle_scenes::resident::keep_deepest(&mut found);

@@ -30,14 +30,14 @@ pub struct Arguments {
 /// The choices that start a scene afresh.
 #[derive(Clone, Copy, PartialEq, clap::Args)]
 pub struct Setup {
-    /// gas, crowd, plaza, pile, mixed, clusters, resting, particles, debris, shoal or walk
+    /// gas, crowd, plaza, pile, mixed, clusters, resting, particles, debris, sparks, shoal or walk
     #[arg(long, default_value = "crowd")]
     pub scene: SceneName,
     /// How many bodies, particles, fish or characters
     #[arg(long, default_value_t = 10_000)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_BODIES)))]
     pub bodies: u32,
-    /// Where the searches run; particles and debris are always on the GPU
+    /// Where the searches run; particles, debris and sparks are always on the GPU
     #[arg(long, value_enum, default_value_t = BackendName::Gpu)]
     pub backend: BackendName,
 }
@@ -71,13 +71,14 @@ pub enum SceneName {
     Bodies(Kind),
     Particles,
     Debris,
+    Sparks,
     Shoal,
     Walk,
 }
 
 impl SceneName {
     pub fn all() -> impl Iterator<Item = Self> {
-        let others = [Self::Particles, Self::Debris, Self::Shoal, Self::Walk];
+        let others = [Self::Particles, Self::Debris, Self::Sparks, Self::Shoal, Self::Walk];
         Kind::ALL.into_iter().map(Self::Bodies).chain(others)
     }
 }
@@ -88,6 +89,7 @@ impl Display for SceneName {
             Self::Bodies(kind) => kind.fmt(f),
             Self::Particles => f.pad("particles"),
             Self::Debris => f.pad("debris"),
+            Self::Sparks => f.pad("sparks"),
             Self::Shoal => f.pad("shoal"),
             Self::Walk => f.pad("walk"),
         }

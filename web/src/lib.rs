@@ -1,11 +1,11 @@
-//! Two pages. One shows the debris, and the other runs every kernel through the browser's WebGPU and
+//! Two pages. One shows the debris or the sparks, and the other runs every kernel through the browser's WebGPU and
 //! compares the answers with the CPU's. `scripts/web` builds and runs them.
 
-mod debris;
 mod layouts;
 mod page;
 mod resident;
 mod searches;
+mod show;
 mod watch;
 mod worlds;
 
@@ -13,10 +13,10 @@ use anyhow::Result;
 use jostle::Backend;
 use wasm_bindgen::prelude::wasm_bindgen;
 
-/// Runs the debris in `index.html`.
+/// Runs the scenes in `index.html`.
 #[wasm_bindgen]
-pub fn show_debris() {
-    wasm_bindgen_futures::spawn_local(async { debris::show().await.unwrap_or_default() });
+pub fn show_scenes() {
+    wasm_bindgen_futures::spawn_local(async { show::show().await.unwrap_or_default() });
 }
 
 /// Runs the checks. The log's last line is `passed` or `FAILED: why`.
@@ -38,7 +38,7 @@ async fn check() -> Result<()> {
     searches::neighbours(&backend).await?;
     worlds::steps(&backend).await?;
     resident::searches().await?;
-    debris::check_page().await?;
+    show::check_page().await?;
     page::say(format!("kernels: {}", watch.finish().await?.join(", "))).await;
     Ok(())
 }

@@ -2,14 +2,15 @@
 
 use anyhow::{Result, ensure};
 use jostle::embed::{
-    AgentSource, Column, GpuBroadPhase, GpuContacts, GpuNeighbours, GpuPairs, GpuWorld, Source,
-    Status,
+    AgentSource, BodySource, Column, GpuBroadPhase, GpuContacts, GpuNearest, GpuNeighbours,
+    GpuPairs, GpuWorld, LEVEL, PointSource, Source, Status,
 };
 use jostle::glam::{Vec2, Vec3, uvec3};
 use jostle::{Backend, Body, Bounds, BroadPhase3, Period, Shape3, Sphere, wgpu};
 use jostle_scenes::debris::{Camera, Debris};
 use jostle_scenes::host::Host;
-use jostle_scenes::resident::{Contact, Rows, step};
+use jostle_scenes::resident::{Contact, Nearest, Rows, step};
+use jostle_scenes::sparks::Sparks;
 
 use crate::layouts::{Flock, boxes};
 use crate::page::{flatten, say};
@@ -26,6 +27,8 @@ pub async fn searches() -> Result<()> {
     wrapped_spaces(&host).await?;
     neighbours(&host).await?;
     sunk_ball(&host).await?;
+    history_and_nearest(&host).await?;
+    sparks(&host).await?;
     debris(&host).await
 }
 
@@ -101,6 +104,46 @@ async fn sunk_ball(host: &Host) -> Result<()> {
     Ok(())
 }
 
+/// A row of balls, each of which touches the next, with a buffer for each column. Then the last few go.
+async fn history_and_nearest(host: &Host) -> Result<()> {
+    const BALLS: usize = 600;
+    let positions = host.storage(&Vec::from_iter((0..BALLS).map(|at| Vec3::X * at as f32)));
+    let [shapes, scales, margins] = [0.0_f32, 0.4, 0.15].map(|value| host.storage(&[value; BALLS]));
+    let live = host.storage(&[BALLS as u32]);
+    let centers = Column::<Vec3>::new(&positions, 0, 12);
+    let bodies = BodySource::new(BALLS, centers, Column::new(&shapes, 0, 4))
+        .with_scales(Column::new(&scales, 0, 4))
+        .with_margins(Column::new(&margins, 0, 4))
+        .with_live_count(&live, 0);
+    let mut world = GpuWorld::new(&host.gpu, &[Shape3::sphere(1.0)?])?;
+    let mut out = GpuContacts::new(&host.gpu)?.with_history();
+    let first = step(host, &mut world, &bodies, &mut out).await.map_err(flatten)?;
+    host.queue.write_buffer(&live, 0, &(BALLS as u32 - 7).to_le_bytes());
+    let second = step(host, &mut world, &bodies, &mut out).await.map_err(flatten)?;
+    let changes = [first.began(), first.ended(), second.began(), second.ended()];
+    ensure!(changes == [BALLS - 1, 0, 0, 7], "the pairs that began and ended are {changes:?}");
+
+    let (points, mut out) = (PointSource::new(BALLS, centers, 0.1), GpuNearest::new(&host.gpu)?);
+    host.submit(|encoder| {
+        world.record_nearest(encoder, &BodySource::recorded(), &points, &mut out)
+    })?;
+    let nearest = host.read::<Nearest>(out.nearest(), BALLS - 7).await.map_err(flatten)?;
+    for (ball, found) in (0..).zip(nearest) {
+        let is_right = found.body == ball && (found.distance + 0.4).abs() < 1e-3;
+        ensure!(is_right, "the centre of ball {ball} has {found:?}");
+    }
+    say("a row of balls: its history and nearest points are right".to_owned()).await;
+    Ok(())
+}
+
+/// Lets some sparks land, and checks a step.
+async fn sparks(host: &Host) -> Result<()> {
+    let mut sparks = Sparks::new(host, 1000)?;
+    (0..70).try_for_each(|_| host.submit(|encoder| sparks.step(encoder)))?;
+    say(format!("sparks: {}", sparks.verify(host).await.map_err(flatten)?)).await;
+    Ok(())
+}
+
 /// Lets some debris land, checks its contacts, and takes a picture of it.
 async fn debris(host: &Host) -> Result<()> {
     const SIDE: usize = 64;
@@ -111,8 +154,8 @@ async fn debris(host: &Host) -> Result<()> {
     let mut camera = Camera::new(host, &debris, [SIDE; 2])?;
     host.submit(|encoder| camera.draw(encoder, &mut debris))?;
     let hits = host.read::<[u32; 8]>(camera.seen.hits(), SIDE * SIDE).await.map_err(flatten)?;
-    let [pieces, ground] =
-        [0..140, 140..141].map(|bodies| hits.iter().filter(|hit| bodies.contains(&hit[4])).count());
+    let [pieces, ground] = [0..140, LEVEL..LEVEL + 1]
+        .map(|bodies| hits.iter().filter(|hit| bodies.contains(&hit[4])).count());
     ensure!(pieces > 100 && ground > 100, "{pieces} rays hit the debris, and {ground} the ground");
     Ok(())
 }

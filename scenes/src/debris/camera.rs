@@ -63,7 +63,8 @@ impl Camera {
         let (origins, lengths) = (Column::new(points, 0, 16), Column::new(points, 12, 16));
         debris.cast(
             encoder,
-            &RaySource::new(*count, origins, Column::new(view, 16, 0), lengths),
+            &RaySource::new(*count, origins, Column::new(view, 16, 0), lengths)
+                .stopping_at_any_hit(),
             shadows,
         )?;
         let buffers =

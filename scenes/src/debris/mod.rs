@@ -105,18 +105,13 @@ impl Debris {
         Ok(())
     }
 
-    /// Records rays at the pieces and the ground.
+    /// Records rays at the pieces, as the last step had them, and at the ground.
     pub fn cast(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         rays: &RaySource<'_, Vec3>,
         hits: &mut GpuHits,
     ) -> jostle::Result<()> {
-        self.world.record_rays(
-            encoder,
-            &source(self.count, &self.pieces, &self.motions[0]),
-            rays,
-            hits,
-        )
+        self.world.record_rays(encoder, &BodySource::recorded(), rays, hits)
     }
 }

@@ -3,6 +3,7 @@
 use wgpu::BufferUsages as Usage;
 
 use super::context::Gpu;
+use super::names::Buffer;
 use crate::error::Result;
 
 /// A buffer, or a range of one, for a kernel.
@@ -20,42 +21,62 @@ impl Binding {
 }
 
 /// Bindings by name.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Buffers(Vec<(&'static str, Binding)>);
+#[derive(Debug)]
+pub(crate) struct Buffers(Box<[Option<Binding>; Buffer::COUNT]>);
+
+impl Default for Buffers {
+    fn default() -> Self {
+        Self(Box::new([const { None }; Buffer::COUNT]))
+    }
+}
 
 impl Buffers {
-    pub(crate) fn get(&self, name: &str) -> Option<&Binding> {
-        self.0.iter().find(|(own, _)| *own == name).map(|(_, binding)| binding)
+    /// With a small buffer for each of `names`.
+    pub(crate) fn new(gpu: &Gpu, names: &[Buffer]) -> Result<Self> {
+        let mut buffers = Self::default();
+        for &name in names {
+            buffers.insert(name, gpu.create_storage(name, 0)?);
+        }
+        Ok(buffers)
+    }
+
+    pub(crate) fn get(&self, name: Buffer) -> Option<&Binding> {
+        self.0[name as usize].as_ref()
     }
 
     /// Returns the binding that had the name.
-    pub(crate) fn insert(&mut self, name: &'static str, binding: Binding) -> Option<Binding> {
-        let place = self.0.iter().position(|(own, _)| *own == name);
-        let old = place.map(|place| self.0.swap_remove(place).1);
-        self.0.push((name, binding));
-        old
-    }
-
-    pub(crate) fn extend(&mut self, others: &Self) {
-        self.0.extend_from_slice(&others.0);
+    pub(crate) fn insert(&mut self, name: Buffer, binding: Binding) -> Option<Binding> {
+        self.0[name as usize].replace(binding)
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        self.0.iter().map(|(_, binding)| binding.size).sum()
+        self.0.iter().flatten().map(|binding| binding.size).sum()
     }
 
     /// Zeroes the first `bytes` of a buffer.
-    pub(crate) fn clear(&self, encoder: &mut wgpu::CommandEncoder, name: &str, bytes: usize) {
+    pub(crate) fn clear(&self, encoder: &mut wgpu::CommandEncoder, name: Buffer, bytes: usize) {
         encoder.clear_buffer(&self[name].buffer, 0, Some(bytes as u64));
+    }
+
+    /// Copies `bytes` from one buffer to another. Each is given with an offset.
+    pub(crate) fn copy(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        (from, from_offset): (Buffer, usize),
+        (to, to_offset): (Buffer, usize),
+        bytes: usize,
+    ) {
+        let [from, to] = [from, to].map(|name| &self[name].buffer);
+        encoder.copy_buffer_to_buffer(from, from_offset as u64, to, to_offset as u64, bytes as u64);
     }
 }
 
 /// Every pass makes its buffers before it names them, whatever its input.
-impl std::ops::Index<&str> for Buffers {
+impl std::ops::Index<Buffer> for Buffers {
     type Output = Binding;
 
-    fn index(&self, name: &str) -> &Binding {
-        self.get(name).unwrap_or_else(|| unreachable!("no buffer is named `{name}`"))
+    fn index(&self, name: Buffer) -> &Binding {
+        self.get(name).unwrap_or_else(|| unreachable!("the buffer {name:?} has not been made"))
     }
 }
 
@@ -68,14 +89,23 @@ impl Gpu {
     }
 
     /// A buffer of at least 128 bytes that kernels, the host's too, can use in any way.
-    pub(crate) fn create_storage(&self, name: &str, bytes: usize) -> Result<Binding> {
+    pub(crate) fn create_storage(
+        &self,
+        name: impl std::fmt::Debug,
+        bytes: usize,
+    ) -> Result<Binding> {
         let usage = Usage::STORAGE | Usage::UNIFORM | Usage::INDIRECT | Usage::VERTEX;
         let size = bytes.next_multiple_of(16).max(128) as u64;
-        self.create(name, size, usage | Usage::COPY_SRC | Usage::COPY_DST).map(Binding::whole)
+        self.create(&format!("{name:?}"), size, usage | Usage::COPY_SRC | Usage::COPY_DST)
+            .map(Binding::whole)
     }
 
     /// Queues a write, which goes before the next submission.
     pub(crate) fn write(&self, to: &wgpu::Buffer, bytes: &[u8]) -> Result<()> {
-        self.guard(|_| self.queue().write_buffer(to, 0, bytes))
+        self.write_at(to, 0, bytes)
+    }
+
+    pub(crate) fn write_at(&self, to: &wgpu::Buffer, offset: usize, bytes: &[u8]) -> Result<()> {
+        self.guard(|_| self.queue().write_buffer(to, offset as u64, bytes))
     }
 }

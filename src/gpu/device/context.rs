@@ -2,11 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::errors::ErrorScopes;
+use super::buffers::Binding;
+use super::errors::{ErrorScopes, device_failed};
 use super::kernels::{Kernel, VARIANT_BITS};
+use super::names::Buffer;
 use super::pipeline::{Overrides, Pipeline};
 use crate::error::{Error, ErrorKind, Result};
-use crate::gpu::RayRow;
 use crate::gpu::body::PackedBody;
 use crate::proxy::AgentProxy;
 use crate::stats::Stage;
@@ -27,11 +28,20 @@ struct Shared {
     device: wgpu::Device,
     queue: wgpu::Queue,
     limits: wgpu::Limits,
-    pipelines: Vec<[OnceLock<Pipeline>; 1 << VARIANT_BITS.len()]>,
+    pipelines: Vec<Variants>,
+    cache: Option<wgpu::PipelineCache>,
     overrides: Overrides,
     scopes: ErrorScopes,
     /// One for all searches, since Metal loses a device that is asked for more than about 32.
     timer: OnceLock<wgpu::QuerySet>,
+}
+
+/// The pipelines of one kernel.
+#[derive(Default)]
+struct Variants {
+    /// The bits of a variant that the kernel reads.
+    bits: OnceLock<u32>,
+    pipelines: [OnceLock<Pipeline>; 1 << VARIANT_BITS.len()],
 }
 
 impl std::fmt::Debug for Gpu {
@@ -46,13 +56,27 @@ impl Gpu {
     /// # Errors
     /// If the device's limits are too low for the shaders, as WebGL's are.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
-        Self::with_overrides(device, queue, Overrides::new(is_hardware(&device.adapter_info())))
+        Self::with_settings(device, queue, Overrides::of(device), None)
     }
 
-    pub(crate) fn with_overrides(
+    /// The same with a cache for the pipelines, which the host has loaded and can save. Only Vulkan has one,
+    /// with [`wgpu::Features::PIPELINE_CACHE`]: the other APIs' drivers keep their own.
+    ///
+    /// # Errors
+    /// As [`Self::new`].
+    pub fn with_pipeline_cache(
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        cache: &wgpu::PipelineCache,
+    ) -> Result<Self> {
+        Self::with_settings(device, queue, Overrides::of(device), Some(cache.clone()))
+    }
+
+    pub(crate) fn with_settings(
         device: &wgpu::Device,
         queue: &wgpu::Queue,
         overrides: Overrides,
+        cache: Option<wgpu::PipelineCache>,
     ) -> Result<Self> {
         let limits = device.limits();
         for (name, has, needs) in [
@@ -88,6 +112,7 @@ impl Gpu {
             queue: queue.clone(),
             limits,
             pipelines,
+            cache,
             overrides,
             scopes: ErrorScopes::default(),
             timer: OnceLock::new(),
@@ -104,11 +129,12 @@ impl Gpu {
     }
 
     pub(crate) fn check_agents(&self, count: usize) -> Result<()> {
-        check_count(count, self.room_for::<AgentProxy>().min(self.max_bodies()), "agents")
+        self.check_room::<AgentProxy>(count, "agents")
     }
 
-    pub(crate) fn check_rays(&self, count: usize) -> Result<()> {
-        check_count(count, self.room_for::<RayRow>().min(self.max_bodies()), "rays")
+    /// Checks that one binding holds `count` of `T`. `what` is what an error calls them.
+    pub(crate) fn check_room<T>(&self, count: usize, what: &str) -> Result<()> {
+        check_count(count, self.room_for::<T>().min(self.max_bodies()), what)
     }
 
     pub(crate) fn device(&self) -> &wgpu::Device {
@@ -148,12 +174,15 @@ impl Gpu {
 
     /// The kernel's pipeline, and whether this call had to compile it.
     pub(super) fn pipeline(&self, kernel: Kernel, variant: u32) -> Result<(&Pipeline, bool)> {
-        let slot = &self.0.pipelines[kernel as usize][variant as usize];
+        let Variants { bits, pipelines } = &self.0.pipelines[kernel as usize];
+        let variant = variant & bits.get_or_init(|| kernel.source().variant_bits());
+        let slot = &pipelines[variant as usize];
         if let Some(pipeline) = slot.get() {
             return Ok((pipeline, false));
         }
         let pipeline = self.guard(|device| {
-            Pipeline::new(device, kernel.path(), kernel.source(), (self.0.overrides, variant))
+            let (settings, cache) = ((self.0.overrides, variant), self.0.cache.as_ref());
+            Pipeline::new(device, kernel.path(), kernel.source(), settings, cache)
         })?;
         Ok((slot.get_or_init(|| pipeline), true))
     }
@@ -161,8 +190,58 @@ impl Gpu {
     /// Compiles the searches' pipelines for as long as `goes_on` says. A search reports any that fails.
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn compile_while(&self, goes_on: impl Fn() -> bool) {
-        let mut kernels = Kernel::ALL.iter().filter(|kernel| !kernel.needs_shapes());
+        let mut kernels = Kernel::ALL.iter().filter(|kernel| kernel.is_for_backends());
         kernels.all(|&kernel| goes_on() && self.pipeline(kernel, 0).is_ok());
+    }
+
+    /// Compiles these kernels in these variants. A software driver puts most of that off until a pipeline is first
+    /// dispatched, so there each is dispatched too, with no workgroup.
+    pub(crate) fn prepare(&self, wanted: impl Iterator<Item = (Kernel, u32)>) -> Result<()> {
+        for (kernel, variant) in wanted {
+            let (pipeline, is_new) = self.pipeline(kernel, variant)?;
+            if is_new && !self.is_hardware() {
+                self.dispatch_nothing(pipeline)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn dispatch_nothing(&self, compiled: &Pipeline) -> Result<()> {
+        // It is larger than any struct that a kernel binds.
+        const BYTES: usize = 1024;
+        let zeroes = self.create_storage(Buffer::Dispatches, 0)?;
+        let bindings = compiled.buffers.iter().map(|name| self.create_storage(name, BYTES));
+        let group =
+            self.bind_group("nothing", &compiled.layout, &bindings.collect::<Result<Vec<_>>>()?)?;
+        let waited = self.guard(|device| {
+            let mut encoder = device.create_command_encoder(&Default::default());
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(&compiled.pipeline);
+            pass.set_bind_group(0, &group, &[]);
+            pass.dispatch_workgroups_indirect(&zeroes.buffer, 0);
+            drop(pass);
+            let submission_index = Some(self.queue().submit([encoder.finish()]));
+            device.poll(wgpu::PollType::Wait { submission_index, timeout: None })
+        })?;
+        waited.map(drop).map_err(device_failed)
+    }
+
+    pub(crate) fn bind_group(
+        &self,
+        name: &str,
+        layout: &wgpu::BindGroupLayout,
+        bindings: &[Binding],
+    ) -> Result<wgpu::BindGroup> {
+        fn entry((binding, to): (u32, &Binding)) -> wgpu::BindGroupEntry<'_> {
+            let (buffer, offset, size) = (&to.buffer, to.offset, wgpu::BufferSize::new(to.size));
+            let resource =
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size });
+            wgpu::BindGroupEntry { binding, resource }
+        }
+        let entries = &(0..).zip(bindings).map(entry).collect::<Vec<_>>();
+        let label = format!("jostle {name}");
+        let descriptor = wgpu::BindGroupDescriptor { label: Some(&label), layout, entries };
+        self.guard(|device| device.create_bind_group(&descriptor))
     }
 
     /// The timestamps of the stages, if the device has them. A pass resolves its own as it ends.

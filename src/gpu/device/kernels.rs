@@ -26,22 +26,7 @@ kernels! {
     ApplyChanges = "input/apply_changes",
     GatherBodies = "input/gather_bodies",
     GatherAgents = "input/gather_agents",
-    GatherSpaces = "input/gather_spaces",
-    ListStatic = "input/list_static",
-    SumTiles = "sort/sum_tiles",
-    ScanTiles = "sort/scan_tiles",
-    SortTiles = "sort/sort_tiles",
-    MergeChunks = "sort/merge_chunks",
-    MergeRuns = "sort/merge_runs",
-    SampleBodies = "grid/sample_bodies",
     SampleAgents = "grid/sample_agents",
-    CountCells = "grid/count_cells",
-    FillCells = "grid/fill_cells",
-    GridPairs = "grid/grid_pairs",
-    BuildTiles = "bvh/build_tiles",
-    BuildTop = "bvh/build_top",
-    BvhPairs = "bvh/bvh_pairs",
-    ResumePairs = "bvh/resume_pairs",
     GridWithin = "neighbours/grid_within",
     GridNearest = "neighbours/grid_nearest",
     PlanBvh = "neighbours/plan_bvh",
@@ -49,18 +34,34 @@ kernels! {
     BvhNearest = "neighbours/bvh_nearest",
     ResumeWithin = "neighbours/resume_within",
     ResumeNearest = "neighbours/resume_nearest",
+    ListPairs = "output/list_pairs",
+
+    ListStatic = "input/list_static",
+    SumTiles = "sort/sum_tiles",
+    ScanTiles = "sort/scan_tiles",
+    SortTiles = "sort/sort_tiles",
+    MergeChunks = "sort/merge_chunks",
+    MergeRuns = "sort/merge_runs",
+    SampleBodies = "grid/sample_bodies",
+    CountCells = "grid/count_cells",
+    FillCells = "grid/fill_cells",
+    GridPairs = "grid/grid_pairs",
+    BuildTiles = "bvh/build_tiles",
+    BuildTop = "bvh/build_top",
+    BvhPairs = "bvh/bvh_pairs",
+    ResumePairs = "bvh/resume_pairs",
     Stamp = "output/stamp",
     WriteHeader = "output/write_header",
-    ListPairs = "output/list_pairs",
+
+    CountLive = "input/count_live",
+    PackColumns = "input/pack_columns",
     GatherPoses = "input/gather_poses",
-    BoundBodies = "input/bound_bodies",
-    Descend = "narrow/descend",
+    Refit = "input/refit",
     PlanNarrow = "narrow/plan_narrow",
-    SortKinds = "narrow/sort_kinds",
-    Spheres = "narrow/spheres",
+    Descend = "narrow/descend",
+    Sunken = "narrow/sunken",
     ClosedForms = "narrow/closed_forms",
     Distances = "narrow/distances",
-    Sunken = "narrow/sunken",
     SeparatingAxes = "narrow/separating_axes",
     Epa = "narrow/epa",
     WriteContacts = "narrow/write_contacts",
@@ -72,28 +73,37 @@ kernels! {
     Merge = "surface/merge",
     ListContacts = "output/list_contacts",
     SortLists = "output/sort_lists",
-    GatherRays = "input/gather_rays",
-    CastRays = "ray/cast_rays",
+    Remember = "history/remember",
+    Compare = "history/compare",
+    FitTiles = "query/fit_tiles",
+    FitTop = "query/fit_top",
+    CastRays = "query/cast_rays",
+    FindNearest = "query/find_nearest",
     ;
-    "shared/common" "shared/body" "shared/host" "shared/round" "shared/period" "shared/space"
+    "shared/common" "shared/bits" "shared/body" "shared/host" "shared/round" "shared/period"
+    "shared/space"
     "input/columns"
     "sort/scan" "sort/keys" "sort/hilbert" "sort/merge"
     "grid/cells" "grid/images" "grid/place" "grid/sample" "grid/rows"
-    "bvh/nodes" "bvh/plan" "bvh/enclose" "bvh/search" "bvh/traverse" "bvh/defer" "bvh/resume"
-    "bvh/overlaps"
+    "bvh/levels" "bvh/nodes" "bvh/plan" "bvh/enclose" "bvh/search" "bvh/traverse" "bvh/defer"
+    "bvh/resume" "bvh/overlaps"
     "neighbours/agent" "neighbours/sight" "neighbours/list" "neighbours/best" "neighbours/cells"
     "neighbours/reach" "neighbours/within" "neighbours/nearest"
-    "output/counter" "output/emit" "output/candidate" "output/lists"
-    "shape/frame" "shape/tolerance" "shape/leaf" "shape/support" "shape/distance_field"
-    "shape/ground"
+    "output/counter" "output/claims" "output/current" "output/emit" "output/candidate" "output/lists"
+    "shape/frame" "shape/tolerance" "shape/rows" "shape/field" "shape/leaf" "shape/poses"
+    "shape/support" "shape/distance_field" "shape/descent" "shape/interior"
     "narrow/part_pair" "narrow/bodies" "narrow/pair" "narrow/gjk" "narrow/feature" "narrow/manifold"
-    "narrow/queues" "narrow/points" "narrow/output" "narrow/write" "narrow/link" "narrow/conclude"
+    "narrow/queue_numbers" "narrow/queues" "narrow/enqueue" "narrow/schedule" "narrow/sizing"
+    "narrow/points" "narrow/output" "narrow/link" "narrow/conclude"
     "surface/touch" "surface/site" "surface/neighbours" "surface/sides" "surface/patch"
-    "ray/ray" "ray/intersect"
+    "history/table"
+    "query/tree" "query/fit" "query/images" "query/search" "query/surface" "query/intersect"
+    "query/best" "query/batch" "query/public"
 }
 
 /// The override constants that a recording turns on, by the bits of its variant.
-pub(crate) const VARIANT_BITS: [&str; 3] = ["HAS_SPACES", "WRAPS", "IGNORES"];
+pub(crate) const VARIANT_BITS: [&str; 5] =
+    ["HAS_SPACES", "WRAPS", "IGNORES", "HAS_SIZES", "HAS_FIELDS"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
@@ -110,10 +120,15 @@ pub(crate) struct Source {
 }
 
 impl Kernel {
-    /// Whether only a `GpuWorld` runs it.
+    /// Whether a back end may run it. The list has those of searches alone, then those of both, and then the rest.
     #[cfg(not(target_family = "wasm"))]
-    pub(crate) fn needs_shapes(self) -> bool {
-        self as usize >= Self::GatherPoses as usize
+    pub(crate) fn is_for_backends(self) -> bool {
+        (self as usize) < Self::CountLive as usize
+    }
+
+    /// Whether a `GpuWorld` may run it.
+    pub(crate) fn is_for_worlds(self) -> bool {
+        self as usize >= Self::ListStatic as usize
     }
 
     pub(crate) fn path(self) -> &'static str {
@@ -128,6 +143,18 @@ impl Kernel {
 impl Source {
     /// `main` with the files that its `// #use` lines name, and theirs, and its buffers numbered.
     pub(crate) fn of(main: &'static str) -> Self {
+        Self::in_group(main, 0)
+    }
+
+    /// The bits of a variant that its code reads. It is the same kernel whatever the others are.
+    pub(crate) fn variant_bits(&self) -> u32 {
+        let code = || self.text.lines().filter(|line| !line.starts_with("override "));
+        let is_read =
+            |name: &str| code().any(|it| it.split("//").take(1).any(|it| it.contains(name)));
+        (0..).zip(VARIANT_BITS).map(|(bit, name)| u32::from(is_read(name)) << bit).sum()
+    }
+
+    pub(crate) fn in_group(main: &'static str, group: u32) -> Self {
         let (mut source, mut texts) =
             (Self { text: String::new(), buffers: Vec::new() }, vec![main]);
         let mut unused: Vec<_> = FILES[Kernel::ALL.len()..].iter().collect();
@@ -138,7 +165,7 @@ impl Source {
                     let is_named = |file: &mut &(&str, _)| paths.split(' ').any(|to| to == file.0);
                     texts.extend(unused.extract_if(.., is_named).map(|file| file.1));
                 } else if let Some(buffer) = buffer_of(line) {
-                    source.text += &format!("@group(0) @binding({}) ", source.buffers.len());
+                    source.text += &format!("@group({group}) @binding({}) ", source.buffers.len());
                     source.buffers.push(buffer);
                 }
                 source.text.extend([line, "\n"]);

@@ -1,23 +1,25 @@
 //! A kernel compiled for a device.
 
+use super::context::is_hardware;
 use super::kernels::{Access, Source, VARIANT_BITS};
+use super::names::Name;
 
 /// The values of the shaders' override constants; `shaders/shared/common.wgsl` explains them.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Overrides {
     pub gathers: bool,
-    pub counts_nodes: bool,
+    pub counts_work: bool,
 }
 
 impl Overrides {
     /// The setting for the kind of adapter, unless `JOSTLE_SHADERS` names the other.
-    pub(super) fn new(is_hardware: bool) -> Self {
+    pub(super) fn of(device: &wgpu::Device) -> Self {
         let gathers = match std::env::var("JOSTLE_SHADERS").as_deref() {
             Ok("hardware") => true,
             Ok("software") => false,
-            _ => is_hardware,
+            _ => is_hardware(&device.adapter_info()),
         };
-        Self { gathers, counts_nodes: false }
+        Self { gathers, counts_work: false }
     }
 }
 
@@ -26,24 +28,26 @@ pub(crate) struct Pipeline {
     pub pipeline: wgpu::ComputePipeline,
     pub layout: wgpu::BindGroupLayout,
     /// The names of its buffers, by binding number.
-    pub buffers: Vec<&'static str>,
+    pub buffers: Vec<Name>,
 }
 
-impl Pipeline {
-    pub(crate) fn new(
+impl Source {
+    pub(crate) fn names(&self) -> Vec<Name> {
+        let name = |variable| {
+            Name::of(variable).unwrap_or_else(|| unreachable!("no buffer is `{variable}`"))
+        };
+        self.buffers.iter().map(|&(variable, _)| name(variable)).collect()
+    }
+
+    pub(crate) fn layout(
+        &self,
         device: &wgpu::Device,
-        name: &str,
-        source: Source,
-        (overrides, variant): (Overrides, u32),
-    ) -> Self {
-        let of_device = [("GATHERS", overrides.gathers), ("COUNTS_NODES", overrides.counts_nodes)];
-        let of_variant = (0..).zip(VARIANT_BITS).map(|(bit, name)| (name, variant >> bit & 1 == 1));
-        let constants = of_variant.chain(of_device).map(|(name, is_on)| (name, is_on.into()));
-        let label = format!("jostle {name}");
-        let label = Some(&*label);
+        label: Option<&str>,
+        visibility: wgpu::ShaderStages,
+    ) -> wgpu::BindGroupLayout {
         let entry = |(binding, &(_, access))| wgpu::BindGroupLayoutEntry {
             binding,
-            visibility: wgpu::ShaderStages::COMPUTE,
+            visibility,
             ty: wgpu::BindingType::Buffer {
                 ty: match access {
                     Access::Uniform => wgpu::BufferBindingType::Uniform,
@@ -54,9 +58,26 @@ impl Pipeline {
             },
             count: None,
         };
-        let entries = &(0..).zip(&source.buffers).map(entry).collect::<Vec<_>>();
-        let layout =
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
+        let entries = &(0..).zip(&self.buffers).map(entry).collect::<Vec<_>>();
+        device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries })
+    }
+}
+
+impl Pipeline {
+    pub(crate) fn new(
+        device: &wgpu::Device,
+        name: &str,
+        source: Source,
+        (overrides, variant): (Overrides, u32),
+        cache: Option<&wgpu::PipelineCache>,
+    ) -> Self {
+        let of_device = [("GATHERS", overrides.gathers), ("COUNTS_WORK", overrides.counts_work)];
+        let of_variant = (0..).zip(VARIANT_BITS).map(|(bit, name)| (name, variant >> bit & 1 == 1));
+        let constants = of_variant.chain(of_device).map(|(name, is_on)| (name, is_on.into()));
+        let label = format!("jostle {name}");
+        let label = Some(&*label);
+        let layout = source.layout(device, label, wgpu::ShaderStages::COMPUTE);
+        let buffers = source.names();
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
             layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -74,8 +95,8 @@ impl Pipeline {
                 // Every kernel writes its workgroup memory before it reads it.
                 zero_initialize_workgroup_memory: false,
             },
-            cache: None,
+            cache,
         });
-        Self { pipeline, layout, buffers: source.buffers.iter().map(|&(name, _)| name).collect() }
+        Self { pipeline, layout, buffers }
     }
 }

@@ -1,10 +1,12 @@
 //! The counting sort of bodies into the grid's cells.
 
+use super::columns::Work;
 use super::params::Params;
 use super::{bvh, scan};
 use crate::error::Result;
 use crate::gpu::body::PackedBody;
 use crate::gpu::device::kernels::Kernel;
+use crate::gpu::device::names::{Buffer, Role};
 use crate::gpu::device::recorder::{Groups, Pass, Recorder};
 
 /// The bytes of `Counts` before its stamp, and all of them.
@@ -26,24 +28,28 @@ pub(super) fn image_room(params: &Params) -> usize {
 pub(crate) fn fit(recorder: &mut Recorder, params: &Params) -> Result<()> {
     let count = params.bodies as usize;
     let with_images = (count + image_room(params)).min(recorder.gpu.room_for::<PackedBody>());
-    recorder.fit::<PackedBody>("sorted", with_images.max(count))?;
-    recorder.fit::<u32>("tags", count)?;
-    bvh::fit(recorder, "overflow nodes", count)?;
+    recorder.fit::<PackedBody>(Buffer::Sorted, with_images.max(count))?;
+    recorder.fit::<u32>(Buffer::Tags, count)?;
+    bvh::fit(recorder, Buffer::OverflowNodes, count)?;
     let starts = scan::prepare(recorder, starts(params))?;
-    recorder.fit::<u32>("starts", starts)
+    recorder.fit::<u32>(Buffer::Starts, starts)
 }
 
 pub(crate) fn clear(recorder: &Recorder, encoder: &mut wgpu::CommandEncoder, params: &Params) {
-    recorder.buffers.clear(encoder, "starts", 4 * starts(params));
-    recorder.buffers.clear(encoder, "grid counts", COUNTS_BEFORE_STAMP);
+    recorder.buffers.clear(encoder, Buffer::Starts, 4 * starts(params));
+    recorder.buffers.clear(encoder, Buffer::GridCounts, COUNTS_BEFORE_STAMP);
 }
 
-/// `sample` is the kernel that sizes the cells. The nodes' buffer is idle until the BVH is built.
+/// `sample` is the kernel that sizes the cells.
 pub(crate) fn build(pass: &mut Pass<'_>, params: &Params, sample: Kernel) -> Result<()> {
-    let bodies = Groups::for_threads(params.bodies.max(1) as usize);
-    pass.alias(&[("counts", "grid counts"), ("ranks", "overflow nodes")]);
-    pass.run(sample, Groups::ONE)?;
+    let bodies = Work::Bodies.groups(params, Groups::for_threads(params.bodies.max(1) as usize));
+    let [sums, tiles] = scan::groups(starts(params));
+    pass.assign(Role::Counts, Buffer::GridCounts).run(sample, Groups::ONE)?;
     pass.run(Kernel::CountCells, bodies)?;
-    scan::run(pass, "starts", starts(params))?;
+    scan::run(
+        pass,
+        Buffer::Starts,
+        [Work::Sums.groups(params, sums), Work::Scan.groups(params, tiles)],
+    )?;
     pass.run(Kernel::FillCells, bodies)
 }

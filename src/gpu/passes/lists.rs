@@ -1,29 +1,57 @@
-//! Each body's list of its pairs or contacts.
+//! Each body's list of its pairs or contacts, and what has changed since the last step.
 
+use super::columns::each_body;
 use super::output::{COUNTED, Output};
 use super::params::Params;
-use super::scan;
+use super::{history, scan};
 use crate::error::Result;
 use crate::gpu::device::kernels::Kernel;
-use crate::gpu::device::recorder::{Groups, Recorder};
+use crate::gpu::device::names::Buffer;
+use crate::gpu::device::recorder::{Pass, Recorder};
 use crate::stats::Stage;
+
+/// What the host wants besides the pairs or contacts themselves.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Lists {
+    pub by_body: bool,
+    pub history: bool,
+}
 
 pub(crate) fn record_lists(
     recorder: &mut Recorder,
     encoder: &mut wgpu::CommandEncoder,
     params: &Params,
+    wanted: Lists,
     output: &mut Output,
 ) -> Result<()> {
+    if wanted == Lists::default() {
+        return Ok(());
+    }
     let (kernel, count) = match params.has(Params::FINDS_CONTACTS) {
         true => (Kernel::ListContacts, params.contact_capacity),
         false => (Kernel::ListPairs, params.capacity),
     };
-    output.begin_lists(recorder, encoder, [params.bodies, 2 * count])?;
+    if wanted.by_body {
+        output.begin_lists(recorder, encoder, [params.bodies, 2 * count])?;
+    }
+    if wanted.history {
+        history::begin(recorder, encoder, params, output)?;
+    }
     output.pass(recorder, encoder, Stage::Lists, |pass| {
-        pass.round(0).run(kernel, COUNTED)?;
-        scan::run(pass, "offsets", params.bodies as usize + 1)?;
-        pass.round(1).run(kernel, COUNTED)?;
-        let sorted = if params.has(Params::SORTS_LISTS) { params.bodies } else { 0 };
-        pass.run(Kernel::SortLists, Groups::for_threads(sorted as usize))
+        if wanted.by_body {
+            list_by_body(pass, params, kernel)?;
+        }
+        if wanted.history { history::run(pass) } else { Ok(()) }
     })
+}
+
+fn list_by_body(pass: &mut Pass<'_>, params: &Params, kernel: Kernel) -> Result<()> {
+    pass.round(0).run(kernel, COUNTED)?;
+    // Dead bodies have lists too, which are empty.
+    scan::run(pass, Buffer::Offsets, scan::groups(params.rows as usize + 1))?;
+    pass.round(1).run(kernel, COUNTED)?;
+    if params.has(Params::SORTS_LISTS) {
+        pass.run(Kernel::SortLists, each_body(params))?;
+    }
+    Ok(())
 }

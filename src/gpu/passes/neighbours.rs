@@ -1,13 +1,13 @@
 //! Neighbour searches on the device. Each counts its lists, and then fills them in place.
 
-use super::bvh::{self, Bvh};
+use super::bvh::{self, Bvh, Leaves};
+use super::columns::Columns;
 use super::output::Output;
 use super::params::Params;
-use super::spaces::{self, Rows};
 use super::{grid, pairs, scan};
 use crate::error::Result;
-use crate::gpu::device::buffers::Buffers;
 use crate::gpu::device::kernels::Kernel;
+use crate::gpu::device::names::{Buffer, Role};
 use crate::gpu::device::recorder::{Groups, Recorder};
 use crate::proxy::AgentProxy;
 use crate::stats::Stage;
@@ -22,16 +22,16 @@ pub(crate) fn record_targets(
     recorder: &mut Recorder,
     encoder: &mut wgpu::CommandEncoder,
     params: &Params,
-    columns: Option<&Buffers>,
+    columns: Option<&Columns>,
 ) -> Result<()> {
     let count = params.bodies as usize;
     pairs::fit(recorder, params)?;
     bvh::renew_kept(recorder, encoder, count)?;
-    recorder.pass(encoder, Stage::Order, columns.unwrap_or(&Buffers::default()), |pass| {
-        if columns.is_some() {
-            pass.alias(&[("counts", "kept counts")]);
-            pass.run(Kernel::GatherBodies, Groups::for_threads(count))?;
-            spaces::gather(pass, params, Rows::Targets)?;
+    columns.map_or(Ok(()), |columns| columns.begin(recorder, encoder, params))?;
+    recorder.pass(encoder, Stage::Order, None, |pass| {
+        if let Some(columns) = columns {
+            pass.assign(Role::Counts, Buffer::KeptCounts);
+            columns.run(pass, Kernel::GatherBodies, Groups::for_threads(count))?;
         }
         bvh::stamp_kept(pass)
     })
@@ -42,42 +42,43 @@ pub(crate) fn record_neighbours(
     recorder: &mut Recorder,
     encoder: &mut wgpu::CommandEncoder,
     params: &Params,
-    columns: Option<&Buffers>,
+    columns: Option<&Columns>,
     output: &mut Output,
 ) -> Result<()> {
     let count = params.agents as usize;
     let agents = Groups::for_threads(count);
     grid::fit(recorder, params)?;
-    recorder.fit::<AgentProxy>("agents", count)?;
+    recorder.fit::<AgentProxy>(Buffer::Agents, count)?;
     // Every agent may be deferred in both rounds, and the lists have a header.
-    recorder.fit::<[u32; 4]>("keys", count + 2)?;
+    recorder.fit::<[u32; 4]>(Buffer::Keys, count + 2)?;
     grid::clear(recorder, encoder, params);
     output.begin(recorder, encoder, params)?;
     output.begin_lists(recorder, encoder, [params.agents, params.capacity])?;
+    columns.map_or(Ok(()), |columns| columns.begin(recorder, encoder, params))?;
 
-    recorder.pass(encoder, Stage::Order, columns.unwrap_or(&Buffers::default()), |pass| {
-        pass.alias(&[("counts", "grid counts"), ("leaf_filters", "filters")]);
-        if columns.is_some() {
-            pass.run(Kernel::GatherAgents, agents)?;
-            spaces::gather(pass, params, Rows::Agents)?;
+    recorder.pass(encoder, Stage::Order, None, |pass| {
+        if let Some(columns) = columns {
+            columns.run(pass, Kernel::GatherAgents, agents)?;
         }
         if params.cell_bits > 0 {
             grid::build(pass, params, Kernel::SampleAgents)?;
         }
-        pass.round(0).run(Kernel::Stamp, Groups::ONE)
+        pass.run(Kernel::Stamp, Groups::ONE)
     })?;
 
     output.pass(recorder, encoder, Stage::Search, |pass| {
         pass.round(0).run(WITHIN.0, agents)?;
-        Bvh::Kept.select(pass.alias(&[("leaf_filters", "filters")]));
+        Bvh::Kept.select(pass);
         pass.run(Kernel::PlanBvh, Groups::ONE)?;
-        Bvh::Kept.build(pass, params.bodies as usize, bvh::PLANNED_TILES)?;
+        let targets = Leaves::Planned(params.bodies as usize);
+        Bvh::Kept.sort(pass, targets, bvh::MANY_MERGES)?;
+        Bvh::Kept.enclose(pass, targets)?;
         bvh::traverse(pass, WITHIN.1, 0, bvh::PLANNED_TRAVERSAL)
     })?;
 
     output.pass(recorder, encoder, Stage::Lists, |pass| {
         let (in_grid, in_bvh) = if params.nearest == 0 { WITHIN } else { NEAREST };
-        scan::run(pass, "offsets", count + 1)?;
+        scan::run(pass, Buffer::Offsets, scan::groups(count + 1))?;
         pass.round(1).run(in_grid, agents)?;
         Bvh::Kept.select(pass);
         bvh::traverse(pass, in_bvh, 1, bvh::PLANNED_TRAVERSAL)

@@ -8,11 +8,16 @@ use crate::error::Result;
 use crate::gpu::device::buffers::{Binding, Buffers};
 use crate::gpu::device::context::Gpu;
 use crate::gpu::device::kernels::Kernel;
+use crate::gpu::device::names::Buffer;
 use crate::gpu::device::recorder::{Groups, Pass, Recorder};
+use crate::gpu::numbers::wgsl_constants;
 use crate::stats::Stage;
 
-/// A thread for each of what the last header has counted: pairs of bodies, and later contacts.
-pub(super) const COUNTED: Groups = Groups::Indirect("dispatches", 2);
+wgsl_constants!("shared/host", u32: JOSTLE_COMPLETE JOSTLE_OUT_OF_ROOM JOSTLE_OVER_LIMIT);
+wgsl_constants!("shared/common", pub(super) usize: COUNTERS);
+
+/// A thread for each of what the last header has counted: pairs of bodies, or contacts.
+pub(super) const COUNTED: Groups = Groups::Indirect(Buffer::Dispatches, 2);
 
 /// `JostleHeader` of `shaders/shared/host.wgsl`.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -27,13 +32,14 @@ pub(crate) struct Header {
     pub draw: [u32; 4],
     pub needed_pairs: u32,
     pub needed_part_pairs: u32,
-    pub padding: [u32; 2],
+    pub began: u32,
+    pub ended: u32,
 }
 
 impl Header {
-    pub(crate) const COMPLETE: u32 = 1;
-    pub(crate) const OUT_OF_ROOM: u32 = 2;
-    pub(crate) const OVER_LIMIT: u32 = 3;
+    pub(crate) const COMPLETE: u32 = JOSTLE_COMPLETE;
+    pub(crate) const OUT_OF_ROOM: u32 = JOSTLE_OUT_OF_ROOM;
+    pub(crate) const OVER_LIMIT: u32 = JOSTLE_OVER_LIMIT;
     pub(crate) const WORDS: usize = size_of::<Self>() / 4;
 
     /// The header at the start of `words` and what follows it, if the recording with this stamp
@@ -52,17 +58,14 @@ pub(crate) struct Output {
 
 impl Output {
     /// With the `others` that a host may ask for before any search has made them.
-    pub(crate) fn new(gpu: &Gpu, others: &[&'static str]) -> Result<Self> {
-        let mut buffers = Buffers::default();
-        for &name in ["header", "pair_counts", "pairs"].iter().chain(others) {
-            buffers.insert(name, gpu.create_storage(name, 0)?);
-        }
-        Ok(Self { buffers })
+    pub(crate) fn new(gpu: &Gpu, others: &[Buffer]) -> Result<Self> {
+        let names = [&[Buffer::Header, Buffer::PairCounts, Buffer::Pairs], others].concat();
+        Ok(Self { buffers: Buffers::new(gpu, &names)? })
     }
 
     /// The header, as the source of a readback.
     pub(crate) fn header(&self) -> (&Binding, usize) {
-        (&self.buffers["header"], Header::WORDS)
+        (&self.buffers[Buffer::Header], Header::WORDS)
     }
 
     /// Goes before a search's first pass.
@@ -72,9 +75,9 @@ impl Output {
         encoder: &mut wgpu::CommandEncoder,
         params: &Params,
     ) -> Result<()> {
-        self.buffers.clear(encoder, "pair_counts", size_of::<[u32; 32]>());
+        self.buffers.clear(encoder, Buffer::PairCounts, size_of::<[u32; COUNTERS]>());
         let pairs = if params.has(Params::LISTS_ONLY) { 0 } else { params.capacity };
-        recorder.fit_in::<[u32; 2]>(&mut self.buffers, "pairs", pairs as usize)
+        recorder.fit_in::<[u32; 2]>(&mut self.buffers, Buffer::Pairs, pairs as usize)
     }
 
     /// Goes before the pass that counts the entries of the lists.
@@ -85,9 +88,9 @@ impl Output {
         [lists, entries]: [u32; 2],
     ) -> Result<()> {
         let offsets = scan::prepare(recorder, lists as usize + 1)?;
-        recorder.fit_in::<u32>(&mut self.buffers, "offsets", offsets)?;
-        self.buffers.clear(encoder, "offsets", 4 * (lists as usize + 1));
-        recorder.fit_in::<u32>(&mut self.buffers, "partners", entries as usize)
+        recorder.fit_in::<u32>(&mut self.buffers, Buffer::Offsets, offsets)?;
+        self.buffers.clear(encoder, Buffer::Offsets, 4 * (lists as usize + 1));
+        recorder.fit_in::<u32>(&mut self.buffers, Buffer::Partners, entries as usize)
     }
 
     /// Records a pass that ends by writing the header, which until then says "unfinished".
@@ -98,12 +101,23 @@ impl Output {
         stage: Stage,
         record: impl FnOnce(&mut Pass<'_>) -> Result<()>,
     ) -> Result<()> {
-        self.buffers.clear(encoder, "header", size_of::<Header>());
-        recorder.pass(encoder, stage, &self.buffers, |pass| {
-            record(pass.alias(&[("counts", "grid counts"), ("kept", "kept counts")]))?;
+        self.pass_without_header(recorder, encoder, stage, |pass| {
+            record(pass)?;
             let round = [Stage::Narrow, Stage::Lists].iter().position(|&later| later == stage);
             pass.round(round.map_or(0, |round| round as u32 + 1))
                 .run(Kernel::WriteHeader, Groups::ONE)
         })
+    }
+
+    /// The same for a pass that leaves the header to a later one.
+    pub(super) fn pass_without_header(
+        &self,
+        recorder: &mut Recorder,
+        encoder: &mut wgpu::CommandEncoder,
+        stage: Stage,
+        record: impl FnOnce(&mut Pass<'_>) -> Result<()>,
+    ) -> Result<()> {
+        self.buffers.clear(encoder, Buffer::Header, size_of::<Header>());
+        recorder.pass(encoder, stage, Some(&self.buffers), record)
     }
 }

@@ -2,24 +2,70 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Vec3A, Vec4};
+use encase::{ShaderSize, ShaderType, UniformBuffer};
+use glam::Vec3;
 
+use crate::gpu::numbers::wgsl_constants;
 use crate::math::Period3;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
+wgsl_constants!("shared/common", pub(crate) usize: COLUMNS);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, ShaderType)]
 pub(crate) struct ColumnParams {
     pub offset: u32,
     pub stride: u32,
     pub uniform_value: u32,
-    pub is_uniform: u32,
+    pub slot: u32,
+    pub round_packed: u32,
+    pub source_offset: u32,
+    pub source_stride: u32,
+    pub words: u32,
 }
 
+impl ColumnParams {
+    wgsl_constants!("shared/common", pub(crate) u32: UNIFORM);
+
+    pub(crate) fn uniform(uniform_value: u32) -> Self {
+        Self { uniform_value, slot: Self::UNIFORM, ..Self::default() }
+    }
+}
+
+/// Has encase lay out a struct of one array as a vector.
+macro_rules! as_vector {
+    ($name:ident, [$element:ty; $length:tt]) => {
+        impl AsRef<[$element; $length]> for $name {
+            fn as_ref(&self) -> &[$element; $length] {
+                &self.0
+            }
+        }
+
+        impl AsMut<[$element; $length]> for $name {
+            fn as_mut(&mut self) -> &mut [$element; $length] {
+                &mut self.0
+            }
+        }
+
+        impl From<[$element; $length]> for $name {
+            fn from(elements: [$element; $length]) -> Self {
+                Self(elements)
+            }
+        }
+
+        encase::impl_vector!($length, $name, $element; using AsRef AsMut From);
+    };
+}
+
+/// A length for each axis.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Lengths([f32; 4]);
+
+as_vector!(Lengths, [f32; 4]);
+
 /// Names one recording, so that what an earlier one left in a buffer can't pass for its work.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Stamp([u32; 2]);
+
+as_vector!(Stamp, [u32; 2]);
 
 impl Stamp {
     pub(crate) const NONE: Self = Self([0; 2]);
@@ -32,26 +78,25 @@ impl Stamp {
         Self([value % Self::RADIX, value / Self::RADIX])
     }
 
-    pub(crate) fn digits(self) -> [u32; 2] {
-        self.0
-    }
-
     pub(crate) fn value(self) -> u32 {
         self.0[0] + self.0[1] * Self::RADIX
     }
 }
 
-/// The stamps are the first four words.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
+/// The words that the device fills in come first: the stamps, and then those of a live count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, ShaderType)]
 pub(crate) struct Params {
     pub serial: Stamp,
     pub kept: Stamp,
-    pub columns: [ColumnParams; 7],
-    pub flags: u32,
-    pub dim: u32,
+    pub earlier: Stamp,
+    pub live: u32,
     pub bodies: u32,
     pub cell_bits: u32,
+    pub rows: u32,
+    pub live_offset: u32,
+    pub flags: u32,
+    pub columns: [ColumnParams; COLUMNS],
+    pub dim: u32,
     pub changes: u32,
     pub filter_changes: u32,
     pub base: u32,
@@ -66,41 +111,46 @@ pub(crate) struct Params {
     pub host_group: u32,
     pub host_vertices: u32,
     pub shapes: u32,
+    pub moving_table: u32,
+    pub level_table: u32,
+    pub refitted_shape: u32,
+    pub first_level_pose: u32,
+    pub first_size: u32,
+    pub level_rounds: u32,
+    pub first_composite_round: u32,
+    pub last_round: u32,
     pub margin: f32,
     pub part_pair_capacity: u32,
     pub contact_capacity: u32,
     pub zero: u32,
     pub ignored: u32,
     pub variant: u32,
-    pub period: Vec4,
-    pub inverse_period: Vec4,
+    pub period: Lengths,
+    pub inverse_period: Lengths,
 }
 
 impl Params {
-    pub(crate) const BYTES: usize = size_of::<Self>();
+    pub(crate) const BYTES: usize = Self::SHADER_SIZE.get() as usize;
+    /// Where `live` is.
+    pub(crate) const LIVE_OFFSET: usize = 24;
 
-    /// Bits of `flags`.
-    pub(crate) const ARE_BOXES: u32 = 1;
-    pub(crate) const ARE_STATIC: u32 = 2;
-    pub(crate) const ARE_TARGETS: u32 = 4;
-    pub(crate) const EXCLUDES_SELF: u32 = 8;
-    pub(crate) const LISTS_ONLY: u32 = 16;
-    pub(crate) const FINDS_CONTACTS: u32 = 32;
-    pub(crate) const FINDS_MANIFOLDS: u32 = 64;
-    pub(crate) const CASTS_RAYS: u32 = 128;
-    pub(crate) const SORTS_LISTS: u32 = 256;
-    pub(crate) const JOINS_LEVEL: u32 = 512;
+    // Bits of `flags`.
+    wgsl_constants!("shared/common", pub(crate) u32:
+        ARE_BOXES ARE_STATIC ARE_TARGETS EXCLUDES_SELF LISTS_ONLY FINDS_CONTACTS FINDS_MANIFOLDS
+        ANSWERS_QUERIES SORTS_LISTS JOINS_LEVEL HAS_SURFACES FOLLOWS_LIVE STOPS_AT_ANY);
 
     /// Bits of `variant`, in the order of `VARIANT_BITS`.
-    const HAS_SPACES: u32 = 1;
+    pub(crate) const HAS_SPACES: u32 = 1;
     const WRAPS: u32 = 2;
-    const IGNORES: u32 = 4;
+    pub(crate) const IGNORES: u32 = 4;
+    pub(crate) const HAS_SIZES: u32 = 8;
+    pub(crate) const HAS_FIELDS: u32 = 16;
 
     /// For a new recording, with a grid for all the bodies.
     pub(crate) fn new(dim: usize, bodies: usize) -> Self {
         let (dim, serial) = (dim as u32, Stamp::next());
         let params = Self { serial, dim, parts: 1, host_group: 64, ..Self::default() };
-        Self { bodies: bodies as u32, ..params }.with_grid_for(bodies)
+        Self { bodies: bodies as u32, rows: bodies as u32, ..params }.with_grid_for(bodies)
     }
 
     pub(crate) fn with_grid_for(self, bodies: usize) -> Self {
@@ -119,7 +169,7 @@ impl Params {
         }
     }
 
-    fn with_variant(self, bit: u32, is_on: bool) -> Self {
+    pub(crate) fn with_variant(self, bit: u32, is_on: bool) -> Self {
         Self { variant: self.variant & !bit | if is_on { bit } else { 0 }, ..self }
     }
 
@@ -132,17 +182,16 @@ impl Params {
     }
 
     pub(crate) fn with_period(self, period: Period3) -> Self {
-        let lengths = Vec3A::from(period.lengths());
-        let inverse_period = period.spans().recip().extend(0.0);
-        Self { period: lengths.extend(0.0), inverse_period, ..self }
+        let inverse_period = Lengths(period.spans().recip().extend(0.0).into());
+        Self { period: Lengths(period.lengths().extend(0.0).into()), inverse_period, ..self }
             .with_variant(Self::WRAPS, !period.is_open())
     }
 
     pub(crate) fn period(&self) -> Period3 {
-        Period3::trusted(self.period.truncate())
+        Period3::trusted(Vec3::from_slice(&self.period.0))
     }
 
-    /// With a table of so many slots in the buffer "ignored".
+    /// With a table of so many slots in the buffer `Ignored`.
     pub(crate) fn with_ignored(self, slots: usize) -> Self {
         Self { ignored: slots as u32, ..self }.with_variant(Self::IGNORES, slots > 0)
     }
@@ -151,7 +200,22 @@ impl Params {
         self.flags & flag != 0
     }
 
-    pub(crate) fn to_bytes(self) -> [u8; Self::BYTES] {
-        bytemuck::cast(self)
+    pub(crate) fn with_flag(self, flag: u32, is_set: bool) -> Self {
+        Self { flags: self.flags & !flag | if is_set { flag } else { 0 }, ..self }
+    }
+
+    pub(crate) fn without_stamps(self) -> Self {
+        Self { serial: Stamp::NONE, kept: Stamp::NONE, earlier: Stamp::NONE, ..self }
+    }
+
+    /// The first words.
+    pub(crate) fn stamp_digits(&self) -> impl Iterator<Item = u32> {
+        [self.serial, self.kept, self.earlier].into_iter().flat_map(|stamp| stamp.0)
+    }
+
+    pub(crate) fn to_bytes(self) -> Vec<u8> {
+        let mut buffer = UniformBuffer::new(Vec::with_capacity(Self::BYTES));
+        buffer.write(&self).unwrap_or_else(|_| unreachable!("a vector grows to hold it"));
+        buffer.into_inner()
     }
 }

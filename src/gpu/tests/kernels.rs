@@ -2,11 +2,11 @@ use fastrand::Rng;
 use glam::IVec3;
 
 use super::*;
+use crate::gpu::Name;
 use crate::gpu::body::PackedBody;
 use crate::gpu::device::kernels::Source;
 use crate::gpu::device::pipeline::Pipeline;
-use crate::gpu::device::recorder::{Groups, bind_group_entry};
-use crate::gpu::passes::bvh::{self, Bvh};
+use crate::gpu::passes::bvh::{self, Bvh, Leaves};
 use crate::gpu::passes::{pairs, scan};
 
 #[test]
@@ -15,11 +15,16 @@ fn scan_gives_prefix_sums() {
     for count in [1, 2047, 2048, 2049, 300_000] {
         let padded = scan::prepare(recorder, count).unwrap();
         let values: Vec<_> = (0..padded).map(|_| rng.u32(..100)).collect();
-        fill(recorder, "test", &values);
-        run(recorder, Params::default(), |pass| scan::run(pass, "test", count));
+        fill(recorder, Buffer::Starts, &values);
+        run(recorder, Params::default(), |pass| {
+            scan::run(pass, Buffer::Starts, scan::groups(count))
+        });
         let sums =
             values[..count].iter().scan(0, |sum, value| Some(std::mem::replace(sum, *sum + value)));
-        assert!(read::<u32>(&recorder.buffers["test"], count).into_iter().eq(sums), "{count}");
+        assert!(
+            read::<u32>(&recorder.buffers[Buffer::Starts], count).into_iter().eq(sums),
+            "{count}"
+        );
     }
 }
 
@@ -37,15 +42,16 @@ fn build(dim: usize, points: &[FilteredAabb], count: usize) -> (Vec<usize>, Vec<
         .zip(points)
         .map(|(at, point)| PackedBody::target(at, &target(point), false))
         .collect();
-    fill(recorder, "bodies", &bodies);
-    fill(recorder, "grid counts", &[0, 0, 0, count as u32]);
+    fill(recorder, Buffer::Bodies, &bodies);
+    fill(recorder, Buffer::GridCounts, &[0, 0, 0, count as u32]);
     run(recorder, params, |pass| {
-        pass.alias(&[("leaf_filters", "filters")]);
-        Bvh::Overflow.build(pass, points.len(), Groups::Direct(points.len().div_ceil(bvh::TILE)))
+        let leaves = Leaves::AtMost(points.len());
+        Bvh::Overflow.sort(pass, leaves, bvh::FEW_MERGES)?;
+        Bvh::Overflow.enclose(pass, leaves)
     });
-    let leaves = read::<PackedBody>(&recorder.buffers["sorted"], count);
+    let leaves = read::<PackedBody>(&recorder.buffers[Buffer::Sorted], count);
     let order = leaves.iter().map(|leaf| leaf.index_and_flags as usize % (1 << 25)).collect();
-    (order, read(&recorder.buffers["overflow nodes"], points.len() / 3 + 40))
+    (order, read(&recorder.buffers[Buffer::OverflowNodes], points.len() / 3 + 40))
 }
 
 #[test]
@@ -103,23 +109,26 @@ fn a_driver_that_cuts_loops_short_is_caught() {
             report_cut_loops();
         }",
     );
-    let overrides = Overrides { gathers: false, counts_nodes: false };
+    let overrides = Overrides { gathers: false, counts_work: false };
     let Pipeline { pipeline, layout, buffers } =
-        Pipeline::new(GPU.device(), "", source, (overrides, 0));
+        Pipeline::new(GPU.device(), "", source, (overrides, 0), None);
     for (dim, rounds) in [(2, 60_000), (2, 100_000), (3, 100_000)] {
         let recorder = &mut Recorder::new(&GPU).unwrap();
-        fill(recorder, "params", &[Params::new(dim, rounds)]);
-        fill(recorder, "pair_counts", &[0_u32; 32]);
-        let bindings = buffers.iter().map(|&name| &recorder.buffers[name]);
-        let entries = &(0..).zip(bindings).map(bind_group_entry).collect::<Vec<_>>();
-        let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &layout, entries };
+        fill(recorder, Buffer::Params, &Params::new(dim, rounds).to_bytes());
+        fill(recorder, Buffer::PairCounts, &[0_u32; 32]);
+        let binding = |name: &Name| match *name {
+            Name::Buffer(buffer) => recorder.buffers[buffer].clone(),
+            Name::Role(role) => recorder.buffers[role.usual()].clone(),
+        };
+        let group =
+            GPU.bind_group("", &layout, &Vec::from_iter(buffers.iter().map(binding))).unwrap();
         submit(|encoder| {
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_pipeline(&pipeline);
-            pass.set_bind_group(0, &GPU.device().create_bind_group(&descriptor), &[]);
+            pass.set_bind_group(0, &group, &[]);
             pass.dispatch_workgroups(1, 1, 1);
         });
-        let [ran, _, reported] = read::<[u32; 3]>(&recorder.buffers["pair_counts"], 1)[0];
+        let [ran, _, reported] = read::<[u32; 3]>(&recorder.buffers[Buffer::PairCounts], 1)[0];
         assert_eq!(reported == 1, (ran as usize) < rounds, "{ran} of {rounds}");
     }
 }

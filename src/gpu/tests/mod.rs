@@ -2,6 +2,7 @@
 
 mod kernels;
 mod searches;
+mod steps;
 mod translation;
 
 use std::sync::LazyLock;
@@ -11,7 +12,7 @@ use glam::Vec3;
 
 use super::device::pipeline::Overrides;
 use super::device::recorder::Pass;
-use super::{Binding, Buffers, Gpu, Params, Recorder};
+use super::{Binding, Buffer, Gpu, Params, Recorder};
 use crate::adapter::Adapter;
 use crate::bvh::FilteredAabb;
 use crate::proxy::{NO_RADIUS, Proxy, ProxySphere};
@@ -20,8 +21,8 @@ use crate::stats::Stage;
 /// With the setting for hardware, which the other tests use only there.
 static GPU: LazyLock<Gpu> = LazyLock::new(|| {
     let gpu = super::open_blocking(Adapter::Any).unwrap();
-    let overrides = Overrides { gathers: true, counts_nodes: true };
-    Gpu::with_overrides(gpu.device(), gpu.queue(), overrides).unwrap()
+    let overrides = Overrides { gathers: true, counts_work: true };
+    Gpu::with_settings(gpu.device(), gpu.queue(), overrides, None).unwrap()
 });
 
 fn cuboid(min: Vec3, size: Vec3) -> Proxy {
@@ -49,10 +50,10 @@ fn run(
     record: impl FnOnce(&mut Pass<'_>) -> crate::Result<()>,
 ) {
     recorder.start_on_queue(&params).unwrap();
-    submit(|encoder| recorder.pass(encoder, Stage::Order, &Buffers::default(), record).unwrap());
+    submit(|encoder| recorder.pass(encoder, Stage::Order, None, record).unwrap());
 }
 
-fn fill<T: Pod>(recorder: &mut Recorder, name: &'static str, values: &[T]) {
+fn fill<T: Pod>(recorder: &mut Recorder, name: Buffer, values: &[T]) {
     recorder.fit::<T>(name, values.len()).unwrap();
     GPU.write(&recorder.buffers[name].buffer, bytemuck::cast_slice(values)).unwrap();
 }

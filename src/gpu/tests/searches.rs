@@ -53,18 +53,18 @@ impl Search {
 
     /// The bodies in the grid, and the leaves of the two BVHs.
     fn counts(&self) -> [u32; 3] {
-        let [grid, kept] = ["grid counts", "kept counts"]
+        let [grid, kept] = [Buffer::GridCounts, Buffer::KeptCounts]
             .map(|name| read::<u32>(&self.backend.recorder.buffers[name], 4));
         [grid[2], grid[3], kept[3]]
     }
 
     fn deferred(&self) -> [u32; 2] {
-        let headers = read::<u32>(&self.backend.recorder.buffers["keys"], 8);
+        let headers = read::<u32>(&self.backend.recorder.buffers[Buffer::Keys], 8);
         [headers[3], headers[7]]
     }
 
     fn pair_counts(&self) -> Vec<u32> {
-        read(&self.backend.output.buffers["pair_counts"], 8)
+        read(&self.backend.output.buffers[Buffer::PairCounts], 8)
     }
 }
 
@@ -95,7 +95,8 @@ fn changes_reach_their_places_at_32_bytes_each() {
         let moved = moved.map(|proxy| *proxy = cuboid(unit(rng) * 99.0, unit(rng))).count();
         assert_eq!(search.pairs(&proxies).unwrap(), on_the_cpu(&proxies));
         assert_eq!(search.stats.uploaded_bytes, 32 * moved as u64);
-        let held = read::<PackedBody>(&search.backend.recorder.buffers["bodies"], proxies.len());
+        let held =
+            read::<PackedBody>(&search.backend.recorder.buffers[Buffer::Bodies], proxies.len());
         assert!((0..).zip(&proxies).map(|(at, proxy)| PackedBody::new(at, proxy)).eq(held));
     }
 }
@@ -127,7 +128,7 @@ fn only_a_full_bucket_overflows_the_grid() {
     proxies.extend([cuboid(Vec3::splat(-20.0), Vec3::splat(70.0)); 2]);
     assert_eq!(search.pairs(&proxies).unwrap(), on_the_cpu(&proxies));
     assert_eq!(search.counts(), [5102, 0, 0]);
-    let scale = read::<Vec3>(&search.backend.recorder.buffers["scale"], 1)[0];
+    let scale = read::<Vec3>(&search.backend.recorder.buffers[Buffer::Scale], 1)[0];
     assert!((scale * size).abs_diff_eq(Vec3::splat(15.0), 0.5), "cells fit the bulk: {scale}");
 
     proxies.extend([cuboid(Vec3::splat(40.0), size); 200]);

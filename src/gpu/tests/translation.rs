@@ -6,8 +6,8 @@ use naga::back::{hlsl, msl, pipeline_constants};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use crate::gpu::body::{Filter, FilterChange, PackedBody};
-use crate::gpu::device::kernels::{Access, Kernel};
-use crate::gpu::{ContactRow, Header, Params, PartPair, PoseRow, RayRow};
+use crate::gpu::device::kernels::{Access, Kernel, VARIANT_BITS};
+use crate::gpu::{ContactRow, Header, HitRow, NearestRow, Params, PartPair, query_source};
 use crate::proxy::AgentProxy;
 
 fn parse(kernel: Kernel) -> naga::Module {
@@ -22,6 +22,7 @@ fn every_kernel_translates_to_metal_and_hlsl_with_no_optional_capability() {
         let module = parse(kernel);
         let storage = kernel.source().buffers.into_iter().filter(|&(_, it)| it != Access::Uniform);
         assert!(storage.count() <= 8, "{kernel:?} binds more than WebGPU's default allows");
+        assert_eq!(kernel.source().names().len(), kernel.source().buffers.len());
         let info = Validator::new(ValidationFlags::all(), Capabilities::empty())
             .validate(&module)
             .unwrap();
@@ -78,15 +79,56 @@ fn rust_and_wgsl_agree_on_layouts() {
     check!(GridWithin "Agent" AgentProxy:
         position radius heading cone mask excluded field_of_view space);
     check!(WriteHeader "JostleHeader" Header: count status needed invalid dispatch serial draw
-        needed_pairs needed_part_pairs);
-    check!(BoundBodies "Pose" PoseRow: position shape rotation);
+        needed_pairs needed_part_pairs began ended);
     assert_eq!(layout(Kernel::Descend, "PartPair").0, size_of::<PartPair>());
-    assert_eq!(layout(Kernel::Spheres, "JostleContact").0, size_of::<ContactRow>());
-    assert_eq!(layout(Kernel::CastRays, "Ray").0, size_of::<RayRow>());
-    check!(GridPairs "Params" Params: serial kept columns flags dim bodies cell_bits changes
-        filter_changes base first_static agents cone nearest capacity limit part parts host_group
-        host_vertices shapes margin part_pair_capacity contact_capacity zero ignored variant period
-        inverse_period);
+    assert_eq!(layout(Kernel::ClosedForms, "JostleContact").0, size_of::<ContactRow>());
+    assert_eq!(layout(Kernel::CastRays, "JostleHit").0, size_of::<HitRow>());
+    assert_eq!(layout(Kernel::FindNearest, "JostleNearest").0, size_of::<NearestRow>());
     assert_eq!(offset_of!(Header, dispatch) as u64, crate::embed::GpuPairs::DISPATCH_OFFSET);
     assert_eq!(offset_of!(Header, draw) as u64, crate::embed::GpuPairs::DRAW_OFFSET);
+}
+
+#[test]
+fn the_parameters_have_the_same_fields_in_the_same_order() {
+    let module = parse(Kernel::GridPairs);
+    let members = |name: &str| -> Vec<String> {
+        let found = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name));
+        let naga::TypeInner::Struct { members, .. } = &found.unwrap().1.inner else {
+            panic!("{name}")
+        };
+        members.iter().flat_map(|member| member.name.clone()).collect()
+    };
+    // The pretty form has each of a struct's own fields on a line, four spaces in.
+    let fields = |pretty: String| -> Vec<String> {
+        let names = pretty.lines().filter_map(|line| line.strip_prefix("    ")?.split_once(": "));
+        names.map(|(name, _)| name.to_owned()).filter(|name| !name.starts_with(' ')).collect()
+    };
+    let params = Params::default();
+    assert_eq!(fields(format!("{params:#?}")), members("Params"));
+    assert_eq!(fields(format!("{:#?}", params.columns[0])), members("Column"));
+    let (size, offsets) = layout(Kernel::GridPairs, "Params");
+    assert_eq!((size, offsets[3]), (params.to_bytes().len(), Params::LIVE_OFFSET));
+
+    let bits = [Params::HAS_SPACES, Params::IGNORES, Params::HAS_SIZES, Params::HAS_FIELDS];
+    let names = bits.map(|bit| VARIANT_BITS[bit.ilog2() as usize]);
+    assert_eq!(names, ["HAS_SPACES", "IGNORES", "HAS_SIZES", "HAS_FIELDS"]);
+}
+
+#[test]
+fn the_queries_take_three_storage_buffers_and_none_of_a_hosts_names() {
+    let source = query_source(2);
+    let module = naga::front::wgsl::parse_str(&source.text)
+        .unwrap_or_else(|error| panic!("{}", error.emit_to_string(&source.text)));
+    Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
+    let access = Vec::from_iter(source.buffers.iter().map(|&(_, access)| access));
+    assert_eq!(access.iter().filter(|&&it| it == Access::Read).count(), 3);
+    assert!(!access.contains(&Access::ReadWrite) && module.overrides.is_empty());
+
+    let names = (module.functions.iter().map(|(_, it)| &it.name))
+        .chain(module.constants.iter().map(|(_, it)| &it.name))
+        .chain(module.global_variables.iter().map(|(_, it)| &it.name))
+        .chain(module.types.iter().map(|(_, it)| &it.name));
+    for name in names.flatten() {
+        assert!(name.to_lowercase().starts_with("jostle"), "{name}");
+    }
 }

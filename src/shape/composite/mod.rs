@@ -26,6 +26,8 @@ use glam::{DVec3, IVec3, Vec2, Vec3};
 
 use self::compound::Compound;
 pub(super) use self::height_field::HeightField;
+#[cfg(feature = "gpu")]
+pub(crate) use self::height_field::tiles::{FieldTiles, Version};
 pub(super) use self::mesh::Form;
 use self::mesh::Mesh;
 pub(crate) use self::probe::Probe;
@@ -207,11 +209,11 @@ impl Composite {
             }
     }
 
-    /// How far the ground of a height field reaches along -Y.
+    /// Whether a part is lent out with its corners in the other order than its vertices were given in.
     #[cfg(feature = "gpu")]
-    pub fn ground_depth(&self) -> Option<f64> {
-        let Kind::HeightField(field) = &self.kind else { return None };
-        Some(field.depth * field.scale.y)
+    pub fn is_flipped(&self, part: u32) -> bool {
+        let Kind::Mesh(mesh) = &self.kind else { return false };
+        is_mirroring(mesh.scale()) != mesh.is_inside_out(part)
     }
 
     /// Whether its parts are known to meet exactly, edge to edge, so that none buries another.

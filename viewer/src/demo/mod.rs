@@ -6,6 +6,7 @@ mod particles;
 mod pile;
 mod reports;
 mod shoal;
+mod sparks;
 mod walk;
 
 use std::time::Duration;
@@ -80,6 +81,7 @@ pub fn start(host: &Host, setup: Setup) -> Outcome<Box<dyn Demo>> {
         },
         SceneName::Particles => Box::new(particles::Particles::new(host, count)?),
         SceneName::Debris => Box::new(debris::Scanned::new(host, count)?),
+        SceneName::Sparks => Box::new(sparks::Shower::new(host, count)?),
         SceneName::Shoal => Box::new(shoal::Sea::new(host, count, setup.backend)?),
         SceneName::Walk => Box::new(walk::Walk::new(host, count)?),
     })

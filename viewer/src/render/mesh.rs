@@ -89,6 +89,13 @@ impl Mesh {
         Ok(mesh)
     }
 
+    /// A level sheet whose triangles share their vertices, and are seen from both sides.
+    pub fn two_sided(positions: &[Vec3], triangles: &[[u32; 3]]) -> Self {
+        let vertices = positions.iter().map(|&position| Vertex { position, normal: Vec3::Y });
+        let indices = triangles.iter().flat_map(|&[a, b, c]| [a, b, c, a, c, b]);
+        Self { vertices: vertices.collect(), indices: indices.collect() }
+    }
+
     /// A fish from x = -1 to its nose at x = 1.
     pub fn fish(has_fins: bool) -> Self {
         let profile = [

@@ -7,6 +7,7 @@ use jostle::Aabb3;
 use jostle::glam::{Quat, Vec3, Vec4};
 
 use super::Mesh;
+use super::mesh::Vertex;
 use crate::camera::Camera;
 use crate::host::Host;
 
@@ -121,9 +122,24 @@ impl Model {
             instances,
             bounds: Spans::new(host, 0),
             normals: Spans::new(host, 0),
-            vertices: host.buffer_of("vertices", &all.vertices, BufferUsages::VERTEX),
+            vertices: host.buffer_of(
+                "vertices",
+                &all.vertices,
+                BufferUsages::VERTEX | BufferUsages::COPY_DST,
+            ),
             indices: host.buffer_of("indices", &all.indices, BufferUsages::INDEX),
             batches,
         }
+    }
+
+    /// Gives one of the meshes the vertices that a buffer holds.
+    pub fn copy_vertices(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        mesh: usize,
+        source: &wgpu::Buffer,
+    ) {
+        let start = self.batches[mesh].base_vertex as usize * size_of::<Vertex>();
+        encoder.copy_buffer_to_buffer(source, 0, &self.vertices, start as u64, source.size());
     }
 }

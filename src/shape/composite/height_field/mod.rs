@@ -5,6 +5,8 @@
 
 mod ray;
 mod search;
+#[cfg(feature = "gpu")]
+pub(super) mod tiles;
 mod walls;
 
 use std::sync::Arc;
