@@ -43,6 +43,8 @@ fn least_waves(kernel: Kernel) -> u64 {
 
 /// DirectX's default compiler takes many seconds over a longer kernel of the narrow phase. EPA is one.
 const MOST_INSTRUCTIONS: u64 = 3000;
+/// The same for a world with a height field, whose nodes and triangles are worked out from its heights.
+const MOST_WITH_FIELDS: u64 = 3500;
 
 /// Of those waves, the share that is left with every variant on at once.
 const IN_VARIANTS: f64 = 0.75;
@@ -91,7 +93,10 @@ fn main() -> Result<()> {
             (scratch + more_scratch > 0 && kernel != Kernel::Epa, least_waves(kernel));
         let is_short = waves < least || (fewer_waves as f64) < least as f64 * IN_VARIANTS;
         let is_narrow = ["narrow/", "surface/"].iter().any(|it| kernel.path().starts_with(it));
-        let is_long = is_narrow && kernel != Kernel::Epa && instructions > MOST_INSTRUCTIONS;
+        let is_long = is_narrow
+            && kernel != Kernel::Epa
+            && (instructions > MOST_INSTRUCTIONS
+                || measure(&compiler, &source, &["HAS_FIELDS"])?[0] > MOST_WITH_FIELDS);
         if spills || is_short || is_long {
             over_budget.push(kernel.path());
         }
