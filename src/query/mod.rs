@@ -44,8 +44,6 @@ pub use results::{
     ManifoldPoint3, Separation, Separation2, Separation3,
 };
 pub(crate) use signed_distance::nearest_on_mesh;
-#[cfg(feature = "gpu")]
-pub(crate) use sub_shapes::any_leaf_near;
 pub(crate) use sub_shapes::{PartId, SubShape};
 pub(crate) use surface::{Merging, contacts};
 pub(crate) use time_of_impact::{MovingSubShape, first_touch};
