@@ -1,4 +1,4 @@
-//! Bodies and agents as both back ends read them. The shaders declare the same layouts and tests.
+//! Bodies, agents and the elements of soft meshes as both back ends read them. The shaders declare the same layouts and tests.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec3A, Vec4};
@@ -138,4 +138,42 @@ pub(crate) const ALL_ROUND: f32 = -2.0;
 pub(crate) fn cone_of(field_of_view: f32) -> f32 {
     let cosine = libm::cosf(field_of_view / 2.0);
     if field_of_view >= std::f32::consts::TAU { ALL_ROUND } else { cosine * cosine.abs() }
+}
+
+/// The vertices, triangles and edges of a soft mesh, as `shaders/soft/elements.wgsl` lays them out.
+#[derive(Debug)]
+#[cfg_attr(not(feature = "gpu"), expect(dead_code))]
+pub(crate) struct ElementTable {
+    pub rows: Vec<[u32; 4]>,
+    pub layout: ElementLayout,
+    /// No other table has it.
+    pub version: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "gpu"), expect(dead_code))]
+pub(crate) struct ElementLayout {
+    pub first_loose_point: u32,
+    pub vertices: u32,
+    pub first_loose_edge: u32,
+    pub first_side: u32,
+    pub elements: u32,
+    pub ignored_slots: u32,
+}
+
+/// What is asked about those elements.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "gpu"), expect(dead_code))]
+pub(crate) enum ElementQuery {
+    Proximity { distance: f32 },
+    Collisions { thickness: f32 },
+    Crossings,
+}
+
+/// The straight way of a vertex.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Path {
+    pub start: Vec3,
+    pub end: Vec3,
 }

@@ -1,89 +1,72 @@
-//! Finds the collisions of a cloth as it moves from one mesh file to another, or its close pairs in one file.
+//! Drops a cloth over a post and onto itself, checks that nothing has crossed, and draws it. The scene is in
+//! `scenes/src/cloth`: read `solver.wgsl` to see how.
+//!
+//! Given mesh files, it finds the collisions between two frames instead, or the close pairs of one.
 //!
 //! ```sh
+//! cargo run --release --example cloth
 //! cargo run --release --example cloth -- start.ply end.ply
 //! cargo run --release --example cloth -- --distance 0.002 frame.ply
 //! ```
 
+mod frames;
+#[path = "../common/png_file.rs"]
+mod png_file;
+
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use jostle::{Element, MeshFile, SoftMesh3};
-use serde::Serialize;
+use jostle::wgpu;
+use jostle_scenes::cloth::{Camera, Cloth};
+use jostle_scenes::host::{Host, Outcome};
 
+const SIZE: [usize; 2] = [1280, 720];
+
+/// Drops a cloth over a post, or finds the collisions of your own between two frames
 #[derive(Parser)]
-#[command(about = "Finds the collisions of a cloth between two frames, or its close pairs in one")]
 struct Arguments {
-    /// The cloth at the start of its motion
-    start: PathBuf,
-    /// The same vertices at the end
-    #[arg(required_unless_present = "distance")]
-    end: Option<PathBuf>,
-    /// Lists the pairs of one frame that are within this distance
-    #[arg(long, conflicts_with = "end")]
-    distance: Option<f32>,
-    /// Prints every pair with its time or distance
-    #[arg(long)]
-    json: bool,
-    /// Where the search runs
-    #[arg(long, default_value = "cpu", value_parser = ["cpu"])]
-    backend: String,
+    #[command(flatten)]
+    frames: frames::Arguments,
+    /// How many vertices the falling cloth has
+    #[arg(long, default_value = "2500", conflicts_with = "start")]
+    #[arg(value_parser = clap::value_parser!(u32).range(256..=250_000))]
+    vertices: u32,
+    /// How long it falls
+    #[arg(long, default_value = "2.5", conflicts_with = "start")]
+    seconds: f32,
+    /// Where to write its picture
+    #[arg(long, value_name = "FILE.png", default_value = "cloth.png", conflicts_with = "start")]
+    image: PathBuf,
 }
 
-/// Each pair ends in its time or its distance.
-#[derive(Default, Serialize)]
-struct Pairs {
-    vertex_face: Vec<(u32, u32, f64)>,
-    edge_edge: Vec<(u32, u32, u32, u32, f64)>,
-}
-
-impl Pairs {
-    fn add(&mut self, elements: [Element; 2], value: f32) {
-        match elements {
-            [Element::Vertex(vertex), Element::Triangle(face)] => {
-                self.vertex_face.push((vertex, face, value.into()));
-            }
-            [Element::Edge([a, b]), Element::Edge([c, d])] => {
-                self.edge_edge.push((a, b, c, d, value.into()));
-            }
-            // Two vertices that no face uses.
-            _ => {}
-        }
-    }
-}
-
-fn main() -> Result<()> {
+fn main() -> anyhow::Result<()> {
     let arguments = Arguments::parse();
-    let start = MeshFile::read(&arguments.start)?;
-    let end = arguments.end.map(MeshFile::read).transpose()?;
-    let mut cloth = SoftMesh3::new(start.vertices().len(), start.triangles(), &[])?;
+    let outcome = match &arguments.frames.start {
+        Some(start) => pollster::block_on(frames::run(start, &arguments.frames)),
+        None => pollster::block_on(drop_cloth(&arguments)),
+    };
+    outcome.map_err(anyhow::Error::from_boxed)
+}
 
+async fn drop_cloth(arguments: &Arguments) -> Outcome {
+    if !(0.0..=600.0).contains(&arguments.seconds) {
+        return Err("give from 0 to 600 seconds".into());
+    }
+    let host = Host::open().await?;
+    let mut cloth = Cloth::new(&host, arguments.vertices as usize)?;
+    println!("A cloth of {} vertices on {}", cloth.count(), host.adapter());
+
+    let steps = ((arguments.seconds / cloth.time_step()) as u32).max(1);
     let started = Instant::now();
-    let mut pairs = Pairs::default();
-    if let Some(end) = end {
-        ensure!(start.triangles() == end.triangles(), "the two files have different triangles");
-        for collision in cloth.collisions(start.vertices(), end.vertices(), 0.0)? {
-            pairs.add(collision.elements(), collision.time());
-        }
-    } else {
-        let distance = arguments.distance.context("give a second file, or a distance")?;
-        for near in cloth.proximity(start.vertices(), distance)? {
-            pairs.add(near.elements(), near.distance());
-        }
+    for _ in 0..steps {
+        host.submit(|encoder| cloth.step(encoder))?;
     }
+    host.device.poll(wgpu::PollType::wait_indefinitely())?;
+    println!("{steps} steps took {:.2?} each, with compiling.", started.elapsed() / steps);
+    println!("Verified: {}.", cloth.verify(&host).await?);
 
-    if arguments.json {
-        println!("{}", serde_json::to_string(&pairs)?);
-    } else {
-        println!(
-            "{} pairs of a vertex and a face and {} of two edges, in {:.1?} on the {}",
-            pairs.vertex_face.len(),
-            pairs.edge_edge.len(),
-            started.elapsed(),
-            arguments.backend.to_uppercase(),
-        );
-    }
-    Ok(())
+    let mut camera = Camera::new(&host, &cloth, SIZE)?;
+    host.submit(|encoder| camera.draw(encoder, &cloth))?;
+    png_file::save(&host, &camera.pixels, SIZE, &arguments.image).await
 }

@@ -6,6 +6,8 @@
 
 pub mod answers;
 #[cfg(feature = "gpu")]
+pub mod cloth;
+#[cfg(feature = "gpu")]
 pub mod debris;
 mod form;
 mod framing;
@@ -21,6 +23,8 @@ pub mod solver;
 mod space;
 #[cfg(feature = "gpu")]
 pub mod sparks;
+#[cfg(feature = "gpu")]
+mod view;
 
 pub use form::Form;
 pub use kind::{AnyScene, Kind};

@@ -1,9 +1,7 @@
 // The true test of a probe against another body. The kernel supplies `PROBES_WRAP`: whether a probe meets the
 // images of others.
-// #use shared/body
+// #use output/ignored
 
-// The table of pairs to ignore follows the bodies' rows, as no binding is left for it.
-var<storage, read> filters: array<Filter>;
 var<storage, read> leaf_filters: array<Filter>;
 
 // More than the rounding of the test, so that spheres that touch always pass.
@@ -66,21 +64,6 @@ fn filters_allow(probe: u32, other: u32) -> bool {
     }
     let share_owner = ((probe & other & OWNED) != 0u) & (ours.owner == theirs.owner);
     return ((ours.layers & theirs.mask) != 0u) & ((theirs.layers & ours.mask) != 0u) & !share_owner & is_in_range(ours.space, range_of(theirs.space));
-}
-
-// As `src/util/pair_set.rs` lays the table out, two slots to a row.
-fn is_ignored(pair: vec2<u32>) -> bool {
-    var slot = scramble(scramble(pair.y) + pair.x);
-    var held: vec2<u32>;
-    loop {
-        let row = filters[params.rows + (slot & (params.ignored - 1u)) / 2u];
-        held = select(vec2(row.layers, row.mask), vec2(row.owner, row.space), (slot & 1u) != 0u);
-        slot++;
-        if all(held == pair) | (held.x == NONE) {
-            break;
-        }
-    }
-    return held.x != NONE;
 }
 
 // All but the filters.

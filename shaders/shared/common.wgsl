@@ -91,7 +91,12 @@ struct Params {
     level_rounds: u32,
     first_composite_round: u32,
     last_round: u32,
+    // Or the distance or thickness within which the elements of a soft mesh meet.
     margin: f32,
+    // Where three groups of those elements start; see `soft/elements.wgsl`. Its triangles start at `agents`.
+    first_loose_point: u32,
+    first_loose_edge: u32,
+    first_side: u32,
     part_pair_capacity: u32,
     contact_capacity: u32,
     // The compiler can't know that it is 0.
@@ -122,6 +127,10 @@ const JOINS_LEVEL: u32 = 512u;
 const HAS_SURFACES: u32 = 1024u;
 const FOLLOWS_LIVE: u32 = 2048u;
 const STOPS_AT_ANY: u32 = 4096u;
+// The bodies are the elements of a soft mesh. With neither of the next two, it finds those that are near.
+const ARE_ELEMENTS: u32 = 8192u;
+const FINDS_COLLISIONS: u32 = 16384u;
+const FINDS_CROSSINGS: u32 = 32768u;
 
 fn is_set(flag: u32) -> bool {
     return (params.flags & flag) != 0u;
@@ -179,6 +188,8 @@ const ENDED: u32 = 13u;
 // One for each round of `descend`, and then one for each queue of the narrow phase.
 const WALKS: u32 = 14u;
 const QUEUES: u32 = 19u;
+// The bits of a soft mesh's mean edge.
+const MEAN_EDGE: u32 = 31u;
 const COUNTERS: u32 = 32u;
 
 // Unsure pairs may all turn out to be none, so only their counter's range limits them.

@@ -21,7 +21,7 @@ struct JostleHeader {
     status: u32,
     // The capacity that would hold them all.
     needed: u32,
-    // Bodies, agents and queries left out for a value that is not finite, too large or a negative size,
+    // Bodies, vertices, agents and queries left out for a value that is not finite, too large or a negative size,
     // or for being too wide for the period.
     invalid: u32,
     // For dispatch_workgroups_indirect: a thread for each of `count`.
@@ -88,6 +88,31 @@ struct JostleNearest {
     part: u32,
     subpart: u32,
     status: u32,
+}
+
+const JOSTLE_NO_TRIANGLE: u32 = 0xffffffffu;
+
+// Two elements of a soft mesh that are near, collide or cross. A crossing has only its vertices and its triangle.
+struct JostleSoftContact {
+    // A vertex and then its triangle's three, or else two edges' two each. A vertex that meets an edge or a vertex
+    // is given twice. So is an edge that crosses a triangle.
+    vertices: vec4<u32>,
+    // The barycentric weights of the closest points, of which the first element's are negative. So the weighted sum
+    // of the four positions is `normal * distance`.
+    weights: vec4<f32>,
+    // From the first to the second, or zero if they touch.
+    normal: vec3<f32>,
+    distance: f32,
+    // The share of the motion at which all this holds, and before which they do not collide.
+    time: f32,
+    // The second element's index if it is a triangle, or else JOSTLE_NO_TRIANGLE.
+    triangle: u32,
+}
+
+// How far a soft mesh may move: as radii after a proximity query, and as shares of the motion after one for collisions.
+struct JostleSafeMotion {
+    least: f32,
+    by_vertex: array<f32>,
 }
 
 // The pair or contact of one thread of the indirect dispatch. Compare it with `count` before use.

@@ -71,7 +71,7 @@ impl Report {
         self.header.ended as usize
     }
 
-    /// The bodies, agents, rays and points that were left out for a bad value.
+    /// The bodies, vertices, agents, rays and points that were left out for a bad value.
     pub fn invalid(&self) -> usize {
         self.header.invalid as usize
     }

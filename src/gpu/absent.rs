@@ -8,7 +8,7 @@ use std::sync::Arc;
 use crate::adapter::Adapter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::math::Period3;
-use crate::proxy::{AgentProxy, Proxy, TargetProxy};
+use crate::proxy::{AgentProxy, ElementQuery, ElementTable, Path, Proxy, TargetProxy};
 use crate::sink::{Sink, Wait};
 use crate::stats::Stats;
 
@@ -70,6 +70,16 @@ impl GpuBackend {
         _: Period3,
         _: &[AgentProxy],
         _: usize,
+        _: &mut Stats,
+    ) -> Result<Submission> {
+        match self.0.0 {}
+    }
+
+    pub(crate) fn begin_elements(
+        &mut self,
+        _: &ElementTable,
+        _: &[Path],
+        _: ElementQuery,
         _: &mut Stats,
     ) -> Result<Submission> {
         match self.0.0 {}

@@ -11,10 +11,11 @@ use super::device::errors::device_failed;
 use super::passes::pairs;
 use super::upload::Mirror;
 use super::{Buffer, Gpu, Header, Input, Output, Params, Readback, Recorder, Staging, Stamp};
-use super::{record_neighbours, record_pairs, record_targets};
+use super::{ColumnParams, Columns};
+use super::{record_elements, record_neighbours, record_pairs, record_targets, upload_elements};
 use crate::error::{Error, Result};
 use crate::math::{Period3, Space};
-use crate::proxy::{AgentProxy, Proxy, TargetProxy};
+use crate::proxy::{AgentProxy, ElementQuery, ElementTable, Path, Proxy, TargetProxy};
 use crate::sink::{Sink, Wait};
 use crate::stats::{Stage, Stats};
 
@@ -30,6 +31,8 @@ pub(crate) struct GpuBackend {
     /// The targets on the device, and the stamp of the recording that took them in.
     targets: (Vec<PackedBody>, Stamp),
     have_targets_spaces: bool,
+    /// That of the soft mesh's table on the device.
+    elements_version: Option<u64>,
     dim: usize,
     limit: usize,
     /// How many pairs each kind of search found last time.
@@ -109,6 +112,7 @@ impl GpuBackend {
             mirror: Mirror::default(),
             targets: (Vec::new(), Stamp::NONE),
             have_targets_spaces: false,
+            elements_version: None,
             dim,
             limit,
             expected: [None; KINDS],
@@ -174,6 +178,38 @@ impl GpuBackend {
         recorder.stats.add_time(Stage::Upload, started.elapsed());
         *stats = recorder.stats;
         self.submit_neighbours(Params { kept: self.targets.1, ..params }, kind, stats)
+    }
+
+    /// Searches for the pairs of elements that the shaders can't prove apart.
+    pub(crate) fn begin_elements(
+        &mut self,
+        table: &ElementTable,
+        paths: &[Path],
+        query: ElementQuery,
+        stats: &mut Stats,
+    ) -> Result<Submission> {
+        let recorder = &mut self.recorder;
+        recorder.stats = *stats;
+        if self.elements_version != Some(table.version) {
+            upload_elements(recorder, table)?;
+            self.elements_version = Some(table.version);
+        }
+        recorder.fit::<Path>(Buffer::UploadedPaths, paths.len())?;
+        recorder.write(Buffer::UploadedPaths, 0, paths)?;
+        *stats = recorder.stats;
+
+        let mut params = Params::for_elements(self.dim, table.layout, query);
+        let stride = size_of::<Path>() as u32 / 4;
+        for (column, offset) in params.columns.iter_mut().zip([0, stride / 2]) {
+            *column = ColumnParams { offset, stride, ..ColumnParams::default() };
+        }
+        let kind = match query {
+            ElementQuery::Proximity { .. } => 0,
+            ElementQuery::Collisions { .. } => 1,
+            ElementQuery::Crossings => 2,
+        };
+        self.make_room(&mut params, self.expected[kind].unwrap_or(16 * paths.len()));
+        self.submit_elements(params, kind, stats)
     }
 
     /// The most pairs, or entries of lists, that one run can bring back.
@@ -243,6 +279,20 @@ impl GpuBackend {
         self.submit(encoder, params, kind, &lists, stats)
     }
 
+    fn submit_elements(
+        &mut self,
+        params: Params,
+        kind: usize,
+        stats: &mut Stats,
+    ) -> Result<Submission> {
+        let mut encoder = self.encoder(stats)?;
+        self.recorder.start_on_queue(&params)?;
+        let direct = vec![self.recorder.buffers[Buffer::UploadedPaths].clone()];
+        let columns = Columns { direct, ..Columns::default() };
+        record_elements(&mut self.recorder, &mut encoder, &params, &columns, &mut self.output)?;
+        self.submit(encoder, params, kind, &[(Buffer::Pairs, 2 * params.capacity as usize)], stats)
+    }
+
     /// Submits `encoder`, with copies of the header and of so many words of the named `results`.
     fn submit(
         &mut self,
@@ -305,9 +355,11 @@ impl GpuBackend {
             _ if params.base != 0 => self.mirror.forget(),
             _ => return Err(device_failed("its driver cut a search short")),
         }
-        // Later steps may have replaced the bodies since. Nothing overtakes a neighbour search.
+        // Later steps may have replaced the bodies since. Nothing overtakes the other searches.
         let again = if params.has(Params::ARE_TARGETS) {
             self.submit_neighbours(Params { serial: Stamp::next(), ..params }, search.kind, stats)?
+        } else if params.has(Params::ARE_ELEMENTS) {
+            self.submit_elements(Params { serial: Stamp::next(), ..params }, search.kind, stats)?
         } else {
             self.submit_pairs(params, &search.proxies, stats)?
         };

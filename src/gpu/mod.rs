@@ -38,6 +38,7 @@ pub(crate) use passes::params::{COLUMNS, ColumnParams, Params, Stamp};
 pub(crate) use passes::queries::{
     HitRow, NearestRow, check_tree, record_answers, record_moving_tree,
 };
+pub(crate) use passes::soft::{SoftContactRow, record_elements, upload_elements};
 pub(crate) use store::Store;
 
 #[cfg(test)]

@@ -12,12 +12,13 @@
 //! 5 × 10⁻⁸ of that extent or more beyond the thickness, and a time is rounded down. A pair is let go only by such a
 //! step that reaches the end of the motion. Anything else, such as a step of no length, is a collision.
 
+use super::candidates::{BATCH, Candidate, Test};
 use super::closest::{Kind, closest, gather_corners};
 use super::elements::Element;
 use super::results::Collision;
-use super::search::{BATCH, Candidate, Path, Test};
 use crate::math::tolerance::{SOFT_FLOOR, SOFT_GAP_SHARE};
-use crate::math::{LaneJob, Lanes, Wide3, round_down};
+use crate::math::{LaneJob, Lanes, Wide3, round_down, round_up};
+use crate::proxy::{ElementQuery, Path};
 use crate::util::bit_set::ones;
 
 /// After this many steps, a pair that started very near is no longer asked to come much nearer still.
@@ -42,6 +43,10 @@ impl Test for Advance<'_> {
 
     fn reach(&self) -> f64 {
         self.thickness + self.tolerance
+    }
+
+    fn query(&self) -> ElementQuery {
+        ElementQuery::Collisions { thickness: round_up(self.reach() + self.tolerance) }
     }
 
     fn run(&self, candidates: &[Candidate], found: &mut Vec<Collision>) {

@@ -5,8 +5,9 @@
 
 use glam::Vec3;
 
-use super::search::{Candidate, Path};
+use super::candidates::Candidate;
 use crate::math::{Lanes, MOST_LANES, Wide3};
+use crate::proxy::Path;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {

@@ -2,9 +2,10 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
+use super::candidates::{Candidate, Test};
 use super::elements::Element;
-use super::search::{Candidate, Path, Test};
 use crate::math::predicates::{height, turn};
+use crate::proxy::{ElementQuery, Path};
 
 pub(super) struct Crossings<'p> {
     pub paths: &'p [Path],
@@ -19,6 +20,10 @@ impl Test for Crossings<'_> {
 
     fn reach(&self) -> f64 {
         0.0
+    }
+
+    fn query(&self) -> ElementQuery {
+        ElementQuery::Crossings
     }
 
     fn run(&self, candidates: &[Candidate], found: &mut Vec<[Element; 2]>) {

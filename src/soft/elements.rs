@@ -51,7 +51,7 @@ pub(super) fn crossing_pairings(dimension: usize) -> &'static [[Group; 2]] {
 }
 
 /// An element as the tests take it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 #[repr(C, align(16))]
 pub(super) struct Simplex {
     /// One with fewer than three repeats its last.
@@ -66,6 +66,16 @@ impl Simplex {
     /// A vertex is an edge from itself to itself.
     fn of_edge([from, to]: [u32; 2]) -> Self {
         Self { vertices: [from, to, to], triangle: NO_TRIANGLE }
+    }
+
+    pub fn to_row(self) -> [u32; 4] {
+        let [a, b, c] = self.vertices;
+        [a, b, c, self.triangle]
+    }
+
+    #[inline]
+    pub fn from_row([a, b, c, triangle]: [u32; 4]) -> Self {
+        Self { vertices: [a, b, c], triangle }
     }
 
     #[inline(always)]
@@ -145,6 +155,11 @@ impl Elements {
         self.of(Group::Vertices).len()
     }
 
+    /// Of vertices, edges and triangles together.
+    pub fn count(&self) -> usize {
+        self.vertex_count() + self.of(Group::Edges).len() + self.of(Group::Triangles).len()
+    }
+
     /// Checks the length of a list that has an entry for each vertex.
     pub fn check_count(&self, field: &'static str, count: usize) -> Result<()> {
         if count == self.vertex_count() {
@@ -165,6 +180,10 @@ impl Elements {
         check_indices("vertex_pairs", "pair", vertex_pairs, self.vertex_count())?;
         self.ignored = distinct(vertex_pairs.iter().copied());
         Ok(())
+    }
+
+    pub fn ignored(&self) -> &[[u32; 2]] {
+        &self.ignored
     }
 
     /// The layers and the mask of an element.

@@ -3,18 +3,22 @@
 //! | Module | Job |
 //! |---|---|
 //! | `elements` | The vertices, edges and triangles, and which kinds of them can meet |
-//! | `search` | Trees over them, whose candidates are tested as they are found |
+//! | `search`, `candidates` | Getting the pairs that may meet, and testing them in batches |
+//! | `trees`, `table` | The elements as the CPU searches them, and as the shaders do |
 //! | `closest` | The closest points of a candidate, with one in each SIMD lane |
 //! | `proximity`, `advance`, `crossing` | The three tests |
 //! | `results` | What they give |
 
 mod advance;
+mod candidates;
 mod closest;
 mod crossing;
 mod elements;
 mod proximity;
 mod results;
 mod search;
+mod table;
+mod trees;
 
 use std::marker::PhantomData;
 
@@ -26,11 +30,12 @@ pub use self::elements::Element;
 use self::elements::Elements;
 use self::proximity::Within;
 pub use self::results::{Collision, Proximity, Proximity2, Proximity3, SafeStep};
-use self::search::{Path, Trees};
+use self::search::{Found, Search};
+use crate::backend::{Backend, BackendInfo, Dispatcher};
 use crate::error::Result;
 use crate::math::tolerance::SOFT_CONTACT;
 use crate::math::{MAX_LENGTH, Vector, check_length, check_point, compiled_once, round_down};
-use crate::util::collector::PairCollector;
+use crate::proxy::Path;
 
 /// Of the gap between two elements. Both may move by this much, and still leave a tenth of it.
 const SAFE_SHARE: f32 = 0.45;
@@ -41,7 +46,7 @@ const SAFE_SHARE: f32 = 0.45;
 /// it pairs vertices with triangles and edges with edges, and in 2D vertices with edges. A vertex that is
 /// in no edge or triangle is a loose point, which also pairs with loose edges and other loose points.
 /// Elements that share a vertex never pair. Results are in order of their elements, and the same bit for
-/// bit on every platform and thread count.
+/// bit on every platform, thread count and back end.
 ///
 /// ```
 /// use jostle::{Element, SoftMesh3, glam::Vec3};
@@ -58,7 +63,7 @@ const SAFE_SHARE: f32 = 0.45;
 #[doc(alias("cloth", "soft_body", "self_collision", "ccd"))]
 pub struct SoftMesh<V: Vector> {
     elements: Elements,
-    trees: Trees,
+    search: Search,
     /// Those of the last query.
     paths: Vec<Path>,
     near: Found<Proximity<V>>,
@@ -73,18 +78,6 @@ pub type SoftMesh2 = SoftMesh<Vec2>;
 /// A [`SoftMesh`] in 3D.
 pub type SoftMesh3 = SoftMesh<Vec3>;
 
-/// The results of a query, and the memory that collects them.
-struct Found<T> {
-    list: Vec<T>,
-    collector: PairCollector<T>,
-}
-
-impl<T> Default for Found<T> {
-    fn default() -> Self {
-        Self { list: Vec::new(), collector: PairCollector::default() }
-    }
-}
-
 impl<V: Vector> SoftMesh<V> {
     /// `loose_edges` are those of rods and outlines; the edges of the triangles need not be given.
     /// Triangles are numbered in this order, and may have no area.
@@ -98,7 +91,7 @@ impl<V: Vector> SoftMesh<V> {
     ) -> Result<Self> {
         Ok(Self {
             elements: Elements::new(vertex_count, triangles, loose_edges)?,
-            trees: Trees::default(),
+            search: Search::new(V::DIM)?,
             paths: Vec::new(),
             near: Found::default(),
             collisions: Found::default(),
@@ -108,12 +101,28 @@ impl<V: Vector> SoftMesh<V> {
         })
     }
 
+    /// Has a back end search for the candidates, which the CPU then decides. A new mesh searches on the CPU. A
+    /// browser can't wait for its GPU, so there use the CPU or `embed::GpuSoftMesh`.
+    ///
+    /// # Errors
+    /// If a demanded adapter is missing. The old back end then stays.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
+        self.search.dispatcher = Dispatcher::new(backend, V::DIM)?;
+        Ok(())
+    }
+
+    /// The back end that took the last search.
+    pub fn backend(&self) -> &BackendInfo {
+        self.search.dispatcher.info()
+    }
+
     /// Gives each vertex its layers and its mask, which start with all bits set. An element has the bits of all
     /// its vertices, and two elements pair only if each is on a layer of the other's mask.
     ///
     /// # Errors
     /// Unless there is one of each for every vertex.
     pub fn set_layers(&mut self, layers: &[u32], masks: &[u32]) -> Result<()> {
+        self.search.table = None;
         self.elements.set_layers(layers, masks)
     }
 
@@ -123,14 +132,15 @@ impl<V: Vector> SoftMesh<V> {
     /// # Errors
     /// If an index names no vertex. The old pairs then stay.
     pub fn set_ignored(&mut self, vertex_pairs: &[[u32; 2]]) -> Result<()> {
+        self.search.table = None;
         self.elements.set_ignored(vertex_pairs)
     }
 
     /// The pairs of elements that are within `distance` of each other.
     ///
     /// # Errors
-    /// Unless there is a position for each vertex, and all values are finite and at most 1e17. Also if there
-    /// are over 2²⁵ pairs.
+    /// Unless there is a position for each vertex, and all values are finite and at most 1e17. Also if the
+    /// back end's limit on pairs is passed, or its device fails.
     pub fn proximity(&mut self, positions: &[V], distance: f32) -> Result<&[Proximity<V>]> {
         let find =
             compiled_once!(V, fn(&mut SoftMesh<V>, &[V], f32) -> Result<()>, SoftMesh::find_near);
@@ -195,34 +205,33 @@ impl<V: Vector> SoftMesh<V> {
         find(self, positions).map(|()| &self.crossings.list[..])
     }
 
+    /// The elements as the shaders take them.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn table(&self) -> Result<crate::proxy::ElementTable> {
+        table::table_of(&self.elements, V::DIM)
+    }
+
     fn find_near(&mut self, positions: &[V], distance: f32) -> Result<()> {
         check_length("distance", distance)?;
         self.set_paths([("positions", positions); 2])?;
-        let Self { elements, trees, paths, near: Found { list, collector }, .. } = self;
-        let test = Within { paths, distance: distance.into(), dimension: PhantomData };
-        trees.search(elements, elements::contact_pairings(V::DIM), &test, collector, list)
+        let test = Within { paths: &self.paths, distance: distance.into(), dimension: PhantomData };
+        self.search.run(&self.elements, elements::contact_pairings(V::DIM), &test, &mut self.near)
     }
 
     fn find_collisions(&mut self, [start, end]: [&[V]; 2], thickness: f32) -> Result<()> {
         check_length("thickness", thickness)?;
         self.set_paths([("start", start), ("end", end)])?;
-        let Self { elements, trees, paths, collisions: Found { list, collector }, .. } = self;
+        let Self { elements, search, paths, collisions, .. } = self;
         let size =
             elements.mean_edge(|vertex| paths[vertex as usize].start).unwrap_or(thickness.into());
         let test = Advance { paths, thickness: thickness.into(), tolerance: SOFT_CONTACT * size };
-        trees.search(elements, elements::contact_pairings(V::DIM), &test, collector, list)
+        search.run(elements, elements::contact_pairings(V::DIM), &test, collisions)
     }
 
     fn find_crossings(&mut self, positions: &[V]) -> Result<()> {
         self.set_paths([("positions", positions); 2])?;
-        let Self { elements, trees, paths, crossings: Found { list, collector }, .. } = self;
-        trees.search(
-            elements,
-            elements::crossing_pairings(V::DIM),
-            &Crossings { paths },
-            collector,
-            list,
-        )
+        let Self { elements, search, paths, crossings, .. } = self;
+        search.run(elements, elements::crossing_pairings(V::DIM), &Crossings { paths }, crossings)
     }
 
     /// From the start and the end, each with the name of its argument.

@@ -2,12 +2,13 @@
 
 use std::marker::PhantomData;
 
+use super::candidates::{Candidate, Test};
 use super::closest::{Closest, Kind, closest, gather_corners};
 use super::elements::Element;
 use super::results::Proximity;
-use super::search::{Candidate, Path, Test};
 use crate::math::tolerance::ROUNDING;
 use crate::math::{LaneJob, Lanes, Vector, round};
+use crate::proxy::{ElementQuery, Path};
 use crate::util::bit_set::ones;
 
 pub(super) struct Within<'p, V> {
@@ -25,6 +26,10 @@ impl<V: Vector> Test for Within<'_, V> {
 
     fn reach(&self) -> f64 {
         self.distance
+    }
+
+    fn query(&self) -> ElementQuery {
+        ElementQuery::Proximity { distance: self.distance as f32 }
     }
 
     fn run(&self, candidates: &[Candidate], found: &mut Vec<Proximity<V>>) {

@@ -1,159 +1,134 @@
-//! The trees over a mesh's elements. Candidates are tested a few hundred at a time as the trees give them, so
-//! memory follows the results.
+//! Gets a query's candidates from the CPU's trees or from the shaders, and has the CPU decide them.
 
 use std::ops::ControlFlow;
 
-use glam::Vec3;
-
-use super::elements::{Element, Elements, Group, Simplex};
-use crate::bvh::{Bvh, FilteredAabb, PairTraversal};
+use super::candidates::{Batch, Test, search_box};
+use super::elements::{Elements, Group};
+use super::table::{simplex_at, table_of};
+use super::trees::Trees;
+use crate::backend::{Backend, Dispatcher};
 use crate::error::{Error, ErrorKind, Result};
-use crate::math::{DAabb, Period3, Space};
+use crate::proxy::ElementTable;
+use crate::sink::{Sink, Wait};
+use crate::stats::{Stage, Stats};
 use crate::util::collector::{PairCollector, PairSink};
-use crate::util::radix_sort::Sorter;
 
-/// The most pairs that one query gives.
-const PAIR_LIMIT: usize = 1 << 25;
-
-/// Candidates wait until there are this many, which fill the lanes and still fit the first-level cache.
-pub(super) const BATCH: usize = 256;
-
-/// The straight way of a vertex.
-#[derive(Clone, Copy)]
-pub(super) struct Path {
-    pub start: Vec3,
-    pub end: Vec3,
+/// The results of a query, and the memory that collects them.
+pub(super) struct Found<T> {
+    pub list: Vec<T>,
+    collector: PairCollector<T>,
 }
 
-/// Two elements that share no vertex, the lesser first.
-pub(super) type Candidate = [Simplex; 2];
-
-/// What is asked of each candidate.
-pub(super) trait Test: Sync {
-    type Found: Copy + Send + Sync;
-
-    fn paths(&self) -> &[Path];
-
-    /// Elements whose paths' boxes stay farther apart are no candidates.
-    fn reach(&self) -> f64;
-
-    /// Appends what it finds among candidates that are all of one kind.
-    fn run(&self, candidates: &[Candidate], found: &mut Vec<Self::Found>);
-
-    fn elements(found: &Self::Found) -> [Element; 2];
+impl<T> Default for Found<T> {
+    fn default() -> Self {
+        Self { list: Vec::new(), collector: PairCollector::default() }
+    }
 }
 
-#[derive(Default)]
-struct Tree {
-    bvh: Bvh,
-    /// By slot.
-    simplices: Vec<Simplex>,
+pub(super) struct Search {
+    pub dispatcher: Dispatcher,
+    /// Made when the shaders first need it. It must be dropped when the elements' rules change.
+    pub table: Option<ElementTable>,
+    dimension: usize,
+    trees: Trees,
+    /// The pairs that the shaders could not prove apart, by their places in the table.
+    survivors: Vec<[u32; 2]>,
 }
 
-#[derive(Default)]
-pub(super) struct Trees {
-    /// By [`Group`].
-    trees: [Tree; Group::COUNT],
-    sorter: Sorter,
-}
+impl Search {
+    pub fn new(dimension: usize) -> Result<Self> {
+        Ok(Self {
+            dispatcher: Dispatcher::new(Backend::cpu(), dimension)?,
+            table: None,
+            dimension,
+            trees: Trees::default(),
+            survivors: Vec::new(),
+        })
+    }
 
-impl Trees {
-    /// Leaves in `list` what the test finds among these pairings, in order.
-    pub fn search<T: Test>(
+    /// Leaves what the test finds among these pairings in `found`, in order.
+    pub fn run<T: Test>(
         &mut self,
         elements: &Elements,
         pairings: &[[Group; 2]],
         test: &T,
-        collector: &mut PairCollector<T::Found>,
-        list: &mut Vec<T::Found>,
+        Found { list, collector }: &mut Found<T::Found>,
     ) -> Result<()> {
+        let started = web_time::Instant::now();
+        let limit = self.dispatcher.pair_limit();
+        let mut stats = Stats::default();
         list.clear();
-        let mut is_built = [false; Group::COUNT];
-        let mut found = Vec::new();
-        for &groups in
-            pairings.iter().filter(|it| it.iter().all(|&group| !elements.of(group).is_empty()))
-        {
-            for group in groups {
-                if !std::mem::replace(&mut is_built[group as usize], true) {
-                    self.build(elements, group, test.paths(), test.reach());
-                }
-            }
-            let trees = groups.map(|group| &self.trees[group as usize]);
-            let search = |slots, sink: &mut PairSink<T::Found>| {
-                test_pairs(trees, slots, elements, test, sink)
+        let searched = self.cull_on_device(elements, test, &mut stats).and_then(|is_culled| {
+            let Some(table) = self.table.as_ref().filter(|_| is_culled) else {
+                return self.trees.search(elements, pairings, test, limit, collector, list);
             };
-            collector
-                .run(trees[0].simplices.len(), PAIR_LIMIT - list.len(), &mut found, search)
-                .map_err(|_| too_many())?;
-            list.extend_from_slice(&found);
-        }
+            collector.run(self.survivors.len(), limit, list, |range, sink| {
+                test_survivors(&self.survivors[range], table, elements, test, sink)
+            })
+        });
+        searched.map_err(|error| {
+            if error.kind() == ErrorKind::PairLimit { too_many(limit) } else { error }
+        })?;
+        stats.add_time(Stage::Broad, started.elapsed());
+        self.dispatcher.record(&stats);
         list.sort_unstable_by_key(T::elements);
         Ok(())
     }
 
-    fn build(&mut self, elements: &Elements, group: Group, paths: &[Path], reach: f64) {
-        let simplices = elements.of(group);
-        let Tree { bvh, simplices: by_slot } = &mut self.trees[group as usize];
-        let corners = |index: usize| {
-            let [p, q, r] = simplices[index].vertices.map(|vertex| paths[vertex as usize]);
-            let min = p.start.min(p.end).min(q.start.min(q.end)).min(r.start.min(r.end));
-            let max = p.start.max(p.end).max(q.start.max(q.end)).max(r.start.max(r.end));
-            [min, max]
-        };
-        bvh.reorder(&mut self.sorter, simplices.len(), |index| {
-            let [min, max] = corners(index);
-            Some((min.midpoint(max), Space::EVERY))
-        });
-        bvh.fill(by_slot, |index| {
-            let [min, max] = corners(index).map(Vec3::as_dvec3);
-            let aabb = DAabb { min, max }.grown(reach / 2.0).outward();
-            let [layers, mask] = elements.filter(&simplices[index]);
-            (FilteredAabb { min: aabb.min(), layers, max: aabb.max(), mask }, simplices[index])
-        });
+    /// Returns false if the CPU is to do the search.
+    fn cull_on_device(
+        &mut self,
+        elements: &Elements,
+        test: &impl Test,
+        stats: &mut Stats,
+    ) -> Result<bool> {
+        let launched = self.dispatcher.launch(elements.count(), |gpu| {
+            let table = match &mut self.table {
+                Some(table) => table,
+                absent => absent.insert(table_of(elements, self.dimension)?),
+            };
+            gpu.begin_elements(table, test.paths(), test.query(), stats)
+        })?;
+        let Some(mut submission) = launched else { return Ok(false) };
+        loop {
+            pollster::block_on(submission.wait(Wait::Blocking))?;
+            let sink = Sink::Pairs(&mut self.survivors);
+            match self.dispatcher.collect(&mut submission, sink, stats)? {
+                Some(true) => return Ok(true),
+                Some(false) => {}
+                None => return Ok(false),
+            }
+        }
     }
 }
 
-/// Tests the pairs whose first element is in these `slots` of the first tree.
-fn test_pairs<T: Test>(
-    [first, second]: [&Tree; 2],
-    slots: std::ops::Range<usize>,
+/// The shaders' boxes are a little larger than the trees', so the trees' are tested again. The candidates are then
+/// among those of the trees, and the results are the same.
+fn test_survivors<T: Test>(
+    survivors: &[[u32; 2]],
+    table: &ElementTable,
     elements: &Elements,
     test: &T,
     sink: &mut PairSink<T::Found>,
 ) -> ControlFlow<()> {
-    let is_one_tree = std::ptr::eq(first, second);
-    let mut waiting = [Candidate::default(); BATCH];
-    let mut count = 0;
-    let mut flush = |candidates: &[Candidate]| {
-        let before = sink.found.len();
-        test.run(candidates, sink.found);
-        sink.count(sink.found.len() - before)
-    };
-    PairTraversal::new(&first.bvh, &second.bvh, Period3::default()).run(
-        slots,
-        |ours, theirs| {
-            for (&ours, &theirs) in ours.iter().zip(theirs) {
-                let (a, b) = (&first.simplices[ours as usize], &second.simplices[theirs as usize]);
-                // Elements that share no vertex differ in their first.
-                let is_reversed = is_one_tree & (b.vertices[0] < a.vertices[0]);
-                let (a, b) = std::hint::select_unpredictable(is_reversed, (b, a), (a, b));
-                waiting[count] = [*a, *b];
-                count += usize::from(!a.shares_vertex(b) & !elements.ignores(&waiting[count]));
-                if count == BATCH {
-                    count = 0;
-                    flush(&waiting)?;
-                }
-            }
-            ControlFlow::Continue(())
-        },
-    )?;
-    if count > 0 { flush(&waiting[..count]) } else { ControlFlow::Continue(()) }
+    let mut with_triangles = Batch::new();
+    let mut others = Batch::new();
+    for pair in survivors {
+        let mut candidate = pair.map(|element| simplex_at(table, element));
+        candidate.sort_unstable_by_key(|simplex| simplex.element());
+        let [first, second] = &candidate;
+        let boxes_overlap = search_box(first, test).overlaps(&search_box(second, test));
+        let batch = if second.is_triangle() { &mut with_triangles } else { &mut others };
+        batch.offer(candidate, boxes_overlap && !elements.ignores(&candidate), test, sink)?;
+    }
+    with_triangles.flush(test, sink)?;
+    others.flush(test, sink)
 }
 
-fn too_many() -> Error {
-    let remedy = "ask about a smaller distance or motion, or keep elements apart with layers";
+fn too_many(limit: usize) -> Error {
+    let remedy = "ask about a smaller distance or motion, keep elements apart with layers, or raise the limit with `with_pair_limit`";
     Error::new(
         ErrorKind::PairLimit,
-        format!("there are more pairs than the limit of {PAIR_LIMIT}: {remedy}"),
+        format!("there are more pairs than the limit of {limit}: {remedy}"),
     )
 }

@@ -49,7 +49,6 @@ impl PairSet {
         }
     }
 
-    #[cfg(feature = "gpu")]
     pub(crate) fn slots(&self) -> &[[u32; 2]] {
         &self.slots
     }

@@ -1,9 +1,12 @@
 //! Collisions within meshes that deform.
 
 mod exact;
+mod lattice;
+#[cfg(feature = "gpu")]
+mod shaders;
 
 use fastrand::Rng;
-use jostle::glam::{DVec3, I64Vec3, Vec2, Vec3, vec2, vec3};
+use jostle::glam::{DVec3, Vec2, Vec3, vec2, vec3};
 use jostle::{Element, ErrorKind, SoftMesh2, SoftMesh3};
 
 fn vector(rng: &mut Rng) -> Vec3 {
@@ -31,53 +34,6 @@ fn sheets(rng: &mut Rng) -> (Vec<Vec3>, Vec<[u32; 3]>) {
     let lower = jostle_scenes::grid_triangles(6);
     let upper = lower.iter().map(|triangle| triangle.map(|vertex| vertex + 49));
     ((0..98).map(place).collect(), lower.iter().copied().chain(upper).collect())
-}
-
-/// On so small a lattice, parallel edges, motion in one plane, corners through corners, elements of no area
-/// and pairs that start in touch are all common.
-#[test]
-fn no_collision_on_a_lattice_is_missed_or_late_by_exact_arithmetic() {
-    const TIMES: i64 = 240;
-    let rng = &mut Rng::with_seed(1);
-    let (mut touches, mut passes) = (0, 0);
-    for trial in 0..12_000 {
-        let is_triangle = trial % 2 == 0;
-        let (reach, depth) = [(1, 0), (1, 1), (3, 3)][trial / 2 % 3];
-        let mut corner = |_| {
-            I64Vec3::new(rng.i64(-reach..=reach), rng.i64(-reach..=reach), rng.i64(-depth..=depth))
-        };
-        let ends = [[0; 4].map(&mut corner), [0; 4].map(&mut corner)];
-        let at = |k: i64| [0, 1, 2, 3].map(|c| ends[0][c] * (TIMES - k) + ends[1][c] * k);
-        let side = |k: i64| exact::side(at(k), is_triangle);
-        let touch = (0..=TIMES).find(|&k| exact::touch(at(k), is_triangle));
-        let pass = (1..=TIMES).find(|&k| side(k - 1).zip(side(k)).is_some_and(|(p, q)| p * q < 0));
-        touches += usize::from(touch.is_some());
-        passes += usize::from(pass.is_some());
-
-        // Powers of two keep the corners exact.
-        let (scale, offset) =
-            [(1.0, 0.0), (1.0 / 1024.0, 64.0), (2f32.powi(40), 0.0)][trial / 6 % 3];
-        let [start, end] =
-            ends.map(|corners| corners.map(|corner| corner.as_vec3() * scale + offset));
-        let mut mesh = one_pair(is_triangle);
-        let time = mesh.collisions(&start, &end, 0.0).unwrap().first().map(|hit| hit.time());
-        if let Some(latest) = touch.into_iter().chain(pass).min() {
-            assert!(
-                time.is_some_and(|time| f64::from(time) <= latest as f64 / TIMES as f64),
-                "{ends:?}: {time:?}"
-            );
-        }
-        if let Some(time) = time {
-            let [start, end] = ends.map(|corners| corners.map(|corner| corner.as_vec3()));
-            let near = 1e-3 * 2.0 * reach as f32;
-            assert_eq!(
-                mesh.proximity(&between(&start, &end, time), near).unwrap().len(),
-                1,
-                "{ends:?}"
-            );
-        }
-    }
-    assert!(touches > 3000 && passes > 100, "{touches}, {passes}");
 }
 
 #[test]

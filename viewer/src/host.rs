@@ -19,6 +19,12 @@ impl Host {
         Ok(Self { gpu: Gpu::new(device, queue)?, device: device.clone(), queue: queue.clone() })
     }
 
+    /// The same device, as the shared scenes take it.
+    pub fn for_scenes(&self) -> jostle_scenes::host::Host {
+        let Self { device, queue, gpu } = self.clone();
+        jostle_scenes::host::Host { device, queue, gpu }
+    }
+
     /// A back end that never opens a device of its own.
     pub fn backend(&self, name: BackendName) -> Backend {
         match name {

@@ -65,7 +65,10 @@ impl Panel {
 
     fn switch(&mut self, ui: &mut Ui, scene: SceneName, overlays: &mut Overlays) {
         heading(ui, "Show");
-        let is_plain = matches!(scene, SceneName::Debris | SceneName::Sparks | SceneName::Shoal);
+        let is_plain = matches!(
+            scene,
+            SceneName::Debris | SceneName::Sparks | SceneName::Cloth | SceneName::Shoal
+        );
         ui.add_enabled_ui(!is_plain, |ui| {
             ui.checkbox(&mut overlays.bounds, "Bounds");
             ui.checkbox(&mut overlays.normals, "Contact normals");

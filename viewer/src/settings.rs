@@ -30,14 +30,14 @@ pub struct Arguments {
 /// The choices that start a scene afresh.
 #[derive(Clone, Copy, PartialEq, clap::Args)]
 pub struct Setup {
-    /// gas, crowd, plaza, pile, mixed, clusters, resting, particles, debris, sparks, shoal or walk
+    /// gas, crowd, plaza, pile, mixed, clusters, resting, particles, debris, sparks, cloth, shoal or walk
     #[arg(long, default_value = "crowd")]
     pub scene: SceneName,
-    /// How many bodies, particles, fish or characters
+    /// How many bodies, particles, vertices, fish or characters
     #[arg(long, default_value_t = 10_000)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_BODIES)))]
     pub bodies: u32,
-    /// Where the searches run; particles, debris and sparks are always on the GPU
+    /// Where the searches run; particles, debris, sparks and cloth are always on the GPU
     #[arg(long, value_enum, default_value_t = BackendName::Gpu)]
     pub backend: BackendName,
 }
@@ -72,13 +72,15 @@ pub enum SceneName {
     Particles,
     Debris,
     Sparks,
+    Cloth,
     Shoal,
     Walk,
 }
 
 impl SceneName {
     pub fn all() -> impl Iterator<Item = Self> {
-        let others = [Self::Particles, Self::Debris, Self::Sparks, Self::Shoal, Self::Walk];
+        let others =
+            [Self::Particles, Self::Debris, Self::Sparks, Self::Cloth, Self::Shoal, Self::Walk];
         Kind::ALL.into_iter().map(Self::Bodies).chain(others)
     }
 }
@@ -90,6 +92,7 @@ impl Display for SceneName {
             Self::Particles => f.pad("particles"),
             Self::Debris => f.pad("debris"),
             Self::Sparks => f.pad("sparks"),
+            Self::Cloth => f.pad("cloth"),
             Self::Shoal => f.pad("shoal"),
             Self::Walk => f.pad("walk"),
         }

@@ -1,4 +1,4 @@
-//! Two pages. One shows the debris or the sparks, and the other runs every kernel through the browser's WebGPU and
+//! Two pages. One shows the debris, the sparks or the cloth, and the other runs every kernel through the browser's WebGPU and
 //! compares the answers with the CPU's. `scripts/web` builds and runs them.
 
 mod layouts;

@@ -7,6 +7,7 @@ use jostle::embed::{
 };
 use jostle::glam::{Vec2, Vec3, uvec3};
 use jostle::{Backend, Body, Bounds, BroadPhase3, Period, Shape3, Sphere, wgpu};
+use jostle_scenes::cloth::Cloth;
 use jostle_scenes::debris::{Camera, Debris};
 use jostle_scenes::host::Host;
 use jostle_scenes::resident::{Contact, Nearest, Rows, step};
@@ -29,6 +30,7 @@ pub async fn searches() -> Result<()> {
     sunk_ball(&host).await?;
     history_and_nearest(&host).await?;
     sparks(&host).await?;
+    cloth(&host).await?;
     debris(&host).await
 }
 
@@ -141,6 +143,14 @@ async fn sparks(host: &Host) -> Result<()> {
     let mut sparks = Sparks::new(host, 1000)?;
     (0..70).try_for_each(|_| host.submit(|encoder| sparks.step(encoder)))?;
     say(format!("sparks: {}", sparks.verify(host).await.map_err(flatten)?)).await;
+    Ok(())
+}
+
+/// Lets a coarse cloth land, and checks that nothing has crossed.
+async fn cloth(host: &Host) -> Result<()> {
+    let mut cloth = Cloth::new(host, 256)?;
+    (0..60).try_for_each(|_| host.submit(|encoder| cloth.step(encoder)))?;
+    say(format!("cloth: {}", cloth.verify(host).await.map_err(flatten)?)).await;
     Ok(())
 }
 

@@ -1,9 +1,10 @@
-//! The page that shows the debris or the sparks, with a slider for their number and the time of each stage.
+//! The page that shows the debris, the sparks or the cloth, with a slider for their size and the time of each stage.
 
 use std::fmt::Write;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use jostle::wgpu;
+use jostle_scenes::cloth::{self, Cloth};
 use jostle_scenes::debris::{self, Debris};
 use jostle_scenes::host::Host;
 use jostle_scenes::sparks::{self, Sparks};
@@ -11,7 +12,7 @@ use js_sys::Promise;
 use wasm_bindgen::{Clamped, JsCast};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{CanvasRenderingContext2d, Document, Element, ImageData, Window};
-use web_sys::{HtmlCanvasElement, HtmlIFrameElement, HtmlInputElement};
+use web_sys::{HtmlCanvasElement, HtmlIFrameElement, HtmlInputElement, HtmlSelectElement};
 
 use crate::page::{flatten, say, thrown};
 
@@ -39,17 +40,18 @@ pub async fn show() -> Result<()> {
     let document = document()?;
     let readout: Element = element(&document, "readout")?;
     let slider: HtmlInputElement = element(&document, "bodies")?;
-    let switch: HtmlInputElement = element(&document, "sparks")?;
-    let wanted = || (10_f64.powf(slider.value_as_number()).round() as usize, switch.checked());
+    let menu: HtmlSelectElement = element(&document, "scene")?;
+    let wanted = || (10_f64.powf(slider.value_as_number()).round() as usize, menu.value());
     let host = Host::open().await.map_err(|error| anyhow!("WebGPU did not open: {error}"));
     let host = host.inspect_err(|error| readout.set_text_content(Some(&error.to_string())))?;
     let screen = Screen::new(&document)?;
     loop {
-        let choice @ (count, shows_sparks) = wanted();
-        let goes_on = || wanted() == choice;
-        let played = match shows_sparks {
-            true => play_sparks(&host, &screen, count, goes_on).await,
-            false => play_debris(&host, &screen, count, goes_on).await,
+        let (count, scene) = wanted();
+        let goes_on = || wanted() == (count, scene.clone());
+        let played = match scene.as_str() {
+            "sparks" => play_sparks(&host, &screen, count, goes_on).await,
+            "cloth" => play_cloth(&host, &screen, count, goes_on).await,
+            _ => play_debris(&host, &screen, count, goes_on).await,
         };
         if let Err(error) = played {
             readout.set_text_content(Some(&format!("{count} bodies failed: {error}")));
@@ -106,6 +108,29 @@ async fn play_sparks(
     Ok(())
 }
 
+async fn play_cloth(
+    host: &Host,
+    screen: &Screen,
+    count: usize,
+    goes_on: impl Fn() -> bool,
+) -> Result<()> {
+    const STEPS_PER_FRAME: usize = 3;
+    const MOST_VERTICES: usize = 250_000;
+    let mut cloth = Cloth::new(host, count.min(MOST_VERTICES))?;
+    let mut camera = cloth::Camera::new(host, &cloth, screen.size)?;
+    while goes_on() {
+        host.submit(|encoder| {
+            (0..STEPS_PER_FRAME).try_for_each(|_| cloth.step(encoder))?;
+            camera.draw(encoder, &cloth)
+        })?;
+        screen.draw(host, &camera.pixels).await?;
+        let text = format!("{}\n{} vertices", host.adapter(), cloth.count());
+        screen.readout.set_text_content(Some(&text));
+        next_frame().await?;
+    }
+    Ok(())
+}
+
 async fn play_debris(
     host: &Host,
     screen: &Screen,
@@ -141,28 +166,31 @@ async fn play_debris(
     Ok(())
 }
 
-/// Opens the page in a frame, as a person would, and moves its slider and its switch.
+/// Opens the page in a frame, as a person would, and moves its slider and its menu.
 pub async fn check_page() -> Result<()> {
     let frame: HtmlIFrameElement =
         document()?.create_element("iframe").map_err(thrown)?.unchecked_into();
     frame.set_src("/");
     document()?.body().context("there is no body")?.prepend_with_node_1(&frame).map_err(thrown)?;
     let inside = || frame.content_document().context("the frame is empty");
-    for (power, count, noun) in
-        [("2", 100, "bodies"), ("2.5", 316, "bodies"), ("3", 1000, "sparks")]
-    {
+    for (scene, power, size) in [
+        ("debris", "2", "100 bodies"),
+        ("debris", "2.5", "316 bodies"),
+        ("sparks", "3", "1000 sparks"),
+        ("cloth", "2.5", "289 vertices"),
+    ] {
         let text = loop {
             next_frame().await?;
             let Ok(readout) = element::<Element>(&inside()?, "readout") else { continue };
             element::<HtmlInputElement>(&inside()?, "bodies")?.set_value(power);
-            element::<HtmlInputElement>(&inside()?, "sparks")?.set_checked(noun == "sparks");
+            element::<HtmlSelectElement>(&inside()?, "scene")?.set_value(scene);
             let text = readout.text_content().unwrap_or_default();
             ensure!(!text.contains("failed") && !text.contains("did not open"), "{text}");
-            if text.contains(&format!("\n{count} {noun}")) {
+            if text.contains(&format!("\n{size}")) {
                 break text;
             }
         };
-        ensure!(noun == "sparks" || text.matches("Complete").count() == 2, "{text}");
+        ensure!(scene != "debris" || text.matches("Complete").count() == 2, "{text}");
         say(format!("the page shows: {}", text.replace('\n', "; "))).await;
     }
     frame.remove();

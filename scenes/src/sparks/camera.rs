@@ -6,6 +6,7 @@ use jostle::wgpu;
 
 use super::Sparks;
 use crate::host::{Host, Kernel};
+use crate::view;
 
 const EYE: Vec3 = vec3(3.2, 4.6, 8.6);
 const SUBJECT: Vec3 = vec3(0.8, 1.9, 0.0);
@@ -22,21 +23,15 @@ pub struct Camera {
 
 impl Camera {
     /// For a picture of this width and height.
-    pub fn new(host: &Host, [width, height]: [usize; 2]) -> Self {
-        let ahead = (SUBJECT - EYE).normalize();
-        let right = ahead.cross(Vec3::Y).normalize() * 1.25 / width as f32;
-        let down = ahead.cross(right);
-        let corner = ahead - (right * width as f32 + down * height as f32) / 2.0;
-        let row = |vector: Vec3| vector.extend(0.0).to_array().map(f32::to_bits);
-        let mut view = [EYE, corner, right, down].map(row);
-        view[0][3] = width as u32;
+    pub fn new(host: &Host, size @ [width, height]: [usize; 2]) -> Self {
         let count = width * height;
         let names = ["draw_scenery", "draw_sparks", "develop"];
         Self {
             pixels: host.storage(&vec![0_u32; count]),
             film: host.storage(&vec![[0_u32; 8]; count]),
-            view: host.storage(&view),
-            kernels: host.querying_kernels(include_str!("camera.wgsl"), names),
+            view: view::view(host, EYE, SUBJECT, size),
+            kernels: host
+                .querying_kernels(&[view::WGSL, include_str!("camera.wgsl")].concat(), names),
             count,
         }
     }

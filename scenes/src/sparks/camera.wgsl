@@ -1,15 +1,6 @@
 // A picture of the sparks. The scenery is drawn by two rays a pixel, and each spark adds its light to the pixel that
 // sees it.
 
-struct View {
-    eye: vec3<f32>,
-    width: u32,
-    // From the eye to the picture's top left corner, and across a pixel each way. The picture is a metre ahead.
-    corner: vec3<f32>,
-    right: vec3<f32>,
-    down: vec3<f32>,
-}
-
 struct Pixel {
     colour: vec3<f32>,
     // Of the scenery, along the view.
@@ -19,7 +10,6 @@ struct Pixel {
     heat: atomic<u32>,
 }
 
-@group(0) @binding(0) var<storage, read> view: View;
 @group(0) @binding(1) var<storage, read_write> film: array<Pixel>;
 // Every other vector is a spark's position and age.
 @group(0) @binding(2) var<storage, read> sparks: array<vec4<f32>>;
@@ -36,8 +26,7 @@ fn draw_scenery(@builtin(global_invocation_id) id: vec3<u32>) {
     if id.x >= arrayLength(&film) {
         return;
     }
-    let place = vec2<f32>(vec2(id.x % view.width, id.x / view.width)) + 0.5;
-    let direction = view.corner + view.right * place.x + view.down * place.y;
+    let direction = direction_of(id.x);
     let hit = jostle_cast_ray(view.eye, direction, 60.0, jostle_everything());
     var colour = NIGHT;
     if hit.body != JOSTLE_NO_BODY {

@@ -79,6 +79,14 @@ kernels! {
     FitTop = "query/fit_top",
     CastRays = "query/cast_rays",
     FindNearest = "query/find_nearest",
+
+    TakeVertices = "soft/take_vertices",
+    BoundElements = "soft/bound_elements",
+    SearchElements = "soft/search_elements",
+    ResumeElements = "soft/resume_elements",
+    PlanDecisions = "soft/plan_decisions",
+    Decide = "soft/decide",
+    ListSoftContacts = "soft/list_soft_contacts",
     ;
     "shared/common" "shared/bits" "shared/body" "shared/host" "shared/round" "shared/period"
     "shared/space"
@@ -90,6 +98,7 @@ kernels! {
     "neighbours/agent" "neighbours/sight" "neighbours/list" "neighbours/best" "neighbours/cells"
     "neighbours/reach" "neighbours/within" "neighbours/nearest"
     "output/counter" "output/claims" "output/current" "output/emit" "output/candidate" "output/lists"
+    "output/ignored"
     "shape/frame" "shape/tolerance" "shape/rows" "shape/field" "shape/leaf" "shape/poses"
     "shape/support" "shape/distance_field" "shape/descent" "shape/interior"
     "narrow/part_pair" "narrow/bodies" "narrow/pair" "narrow/gjk" "narrow/feature" "narrow/manifold"
@@ -99,6 +108,7 @@ kernels! {
     "history/table"
     "query/tree" "query/fit" "query/images" "query/search" "query/surface" "query/intersect"
     "query/best" "query/batch" "query/public"
+    "soft/elements" "soft/path" "soft/safe_motion" "soft/closest" "soft/advance" "soft/crossing" "soft/cull"
 }
 
 /// The override constants that a recording turns on, by the bits of its variant.
@@ -120,7 +130,8 @@ pub(crate) struct Source {
 }
 
 impl Kernel {
-    /// Whether a back end may run it. The list has those of searches alone, then those of both, and then the rest.
+    /// Whether a back end may run it. The list has those of searches alone, then those of both, those of
+    /// worlds alone, and those of soft meshes.
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn is_for_backends(self) -> bool {
         (self as usize) < Self::CountLive as usize
@@ -128,7 +139,7 @@ impl Kernel {
 
     /// Whether a `GpuWorld` may run it.
     pub(crate) fn is_for_worlds(self) -> bool {
-        self as usize >= Self::ListStatic as usize
+        (Self::ListStatic as usize..Self::TakeVertices as usize).contains(&(self as usize))
     }
 
     pub(crate) fn path(self) -> &'static str {

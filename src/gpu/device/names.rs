@@ -91,6 +91,9 @@ names! {
         QueryCounts,
         /// Rays that were given in a slice.
         Rays,
+        /// The vertices of a soft mesh: as they were uploaded, and as the kernels read them.
+        UploadedPaths,
+        Paths = "paths",
 
         Header = "header",
         PairCounts = "pair_counts",
@@ -99,6 +102,7 @@ names! {
         Partners = "partners",
         Contacts = "contacts",
         Answers = "answers",
+        SafeMotion = "safe_motion",
         History,
         LastHistory,
         Previous = "previous",

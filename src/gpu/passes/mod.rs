@@ -12,3 +12,4 @@ pub(super) mod pairs;
 pub(super) mod params;
 pub(super) mod queries;
 pub(super) mod scan;
+pub(super) mod soft;

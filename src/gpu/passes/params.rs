@@ -120,6 +120,9 @@ pub(crate) struct Params {
     pub first_composite_round: u32,
     pub last_round: u32,
     pub margin: f32,
+    pub first_loose_point: u32,
+    pub first_loose_edge: u32,
+    pub first_side: u32,
     pub part_pair_capacity: u32,
     pub contact_capacity: u32,
     pub zero: u32,
@@ -137,7 +140,8 @@ impl Params {
     // Bits of `flags`.
     wgsl_constants!("shared/common", pub(crate) u32:
         ARE_BOXES ARE_STATIC ARE_TARGETS EXCLUDES_SELF LISTS_ONLY FINDS_CONTACTS FINDS_MANIFOLDS
-        ANSWERS_QUERIES SORTS_LISTS JOINS_LEVEL HAS_SURFACES FOLLOWS_LIVE STOPS_AT_ANY);
+        ANSWERS_QUERIES SORTS_LISTS JOINS_LEVEL HAS_SURFACES FOLLOWS_LIVE STOPS_AT_ANY ARE_ELEMENTS
+        FINDS_COLLISIONS FINDS_CROSSINGS);
 
     /// Bits of `variant`, in the order of `VARIANT_BITS`.
     pub(crate) const HAS_SPACES: u32 = 1;

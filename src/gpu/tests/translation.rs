@@ -7,7 +7,9 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use crate::gpu::body::{Filter, FilterChange, PackedBody};
 use crate::gpu::device::kernels::{Access, Kernel, VARIANT_BITS};
-use crate::gpu::{ContactRow, Header, HitRow, NearestRow, Params, PartPair, query_source};
+use crate::gpu::{
+    ContactRow, Header, HitRow, NearestRow, Params, PartPair, SoftContactRow, query_source,
+};
 use crate::proxy::AgentProxy;
 
 fn parse(kernel: Kernel) -> naga::Module {
@@ -84,6 +86,7 @@ fn rust_and_wgsl_agree_on_layouts() {
     assert_eq!(layout(Kernel::ClosedForms, "JostleContact").0, size_of::<ContactRow>());
     assert_eq!(layout(Kernel::CastRays, "JostleHit").0, size_of::<HitRow>());
     assert_eq!(layout(Kernel::FindNearest, "JostleNearest").0, size_of::<NearestRow>());
+    assert_eq!(layout(Kernel::Decide, "JostleSoftContact").0, size_of::<SoftContactRow>());
     assert_eq!(offset_of!(Header, dispatch) as u64, crate::embed::GpuPairs::DISPATCH_OFFSET);
     assert_eq!(offset_of!(Header, draw) as u64, crate::embed::GpuPairs::DRAW_OFFSET);
 }

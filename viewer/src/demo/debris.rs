@@ -39,8 +39,8 @@ pub struct Scanned {
 
 impl Scanned {
     pub fn new(host: &Host, count: usize) -> Outcome<Self> {
-        let (count, Host { device, queue, gpu }) = (count.min(MOST_PIECES), host.clone());
-        let guest = jostle_scenes::host::Host { device, queue, gpu };
+        let count = count.min(MOST_PIECES);
+        let guest = host.for_scenes();
         let mut meshes = Vec::new();
         for (index, shape) in shapes()?.iter().enumerate() {
             let pieces = (0..count).filter(|&piece| shape_of(piece, count) == index).count();

@@ -1,6 +1,7 @@
 //! The scenes as the frame loop sees them.
 
 mod bodies;
+mod cloth;
 mod debris;
 mod particles;
 mod pile;
@@ -82,6 +83,7 @@ pub fn start(host: &Host, setup: Setup) -> Outcome<Box<dyn Demo>> {
         SceneName::Particles => Box::new(particles::Particles::new(host, count)?),
         SceneName::Debris => Box::new(debris::Scanned::new(host, count)?),
         SceneName::Sparks => Box::new(sparks::Shower::new(host, count)?),
+        SceneName::Cloth => Box::new(cloth::Drape::new(host, count)?),
         SceneName::Shoal => Box::new(shoal::Sea::new(host, count, setup.backend)?),
         SceneName::Walk => Box::new(walk::Walk::new(host, count)?),
     })

@@ -27,8 +27,8 @@ pub struct Shower {
 
 impl Shower {
     pub fn new(host: &Host, count: usize) -> Outcome<Self> {
-        let (count, Host { device, queue, gpu }) = (count.max(1), host.clone());
-        let guest = jostle_scenes::host::Host { device, queue, gpu };
+        let count = count.max(1);
+        let guest = host.for_scenes();
         let (vertices, triangles) = sheet();
         let mut meshes =
             vec![(Mesh::sphere(2), count), (Mesh::two_sided(&vertices, &triangles), 1)];

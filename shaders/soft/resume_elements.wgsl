@@ -1,0 +1,15 @@
+// Finishes the traversals that `search_elements` deferred.
+// #use soft/cull bvh/resume
+
+@compute @workgroup_size(GROUP)
+fn main(thread: Thread) {
+    check_limit();
+    let entry = deferred_entry(thread.group, groups_per_traversal());
+    if entry.x != NONE && !over_limit {
+        take_probe(entry.x);
+        let slice = own_slice(thread, entry.y);
+        begin_traversal(slice.x, min(slice.y, partner_range(entry.x).y), NO_BUDGET);
+        traverse();
+    }
+    report_cut_loops();
+}

@@ -1,0 +1,17 @@
+// Lists the pairs of elements that may meet.
+// #use soft/cull bvh/defer
+
+@compute @workgroup_size(GROUP)
+fn main(thread: Thread) {
+    let slot = thread_index(thread);
+    check_limit();
+    if slot < tree.leaves && !over_limit {
+        take_probe(slot);
+        let range = partner_range(slot);
+        begin_traversal(range.x, range.y, BUDGET);
+        if traverse() && next_leaf < end_leaf {
+            defer(slot, next_leaf, groups_per_traversal());
+        }
+    }
+    report_cut_loops();
+}
