@@ -123,6 +123,7 @@ mod manual {
     struct Spaces;
     #[doc = include_str!("../docs/characters.md")]
     struct Characters;
+    #[cfg(feature = "gpu")]
     #[doc = include_str!("../docs/cloth.md")]
     struct Cloth;
     #[cfg(feature = "gpu")]

@@ -33,7 +33,7 @@ struct Arguments {
     #[arg(value_parser = clap::value_parser!(u32).range(256..=250_000))]
     vertices: u32,
     /// How long it falls
-    #[arg(long, default_value = "2.5", conflicts_with = "start")]
+    #[arg(long, default_value = "2", conflicts_with = "start")]
     seconds: f32,
     /// Where to write its picture
     #[arg(long, value_name = "FILE.png", default_value = "cloth.png", conflicts_with = "start")]

@@ -1,20 +1,29 @@
 // Traversing the BVH of the elements. Most of the pairs whose boxes meet are proved apart on the spot, and only the
-// rest are stored.
+// rest are stored. That proof is long, so each thread queues its candidates, and neighbouring threads then work
+// through their queues together.
 // #use bvh/traverse soft/crossing soft/path
 
 var<storage, read> paths: array<Path>;
 var<storage, read> leaves: array<Body>;
 var<storage, read_write> pairs: array<vec2<u32>>;
 
-// Each further step proves fewer pairs apart, and the other threads wait for it.
+// Each further step proves fewer pairs apart.
 const CULLING_STEPS: u32 = 3u;
+const QUEUE: u32 = 24u;
+
+// The elements that each thread has still to test against its probe.
+var<workgroup> wg_queues: array<u32, QUEUE * GROUP>;
+var<private> own_lane: u32;
+var<private> queued: u32;
 
 var<private> probe: u32;
+var<private> probe_ends: vec2<u32>;
 var<private> probe_aabb: Aabb;
 var<private> probe_filter: vec2<u32>;
 
 fn take_probe(slot: u32) {
     probe = index_of(leaves[slot]);
+    probe_ends = simplex_of(probe).vertices.xy;
     probe_aabb = aabb_of(leaves[slot]);
     probe_filter = geometry[probe].xy;
 }
@@ -48,47 +57,76 @@ fn may_hold(node: u32) -> bool {
     return meets_probe(aabb_from(low, high), low.w, high.w);
 }
 
-// The motion that is known to be safe for a pair that may meet, or -1 for one that is proved apart.
-fn cull(first: Simplex, second: Simplex) -> f32 {
-    if is_set(FINDS_CROSSINGS) {
-        return select(-1.0, 0.0, crossing_of(first, second).is_possible);
-    }
-    let motion = motion_of(first, second);
-    var time = 0.0;
-    var gap: f32;
-    for (var step = 0u; step < CULLING_STEPS && time < 1.0; step++) {
-        budget_left--;
-        let separation = separation_at(motion, time);
-        gap = separation.gap;
-        if gap <= motion.thickness + ROUNDING {
-            break;
-        }
-        time = advanced(motion, time, separation.axis, ROUNDING);
-    }
-    return select(-1.0, allowed_motion(motion, time, gap), time < 1.0);
-}
-
 fn visit(leaf: u32) -> bool {
     let other = index_of(leaves[leaf]);
-    if !meets_probe(aabb_of(leaves[leaf]), geometry[other].x, geometry[other].y) {
-        return true;
-    }
-    let first = simplex_of(probe);
-    let second = simplex_of(other);
-    let shares_vertex = any((second.vertices == first.vertices.xxx) | (second.vertices == first.vertices.yyy));
-    let part = scramble(scramble(min(probe, other)) + max(probe, other)) & (params.parts - 1u);
-    if shares_vertex || part != params.part {
-        return true;
-    }
-    let allowed = cull(first, second);
-    if allowed >= 0.0 {
-        let place = reserve(FOUND, 1u);
-        if place < params.capacity {
-            pairs[place] = vec2(probe, other);
-        } else {
-            // Nothing will decide this pair, so its vertices get only what is proved already.
-            hold_back(first.vertices, second.vertices, allowed);
+    let is_full = queued == QUEUE;
+    if !is_full && meets_probe(aabb_of(leaves[leaf]), geometry[other].x, geometry[other].y) {
+        let vertices = simplex_of(other).vertices;
+        let shares_vertex = any((vertices == probe_ends.xxx) | (vertices == probe_ends.yyy));
+        let part = scramble(scramble(min(probe, other)) + max(probe, other)) & (params.parts - 1u);
+        if !shares_vertex && part == params.part {
+            wg_queues[queued * GROUP + own_lane] = other;
+            queued++;
+            budget_left -= i32(CULLING_STEPS);
         }
     }
-    return !over_limit;
+    return !is_full;
+}
+
+// `allowed` is the motion that is proved safe for the pair already.
+fn keep(other: u32, allowed: f32) {
+    let place = reserve(FOUND, 1u);
+    if place < params.capacity {
+        pairs[place] = vec2(probe, other);
+    } else {
+        // Nothing will decide this pair, so its vertices get no more than that.
+        hold_back(simplex_of(probe).vertices, simplex_of(other).vertices, allowed);
+    }
+}
+
+fn cull_crossings() {
+    for (var entry = 0u; entry < queued; entry++) {
+        let other = wg_queues[entry * GROUP + own_lane];
+        if crossing_of(simplex_of(probe), simplex_of(other)).is_possible {
+            keep(other, 0.0);
+        }
+    }
+}
+
+// One round of the loop is one step of one candidate, so that a thread does not wait for another's later steps.
+fn cull_motions() {
+    var entry = 0u;
+    var steps = 0u;
+    var time = 0.0;
+    while entry < queued {
+        let other = wg_queues[entry * GROUP + own_lane];
+        let motion = motion_of(simplex_of(probe), simplex_of(other));
+        let separation = separation_at(motion, time);
+        let is_near = separation.gap <= motion.thickness + ROUNDING;
+        time = select(advanced(motion, time, separation.axis, ROUNDING), time, is_near);
+        steps++;
+        if is_near | (time >= 1.0) | (steps == CULLING_STEPS) {
+            if time < 1.0 {
+                keep(other, allowed_motion(motion, time, separation.gap));
+            }
+            entry++;
+            steps = 0u;
+            time = 0.0;
+        }
+    }
+}
+
+// Runs the traversal that has been begun, until it ends, spends its budget or passes the limit.
+fn find_pairs(lane: u32) {
+    own_lane = lane;
+    var has_ended = false;
+    while !has_ended && !over_limit {
+        queued = 0u;
+        has_ended = traverse();
+        if is_set(FINDS_CROSSINGS) {
+            cull_crossings();
+        } else {
+            cull_motions();
+        }
+    }
 }

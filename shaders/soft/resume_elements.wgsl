@@ -9,7 +9,7 @@ fn main(thread: Thread) {
         take_probe(entry.x);
         let slice = own_slice(thread, entry.y);
         begin_traversal(slice.x, min(slice.y, partner_range(entry.x).y), NO_BUDGET);
-        traverse();
+        find_pairs(thread.lane);
     }
     report_cut_loops();
 }

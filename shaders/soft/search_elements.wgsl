@@ -9,7 +9,8 @@ fn main(thread: Thread) {
         take_probe(slot);
         let range = partner_range(slot);
         begin_traversal(range.x, range.y, BUDGET);
-        if traverse() && next_leaf < end_leaf {
+        find_pairs(thread.lane);
+        if next_leaf < end_leaf && !over_limit {
             defer(slot, next_leaf, groups_per_traversal());
         }
     }

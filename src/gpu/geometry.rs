@@ -164,6 +164,12 @@ impl Leaves {
             let remedy = "give the shaders each height field as a body";
             return Err(Error::invalid("shape", "a compound with a height field", remedy));
         }
+        // The shaders find the inside by counting crossings, which is right only for a closed mesh.
+        if whole.has_holes() {
+            let remedy =
+                "give the shaders its `convex_decomposition`, or a plain `mesh` of its surface";
+            return Err(Error::invalid("shape", "a solid mesh with holes", remedy));
+        }
         let mut outcome = Ok(());
         whole.near(&Probe::point(DVec3::ZERO), f64::INFINITY, &mut |part, index, _| {
             if outcome.is_ok() {

@@ -119,6 +119,32 @@ fn no_pair_with_a_compound_polygon_or_mesh_is_lost() {
     concave_heap(&huge.map(|shape| Body::new(&shape)).collect::<Vec<_>>());
 }
 
+#[test]
+fn rounded_shapes_and_convex_parts_have_the_cpus_distances() {
+    let rng = &mut Rng::with_seed(9);
+    let cells = [ivec3(0, 0, 0), ivec3(1, 0, 0), ivec3(0, 1, 0), ivec3(0, 1, 1)];
+    let hook = Shape3::voxels(&cells, 0.4).unwrap().triangle_mesh(3).unwrap();
+    let sharp = [
+        Shape3::cuboid(vec3(0.4, 0.2, 0.3)),
+        Shape3::cylinder(0.3, 0.2),
+        Shape3::cone(0.3, 0.3),
+        Shape3::convex_hull(hook.vertices()),
+    ];
+    let mut shapes = sharp.map(|shape| shape.unwrap().rounded(0.15).unwrap()).to_vec();
+    shapes.push(Shape3::convex_decomposition(hook.vertices(), hook.triangles()).unwrap());
+    let mut both = Both::new(&heap(rng, &shapes, 300, (Vec3::ZERO, 1.2)), &[], 0.1);
+    let found = both.manifolds();
+    let pairs = same_pairs(&mut both, &found, 5e-3);
+    assert!(pairs.len() > 200);
+    // The depth of a compound is not that of one of its parts.
+    let is_convex = |body: &u32| (*body as usize + 1) % shapes.len() != 0;
+    for (ours, distance) in pairs {
+        if distance > 0.0 || ours.bodies.iter().all(is_convex) {
+            assert!((ours.distance - distance).abs() < 5e-3, "{ours:?} is not at {distance}");
+        }
+    }
+}
+
 /// Shapes at any rotation, a little into or above a floor whose top is y = 0, are pushed straight up.
 fn pushes_up<V: Dimension>(floor: Shape<V>, name: &str) {
     pushes_up_from(Body::new(&floor), name);

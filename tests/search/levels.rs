@@ -87,6 +87,14 @@ fn a_height_field_is_refused_as_a_moving_body_and_as_a_part() {
 }
 
 #[test]
+fn a_solid_mesh_with_holes_is_refused() {
+    let cube = Shape3::cuboid(Vec3::ONE).unwrap().triangle_mesh(3).unwrap();
+    let open = Shape3::solid_mesh(cube.vertices(), &cube.triangles()[1..]).unwrap();
+    let error = GpuWorld3::new(&HOST.gpu, &[open]).unwrap_err();
+    assert!(error.to_string().contains("a solid mesh with holes"), "{error}");
+}
+
+#[test]
 fn a_ball_in_a_solid_mesh_is_pushed_out_as_on_the_cpu() {
     let rng = &mut Rng::with_seed(4);
     let (solid, ball) = (rock(rng, 3.0), Shape3::sphere(0.2).unwrap());

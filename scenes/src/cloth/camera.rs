@@ -8,8 +8,8 @@ use super::Cloth;
 use crate::host::{Host, Kernel};
 use crate::view;
 
-const EYE: Vec3 = vec3(1.3, 1.5, 2.1);
-const SUBJECT: Vec3 = vec3(0.0, 0.33, 0.0);
+const EYE: Vec3 = vec3(1.55, 1.65, 2.45);
+const SUBJECT: Vec3 = vec3(0.0, 0.15, 0.0);
 
 /// A fixed view of the cloth.
 pub struct Camera {
