@@ -117,10 +117,12 @@ fn cull_motions() {
 }
 
 // Runs the traversal that has been begun, until it ends, spends its budget or passes the limit.
-fn find_pairs(lane: u32) {
+fn find_pairs(lane: u32, slot: u32) {
     own_lane = lane;
     var has_ended = false;
     while !has_ended && !over_limit {
+        // Loading it anew frees its registers for the culling.
+        take_probe(slot);
         queued = 0u;
         has_ended = traverse();
         if is_set(FINDS_CROSSINGS) {

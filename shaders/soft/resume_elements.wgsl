@@ -6,10 +6,9 @@ fn main(thread: Thread) {
     check_limit();
     let entry = deferred_entry(thread.group, groups_per_traversal());
     if entry.x != NONE && !over_limit {
-        take_probe(entry.x);
         let slice = own_slice(thread, entry.y);
         begin_traversal(slice.x, min(slice.y, partner_range(entry.x).y), NO_BUDGET);
-        find_pairs(thread.lane);
+        find_pairs(thread.lane, entry.x);
     }
     report_cut_loops();
 }

@@ -6,10 +6,9 @@ fn main(thread: Thread) {
     let slot = thread_index(thread);
     check_limit();
     if slot < tree.leaves && !over_limit {
-        take_probe(slot);
         let range = partner_range(slot);
         begin_traversal(range.x, range.y, BUDGET);
-        find_pairs(thread.lane);
+        find_pairs(thread.lane, slot);
         if next_leaf < end_leaf && !over_limit {
             defer(slot, next_leaf, groups_per_traversal());
         }
