@@ -22,6 +22,9 @@ const MOST_INNER_TRIANGLES: usize = 48;
 /// Of the way to its middle. A triangle of a mesh with holes is tested this far within its edges.
 const RIM_INSET: f64 = 0.01;
 
+/// A mesh of more pieces than this is searched for those that are near a solid.
+const MOST_TESTED_PIECES: usize = 64;
+
 /// The shortest way from a point in a solid to its surface, in the solid's frame.
 #[derive(Clone, Copy)]
 pub(crate) struct WayOut {
@@ -188,6 +191,30 @@ pub(crate) fn any_enclosed(pair: [&SubShape; 2]) -> bool {
     })
 }
 
+/// The same for shapes whose leaves do not touch. One point then answers for each piece of a mesh.
+#[inline(always)]
+pub(crate) fn any_enclosed_whole(pair: [&SubShape; 2]) -> bool {
+    (0..2).any(|side| {
+        pair[side].geometry.has_interior() && encloses_a_piece([pair[side], pair[1 - side]])
+    })
+}
+
+fn encloses_a_piece(pair @ [solid, other]: [&SubShape; 2]) -> bool {
+    let Some(whole) = solid.composite().filter(|whole| whole.has_interior()) else { return false };
+    let side = usize::from(whole.is_solid());
+    let Some(opened) = pair[side].composite() else { return find_enclosed(pair, &mut |_, _| true) };
+    // A piece can pass into a solid with holes, or the ground, and touch no leaf.
+    let is_sealed = whole.is_closed() && !whole.has_holes();
+    if is_sealed
+        && let Some(mut points) = opened.piece_points()
+        && points.len() <= MOST_TESTED_PIECES
+    {
+        return points
+            .any(|point| whole.encloses(solid.frame.local_point(other.frame.point(point))));
+    }
+    any_part_near(opened, pair, side, &mut encloses_a_piece)
+}
+
 /// Visits each leaf that has sunk into a solid of the other shape, paired with that solid's tangent.
 /// It leaves out one that the tangent would overstate, if the surface's triangles can tell the way out.
 #[inline(always)]
@@ -284,12 +311,23 @@ fn find_enclosed<'a>(
         let middle = pair[1].middle().map(|middle| pair[0].frame.local_point(middle));
         return middle.is_some_and(|middle| whole.encloses(middle) && test(pair, middle));
     };
+    any_part_near(opened, pair, side, &mut |pair| find_enclosed(pair, test))
+}
+
+/// Whether `test` holds with a part of `opened`, which is `pair[side]`, in its place. Only the parts that
+/// may touch the other shape's bounds are tried.
+fn any_part_near<'a>(
+    opened: &'a Composite,
+    pair: [&SubShape<'a>; 2],
+    side: usize,
+    test: &mut dyn FnMut([&SubShape<'a>; 2]) -> bool,
+) -> bool {
     let mut found = false;
     Near.parts(opened, pair, side, [0.0; 2], &mut |part, index, _| {
         let part = pair[side].part(part, index);
         let mut pair = pair;
         pair[side] = &part;
-        found = find_enclosed(pair, test);
+        found = test(pair);
         if found { STOP } else { 0.0 }
     });
     found

@@ -37,7 +37,7 @@ pub(crate) use leaves::Leaves;
 pub(crate) use leaves::holds_its_middle;
 pub(crate) use motion::Motion;
 pub use posed::{Posed, Posed2, Posed3};
-pub(crate) use proximity::within;
+pub(crate) use proximity::{DistanceGoal, distance, within};
 pub(crate) use raycast::{Crossing, Line, point};
 pub use results::{
     Contact, Contact2, Contact3, Manifold, Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2,

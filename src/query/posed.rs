@@ -2,8 +2,9 @@
 
 use glam::{DVec3, Vec2, Vec3};
 
-use super::convex::pair::ConvexPair;
+use super::convex::pair::{ClosestPoints, ConvexPair};
 use super::convex::sat_rectangles::Rectangles;
+use super::proximity::DistanceGoal;
 use super::results::{Contact, Manifold, Separation};
 use super::sub_shapes::SubShape;
 use super::surface::Merging;
@@ -135,12 +136,18 @@ impl<'a, V: Vector> Posed<'a, V> {
             }
             Some(None) => Separation::TOUCHING,
             None if self.cores_meet(other) => Separation::TOUCHING,
-            None => {
-                let gap =
-                    self.query(other, |pair| pair.distance(f64::INFINITY), proximity::distance);
-                Separation::new(self.position(), gap)
-            }
+            None => Separation::new(self.position(), self.closest(other, DistanceGoal::EXACT)),
         }
+    }
+
+    /// The closest points, in coordinates that start at this shape's position.
+    #[inline(always)]
+    pub(crate) fn closest(
+        &self,
+        other: &Posed<'_, V>,
+        goal: DistanceGoal,
+    ) -> Option<ClosestPoints> {
+        self.query(other, |pair| pair.distance(goal.cutoff), |a, b| proximity::distance(a, b, goal))
     }
 
     /// The deepest contact, if the signed distance is at most `margin`.

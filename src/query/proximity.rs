@@ -1,12 +1,16 @@
 //! Whether two shapes with parts touch, which of their parts do, and how far apart they are.
 
+use std::cell::Cell;
+
+use glam::DVec3;
+
 use super::convex::pair::ClosestPoints;
 use super::interior;
 use super::leaves::{Leaves, leaves_within};
-use super::sub_shapes::{Near, PartId, STOP, Search, SubShape};
+use super::sub_shapes::{Near, Nearest, PartId, STOP, Search, SubShape};
 
 pub(crate) fn within(a: SubShape, b: SubShape, margin: f64) -> bool {
-    leaves_within([&a, &b], margin) || interior::any_enclosed([&a, &b])
+    leaves_within([&a, &b], margin) || interior::any_enclosed_whole([&a, &b])
 }
 
 /// The pairs of leaves that are within `margin`.
@@ -22,19 +26,46 @@ pub(crate) fn touching(a: SubShape, b: SubShape, margin: f64) -> Vec<[PartId; 2]
     found
 }
 
-/// `None` for two half-spaces, or a shape with no parts.
-pub(crate) fn distance(a: SubShape, b: SubShape) -> Option<ClosestPoints> {
-    if interior::any_enclosed([&a, &b]) {
-        return Some(ClosestPoints::TOUCHING);
-    }
-    let mut best = None;
-    let mut cutoff = f64::INFINITY;
-    Near.walk([&a, &b], [0.0, cutoff], &mut |pair, _| {
-        if let Some(found) = Leaves::new(pair).and_then(|leaves| leaves.distance(cutoff)) {
+/// What a search for a distance knows beforehand.
+#[derive(Clone, Copy)]
+pub(crate) struct DistanceGoal {
+    /// A greater distance is of no interest.
+    pub cutoff: f64,
+    /// The search may stop at leaves that are this near.
+    pub enough: f64,
+    /// Zero, or a guess at the unit normal from a to b.
+    pub axis: DVec3,
+}
+
+impl DistanceGoal {
+    pub const EXACT: Self = Self { cutoff: f64::INFINITY, enough: 0.0, axis: DVec3::ZERO };
+}
+
+/// `None` beyond the cutoff, for two half-spaces, and for a shape with no parts.
+pub(crate) fn distance(a: SubShape, b: SubShape, goal: DistanceGoal) -> Option<ClosestPoints> {
+    let search = Nearest { axis: Cell::new(goal.axis) };
+    let mut best = None::<ClosestPoints>;
+    let mut cutoff = goal.cutoff;
+    search.walk([&a, &b], [0.0, cutoff], &mut |pair, _| {
+        if !is_apart_along(pair, search.axis.get(), cutoff)
+            && let Some(found) = Leaves::new(pair).and_then(|leaves| leaves.distance(cutoff))
+        {
             best = Some(found);
             cutoff = found.distance;
+            search.axis.set(found.normal);
         }
-        if cutoff > 0.0 { cutoff } else { STOP }
+        if best.is_some() && cutoff <= goal.enough { STOP } else { cutoff }
     });
+    let touches = best.is_some_and(|best| best.distance <= 0.0);
+    if !touches && interior::any_enclosed_whole([&a, &b]) {
+        return Some(ClosestPoints::TOUCHING);
+    }
     best
+}
+
+/// Whether two convex leaves are more than `gap` apart along `axis`, which leads from a to b.
+#[inline]
+fn is_apart_along([a, b]: [&SubShape; 2], axis: DVec3, gap: f64) -> bool {
+    let are_convex = a.placed().is_some() && b.placed().is_some();
+    axis != DVec3::ZERO && are_convex && -b.top(-axis) - a.top(axis) > gap
 }

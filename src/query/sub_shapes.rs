@@ -1,6 +1,7 @@
 //! The walk that breaks two shapes into pairs of leaves: convex parts and half-spaces.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 
 use glam::{DMat3, DVec3, Vec2};
 
@@ -329,19 +330,11 @@ impl Search for Near {
     #[inline]
     fn walk_both<'a>(
         &self,
-        [a, b]: [&SubShape<'a>; 2],
-        [_, reach]: Span,
+        pair: [&SubShape<'a>; 2],
+        span: Span,
         visit: &mut VisitLeaves<'_, 'a>,
     ) -> Option<f64> {
-        let mut limit = f64::INFINITY;
-        let mut visit_parts = |[ours, theirs]: [(Part<'a>, u32); 2]| {
-            let pair = [&a.part(ours.0, ours.1), &b.part(theirs.0, theirs.1)];
-            limit = limit.min(visit(pair, [0.0, limit.min(reach)]));
-            limit
-        };
-        let are_meshes =
-            a.composite()?.near_mesh(b.composite()?, [&a.frame, &b.frame], reach, &mut visit_parts);
-        are_meshes.then_some(limit)
+        Nearest { axis: Cell::default() }.walk_both(pair, span, visit)
     }
 
     #[inline]
@@ -359,6 +352,45 @@ impl Search for Near {
             limit = limit.min(visit(part, index, [0.0, limit]));
             limit
         });
+    }
+}
+
+/// The same search, for a limit that falls as nearer leaves are found.
+pub(crate) struct Nearest {
+    /// Zero, or the normal of the nearest leaves so far, along which most others are farther apart.
+    pub axis: Cell<DVec3>,
+}
+
+impl Search for Nearest {
+    #[inline]
+    fn walk_both<'a>(
+        &self,
+        [a, b]: [&SubShape<'a>; 2],
+        [_, reach]: Span,
+        visit: &mut VisitLeaves<'_, 'a>,
+    ) -> Option<f64> {
+        let mut limit = f64::INFINITY;
+        let mut visit_parts = |[ours, theirs]: [(Part<'a>, u32); 2]| {
+            let pair = [&a.part(ours.0, ours.1), &b.part(theirs.0, theirs.1)];
+            limit = limit.min(visit(pair, [0.0, limit.min(reach)]));
+            limit
+        };
+        let (first, second) = (a.composite()?, b.composite()?);
+        let are_meshes =
+            first.near_mesh(second, [&a.frame, &b.frame], reach, &self.axis, &mut visit_parts);
+        are_meshes.then_some(limit)
+    }
+
+    #[inline]
+    fn parts<'a>(
+        &self,
+        whole: &'a Composite,
+        pair: [&SubShape<'a>; 2],
+        side: usize,
+        span: Span,
+        visit: &mut VisitPart<'_, 'a>,
+    ) {
+        Near.parts(whole, pair, side, span, visit);
     }
 }
 

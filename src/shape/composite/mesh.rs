@@ -8,6 +8,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::build::Topology;
 use super::node::{Hits, Node, enclosing, in_order, rounded_limit};
+use super::pieces::vertex_of_each_piece;
 use super::probe::{RoundedProbe, RoundedRay};
 use super::shells::inside_out_triangles;
 use super::solid::Interior;
@@ -54,6 +55,7 @@ struct Data {
     form: Form,
     /// For each triangle of a solid, whether it runs clockwise from outside. Unset if none does.
     are_inside_out: OnceLock<Vec<bool>>,
+    piece_vertices: OnceLock<Vec<Vec3>>,
     tree: Tree,
     leaves: Vec<Triangles>,
 }
@@ -74,8 +76,15 @@ impl Composite {
         form: Form,
         (tree, leaves): (Tree, Vec<Triangles>),
     ) -> Self {
-        let are_inside_out = OnceLock::new();
-        let data = Arc::new(Data { vertices, triangles, form, are_inside_out, tree, leaves });
+        let data = Arc::new(Data {
+            vertices,
+            triangles,
+            form,
+            are_inside_out: OnceLock::new(),
+            piece_vertices: OnceLock::new(),
+            tree,
+            leaves,
+        });
         let whole = Mesh::composite(data.clone(), DVec3::ONE);
         if let Form::Solid(welds) = &data.form
             && let Some(flags) =
@@ -188,24 +197,19 @@ impl Mesh {
 
     /// Whether single precision holds the products of the scale.
     #[inline(always)]
-    pub(super) fn can_cull(&self) -> bool {
+    fn can_cull(&self) -> bool {
         self.scale.as_vec3().to_array().iter().all(|factor| (1e-24..1e24).contains(&factor.abs()))
     }
 
-    /// As [`Self::near`], for one leaf of the tree of a mesh that [`can_cull`](Self::can_cull).
-    pub(super) fn near_in_leaf<'a>(
-        &self,
-        leaf: u32,
-        probe: &RoundedProbe,
-        limit: f64,
-        visit: &mut Visit<'_, 'a>,
-    ) {
-        let leaf = &self.data.leaves[leaf as usize];
-        let limit = rounded_limit(limit);
-        let scale = self.scale.as_vec3();
-        let (used, (hits, costs)) =
-            dispatch!(level(), simd => (leaf.used(simd), leaf.near(simd, scale, probe, limit)));
-        self.visit_in_order(leaf, (hits & used, costs), limit, visit);
+    #[inline(always)]
+    pub(super) fn leaf(&self, number: u32) -> &Triangles {
+        &self.data.leaves[number as usize]
+    }
+
+    /// A vertex of each connected piece, before it is scaled.
+    pub(super) fn piece_vertices(&self) -> &[Vec3] {
+        let Data { vertices, triangles, piece_vertices, .. } = &*self.data;
+        piece_vertices.get_or_init(|| vertex_of_each_piece(vertices, triangles))
     }
 
     pub(super) fn near<'a>(&self, probe: &RoundedProbe, limit: f64, visit: &mut Visit<'_, 'a>) {
@@ -345,32 +349,35 @@ impl Mesh {
             hits,
             limit,
             #[inline(always)]
-            |lane, cost, limit| {
-                let (corners, flips) = self.corners(leaf, lane);
-                // A segment's end is given twice, so the order of its corners does not change.
-                let [a, b, _] = corners;
-                let part = match self.data.form {
-                    Form::Surface { one_sided } => Part::Triangle { corners, one_sided },
-                    Form::Solid(_) => Part::Triangle { corners, one_sided: true },
-                    // A repeated point has no front, and would stop what comes from behind.
-                    Form::Polyline { one_sided: true } if a == b => return limit,
-                    Form::Polyline { one_sided } => {
-                        let mut ends = [a, b];
-                        let mut beyond = if one_sided {
-                            self.beyond(leaf.indices[lane])
-                        } else {
-                            [Vec2::ZERO; 2]
-                        };
-                        if flips {
-                            ends.reverse();
-                            beyond.reverse();
-                        }
-                        Part::Segment { ends, one_sided, beyond }
-                    }
-                };
-                rounded_limit(visit(part, leaf.indices[lane], cost.into()))
+            |lane, cost, limit| match self.part(leaf, lane) {
+                Some(part) => rounded_limit(visit(part, leaf.indices[lane], cost.into())),
+                None => limit,
             },
         )
+    }
+
+    /// `None` for a repeated point of a one-sided polyline. It has no front, and would stop what comes
+    /// from behind.
+    #[inline(always)]
+    pub(super) fn part<'a>(&self, leaf: &Triangles, lane: usize) -> Option<Part<'a>> {
+        let (corners, flips) = self.corners(leaf, lane);
+        // A segment's end is given twice, so the order of its corners does not change.
+        let [a, b, _] = corners;
+        Some(match self.data.form {
+            Form::Surface { one_sided } => Part::Triangle { corners, one_sided },
+            Form::Solid(_) => Part::Triangle { corners, one_sided: true },
+            Form::Polyline { one_sided: true } if a == b => return None,
+            Form::Polyline { one_sided } => {
+                let mut ends = [a, b];
+                let mut beyond =
+                    if one_sided { self.beyond(leaf.indices[lane]) } else { [Vec2::ZERO; 2] };
+                if flips {
+                    ends.reverse();
+                    beyond.reverse();
+                }
+                Part::Segment { ends, one_sided, beyond }
+            }
+        })
     }
 }
 

@@ -3,17 +3,24 @@
 //! Each step opens the larger of two boxes and culls its children by the other, as in Gottschalk, Lin
 //! and Manocha, "OBBTree" (1996). So the work follows the line along which the meshes cross, and not
 //! the triangles that lie within the other's bounds.
+//!
+//! Boxes bound a distance poorly. So a search for the nearest pair also culls along the normal of the
+//! best pair so far, which leaves only what sticks out past that pair.
+
+use std::cell::Cell;
 
 use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3};
 
 use super::mesh::Mesh;
-use super::node::rounded_limit;
+use super::node::{in_order, rounded_limit};
+use super::pair_culling::{LeafPair, LocalBox, View};
 use super::tree::Subtree;
-use super::{Composite, Kind, Part, Probe};
-use crate::bvh::{WIDTH, lanes};
+use super::{Composite, Kind, Part};
+use crate::bvh::lanes;
+use crate::math::Isometry;
 use crate::math::tolerance::PADDING_CULL;
-use crate::math::{DAabb, Isometry};
 use crate::util::simd::level;
 
 /// Takes a part of each mesh, with its index. Returns the search's new limit, and a negative one ends it.
@@ -23,115 +30,134 @@ pub(crate) type VisitPair<'v, 'a> = dyn FnMut([(Part<'a>, u32); 2]) -> f64 + 'v;
 #[derive(Clone, Copy)]
 struct Branch {
     subtree: Subtree,
-    aabb: DAabb,
+    bounds: LocalBox,
 }
 
+/// Its lengths are in a unit that brings every coordinate within ±1, so that no product overflows.
 struct Descent<'s, 'v, 'a> {
     meshes: [&'s Mesh; 2],
-    reaches: [f64; 2],
-    /// The frame of the other mesh within each.
-    others: [Isometry; 2],
-    limit: f64,
+    frames: [&'s Isometry; 2],
+    views: [View; 2],
+    per_unit: f64,
+    /// Padded for rounding. It is negative once the search has ended.
+    limit: f32,
+    axis: &'s Cell<DVec3>,
     visit: &'s mut VisitPair<'v, 'a>,
 }
 
 impl Composite {
     /// Visits the pairs of parts that are within `limit`, and perhaps a few more, if both shapes are
     /// meshes. Returns whether they are.
+    ///
+    /// `axis` is zero, or a unit vector from this mesh to the other along which they are likely to be
+    /// apart. It only speeds the search, and `visit` may change it.
     pub fn near_mesh(
         &self,
         other: &Self,
         frames: [&Isometry; 2],
         limit: f64,
+        axis: &Cell<DVec3>,
         visit: &mut VisitPair,
     ) -> bool {
         let (Kind::Mesh(first), Kind::Mesh(second)) = (&self.kind, &other.kind) else {
             return false;
         };
-        if !(first.can_cull() && second.can_cull()) {
+        let offset = frames[0].position.distance(frames[1].position);
+        let per_unit = (self.extent.reach + other.extent.reach + offset).recip();
+        let views = [
+            View::new(first.scale(), &frames[0].local(frames[1]), per_unit),
+            View::new(second.scale(), &frames[1].local(frames[0]), per_unit),
+        ];
+        if !views.iter().all(|view| view.scale.is_finite()) {
             return false;
         }
-        let root = |whole: &Self| Branch { subtree: Subtree::ROOT, aabb: whole.local_aabb };
-        let mut descent = Descent {
-            meshes: [first, second],
-            reaches: [self.extent.reach, other.extent.reach],
-            others: [frames[0].local(frames[1]), frames[1].local(frames[0])],
-            limit,
-            visit,
+        let root = |whole: &Self| Branch {
+            subtree: Subtree::ROOT,
+            bounds: LocalBox {
+                center: (whole.local_aabb.center() * per_unit).as_vec3(),
+                half: (whole.local_aabb.half() * per_unit).as_vec3(),
+            },
         };
-        descent.descend([root(self), root(other)]);
+        let meshes = [first, second];
+        let mut descent =
+            Descent { meshes, frames, views, per_unit, limit: f32::INFINITY, axis, visit };
+        descent.narrow(limit);
+        descent.descend(&[root(self), root(other)]);
         true
     }
 }
 
 impl Descent<'_, '_, '_> {
-    fn descend(&mut self, branches: [Branch; 2]) {
-        let side = match branches.map(|branch| branch.subtree.leaf()) {
-            [Some(first), Some(second)] => {
-                return self.pair_leaves([first, second], branches[0].aabb);
+    /// Takes a new limit, and the axis as it now stands.
+    fn narrow(&mut self, limit: f64) {
+        let padding = if limit < 0.0 { 0.0 } else { PADDING_CULL as f32 };
+        self.limit = self.limit.min(rounded_limit(limit * self.per_unit) + padding);
+        let axis = self.axis.get();
+        self.views[0].axis = self.frames[0].local_vector(axis).as_vec3();
+        self.views[1].axis = self.frames[1].local_vector(-axis).as_vec3();
+    }
+
+    fn descend(&mut self, branches: &[Branch; 2]) {
+        let [first, second] = branches;
+        let side = match [first.subtree.leaf(), second.subtree.leaf()] {
+            [Some(ours), Some(theirs)] => {
+                return dispatch!(level(), simd => self.pair_leaves(simd, [ours, theirs], first.bounds));
             }
             [Some(_), None] => 1,
             [None, Some(_)] => 0,
-            [None, None] => {
-                let [first, second] = branches.map(|branch| branch.aabb.half().length_squared());
-                usize::from(second > first)
-            }
+            [None, None] => usize::from(
+                second.bounds.half.length_squared() > first.bounds.half.length_squared(),
+            ),
         };
-        let mesh = self.meshes[side];
-        let probe = self.probe(side, branches[1 - side].aabb);
-        let middle = probe.frame.position;
-        let mut probe = probe.rounded(self.reaches[side], DVec3::ZERO);
-        probe.is_slanted = true;
-        let node = mesh.tree().node(branches[side].subtree);
-        let limit = rounded_limit(self.limit);
-        let scale = mesh.scale().as_vec3();
-        let (hits, gaps) = dispatch!(level(), simd => node.near(simd, scale, &probe, limit));
+        dispatch!(level(), simd => self.open(simd, branches, side));
+    }
 
-        // Of boxes that overlap, those whose middles are nearest are likeliest to hold a touch.
-        let mut children = [(0.0, 0.0, branches[side]); WIDTH];
-        let mut count = 0;
-        for lane in lanes(hits & node.used) {
-            let aabb =
-                DAabb::of(node.get(lane).map(|corner: Vec3| corner.as_dvec3() * mesh.scale()));
-            let branch = Branch { subtree: Subtree::child(node, lane), aabb };
-            children[count] = (gaps[lane].max(0.0), aabb.center().distance_squared(middle), branch);
-            count += 1;
-        }
-        let children = &mut children[..count];
-        children.sort_by(|p, q| p.0.total_cmp(&q.0).then(p.1.total_cmp(&q.1)));
-        for &mut (gap, _, child) in children {
-            if gap <= rounded_limit(self.limit) {
-                let mut branches = branches;
-                branches[side] = child;
-                self.descend(branches);
+    #[inline(always)]
+    fn open<S: Simd>(&mut self, simd: S, branches: &[Branch; 2], side: usize) {
+        let node = self.meshes[side].tree().node(branches[side].subtree);
+        let other = &branches[1 - side];
+        let other_view = &self.views[1 - side];
+        let other_top = match other.subtree.leaf() {
+            Some(leaf) if other_view.axis != Vec3::ZERO => {
+                other_view.top_of_leaf(simd, self.meshes[1 - side].leaf(leaf))
+            }
+            _ => other.bounds.top(other_view.axis),
+        };
+        let children = self.views[side].children(simd, node, other.bounds, other_top);
+
+        let mut waiting = children.within(simd, self.limit) & node.used;
+        let likelier =
+            |j: usize, k: usize| if children.costs[k] < children.costs[j] { k } else { j };
+        let mut pair = *branches;
+        while let Some(lane) = lanes(waiting).reduce(likelier) {
+            waiting ^= 1 << lane;
+            if children.gaps[lane] <= self.limit {
+                let subtree = Subtree::child(node, lane);
+                pair[side] = Branch { subtree, bounds: children.bounds(lane) };
+                self.descend(&pair);
             }
         }
     }
 
-    /// `first_aabb` is that of the first leaf.
-    fn pair_leaves(&mut self, leaves: [u32; 2], first_aabb: DAabb) {
+    #[inline(always)]
+    fn pair_leaves<S: Simd>(&mut self, simd: S, leaves: [u32; 2], first_bounds: LocalBox) {
         let [first, second] = self.meshes;
-        let around_first = self.probe(1, first_aabb).rounded(self.reaches[1], DVec3::ZERO);
-        second.near_in_leaf(leaves[1], &around_first, self.limit, &mut |theirs, their_index, _| {
-            let corners = match theirs {
-                Part::Triangle { corners, .. } => corners,
-                Part::Segment { ends: [from, to], .. } => [from, to, to],
-                _ => return self.limit,
-            };
-            let aabb = DAabb::of(corners.map(|corner| self.others[0].point(corner)));
-            let probe =
-                Probe::oriented(aabb, &Isometry::IDENTITY).rounded(self.reaches[0], DVec3::ZERO);
-            first.near_in_leaf(leaves[0], &probe, self.limit, &mut |ours, our_index, _| {
-                self.limit =
-                    self.limit.min((self.visit)([(ours, our_index), (theirs, their_index)]));
+        let (ours, theirs) = (first.leaf(leaves[0]), second.leaf(leaves[1]));
+        let pair = LeafPair::new(simd, [ours, theirs], &self.views);
+        for their_lane in lanes(pair.seconds_near(first_bounds, self.limit) & theirs.used(simd)) {
+            let (hits, gaps) = pair.firsts_near(their_lane, self.limit);
+            in_order((hits & ours.used(simd), gaps), self.limit, |our_lane, _, _| {
+                if let Some(our_part) = first.part(ours, our_lane)
+                    && let Some(their_part) = second.part(theirs, their_lane)
+                {
+                    let limit = (self.visit)([
+                        (our_part, ours.indices[our_lane]),
+                        (their_part, theirs.indices[their_lane]),
+                    ]);
+                    self.narrow(limit);
+                }
                 self.limit
             });
-            self.limit
-        });
-    }
-
-    /// Around a box of the other mesh, in the frame of the one on `side`.
-    fn probe(&self, side: usize, aabb: DAabb) -> Probe {
-        Probe::oriented(aabb, &self.others[side]).grown(PADDING_CULL * self.reaches[1 - side])
+        }
     }
 }

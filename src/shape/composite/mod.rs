@@ -13,6 +13,8 @@ mod mesh;
 mod mesh_pairs;
 mod node;
 mod octree;
+mod pair_culling;
+mod pieces;
 mod probe;
 mod shells;
 mod solid;

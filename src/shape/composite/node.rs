@@ -94,6 +94,18 @@ impl Node {
         ]
     }
 
+    /// Of the children, in a tree that is stretched by `scale`.
+    #[inline(always)]
+    pub fn centers_and_halves<S: Simd>(&self, simd: S, scale: Vec3) -> [[f32x8<S>; 3]; 2] {
+        let mut centers = [f32x8::splat(simd, 0.0); 3];
+        let mut halves = centers;
+        for axis in 0..3 {
+            let [min, max] = self.ends(simd, scale * 0.5, axis, false);
+            (centers[axis], halves[axis]) = (max + min, max - min);
+        }
+        [centers, halves]
+    }
+
     /// The shifts of the probe along its own axis at which it overlaps each child there.
     #[inline(always)]
     fn slab<S: Simd>(

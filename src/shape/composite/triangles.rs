@@ -23,9 +23,9 @@ pub(super) struct Triangles {
 }
 
 /// More than the length of any axis whose square is lost to underflow.
-const SHORTEST: f32 = 1e-18;
+pub(super) const SHORTEST: f32 = 1e-18;
 
-type Lanes3<S> = [f32x8<S>; 3];
+pub(super) type Lanes3<S> = [f32x8<S>; 3];
 
 impl Triangles {
     /// Of one to eight triangles. Spare lanes have the index `u32::MAX`, and the corners of the first.
@@ -78,6 +78,17 @@ impl Triangles {
     #[inline(always)]
     fn offset<S: Simd>(&self, simd: S, at: [usize; 2], scale: Vec3, origin: Vec3) -> f32x8<S> {
         f32x8::load_array(simd, self.corners[at[0]][at[1]]) * scale[at[1]] - origin[at[1]]
+    }
+
+    #[inline(always)]
+    pub fn scaled<S: Simd>(&self, simd: S, scale: Vec3) -> [Lanes3<S>; 3] {
+        let mut corners = [[f32x8::splat(simd, 0.0); 3]; 3];
+        for (corner, stored) in corners.iter_mut().zip(&self.corners) {
+            for axis in 0..3 {
+                corner[axis] = f32x8::load_array(simd, stored[axis]) * scale[axis];
+            }
+        }
+        corners
     }
 
     /// The corners in the probe's frame, in units of its scale.
@@ -208,23 +219,27 @@ fn span<S: Simd>(a: f32x8<S>, b: f32x8<S>, c: f32x8<S>, half: f32x8<S>) -> [f32x
 }
 
 #[inline(always)]
-fn dot<S: Simd>(u: &Lanes3<S>, v: &Lanes3<S>) -> f32x8<S> {
+pub(super) fn dot<S: Simd>(u: &Lanes3<S>, v: &Lanes3<S>) -> f32x8<S> {
     u[0] * v[0] + u[1] * v[1] + u[2] * v[2]
 }
 
 #[inline(always)]
-fn minus<S: Simd>(u: &Lanes3<S>, v: &Lanes3<S>) -> Lanes3<S> {
+pub(super) fn minus<S: Simd>(u: &Lanes3<S>, v: &Lanes3<S>) -> Lanes3<S> {
     [u[0] - v[0], u[1] - v[1], u[2] - v[2]]
 }
 
 #[inline(always)]
-fn splat<S: Simd>(simd: S, vector: Vec3) -> Lanes3<S> {
+pub(super) fn splat<S: Simd>(simd: S, vector: Vec3) -> Lanes3<S> {
     [f32x8::splat(simd, vector.x), f32x8::splat(simd, vector.y), f32x8::splat(simd, vector.z)]
 }
 
 #[inline(always)]
-fn normal<S: Simd>([a, b, c]: &[Lanes3<S>; 3]) -> Lanes3<S> {
-    let (u, v) = (minus(b, a), minus(c, b));
+pub(super) fn normal<S: Simd>([a, b, c]: &[Lanes3<S>; 3]) -> Lanes3<S> {
+    cross(&minus(b, a), &minus(c, b))
+}
+
+#[inline(always)]
+pub(super) fn cross<S: Simd>(u: &Lanes3<S>, v: &Lanes3<S>) -> Lanes3<S> {
     [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]]
 }
 

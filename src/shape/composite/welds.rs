@@ -83,7 +83,8 @@ impl Welds {
     }
 }
 
-fn first_in_place(vertices: &[Vec3]) -> Vec<u32> {
+/// For each vertex, the first one in the same place.
+pub(super) fn first_in_place(vertices: &[Vec3]) -> Vec<u32> {
     let mut places = HashMap::with_capacity(vertices.len());
     // Adding zero gives both zeros the same bits.
     let first = |(vertex, index): (&Vec3, u32)| {
