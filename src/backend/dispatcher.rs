@@ -131,7 +131,7 @@ impl Dispatcher {
     }
 
     /// Leaves a search to the CPU.
-    fn leave(&mut self, reason: &str) -> Option<Submission> {
+    pub(crate) fn leave(&mut self, reason: &str) -> Option<Submission> {
         if !matches!(self.device, Device::Absent) {
             reason.clone_into(&mut self.cpu.reason);
         }

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::math::{Period, Space, Vector, check_point};
 use crate::proxy::{ALL_ROUND, AgentProxy, NO_RADIUS, TargetProxy, cone_of};
 
-/// The most nearest neighbours that an agent can ask for.
+/// The most nearest neighbours that the shaders find.
 pub(super) const MOST_NEAREST: usize = 32;
 
 /// A point that agents can see.
@@ -206,6 +206,7 @@ pub(crate) fn check_field_of_view(angle: f32) -> Result<()> {
     }
 }
 
+#[cfg(feature = "gpu")]
 pub(crate) fn check_k(k: usize) -> Result<usize> {
     if (1..=MOST_NEAREST).contains(&k) {
         Ok(k)

@@ -11,6 +11,7 @@ use glam::{Vec3, Vec3A};
 
 use super::Lists;
 use super::agent::MOST_NEAREST;
+use super::shortlist::{Few, Many, Shortlist};
 use crate::bvh::{
     Bvh, Cone, FilteredAabb, Sight, SpaceBlock, SpaceRange, WIDTH, along_curve, lanes,
 };
@@ -177,9 +178,12 @@ impl CpuNeighbours {
                     let before = out.len() + group.len();
                     match nearest {
                         0 => dispatch!(level(), simd => self.within(simd, group, scratch, out)),
-                        k => group.iter().for_each(
-                            |agent| dispatch!(level(), simd => self.nearest(simd, agent, k, out)),
-                        ),
+                        k @ ..=MOST_NEAREST => group.iter().for_each(|agent| {
+                            dispatch!(level(), simd => self.nearest(simd, agent, Few::new(k), out));
+                        }),
+                        k => group.iter().for_each(|agent| {
+                            dispatch!(level(), simd => self.nearest(simd, agent, Many::new(k), out));
+                        }),
                     }
                     sink.count(sink.found.len() - before)
                 })
@@ -258,9 +262,13 @@ impl CpuNeighbours {
     }
 
     #[inline(always)]
-    fn nearest<S: Simd>(&self, simd: S, agent: &AgentProxy, k: usize, out: &mut Vec<u32>) {
-        // The bits of the squared distance, then the index: in order of both.
-        let (mut best, mut held) = ([0_u64; MOST_NEAREST + 1], 0);
+    fn nearest<S: Simd>(
+        &self,
+        simd: S,
+        agent: &AgentProxy,
+        mut best: impl Shortlist,
+        out: &mut Vec<u32>,
+    ) {
         let (mut horizon, worst) = (agent.radius * agent.radius, Cell::new(u64::MAX));
         let (view, spaces) = (view_of(agent), self.tree.leaf_spaces());
         let mut sight = self.sight_of([agent], view.as_ref());
@@ -276,23 +284,16 @@ impl CpuNeighbours {
                 let (leaf, spaces) = (&self.leaves[leaf], spaces.get(leaf));
                 let (squared, visible) = leaf.sight(simd, (agent, horizon), spaces, sight.spans);
                 for lane in lanes(visible.to_bitmask() as u32) {
-                    let (entry, mut place) =
-                        (entry(squared[lane].to_bits(), leaf.index[lane]), held);
-                    while place > 0 && entry < best[place - 1] {
-                        best[place] = best[place - 1];
-                        place -= 1;
-                    }
-                    (best[place], held) = (entry, k.min(held + 1));
+                    best.offer(entry(squared[lane].to_bits(), leaf.index[lane]));
                 }
-                if held == k {
-                    worst.set(best[k - 1]);
-                    horizon = f32::from_bits(key(best[k - 1]));
+                if let Some(entry) = best.worst() {
+                    worst.set(entry);
+                    horizon = f32::from_bits(key(entry));
                 }
                 widened(horizon.sqrt())
             },
         );
-        out.push(held as u32);
-        out.extend(best[..held].iter().map(|&entry| entry as u32));
+        best.append_to(out);
     }
 }
 

@@ -3,10 +3,11 @@
 pub(crate) mod agent;
 mod cpu;
 mod lists;
+mod shortlist;
 
 use std::time::Duration;
 
-use agent::check_k;
+use agent::MOST_NEAREST;
 pub use agent::{Agent, Agent2, Agent3, Target, Target2, Target3};
 use bytemuck::TransparentWrapper;
 use cpu::CpuNeighbours;
@@ -14,7 +15,7 @@ use glam::{Vec2, Vec3};
 pub use lists::Lists;
 
 use crate::backend::{Backend, BackendInfo, Dispatcher};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::math::{Period, Vector, compiled_once};
 use crate::proxy::{AgentProxy, NO_RADIUS};
 use crate::sink::{Sink, Wait};
@@ -115,13 +116,14 @@ impl<V: Vector> Neighbours<V> {
         self.search_and_wait(agents, 0)
     }
 
-    /// The `k` nearest targets that each agent sees: nearest first, and ties in order of index.
+    /// The `k` nearest targets that each agent sees: nearest first, and ties in order of index. A search
+    /// for more than 32 runs on the CPU.
     ///
     /// # Errors
-    /// As [`Self::within`], and unless `k` is from 1 to 32.
+    /// As [`Self::within`], and if `k` is 0.
     #[doc(alias("knn"))]
     pub fn nearest(&mut self, agents: &[Agent<V>], k: usize) -> Result<&Lists> {
-        self.search_and_wait(agents, check_k(k)?)
+        self.search_and_wait(agents, at_least_one(k)?)
     }
 
     /// [`Self::within`], awaited on any executor.
@@ -137,7 +139,7 @@ impl<V: Vector> Neighbours<V> {
     /// # Errors
     /// As [`Self::nearest`].
     pub async fn nearest_async(&mut self, agents: &[Agent<V>], k: usize) -> Result<&Lists> {
-        self.search(agents, check_k(k)?, Wait::Yielding).await
+        self.search(agents, at_least_one(k)?, Wait::Yielding).await
     }
 
     /// What the last search cost, with the tree if it built that.
@@ -190,7 +192,8 @@ impl<V: Vector> Neighbours<V> {
             }
             agents = &wrapped;
         }
-        if !self.search_on_device(agents, nearest, wait, &mut stats).await? {
+        let suits_device = nearest <= MOST_NEAREST;
+        if !(suits_device && self.search_on_device(agents, nearest, wait, &mut stats).await?) {
             if !std::mem::replace(&mut self.on_cpu, true) {
                 stats.timed(Stage::Order, |_| {
                     let target = |index: usize| self.targets[index].proxy(&self.period);
@@ -203,7 +206,11 @@ impl<V: Vector> Neighbours<V> {
             })?;
         }
         stats.add_time(Stage::Broad, started.elapsed());
-        self.dispatcher.record(&stats);
+        if suits_device {
+            self.dispatcher.record(&stats);
+        } else {
+            self.dispatcher.leave("the shaders find at most 32 nearest neighbours");
+        }
         (self.stats, self.wrapped) = (stats, wrapped);
         Ok(&self.lists)
     }
@@ -238,6 +245,10 @@ impl<V: Vector> Neighbours<V> {
             }
         }
     }
+}
+
+fn at_least_one(k: usize) -> Result<usize> {
+    if k == 0 { Err(Error::invalid("k", k, "ask for 1 or more neighbours")) } else { Ok(k) }
 }
 
 impl<V: Vector> std::fmt::Debug for Neighbours<V> {

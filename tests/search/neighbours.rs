@@ -76,7 +76,7 @@ fn check_exactly<V: Vector>(targets: &[(Vec3, u32)], lookers: &[Looker]) {
         lookers.iter().map(|looker| indices(&looker.sees::<V>(targets, 0.0))).collect();
     for mut search in searches::<V>(targets) {
         let name = search.backend().to_string();
-        for k in [1, 7, 32] {
+        for k in [1, 7, 32, 33, 200] {
             let lists = search.nearest(&agents, k).unwrap();
             assert_eq!((lists.len(), lists.get(agents.len())), (agents.len(), None));
             for (agent, (list, expected)) in lists.iter().zip(&expected).enumerate() {
@@ -205,10 +205,7 @@ fn bad_agents_and_limits_are_errors() {
             let error = search.within(&[good, bad]).unwrap_err();
             assert_eq!((error.index(), error.field()), (Some(1), Some(field)));
         }
-        assert_eq!(
-            [0, 33].map(|k| search.nearest(&[good], k).unwrap_err().kind()),
-            [ErrorKind::InvalidInput; 2]
-        );
+        assert_eq!(search.nearest(&[good], 0).unwrap_err().kind(), ErrorKind::InvalidInput);
         assert_eq!(search.within(&[good; 11]).unwrap_err().kind(), ErrorKind::PairLimit);
         assert_eq!(search.within(&[good; 10]).unwrap().total(), 1000);
     }
