@@ -1,6 +1,7 @@
 //! The one error type.
 
 use std::fmt::{self, Debug, Display};
+use std::io;
 
 /// The result of a call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -15,6 +16,7 @@ struct Details {
     /// What it is of, such as a body, and that one's index.
     subject: Option<(&'static str, usize)>,
     field: Option<&'static str>,
+    io_kind: Option<io::ErrorKind>,
     message: String,
 }
 
@@ -42,7 +44,15 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, subject: None, field: None, message: message.into() }))
+        let message = message.into();
+        Self(Box::new(Details { kind, subject: None, field: None, io_kind: None, message }))
+    }
+
+    #[cfg(feature = "files")]
+    pub(crate) fn io(cause: io::ErrorKind, message: String) -> Self {
+        let mut error = Self::new(ErrorKind::Io, message);
+        error.0.io_kind = Some(cause);
+        error
     }
 
     /// Reads "`field` is `value`: `remedy`".
@@ -78,6 +88,11 @@ impl Error {
     /// refused by `insert`, it is the index that it would have had.
     pub fn index(&self) -> Option<usize> {
         self.0.subject.map(|(_, index)| index)
+    }
+
+    /// Why a file could not be read, if that is the fault.
+    pub fn io_kind(&self) -> Option<io::ErrorKind> {
+        self.0.io_kind
     }
 
     /// The name of the field or argument at fault, if there is one.

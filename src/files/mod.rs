@@ -181,6 +181,8 @@ fn read_file(path: &Path) -> anyhow::Result<Vec<u8>> {
 }
 
 fn as_error(fault: anyhow::Error) -> Error {
-    let kind = if fault.is::<Unreadable>() { ErrorKind::Io } else { ErrorKind::InvalidInput };
-    Error::new(kind, format!("{fault:#}"))
+    match fault.downcast_ref() {
+        Some(Unreadable(cause)) => Error::io(cause.kind(), format!("{fault:#}")),
+        None => Error::new(ErrorKind::InvalidInput, format!("{fault:#}")),
+    }
 }

@@ -170,6 +170,24 @@ impl Shape3 {
         let solid = Composite::solid_mesh(vertices.to_vec(), triangles);
         Ok(Self::new(Geometry::Composite(solid), recipe))
     }
+
+    /// The [`solid_mesh`](Self::solid_mesh), or `None` if the mesh has holes.
+    ///
+    /// ```
+    /// use jostle::{Shape3, glam::Vec3};
+    ///
+    /// let chest = Shape3::cuboid(Vec3::ONE)?.triangle_mesh(3)?;
+    /// assert!(Shape3::solid_mesh_if_closed(chest.vertices(), chest.triangles())?.is_some());
+    /// assert!(Shape3::solid_mesh_if_closed(chest.vertices(), &chest.triangles()[1..])?.is_none());
+    /// # Ok::<(), jostle::Error>(())
+    /// ```
+    #[doc(alias = "is_watertight")]
+    pub fn solid_mesh_if_closed(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Option<Self>> {
+        let recipe = Recipe::SolidMesh { vertices: Cow::default(), triangles: Cow::default() };
+        check_mesh(vertices, triangles)?;
+        let solid = Composite::closed_mesh(vertices.to_vec(), triangles);
+        Ok(solid.map(|solid| Self::new(Geometry::Composite(solid), recipe)))
+    }
 }
 
 pub(super) fn check_cell<V: Vector>(cell: V::Cell) -> Result<()> {

@@ -16,7 +16,7 @@ thread_local! {
     static ALONE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
 }
 
-/// Keeps [`for_each`] on this thread during `work`. Work done under a lock needs this, since the
+/// Keeps [`for_each`] and [`map`] on this thread during `work`. Work done under a lock needs this, since the
 /// pool's threads may all be waiting for that lock.
 pub(crate) fn alone<R>(work: impl FnOnce() -> R) -> R {
     /// Also when `work` panics.
@@ -91,8 +91,9 @@ where
 /// `work` of every item, in order.
 pub(crate) fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
     #[cfg(feature = "parallel")]
-    return items.par_iter().with_min_len(16).map(work).collect();
-    #[cfg(not(feature = "parallel"))]
+    if !ALONE.get() {
+        return items.par_iter().with_min_len(16).map(work).collect();
+    }
     items.iter().map(work).collect()
 }
 

@@ -48,6 +48,13 @@ impl Composite {
         Self::mesh(vertices, triangles.into(), Form::Solid(welds))
     }
 
+    /// The same, or `None` if the mesh has holes.
+    pub fn closed_mesh(mut vertices: Vec<Vec3>, triangles: &[[u32; 3]]) -> Option<Self> {
+        let welds = Welds::new(&mut vertices, triangles);
+        let is_closed = welds.open_shell().is_none();
+        is_closed.then(|| Self::mesh(vertices, triangles.into(), Form::Solid(welds)))
+    }
+
     fn as_solid_mesh(&self) -> Option<(&Mesh, &Welds)> {
         let Kind::Mesh(mesh) = &self.kind else { return None };
         let Form::Solid(welds) = mesh.form() else { return None };
