@@ -16,6 +16,7 @@
 //! | Find the overlaps, contacts and events of many bodies, and cast rays at them | [`World`] |
 //! | Move a character along walls, up steps and over the ground | [`Mover`] |
 //! | Ask about two shapes, with no world or device | [`Shape::at`] |
+//! | Check a robot's configurations and moves, and find their clearance | [`CollisionChecker`] |
 //! | Load a mesh from an OBJ, STL, PLY, OFF, COLLADA or glTF file | `MeshFile`, with the `files` feature |
 //! | Make a body that moves from any mesh | [`Shape::convex_decomposition`] |
 //! | Find the pairs of your own boxes and spheres | [`BroadPhase`] |
@@ -62,6 +63,10 @@ pub use shape::{
 // Convex parts of meshes.
 mod decomposition;
 pub use decomposition::{ConvexDecomposition, DecompositionOptions};
+
+// Bodies in many configurations.
+mod checker;
+pub use checker::{CollisionChecker, CollisionChecker2, CollisionChecker3};
 
 // Meshes from files.
 #[cfg(feature = "files")]
@@ -121,6 +126,8 @@ mod manual {
     struct World;
     #[doc = include_str!("../docs/spaces.md")]
     struct Spaces;
+    #[doc = include_str!("../docs/robots.md")]
+    struct Robots;
     #[doc = include_str!("../docs/characters.md")]
     struct Characters;
     #[doc = include_str!("../docs/cloth.md")]

@@ -120,6 +120,27 @@ impl Line {
         })
     }
 
+    /// Where it passes through a triangle of `whole` from either side, with the normal of its front.
+    /// The line is in the frame of `whole`.
+    #[inline]
+    pub fn through_triangle(
+        self,
+        whole: &SubShape,
+        corners @ [a, b, c]: [DVec3; 3],
+        index: u32,
+    ) -> Option<Crossing> {
+        let verdict = match self.triangle(&corners, false, 0.0) {
+            ClosedForm::Undecided => {
+                let touch = self.as_moving_point(&Geometry::Convex(Convex::triangle(corners)))?;
+                ClosedForm::Enters(touch.time, DVec3::ZERO)
+            }
+            verdict => verdict,
+        };
+        let found = self.crossing(verdict, &whole.frame, whole.part_id(index))?;
+        let front = (b - a).cross(c - a).try_normalize()?;
+        Some(Crossing { outward: whole.frame.vector(front) + 0.0, ..found })
+    }
+
     /// Where the whole line, of any length, last touches a leaf. It is infinitely far if it stays in.
     pub fn leave(self, leaf: &SubShape) -> Option<Crossing> {
         if let Geometry::HalfSpace(outward) = *leaf.geometry {

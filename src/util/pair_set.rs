@@ -42,6 +42,11 @@ impl PairSet {
         slot
     }
 
+    /// The lower index comes first.
+    pub(crate) fn contains(&self, pair: [u32; 2]) -> bool {
+        !self.slots.is_empty() && self.slots[self.slot_of(pair)] == pair
+    }
+
     /// Takes the members out of a list.
     pub(crate) fn remove_from(&self, pairs: &mut Vec<[u32; 2]>) {
         if !self.slots.is_empty() {

@@ -4,6 +4,7 @@
 //! with `sliding` if that is asked for. Coordinates have the world's axes, and their origin moves with
 //! the target.
 
+mod crossings;
 mod options;
 mod path;
 mod ray;
@@ -279,7 +280,7 @@ impl<'a, V: Vector> Posed<'a, V> {
     }
 
     /// The velocity and spin that reach a pose in unit time.
-    fn move_to(&self, to: Pose<V>) -> Result<(DVec3, DVec3)> {
+    pub(crate) fn move_to(&self, to: Pose<V>) -> Result<(DVec3, DVec3)> {
         to.check()?;
         let turns = !self.geometry().is_upright() && self.pose().turn() != to.turn();
         let spin = turns.then(|| Motion::spin_between(self.pose().quat(), to.quat()));
