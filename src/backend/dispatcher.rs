@@ -47,10 +47,30 @@ const TOO_SMALL: &str = "the scene is below the GPU threshold";
 
 impl Dispatcher {
     pub(crate) fn new(backend: Backend, dim: usize) -> Result<Self> {
+        let mut dispatcher = Self::unopened(backend, dim);
+        if dispatcher.chooser.is_none() {
+            dispatcher.open()?;
+            dispatcher.on_device = true;
+        }
+        Ok(dispatcher)
+    }
+
+    /// Another on the same back end and device, with no buffers yet.
+    pub(crate) fn twin(&self) -> Self {
+        let device = match &self.device {
+            Device::Unopened | Device::Opening(_) => Device::Unopened,
+            Device::Open(gpu, info) => Device::Open(gpu.clone(), info.clone()),
+            Device::Absent => Device::Absent,
+        };
+        let unopened = Self::unopened(self.backend.clone(), self.dim);
+        Self { device, cpu: self.cpu.clone(), on_device: self.on_device, ..unopened }
+    }
+
+    fn unopened(backend: Backend, dim: usize) -> Self {
         let plural = if threads::count() == 1 { "" } else { "s" };
         let (name, reason) =
             (format!("CPU, {} thread{plural}", threads::count()), TOO_SMALL.into());
-        let mut dispatcher = Self {
+        Self {
             chooser: backend.is_timed.then(Chooser::new),
             backend,
             dim,
@@ -60,12 +80,7 @@ impl Dispatcher {
             cpu: BackendInfo { name, reason, is_gpu: false, is_hardware: false },
             on_device: false,
             is_above_threshold: false,
-        };
-        if dispatcher.chooser.is_none() {
-            dispatcher.open()?;
-            dispatcher.on_device = true;
         }
-        Ok(dispatcher)
     }
 
     fn open(&mut self) -> Result<()> {

@@ -61,8 +61,11 @@ fn all_valid(proxies: &[Proxy]) -> bool {
 
 impl BroadPhaseDriver {
     pub(crate) fn new(backend: Backend, dim: usize) -> Result<Self> {
-        let dispatcher = Dispatcher::new(backend, dim)?;
-        Ok(Self {
+        Dispatcher::new(backend, dim).map(Self::with_dispatcher)
+    }
+
+    pub(crate) fn with_dispatcher(dispatcher: Dispatcher) -> Self {
+        Self {
             dispatcher,
             ignored: Arc::default(),
             identity: unique(),
@@ -70,7 +73,7 @@ impl BroadPhaseDriver {
             pairs: Vec::new(),
             spare: Vec::new(),
             stats: Stats::default(),
-        })
+        }
     }
 
     pub(crate) fn pairs(&self) -> &[[u32; 2]] {

@@ -46,6 +46,7 @@ pub use vector::Vector;
 pub(crate) use vector::sealed::{Both, PerDimension};
 pub(crate) use vector::{
     MAX_LENGTH, check_length, check_point, round, round_down, round_up, widen,
+    without_negative_zero,
 };
 pub use volumes::{Aabb, Aabb2, Aabb3, Sphere, Sphere2, Sphere3};
 pub(crate) use wide::{Wide2, Wide3};

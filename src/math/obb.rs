@@ -107,7 +107,9 @@ pub(crate) fn principal_axes(points: &[DVec3]) -> DQuat {
 fn on_face(hull: &Hull) -> DQuat {
     let areas = hull.faces.iter().map(|face| hull.area(face));
     let largest = areas.max_by(|a, b| a.length().total_cmp(&b.length()));
-    DQuat::from_rotation_arc(DVec3::Z, largest.unwrap_or_default().normalize_or(DVec3::Z))
+    let normal = largest.unwrap_or_default().normalize_or(DVec3::Z);
+    // Either side of the face will do, and glam's half turn would use the platform's sine.
+    DQuat::from_rotation_arc(DVec3::Z, if normal.z < 0.0 { -normal } else { normal })
 }
 
 /// The two axes of a rotated frame other than `axis`, in right-handed order.
@@ -143,7 +145,7 @@ fn tightened(rotation: DQuat, axis: usize, points: &[DVec3]) -> DQuat {
             best = (area, along);
         }
     }
-    turned(rotation, axis, best.1.to_angle())
+    turned(rotation, axis, libm::atan2(best.1.y, best.1.x))
 }
 
 #[cfg(test)]

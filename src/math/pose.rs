@@ -60,6 +60,15 @@ impl<V: Vector> Pose<V> {
         self.turn.0
     }
 
+    /// Stricter than `==`, as the sign of a zero may decide a tie.
+    #[inline]
+    pub(crate) fn has_same_bits(&self, other: &Self) -> bool {
+        let bits = |pose: &Self| {
+            (pose.position.to_vec3().to_array().map(f32::to_bits), pose.turn().map(f32::to_bits))
+        };
+        bits(self) == bits(other)
+    }
+
     /// The pose nearest to a rotation in space, which in 2D is about z.
     pub(crate) fn from_quat(position: V, rotation: DQuat) -> Self {
         let turn = match V::DIM {

@@ -196,6 +196,13 @@ pub(crate) fn round<V: Vector>(vector: DVec3) -> V {
     V::from_vec3(vector.as_vec3())
 }
 
+/// The vector with 0 in place of -0. Which of the two zeros a minimum or a maximum gives is the
+/// platform's choice, so results pass through this as they are read.
+#[inline(always)]
+pub(crate) fn without_negative_zero<V: Vector>(vector: V) -> V {
+    vector + V::default()
+}
+
 /// The least single-precision number that is not below `length`.
 pub(crate) fn round_up(length: f64) -> f32 {
     let nearest = length as f32;

@@ -21,6 +21,8 @@ mod results;
 mod ride;
 mod rounding;
 mod seams;
+#[cfg(feature = "serde")]
+mod serial;
 mod skin;
 mod slide;
 mod trip;

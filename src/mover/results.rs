@@ -3,7 +3,7 @@
 use glam::{DQuat, DVec3, Vec2, Vec3};
 
 use super::obstacles::Touch;
-use crate::math::{Pose, Vector, round};
+use crate::math::{Pose, Vector, round, without_negative_zero};
 use crate::query::Hit;
 use crate::world::BodyId;
 
@@ -28,7 +28,7 @@ pub type Move3 = Move<Vec3>;
 impl<V: Vector> Move<V> {
     /// Where the shape ends. It has not turned.
     pub fn position(&self) -> V {
-        self.position
+        without_negative_zero(self.position)
     }
 
     /// What it stands on there. Give this to its next move.
@@ -46,7 +46,7 @@ impl<V: Vector> Move<V> {
     /// How far the ground of its last move carried it. To keep a platform's speed in the air, add
     /// this to the velocity *after* the move that leaves the ground, which has been carried already.
     pub fn carried(&self) -> V {
-        self.carried
+        without_negative_zero(self.carried)
     }
 
     /// How the ground of its last move has turned since, about the world's axes. In 2D it is an angle
@@ -90,7 +90,7 @@ impl<V: Vector> Move<V> {
     }
 }
 
-/// What a character stands on.
+/// What a character stands on. With the `serde` feature it can be stored beside its world.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ground<V: Vector> {
     pub(super) body: BodyId,
@@ -98,6 +98,8 @@ pub struct Ground<V: Vector> {
     pub(super) pose: Pose<V>,
     /// How often the body had been teleported then.
     pub(super) teleports: u32,
+    /// The world's origin then, which `pose` and `point` are measured from.
+    pub(super) origin: DVec3,
     pub(super) point: V,
     pub(super) normal: V,
     pub(super) part: u32,
@@ -118,13 +120,13 @@ impl<V: Vector> Ground<V> {
 
     /// The point of the body that is stood on.
     pub fn point(&self) -> V {
-        self.point
+        without_negative_zero(self.point)
     }
 
     /// The ground's unit normal, which is never steeper than the mover's slope. On the edge of a
     /// step it is that of the step's top.
     pub fn normal(&self) -> V {
-        self.normal
+        without_negative_zero(self.normal)
     }
 
     /// The body's triangle or part, or 0 if it has none.

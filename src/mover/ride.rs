@@ -18,6 +18,17 @@ pub(super) struct Ride<V: Vector> {
     pub footing: Footing,
 }
 
+impl<V: Vector> Ground<V> {
+    /// The same ground after the world's origin has been shifted to `origin`.
+    fn measured_from(self, origin: DVec3) -> Self {
+        if origin == self.origin {
+            return self;
+        }
+        let offset: V = round(self.origin - origin);
+        Self { pose: self.pose.shifted(offset), point: self.point + offset, origin, ..self }
+    }
+}
+
 impl<V: Vector> Ride<V> {
     /// `None` if the shape does not stand on `ground`, as after a removal of that body or a teleport of either.
     pub fn new(
@@ -26,6 +37,7 @@ impl<V: Vector> Ride<V> {
         shape: &Posed<'_, V>,
         up: DVec3,
     ) -> Option<Self> {
+        let ground = ground.measured_from(query.origin());
         let origin = shape.position();
         let extent = shape.geometry().extent();
         // The character may have been moved by whole periods since.

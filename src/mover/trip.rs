@@ -97,6 +97,7 @@ impl<V: Vector> Trip<'_, '_, V> {
             body,
             pose: self.query.posed_near(body, round(point))?.pose(),
             teleports: self.query.teleports(body),
+            origin: self.query.origin(),
             point: round(point),
             normal: round(support.normal),
             part: support.touch.id.part,

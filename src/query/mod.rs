@@ -19,6 +19,8 @@ mod proximity;
 mod raycast;
 mod results;
 mod signed_distance;
+#[cfg(feature = "serde")]
+mod stored;
 mod sub_shapes;
 mod surface;
 mod time_of_impact;
@@ -44,6 +46,8 @@ pub use results::{
     ManifoldPoint3, Separation, Separation2, Separation3,
 };
 pub(crate) use signed_distance::nearest_on_mesh;
+#[cfg(feature = "serde")]
+pub(crate) use stored::{StoredContact, StoredImpact, StoredManifold};
 pub(crate) use sub_shapes::{PartId, SubShape};
 pub(crate) use surface::{Merging, contacts};
 pub(crate) use time_of_impact::{MovingSubShape, first_touch};

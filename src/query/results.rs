@@ -1,4 +1,6 @@
 //! What the queries return, in world space.
+//!
+//! Every number is read with 0 added, which turns -0 into 0: see [`without_negative_zero`].
 
 use std::fmt;
 
@@ -7,7 +9,7 @@ use glam::{DVec3, Vec2, Vec3};
 use super::convex::pair::ClosestPoints;
 use super::manifold::ContactPoint;
 use super::surface::SurfaceContact;
-use crate::math::{Vector, round};
+use crate::math::{Vector, round, without_negative_zero};
 
 /// The gap between two shapes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,13 +42,13 @@ impl<V: Vector> Separation<V> {
     /// from an empty grid.
     #[inline]
     pub fn distance(&self) -> f32 {
-        self.distance
+        self.distance + 0.0
     }
 
     /// The closest points of the first shape and of the second, if there is a gap between them.
     #[inline]
     pub fn closest_points(&self) -> Option<(V, V)> {
-        self.points
+        self.points.map(|(on_a, on_b)| (without_negative_zero(on_a), without_negative_zero(on_b)))
     }
 }
 
@@ -55,12 +57,12 @@ impl<V: Vector> Separation<V> {
 /// `point_b - point_a` is `normal * distance`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact<V> {
-    distance: f32,
-    normal: V,
-    point_a: V,
-    point_b: V,
-    parts: [u32; 2],
-    subparts: [u32; 2],
+    pub(super) distance: f32,
+    pub(super) normal: V,
+    pub(super) point_a: V,
+    pub(super) point_b: V,
+    pub(super) parts: [u32; 2],
+    pub(super) subparts: [u32; 2],
 }
 
 /// A [`Contact`] in 2D.
@@ -127,25 +129,25 @@ impl<V: Vector> Contact<V> {
     /// The signed distance: negative by the depth of the overlap.
     #[inline]
     pub fn distance(&self) -> f32 {
-        self.distance
+        self.distance + 0.0
     }
 
     /// The unit vector from a to b. Moving b along it takes the shapes apart.
     #[inline]
     pub fn normal(&self) -> V {
-        self.normal
+        without_negative_zero(self.normal)
     }
 
     /// The point on the surface of a.
     #[inline]
     pub fn point_a(&self) -> V {
-        self.point_a
+        without_negative_zero(self.point_a)
     }
 
     /// The point on the surface of b.
     #[inline]
     pub fn point_b(&self) -> V {
-        self.point_b
+        without_negative_zero(self.point_b)
     }
 
     /// The part of a compound or polygon, or the triangle of a mesh, that a touches with; else 0.
@@ -178,11 +180,11 @@ impl<V: Vector> Contact<V> {
 /// The corners of the patch where two convex parts meet: up to 2 in 2D and 4 in 3D.
 #[derive(Clone, Copy)]
 pub struct Manifold<V: Vector> {
-    normal: V,
-    parts: [u32; 2],
-    subparts: [u32; 2],
-    len: u8,
-    points: V::ManifoldPoints<ManifoldPoint<V>>,
+    pub(super) normal: V,
+    pub(super) parts: [u32; 2],
+    pub(super) subparts: [u32; 2],
+    pub(super) len: u8,
+    pub(super) points: V::ManifoldPoints<ManifoldPoint<V>>,
 }
 
 /// A [`Manifold`] in 2D.
@@ -256,7 +258,7 @@ impl<V: Vector> Manifold<V> {
     /// The unit vector from a to b, shared by the points.
     #[inline]
     pub fn normal(&self) -> V {
-        self.normal
+        without_negative_zero(self.normal)
     }
 
     /// The signed distance of its deepest point.
@@ -316,11 +318,11 @@ impl<V: Vector> fmt::Debug for Manifold<V> {
 /// One point of a [`Manifold`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ManifoldPoint<V> {
-    point_a: V,
-    point_b: V,
-    distance: f32,
-    id: u32,
-    parts: [u32; 2],
+    pub(super) point_a: V,
+    pub(super) point_b: V,
+    pub(super) distance: f32,
+    pub(super) id: u32,
+    pub(super) parts: [u32; 2],
 }
 
 /// A [`ManifoldPoint`] in 2D.
@@ -337,19 +339,19 @@ impl<V: Vector> ManifoldPoint<V> {
     /// The point on the surface of a.
     #[inline]
     pub fn point_a(&self) -> V {
-        self.point_a
+        without_negative_zero(self.point_a)
     }
 
     /// The point on the surface of b.
     #[inline]
     pub fn point_b(&self) -> V {
-        self.point_b
+        without_negative_zero(self.point_b)
     }
 
     /// The signed distance along the manifold's normal.
     #[inline]
     pub fn distance(&self) -> f32 {
-        self.distance
+        self.distance + 0.0
     }
 
     /// The part of a that this point is on. In a merged manifold it may not be the manifold's own.

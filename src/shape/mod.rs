@@ -21,6 +21,8 @@ mod scaling;
 mod serial;
 mod solid_moments;
 mod support_map;
+#[cfg(feature = "serde")]
+mod table;
 pub(crate) mod triangle_mesh;
 
 use std::borrow::Cow;
@@ -40,6 +42,8 @@ pub use kind::ShapeKind;
 pub use mass::{MassProperties, MassProperties2, MassProperties3};
 pub(crate) use moments::Moments;
 pub(crate) use polytope::{Polytope, Side};
+#[cfg(feature = "serde")]
+pub(crate) use table::{ShapeTable, ShapeTableWriter};
 pub use triangle_mesh::{TriangleMesh, TriangleMesh2, TriangleMesh3};
 
 use self::composite::Form;

@@ -1,13 +1,13 @@
 //! Shapes and poses as the arguments of their constructors, so that reading one checks it.
 
-use glam::{IVec3, uvec2};
+use glam::{IVec3, Vec2, Vec3, uvec2};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::composite::{Composite, Kind};
 use super::recipe::{Recipe, RecipeOf};
 use super::{Geometry, Shape, Shape2, Shape3};
 use crate::error::{Error, Result};
-use crate::math::{Pose, Vector};
+use crate::math::{PerDimension, Pose, Vector};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Pose", deny_unknown_fields)]
@@ -31,6 +31,22 @@ impl<'de, V: Vector<Rotation: Deserialize<'de>> + Deserialize<'de>> Deserialize<
 }
 
 impl<V: Vector> Shape<V> {
+    /// The arguments that make this shape again.
+    pub(super) fn whole_recipe(&self) -> Result<RecipeOf<'_, V>> {
+        let kept = self.0.recipe.as_ref().ok_or_else(|| {
+            Error::invalid("shape", "custom, and can't be serialised", "store its parameters")
+        })?;
+        Ok(self.filled_recipe().unwrap_or_else(|| kept.clone()))
+    }
+
+    pub(super) fn from_recipe(recipe: RecipeOf<V>) -> Result<Self> {
+        struct Constructor;
+        impl PerDimension for Constructor {
+            type Of<V: Vector> = fn(RecipeOf<V>) -> Result<Shape<V>>;
+        }
+        V::choose::<Constructor>(&(from_recipe_2d, from_recipe_3d))(recipe)
+    }
+
     /// The recipe of a hull, a mesh, a polyline or a grid, with its lists filled in from the geometry.
     fn filled_recipe(&self) -> Option<RecipeOf<'_, V>> {
         Some(match (self.0.recipe.as_ref()?, self.geometry()) {
@@ -74,7 +90,7 @@ impl<V: Vector> Shape<V> {
     }
 
     /// Builds the shapes that both dimensions have, and refuses the rest.
-    fn from_recipe(recipe: RecipeOf<V>) -> Result<Self> {
+    fn from_common_recipe(recipe: RecipeOf<V>) -> Result<Self> {
         let elsewhere = |name, remedy| Err(Error::invalid("shape", name, remedy));
         match recipe {
             Recipe::Sphere { radius } => Self::sphere(radius),
@@ -105,48 +121,42 @@ impl<V: Vector> Shape<V> {
     }
 }
 
+fn from_recipe_2d(recipe: RecipeOf<Vec2>) -> Result<Shape2> {
+    match recipe {
+        Recipe::Polygon { outline, holes } => Shape::polygon(&outline, &holes),
+        Recipe::Polyline { points, closed } => Shape::polyline(&points, closed),
+        Recipe::OneSidedPolyline { points, closed } => Shape::one_sided_polyline(&points, closed),
+        Recipe::Tiles { cells, size } => Shape2::any_voxels(&cells, size),
+        recipe => Shape::from_common_recipe(recipe),
+    }
+}
+
+fn from_recipe_3d(recipe: RecipeOf<Vec3>) -> Result<Shape3> {
+    match recipe {
+        Recipe::Cylinder { radius, half_height } => Shape::cylinder(radius, half_height),
+        Recipe::Cone { radius, half_height } => Shape::cone(radius, half_height),
+        Recipe::Mesh { vertices, triangles } => Shape::mesh(&vertices, &triangles),
+        Recipe::OneSidedMesh { vertices, triangles } => {
+            Shape::one_sided_mesh(&vertices, &triangles)
+        }
+        Recipe::SolidMesh { vertices, triangles } => Shape::solid_mesh(&vertices, &triangles),
+        Recipe::HeightField { heights, spacing, ground_depth } => {
+            Shape::height_field(&heights, spacing)?.with_ground_depth(ground_depth)
+        }
+        Recipe::Voxels { cells, size } => Shape3::any_voxels(&cells, size),
+        Recipe::ConvexDecomposition { parts, mass } => Shape::of_convex_parts(parts, mass),
+        recipe => Shape::from_common_recipe(recipe),
+    }
+}
+
 impl<V: Vector<Rotation: Serialize> + Serialize> Serialize for Shape<V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let refuse =
-            || ser::Error::custom("a custom shape can't be serialised: store its parameters");
-        let kept = self.0.recipe.as_ref().ok_or_else(refuse)?;
-        self.filled_recipe().as_ref().unwrap_or(kept).serialize(serializer)
+        self.whole_recipe().map_err(ser::Error::custom)?.serialize(serializer)
     }
 }
 
-impl<'de> Deserialize<'de> for Shape2 {
+impl<'de, V: Vector<Rotation: Deserialize<'de>> + Deserialize<'de>> Deserialize<'de> for Shape<V> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match RecipeOf::deserialize(deserializer)? {
-            Recipe::Polygon { outline, holes } => Self::polygon(&outline, &holes),
-            Recipe::Polyline { points, closed } => Self::polyline(&points, closed),
-            Recipe::OneSidedPolyline { points, closed } => {
-                Self::one_sided_polyline(&points, closed)
-            }
-            Recipe::Tiles { cells, size } => Self::any_voxels(&cells, size),
-            recipe => Self::from_recipe(recipe),
-        }
-        .map_err(de::Error::custom)
-    }
-}
-
-impl<'de> Deserialize<'de> for Shape3 {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match RecipeOf::deserialize(deserializer)? {
-            Recipe::Cylinder { radius, half_height } => Self::cylinder(radius, half_height),
-            Recipe::Cone { radius, half_height } => Self::cone(radius, half_height),
-            Recipe::Mesh { vertices, triangles } => Self::mesh(&vertices, &triangles),
-            Recipe::OneSidedMesh { vertices, triangles } => {
-                Self::one_sided_mesh(&vertices, &triangles)
-            }
-            Recipe::SolidMesh { vertices, triangles } => Self::solid_mesh(&vertices, &triangles),
-            Recipe::HeightField { heights, spacing, ground_depth } => {
-                Self::height_field(&heights, spacing)
-                    .and_then(|field| field.with_ground_depth(ground_depth))
-            }
-            Recipe::Voxels { cells, size } => Self::any_voxels(&cells, size),
-            Recipe::ConvexDecomposition { parts, mass } => Self::of_convex_parts(parts, mass),
-            recipe => Self::from_recipe(recipe),
-        }
-        .map_err(de::Error::custom)
+        Self::from_recipe(RecipeOf::deserialize(deserializer)?).map_err(de::Error::custom)
     }
 }

@@ -35,6 +35,19 @@ impl<T> Default for CowVec<T> {
     }
 }
 
+/// The two share their entries until either is changed.
+impl<T> Clone for CowVec<T> {
+    fn clone(&self) -> Self {
+        Self { current: Arc::clone(&self.current), retired: Vec::new() }
+    }
+}
+
+impl<T> From<Vec<T>> for CowVec<T> {
+    fn from(entries: Vec<T>) -> Self {
+        Self { current: Arc::new(entries), retired: Vec::new() }
+    }
+}
+
 impl<T> std::ops::Deref for CowVec<T> {
     type Target = [T];
 
@@ -84,6 +97,19 @@ impl<T: Clone> CowVec<T> {
     pub(crate) fn push(&mut self, entry: T) {
         self.unshare();
         Arc::make_mut(&mut self.current).push(entry);
+    }
+
+    /// Makes it `len` long, with default entries if it grows.
+    pub(crate) fn resize(&mut self, len: usize)
+    where
+        T: Default,
+    {
+        if len < self.len() {
+            self.edit().truncate(len);
+        } else if len > self.len() {
+            self.unshare();
+            Arc::make_mut(&mut self.current).resize_with(len, T::default);
+        }
     }
 
     #[inline]

@@ -17,6 +17,15 @@ impl<T: Default> Lazy<T> {
         stale.get_or_insert_with(|| self.fresh.take().unwrap_or_default())
     }
 
+    /// Reads the value as it is, without bringing it up to date.
+    pub(crate) fn peek<R>(&self, read: impl FnOnce(&T) -> R) -> R {
+        if let Some(value) = self.stale.lock().unwrap_or_else(PoisonError::into_inner).as_deref() {
+            return read(value);
+        }
+        // This waits for a reader that has just taken the value. One that was never edited is fresh.
+        read(self.fresh.get_or_init(Box::default))
+    }
+
     /// If `refresh` panics, the value is kept and the next reader tries again.
     #[inline]
     pub(crate) fn get(&self, refresh: impl FnOnce(&mut T)) -> &T {

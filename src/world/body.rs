@@ -2,7 +2,8 @@
 
 use glam::{Vec2, Vec3};
 
-use crate::math::{Pose, Space, Vector};
+use crate::error::Result;
+use crate::math::{Pose, Space, Vector, check_length, check_point};
 use crate::shape::Shape;
 
 /// Names a body in its world. Once the body is removed, the handle is refused for good.
@@ -10,6 +11,8 @@ use crate::shape::Shape;
 /// Worlds with the same history give the same handles, so one world can't tell another's from its own.
 #[doc(alias = "ColliderHandle", alias = "b2ShapeId")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub struct BodyId {
     pub(super) index: u32,
     /// From 1 up, so that the default handle names no body.
@@ -108,6 +111,9 @@ pub(super) struct Settings {
     pub is_enabled: bool,
     pub user_value: u64,
     pub space: u32,
+    pub margin: f32,
+    /// In 2D, z is 0.
+    pub expected_motion: Vec3,
 }
 
 impl Default for Settings {
@@ -122,6 +128,8 @@ impl Default for Settings {
             is_enabled: true,
             user_value: 0,
             space: Space::EVERY.0,
+            margin: 0.0,
+            expected_motion: Vec3::ZERO,
         }
     }
 }
@@ -223,6 +231,23 @@ impl<V: Vector> Body<V> {
         self
     }
 
+    /// A margin of its own. Two bodies overlap, and have contacts, while their gap is at most the
+    /// [world's margin](crate::World::set_margin) plus both of theirs. A world refuses one that is not
+    /// from 0 to 1e17.
+    #[doc(alias = "contact_offset", alias = "speculative_margin")]
+    #[must_use]
+    pub fn with_margin(mut self, margin: f32) -> Self {
+        self.settings.margin = margin;
+        self
+    }
+
+    /// How far it is about to move; see [`World::set_expected_motion`](crate::World::set_expected_motion).
+    #[must_use]
+    pub fn with_expected_motion(mut self, motion: V) -> Self {
+        self.settings.expected_motion = motion.to_vec3();
+        self
+    }
+
     /// A body that is not enabled keeps its handle, but is in no pair and answers no query.
     #[must_use]
     pub fn with_enabled(mut self, is_enabled: bool) -> Self {
@@ -283,6 +308,16 @@ impl<V: Vector> Body<V> {
         self.settings.is_fast
     }
 
+    /// See [`Self::with_margin`].
+    pub fn margin(&self) -> f32 {
+        self.settings.margin
+    }
+
+    /// See [`Self::with_expected_motion`].
+    pub fn expected_motion(&self) -> V {
+        V::from_vec3(self.settings.expected_motion)
+    }
+
     /// See [`Self::with_enabled`].
     pub fn is_enabled(&self) -> bool {
         self.settings.is_enabled
@@ -291,5 +326,11 @@ impl<V: Vector> Body<V> {
     /// See [`Self::with_user_value`].
     pub fn user_value(&self) -> u64 {
         self.settings.user_value
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        self.pose.check()?;
+        check_length("margin", self.margin())?;
+        check_point("expected_motion", self.expected_motion())
     }
 }

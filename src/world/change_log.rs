@@ -5,6 +5,7 @@
 
 use crate::util::bit_set::BitSet;
 
+#[derive(Clone)]
 pub(super) struct ChangeLog {
     /// The number of the first step to see a change, and the body.
     entries: Vec<(u64, u32)>,

@@ -33,6 +33,12 @@ impl<V: Vector> FullPass<V> {
         self.is_torn
     }
 
+    /// Takes over what a torn run of `source` has left for the next one.
+    pub(super) fn restore(&mut self, source: &Self) {
+        self.is_torn = source.is_torn;
+        self.earlier.clone_from(&source.earlier);
+    }
+
     pub(super) fn run(
         &mut self,
         input: &StepInput<V>,

@@ -27,7 +27,7 @@ impl<V: Vector> World<V> {
         if std::mem::replace(&mut self.bodies.period, period) != period {
             let proxies = self.proxies.edit();
             proxies.tracked.set_period(period.to_3d());
-            proxies.outdate_all();
+            proxies.outdate_all(self.bodies.view());
         }
     }
 

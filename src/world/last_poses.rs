@@ -9,9 +9,10 @@ use crate::math::{Pose, Vector};
 use crate::shape::{Geometry, Shape, ShapeKind};
 
 /// It costs nothing in a world with no such bodies.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct LastPoses<V: Vector>(BTreeMap<u32, Stride<V>>);
 
+#[derive(Clone)]
 struct Stride<V: Vector> {
     from: Pose<V>,
     to: Pose<V>,
@@ -42,6 +43,19 @@ impl<V: Vector> LastPoses<V> {
                 *stride = Stride { from: stride.to, to: poses[body as usize] };
             }
         }
+    }
+
+    /// Each body that is not at rest, in order, with the pose that it left.
+    #[cfg(feature = "serde")]
+    pub(super) fn moving(&self) -> impl Iterator<Item = (u32, Pose<V>)> {
+        let moving = self.0.iter().filter(|(_, stride)| stride.from != stride.to);
+        moving.map(|(&body, stride)| (body, stride.from))
+    }
+
+    /// Returns whether the body is one of those that are kept track of.
+    #[cfg(feature = "serde")]
+    pub(super) fn set(&mut self, body: u32, from: Pose<V>) -> bool {
+        self.0.get_mut(&body).map(|stride| stride.from = from).is_some()
     }
 
     pub(super) fn get(&self, body: u32) -> Option<Pose<V>> {

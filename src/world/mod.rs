@@ -5,6 +5,7 @@ mod body_set;
 mod bounds;
 mod candidates;
 mod change_log;
+mod checksum;
 mod full_pass;
 mod half_spaces;
 mod images;
@@ -16,6 +17,7 @@ mod pair_table;
 mod poses;
 mod proxies;
 mod query;
+mod rollback;
 #[cfg(feature = "serde")]
 mod serial;
 mod static_surface;
@@ -31,7 +33,7 @@ use body_set::BodySet;
 use candidates::Candidates;
 use change_log::ChangeLog;
 use full_pass::FullPass;
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 use incremental_pass::IncrementalPass;
 use last_poses::LastPoses;
 use narrow_phase::Filter;
@@ -56,6 +58,9 @@ use crate::util::pair_set::same_body;
 ///
 /// A step costs what changed since the last: a body that is not moved is free, and keeps its contacts.
 ///
+/// [`clone`](Clone::clone) saves a world, and [`clone_from`](Self::clone_from) rewinds it to a saved one.
+/// With the `serde` feature a world can be stored, and is read back onto [`Backend::auto`].
+///
 /// # Errors
 /// A call that is given a stale handle or a bad pose returns an error that names the body and the
 /// field, and leaves the world as it was.
@@ -66,6 +71,8 @@ pub struct World<V: Vector> {
     last_poses: LastPoses<V>,
     staged: StagedPoses<V>,
     sweep_starts: SweepStarts<V>,
+    /// The sum of the offsets of [`Self::shift_origin`].
+    origin: DVec3,
     margin: f32,
     detail: Detail,
     filter: Option<Filter>,
@@ -98,25 +105,30 @@ impl<V: Vector> World<V> {
     }
 
     fn empty(backend: Backend) -> Result<Self> {
-        Ok(Self {
+        BroadPhaseDriver::new(backend, V::DIM).map(Self::with_driver)
+    }
+
+    fn with_driver(driver: BroadPhaseDriver) -> Self {
+        Self {
             identity: unique(),
             bodies: BodySet::default(),
             last_poses: LastPoses::default(),
             staged: StagedPoses::default(),
             sweep_starts: SweepStarts::default(),
+            origin: DVec3::ZERO,
             margin: 0.0,
             detail: Detail::default(),
             filter: None,
             surfaces: SurfaceSettings::default(),
             proxies: Lazy::default(),
             changes: ChangeLog::default(),
-            driver: BroadPhaseDriver::new(backend, V::DIM)?,
+            driver,
             spare: Vec::new(),
             full: FullPass::default(),
             incremental: IncrementalPass::default(),
             begun: 0,
             step: Step::default(),
-        })
+        }
     }
 
     /// The back end that took the last full search. A step in which few bodies changed needs none,
@@ -149,7 +161,7 @@ impl<V: Vector> World<V> {
     pub fn set_margin(&mut self, margin: f32) -> Result<()> {
         check_length("margin", margin)?;
         if std::mem::replace(&mut self.margin, margin) != margin {
-            self.proxies.edit().outdate_all();
+            self.proxies.edit().outdate_all(self.bodies.view());
         }
         Ok(())
     }
@@ -268,7 +280,9 @@ impl<V: Vector> World<V> {
 
     /// Changes anything about a body, and keeps its handle. A new pose counts as a teleport.
     pub fn replace(&mut self, body: BodyId, new: Body<V>) -> Result<()> {
-        if self.pose(body)? != new.pose {
+        let pose = self.pose(body)?;
+        new.check().map_err(|error| error.of("body", body.index()))?;
+        if pose != new.pose {
             self.teleport(body, new.pose)?;
         }
         self.edit(body, |_| new)
@@ -324,6 +338,7 @@ impl<V: Vector> World<V> {
 
     fn edit(&mut self, body: BodyId, change: impl FnOnce(Body<V>) -> Body<V>) -> Result<()> {
         let changed = change(self.bodies.body(body)?);
+        changed.check().map_err(|error| error.of("body", body.index()))?;
         compiled_once!(V, fn(&mut World<V>, BodyId, Body<V>), |world, id, body| {
             world.bodies.set(id, body);
             world.changed(id);

@@ -70,6 +70,16 @@ impl<V: Vector> Page<V> {
         self.garbage = 0;
     }
 
+    /// As `clone_from`, in the memory that it has.
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        let Self { pairs, records, contacts, manifolds, garbage } = source;
+        self.pairs.clone_from(pairs);
+        self.records.clone_from(records);
+        self.contacts.clone_from(contacts);
+        self.manifolds.clone_from(manifolds);
+        self.garbage = *garbage;
+    }
+
     /// Adds a pair after all others, with no results yet.
     #[inline(always)]
     pub(super) fn push(&mut self, pair: Pair, state: State) {
@@ -105,6 +115,26 @@ impl<V: Vector> Page<V> {
             (manifolds.start as u32, manifolds.len() as u32);
         record.state = State::Touching;
         self.contacts.extend(contact);
+    }
+
+    /// Adds manifolds to a pair, and a contact if it has none, without making it an overlap.
+    pub(super) fn add_results(
+        &mut self,
+        place: usize,
+        contact: Contact<V>,
+        manifolds: &[Manifold<V>],
+    ) {
+        let record = &mut self.records[place];
+        if record.contact == NO_CONTACT {
+            record.contact = self.contacts.len() as u32;
+            self.contacts.push(contact);
+        }
+        let (first, count) = (record.first_manifold as usize, record.manifold_count as usize);
+        record.first_manifold = self.manifolds.len() as u32;
+        record.manifold_count += manifolds.len() as u32;
+        self.manifolds.extend_from_within(first..first + count);
+        self.manifolds.extend_from_slice(manifolds);
+        self.garbage += count;
     }
 
     /// The place of a pair, or the place that it would have.

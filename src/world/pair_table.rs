@@ -88,6 +88,18 @@ impl<V: Vector> PairTable<V> {
         &self.pages[..self.starts.len()]
     }
 
+    /// As `clone_from`, in the memory that it has.
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        self.starts.clone_from(&source.starts);
+        let pages = threads::at_least(&mut self.pages, source.starts.len());
+        for (page, theirs) in pages.iter_mut().zip(source.pages()) {
+            page.copy_from(theirs);
+        }
+        self.len = source.len;
+        self.by_second.clone_from(&source.by_second);
+        self.edited.clone_from(&source.edited);
+    }
+
     /// Starts again. Each page is to be filled with the next [`PAGE`] of the `sorted` pairs.
     pub(super) fn reset(&mut self, sorted: &[[u32; 2]]) -> &mut [Page<V>] {
         self.starts.clear();

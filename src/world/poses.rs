@@ -118,7 +118,7 @@ impl<V: Vector> World<V> {
 
     #[inline]
     fn place(&mut self, body: u32, pose: Pose<V>) {
-        if differ(&self.bodies.view().poses[body as usize], &pose) {
+        if !self.bodies.view().poses[body as usize].has_same_bits(&pose) {
             *self.bodies.pose_mut(body) = pose;
             self.proxies.edit().stale.insert(body);
         }
@@ -146,20 +146,11 @@ impl<V: Vector> World<V> {
             };
             for &(body, pose) in &staged.all[ours] {
                 let place = (body as usize).wrapping_sub(job * span);
-                if let Some(old) = poses.get_mut(place).filter(|old| differ(old, &pose)) {
+                if let Some(old) = poses.get_mut(place).filter(|old| !old.has_same_bits(&pose)) {
                     *old = pose;
                     stale[place / BitBlock::SPAN].insert(body);
                 }
             }
         });
     }
-}
-
-/// By their bits, since the sign of a zero may show in a result.
-#[inline]
-fn differ<V: Vector>(one: &Pose<V>, other: &Pose<V>) -> bool {
-    let bits = |pose: &Pose<V>| {
-        (pose.position().to_vec3().to_array().map(f32::to_bits), pose.turn().map(f32::to_bits))
-    };
-    bits(one) != bits(other)
 }

@@ -21,6 +21,10 @@ pub(super) struct Proxies {
     pub packed_list: Vec<Proxy>,
     /// The bodies whose proxies are out of date.
     pub stale: BitSet,
+    /// Those whose proxies alone are out of date, as their results came with a restored step.
+    pub restored: BitSet,
+    /// Whether `list` and the trees know no body yet, as in a new clone of a world.
+    pub is_blank: bool,
     /// Those that have been refreshed since the last step began.
     pub changed: BitSet,
     /// Steps and queries share its trees. They lag behind `list` for as long as neither needs them.
@@ -31,25 +35,53 @@ pub(super) struct Proxies {
     is_any_wide: AtomicBool,
 }
 
+/// How a body takes part in the broad phase.
+#[derive(Clone, Copy)]
+enum Kind {
+    Bounded(Proxy),
+    HalfSpace,
+}
+
 impl Proxies {
     /// Notes a body that has come, gone, or changed in more than its pose.
     pub(super) fn reclassify<V: Vector>(&mut self, bodies: Bodies<'_, V>, body: u32) {
-        let slot = &bodies.slots[body as usize];
+        self.classify(bodies, body);
+        self.stale.insert(body);
+    }
+
+    /// As [`Self::reclassify`], but the caller must have the proxy refreshed. The body may be past the
+    /// last slot, which a restored world has given up.
+    pub(super) fn classify<V: Vector>(&mut self, bodies: Bodies<'_, V>, body: u32) {
+        let Some(slot) = bodies.slots.get(body as usize) else {
+            return self.set_proxy(body, None, false);
+        };
         let (filter, kin) = bodies.filter(body);
         let shape = slot.shape.as_ref().filter(|_| filter.layers != 0);
-        let is_bounded = shape.map(|shape| shape.reach().is_finite());
         let aabb = FilteredAabb { layers: filter.layers, mask: filter.mask, ..FilteredAabb::NONE };
-        self.list.resize(self.list.len().max(body as usize + 1), Proxy::default());
         let proxy = Proxy { aabb, sphere: kin, space: bodies.space(body) };
-        self.list[body as usize] = if is_bounded == Some(true) { proxy } else { Proxy::default() };
-        self.stale.insert(body);
+        let kind = shape.map(|shape| match shape.reach().is_finite() {
+            true => Kind::Bounded(proxy),
+            false => Kind::HalfSpace,
+        });
+        self.set_proxy(body, kind, slot.is_static);
+    }
+
+    /// `kind` is `None` for a body that can't pair.
+    fn set_proxy(&mut self, body: u32, kind: Option<Kind>, is_static: bool) {
+        self.list.resize(self.list.len().max(body as usize + 1), Proxy::default());
+        self.list[body as usize] = match kind {
+            Some(Kind::Bounded(proxy)) => proxy,
+            _ => Proxy::default(),
+        };
         let forests = [&mut self.tracked.trees.moving, &mut self.tracked.trees.statics];
         for (group, (forest, planes)) in forests.into_iter().zip(&mut self.half_spaces).enumerate()
         {
-            let is_bounded = is_bounded.filter(|_| group == usize::from(slot.is_static));
-            forest.set_member(body, is_bounded == Some(true));
-            let _ =
-                if is_bounded == Some(false) { planes.insert(body) } else { planes.remove(&body) };
+            let kind = kind.filter(|_| group == usize::from(is_static));
+            forest.set_member(body, matches!(kind, Some(Kind::Bounded(_))));
+            match kind {
+                Some(Kind::HalfSpace) => planes.insert(body),
+                _ => planes.remove(&body),
+            };
         }
     }
 
@@ -59,8 +91,8 @@ impl Proxies {
         self.tracked.trees.statics.len() + static_planes.len()
     }
 
-    pub(super) fn outdate_all(&mut self) {
-        (0..self.list.len() as u32).for_each(|body| self.stale.insert(body));
+    pub(super) fn outdate_all<V: Vector>(&mut self, bodies: Bodies<'_, V>) {
+        (0..bodies.slots.len() as u32).for_each(|body| self.stale.insert(body));
     }
 
     pub(super) fn refresh<V: Vector>(
@@ -69,10 +101,17 @@ impl Proxies {
         sweep_starts: &SweepStarts<V>,
         margin: f32,
     ) {
+        if std::mem::take(&mut self.is_blank) {
+            for body in 0..bodies.slots.len() as u32 {
+                self.classify(bodies, body);
+                self.restored.insert(body);
+            }
+        }
+        self.restored.add(&self.stale);
         let period = bodies.period.to_3d();
         self.tracked.refresh(
             &mut self.list,
-            &self.stale,
+            &self.restored,
             #[inline(always)]
             |body| {
                 let (shape, pose) =
@@ -93,6 +132,7 @@ impl Proxies {
         );
         self.changed.add(&self.stale);
         self.stale.clear();
+        self.restored.clear();
     }
 
     /// Refuses the first body, of fresh proxies, that could meet two images of another.

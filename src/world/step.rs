@@ -13,6 +13,8 @@ use crate::stats::Stats;
 
 /// How much a world works out for each overlap. Each level includes those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 #[non_exhaustive]
 pub enum Detail {
     /// Only which bodies overlap.
@@ -71,7 +73,7 @@ impl<V: Vector> Step<V> {
     /// The overlaps that one body is in. The first call after a step in which many bodies
     /// changed indexes them all.
     pub fn overlaps_of(&self, body: BodyId) -> impl Iterator<Item = Pair> {
-        self.entries_of(body).map(Entry::pair)
+        self.entries_of(body).filter_map(Entry::overlap)
     }
 
     /// The overlaps that the step finished before this one did not have.
@@ -98,7 +100,7 @@ impl<V: Vector> Step<V> {
         self.entry(pair)?.contact()
     }
 
-    /// One body's entries in [`Self::contacts`], found through [`Self::overlaps_of`].
+    /// One body's entries in [`Self::contacts`], at the cost of [`Self::overlaps_of`].
     #[doc(alias = "contact_pairs_with")]
     pub fn contacts_of(&self, body: BodyId) -> impl Iterator<Item = (Pair, &Contact<V>)> {
         self.entries_of(body).filter_map(|entry| Some((entry.pair(), entry.contact()?)))
@@ -115,7 +117,7 @@ impl<V: Vector> Step<V> {
         self.entry(pair).map_or(&[], Entry::manifolds)
     }
 
-    /// One body's entries in [`Self::manifolds`], found through [`Self::overlaps_of`].
+    /// One body's entries in [`Self::manifolds`], at the cost of [`Self::overlaps_of`].
     pub fn manifolds_of(&self, body: BodyId) -> impl Iterator<Item = (Pair, &Manifold<V>)> {
         self.entries_of(body).flat_map(named_manifolds)
     }
@@ -139,13 +141,24 @@ impl<V: Vector> Step<V> {
         &self.stats
     }
 
+    /// As `clone_from`, in the memory that it has.
+    pub(super) fn copy_from(&mut self, source: &Self) {
+        let Self { number, table, is_filtered, overlaps, began, ended, impacts, stats } = source;
+        (self.number, self.is_filtered, self.stats) = (*number, *is_filtered, *stats);
+        self.table.copy_from(table);
+        self.overlaps.clone_from(overlaps);
+        self.began.clone_from(began);
+        self.ended.clone_from(ended);
+        self.impacts.clone_from(impacts);
+    }
+
     fn entry(&self, pair: Pair) -> Option<Entry<'_, V>> {
         Some(self.table.at(self.table.find(pair.indices())?)).filter(|entry| entry.pair() == pair)
     }
 
     fn entries_of(&self, body: BodyId) -> impl Iterator<Item = Entry<'_, V>> {
         let entries = self.table.places_of(body.index).map(|place| self.table.at(place));
-        entries.filter(move |entry| entry.overlap().is_some_and(|pair| pair.other(body).is_some()))
+        entries.filter(move |entry| entry.pair().other(body).is_some())
     }
 }
 

@@ -151,7 +151,10 @@ impl<V: Vector> World<V> {
             true => {
                 format!("step {number} is out of turn, as step {last} has been finished: drop it")
             }
-            false => format!("step {number} is of another world: finish steps where they began"),
+            false => format!(
+                "step {number} is of another world, or of this one before `clone_from`: \
+                 finish steps where they began"
+            ),
         };
         Err(Error::new(ErrorKind::Stale, fault))
     }

@@ -52,6 +52,11 @@ impl<V: Vector> SweepStarts<V> {
         true
     }
 
+    /// In no fixed order.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (u32, Pose<V>)> {
+        self.moved.iter().copied()
+    }
+
     /// Forgets every body, and lists them.
     pub(super) fn drain(&mut self) -> impl Iterator<Item = u32> {
         self.moved.drain(..).map(|sweep| sweep.0)

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use super::ray::Ray;
-use crate::math::{Vector, round, widen};
+use crate::math::{Vector, round, widen, without_negative_zero};
 use crate::query::raycast::Crossing;
 
 /// Where a ray or a moving shape first touches its target.
@@ -35,17 +35,17 @@ impl<V: Vector> Hit<V> {
 
     /// How far the ray or shape travelled. It is 0 if it touched the target from the start.
     pub fn distance(&self) -> f32 {
-        self.distance
+        self.distance + 0.0
     }
 
     /// The point of the target that was hit.
     pub fn point(&self) -> V {
-        self.point
+        without_negative_zero(self.point)
     }
 
     /// The target's outward unit normal. On a mesh it is on the side that was hit.
     pub fn normal(&self) -> V {
-        self.normal
+        without_negative_zero(self.normal)
     }
 
     /// The target's triangle or part, or 0 if it has none.
@@ -87,18 +87,18 @@ impl<V: Vector> Impact<V> {
 
     /// The share of the move that is made before they touch, from 0 to 1.
     pub fn time(&self) -> f32 {
-        self.time
+        self.time + 0.0
     }
 
     /// Where they touch at that time.
     pub fn point(&self) -> V {
-        self.point
+        without_negative_zero(self.point)
     }
 
     /// The unit normal from the first shape to the second, as in a contact. A [`Hit`]'s points the
     /// other way.
     pub fn normal(&self) -> V {
-        self.normal
+        without_negative_zero(self.normal)
     }
 
     /// The first shape's triangle or part, or 0 if it has none.

@@ -3,7 +3,7 @@
 mod casts;
 mod search;
 
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 
 use super::body_set::Bodies;
 use super::last_poses::LastPoses;
@@ -39,6 +39,7 @@ use crate::util::threads;
 pub struct Query<'a, V: Vector> {
     proxies: &'a Proxies,
     last_poses: &'a LastPoses<V>,
+    origin: &'a DVec3,
     bodies: Bodies<'a, V>,
     mask: u32,
     space: Space,
@@ -67,6 +68,7 @@ impl<V: Vector> World<V> {
             Query {
                 proxies,
                 last_poses: &world.last_poses,
+                origin: &world.origin,
                 bodies,
                 mask: u32::MAX,
                 space: Space::EVERY,
@@ -251,6 +253,11 @@ impl<'a, V: Vector> Query<'a, V> {
 
     pub(crate) fn period(&self) -> &Period<V> {
         self.bodies.period
+    }
+
+    /// How far the world's origin has been shifted in all.
+    pub(crate) fn origin(&self) -> DVec3 {
+        *self.origin
     }
 
     /// Where a body stood before its last move, if it has a one-sided part.

@@ -1,9 +1,10 @@
 //! A body's settings as a list of those that are not the default, so that a later release can add
 //! one and still read every format, also those that store no field names.
 
+use glam::Vec3;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::body::Settings;
+use crate::world::body::Settings;
 
 macro_rules! stored_settings {
     ($($variant:ident($field:ident: $type:ty),)*) => {
@@ -42,4 +43,6 @@ stored_settings! {
     Enabled(is_enabled: bool),
     UserValue(user_value: u64),
     Space(space: u32),
+    Margin(margin: f32),
+    ExpectedMotion(expected_motion: Vec3),
 }

@@ -1,9 +1,16 @@
 //! A world's bodies, in slots that are used again.
 
+mod restore;
+#[cfg(feature = "serde")]
+mod stored;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+#[cfg(feature = "serde")]
+pub(super) use self::stored::StoredBodies;
 use super::body::{Body, BodyId, Settings};
+use crate::backend::unique;
 use crate::bvh::FilteredAabb;
 use crate::error::{Error, ErrorKind, Result};
 use crate::math::{Period, Pose, Space, Vector};
@@ -15,6 +22,8 @@ use crate::util::prefetch::hint;
 
 /// Leaves room for an index in a sort key's spare bits, and is beyond any machine's memory.
 const MOST_BODIES: usize = 1 << 30;
+/// The slots that share one revision.
+const BLOCK: usize = 64;
 
 /// What the narrow phase reads of a body, beside its pose. Four fit a cache line.
 #[derive(Clone, Debug, Default)]
@@ -29,7 +38,7 @@ pub(super) struct BodySlot<V: Vector> {
 }
 
 /// The rest of its settings.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct FilterData {
     pub layers: u32,
     pub mask: u32,
@@ -40,6 +49,13 @@ pub(super) struct FilterData {
     pub teleports: u32,
 }
 
+/// How far beyond its shape a body looks for contacts. Most bodies have the default, which is not at all.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Lookahead<V> {
+    pub margin: f32,
+    pub motion: V,
+}
+
 /// The bodies at one moment.
 #[derive(Clone, Copy)]
 pub(super) struct Bodies<'a, V: Vector> {
@@ -48,6 +64,8 @@ pub(super) struct Bodies<'a, V: Vector> {
     pub filter_data: &'a [FilterData],
     /// The partners that each body ignores, up to the last body that has had one.
     pub ignored: &'a [BTreeSet<u32>],
+    /// Up to the last body that has had one.
+    pub lookaheads: &'a [Lookahead<V>],
     pub period: &'a Period<V>,
 }
 
@@ -95,6 +113,12 @@ impl<'a, V: Vector> Bodies<'a, V> {
         self.ignored.get(a as usize).is_some_and(|partners| partners.contains(&b))
     }
 
+    /// `None` if it is the default.
+    #[inline(always)]
+    pub(super) fn lookahead(&self, index: u32) -> Option<Lookahead<V>> {
+        self.lookaheads.get(index as usize).copied().filter(|it| *it != Lookahead::default())
+    }
+
     /// The body in a slot, if there is one and it is enabled.
     #[inline]
     pub(super) fn posed(&self, index: u32) -> Option<Posed<'a, V>> {
@@ -115,13 +139,14 @@ pub(super) struct Snapshot<V: Vector> {
     poses: Arc<Vec<Pose<V>>>,
     filter_data: Arc<Vec<FilterData>>,
     ignored: Arc<Vec<BTreeSet<u32>>>,
+    lookaheads: Arc<Vec<Lookahead<V>>>,
     period: Period<V>,
 }
 
 impl<V: Vector> Snapshot<V> {
     pub(super) fn view(&self) -> Bodies<'_, V> {
-        let Self { slots, poses, filter_data, ignored, period, .. } = self;
-        Bodies { slots, poses, filter_data, ignored, period }
+        let Self { slots, poses, filter_data, ignored, lookaheads, period } = self;
+        Bodies { slots, poses, filter_data, ignored, lookaheads, period }
     }
 }
 
@@ -131,6 +156,10 @@ pub(super) struct BodySet<V: Vector> {
     poses: CowVec<Pose<V>>,
     filter_data: CowVec<FilterData>,
     ignored: CowVec<BTreeSet<u32>>,
+    lookaheads: CowVec<Lookahead<V>>,
+    /// For each [`BLOCK`] of slots, a number that is new whenever their `slots`, `filter_data` or
+    /// `ignored` change. Two sets with the same number agree in those.
+    revisions: Vec<u64>,
     pub period: Period<V>,
     free: Vec<u32>,
     len: usize,
@@ -142,8 +171,8 @@ impl<V: Vector> BodySet<V> {
     }
 
     pub(super) fn view(&self) -> Bodies<'_, V> {
-        let Self { slots, poses, filter_data, ignored, period, .. } = self;
-        Bodies { slots, poses, filter_data, ignored, period }
+        let Self { slots, poses, filter_data, ignored, lookaheads, period, .. } = self;
+        Bodies { slots, poses, filter_data, ignored, lookaheads, period }
     }
 
     pub(super) fn snapshot(&self) -> Snapshot<V> {
@@ -152,6 +181,7 @@ impl<V: Vector> BodySet<V> {
             poses: self.poses.share(),
             filter_data: self.filter_data.share(),
             ignored: self.ignored.share(),
+            lookaheads: self.lookaheads.share(),
             period: self.period,
         }
     }
@@ -181,6 +211,7 @@ impl<V: Vector> BodySet<V> {
         let (shape, &BodySlot { is_static, is_sensor, is_fast, is_enabled, .. }) = self.get(id)?;
         let FilterData { layers, mask, owner, user_value, space: Space(space), .. } =
             self.filter_data[id.index()];
+        let Lookahead { margin, motion } = self.view().lookahead(id.index).unwrap_or_default();
         let settings = Settings {
             layers,
             mask,
@@ -191,13 +222,15 @@ impl<V: Vector> BodySet<V> {
             is_enabled,
             user_value,
             space,
+            margin,
+            expected_motion: motion.to_vec3(),
         };
         Ok(Body { shape: shape.clone(), pose: self.poses[id.index()], settings })
     }
 
     pub(super) fn insert(&mut self, body: Body<V>) -> Result<BodyId> {
         let index = self.free.last().map_or(self.slots.len(), |&index| index as usize);
-        body.pose.check().map_err(|error| error.of("body", index))?;
+        body.check().map_err(|error| error.of("body", index))?;
         if index >= MOST_BODIES {
             return Err(Error::new(
                 ErrorKind::BodyLimit,
@@ -228,7 +261,11 @@ impl<V: Vector> BodySet<V> {
             is_enabled,
             user_value,
             space,
+            margin,
+            expected_motion,
         } = body.settings;
+        self.revise(index);
+        self.set_lookahead(index, Lookahead { margin, motion: V::from_vec3(expected_motion) });
         let shape = Some(body.shape);
         *self.slots.edit_at(index as usize) =
             BodySlot { shape, generation, is_static, is_sensor, is_fast, is_enabled };
@@ -236,7 +273,24 @@ impl<V: Vector> BodySet<V> {
         *data = FilterData { layers, mask, owner, user_value, space: Space(space), ..*data };
     }
 
+    /// Returns whether that is a change.
+    pub(super) fn set_lookahead(&mut self, index: u32, lookahead: Lookahead<V>) -> bool {
+        if self.view().lookahead(index).unwrap_or_default() == lookahead {
+            return false;
+        }
+        self.lookaheads.resize(self.lookaheads.len().max(index as usize + 1));
+        *self.lookaheads.edit_at(index as usize) = lookahead;
+        true
+    }
+
+    fn revise(&mut self, index: u32) {
+        let block = index as usize / BLOCK;
+        self.revisions.resize(self.revisions.len().max(block + 1), 0);
+        self.revisions[block] = unique();
+    }
+
     pub(super) fn count_teleport(&mut self, index: u32) {
+        self.revise(index);
         let data = self.filter_data.edit_at(index as usize);
         data.teleports = data.teleports.wrapping_add(1);
     }
@@ -244,6 +298,7 @@ impl<V: Vector> BodySet<V> {
     pub(super) fn remove(&mut self, id: BodyId) -> Result<Body<V>> {
         let body = self.body(id)?;
         self.slots.edit_at(id.index()).shape = None;
+        self.revise(id.index);
         self.len -= 1;
         while let Some(&partner) = self.ignored.get(id.index()).and_then(BTreeSet::first) {
             self.set_ignored([id.index, partner], false);
@@ -258,8 +313,9 @@ impl<V: Vector> BodySet<V> {
         if self.view().ignores([a, b]) == is_ignored {
             return false;
         }
-        (self.ignored.len()..=a.max(b) as usize).for_each(|_| self.ignored.push(BTreeSet::new()));
+        self.ignored.resize(self.ignored.len().max(a.max(b) as usize + 1));
         for (body, partner) in [(a, b), (b, a)] {
+            self.revise(body);
             let partners = self.ignored.edit_at(body as usize);
             let _ = if is_ignored { partners.insert(partner) } else { partners.remove(&partner) };
         }
