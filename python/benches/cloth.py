@@ -1,18 +1,18 @@
-"""Times the safe step of a cloth between two mesh files, beside ipctk on the same threads.
+"""Times the safe step and the collisions of a cloth between two mesh files, beside ipctk.
 
-Both times include the search. ipctk uses its LBVH and additive CCD, the quicker of its methods.
+Both sides use the same threads, and all times include the search. ipctk uses its LBVH and additive
+CCD, the quicker of its methods. It has no call that lists every collision, so ours is measured
+against its safe step, which has less to find.
 """
 
 import argparse
-import time
 from pathlib import Path
 
 import ipctk
 import jostle
 import numpy as np
 import trimesh
-
-ROUNDS = 5
+from timing import race
 
 
 def main() -> None:
@@ -24,25 +24,24 @@ def main() -> None:
     start, end = (np.asfortranarray(mesh.vertices) for mesh in meshes)
     faces = np.array(meshes[0].faces)
 
-    ipctk.set_num_threads(jostle.get_threads())
     ours = jostle.SoftMesh(len(start), faces)
     theirs = ipctk.CollisionMesh(start, ipctk.edges(faces), faces)
     search, test = ipctk.LBVH(), ipctk.AdditiveCCD()
     sides = [
         lambda: ours.safe_step(start, end)[0],
+        lambda: len(ours.collisions(start, end).times),
         lambda: ipctk.compute_collision_free_stepsize(theirs, start, end, 0.0, search, test),
     ]
-    times, shares = np.zeros((ROUNDS + 1, 2)), [0.0, 0.0]
-    for row in times:
-        for column, side in enumerate(sides):
-            started = time.perf_counter()
-            shares[column] = side()
-            row[column] = time.perf_counter() - started
-    our_ms, their_ms = np.median(times[1:], axis=0) * 1e3
-    print(
-        f"{len(faces)} triangles: jostle {our_ms:.1f} ms, ipctk {their_ms:.1f} ms:",
-        f"{their_ms / our_ms:.1f}x (safe steps of {shares[0]:.3g} and {shares[1]:.3g})",
-    )
+    for threads in sorted({1, jostle.get_threads()}):
+        jostle.set_threads(threads)
+        ipctk.set_num_threads(threads)
+        (step, collisions, peer), (our_share, count, their_share) = race(sides, rounds=3)
+        print(
+            f"{len(faces)} triangles on {threads} threads: ipctk {peer * 1e3:.1f} ms;",
+            f"safe step {step * 1e3:.1f} ms, {peer / step:.1f}x;",
+            f"collisions {collisions * 1e3:.1f} ms, {peer / collisions:.1f}x",
+            f"({count} collisions; safe steps of {our_share:.3g} and {their_share:.3g})",
+        )
 
 
 if __name__ == "__main__":

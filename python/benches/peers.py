@@ -3,7 +3,6 @@
 The sides take turns, times are medians, and a case fails if they do not find the same thing.
 """
 
-import time
 from collections.abc import Callable
 from itertools import count, cycle
 from typing import Any
@@ -15,6 +14,7 @@ import trimesh
 from numpy.typing import NDArray
 from scipy.spatial import cKDTree
 from scipy.spatial.transform import Rotation
+from timing import race
 from trimesh.ray.ray_pyembree import RayMeshIntersector
 
 ROUNDS = 7
@@ -57,7 +57,9 @@ def world() -> Case:
 
     def our_step() -> NDArray[Any]:
         ours.set_poses(start + velocity * next(our_frames))
-        return ours.step().pairs
+        step = ours.step()
+        # Contacts are found only if they are read.
+        return step.pairs[: len(step.distances)]
 
     geometries = [fcl.Box(0.6, 0.8, 1.0) if row % 2 else fcl.Sphere(0.5) for row in range(bodies)]
     objects = [
@@ -110,16 +112,10 @@ def main() -> None:
         for threads in sorted({1, cores}):
             jostle.set_threads(threads)
             ours, peers, agree = make()
-            times = np.zeros((ROUNDS + 1, 1 + len(peers)))
-            for row in times:
-                answers = []
-                for column, side in enumerate([ours, *peers]):
-                    started = time.perf_counter()
-                    answers.append(side())
-                    row[column] = time.perf_counter() - started
-                if not all(agree(answers[0], answer) for answer in answers[1:]):
-                    raise SystemExit(f"{make.__name__}: the answers differ")
-            our_ms, *their_ms = np.median(times[1:], axis=0) * 1e3
+            times, answers = race([ours, *peers], ROUNDS)
+            if not all(agree(answers[0], answer) for answer in answers[1:]):
+                raise SystemExit(f"{make.__name__}: the answers differ")
+            our_ms, *their_ms = np.array(times) * 1e3
             print(
                 f"{make.__name__:6} jostle {our_ms:7.1f} ms on {threads} threads,",
                 f"peer {min(their_ms):7.1f} ms on 1: {min(their_ms) / our_ms:5.1f}x",

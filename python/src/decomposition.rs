@@ -1,13 +1,18 @@
 //! Convex parts of a mesh.
 
+use jostle::glam::DVec3;
 use jostle::{DecompositionOptions, ShapeKind};
 use pyo3::prelude::*;
 
-use crate::arrays::{Object, to_array};
+use crate::arrays::{Object, count};
 use crate::dimension::Either;
 use crate::error::Result;
+use crate::meshes::Mesh;
+use crate::model::Model;
+use crate::origin::Recentred;
+use crate::results::point_list;
 use crate::runtime::run;
-use crate::shape::{Shape, count, mesh_lists};
+use crate::shape::Shape;
 
 /// Convex parts that enclose a mesh of (n, 3) vertices and (m, 3) triangles, and keep its hollows.
 ///
@@ -15,7 +20,10 @@ use crate::shape::{Shape, count, mesh_lists};
 /// 0.03 unless given. There are never more than `max_parts` (64), of `max_corners` (32) each. With a
 /// `max_error` of 0 the count alone decides.
 #[pyclass(frozen, module = "jostle")]
-pub struct ConvexDecomposition(jostle::ConvexDecomposition);
+pub struct ConvexDecomposition {
+    found: jostle::ConvexDecomposition,
+    origin: DVec3,
+}
 
 #[pymethods]
 impl ConvexDecomposition {
@@ -29,7 +37,7 @@ impl ConvexDecomposition {
         max_parts: Option<i64>,
         max_corners: Option<i64>,
     ) -> Result<Self> {
-        let (vertices, triangles) = mesh_lists(vertices, triangles)?;
+        let mesh = Mesh::read(vertices, triangles)?;
         let mut options = DecompositionOptions::default();
         if let Some(max_error) = max_error {
             options = options.with_max_error(max_error);
@@ -40,24 +48,29 @@ impl ConvexDecomposition {
         if let Some(max_corners) = max_corners {
             options = options.with_max_corners(count("max_corners", max_corners)?);
         }
-        run(py, || Ok(Self(jostle::ConvexDecomposition::new(&vertices, &triangles, options)?)))
+        run(py, move |_| {
+            let Recentred { origin, points, .. } = mesh.recentred()?;
+            Ok(Self {
+                found: jostle::ConvexDecomposition::new(&points, &mesh.triangles, options)?,
+                origin,
+            })
+        })
     }
 
     /// The compound of the parts.
     #[getter]
     fn shape(&self) -> Shape {
-        Shape(Either::Three(self.0.shape().clone()))
+        Shape(Either::Three(Model::about(self.found.shape().clone(), self.origin)))
     }
 
     /// The (n, 3) corners of each part.
     #[getter]
     fn parts<'py>(&self, py: Python<'py>) -> Result<Vec<Object<'py>>> {
         let mut arrays = Vec::new();
-        if let ShapeKind::Compound { parts } = self.0.shape().kind() {
+        if let ShapeKind::Compound { parts } = self.found.shape().kind() {
             for (part, _) in parts {
                 if let ShapeKind::ConvexHull { points } = part.kind() {
-                    let numbers: Vec<_> = points.iter().flat_map(|it| it.to_array()).collect();
-                    arrays.push(to_array(py, numbers, &[3])?);
+                    arrays.push(point_list(py, &points, self.origin)?);
                 }
             }
         }
@@ -67,6 +80,6 @@ impl ConvexDecomposition {
     /// How far the parts were found to stray, as a share of the diagonal.
     #[getter]
     fn error(&self) -> f32 {
-        self.0.error()
+        self.found.error()
     }
 }

@@ -1,7 +1,11 @@
 //! From a dimension that is known at run time to code for `Vec2` or `Vec3`.
 
+use std::sync::Arc;
+
 use jostle::Vector;
-use jostle::glam::{Quat, Vec2, Vec3};
+use jostle::glam::{DMat3, DQuat, DVec3, DVec4, IVec2, IVec3, Quat, Vec2, Vec3};
+
+use crate::model::{AnyModel, Model};
 
 #[derive(Clone)]
 pub enum Either<Two, Three> {
@@ -45,51 +49,102 @@ macro_rules! in_dimension {
 
 pub(crate) use {either, in_dimension};
 
+/// In double precision a vector is a `DVec3`, whose z is 0 in 2D. A rotation is a `DVec4`, which holds a
+/// quaternion of any length, or in 2D an angle and then zeros.
 pub trait Dimension: Vector {
-    /// The shape of one rotation in an array.
+    /// The shape of one angle or quaternion in an array.
     const ROTATION: &[usize];
+    const UNTURNED: DVec4;
 
-    fn rotation(numbers: &[f32]) -> Self::Rotation;
-    fn rotation_numbers(rotation: Self::Rotation) -> impl IntoIterator<Item = f32>;
-    fn shape(shape: &Either<jostle::Shape2, jostle::Shape3>) -> Option<&jostle::Shape<Self>>;
+    fn narrow_rotation(rotation: DVec4) -> Self::Rotation;
+    fn rotation_of_matrix(matrix: &DMat3) -> DVec4;
+    fn rotate(rotation: DVec4, vector: DVec3) -> DVec3;
+    /// The rotation by `inner` and then by `outer`.
+    fn compose(outer: DVec4, inner: DVec4) -> DVec4;
+    fn cell(cell: IVec3) -> Self::Cell;
+    fn model(model: &AnyModel) -> Option<&Arc<Model<Self>>>;
 
-    fn numbers(self) -> impl Iterator<Item = f32> {
-        self.to_vec3().to_array().into_iter().take(Self::DIM)
+    #[inline]
+    fn widen(self) -> DVec3 {
+        self.to_vec3().as_dvec3()
     }
 
-    fn from_numbers(numbers: &[f32]) -> Self {
-        Self::from_vec3(Vec3::new(numbers[0], numbers[1], numbers[Self::DIM - 1]))
+    #[inline]
+    fn narrow(vector: DVec3) -> Self {
+        Self::from_vec3(vector.as_vec3())
+    }
+
+    #[inline]
+    fn wide_from(numbers: &[f64]) -> DVec3 {
+        DVec3::new(numbers[0], numbers[1], if Self::DIM == 2 { 0.0 } else { numbers[2] })
+    }
+
+    fn components(vector: DVec3) -> impl Iterator<Item = f64> {
+        vector.to_array().into_iter().take(Self::DIM)
     }
 }
 
 impl Dimension for Vec2 {
     const ROTATION: &[usize] = &[];
+    const UNTURNED: DVec4 = DVec4::ZERO;
 
-    fn rotation(numbers: &[f32]) -> f32 {
-        numbers[0]
+    #[inline]
+    fn narrow_rotation(rotation: DVec4) -> f32 {
+        // An angle of many turns would lose its fraction of a turn.
+        let angle = rotation.x;
+        (if angle.abs() > std::f64::consts::TAU { angle % std::f64::consts::TAU } else { angle })
+            as f32
     }
 
-    fn rotation_numbers(angle: f32) -> impl IntoIterator<Item = f32> {
-        [angle]
+    fn rotation_of_matrix(matrix: &DMat3) -> DVec4 {
+        DVec4::X * matrix.x_axis.y.atan2(matrix.x_axis.x)
     }
 
-    fn shape(shape: &Either<jostle::Shape2, jostle::Shape3>) -> Option<&jostle::Shape2> {
-        if let Either::Two(shape) = shape { Some(shape) } else { None }
+    fn rotate(rotation: DVec4, vector: DVec3) -> DVec3 {
+        DMat3::from_rotation_z(rotation.x) * vector
+    }
+
+    fn compose(outer: DVec4, inner: DVec4) -> DVec4 {
+        outer + inner
+    }
+
+    fn cell(cell: IVec3) -> IVec2 {
+        cell.truncate()
+    }
+
+    fn model(model: &AnyModel) -> Option<&Arc<Model<Self>>> {
+        if let Either::Two(model) = model { Some(model) } else { None }
     }
 }
 
 impl Dimension for Vec3 {
     const ROTATION: &[usize] = &[4];
+    const UNTURNED: DVec4 = DVec4::W;
 
-    fn rotation(numbers: &[f32]) -> Quat {
-        Quat::from_slice(numbers)
+    #[inline]
+    fn narrow_rotation(rotation: DVec4) -> Quat {
+        Quat::from_vec4(rotation.as_vec4())
     }
 
-    fn rotation_numbers(rotation: Quat) -> impl IntoIterator<Item = f32> {
-        rotation.to_array()
+    #[inline]
+    fn rotation_of_matrix(matrix: &DMat3) -> DVec4 {
+        DQuat::from_mat3(matrix).into()
     }
 
-    fn shape(shape: &Either<jostle::Shape2, jostle::Shape3>) -> Option<&jostle::Shape3> {
-        if let Either::Three(shape) = shape { Some(shape) } else { None }
+    fn rotate(rotation: DVec4, vector: DVec3) -> DVec3 {
+        DMat3::from_quat(DQuat::from_vec4(rotation).normalize()) * vector
+    }
+
+    #[inline]
+    fn compose(outer: DVec4, inner: DVec4) -> DVec4 {
+        (DQuat::from_vec4(outer) * DQuat::from_vec4(inner)).into()
+    }
+
+    fn cell(cell: IVec3) -> IVec3 {
+        cell
+    }
+
+    fn model(model: &AnyModel) -> Option<&Arc<Model<Self>>> {
+        if let Either::Three(model) = model { Some(model) } else { None }
     }
 }

@@ -1,48 +1,58 @@
 //! Batches of rays and of signed distances, for a shape or a world.
 
+use jostle::glam::DVec3;
 use jostle::{Contact, Hit, Ray};
 use pyo3::prelude::*;
-use rayon::prelude::*;
 
-use crate::arrays::{self, Array, Column, Object, to_array};
+use crate::arrays::{self, Array, Object};
+use crate::columns::{Stretched, broadcast};
 use crate::dimension::Dimension;
-use crate::error::{Result, in_row};
+use crate::error::{Result, in_row, invalid};
+use crate::results::{Table, record};
+use crate::runtime::Interrupt;
 
 /// A row of the package's `Hits`.
 #[derive(Clone, Copy)]
 pub struct Row<V> {
-    distance: f32,
+    pub distance: f32,
     point: V,
     normal: V,
+    part: u32,
     body: isize,
-    part: isize,
 }
 
 impl<V: Dimension> Row<V> {
-    fn miss() -> Self {
-        let nan = V::from_numbers(&[f32::NAN; 3]);
-        Self { distance: f32::INFINITY, point: nan, normal: nan, body: -1, part: -1 }
-    }
-
-    pub fn of_hit(body: usize, hit: Hit<V>) -> Self {
-        let (distance, point, normal) = (hit.distance(), hit.point(), hit.normal());
-        Self { distance, point, normal, body: body as isize, part: hit.part() as isize }
+    pub fn of_hit(body: isize, hit: Hit<V>) -> Self {
+        Self {
+            distance: hit.distance(),
+            point: hit.point(),
+            normal: hit.normal(),
+            part: hit.part(),
+            body,
+        }
     }
 
     /// Of a contact that leads from a point to the body.
-    pub fn of_contact(body: usize, contact: Contact<V>) -> Self {
-        let (distance, point, normal) = (contact.distance(), contact.point_b(), -contact.normal());
-        Self { distance, point, normal, body: body as isize, part: contact.part_b() as isize }
+    pub fn of_contact(body: isize, contact: Contact<V>) -> Self {
+        let (point, normal) = (contact.point_b(), -contact.normal());
+        Self { distance: contact.distance(), point, normal, part: contact.part_b(), body }
     }
 }
 
-/// Rays, or with no directions points.
+/// Rays, or with no directions points. Each is given to the library as its offset from an origin.
 pub struct Batch<V> {
-    rows: usize,
-    origins: Column<V>,
-    directions: Column<V>,
-    limits: Column<f32>,
-    spaces: Column<Option<u32>>,
+    shape: Vec<usize>,
+    origins: Stretched<DVec3>,
+    directions: Stretched<V>,
+    limits: Stretched<f64>,
+    spaces: Stretched<Option<u32>>,
+}
+
+/// A point whose nearest surface is sought.
+pub struct Probe<V> {
+    pub point: V,
+    pub max_distance: f32,
+    pub space: Option<u32>,
 }
 
 impl<V: Dimension> Batch<V> {
@@ -52,71 +62,98 @@ impl<V: Dimension> Batch<V> {
         max_distance: Option<&Object>,
         spaces: Option<&Object>,
     ) -> Result<Self> {
-        let origins = Array::new(if directions.is_some() { "origins" } else { "points" }, origins)?
-            .vectors()?;
-        let directions = Column::read("directions", directions, V::default(), Array::vectors)?;
-        let limits = Column::read("max_distance", max_distance, f32::INFINITY, Array::scalars)?;
-        let spaces = arrays::spaces(spaces)?;
-        let rows =
-            origins.rows().or(directions.rows()).or(limits.rows()).or(spaces.rows()).unwrap_or(1);
-        let (directions, limits, spaces) =
-            (directions.of(rows)?, limits.of(rows)?, spaces.of(rows)?);
-        Ok(Self { rows, origins, directions, limits, spaces })
-    }
-
-    pub fn cast_rays(&self, cast: impl Fn(&Ray<V>) -> Option<Row<V>> + Sync) -> Result<Hits> {
-        self.answer(|row| {
-            let ray =
-                Ray::new(self.origins.get(row), self.directions.get(row), self.limits.get(row))?;
-            Ok(cast(&ray.with_space(self.spaces.get(row))))
-        })
-    }
-
-    /// `nearest` takes a point, its greatest distance and its space.
-    pub fn project(
-        &self,
-        nearest: impl Fn(V, f32, Option<u32>) -> jostle::Result<Option<Row<V>>> + Sync,
-    ) -> Result<Hits> {
-        self.answer(|row| {
-            nearest(self.origins.get(row), self.limits.get(row), self.spaces.get(row))
-        })
-    }
-
-    fn answer(&self, ask: impl Fn(usize) -> jostle::Result<Option<Row<V>>> + Sync) -> Result<Hits> {
-        let (mut distances, mut bodies, mut parts) =
-            (vec![0.0; self.rows], vec![0; self.rows], vec![0; self.rows]);
-        let [mut points, mut normals] = [(); 2].map(|()| vec![0.0; self.rows * V::DIM]);
-        let vectors = (points.par_chunks_exact_mut(V::DIM), normals.par_chunks_exact_mut(V::DIM));
-        let places = (&mut distances, vectors, &mut bodies, &mut parts).into_par_iter().enumerate();
-        places.try_for_each(|(row, (distance, (point, normal), body, part))| -> Result<()> {
-            let found = ask(row).map_err(in_row(row))?.unwrap_or_else(Row::miss);
-            (*distance, *body, *part) = (found.distance, found.body, found.part);
-            point.copy_from_slice(&found.point.to_vec3().as_ref()[..V::DIM]);
-            normal.copy_from_slice(&found.normal.to_vec3().as_ref()[..V::DIM]);
-            Ok(())
+        let name = if directions.is_some() { "origins" } else { "points" };
+        let origins = Array::new(name, origins)?.vectors::<V>()?;
+        let directions = Array::read_or("directions", directions, V::default(), |array| {
+            array.column(&[V::DIM], |numbers| Ok(V::narrow(V::wide_from(numbers))))
         })?;
-        Ok(Hits { dim: V::DIM, distances, points, normals, bodies, parts })
+        let limits = Array::read_or("max_distance", max_distance, f64::INFINITY, Array::scalars)?;
+        if let Some(limit) = limits.values.iter().find(|limit| limit.is_nan() || **limit < 0.0) {
+            return Err(invalid(format_args!("max_distance holds {limit}: use 0 or more")));
+        }
+        let spaces = arrays::spaces(spaces)?;
+        let mut shape = broadcast(&[
+            origins.outline(),
+            directions.outline(),
+            limits.outline(),
+            spaces.outline(),
+        ])?;
+        if shape.is_empty() {
+            shape.push(1);
+        }
+        Ok(Self {
+            origins: Stretched::new(origins, &shape),
+            directions: Stretched::new(directions, &shape),
+            limits: Stretched::new(limits, &shape),
+            spaces: Stretched::new(spaces, &shape),
+            shape,
+        })
+    }
+
+    pub fn each_ray<T: Default + Send>(
+        &self,
+        origin: DVec3,
+        interrupt: &Interrupt,
+        cast: impl Fn(&Ray<V>) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        interrupt.each_row(self.shape.iter().product(), |row| {
+            let Probe { point, max_distance, space } = self.probe(row, origin);
+            let ray =
+                Ray::new(point, *self.directions.get(row), max_distance).map_err(in_row(row))?;
+            Ok(cast(&ray.with_space(space)))
+        })
+    }
+
+    pub fn cast_rays(
+        self,
+        origin: DVec3,
+        interrupt: &Interrupt,
+        cast: impl Fn(&Ray<V>) -> Option<Row<V>> + Sync,
+    ) -> Result<Hits<V>> {
+        Ok(Hits { rows: self.each_ray(origin, interrupt, cast)?, shape: self.shape, origin })
+    }
+
+    pub fn project(
+        self,
+        origin: DVec3,
+        interrupt: &Interrupt,
+        nearest: impl Fn(Probe<V>) -> jostle::Result<Option<Row<V>>> + Sync,
+    ) -> Result<Hits<V>> {
+        let ask = |row| nearest(self.probe(row, origin)).map_err(in_row(row));
+        Ok(Hits {
+            rows: interrupt.each_row(self.shape.iter().product(), ask)?,
+            shape: self.shape,
+            origin,
+        })
+    }
+
+    #[inline]
+    fn probe(&self, row: usize, origin: DVec3) -> Probe<V> {
+        Probe {
+            point: V::narrow(self.origins.get(row) - origin),
+            max_distance: *self.limits.get(row) as f32,
+            space: *self.spaces.get(row),
+        }
     }
 }
 
-pub struct Hits {
-    dim: usize,
-    distances: Vec<f32>,
-    points: Vec<f32>,
-    normals: Vec<f32>,
-    bodies: Vec<isize>,
-    parts: Vec<isize>,
+pub struct Hits<V> {
+    pub rows: Vec<Option<Row<V>>>,
+    pub shape: Vec<usize>,
+    pub origin: DVec3,
 }
 
-impl Hits {
+impl<V: Dimension> Hits<V> {
     pub fn into_object(self, py: Python<'_>) -> Result<Object<'_>> {
-        let fields = (
-            to_array(py, self.distances, &[])?,
-            to_array(py, self.points, &[self.dim])?,
-            to_array(py, self.normals, &[self.dim])?,
-            to_array(py, self.bodies, &[])?,
-            to_array(py, self.parts, &[])?,
-        );
-        Ok(py.import("jostle")?.call_method1("Hits", fields)?)
+        let table = Table { py, rows: &self.rows, shape: &self.shape };
+        Ok(record!(
+            py,
+            "Hits",
+            table.scalars(f32::INFINITY, |row| row.distance)?,
+            table.points::<V>(|row| row.point.widen() + self.origin)?,
+            table.directions(|row| row.normal)?,
+            table.scalars(-1, |row| row.body)?,
+            table.scalars(-1, |row| row.part as isize)?,
+        ))
     }
 }

@@ -1,15 +1,17 @@
 //! Collisions within a mesh that deforms.
 
-use std::sync::Mutex;
-
 use jostle::Element;
 use jostle::glam::{Vec2, Vec3};
 use pyo3::prelude::*;
 
-use crate::arrays::{Array, Column, Object, to_array};
+use crate::arrays::{self, Array, Object, count, index_rows};
+use crate::columns::Column;
 use crate::dimension::{Dimension, Either, either, in_dimension};
-use crate::error::{Result, invalid};
+use crate::error::Result;
+use crate::origin::Recentred;
+use crate::results::{record, to_array};
 use crate::runtime;
+use crate::shared::{Shared, State};
 
 /// The collisions among (n, 3) `triangles`, (m, 2) loose `edges` and the vertices that are in neither.
 ///
@@ -19,9 +21,11 @@ use crate::runtime;
 pub struct SoftMesh(Either<Mesh<Vec2>, Mesh<Vec3>>);
 
 struct Mesh<V: Dimension> {
-    mesh: Mutex<jostle::SoftMesh<V>>,
+    mesh: Shared<jostle::SoftMesh<V>>,
     triangles: Vec<[u32; 3]>,
 }
+
+impl<V: Dimension> State for jostle::SoftMesh<V> {}
 
 /// What a mesh is made from.
 struct Description {
@@ -47,10 +51,9 @@ impl SoftMesh {
         masks: Option<&Object>,
         ignored: Option<&Object>,
     ) -> Result<Self> {
-        let Ok(vertex_count) = usize::try_from(vertex_count) else {
-            return Err(invalid(format_args!("vertex_count is {vertex_count}; use 0 or more")));
-        };
-        let bits = |name, value| Column::read(name, value, u32::MAX, Array::integers)?.of(vertex_count);
+        let vertex_count = count("vertex_count", vertex_count)?;
+        let bits =
+            |name, value| Array::read_or(name, value, u32::MAX, Array::integers)?.of(vertex_count);
         let description = Description {
             vertex_count,
             triangles: index_rows("triangles", triangles)?,
@@ -61,7 +64,7 @@ impl SoftMesh {
                 None => None,
             },
         };
-        Ok(Self(in_dimension!(dim, V => runtime::run(py, || Mesh::<V>::new(description))?)))
+        Ok(Self(in_dimension!(dim, V => Mesh::<V>::new(py, description)?)))
     }
 
     /// The pairs of elements that are within `distance` of each other.
@@ -73,13 +76,23 @@ impl SoftMesh {
     ///
     /// None is missed, and no time is late.
     #[pyo3(signature = (start, end, thickness=0.0))]
-    fn collisions<'py>(&self, start: &Object<'py>, end: &Object<'py>, thickness: f32) -> Result<Object<'py>> {
+    fn collisions<'py>(
+        &self,
+        start: &Object<'py>,
+        end: &Object<'py>,
+        thickness: f32,
+    ) -> Result<Object<'py>> {
         either!(&self.0, mesh => mesh.collisions([start, end], thickness))
     }
 
     /// The share of that motion that is free of collisions, and each vertex's first time of collision or 1.
     #[pyo3(signature = (start, end, thickness=0.0))]
-    fn safe_step<'py>(&self, start: &Object<'py>, end: &Object<'py>, thickness: f32) -> Result<(f32, Object<'py>)> {
+    fn safe_step<'py>(
+        &self,
+        start: &Object<'py>,
+        end: &Object<'py>,
+        thickness: f32,
+    ) -> Result<(f32, Object<'py>)> {
         either!(&self.0, mesh => mesh.safe_step([start, end], thickness))
     }
 
@@ -94,32 +107,46 @@ impl SoftMesh {
     }
 }
 
-fn index_rows<const WIDTH: usize>(name: &'static str, rows: Option<&Object>) -> Result<Vec<[u32; WIDTH]>> {
-    rows.map_or(Ok(Vec::new()), |rows| Array::new(name, rows)?.integer_rows())
+/// As offsets from an origin of their own. No answer depends on where that is.
+fn points<V: Dimension>(positions: &Object) -> Result<Vec<V>> {
+    Ok(Recentred::new(&arrays::points::<V>("positions", positions)?).points)
 }
 
-fn points<V: Dimension>(name: &'static str, positions: &Object) -> Result<Vec<V>> {
-    Ok(Array::new(name, positions)?.vectors()?.values)
+/// The same for the start and the end of a step.
+fn step<V: Dimension>([start, end]: [&Object; 2]) -> Result<[Vec<V>; 2]> {
+    let start = Recentred::new(&arrays::points::<V>("start", start)?);
+    let end = Recentred::about(start.origin, &arrays::points::<V>("end", end)?);
+    Ok([start.points, end.points])
 }
 
 impl<V: Dimension> Mesh<V> {
-    fn new(description: Description) -> Result<Self> {
-        let Description { vertex_count, triangles, edges, ignored, filters } = description;
-        let mut mesh = jostle::SoftMesh::new(vertex_count, &triangles, &edges)?;
-        mesh.set_ignored(&ignored)?;
-        if let Some(filters) = filters {
-            let [layers, masks] = filters.map(|bits| (0..vertex_count).map(|row| bits.get(row)).collect::<Vec<_>>());
-            mesh.set_layers(&layers, &masks)?;
-        }
-        Ok(Self { mesh: Mutex::new(mesh), triangles })
+    fn new(py: Python, description: Description) -> Result<Self> {
+        let (mesh, triangles) = runtime::run(py, move |_| {
+            let Description { vertex_count, triangles, edges, ignored, filters } = description;
+            let mut mesh = jostle::SoftMesh::new(vertex_count, &triangles, &edges)?;
+            mesh.set_ignored(&ignored)?;
+            if let Some(filters) = filters {
+                let [layers, masks] = filters
+                    .map(|bits| (0..vertex_count).map(|row| bits.get(row)).collect::<Vec<_>>());
+                mesh.set_layers(&layers, &masks)?;
+            }
+            Ok((mesh, triangles))
+        })?;
+        Ok(Self { mesh: Shared::new(py, mesh), triangles })
     }
 
     /// The vertices of each pair, with -1 after those of a vertex or an edge.
-    fn vertices<'py>(&self, py: Python<'py>, pairs: impl Iterator<Item = [Element; 2]>) -> Result<Object<'py>> {
+    fn vertices<'py>(
+        &self,
+        py: Python<'py>,
+        pairs: impl Iterator<Item = [Element; 2]>,
+    ) -> Result<Object<'py>> {
         let vertices = |element: Element| match element {
             Element::Vertex(vertex) => [vertex as isize, -1, -1],
             Element::Edge([from, to]) => [from as isize, to as isize, -1],
-            Element::Triangle(index) => self.triangles[index as usize].map(|vertex| vertex as isize),
+            Element::Triangle(index) => {
+                self.triangles[index as usize].map(|vertex| vertex as isize)
+            }
             _ => unreachable!("the package is built with the library"),
         };
         to_array(py, pairs.flatten().flat_map(vertices).collect(), &[2, 3])
@@ -127,32 +154,51 @@ impl<V: Dimension> Mesh<V> {
 
     fn proximity<'py>(&self, positions: &Object<'py>, distance: f32) -> Result<Object<'py>> {
         let py = positions.py();
-        let positions = points("positions", positions)?;
-        let near = runtime::run_locked(py, &self.mesh, |mesh| Ok(mesh.proximity(&positions, distance)?.to_vec()))?;
-        let fields = (
+        let positions = points(positions)?;
+        let near =
+            self.mesh.run(py, move |mesh, _| Ok(mesh.proximity(&positions, distance)?.to_vec()))?;
+        Ok(record!(
+            py,
+            "Proximities",
             self.vertices(py, near.iter().map(|it| it.elements()))?,
             to_array(py, near.iter().map(|it| it.distance()).collect(), &[])?,
-            to_array(py, near.iter().flat_map(|it| it.normal().numbers()).collect(), &[V::DIM])?,
+            to_array(
+                py,
+                near.iter()
+                    .flat_map(|it| it.normal().to_vec3().to_array().into_iter().take(V::DIM))
+                    .collect(),
+                &[V::DIM]
+            )?,
             to_array(py, near.iter().flat_map(|it| it.weights()).flatten().collect(), &[2, 3])?,
-        );
-        Ok(py.import("jostle")?.call_method1("Proximities", fields)?)
+        ))
     }
 
-    fn collisions<'py>(&self, [start, end]: [&Object<'py>; 2], thickness: f32) -> Result<Object<'py>> {
+    fn collisions<'py>(
+        &self,
+        [start, end]: [&Object<'py>; 2],
+        thickness: f32,
+    ) -> Result<Object<'py>> {
         let py = start.py();
-        let (start, end) = (points("start", start)?, points("end", end)?);
-        let hits = runtime::run_locked(py, &self.mesh, |mesh| Ok(mesh.collisions(&start, &end, thickness)?.to_vec()))?;
-        let fields = (
+        let [start, end] = step([start, end])?;
+        let hits = self
+            .mesh
+            .run(py, move |mesh, _| Ok(mesh.collisions(&start, &end, thickness)?.to_vec()))?;
+        Ok(record!(
+            py,
+            "Collisions",
             self.vertices(py, hits.iter().map(|hit| hit.elements()))?,
             to_array(py, hits.iter().map(|hit| hit.time()).collect(), &[])?,
-        );
-        Ok(py.import("jostle")?.call_method1("Collisions", fields)?)
+        ))
     }
 
-    fn safe_step<'py>(&self, [start, end]: [&Object<'py>; 2], thickness: f32) -> Result<(f32, Object<'py>)> {
+    fn safe_step<'py>(
+        &self,
+        [start, end]: [&Object<'py>; 2],
+        thickness: f32,
+    ) -> Result<(f32, Object<'py>)> {
         let py = start.py();
-        let (start, end) = (points("start", start)?, points("end", end)?);
-        let (share, by_vertex) = runtime::run_locked(py, &self.mesh, |mesh| {
+        let [start, end] = step([start, end])?;
+        let (share, by_vertex) = self.mesh.run(py, move |mesh, _| {
             let step = mesh.safe_step(&start, &end, thickness)?;
             Ok((step.share(), step.by_vertex().to_vec()))
         })?;
@@ -161,15 +207,16 @@ impl<V: Dimension> Mesh<V> {
 
     fn safe_radii<'py>(&self, positions: &Object<'py>, most: f32) -> Result<Object<'py>> {
         let py = positions.py();
-        let positions = points("positions", positions)?;
-        let radii = runtime::run_locked(py, &self.mesh, |mesh| Ok(mesh.safe_radii(&positions, most)?.to_vec()))?;
+        let positions = points(positions)?;
+        let radii =
+            self.mesh.run(py, move |mesh, _| Ok(mesh.safe_radii(&positions, most)?.to_vec()))?;
         to_array(py, radii, &[])
     }
 
     fn crossings<'py>(&self, positions: &Object<'py>) -> Result<Object<'py>> {
         let py = positions.py();
-        let positions = points("positions", positions)?;
-        let pairs = runtime::run_locked(py, &self.mesh, |mesh| Ok(mesh.crossings(&positions)?.to_vec()))?;
+        let positions = points(positions)?;
+        let pairs = self.mesh.run(py, move |mesh, _| Ok(mesh.crossings(&positions)?.to_vec()))?;
         self.vertices(py, pairs.into_iter())
     }
 }

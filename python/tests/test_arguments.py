@@ -1,7 +1,10 @@
+import importlib.metadata
+
 import jostle
 import numpy as np
 import pytest
-from jostle import Neighbours, Shape, World
+from jostle import CollisionChecker, Neighbours, Shape, World
+from scipy.spatial.transform import Rotation
 
 POINTS = np.array([[0, 0, 0], [1, 0, 0], [5, 0, 0]])
 BALL = Shape.sphere(1)
@@ -64,7 +67,7 @@ def test_nothing_in_gives_nothing_out(none):
         (lambda: jostle.sphere_pairs(POINTS, 9, pair_limit=2), ValueError, "pair_limit"),
         (lambda: jostle.box_pairs(POINTS, POINTS - 1), ValueError, "0"),
         (lambda: Neighbours(POINTS).nearest(0), ValueError, "k is 0"),
-        (lambda: Neighbours(POINTS).nearest(2**40), ValueError, "32"),
+        (lambda: Neighbours(POINTS).nearest(2**60), MemoryError, "no room"),
         (lambda: Neighbours(POINTS).within(1, [[0, 0]]), ValueError, "queries has shape"),
         (lambda: Neighbours(POINTS).within(1, headings=[1, 0, 0]), ValueError, "field_of_view"),
         (lambda: Shape.sphere(-1), ValueError, "radius"),
@@ -72,7 +75,7 @@ def test_nothing_in_gives_nothing_out(none):
         (lambda: Shape.mesh(POINTS, [[0, 1, 3]]), ValueError, "3"),
         (lambda: Shape.mesh(POINTS, [[0, 1, -1]]), ValueError, "triangles holds -1"),
         (lambda: Shape.height_field(np.ones((3, 0)), 1), ValueError, "heights has shape"),
-        (lambda: Shape.from_file("absent.obj"), ValueError, "absent.obj"),
+        (lambda: Shape.from_file("absent.obj"), FileNotFoundError, "absent.obj"),
         (lambda: BALL.cast_rays(POINTS, POINTS), ValueError, "row 0.*direction"),
         (lambda: BALL.signed_distances(POINTS, -1), ValueError, "max_distance"),
         (lambda: World(2).add(BALL, [0, 0]), ValueError, "3D; expected 2D"),
@@ -80,9 +83,43 @@ def test_nothing_in_gives_nothing_out(none):
         (lambda: World().add(BALL, POINTS, [0, 0, 0, 0]), ValueError, "quaternion"),
         (lambda: World().set_poses(POINTS), ValueError, "3 rows; expected 0"),
         (lambda: World().poses([-1]), ValueError, "no body has the id -1"),
+        (lambda: Shape.from_file("absent.obj", convex="yes"), ValueError, "hull or parts"),
+        (lambda: Shape.capsule(1, 1, dim=2, axis="z"), ValueError, "axis"),
+        (lambda: Shape.half_space([0, 1]).mass_properties(), ValueError, "no mass"),
+        (lambda: BALL.contains([0, np.nan, 0]), ValueError, "finite"),
+        (lambda: BALL.at(np.diag([2, 2, 2, 1])), ValueError, "scales, shears or mirrors"),
+        (lambda: BALL.at(POINTS, np.diag([1, 1, -1])), ValueError, "mirrors"),
+        (lambda: BALL.at(np.eye(4) + np.eye(4, k=-3)), ValueError, "last column"),
+        (lambda: BALL.at(np.eye(4), [0, 0, 0, 1]), ValueError, "whole poses"),
+        (lambda: BALL.at(Rotation.identity()), TypeError, "give it as rotations"),
+        (lambda: BALL.at(POINTS, [0, 0, 1]), ValueError, "quaternions or"),
+        (lambda: BALL.at(POINTS).overlaps(BALL.at(POINTS[:2])), ValueError, r"\(2,\).*\(3,\)"),
+        (lambda: BALL.at(POINTS).overlaps(POINTS), TypeError, "shape.at"),
+        (lambda: BALL.at(POINTS).overlaps(Shape.sphere(1, dim=2)), ValueError, "2D"),
+        (lambda: BALL.at(POINTS).contact(BALL, -1), ValueError, "margin"),
+        (lambda: BALL.at(POINTS).sweep(Shape.sphere(2), BALL), ValueError, "another Shape"),
+        (lambda: CollisionChecker([]), ValueError, "empty"),
+        (lambda: CollisionChecker([BALL], BALL, [[0, 2]]), ValueError, "below 2"),
+        (lambda: CollisionChecker([BALL] * 2).collides(POINTS), ValueError, r"\(..., 2\)"),
         (lambda: jostle.set_threads(0), ValueError, "count"),
     ],
 )
 def test_errors_name_their_cause(call, kind, cause):
     with pytest.raises(kind, match=cause):
         call()
+
+
+def test_the_version_is_the_wheels():
+    assert jostle.__version__ == importlib.metadata.version("jostle")
+
+
+def test_queries_keep_any_leading_shape():
+    grid = np.random.default_rng(0).normal(size=(4, 5, 3))
+    distances = np.linalg.norm(grid, axis=-1) - 1
+    np.testing.assert_allclose(BALL.signed_distances(grid).distances, distances, atol=1e-6)
+    np.testing.assert_array_equal(BALL.contains(grid), distances <= 0)
+    assert BALL.cast_rays(grid[:, :1], grid[0]).points.shape == (4, 5, 3)
+    assert Neighbours(POINTS).nearest(2, grid)[1].shape == (4, 5, 2)
+    every_pair = BALL.at(grid[:, None, 0]).distance(BALL.at(grid[0] * 3)).distances
+    expected = np.linalg.norm(grid[:, None, 0] - grid[0] * 3, axis=-1) - 2
+    np.testing.assert_allclose(every_pair, expected.clip(0), atol=1e-6)

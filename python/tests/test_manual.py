@@ -1,10 +1,19 @@
 from pathlib import Path
 
+import pytest
 from scipy.spatial import cKDTree
 
+PAGE = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+PROGRAMS = [block.split("```")[0] for block in PAGE.split("```python")[1:]]
 
-def test_the_manuals_program_runs():
-    page, names = (Path(__file__).parents[2] / "docs" / "python.md").read_text(), {}
-    exec(page.split("```python")[1].split("```")[0], names)
-    expected = cKDTree(names["centres"].astype("f4")).query_pairs(1)
-    assert set(map(tuple, names["pairs"].tolist())) == expected
+
+def test_the_manuals_first_program_finds_scipys_pairs():
+    names = {}
+    exec(PROGRAMS[0], names)
+    assert set(map(tuple, names["pairs"].tolist())) == cKDTree(names["centres"]).query_pairs(1)
+
+
+@pytest.mark.parametrize("program", PROGRAMS[1:], ids=range(1, len(PROGRAMS)))
+def test_the_manuals_other_programs_pass_their_own_checks(program):
+    assert "assert" in program
+    exec(program, {})

@@ -1,3 +1,5 @@
+import pickle
+
 import fcl
 import jostle
 import numpy as np
@@ -75,7 +77,7 @@ def test_bodies_are_moved_and_removed_by_id():
     assert (world.step().ended.tolist(), world.ids.tolist(), len(world)) == ([[0, 2]], [1, 2], 2)
     world.set_poses([[5, 5], [6, 6]])
     assert_allclose(np.column_stack(world.poses()), [[5, 5, 0], [6, 6, np.pi / 2]])
-    assert world.add(Shape.sphere(1, dim=2), [0, 0]).tolist() == [0]
+    assert world.add(Shape.sphere(1, dim=2), [0, 0]).tolist() == [3]
 
 
 def test_a_call_that_raises_changes_nothing():
@@ -131,3 +133,84 @@ def test_static_bodies_are_one_surface_unless_asked():
     assert_allclose(normals(jostle.World(2)), [[0, 1], [np.nan] * 2], atol=1e-6)
     alone = normals(jostle.World(2, seamless_statics=False))
     assert_allclose(alone, [[0, 1], [-0.6, 0.8]], atol=1e-6)
+
+
+def test_a_removed_id_is_an_error_and_rows_follow_the_order_added():
+    world, ball = jostle.World(), Shape.sphere(1)
+    world.add(ball, [[0, 0, 0], [1, 0, 0], [9, 0, 0]])
+    world.step()
+    world.remove(0)
+    assert world.add(ball, [0, 0, 0]).tolist() == [3]
+    for call in (world.remove, world.poses, lambda ids: world.set_poses([5, 5, 5], ids=ids)):
+        with pytest.raises(ValueError, match="no body has the id 0"):
+            call([0])
+    world.set_poses([[1, 0, 0], [20, 0, 0], [0, 0, 0]])
+    assert (world.ids.tolist(), world.poses([3, 2])[0][:, 0].tolist()) == ([1, 2, 3], [0, 20])
+    assert world.cast_rays([-5, 0, 0], [1, 0, 0]).bodies.tolist() == [3]
+    step = world.step()
+    assert (step.began.tolist(), step.ended.tolist()) == ([[1, 3]], [[0, 1]])
+    assert (step.normals.tolist(), step.points_a.tolist()) == ([[-1, 0, 0]], [[0, 0, 0]])
+
+
+def heap(rng, **settings):
+    """Bodies of every kind, whose ids and places in the library's world are in different orders."""
+    world, shapes = jostle.World(margin=0.05, **settings), [shape for shape, _ in KINDS]
+    shapes.append(Shape.mesh(shapes[1].vertices, shapes[1].triangles))
+    for _ in range(2):
+        world.remove(world.ids[::3])
+        flags = {"static": rng.random(60) < 0.3, "sensor": rng.random(60) < 0.1}
+        world.add(shapes * 20, rng.random((60, 3)) * 5, Rotation.random(60, rng=rng), **flags)
+    world.set_ignored(world.step().pairs[::7])
+    return world
+
+
+CONTACT_FIELDS = ["distances", "normals", "points_a", "points_b", "parts", "subparts"]
+
+
+@pytest.mark.parametrize("period", [None, 5])
+def test_contacts_that_are_read_late_are_those_of_their_step(period):
+    world = heap(np.random.default_rng(0), period=period)
+    deferred, never_read = world.step(), world.step()
+    assert np.isfinite(deferred.distances).sum() > 50
+    at_once = world.step()
+    world.set_poses([0, 0, 0])
+    world.remove(world.ids[1:])
+    world.step()
+    for name in CONTACT_FIELDS:
+        assert_array_equal(getattr(deferred, name), getattr(at_once, name))
+        assert_array_equal(
+            getattr(pickle.loads(pickle.dumps(never_read)), name), getattr(at_once, name)
+        )
+
+
+def test_a_contact_names_its_triangle():
+    world, floor = jostle.World(), [[0, 0, 0], [0, 0, 9], [9, 0, 9], [9, 0, 0]]
+    world.add(
+        [Shape.sphere(1), Shape.mesh(floor, [[0, 1, 2], [0, 2, 3]])], [[7, 0.5, 2], [0, 0, 0]]
+    )
+    assert world.step().parts.tolist() == [[0, 1]]
+
+
+def test_a_pickled_world_goes_on_as_the_original():
+    rng = np.random.default_rng(1)
+    world = heap(rng)
+    world.set_poses(world.poses()[0] + 1e6)
+    copy = pickle.loads(pickle.dumps(world))
+    assert_array_equal(copy.ids, world.ids)
+    positions, steps = world.poses()[0] + rng.normal(size=(len(world), 3)) * 0.2, []
+    for each in (world, copy):
+        each.set_poses(positions)
+        assert each.add(Shape.sphere(1), positions[0]).tolist() == [120]
+        steps.append(each.step())
+    assert len(steps[0].ended) > 10
+    for name in ["pairs", "began", "ended", *CONTACT_FIELDS]:
+        assert_array_equal(getattr(steps[0], name), getattr(steps[1], name))
+
+
+def test_a_damaged_pickle_of_a_world_is_refused():
+    world = jostle.World(2)
+    world.add(Shape.sphere(1, dim=2), [[0, 0], [1, 0]])
+    restore, (dim, data) = world.__reduce__()
+    for length in range(len(data)):
+        with pytest.raises(ValueError, match="damaged"):
+            restore(dim, data[:length])
