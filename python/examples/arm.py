@@ -24,7 +24,7 @@ JOINTS = [[link, link + 1] for link in range(5)]
 
 SHOULDER_AND_ELBOW = [1, 2]
 START = [0.0, 0.0]
-GOALS = [[0.3, 1.0], [-0.5, -1.2], [1.4, -0.3], [-1.4, 0.9], [-0.3, 2.0]]
+GOALS = [[-1.4, 2.1], [0.9, -2.0], [0.8, -0.7], [0.7, 1.1], [-0.6, -1.0]]
 # A link strays from the arc of its joint by well under a millimetre in each step.
 STEPS = 64
 
@@ -66,7 +66,7 @@ def plot(grid: Floats, clearances: NDArray[np.float32], are_free: NDArray[np.boo
     shading = axes.pcolormesh(grid[..., 0], grid[..., 1], free_space, vmin=0)
     figure.colorbar(shading, label="clearance in metres")
     for goal, is_free in zip(GOALS, are_free, strict=True):
-        axes.plot(*np.transpose([START, goal]), "w-o" if is_free else "r--x")
+        axes.plot(*np.transpose([START, goal]), "k-o" if is_free else "r--x")
     axes.set(xlabel="shoulder in radians", ylabel="elbow in radians", facecolor="0.75")
     axes.set_title("Free space: grey collides, and a dashed path is blocked")
     return figure

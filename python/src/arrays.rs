@@ -94,7 +94,9 @@ impl<'py> Array<'py> {
             shape => match shape.strip_suffix(item) {
                 Some(leading) => leading.to_vec(),
                 None => {
-                    return Err(self.misshapen(&tuple(item).replace('(', "(n, ").replace(",)", ")")));
+                    return Err(
+                        self.misshapen(&tuple(item).replace('(', "(n, ").replace(",)", ")"))
+                    );
                 }
             },
         };

@@ -12,7 +12,7 @@ use crate::columns::{Column, Stretched, broadcast, tuple};
 use crate::dimension::{Dimension, Either, either, in_dimension};
 use crate::error::{Result, in_row, invalid};
 use crate::model::{AnyModel, Model};
-use crate::posed::{MOST_QUICK_PART_PAIRS, Posed};
+use crate::posed::{Posed, QUICK_DISTANCE, QUICK_OVERLAP};
 use crate::poses::{Placement, Poses};
 use crate::results::{Gap, Table, record, shaped, to_array};
 use crate::runtime;
@@ -65,7 +65,7 @@ impl CollisionChecker {
         rotations: Option<&Object<'py>>,
     ) -> Result<Object<'py>> {
         let (answers, shape) = either!(&self.scene, scene => {
-            scene.ask(positions, rotations, |checker, poses, _| checker.collides(poses))?
+            scene.ask(positions, rotations, QUICK_OVERLAP, |checker, poses, _| checker.collides(poses))?
         });
         shaped(positions.py(), answers, &shape)
     }
@@ -120,7 +120,7 @@ struct Scene<V: Dimension> {
     /// That of the obstacles. With none, each configuration has its own.
     origin: Option<DVec3>,
     /// A bound of the number of pairs of parts.
-    part_pairs: usize,
+    part_pairs: u64,
 }
 
 impl<V: Dimension> Scene<V> {
@@ -170,6 +170,7 @@ impl<V: Dimension> Scene<V> {
         self: &Arc<Self>,
         positions: &Object,
         rotations: Option<&Object>,
+        most_quick_part_pairs: u64,
         ask: impl Fn(&jostle::CollisionChecker<V>, &[Pose<V>], DVec3) -> jostle::Result<T>
         + Send
         + Sync
@@ -178,7 +179,7 @@ impl<V: Dimension> Scene<V> {
         let Column { name, values, shape } = Poses::read::<V>(positions, rotations)?.column;
         let shape = self.configurations(name, &shape)?;
         let rows = shape.iter().product();
-        let is_quick = rows == 1 && self.part_pairs <= MOST_QUICK_PART_PAIRS;
+        let is_quick = rows == 1 && self.part_pairs <= most_quick_part_pairs;
         let scene = self.clone();
         let answers = runtime::each_row(positions.py(), rows, is_quick, move |row| {
             let configuration = &values[row * scene.bodies.len()..];
@@ -195,9 +196,10 @@ impl<V: Dimension> Scene<V> {
         rotations: Option<&Object>,
     ) -> Result<Object<'py>> {
         let py = positions.py();
-        let (rows, shape) = self.ask(positions, rotations, |checker, poses, origin| {
-            Ok(checker.clearance(poses)?.map(|(pair, gap)| (pair, Gap::new(gap, origin))))
-        })?;
+        let (rows, shape) =
+            self.ask(positions, rotations, QUICK_DISTANCE, |checker, poses, origin| {
+                Ok(checker.clearance(poses)?.map(|(pair, gap)| (pair, Gap::new(gap, origin))))
+            })?;
         let table = Table { py, rows: &rows, shape: &shape };
         Ok(record!(
             py,

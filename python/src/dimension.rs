@@ -126,9 +126,19 @@ impl Dimension for Vec3 {
         Quat::from_vec4(rotation.as_vec4())
     }
 
+    /// Shepperd's method (1978). Each row is a multiple of the quaternion, and a long one is picked by
+    /// its index, since a branch on random rotations would take most of the time.
     #[inline]
-    fn rotation_of_matrix(matrix: &DMat3) -> DVec4 {
-        DQuat::from_mat3(matrix).into()
+    fn rotation_of_matrix(&DMat3 { x_axis: x, y_axis: y, z_axis: z }: &DMat3) -> DVec4 {
+        let rows = [
+            DVec4::new(1.0 + x.x - y.y - z.z, x.y + y.x, x.z + z.x, y.z - z.y),
+            DVec4::new(x.y + y.x, 1.0 - x.x + y.y - z.z, y.z + z.y, z.x - x.z),
+            DVec4::new(x.z + z.x, y.z + z.y, 1.0 - x.x - y.y + z.z, x.y - y.x),
+            DVec4::new(y.z - z.y, z.x - x.z, x.y - y.x, 1.0 + x.x + y.y + z.z),
+        ];
+        let is_late = z.z > 0.0;
+        let is_second = y.y + x.x * if is_late { 1.0 } else { -1.0 } > 0.0;
+        rows[2 * usize::from(is_late) + usize::from(is_second)].normalize()
     }
 
     fn rotate(rotation: DVec4, vector: DVec3) -> DVec3 {

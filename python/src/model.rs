@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::dimension::{Dimension, Either};
 use crate::error::{Result, in_row, invalid};
-use crate::origin::{is_spoiled, origin_of, rounding, too_spread};
+use crate::origin::{check_body, is_spoiled, origin_of};
 use crate::poses::Placement;
 
 pub type AnyModel = Either<Arc<Model<Vec2>>, Arc<Model<Vec3>>>;
@@ -68,7 +68,7 @@ pub struct Model<V: Dimension> {
     /// Half the diagonal of its box, which is infinite for a half-space.
     pub size: f64,
     /// A bound of its number of parts, which is 1 only if it is convex.
-    pub parts: usize,
+    pub parts: u64,
     filled: OnceLock<Shape<V>>,
 }
 
@@ -138,10 +138,7 @@ impl<V: Dimension> Model<V> {
     #[inline]
     pub fn checked_pose(&self, at: &Placement, origin: DVec3) -> Result<Pose<V>> {
         let placed = self.place(at);
-        let rounding = rounding(placed.position - origin);
-        if is_spoiled(rounding, self.size) {
-            return Err(too_spread("a body", rounding, self.size));
-        }
+        check_body(placed.position - origin, self.size)?;
         Ok(placed.pose(origin))
     }
 
@@ -204,7 +201,7 @@ fn fill<V: Dimension>(shape: &Shape<V>) -> Result<Shape<V>> {
 }
 
 /// Compounds within compounds are not opened, as a few of them can hold a vast number of parts.
-fn count_parts<V: Dimension>(shape: &Shape<V>, opens: bool) -> usize {
+fn count_parts<V: Dimension>(shape: &Shape<V>, opens: bool) -> u64 {
     match shape.kind() {
         ShapeKind::Sphere { .. }
         | ShapeKind::Cuboid { .. }
@@ -215,15 +212,15 @@ fn count_parts<V: Dimension>(shape: &Shape<V>, opens: bool) -> usize {
         | ShapeKind::HalfSpace { .. }
         | ShapeKind::Rounded { .. } => 1,
         ShapeKind::Mesh { triangles, .. } | ShapeKind::SolidMesh { triangles, .. } => {
-            triangles.len() + 1
+            triangles.len() as u64 + 1
         }
         ShapeKind::Polygon { outline, holes } => {
-            outline.len() + holes.iter().map(Vec::len).sum::<usize>()
+            holes.iter().fold(outline.len(), |count, hole| count + hole.len()) as u64
         }
         ShapeKind::Scaled { shape, .. } => count_parts(shape, opens),
         ShapeKind::Compound { parts } if opens => {
             parts.iter().fold(1, |count, (part, _)| count_parts(part, false).saturating_add(count))
         }
-        _ => usize::MAX,
+        _ => u64::MAX,
     }
 }

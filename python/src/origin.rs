@@ -30,7 +30,7 @@ pub fn origin_of(spheres: impl IntoIterator<Item = (DVec3, f64)>) -> DVec3 {
 
 /// How far single precision moves an offset.
 #[inline]
-pub fn rounding(offset: DVec3) -> f64 {
+fn rounding(offset: DVec3) -> f64 {
     offset.as_vec3().as_dvec3().distance(offset)
 }
 
@@ -40,6 +40,24 @@ pub fn is_spoiled(rounding: f64, size: f64) -> bool {
     size > 0.0 && rounding > MOST_ROUNDING * size && rounding.is_finite()
 }
 
+/// Whether a body of this size may stand at `offset` from the origin.
+#[inline]
+pub fn holds_body(offset: DVec3, size: f64) -> bool {
+    // Most are so near that the rounding need not be measured.
+    let is_near = offset.abs().element_sum() * f64::from(f32::EPSILON) <= MOST_ROUNDING * size;
+    is_near || !is_spoiled(rounding(offset), size)
+}
+
+#[inline]
+pub fn check_body(offset: DVec3, size: f64) -> Result<()> {
+    if holds_body(offset, size) {
+        Ok(())
+    } else {
+        Err(too_spread("a body", rounding(offset), size))
+    }
+}
+
+#[cold]
 pub fn too_spread(what: &str, rounding: f64, size: f64) -> Error {
     invalid(format_args!(
         "the coordinates are spread too widely: rounding to float32 would move {what} by {rounding:.2e}, \

@@ -19,8 +19,10 @@ use crate::shape::{Shape, model_in};
 /// A call with more rows than this goes to the threads.
 const MOST_QUICK_ROWS: usize = 64;
 
-/// So does an overlap or a distance that has more pairs of parts in all, and so might hold up Ctrl-C.
-pub const MOST_QUICK_PART_PAIRS: usize = 1 << 28;
+/// So does a query that has more pairs of parts in all than these, and so might hold up Ctrl-C. At these
+/// limits the worst case, one shell within another, takes about a tenth of a second.
+pub const QUICK_OVERLAP: u64 = 1 << 36;
+pub const QUICK_DISTANCE: u64 = 1 << 30;
 
 /// A shape at one pose or at an array of them, from `Shape.at`.
 ///
@@ -40,7 +42,7 @@ impl Posed {
         let py = other.py();
         either!(&self.model, model => {
             let pairs = Pairs::new(model, self, other)?;
-            let (answers, shape) = pairs.ask(py, MOST_QUICK_PART_PAIRS, |a, b, _| a.overlaps(b))?;
+            let (answers, shape) = pairs.ask(py, QUICK_OVERLAP, |a, b, _| a.overlaps(b))?;
             shaped(py, answers, &shape)
         })
     }
@@ -155,14 +157,14 @@ impl<V: Dimension> Pairs<V> {
     fn ask<T: Default + Send + 'static>(
         self,
         py: Python,
-        most_quick_part_pairs: usize,
+        most_quick_part_pairs: u64,
         ask: impl Fn(&jostle::Posed<V>, &jostle::Posed<V>, DVec3) -> T + Send + Sync + 'static,
     ) -> Result<(Vec<T>, Vec<usize>)> {
         let Self { sides: [a, b], shape } = self;
         let rows = shape.iter().product();
         let part_pairs = a.model.parts.saturating_mul(b.model.parts);
         let is_quick = rows <= MOST_QUICK_ROWS
-            && (part_pairs == 1 || part_pairs.saturating_mul(rows) <= most_quick_part_pairs);
+            && (part_pairs == 1 || part_pairs.saturating_mul(rows as u64) <= most_quick_part_pairs);
         let answers = runtime::each_row(py, rows, is_quick, move |row| {
             let (ours, theirs) = (a.place(row), b.place(row));
             let origin = if a.model.size <= b.model.size { ours.position } else { theirs.position };
@@ -173,8 +175,8 @@ impl<V: Dimension> Pairs<V> {
 }
 
 fn distance<V: Dimension>(py: Python<'_>, pairs: Pairs<V>) -> Result<Object<'_>> {
-    let (rows, shape) = pairs
-        .ask(py, MOST_QUICK_PART_PAIRS, |a, b, origin| Some(Gap::new(a.distance(b), origin)))?;
+    let (rows, shape) =
+        pairs.ask(py, QUICK_DISTANCE, |a, b, origin| Some(Gap::new(a.distance(b), origin)))?;
     let table = Table { py, rows: &rows, shape: &shape };
     Ok(record!(
         py,

@@ -162,7 +162,7 @@ fn read_rotations<V: Dimension>(
 }
 
 /// The rotation in the top left corner of a matrix with rows of this `width`.
-#[inline]
+#[inline(always)]
 fn read_matrix<V: Dimension>(name: &str, numbers: &[f64], width: usize) -> Result<DVec4> {
     let row = |index: usize| V::wide_from(&numbers[index * width..]);
     let (x, y) = (row(0), row(1));

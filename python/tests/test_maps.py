@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 
 MAP = np.array([500_000, 5_400_000, 300])
 RING = trimesh.creation.torus(1.0, 0.3, major_sections=12, minor_sections=4)
+BRICK = trimesh.creation.box([0.7, 1.1, 1.3])
 OUTLINE = np.array([[-1, -1], [1.1, -1], [0.1, 0], [1, 1.3], [-1, 1]])
 BALL = Shape.sphere(0.25)
 
@@ -18,7 +19,7 @@ MAKERS = {
     "mesh": lambda at: Shape.mesh(RING.vertices + at, RING.faces),
     "scaled": lambda at: Shape.mesh(RING.vertices + at / 2, RING.faces).scaled(2),
     "hull": lambda at: Shape.convex_hull(RING.vertices + at).rounded(0.1),
-    "parts": lambda at: ConvexDecomposition(RING.vertices + at, RING.faces, max_parts=1).shape,
+    "parts": lambda at: ConvexDecomposition(BRICK.vertices + at, BRICK.faces).shape,
     "polygon": lambda at: Shape.polygon(OUTLINE + at[:2], [OUTLINE / 9 + at[:2] - 0.5]),
     "polyline": lambda at: Shape.polyline(OUTLINE + at[:2]),
     "voxels": lambda at: Shape.voxels(np.eye(3, dtype=int) + at * 10, 0.1),

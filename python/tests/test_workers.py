@@ -87,7 +87,9 @@ if child:
     assert os.waitpid(child, 0)[1] == 0
 del unused
 world.set_poses(points / 1.5)
-print(len(world.step().began), len(search.within(2)))
+print(len(world.step().began), len(search.within(2)), flush=True)
+if not child:
+    os._exit(0)
 """
     assert run_program(program) == ["298", "598"] * 2
 

@@ -1,5 +1,5 @@
 //! The pairs whose volumes are near each other. Bodies are sorted and swept along one axis, and the
-//! obstacles lie in a tree.
+//! obstacles lie in a tree if they are many.
 
 use glam::DVec3;
 
@@ -8,6 +8,9 @@ use super::member::Member;
 use crate::math::tolerance::PADDING;
 use crate::math::{DAabb, Pose, Vector};
 use crate::shape::{Composite, Probe};
+
+/// Up to this many obstacles are sooner tested one by one than searched for in their tree.
+const MOST_SCANNED: usize = 32;
 
 /// Bounds of the distance between two members.
 #[derive(Clone, Copy)]
@@ -22,7 +25,7 @@ type Visit<'v> = dyn FnMut([u32; 2], Gap) -> f64 + 'v;
 
 pub(super) struct Obstacles<V: Vector> {
     pub poses: Vec<Pose<V>>,
-    /// The bounded obstacles as the parts of one shape, unless there is none.
+    /// The bounded obstacles as the parts of one shape, unless they are few.
     tree: Option<Composite>,
     /// For each of those parts, its index among the obstacles and its volume.
     bounded: Vec<(usize, Probe)>,
@@ -39,11 +42,14 @@ impl<V: Vector> Obstacles<V> {
             if let Some(normal) = posed.exact.plane_normal() {
                 obstacles.planes.push((index, normal));
             } else {
-                obstacles.bounded.push((index, posed.volume()));
+                let aabb = posed.exact.geometry().aabb(&posed.exact.frame(DVec3::ZERO));
+                let mut volume = posed.volume();
+                volume.aabb = aabb.map_or(volume.aabb, |it| it.grown(member.shape.padding()));
+                obstacles.bounded.push((index, volume));
                 parts.push((posed.exact.geometry().clone(), posed.exact.frame(DVec3::ZERO)));
             }
         }
-        obstacles.tree = (!parts.is_empty()).then(|| Composite::compound(parts, None));
+        obstacles.tree = (parts.len() > MOST_SCANNED).then(|| Composite::compound(parts, None));
         obstacles
     }
 }
@@ -102,12 +108,26 @@ impl<V: Vector> Search<'_, '_, V> {
             let origin = obstacles.poses[index].position().to_vec3().as_dvec3();
             self.offer(body, body_count + index, || gap_to_plane(volume, origin, normal));
         }
-        if let Some(tree) = obstacles.tree.as_ref().filter(|_| self.limit >= 0.0) {
-            tree.near(&volume.grown(tree.padding()), self.limit, &mut |_, part, _| {
-                let (index, other) = &obstacles.bounded[part as usize];
+        let Some(tree) = obstacles.tree.as_ref().filter(|_| self.limit >= 0.0) else {
+            return self.scan_obstacles(body);
+        };
+        tree.near(&volume.grown(tree.padding()), self.limit, &mut |_, part, _| {
+            let (index, other) = &obstacles.bounded[part as usize];
+            self.offer(body, body_count + index, || gap_between(volume, other));
+            self.limit
+        });
+    }
+
+    fn scan_obstacles(&mut self, body: usize) {
+        let Scene { obstacles, body_count, .. } = self.scene;
+        let volume = &self.volumes[body];
+        for (index, other) in &obstacles.bounded {
+            if self.limit < 0.0 {
+                break;
+            }
+            if may_be_within(volume, other, self.limit) {
                 self.offer(body, body_count + index, || gap_between(volume, other));
-                self.limit
-            });
+            }
         }
     }
 
@@ -122,12 +142,18 @@ impl<V: Vector> Search<'_, '_, V> {
                 if self.limit < 0.0 || start(b) - volumes[a].aabb.max[axis] > self.limit {
                     break;
                 }
-                if volumes[a].aabb.grown(self.limit).meets(volumes[b].aabb) {
+                if may_be_within(&volumes[a], &volumes[b], self.limit) {
                     self.offer(a, b, || gap_between(&volumes[a], &volumes[b]));
                 }
             }
         }
     }
+}
+
+/// By their axis-aligned boxes.
+#[inline]
+fn may_be_within(a: &Probe, b: &Probe, limit: f64) -> bool {
+    (a.aabb.min - b.aabb.max).max(b.aabb.min - a.aabb.max).max_element() <= limit
 }
 
 /// The least is the distance from either box to the box around the other that is aligned with it.

@@ -107,6 +107,21 @@ fn answers_are_those_of_the_pair_queries_for_solid_meshes() -> Result<()> {
 }
 
 #[test]
+fn the_nearest_of_many_obstacles_is_found() -> Result<()> {
+    let (plank, mut chance) = (Shape3::cuboid(vec3(0.8, 0.1, 0.3))?, Chance::new(4));
+    let obstacles: Vec<(_, Pose3)> = (0..200).map(|_| (plank.clone(), chance.pose(5.0))).collect();
+    let checker = CollisionChecker::new(std::slice::from_ref(&plank), &obstacles, &[])?;
+    for _ in 0..100 {
+        let body = plank.at(chance.pose(6.0))?;
+        let distances = obstacles.iter().map(|(it, pose)| it.at(*pose).unwrap().distance(&body));
+        let least = distances.map(|gap| gap.distance()).fold(f32::INFINITY, f32::min);
+        assert!((checker.clearance(&[body.pose()])?.unwrap().1.distance() - least).abs() < 1e-5);
+        assert_eq!(checker.collides(&[body.pose()])?, least == 0.0);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_move_that_skims_a_mesh_is_free() -> Result<()> {
     let (vertices, triangles) = zoo::terrain(4, |at| if at.x.abs() > 0.9 { 1.0 } else { 0.0 });
     let trough = (Shape3::mesh(&vertices, &triangles)?, Pose3::default());

@@ -60,7 +60,8 @@ fn crossings_part_inside_from_outside_in_3d() -> Result<()> {
     solids.push(Shape3::compound(beads)?);
     solids.push(Shape3::solid_mesh(&vertices, &triangles)?);
     solids.push(Shape3::voxels(&[ivec3(0, 0, 0), ivec3(-1, 0, 0), ivec3(-1, -2, -1)], 0.5)?);
-    solids.push(Shape3::height_field(&[[0.0, 0.3, 0.1], [0.2, -0.1, 0.4]], Vec2::splat(0.5))?);
+    let field = Shape3::height_field(&[[0.0, 0.3, 0.1], [0.2, -0.1, 0.4]], Vec2::splat(0.5))?;
+    solids.push(field.with_ground_depth(2.0 * LENGTH)?);
     crossings_part_inside_from_outside(&solids)
 }
 

@@ -10,7 +10,7 @@ use jostle::{Body, BodyId, Pair, World};
 use crate::dimension::Dimension;
 use crate::error::{Result, in_row, invalid};
 use crate::model::Model;
-use crate::origin::{is_spoiled, origin_of, rounding, too_spread};
+use crate::origin::{check_body, holds_body, origin_of};
 use crate::poses::{Placement, Poses};
 use crate::runtime::BackendChoice;
 use crate::shared::State;
@@ -61,10 +61,7 @@ impl Frame {
         let origin = origin_of(extents.iter().copied());
         let mut reach = 0.0_f64;
         for &(position, size) in extents.iter().filter(|(_, size)| size.is_finite()) {
-            let rounding = rounding(position - origin);
-            if is_spoiled(rounding, size) {
-                return Err(too_spread("a body", rounding, size));
-            }
+            check_body(position - origin, size)?;
             // Twice as far, so that a world that grows seldom chooses again.
             reach = reach.max(2.0 * (position.distance(origin) + size));
         }
@@ -75,8 +72,7 @@ impl Frame {
     fn suits(&self, (position, size): Extent) -> bool {
         let offset = position - self.origin;
         size.is_infinite()
-            || (offset.length_squared() <= self.reach * self.reach
-                && !is_spoiled(rounding(offset), size))
+            || (offset.length_squared() <= self.reach * self.reach && holds_body(offset, size))
     }
 }
 

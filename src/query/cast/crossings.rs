@@ -40,6 +40,7 @@ impl<V: Vector> Posed<'_, V> {
     ///
     /// Convex parts that touch count as one solid. Each triangle or segment outside them counts once,
     /// and so does an edge between two. A normal points out of a solid, and otherwise against the ray.
+    /// The ground of a height field has no floor to pass through.
     ///
     /// ```
     /// use jostle::{Ray, Shape2, glam::Vec2};
