@@ -153,9 +153,9 @@ def test_a_signal_stops_a_call_that_would_take_hours(alarm):
 
 def test_a_step_that_is_stopped_loses_no_event(alarm):
     world = jostle.World(contacts=False)
-    world.add(jostle.Shape.sphere(0.5), np.random.default_rng(0).random((200_000, 3)) * 70)
-    alarm(0.002)
+    world.add(jostle.Shape.sphere(0.5), POINTS)
     with pytest.raises(Stop):
+        alarm(0.001)
         world.step()
     step = world.step()
     assert len(step.began) == len(step.pairs) > 1000
