@@ -19,6 +19,8 @@ mod proximity;
 mod raycast;
 mod results;
 mod signed_distance;
+#[cfg(feature = "serde")]
+mod stored;
 mod sub_shapes;
 mod surface;
 mod time_of_impact;
@@ -37,13 +39,15 @@ pub(crate) use leaves::Leaves;
 pub(crate) use leaves::holds_its_middle;
 pub(crate) use motion::Motion;
 pub use posed::{Posed, Posed2, Posed3};
-pub(crate) use proximity::within;
+pub(crate) use proximity::{DistanceGoal, distance, within};
 pub(crate) use raycast::{Crossing, Line, point};
 pub use results::{
     Contact, Contact2, Contact3, Manifold, Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2,
     ManifoldPoint3, Separation, Separation2, Separation3,
 };
 pub(crate) use signed_distance::nearest_on_mesh;
+#[cfg(feature = "serde")]
+pub(crate) use stored::{StoredContact, StoredImpact, StoredManifold};
 pub(crate) use sub_shapes::{PartId, SubShape};
 pub(crate) use surface::{Merging, contacts};
 pub(crate) use time_of_impact::{MovingSubShape, first_touch};
