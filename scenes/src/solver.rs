@@ -3,6 +3,9 @@
 //! Catto, "Iterative dynamics with temporal coherence" (2005). It is as plain as a solver can be, so
 //! it shows up any fault in the contacts: a body's centre of mass is its origin, its inertia is the
 //! same about every axis, and nothing bounces or sleeps. Speeds are per second.
+//!
+//! A body that moves farther than the margin in one step is given an expected motion, so that it has
+//! speculative contacts and does not pass through what is in its way.
 
 use std::collections::HashMap;
 
@@ -48,6 +51,8 @@ struct Constraint {
     axes: [Vec3; 3],
     /// The greatest speed at which the bodies may close.
     approach: f32,
+    /// A speculative contact has none, as the bodies do not rub yet.
+    friction: f32,
     /// So far in this step, along each axis.
     impulse: [f32; 3],
 }
@@ -82,8 +87,23 @@ impl<V: Space> Solver<V> {
 
     /// One whole step.
     pub fn tick(&mut self, world: &mut World<V>) -> Result<()> {
+        self.expect_motions(world)?;
         self.advance(world.step()?);
         world.set_poses(self.poses())
+    }
+
+    /// Tells the world how the quick bodies are about to move. It comes before the world's step.
+    pub fn expect_motions(&self, world: &mut World<V>) -> Result<()> {
+        for body in &self.bodies {
+            let Some(id) = body.id else { continue };
+            let motion = (body.velocity + GRAVITY * TICK) * TICK;
+            let is_quick = motion.length() > MARGIN;
+            world.set_expected_motion(
+                id,
+                V::from_vec3(if is_quick { motion } else { Vec3::ZERO }),
+            )?;
+        }
+        Ok(())
     }
 
     /// Where the bodies are, for [`World::set_poses`].
@@ -125,13 +145,17 @@ impl<V: Space> Solver<V> {
                 let last = self.impulses.get(&key).copied().unwrap_or_default();
                 let middle = (point.point_a() + point.point_b()) * 0.5;
                 let gap = point.distance();
+                let is_speculative = gap > MARGIN;
+                let points =
+                    if is_speculative { [point.point_a(), point.point_b()] } else { [middle; 2] };
                 let gap = if gap > 0.0 { gap } else { RECOVERY.0 * (gap + SLOP).min(0.0) };
                 all.push(Constraint {
                     key,
                     bodies: ids.map(BodyId::index),
-                    arms: origins.map(|origin| (middle - origin).to_vec3()),
+                    arms: [0, 1].map(|side| (points[side] - origins[side]).to_vec3()),
                     axes,
                     approach: (gap / TICK).max(-RECOVERY.1),
+                    friction: if is_speculative { 0.0 } else { self.friction },
                     impulse: axes.map(|axis| last.dot(axis)),
                 });
             }
@@ -148,7 +172,7 @@ impl<V: Space> Solver<V> {
                 parting += sign * (body.velocity.dot(axis) + body.spin.dot(lever));
                 give += body.inverse_mass + body.inverse_inertia * lever.length_squared();
             }
-            let grip = self.friction * it.impulse[2].max(0.0);
+            let grip = it.friction * it.impulse[2].max(0.0);
             let impulse = match k {
                 2 => (it.impulse[k] - (parting + it.approach) / give).max(0.0),
                 _ => (it.impulse[k] - parting / give).clamp(-grip, grip),

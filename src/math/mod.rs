@@ -40,7 +40,7 @@ pub(crate) use pack::{LaneJob, Pack};
 pub(crate) use per_dimension::compiled_once;
 pub use period::{Period, Period2, Period3};
 pub use pose::{Pose, Pose2, Pose3};
-pub(crate) use scalar::{greatest, higher, signed_square};
+pub(crate) use scalar::{by_value, greatest, higher, signed_square};
 pub(crate) use space::Space;
 pub use vector::Vector;
 pub(crate) use vector::sealed::{Both, PerDimension};

@@ -1,15 +1,29 @@
 //! Where a shape stands, in either dimension.
 
 use std::fmt::Debug;
+use std::ops::Mul;
 
 use glam::{DQuat, DVec3, Vec2, Vec3, Vec4};
 
-use super::vector::{Vector, check_point, sealed};
+use super::Isometry;
+use super::vector::{Vector, check_point, round, sealed, widen};
 use crate::error::{Error, Result};
 
 /// Where a shape stands and how it is turned. A bare vector converts into an unrotated pose.
 ///
 /// A pose is checked where it is used. A quaternion need not have unit length.
+///
+/// `parent * child` is the pose of something that stands at `child` in the frame of `parent`. Like all
+/// that poses do, it gives the same bits on every platform, which glam's own products do not.
+///
+/// ```
+/// use jostle::{Pose2, glam::Vec2};
+///
+/// let ship = Pose2::new(Vec2::new(10.0, 0.0), std::f32::consts::FRAC_PI_2);
+/// let turret = ship * Pose2::from(Vec2::X);
+/// assert!(turret.position().abs_diff_eq(Vec2::new(10.0, 1.0), 1e-6));
+/// assert!(ship.inverse().transform_point(turret.position()).abs_diff_eq(Vec2::X, 1e-6));
+/// ```
 #[derive(Clone, Copy, PartialEq)]
 pub struct Pose<V: Vector> {
     position: V,
@@ -52,6 +66,24 @@ impl<V: Vector> Pose<V> {
     #[must_use]
     pub fn with_rotation(self, rotation: V::Rotation) -> Self {
         Self::new(self.position, rotation)
+    }
+
+    /// The pose that undoes this one.
+    #[must_use]
+    pub fn inverse(&self) -> Self {
+        let [x, y, z, w] = self.turn();
+        let turn = if V::DIM == 2 { [x, -y, -z, w] } else { [-x, -y, -z, w] };
+        let position = round(self.frame().local_point(DVec3::ZERO));
+        Self { position, turn: sealed::PackedRotation(turn) }
+    }
+
+    /// Where a point of the shape is, given in the shape's own coordinates.
+    pub fn transform_point(&self, point: V) -> V {
+        round(self.frame().point(widen(point)))
+    }
+
+    fn frame(&self) -> Isometry {
+        Isometry::turned(self, widen(self.position))
     }
 
     /// A quaternion of any length, or in 2D (cosine, sine, angle, 0).
@@ -97,6 +129,18 @@ impl<V: Vector> Pose<V> {
         let remedy =
             if V::DIM == 2 { "use a finite angle" } else { "use a finite, non-zero quaternion" };
         Err(Error::invalid("rotation", self.rotation(), remedy))
+    }
+}
+
+impl<V: Vector> Mul for Pose<V> {
+    type Output = Self;
+
+    fn mul(self, child: Self) -> Self {
+        let turn = match V::DIM {
+            2 => Vec2::pack(Vec2::unpack(self.turn) + Vec2::unpack(child.turn)),
+            _ => Vec3::pack((self.quat() * child.quat()).as_quat()),
+        };
+        Self { position: self.transform_point(child.position), turn }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Comparisons that spare a hot loop a branch or a square root.
 
+use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 
 use glam::DVec3;
@@ -16,6 +17,12 @@ pub(crate) fn higher<T>(best: (f64, T), next: (f64, T)) -> (f64, T) {
 #[inline(always)]
 pub(crate) fn greatest(v: DVec3) -> usize {
     select_unpredictable((v.z > v.x) & (v.z > v.y), 2, usize::from(v.y > v.x))
+}
+
+/// A total order in which the two zeros tie, as the sign of a zero may depend on the platform.
+#[inline(always)]
+pub(crate) fn by_value(one: f64, other: f64) -> Ordering {
+    (one + 0.0).total_cmp(&(other + 0.0))
 }
 
 /// A square that keeps the order of signed lengths, so that they compare with no root.

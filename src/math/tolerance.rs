@@ -272,3 +272,7 @@ pub(crate) const SOFT_GAP_SHARE: f64 = 0.1;
 
 /// Of their extent. A smaller gap gives no direction that is good enough to advance along.
 pub(crate) const SOFT_FLOOR: f64 = 1e-7;
+
+/// Of a shape's size plus its expected motion. A path is kept this far off the planes that it slides
+/// along, which is more than a cast can be wrong by.
+pub(crate) const SPECULATIVE_CLEARANCE: f64 = 1e-3;

@@ -13,7 +13,7 @@ use super::gait::Stance;
 use super::seams::Seam;
 use super::skin::Skin;
 use crate::math::tolerance::{MOVER_CULL, MOVER_HIT, TOUCH};
-use crate::math::{DAabb, Isometry};
+use crate::math::{DAabb, Isometry, by_value};
 use crate::query::{
     ClosestPoints, Crossing, Leaves, Line, Motion, MovingSubShape, PartId, SubShape, first_touch,
 };
@@ -227,7 +227,7 @@ impl<'a> Obstacles<'a> {
     /// The first hit of a short ray.
     pub fn cast_ray(&mut self, line: Line) -> Option<Crossing> {
         let crossings = self.crossings(line).map(|(_, crossing)| crossing);
-        crossings.min_by(|a, b| a.distance.total_cmp(&b.distance))
+        crossings.min_by(|a, b| by_value(a.distance, b.distance))
     }
 
     /// Every part that a short ray hits, by its place in [`Self::parts`].
@@ -326,7 +326,7 @@ impl<'a> Obstacles<'a> {
                 self.queue.push((if spare > 0.0 { spare / (before - after) } else { 0.0 }, at));
             }
         }
-        self.queue.sort_by(|a, b| a.0.total_cmp(&b.0));
+        self.queue.sort_by(|a, b| by_value(a.0, b.0));
     }
 
     /// Puts the shape at `position`, and returns the box that it sweeps along `motion`. Parts are

@@ -10,6 +10,7 @@ use super::across;
 use super::obstacles::{Gap, Obstacle, Obstacles};
 use super::recover::{Need, push};
 use super::slide::Slider;
+use crate::math::by_value;
 use crate::math::tolerance::{
     CONVERGED_CURVED, MOVER_ALONG, MOVER_FIT, MOVER_GRAZE, MOVER_OPPOSED, MOVER_REST,
     MOVER_ROUNDING, MOVER_SKIN,
@@ -141,7 +142,7 @@ impl Obstacles<'_> {
             ClosestPoints { distance: -leaf.top(-normal) - self.shape.top(normal), normal, on_a }
         };
         let widest =
-            self.axes(&self.shape).map(along).max_by(|a, b| a.distance.total_cmp(&b.distance));
+            self.axes(&self.shape).map(along).max_by(|a, b| by_value(a.distance, b.distance));
         Gap { nearest: widest.filter(|it| it.distance > 0.0).unwrap_or(gap.nearest), ..gap }
     }
 

@@ -12,8 +12,8 @@ use glam::DVec3;
 use super::convex::closed_form::{on_segment, on_triangle};
 use super::leaves::leaves_within;
 use super::sub_shapes::{Near, STOP, Search, SubShape};
-use crate::math::Isometry;
 use crate::math::tolerance::{DEPTH_BOUND, FACE_INSET, TOUCH, WELD};
+use crate::math::{Isometry, by_value};
 use crate::shape::{Composite, Convex, Core, Geometry, Part, Probe};
 
 /// Of the triangles within a solid mesh, this many of the nearest are searched for creases.
@@ -64,7 +64,7 @@ impl WayOut {
             }
             is_outer
         });
-        inner.sort_by(|p, q| p.way.depth.total_cmp(&q.way.depth));
+        inner.sort_by(|p, q| by_value(p.way.depth, q.way.depth));
         inner.truncate(MOST_INNER_TRIANGLES);
         // Where two shells cross, the nearest point of the outside may be on the crease between them.
         for (index, first) in inner.iter().enumerate() {

@@ -6,8 +6,8 @@ use super::convex::pair::{ClosestPoints, ConvexPair};
 use super::manifold::{self, ContactPoint};
 use super::sub_shapes::{Near, STOP, Search, SubShape, any_leaf_near};
 use super::triangle;
-use crate::math::Isometry;
 use crate::math::tolerance::{PARALLEL, TOUCH};
+use crate::math::{Isometry, by_value};
 use crate::shape::{Core, Geometry, Placed};
 
 pub(crate) struct Leaves<'a> {
@@ -226,7 +226,7 @@ impl Points {
 
     #[inline]
     pub fn deepest(&self, normal: DVec3) -> Option<ClosestPoints> {
-        let point = self.iter().min_by(|p, q| p.distance.total_cmp(&q.distance))?;
+        let point = self.iter().min_by(|p, q| by_value(p.distance, q.distance))?;
         Some(ClosestPoints { distance: point.distance, normal, on_a: point.on_a })
     }
 }

@@ -19,6 +19,7 @@ mod proximity;
 mod raycast;
 mod results;
 mod signed_distance;
+pub(crate) mod speculative;
 #[cfg(feature = "serde")]
 mod stored;
 mod sub_shapes;

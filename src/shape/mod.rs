@@ -24,6 +24,7 @@ mod support_map;
 #[cfg(feature = "serde")]
 mod table;
 pub(crate) mod triangle_mesh;
+mod wireframe;
 
 use std::borrow::Cow;
 use std::fmt;

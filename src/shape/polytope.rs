@@ -50,7 +50,13 @@ impl Face {
 impl Polytope {
     /// `points` is checked and not empty.
     pub fn new(points: &[Vec3]) -> Self {
-        let hull = hull_3d(points);
+        let mut hull = hull_3d(points);
+        // The order of the faces must not depend on points inside, as a stored hull has none.
+        for face in &mut hull.faces {
+            let lowest = (0..face.len()).min_by_key(|&corner| face[corner]);
+            face.rotate_left(lowest.unwrap_or(0));
+        }
+        hull.faces.sort_unstable();
         let vertices: Vec<DVec3> = hull.vertices.iter().map(|v| v.as_dvec3()).collect();
         let (mut faces, mut corners, mut incidences) = (Vec::new(), Vec::new(), Vec::new());
         for MergedFace { normal, rim, members } in merge_coplanar(&vertices, &hull.faces) {

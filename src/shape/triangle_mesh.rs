@@ -16,6 +16,13 @@ const MOST_ELEMENTS: usize = 1 << 26;
 
 const MOST_SEGMENTS: u32 = 1024;
 
+pub(super) fn check_segments(segments: u32) -> Result<()> {
+    if !(3..=MOST_SEGMENTS).contains(&segments) {
+        return Err(Error::invalid("segments", segments, "use 3 to 1,024"));
+    }
+    Ok(())
+}
+
 /// Vertices and the triangles that index them, from [`Shape::triangle_mesh`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TriangleMesh<V> {
@@ -163,9 +170,7 @@ impl<V: Vector> Shape<V> {
     /// 2²⁶ vertices or triangles.
     #[doc(alias = "to_trimesh", alias = "tessellate")]
     pub fn triangle_mesh(&self, segments: u32) -> Result<TriangleMesh<V>> {
-        if !(3..=MOST_SEGMENTS).contains(&segments) {
-            return Err(Error::invalid("segments", segments, "use 3 to 1,024"));
-        }
+        check_segments(segments)?;
         let pieces = Pieces::of(self, segments, &mut HashMap::new())?;
         let mut mesh = TriangleMesh::default();
         pieces.write(&DAffine3::IDENTITY, &mut mesh);

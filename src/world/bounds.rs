@@ -1,27 +1,68 @@
 //! A body's padded bounds. Those of spheres, capsules and boxes take a short cut in single precision.
 
-use glam::{Vec3A, Vec3Swizzles, Vec4};
+use glam::{Vec3, Vec3A, Vec3Swizzles, Vec4};
 
+use super::body_set::{Bodies, Lookahead};
 use crate::broad::Volumes;
 use crate::math::tolerance::{PADDING, PADDING_SINGLE};
-use crate::math::{Pose, Vector};
+use crate::math::{Pose, Vector, round_up, widen};
 use crate::proxy::NO_RADIUS;
 use crate::query::Posed;
 use crate::shape::{Geometry, Shape};
 
+impl<V: Vector> Bodies<'_, V> {
+    /// Bounds about a body, its sweep from `start` and all that it looks ahead to. They meet another's
+    /// whenever the two have a result, in a world with this `margin`.
+    #[inline(always)]
+    pub(super) fn volumes(
+        &self,
+        body: u32,
+        margin: f32,
+        start: Option<Pose<V>>,
+    ) -> Option<Volumes> {
+        let shape = self.slots[body as usize].shape.as_ref()?;
+        let pose = &self.poses[body as usize];
+        match (self.lookahead(body), start) {
+            (None, None) => padded(shape, pose, margin),
+            (None, Some(start)) => swept(shape, [&start, pose], margin),
+            (Some(lookahead), _) => looking_ahead(shape, pose, start, margin, lookahead),
+        }
+    }
+}
+
+#[inline(never)]
+fn looking_ahead<V: Vector>(
+    shape: &Shape<V>,
+    pose: &Pose<V>,
+    start: Option<Pose<V>>,
+    margin: f32,
+    lookahead: Lookahead<V>,
+) -> Option<Volumes> {
+    // Bounds hold half of the margin that they are given.
+    let margin = margin + 2.0 * lookahead.margin;
+    let volumes = match start {
+        Some(start) => swept(shape, [&start, pose], margin)?,
+        None => padded(shape, pose, margin)?,
+    };
+    if lookahead.motion == V::default() {
+        return Some(volumes);
+    }
+    let reach = Posed::trusted(shape, *pose).speculative_reach(widen(lookahead.motion));
+    let reach = in_space(V::from_vec3(Vec3::splat(round_up(reach))));
+    let halfway = in_space(lookahead.motion) * 0.5;
+    let (min, max) = (volumes.min + (halfway - reach), volumes.max + (halfway + reach));
+    Some(Volumes { min, max, sphere: volumes.sphere.with_w(NO_RADIUS) })
+}
+
 /// As [`Posed::padded_bounds`].
 #[inline(always)]
-pub(super) fn padded<V: Vector>(shape: &Shape<V>, pose: &Pose<V>, margin: f32) -> Option<Volumes> {
+fn padded<V: Vector>(shape: &Shape<V>, pose: &Pose<V>, margin: f32) -> Option<Volumes> {
     of_rounded_box(shape, pose, margin).or_else(|| of_any(shape, pose, margin))
 }
 
 /// Bounds about all that a shape passes through between two poses.
 #[inline(never)]
-pub(super) fn swept<V: Vector>(
-    shape: &Shape<V>,
-    poses: [&Pose<V>; 2],
-    margin: f32,
-) -> Option<Volumes> {
+fn swept<V: Vector>(shape: &Shape<V>, poses: [&Pose<V>; 2], margin: f32) -> Option<Volumes> {
     let [start, end] = [padded(shape, poses[0], margin)?, padded(shape, poses[1], margin)?];
     let (mut min, mut max) = (start.min.min(end.min), start.max.max(end.max));
     if poses[0].rotation() != poses[1].rotation() {
@@ -79,7 +120,7 @@ fn of_rounded_box<V: Vector>(shape: &Shape<V>, pose: &Pose<V>, margin: f32) -> O
 
 #[cfg(test)]
 mod tests {
-    use glam::{Quat, Vec2, Vec3};
+    use glam::{Quat, Vec2};
 
     use super::*;
 

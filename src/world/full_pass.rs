@@ -3,7 +3,7 @@
 use super::narrow_phase::{Findings, StepInput};
 use super::page::PAGE;
 use super::static_surface::SurfacePass;
-use super::{Pair, Step};
+use super::{Pair, Step, speculation};
 use crate::math::Vector;
 use crate::stats::{Stage, Stats};
 use crate::util::pair_lists::key;
@@ -64,6 +64,7 @@ impl<V: Vector> FullPass<V> {
                 }
             });
             self.surface.run(input, pages, findings, &mut step.impacts);
+            speculation::add_contacts(input, pages, findings);
             for ((page, found), job) in pages.iter().zip(&*findings).zip(&mut *jobs) {
                 if found.has_postponed {
                     page.list_overlaps(&mut job.overlaps, 0);

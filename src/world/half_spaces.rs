@@ -95,6 +95,8 @@ impl<V: Vector> HalfSpaceSearch<'_, V> {
             Some(_) => Vec3::ZERO,
             None => posed.plane_normal()?.as_vec3(),
         };
-        Some(HalfSpace { point: posed.pose().position().to_vec3(), normal, margin: self.margin })
+        let own = self.bodies.lookahead(plane).unwrap_or_default();
+        let margin = self.margin + own.margin + own.motion.to_vec3().length();
+        Some(HalfSpace { point: posed.pose().position().to_vec3(), normal, margin })
     }
 }

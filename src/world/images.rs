@@ -4,7 +4,6 @@
 //! the second body of a pair to the first.
 
 use super::body_set::Bodies;
-use super::bounds::{padded, swept};
 use super::{Pair, World};
 use crate::error::Result;
 use crate::math::{Period, Pose, Vector};
@@ -21,8 +20,8 @@ impl<V: Vector> World<V> {
     /// Makes space repeat, for steps and queries alike. Positions may lie anywhere, and a contact is
     /// given at its first body. A fast body is swept the short way from its last pose.
     ///
-    /// A step then refuses a body that is half a period wide, with its margin and its sweep, and a
-    /// half-space that slopes along an axis that repeats.
+    /// A step then refuses a body that is half a period wide, with its margins, its sweep and its
+    /// expected motion, and a half-space that slopes along an axis that repeats.
     pub fn set_period(&mut self, period: Period<V>) {
         if std::mem::replace(&mut self.bodies.period, period) != period {
             let proxies = self.proxies.edit();
@@ -55,18 +54,16 @@ impl<V: Vector> Bodies<'_, V> {
     pub(super) fn is_small(&self, body: u32, margin: f32) -> bool {
         let most = SMALL * self.period.spans().min_element();
         self.slots[body as usize].shape.as_ref().is_some_and(|shape| shape.reach() + margin < most)
+            && self.lookahead(body).is_none()
     }
 
     /// A point that all of a body is within a quarter period of, unless it has no bounds.
     #[inline]
     pub(super) fn anchor(&self, body: u32, margin: f32, start: Option<Pose<V>>) -> Option<V> {
-        let (shape, pose) = (self.slots[body as usize].shape.as_ref()?, &self.poses[body as usize]);
-        let volumes = match start {
-            Some(start) => swept(shape, [&start, pose], 0.0),
-            None if self.is_small(body, margin) => return Some(pose.position()),
-            None => padded(shape, pose, 0.0),
-        };
-        volumes.map(|volumes| V::from_vec3(volumes.aabb().center()))
+        if start.is_none() && self.is_small(body, margin) {
+            return Some(self.poses[body as usize].position());
+        }
+        self.volumes(body, 0.0, start).map(|volumes| V::from_vec3(volumes.aabb().center()))
     }
 
     /// As [`World::image_offset`], for bodies that may be swept from `starts`.

@@ -5,11 +5,13 @@
 
 use std::cmp::Ordering;
 
+use glam::DVec3;
+
 use super::narrow_phase::{Findings, StepInput};
 use super::page::{Entry, Page};
 use super::pair_table::{PairTable, Place, Scratch};
 use super::static_surface::SurfacePass;
-use super::{Pair, Step};
+use super::{Pair, Step, speculation};
 use crate::error::{Error, Result};
 use crate::math::Vector;
 use crate::query::Impact;
@@ -103,7 +105,8 @@ impl<V: Vector> IncrementalPass<V> {
     }
 
     /// A body's contacts with the static surface are found together. So where one of an unchanged
-    /// body's pairs with it is tested or goes, the others that overlap are tested too.
+    /// body's pairs with it is tested or goes, the others that overlap are tested too, or all of
+    /// them if the body has an expected motion.
     fn add_disturbed(&mut self, input: &StepInput<V>, changed: &BitSet, table: &PairTable<V>) {
         let bodies = input.bodies.view();
         let is_unchanged_mover =
@@ -120,13 +123,17 @@ impl<V: Vector> IncrementalPass<V> {
         self.disturbed.sort_unstable();
         self.disturbed.dedup();
 
-        for place in self.disturbed.iter().flat_map(|&mover| table.places_of(mover)) {
-            let entry = table.at(place);
-            let pair = entry.indices;
-            let is_settled = !is_changed(changed, pair) && entry.overlap().is_some();
-            if is_settled && bodies.mover_of(pair).is_some() {
-                self.outdated.push((pair, place));
-                self.tested.push(pair);
+        for &mover in &self.disturbed {
+            let is_moving = bodies.expected_motion(mover) != DVec3::ZERO;
+            for place in table.places_of(mover) {
+                let entry = table.at(place);
+                let pair = entry.indices;
+                let is_on_way = is_moving && entry.is_live() && !entry.is_vetoed();
+                let has_say = entry.overlap().is_some() || is_on_way;
+                if has_say && !is_changed(changed, pair) && bodies.mover_of(pair).is_some() {
+                    self.outdated.push((pair, place));
+                    self.tested.push(pair);
+                }
             }
         }
     }
@@ -154,6 +161,7 @@ impl<V: Vector> IncrementalPass<V> {
             input.collide(pairs, &keeps, page, found);
         });
         self.surface.run(input, pages, findings, &mut self.impacts);
+        speculation::add_contacts(input, pages, findings);
         pages.len()
     }
 

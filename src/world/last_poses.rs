@@ -45,6 +45,12 @@ impl<V: Vector> LastPoses<V> {
         }
     }
 
+    pub(super) fn shift(&mut self, offset: V) {
+        for Stride { from, to } in self.0.values_mut() {
+            (*from, *to) = (from.shifted(offset), to.shifted(offset));
+        }
+    }
+
     /// Each body that is not at rest, in order, with the pose that it left.
     #[cfg(feature = "serde")]
     pub(super) fn moving(&self) -> impl Iterator<Item = (u32, Pose<V>)> {

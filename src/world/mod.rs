@@ -12,6 +12,7 @@ mod images;
 mod incremental_pass;
 mod last_poses;
 mod narrow_phase;
+mod origin;
 mod page;
 mod pair_table;
 mod poses;
@@ -20,6 +21,7 @@ mod query;
 mod rollback;
 #[cfg(feature = "serde")]
 mod serial;
+mod speculation;
 mod static_surface;
 mod step;
 mod stepping;
@@ -153,7 +155,7 @@ impl<V: Vector> World<V> {
     }
 
     /// Makes bodies that are at most `margin` apart count as overlapping, so that they have contacts
-    /// before they touch. It starts at 0. Sensors have no margin.
+    /// before they touch. It starts at 0. A body may add [its own](Body::with_margin). Sensors have no margin.
     ///
     /// # Errors
     /// Unless it is from 0 to 1e17.
@@ -329,6 +331,26 @@ impl<V: Vector> World<V> {
     #[doc(alias = "set_body_type", alias = "set_fixed")]
     pub fn set_static(&mut self, body: BodyId, is_static: bool) -> Result<()> {
         self.edit(body, |old| old.with_static(is_static))
+    }
+
+    /// Makes a body a sensor or not; see [`Body::with_sensor`].
+    pub fn set_sensor(&mut self, body: BodyId, is_sensor: bool) -> Result<()> {
+        self.edit(body, |old| old.with_sensor(is_sensor))
+    }
+
+    /// Makes a body fast or not; see [`Body::with_fast`]. Its moves are swept from here on.
+    pub fn set_fast(&mut self, body: BodyId, is_fast: bool) -> Result<()> {
+        self.edit(body, |old| old.with_fast(is_fast))
+    }
+
+    /// Gives a body another owner, or none; see [`Body::with_owner`].
+    pub fn set_owner(&mut self, body: BodyId, owner: impl Into<Option<u32>>) -> Result<()> {
+        self.edit(body, |old| old.with_owner(owner))
+    }
+
+    /// Sets a body's own margin; see [`Body::with_margin`].
+    pub fn set_body_margin(&mut self, body: BodyId, margin: f32) -> Result<()> {
+        self.edit(body, |old| old.with_margin(margin))
     }
 
     /// Makes the next step test every pair again.

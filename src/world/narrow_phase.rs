@@ -40,6 +40,8 @@ pub(super) struct Findings<V: Vector> {
     pub surface_pairs: Vec<[u32; 2]>,
     /// Whether it is left to that pass to say if some of them overlap.
     pub has_postponed: bool,
+    /// The places of the pairs that may have speculative contacts.
+    pub moving_pairs: Vec<u32>,
 }
 
 impl<V: Vector> StepInput<V> {
@@ -53,6 +55,12 @@ impl<V: Vector> StepInput<V> {
                 .filter
                 .as_ref()
                 .is_none_or(|filter| filter(pair, pair.indices().map(user_value)))
+    }
+
+    /// The world's margin plus those of the two bodies.
+    #[inline]
+    pub(super) fn margin_of(&self, bodies: Bodies<'_, V>, [a, b]: [u32; 2]) -> f32 {
+        self.margin + (bodies.own_margin(a) + bodies.own_margin(b))
     }
 
     /// What moves the second of two bodies to the image that the first can meet, if space repeats.
@@ -79,7 +87,7 @@ impl<V: Vector> StepInput<V> {
     }
 
     /// Fills `page` with `pairs`, in order. Those that `keeps` refuses are not tested. The pass over
-    /// the static surface must follow.
+    /// the static surface must follow, and then that for speculative contacts.
     pub(super) fn collide(
         &self,
         pairs: &[[u32; 2]],
@@ -90,10 +98,12 @@ impl<V: Vector> StepInput<V> {
         page.clear();
         findings.impacts.clear();
         findings.surface_pairs.clear();
+        findings.moving_pairs.clear();
         findings.has_postponed = false;
         let bodies = self.bodies.view();
         let keeps_all = self.filter.is_none() && bodies.ignored.is_empty();
         let is_open = bodies.period.is_open();
+        let has_lookaheads = !bodies.lookaheads.is_empty();
         let wants_contacts = self.detail != Detail::Overlaps;
         // A batch has one margin and one detail, and a sensor has no margin and no contacts.
         let batches_sensors = !wants_contacts && self.margin == 0.0;
@@ -121,6 +131,12 @@ impl<V: Vector> StepInput<V> {
             } else if is_fast && let Some(impact) = self.impact([a, b], self.surfaces.sweeps) {
                 findings.impacts.push((pair, impact));
             }
+            let looks_ahead = has_lookaheads
+                && (bodies.lookahead(a).is_some() || bodies.lookahead(b).is_some())
+                && !(ours.is_sensor || theirs.is_sensor);
+            if looks_ahead && wants_contacts && self.may_meet_on_way([a, b]) {
+                findings.moving_pairs.push(place as u32);
+            }
             if self.has_seams
                 && let Some(mover) = bodies.mover_of([a, b])
             {
@@ -131,6 +147,10 @@ impl<V: Vector> StepInput<V> {
                     findings.has_postponed = true;
                     continue;
                 }
+            }
+            if looks_ahead && self.margin_of(bodies, [a, b]) != self.margin {
+                self.collide_one(page, place);
+                continue;
             }
             let mut poses = [&bodies.poses[a as usize], &bodies.poses[b as usize]];
             let image;
@@ -167,16 +187,18 @@ impl<V: Vector> StepInput<V> {
     /// Tests the pair at `place`, as if no other body were near.
     #[inline(never)]
     pub(super) fn collide_one(&self, page: &mut Page<V>, place: usize) {
-        let Some([a, b]) = &self.posed_pair(page.entry(place).indices) else { return };
+        let pair = page.entry(place).indices;
+        let Some([a, b]) = &self.posed_pair(pair) else { return };
+        let margin = self.margin_of(self.bodies.view(), pair);
         let start = page.manifolds.len();
         let contact = match self.detail {
             Detail::Overlaps => None,
-            Detail::Contacts => a.contact(b, self.margin),
+            Detail::Contacts => a.contact(b, margin),
             Detail::Manifolds => {
-                a.contact_and_manifolds(b, self.margin, self.surfaces.merging, &mut page.manifolds)
+                a.contact_and_manifolds(b, margin, self.surfaces.merging, &mut page.manifolds)
             }
         };
-        if contact.is_some() || (self.detail == Detail::Overlaps && a.within(b, self.margin)) {
+        if contact.is_some() || (self.detail == Detail::Overlaps && a.within(b, margin)) {
             page.touch(place, contact, start..page.manifolds.len());
         }
     }

@@ -80,6 +80,11 @@ impl<V: Vector> Page<V> {
         self.garbage = *garbage;
     }
 
+    pub(super) fn shift(&mut self, offset: V) {
+        self.contacts.iter_mut().for_each(|contact| *contact = contact.shifted(offset));
+        self.manifolds.iter_mut().for_each(|manifold| *manifold = manifold.shifted(offset));
+    }
+
     /// Adds a pair after all others, with no results yet.
     #[inline(always)]
     pub(super) fn push(&mut self, pair: Pair, state: State) {

@@ -100,6 +100,10 @@ impl<V: Vector> PairTable<V> {
         self.edited.clone_from(&source.edited);
     }
 
+    pub(super) fn shift(&mut self, offset: V) {
+        self.pages[..self.starts.len()].iter_mut().for_each(|page| page.shift(offset));
+    }
+
     /// Starts again. Each page is to be filled with the next [`PAGE`] of the `sorted` pairs.
     pub(super) fn reset(&mut self, sorted: &[[u32; 2]]) -> &mut [Page<V>] {
         self.starts.clear();

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::body_set::Bodies;
-use super::bounds::{padded, swept};
 use super::sweep_starts::SweepStarts;
 use crate::broad::cpu::TrackedPairs;
 use crate::bvh::FilteredAabb;
@@ -114,15 +113,13 @@ impl Proxies {
             &self.restored,
             #[inline(always)]
             |body| {
-                let (shape, pose) =
-                    (bodies.slots[body as usize].shape.as_ref()?, &bodies.poses[body as usize]);
-                let volumes = match sweep_starts.origin_of(body) {
-                    None => padded(shape, pose, margin),
-                    Some(&start) => swept(shape, [&bodies.sweep_start(body, start), pose], margin),
-                };
+                let start = sweep_starts.origin_of(body);
+                let start = start.map(|&start| bodies.sweep_start(body, start));
+                let volumes = bodies.volumes(body, margin, start);
                 if period.is_open() {
                     return volumes;
                 }
+                let shape = bodies.slots[body as usize].shape.as_ref()?;
                 let wrapped = volumes?.wrapped(&period, shape.reach());
                 if !period.fits(wrapped.min, wrapped.max) {
                     self.is_any_wide.store(true, Ordering::Relaxed);

@@ -183,7 +183,7 @@ impl<V: Vector> Job<V> {
                 if entry.overlap().is_some() {
                     self.touched.push(pair);
                 }
-            } else if first_half.input.overlaps(entry.indices, first_half.input.margin) {
+            } else if first_half.input.overlaps(entry.indices, first_half.margin(pair)) {
                 self.touched.push(pair);
             } else {
                 self.replace(first_half, pair);
@@ -227,8 +227,9 @@ impl<V: Vector> Job<V> {
             }
             let partner = first_half.partner(pair);
             let tile = input.image(bodies, [pair.mover, partner]).filter(|_| bears_load);
+            let margin = first_half.margin(pair);
             let found =
-                tile.and_then(|tile| floor.contact_with(&tile, partner < pair.mover, input.margin));
+                tile.and_then(|tile| floor.contact_with(&tile, partner < pair.mover, margin));
             let (contact, manifold) = found.unzip();
             self.replace_with(
                 first_half,
@@ -277,7 +278,9 @@ impl<V: Vector> Job<V> {
         debug_assert_eq!(surface.len(), self.touched.len(), "bodies that touch are enabled");
 
         let merging = (input.detail == Detail::Manifolds).then_some(input.surfaces.merging);
-        let found = posed.contacts_with_surface(surface, input.margin, merging);
+        // One surface has one margin.
+        let margin = self.touched.iter().map(|&pair| first_half.margin(pair)).fold(0.0, f32::max);
+        let found = posed.contacts_with_surface(surface, margin, merging);
         for (at, (contact, manifolds)) in found.into_iter().enumerate() {
             self.replace_with(first_half, self.touched[at], contact, manifolds);
         }
@@ -318,6 +321,10 @@ struct Obstacle<'a, V: Vector> {
 impl<'a, V: Vector> FirstHalf<'a, V> {
     fn entry(&self, pair: SurfacePair) -> Entry<'a, V> {
         self.pages[pair.page()].entry(pair.place())
+    }
+
+    fn margin(&self, pair: SurfacePair) -> f32 {
+        self.input.margin_of(self.bodies, self.entry(pair).indices)
     }
 
     fn partner(&self, pair: SurfacePair) -> u32 {

@@ -52,8 +52,8 @@ impl<V: Vector> Step<V> {
         self.number
     }
 
-    /// The pairs whose signed distance is at most the world's margin. A pair with a sensor must
-    /// touch, or one of its bodies must have been swept into the other in this step.
+    /// The pairs whose signed distance is at most the world's margin plus their own. A pair with a
+    /// sensor must touch, or one of its bodies must have been swept into the other in this step.
     ///
     /// After a step in which few bodies changed, the first call may have to list them all.
     #[doc(alias = "intersection_pairs")]
@@ -90,6 +90,9 @@ impl<V: Vector> Step<V> {
 
     /// The deepest contact of each overlap with no sensor in it. There is none with a static body
     /// that is touched only where others bury it, and none at all with [`Detail::Overlaps`].
+    ///
+    /// A body with an [expected motion](crate::World::set_expected_motion) also has contacts with what
+    /// it does not overlap yet.
     pub fn contacts(&self) -> impl Iterator<Item = (Pair, &Contact<V>)> + Clone {
         self.table.entries().filter_map(|entry| Some((entry.pair(), entry.contact()?)))
     }

@@ -52,6 +52,10 @@ impl<V: Vector> SweepStarts<V> {
         true
     }
 
+    pub(super) fn shift(&mut self, offset: V) {
+        self.moved.iter_mut().for_each(|(_, start)| *start = start.shifted(offset));
+    }
+
     /// In no fixed order.
     pub(super) fn iter(&self) -> impl Iterator<Item = (u32, Pose<V>)> {
         self.moved.iter().copied()

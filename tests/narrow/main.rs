@@ -24,5 +24,6 @@ mod seams;
 mod serial;
 mod solids;
 mod trials;
+mod wireframe;
 #[path = "../cast/zoo.rs"]
 mod zoo;

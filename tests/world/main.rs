@@ -32,10 +32,15 @@ mod flight;
 #[expect(dead_code, reason = "a world needs only the host's device")]
 mod host;
 mod incremental;
+mod lookahead;
 mod model;
+mod origin;
 mod queries;
+mod rollback;
 mod sameness;
 mod spaces;
+#[cfg(feature = "serde")]
+mod stored;
 mod surfaces;
 mod sweeps;
 #[path = "../cast/zoo.rs"]

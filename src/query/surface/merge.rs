@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use glam::{DVec2, DVec3};
 
 use super::touches::SurfaceContact;
-use crate::math::DAabb;
 use crate::math::tolerance::{COPLANAR, REDUCTION_SKEW};
+use crate::math::{DAabb, by_value};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::leaves::Points;
 use crate::query::manifold::ContactPoint;
@@ -25,7 +25,7 @@ pub(super) fn merge_by_normal(contacts: &mut Vec<SurfaceContact>, weld: f64, is_
     let key = |contact: &SurfaceContact| contact.nearest.normal.dot(SKEW);
     // Normals that are nearly equal have keys this near each other.
     let window = (2.0 - 2.0 * COPLANAR).sqrt();
-    contacts.sort_by(|p, q| bodies(p).cmp(&bodies(q)).then(key(p).total_cmp(&key(q))));
+    contacts.sort_by(|p, q| bodies(p).cmp(&bodies(q)).then(by_value(key(p), key(q))));
     let mut merged = 0;
     let mut start = 0;
     while let Some(&first) = contacts.get(start) {
@@ -52,7 +52,7 @@ fn merge(members: &mut [SurfaceContact], weld: f64, is_planar: bool) -> SurfaceC
         return *only;
     }
     members.sort_unstable_by_key(|member| member.ids);
-    let deepest = members.iter().min_by(|p, q| p.nearest.distance.total_cmp(&q.nearest.distance));
+    let deepest = members.iter().min_by(|p, q| by_value(p.nearest.distance, q.nearest.distance));
     let deepest = deepest.unwrap_or(&members[0]);
     let all: Vec<_> = members.iter().flat_map(|member| member.points.iter().copied()).collect();
     let points = spanning(&all, &deepest.nearest, weld, is_planar);

@@ -6,6 +6,7 @@ use glam::DVec3;
 use super::clip::Aim;
 use super::exposure::ExposedFace;
 use super::touches::{Site, SurfaceContact, Touches};
+use crate::math::by_value;
 use crate::math::tolerance::{COPLANAR, DEPTH_BOUND, EDGE_ON, FACE_ON, PROVEN_SHARE, RING_SLACK};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::leaves::Points;
@@ -65,7 +66,7 @@ impl Touches<'_> {
             self.settle(&buried, axes, &mut contacts);
         }
         // The sort is stable, so of equally deep contacts an exposed one comes first.
-        contacts.sort_by(|p, q| p.nearest.distance.total_cmp(&q.nearest.distance));
+        contacts.sort_by(|p, q| by_value(p.nearest.distance, q.nearest.distance));
         let first = self.first_touch();
         if contacts.first().is_none_or(|deepest| deepest.nearest.distance > self.horizon(first)) {
             let last_resort = self.last_resort(first);

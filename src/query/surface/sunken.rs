@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 
 use super::touches::{Site, SurfaceContact, Touches};
+use crate::math::by_value;
 use crate::math::tolerance::DEPTH_BOUND;
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::interior::{WayOut, solids_around};
@@ -70,7 +71,7 @@ impl Touches<'_> {
         let ways = normals.iter().step_by(stride).filter_map(way_out);
         // A line that leaves sooner than the part alone would let it has passed beside the solid.
         let ways = ways.filter(|way| way.distance <= self.bare(site).distance + self.weld);
-        let shortest = ways.max_by(|p, q| p.distance.total_cmp(&q.distance))?;
+        let shortest = ways.max_by(|p, q| by_value(p.distance, q.distance))?;
         Some(self.contact_at_one_point(site, shortest))
     }
 

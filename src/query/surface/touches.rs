@@ -3,6 +3,7 @@
 use super::exposure::Surface;
 use super::sides::Push;
 use super::tangle::Tangle;
+use crate::math::by_value;
 use crate::math::tolerance::{FACE_ON, WITNESS};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::interior;
@@ -141,7 +142,7 @@ impl<'a> Touches<'a> {
             touches.keep_only_tangents();
         }
         touches.list.sort_unstable_by(|p, q| {
-            p.nearest.distance.total_cmp(&q.nearest.distance).then_with(|| p.ids.cmp(&q.ids))
+            by_value(p.nearest.distance, q.nearest.distance).then_with(|| p.ids.cmp(&q.ids))
         });
         Some(touches)
     }

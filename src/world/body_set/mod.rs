@@ -119,6 +119,11 @@ impl<'a, V: Vector> Bodies<'a, V> {
         self.lookaheads.get(index as usize).copied().filter(|it| *it != Lookahead::default())
     }
 
+    #[inline(always)]
+    pub(super) fn own_margin(&self, index: u32) -> f32 {
+        self.lookaheads.get(index as usize).map_or(0.0, |lookahead| lookahead.margin)
+    }
+
     /// The body in a slot, if there is one and it is enabled.
     #[inline]
     pub(super) fn posed(&self, index: u32) -> Option<Posed<'a, V>> {

@@ -7,6 +7,7 @@ use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
 
 use super::{MOST_TRIANGLES, Request, Scene, Undecided};
+use crate::math::by_value;
 use crate::math::tolerance::{COPLANAR, REDUCTION_SKEW, SAME_CONTACT};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::manifold::ContactPoint;
@@ -63,7 +64,7 @@ impl Patches {
         let reach = scene.margin.max(horizon);
         patches.extend(self.list.iter().filter(|patch| patch.nearest.distance <= reach));
         patches.sort_unstable_by(|p, q| {
-            let by_depth = p.nearest.distance.total_cmp(&q.nearest.distance);
+            let by_depth = by_value(p.nearest.distance, q.nearest.distance);
             by_depth.then((p.is_re_aimed, p.triangle).cmp(&(q.is_re_aimed, q.triangle)))
         });
         // The general code has a last resort for a body that the rule would leave with no contact.

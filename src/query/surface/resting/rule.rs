@@ -11,7 +11,7 @@ use super::{MOST_TRIANGLES, Scene, Undecided};
 use crate::math::tolerance::{
     COPLANAR, DEPTH_BOUND, EDGE_ON, FACE_INSET, FACE_LEAN, LEAST_LEAN, MOST_POINT_ERROR, RING_SLACK,
 };
-use crate::math::{AxisChoice, Lanes, Wide3};
+use crate::math::{AxisChoice, Lanes, Wide3, by_value};
 use crate::query::manifold::reduce::ABSENT;
 use crate::query::surface::rule::{Axis, MOST_AXES, lend};
 use crate::shape::{ListedTriangle, Primitive};
@@ -49,7 +49,7 @@ pub(super) fn deepest_first<L: Lanes>(touches: &[Touch<L>], nearby: &[ListedTria
         }
     }
     order.sort_unstable_by(|p, q| {
-        p.0.total_cmp(&q.0).then_with(|| nearby[p.1].index.cmp(&nearby[q.1].index))
+        by_value(p.0, q.0).then_with(|| nearby[p.1].index.cmp(&nearby[q.1].index))
     });
     order
 }

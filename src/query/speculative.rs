@@ -1,0 +1,266 @@
+//! Speculative contacts: those that a shape will have if it makes the move that is expected of it.
+//!
+//! Firth's "Speculative contacts" (2011) gives a solver all that is within the length of a body's move.
+//! The body then also hits the planes of things that it would have passed by. Here the shape is cast
+//! along its move, and a contact is made only where it hits, with the normal that it has there.
+//!
+//! A solver answers a contact by turning the move aside, perhaps into something else. So the move is
+//! projected onto the planes found so far, as a solver with no friction would, and is cast again.
+
+use glam::DVec3;
+
+use super::cast::CastOptions;
+use super::posed::Posed;
+use super::results::{Contact, Manifold};
+use super::surface::Merging;
+use crate::math::tolerance::{COPLANAR, SPECULATIVE_CLEARANCE, WELD};
+use crate::math::{Aabb, Aabb3, Vector, round, widen};
+
+/// How often a move is turned aside. In a bowl of small triangles, each round may add only one.
+const MOST_ROUNDS: usize = 16;
+/// Passes of the projection over the planes.
+const PROJECTION_PASSES: usize = 24;
+
+/// Something that the moving shape may hit.
+pub(crate) struct Obstacle<'a, V: Vector> {
+    pub posed: Posed<'a, V>,
+    /// Whether it is a, in the pair that it makes with the moving shape.
+    pub is_first: bool,
+    /// That of the pair.
+    pub margin: f32,
+}
+
+/// A contact as a limit on the move: the shape can go `gap` against `normal`.
+#[derive(Clone, Copy)]
+pub(crate) struct Limit {
+    normal: DVec3,
+    gap: f64,
+}
+
+impl Limit {
+    /// Of a contact of `obstacle`'s pair.
+    pub(crate) fn new<V: Vector>(obstacle: &Obstacle<'_, V>, normal: V, distance: f32) -> Self {
+        let normal = widen(if obstacle.is_first { normal } else { -normal });
+        Self { normal, gap: distance.max(0.0).into() }
+    }
+
+    /// How far past it a move ends.
+    fn overshoot(&self, motion: DVec3) -> f64 {
+        -self.normal.dot(motion) - self.gap
+    }
+}
+
+/// A bounded shape, the move that is expected of it, and what is near.
+pub(crate) struct Speculation<'s, 'a, V: Vector> {
+    pub shape: Posed<'a, V>,
+    /// Relative to the obstacles.
+    pub motion: DVec3,
+    pub obstacles: &'s [Obstacle<'a, V>],
+    /// Whether the obstacles make one surface with each other.
+    pub is_joined: bool,
+    pub merging: Merging,
+}
+
+impl<V: Vector> Posed<'_, V> {
+    /// No speculative contact is farther than this, and the margin, from the shape as it stands halfway
+    /// through `motion`. A move that is turned aside ends in the sphere that has the move as a diameter.
+    pub(crate) fn speculative_reach(&self, motion: DVec3) -> f64 {
+        0.5 * motion.length() + self.corner_reach(motion) + 8.0 * self.clearance(motion)
+    }
+
+    fn clearance(&self, motion: DVec3) -> f64 {
+        let size = self.geometry().extent().size;
+        SPECULATIVE_CLEARANCE * (size + motion.length()) + WELD * self.position().length()
+    }
+
+    /// A shape that is stopped at one corner turns about it, so its other corners within this distance
+    /// need contacts too. A sphere has none.
+    fn corner_reach(&self, motion: DVec3) -> f64 {
+        let extent = self.geometry().extent();
+        if extent.inner >= extent.reach { 0.0 } else { motion.length().min(2.0 * extent.size) }
+    }
+}
+
+impl<'a, V: Vector> Speculation<'_, 'a, V> {
+    /// The new manifolds, each with the place of its obstacle. `limits` are of the contacts that the
+    /// shape has already.
+    pub(crate) fn manifolds(&self, mut limits: Vec<Limit>) -> Vec<(usize, Manifold<V>)> {
+        let bounds = self.obstacles.iter().map(|obstacle| obstacle.posed.padded_bounds(0.0));
+        let bounds: Vec<_> = bounds.map(|bounds| bounds.map(|(aabb, _)| aabb.to_3d())).collect();
+        let clearance = self.shape.clearance(self.motion);
+        let mut found = self.corners_beyond_margin(&limits);
+        for _ in 0..MOST_ROUNDS {
+            let path = self.turned_aside(&limits);
+            let Some(time) = self.first_hit(path, &bounds) else { break };
+            let known = limits.len();
+            for (place, manifold) in self.manifolds_on_way(path, time) {
+                let limit = self.limit(place, &manifold);
+                let is_known = limits[..known].iter().any(|old| {
+                    old.normal.dot(limit.normal) > COPLANAR
+                        && old.gap <= limit.gap + clearance
+                        && old.overshoot(path) >= limit.overshoot(path) - clearance
+                });
+                if limit.overshoot(path) > 0.0 && !is_known {
+                    limits.push(limit);
+                    found.push((place, manifold));
+                }
+            }
+            if limits.len() == known {
+                break;
+            }
+        }
+        found
+    }
+
+    fn limit(&self, place: usize, manifold: &Manifold<V>) -> Limit {
+        Limit::new(&self.obstacles[place], manifold.normal(), manifold.distance())
+    }
+
+    fn greatest_margin(&self, near: &[usize]) -> f32 {
+        near.iter().map(|&place| self.obstacles[place].margin).fold(0.0, f32::max)
+    }
+
+    /// The points that a shape lacks if it strikes something which is within its margin already.
+    fn corners_beyond_margin(&self, limits: &[Limit]) -> Vec<(usize, Manifold<V>)> {
+        let reach = self.shape.corner_reach(self.motion);
+        // A body that only rests or slides is pressed in by a small share of its move.
+        let strikes = |limit: &Limit| limit.overshoot(self.motion) > 0.125 * reach;
+        if reach == 0.0 || !limits.iter().any(strikes) {
+            return Vec::new();
+        }
+        let manifolds = self.manifolds_at(self.shape, reach).into_iter();
+        let farther = manifolds.filter_map(|(place, manifold)| {
+            let margin = self.obstacles[place].margin;
+            let is_struck = self.limit(place, &manifold).overshoot(self.motion) > 0.0;
+            Some((place, manifold.beyond(margin).filter(|_| is_struck)?))
+        });
+        farther.collect()
+    }
+
+    /// The nearest move to the expected one that keeps clear of all `limits`, by Hildreth's method.
+    fn turned_aside(&self, limits: &[Limit]) -> DVec3 {
+        let clearance = self.shape.clearance(self.motion);
+        let mut path = self.motion;
+        let mut pushes = vec![0.0_f64; limits.len()];
+        for _ in 0..PROJECTION_PASSES {
+            for (limit, push) in limits.iter().zip(&mut pushes) {
+                let change = (limit.overshoot(path) + clearance).max(-*push);
+                *push += change;
+                path += limit.normal * change;
+            }
+        }
+        // In a narrow wedge, the clearance could take the path out of the bounds that it was given.
+        let middle = 0.5 * self.motion;
+        middle + (path - middle).clamp_length_max(middle.length() + 2.0 * clearance)
+    }
+
+    /// The share of `path` after which the shape first goes deeper into an obstacle.
+    fn first_hit(&self, path: DVec3, bounds: &[Option<Aabb3>]) -> Option<f64> {
+        let motion: V = round(path);
+        let (start, _) = self.shape.padded_bounds(0.0)?;
+        let swept = start.union(&Aabb::new(start.min() + motion, start.max() + motion)).to_3d();
+        let meets = |place: usize, region: Aabb3| {
+            bounds[place].is_none_or(|bounds| bounds.overlaps(&region))
+        };
+        let options = CastOptions::default().with_sliding(true);
+        let distance_to = |place: usize| {
+            let target = &self.obstacles[place].posed;
+            let mut hit = target.hit_by(&self.shape, motion, options, None)?;
+            // The neighbours can only take a hit away or change it, so a miss needs no second look.
+            if self.is_joined {
+                let neighbours = |region: Aabb3| {
+                    let others = (0..bounds.len()).filter(|&it| it != place && meets(it, region));
+                    others.map(|other| self.obstacles[other].posed).collect()
+                };
+                hit = target.hit_by(&self.shape, motion, options, Some(&neighbours))?;
+            }
+            Some(f64::from(hit.distance()))
+        };
+        let on_way = (0..bounds.len()).filter(|&place| meets(place, swept));
+        let distance = on_way.filter_map(distance_to).min_by(f64::total_cmp)?;
+        Some((distance / path.length().max(f64::MIN_POSITIVE)).min(1.0))
+    }
+
+    /// The manifolds of a hit at `time` along `path`, as they are seen from where the shape stands.
+    fn manifolds_on_way(&self, path: DVec3, time: f64) -> Vec<(usize, Manifold<V>)> {
+        let start = self.shape.pose();
+        let there = start.with_position(round(self.shape.position() + path * time));
+        let offset = widen(there.position()) - self.shape.position();
+        let touching = 2.0 * self.shape.clearance(self.motion);
+        let corner_reach = self.shape.corner_reach(path * (1.0 - time));
+        let shape = Posed::trusted(self.shape.shape(), there);
+        let manifolds = self.manifolds_at(shape, touching + corner_reach).into_iter();
+        let rewound = manifolds.filter_map(|(place, manifold)| {
+            let side = usize::from(self.obstacles[place].is_first);
+            let before = manifold.before_move(side, offset);
+            let is_hit = f64::from(manifold.distance()) <= touching;
+            let is_at_corner = corner_reach > 0.0 && before.distance() > 0.0;
+            (is_hit || is_at_corner).then_some((place, before))
+        });
+        rewound.collect()
+    }
+
+    /// All the manifolds of `shape` that are within `reach` beyond the margin.
+    fn manifolds_at(&self, shape: Posed<'_, V>, reach: f64) -> Vec<(usize, Manifold<V>)> {
+        let reach = reach as f32;
+        let is_near = |&place: &usize| {
+            let Obstacle { posed, margin, .. } = &self.obstacles[place];
+            shape.within(posed, margin + reach)
+        };
+        let near: Vec<_> = (0..self.obstacles.len()).filter(is_near).collect();
+        if near.is_empty() {
+            return Vec::new();
+        }
+        let obstacles = near.iter().map(|&place| &self.obstacles[place]);
+        let surface: Vec<_> = obstacles.map(|it| (it.posed, it.is_first)).collect();
+        let margin = self.greatest_margin(&near) + reach;
+        let results = shape.contacts_with_surface(&surface, margin, Some(self.merging));
+        let mut found = Vec::new();
+        for (place, (_, manifolds)) in near.into_iter().zip(results) {
+            found.extend(manifolds.into_iter().map(|manifold| (place, manifold)));
+        }
+        found
+    }
+}
+
+impl<V: Vector> Manifold<V> {
+    /// The same points of the two shapes before a, as `side` 0, or b moved by `offset`. The shapes were
+    /// apart then, whatever rounding says.
+    fn before_move(mut self, side: usize, offset: DVec3) -> Self {
+        let closing = widen(self.normal).dot(if side == 0 { offset } else { -offset });
+        for point in &mut self.points.as_mut()[..self.len.into()] {
+            let moved = if side == 0 { &mut point.point_a } else { &mut point.point_b };
+            *moved = round(widen(*moved) - offset);
+            point.distance = ((f64::from(point.distance) + closing) as f32).max(0.0);
+        }
+        self
+    }
+
+    /// With only the points whose distance is above `margin`, if there are any.
+    fn beyond(self, margin: f32) -> Option<Self> {
+        let mut farther = Self { len: 0, ..self };
+        for point in self.points().iter().filter(|point| point.distance > margin) {
+            farther.points.as_mut()[usize::from(farther.len)] = *point;
+            farther.len += 1;
+        }
+        (farther.len > 0).then_some(farther)
+    }
+
+    /// Its deepest point.
+    pub(crate) fn to_contact(self) -> Contact<V> {
+        let points = self.points();
+        let deepest = points.iter().fold(&points[0], |deepest, point| {
+            if point.distance < deepest.distance { point } else { deepest }
+        });
+        // A merged manifold knows the subparts only of its own parts.
+        let subparts = if deepest.parts == self.parts { self.subparts } else { deepest.parts };
+        Contact {
+            distance: deepest.distance,
+            normal: self.normal,
+            point_a: deepest.point_a,
+            point_b: deepest.point_b,
+            parts: deepest.parts,
+            subparts,
+        }
+    }
+}
