@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::hash::Hasher;
 
 use jostle::glam::{Quat, Vec2, Vec3, vec2, vec3};
-use jostle::{Backend, Body, BodyId, Hit, Pair, Pose, Ray, Result, Shape, Step, World};
+use jostle::{Backend, Body, BodyId, Hit, Pose, Ray, Result, Shape, Step, World};
 
 use crate::{AnyScene, Kind, Scene, Space, pile, plaza};
 
@@ -16,7 +16,7 @@ pub const PINNED: &str = include_str!("../answers.txt");
 const BODIES: usize = 4500;
 const BODIES_OF_EVERY_SHAPE: usize = 600;
 const FRAMES: usize = 3;
-/// One body in this many is fast, and casts a ray and its own shape.
+/// One body in this many is fast, and casts a ray and its own shape. The next has an expected motion.
 const STRIDE: usize = 40;
 
 /// A line for each scene, with its name and its hash.
@@ -40,7 +40,10 @@ async fn hash<V: Space>(shapes: &[Shape<V>], mut scene: Scene<V>, on: &Backend) 
     world.set_margin(0.02)?;
     for (index, body) in scene.bodies.iter().enumerate() {
         let new = Body::new(&shapes[body.form % shapes.len()]).at(body.pose);
-        world.insert(new.with_static(body.is_static).with_fast(index % STRIDE == 0))?;
+        let new = new.with_static(body.is_static).with_fast(index % STRIDE == 0);
+        let looks_ahead = index % STRIDE == 1;
+        let motion = if looks_ahead { body.velocity * 20.0 } else { V::default() };
+        world.insert(new.with_expected_motion(motion))?;
     }
     let ids: Vec<_> = world.ids().collect();
     for _ in 0..FRAMES {
@@ -69,47 +72,15 @@ impl Hash {
         words.iter().for_each(|word| self.0.write(&word.to_le_bytes()));
     }
 
-    fn pair(&mut self, pair: Pair) {
-        self.words([pair.a(), pair.b()].map(|body| body.index() as u32));
-    }
-
-    /// Both zeros count as one: which of them a minimum picks is the platform's choice.
-    fn measures<V: Space, const N: usize>(&mut self, length: f32, vectors: [V; N]) {
-        self.words([(length + 0.0).to_bits()]);
-        for vector in vectors {
-            self.words((vector.to_vec3() + 0.0).to_array().map(f32::to_bits));
-        }
-    }
-
     fn step<V: Space>(&mut self, step: &Step<V>) {
-        for list in [step.overlaps(), step.began(), step.ended()] {
-            self.words([list.len() as u32]);
-            list.iter().for_each(|&pair| self.pair(pair));
-        }
-        for (pair, found) in step.contacts() {
-            self.pair(pair);
-            self.words([found.part_a(), found.part_b()]);
-            self.measures(found.distance(), [found.normal(), found.point_a(), found.point_b()]);
-        }
-        for (pair, found) in step.manifolds() {
-            self.pair(pair);
-            self.words([found.part_a(), found.part_b()]);
-            self.measures(found.distance(), [found.normal()]);
-            for point in found.points() {
-                self.words([point.id()]);
-                self.measures(point.distance(), [point.point_a(), point.point_b()]);
-            }
-        }
-        for (pair, found) in step.impacts() {
-            self.pair(pair);
-            self.words([found.part_a(), found.part_b()]);
-            self.measures(found.time(), [found.normal(), found.point()]);
-        }
+        self.0.write(&step.checksum().to_le_bytes());
     }
 
     fn hit<V: Space>(&mut self, (body, hit): &(BodyId, Hit<V>)) {
-        self.words([body.index() as u32, hit.part()]);
-        self.measures(hit.distance(), [hit.normal(), hit.point()]);
+        self.words([body.index() as u32, hit.part(), hit.distance().to_bits()]);
+        for vector in [hit.normal(), hit.point()] {
+            self.words(vector.to_vec3().to_array().map(f32::to_bits));
+        }
     }
 }
 

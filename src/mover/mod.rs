@@ -63,6 +63,8 @@ const LONGEST_MOVE: f64 = 1000.0;
 /// ```
 #[doc(alias = "KinematicCharacterController", alias = "CharacterVirtual", alias = "character")]
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub struct Mover<V> {
     up: V,
     max_slope: f32,

@@ -16,8 +16,8 @@ use super::surface::Merging;
 use crate::math::tolerance::{COPLANAR, SPECULATIVE_CLEARANCE, WELD};
 use crate::math::{Aabb, Aabb3, Vector, round, widen};
 
-/// How often a move is turned aside. In a bowl of small triangles, each round may add only one.
-const MOST_ROUNDS: usize = 16;
+/// For one move. In a bowl of small triangles, each cast may find only the next of them.
+const MOST_CASTS: usize = 48;
 /// Passes of the projection over the planes.
 const PROJECTION_PASSES: usize = 24;
 
@@ -87,29 +87,37 @@ impl<'a, V: Vector> Speculation<'_, 'a, V> {
     pub(crate) fn manifolds(&self, mut limits: Vec<Limit>) -> Vec<(usize, Manifold<V>)> {
         let bounds = self.obstacles.iter().map(|obstacle| obstacle.posed.padded_bounds(0.0));
         let bounds: Vec<_> = bounds.map(|bounds| bounds.map(|(aabb, _)| aabb.to_3d())).collect();
-        let clearance = self.shape.clearance(self.motion);
         let mut found = self.corners_beyond_margin(&limits);
-        for _ in 0..MOST_ROUNDS {
-            let path = self.turned_aside(&limits);
-            let Some(time) = self.first_hit(path, &bounds) else { break };
-            let known = limits.len();
-            for (place, manifold) in self.manifolds_on_way(path, time) {
-                let limit = self.limit(place, &manifold);
-                let is_known = limits[..known].iter().any(|old| {
-                    old.normal.dot(limit.normal) > COPLANAR
-                        && old.gap <= limit.gap + clearance
-                        && old.overshoot(path) >= limit.overshoot(path) - clearance
-                });
-                if limit.overshoot(path) > 0.0 && !is_known {
-                    limits.push(limit);
-                    found.push((place, manifold));
-                }
-            }
-            if limits.len() == known {
-                break;
+        let mut path = self.turned_aside(&limits);
+        // The share of the path that is known to need no further contact.
+        let mut passed = 0.0;
+        for _ in 0..MOST_CASTS {
+            let Some(time) = self.first_hit(path, passed, &bounds) else { break };
+            let mut new = self.manifolds_on_way(path, time);
+            new.retain(|(place, manifold)| {
+                self.is_needed(self.limit(*place, manifold), path, &limits)
+            });
+            if new.is_empty() {
+                // A shape that has sunk into a curved floor goes on touching it, which must not hide a wall.
+                passed = time + 0.5 * self.shape.geometry().extent().size / path.length();
+            } else {
+                limits.extend(new.iter().map(|(place, manifold)| self.limit(*place, manifold)));
+                found.append(&mut new);
+                path = self.turned_aside(&limits);
+                passed = 0.0;
             }
         }
         found
+    }
+
+    /// Whether `path` goes past a limit, and no `known` one says much the same.
+    fn is_needed(&self, limit: Limit, path: DVec3, known: &[Limit]) -> bool {
+        let clearance = self.shape.clearance(self.motion);
+        let is_alike = |old: &Limit| {
+            old.normal.dot(limit.normal) > COPLANAR
+                && old.overshoot(path) >= limit.overshoot(path) - clearance
+        };
+        limit.overshoot(path) > 0.0 && !known.iter().any(is_alike)
     }
 
     fn limit(&self, place: usize, manifold: &Manifold<V>) -> Limit {
@@ -154,10 +162,20 @@ impl<'a, V: Vector> Speculation<'_, 'a, V> {
         middle + (path - middle).clamp_length_max(middle.length() + 2.0 * clearance)
     }
 
-    /// The share of `path` after which the shape first goes deeper into an obstacle.
-    fn first_hit(&self, path: DVec3, bounds: &[Option<Aabb3>]) -> Option<f64> {
-        let motion: V = round(path);
-        let (start, _) = self.shape.padded_bounds(0.0)?;
+    /// The shape after the share `time` of `path`.
+    fn along(&self, path: DVec3, time: f64) -> Posed<'a, V> {
+        let position = round(self.shape.position() + path * time);
+        Posed::trusted(self.shape.shape(), self.shape.pose().with_position(position))
+    }
+
+    /// The least share of `path`, from `passed` on, at which the shape goes deeper into an obstacle.
+    fn first_hit(&self, path: DVec3, passed: f64, bounds: &[Option<Aabb3>]) -> Option<f64> {
+        if passed >= 1.0 || path == DVec3::ZERO {
+            return None;
+        }
+        let shape = self.along(path, passed);
+        let motion: V = round(path * (1.0 - passed));
+        let (start, _) = shape.padded_bounds(0.0)?;
         let swept = start.union(&Aabb::new(start.min() + motion, start.max() + motion)).to_3d();
         let meets = |place: usize, region: Aabb3| {
             bounds[place].is_none_or(|bounds| bounds.overlaps(&region))
@@ -165,30 +183,28 @@ impl<'a, V: Vector> Speculation<'_, 'a, V> {
         let options = CastOptions::default().with_sliding(true);
         let distance_to = |place: usize| {
             let target = &self.obstacles[place].posed;
-            let mut hit = target.hit_by(&self.shape, motion, options, None)?;
+            let mut hit = target.hit_by(&shape, motion, options, None)?;
             // The neighbours can only take a hit away or change it, so a miss needs no second look.
             if self.is_joined {
                 let neighbours = |region: Aabb3| {
                     let others = (0..bounds.len()).filter(|&it| it != place && meets(it, region));
                     others.map(|other| self.obstacles[other].posed).collect()
                 };
-                hit = target.hit_by(&self.shape, motion, options, Some(&neighbours))?;
+                hit = target.hit_by(&shape, motion, options, Some(&neighbours))?;
             }
             Some(f64::from(hit.distance()))
         };
         let on_way = (0..bounds.len()).filter(|&place| meets(place, swept));
         let distance = on_way.filter_map(distance_to).min_by(f64::total_cmp)?;
-        Some((distance / path.length().max(f64::MIN_POSITIVE)).min(1.0))
+        Some((passed + distance / path.length()).min(1.0))
     }
 
     /// The manifolds of a hit at `time` along `path`, as they are seen from where the shape stands.
     fn manifolds_on_way(&self, path: DVec3, time: f64) -> Vec<(usize, Manifold<V>)> {
-        let start = self.shape.pose();
-        let there = start.with_position(round(self.shape.position() + path * time));
-        let offset = widen(there.position()) - self.shape.position();
+        let shape = self.along(path, time);
+        let offset = shape.position() - self.shape.position();
         let touching = 2.0 * self.shape.clearance(self.motion);
         let corner_reach = self.shape.corner_reach(path * (1.0 - time));
-        let shape = Posed::trusted(self.shape.shape(), there);
         let manifolds = self.manifolds_at(shape, touching + corner_reach).into_iter();
         let rewound = manifolds.filter_map(|(place, manifold)| {
             let side = usize::from(self.obstacles[place].is_first);

@@ -97,7 +97,8 @@ fn two_bodies_meet_by_their_relative_motion<V: Space>() -> Result<()> {
 
 fn a_body_slides_over_seams_as_far_as_a_wall<V: Space>() -> Result<()> {
     let cube = Shape::cuboid(V::from_vec3(Vec3::splat(0.5)))?;
-    for (shape, height) in [Shape::sphere(0.5)?, cube].iter().flat_map(|it| [(it, 0.495), (it, 1.5)])
+    for (shape, height) in
+        [Shape::sphere(0.5)?, cube].iter().flat_map(|it| [(it, 0.495), (it, 1.5)])
     {
         let mut world = World::<V>::new(Backend::cpu())?;
         world.set_margin(0.02)?;
@@ -192,7 +193,8 @@ fn lost_balls(mut world: World3, speed: f32, slant: f32) -> Result<usize> {
 #[test]
 fn small_balls_stay_in_a_room_at_any_speed() -> Result<()> {
     let flat: fn(Vec2) -> f32 = |_| 0.0;
-    let floors = [(flat, 1, true), (flat, 6, false), (zoo::hills, 40, true), (zoo::hills, 6, false)];
+    let floors =
+        [(flat, 1, true), (flat, 6, false), (zoo::hills, 40, true), (zoo::hills, 6, false)];
     for (height, cells, is_whole) in floors {
         for (speed, slant) in [(0.0, 0.0), (15.0, 1.0), (50.0, 0.0), (50.0, 3.0)] {
             let lost = lost_balls(room(height, cells, is_whole)?, speed, slant)?;

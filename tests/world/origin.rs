@@ -35,8 +35,10 @@ fn a_shift_of_the_origin_moves_nothing<V: Space>() -> Result<()> {
 fn a_character_keeps_its_platform_through_a_shift<V: Space>() -> Result<()> {
     for offset in [V::xy(0.25, 0.0), V::xy(512.0, 64.0)] {
         let mut world = World::<V>::new(Backend::cpu())?;
-        let deck = world.insert(Body::new(&Shape::cuboid(V::from_vec3([4.0, 0.5, 4.0].into()))?))?;
-        let (mover, capsule, down) = (Mover::default(), Shape::capsule(0.4, 0.5)?, V::xy(0.0, -1.0));
+        let deck =
+            world.insert(Body::new(&Shape::cuboid(V::from_vec3([4.0, 0.5, 4.0].into()))?))?;
+        let (mover, capsule, down) =
+            (Mover::default(), Shape::capsule(0.4, 0.5)?, V::xy(0.0, -1.0));
         let landed = mover.move_shape(&world.query(), &capsule.at(V::xy(0.0, 2.0))?, down, None)?;
         world.set_position(deck, V::xy(0.5, 0.0))?;
         world.shift_origin(offset)?;

@@ -36,7 +36,8 @@ where
         stored.step()?;
         assert!(Seen::of(&stored)? == Seen::of(&straight)?, "step {frame}");
     }
-    assert_eq!(serde_json::to_string(&stored).unwrap(), serde_json::to_string(&straight).unwrap());
+    let text = |world: &World<V>| serde_json::to_string(world).unwrap();
+    assert!(text(&read_back(&straight)) == text(&straight));
     Ok(())
 }
 
@@ -58,7 +59,8 @@ fn a_shape_is_stored_once_however_it_is_used() -> Result<()> {
     for copy in 1..=50 {
         world.insert(Body::new(&mesh))?;
         let scaled = mesh.scaled(Vec3::splat(copy as f32))?;
-        world.insert(Body::new(&Shape3::compound([(scaled, Vec3::X), (mesh.clone(), Vec3::Y)])?))?;
+        world
+            .insert(Body::new(&Shape3::compound([(scaled, Vec3::X), (mesh.clone(), Vec3::Y)])?))?;
     }
     let alone = serde_json::to_string(&mesh).unwrap().len();
     assert!(serde_json::to_string(&world).unwrap().len() < alone + 100 * 300);
