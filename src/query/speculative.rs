@@ -9,15 +9,17 @@
 
 use glam::DVec3;
 
-use super::cast::CastOptions;
+use super::cast::{CastOptions, Ray};
 use super::posed::Posed;
-use super::results::{Contact, Manifold};
+use super::results::{Contact, Manifold, ManifoldPoint};
 use super::surface::Merging;
 use crate::math::tolerance::{COPLANAR, SPECULATIVE_CLEARANCE, WELD};
-use crate::math::{Aabb, Aabb3, Vector, round, widen};
+use crate::math::{Aabb, Aabb3, Vector, by_value, round, widen};
 
 /// For one move. In a bowl of small triangles, each cast may find only the next of them.
 const MOST_CASTS: usize = 48;
+/// The id of the point under a shape's origin, which is no corner.
+const MIDDLE: u32 = u32::MAX - 1;
 /// Passes of the projection over the planes.
 const PROJECTION_PASSES: usize = 24;
 
@@ -232,10 +234,46 @@ impl<'a, V: Vector> Speculation<'_, 'a, V> {
         let margin = self.greatest_margin(&near) + reach;
         let results = shape.contacts_with_surface(&surface, margin, Some(self.merging));
         let mut found = Vec::new();
-        for (place, (_, manifolds)) in near.into_iter().zip(results) {
+        for (&place, (_, manifolds)) in near.iter().zip(results) {
             found.extend(manifolds.into_iter().map(|manifold| (place, manifold)));
         }
+        if self.shape.corner_reach(self.motion) > 0.0 {
+            let limits = found.iter().map(|(place, manifold)| self.limit(*place, manifold));
+            let hardest =
+                limits.max_by(|p, q| by_value(p.overshoot(self.motion), q.overshoot(self.motion)));
+            found.extend(hardest.and_then(|limit| self.under_middle(shape, limit.normal, &near)));
+        }
         found
+    }
+
+    /// A manifold of the two points that are right under the shape's origin, with `up` as its normal. A
+    /// manifold may hold one end of a shape alone, and the rest would swing round that through a floor.
+    fn under_middle(
+        &self,
+        shape: Posed<'_, V>,
+        up: DVec3,
+        near: &[usize],
+    ) -> Option<(usize, Manifold<V>)> {
+        let down =
+            Ray::new(shape.pose().position(), round(-up), 2.0 * shape.shape().reach()).ok()?;
+        let underside = shape.ray_exit(&down)?;
+        let hits =
+            near.iter().filter_map(|&it| Some((it, self.obstacles[it].posed.cast_ray(&down)?)));
+        let (place, floor) = hits.min_by(|p, q| p.1.distance().total_cmp(&q.1.distance()))?;
+        let gap = floor.distance() - underside.distance();
+        // So near a point is in the manifold already.
+        if gap <= self.obstacles[place].margin + 2.0 * self.shape.clearance(self.motion) as f32 {
+            return None;
+        }
+        let is_first = self.obstacles[place].is_first;
+        let [a, b] = if is_first { [floor, underside] } else { [underside, floor] };
+        let mut manifold = Manifold::of_whole_shapes(round(if is_first { up } else { -up }));
+        manifold.parts = [a.part(), b.part()];
+        manifold.subparts = [a.subpart(), b.subpart()];
+        let point = ManifoldPoint::new([a.point(), b.point()], gap, MIDDLE);
+        let point = ManifoldPoint { parts: manifold.parts, ..point };
+        manifold.fill(std::iter::once((point, true)));
+        Some((place, manifold))
     }
 }
 

@@ -175,15 +175,16 @@ fn room(height: fn(Vec2) -> f32, cells: u32, is_whole: bool) -> Result<World3> {
     Ok(world)
 }
 
-/// How many of 50 small balls leave a room, if they start from 2 to 3 m up at `speed`.
-fn lost_balls(mut world: World3, speed: f32, slant: f32) -> Result<usize> {
+/// How many of 50 small bodies leave a room, if they start from 2 to 3 m up at `speed`.
+fn lost(mut world: World3, shape: &Shape3, speed: f32, slant: f32) -> Result<usize> {
     let mut solver = Solver::for_world(&mut world)?;
-    let (mut chance, ball) = (Chance::new(3), Shape3::sphere(RADIUS)?);
+    let mut chance = Chance::new(3);
     for _ in 0..50 {
         let position = chance.point::<Vec3>(3.0).with_y(2.0 + chance.0.f32());
-        let id = world.insert(Body::new(&ball).at(position).with_owner(0))?;
+        let pose = chance.pose(0.0).with_position(position);
+        let id = world.insert(Body::new(shape).at(pose).with_owner(0))?;
         let heading = chance.point::<Vec3>(slant).with_y(-1.0).normalize();
-        solver.add(id, position.into(), 1.0, 0.4 * RADIUS * RADIUS).velocity = heading * speed;
+        solver.add(id, pose, 1.0, 0.4 * RADIUS * RADIUS).velocity = heading * speed;
     }
     (0..70).try_for_each(|_| solver.tick(&mut world))?;
     let is_lost = |at: Vec3| at.y < -0.31 || at.with_y(0.0).abs().max_element() > HALF_WIDTH - 0.1;
@@ -197,9 +198,19 @@ fn small_balls_stay_in_a_room_at_any_speed() -> Result<()> {
         [(flat, 1, true), (flat, 6, false), (zoo::hills, 40, true), (zoo::hills, 6, false)];
     for (height, cells, is_whole) in floors {
         for (speed, slant) in [(0.0, 0.0), (15.0, 1.0), (50.0, 0.0), (50.0, 3.0)] {
-            let lost = lost_balls(room(height, cells, is_whole)?, speed, slant)?;
+            let lost =
+                lost(room(height, cells, is_whole)?, &Shape3::sphere(RADIUS)?, speed, slant)?;
             assert_eq!(lost, 0, "at {speed} m/s and a slant of {slant}, on {cells} cells");
         }
+    }
+    Ok(())
+}
+
+#[test]
+fn small_bodies_that_land_on_one_end_do_not_swing_through_the_floor() -> Result<()> {
+    let cube = Shape3::cuboid(Vec3::splat(RADIUS))?;
+    for shape in [cube, Shape3::capsule(0.04, RADIUS)?, Shape3::cylinder(0.03, 0.08)?] {
+        assert_eq!(lost(room(|_| 0.0, 4, true)?, &shape, 50.0, 0.0)?, 0, "{shape:?}");
     }
     Ok(())
 }
