@@ -1,20 +1,24 @@
-//! A game with no window: a player walks up a ramp, picks up coins and passes a guard.
+//! A game with no window: a player walks through a level that comes as a scene, picks up coins and passes
+//! a guard. On the way the game is rewound and played again, as a networked one is when an input is late.
 
 use bevy_app::prelude::*;
+use bevy_asset::prelude::*;
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_jostle::jostle::{Agent, Ray};
 use bevy_jostle::*;
 use bevy_math::prelude::*;
-use bevy_mesh::Mesh;
+use bevy_mesh::{Mesh, Mesh3d};
 use bevy_shape::prelude::*;
 use bevy_transform::prelude::*;
 
 const FRAME: f32 = 1.0 / 60.0;
 const COINS: u32 = 2;
 
-#[derive(Component)]
+#[derive(Component, Clone)]
 struct Player {
     velocity: Vec3,
+    coins: Vec<Entity>,
 }
 
 #[derive(Component, Default)]
@@ -22,33 +26,73 @@ struct Guard {
     sees_player: bool,
 }
 
+/// All that a frame depends on.
+struct Saved {
+    player: (Player, Character3, Transform),
+    collisions: CollisionWorld3,
+}
+
 fn main() -> Result {
     let mut app = App::new();
-    app.add_plugins((TransformPlugin, JostlePlugin::default()))
-        .add_systems(Startup, spawn)
+    app.add_plugins((TaskPoolPlugin::default(), AssetPlugin::default(), TransformPlugin))
+        .init_asset::<Mesh>()
+        .add_plugins(JostlePlugin::default())
+        .add_systems(Startup, (spawn_level, spawn_people))
         .add_systems(Update, walk)
         .add_systems(PostUpdate, watch.after(JostleSystems::Sync));
-    for _ in 0..300 {
-        app.update();
+    play(&mut app, 120);
+
+    let saved = app.world_mut().run_system_cached(save)?;
+    let checksums = play(&mut app, 60);
+    println!("back by 60 frames");
+    app.world_mut().run_system_cached_with(rewind, &saved)?;
+    if play(&mut app, 60) != checksums {
+        return Err("the replay went another way".into());
     }
+    println!("the replay had the same checksum in every frame");
+
+    play(&mut app, 120);
     app.world_mut().run_system_cached(report)?
 }
 
-fn spawn(mut commands: Commands) -> Result {
-    let ground = Collider3::new(InfinitePlane3d::new(Vec3::Y))?.with_static(true);
-    commands.spawn((Name::new("the ground"), ground));
-    let ramp = Collider3::from_mesh(&Mesh::from(Cuboid::new(12.0, 0.2, 4.0)))?.with_static(true);
+/// Returns the checksum of each frame.
+fn play(app: &mut App, frames: usize) -> Vec<u64> {
+    let frame = |_| {
+        app.update();
+        app.world().resource::<CollisionWorld3>().last_step().checksum()
+    };
+    (0..frames).map(frame).collect()
+}
+
+/// A glTF scene spawns the same kind of tree: named nodes, with meshes and no colliders.
+fn spawn_level(mut meshes: ResMut<Assets<Mesh>>, mut commands: Commands) {
+    let colliders = ColliderHierarchy::new(MeshCollider::surface().with_static(true))
+        .with_named("a coin", MeshCollider::convex_hull().with_layers(COINS).with_sensor(true))
+        .with_named("a bush", None);
+    let level = commands.spawn(colliders).observe(pick_up).id();
+
+    let mut node = |name: &'static str, mesh: Handle<Mesh>, transform: Transform, parent| {
+        commands.spawn((Name::new(name), Mesh3d(mesh), transform, ChildOf(parent))).id()
+    };
+    node(
+        "the ground",
+        meshes.add(Plane3d::new(Vec3::Y, Vec2::splat(50.0))),
+        Transform::IDENTITY,
+        level,
+    );
+    node("a bush", meshes.add(Sphere::new(0.8)), Transform::from_xyz(3.0, 0.5, 0.0), level);
     let slope = Transform::from_xyz(11.0, 1.0, 0.0).with_rotation(Quat::from_rotation_z(0.2));
-    commands.spawn((Name::new("the ramp"), ramp, slope)).with_children(|ramp| {
-        for x in [-4.0, -2.0, 0.0, 2.0, 5.5] {
-            let coin = Collider3::new(Cylinder::new(0.3, 0.05)).expect("the sizes are positive");
-            let coin = coin.with_layers(COINS).with_sensor(true);
-            ramp.spawn((coin, Transform::from_xyz(x, 1.0, 0.0))).observe(pick_up);
-        }
-    });
+    let ramp = node("the ramp", meshes.add(Cuboid::new(12.0, 0.2, 4.0)), slope, level);
+    let coin = meshes.add(Cylinder::new(0.3, 0.05));
+    for x in [-4.0, -2.0, 0.0, 2.0, 5.5] {
+        node("a coin", coin.clone(), Transform::from_xyz(x, 1.0, 0.0), ramp);
+    }
+}
+
+fn spawn_people(mut commands: Commands) -> Result {
     commands.spawn((Guard::default(), Transform::from_xyz(14.0, 0.5, 4.0)));
     commands.spawn((
-        Player { velocity: Vec3::X * 3.0 },
+        Player { velocity: Vec3::X * 3.0, coins: Vec::new() },
         Collider3::new(Capsule3d::new(0.4, 1.0))?,
         Character3::default(),
         Transform::from_xyz(0.0, 1.0, 0.0),
@@ -71,15 +115,44 @@ fn walk(
     Ok(())
 }
 
+/// The level hears of all its colliders. A coin is disabled, not despawned, so that a rewind can bring it back.
 fn pick_up(
     touch: On<CollisionBegan>,
-    players: Query<&Transform, With<Player>>,
+    mut players: Query<(&mut Player, &Transform)>,
+    colliders: Query<&Collider3>,
     mut commands: Commands,
 ) {
-    if let Ok(player) = players.get(touch.other) {
-        println!("a coin at {:.1}", player.translation);
-        commands.entity(touch.entity).despawn();
+    let is_coin = colliders.get(touch.collider).is_ok_and(|it| it.body().layers() == COINS);
+    if is_coin && let Ok((mut player, transform)) = players.get_mut(touch.other) {
+        println!("a coin at {:.1}", transform.translation);
+        player.coins.push(touch.collider);
+        commands.entity(touch.collider).insert(Disabled);
     }
+}
+
+fn save(
+    player: Single<(&Player, &Character3, &Transform)>,
+    collisions: Res<CollisionWorld3>,
+) -> Saved {
+    let (player, character, transform) = *player;
+    Saved {
+        player: (player.clone(), character.clone(), *transform),
+        collisions: collisions.clone(),
+    }
+}
+
+fn rewind(
+    saved: InRef<Saved>,
+    player: Single<(Entity, &Player)>,
+    mut collisions: ResMut<CollisionWorld3>,
+    mut commands: Commands,
+) {
+    let (entity, player) = *player;
+    for &coin in &player.coins[saved.player.0.coins.len()..] {
+        commands.entity(coin).remove::<Disabled>();
+    }
+    commands.entity(entity).insert(saved.player.clone());
+    collisions.clone_from(&saved.collisions);
 }
 
 fn watch(

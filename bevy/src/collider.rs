@@ -1,16 +1,24 @@
 //! The component that gives an entity a shape.
 
 use bevy_ecs::prelude::*;
+use bevy_reflect::Reflect;
 use bevy_transform::components::Transform;
 use jostle::glam::{Vec2, Vec3};
 use jostle::{Body, Shape, Vector};
+use serde::{Deserialize, Serialize};
 
 use crate::ToShape;
 
 /// A shape that follows its entity's transform, scale included. Clones share the shape's data.
 ///
-/// To change one, assign or insert another: its collisions carry on.
-#[derive(Component, Clone, Debug)]
+/// To change one, assign or insert another: its collisions carry on. Reflection sees it as one value,
+/// which a scene stores in the serde form of a [`Body`].
+#[derive(Component, Reflect, Serialize, Deserialize, Clone, Debug)]
+#[reflect(opaque, Component, Clone, Debug)]
+#[serde(
+    transparent,
+    bound(serialize = "Body<V>: Serialize", deserialize = "Body<V>: Deserialize<'de>")
+)]
 #[component(on_remove = crate::sync::remove::<V>)]
 #[require(Transform)]
 pub struct Collider<V: Vector>(Body<V>);
@@ -46,7 +54,8 @@ impl<V: Vector> Collider<V> {
         Self(self.0.with_mask(mask))
     }
 
-    /// See [`Body::with_owner`].
+    /// See [`Body::with_owner`]. It takes the place of the owner that a
+    /// [`ColliderRoot`](crate::ColliderRoot) gives, and those count down from `u32::MAX`.
     #[must_use]
     pub fn with_owner(self, owner: impl Into<Option<u32>>) -> Self {
         Self(self.0.with_owner(owner))
@@ -76,6 +85,12 @@ impl<V: Vector> Collider<V> {
         Self(self.0.with_fast(is_fast))
     }
 
+    /// See [`Body::with_margin`]. It is not scaled.
+    #[must_use]
+    pub fn with_margin(self, margin: f32) -> Self {
+        Self(self.0.with_margin(margin))
+    }
+
     /// See [`Body::with_enabled`].
     #[must_use]
     pub fn with_enabled(self, is_enabled: bool) -> Self {
@@ -86,5 +101,12 @@ impl<V: Vector> Collider<V> {
 impl<V: Vector> From<Shape<V>> for Collider<V> {
     fn from(shape: Shape<V>) -> Self {
         Self(Body::new(&shape))
+    }
+}
+
+/// The body's pose, expected motion and user value are not used.
+impl<V: Vector> From<Body<V>> for Collider<V> {
+    fn from(body: Body<V>) -> Self {
+        Self(body)
     }
 }

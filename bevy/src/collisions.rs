@@ -58,6 +58,15 @@ impl<V: Vector> Collisions<'_, V> {
         self.named(self.world.last_step().manifolds())
     }
 
+    /// The manifolds that `entity` is in. Each normal leads from the first entity to the second.
+    pub fn manifolds_of(
+        &self,
+        entity: Entity,
+    ) -> impl Iterator<Item = ([Entity; 2], &Manifold<V>)> {
+        let body = self.world.body_of(entity).into_iter();
+        self.named(body.flat_map(|body| self.world.last_step().manifolds_of(body)))
+    }
+
     /// What fast colliders met on their way.
     pub fn impacts(&self) -> impl Iterator<Item = ([Entity; 2], &Impact<V>)> {
         self.named(self.world.last_step().impacts())

@@ -49,6 +49,16 @@ impl Collider3 {
         let vertices = vertices(mesh)?;
         Ok(Shape::solid_mesh(&vertices, &triangles(mesh, vertices.len())?)?.into())
     }
+
+    /// Convex parts that fill a mesh, for a concave body that moves; see [`Shape::convex_decomposition`].
+    ///
+    /// # Errors
+    /// As [`Collider3::from_mesh`].
+    #[doc(alias = "convex_decomposition")]
+    pub fn from_convex_parts(mesh: &Mesh) -> Result<Self> {
+        let vertices = vertices(mesh)?;
+        Ok(Shape::convex_decomposition(&vertices, &triangles(mesh, vertices.len())?)?.into())
+    }
 }
 
 fn vertices<V: Vector>(mesh: &Mesh) -> Result<Vec<V>> {

@@ -6,6 +6,7 @@ use jostle::glam::{Vec2, Vec3};
 use jostle::{Agent, Neighbours, Result, Target, Vector};
 
 use crate::CollisionWorld;
+use crate::world::Revision;
 
 /// Finds, for many entities at once, the colliders whose origins are near. They stand as at the last
 /// [`Sync`](crate::JostleSystems::Sync), and no entity is its own neighbour.
@@ -23,7 +24,7 @@ pub type NeighbourQuery3<'w, 's> = NeighbourQuery<'w, 's, Vec3>;
 struct Search<V: Vector> {
     neighbours: Neighbours<V>,
     backend: u64,
-    revision: Option<u64>,
+    revision: Option<Revision>,
     /// By target.
     entities: Vec<Entity>,
     /// By the index of a body.

@@ -3,6 +3,7 @@
 use bevy_app::{App, Plugin, PostStartup, PostUpdate};
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
+use bevy_reflect::{ReflectDeserialize, ReflectSerialize};
 use bevy_transform::systems::{
     StaticTransformOptimizations, mark_dirty_trees, propagate_parent_transforms,
     sync_simple_transforms,
@@ -12,7 +13,10 @@ use jostle::Backend;
 use jostle::glam::{Vec2, Vec3};
 
 use crate::placement::Dimension;
-use crate::{CollisionBegan, CollisionEnded, CollisionWorld, events, sync};
+use crate::{
+    Character, Collider, ColliderRoot, CollisionBegan, CollisionEnded, CollisionWorld, disabling,
+    events, rollback, roots, sync,
+};
 
 /// Finds the collisions of every [`Collider`](crate::Collider), in 2D and in 3D.
 #[derive(Clone, Debug)]
@@ -30,6 +34,10 @@ pub enum JostleSystems {
     /// Finds the collisions, writes the messages and triggers the observers.
     Step,
 }
+
+/// The part of a sync that comes before either dimension's.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Prepare;
 
 impl JostlePlugin {
     /// A plugin that searches on `backend`. The default is [`Backend::auto`].
@@ -50,12 +58,14 @@ impl JostlePlugin {
     fn add_dimension<V: Dimension>(&self, app: &mut App) {
         let world = CollisionWorld::<V>::new(self.backend.clone())
             .unwrap_or_else(|error| panic!("JostlePlugin: {error}"));
-        app.insert_resource(world)
-            .add_observer(sync::disable::<V>)
-            .add_observer(sync::enable::<V>)
-            .add_systems(PostStartup, sync::sync::<V>.in_set(JostleSystems::Sync))
-            .add_systems(self.schedule, sync::sync::<V>.in_set(JostleSystems::Sync))
-            .add_systems(self.schedule, events::step::<V>.in_set(JostleSystems::Step));
+        app.insert_resource(world);
+        roots::add_observers::<V>(app.world_mut());
+        for schedule in [PostStartup.intern(), self.schedule] {
+            let review = rollback::review_unseen::<V>.run_if(rollback::needs_review::<V>);
+            let systems = (review, sync::sync::<V>).chain();
+            app.add_systems(schedule, systems.in_set(JostleSystems::Sync).after(Prepare));
+        }
+        app.add_systems(self.schedule, events::step::<V>.in_set(JostleSystems::Step));
     }
 }
 
@@ -70,8 +80,14 @@ impl Plugin for JostlePlugin {
         app.add_message::<CollisionBegan>().add_message::<CollisionEnded>();
         for schedule in [PostStartup.intern(), self.schedule] {
             let sets = (TransformSystems::Propagate, JostleSystems::Sync, JostleSystems::Step);
-            app.configure_sets(schedule, sets.chain());
+            app.configure_sets(schedule, (sets.chain(), Prepare.in_set(JostleSystems::Sync)));
+            let watch = disabling::watch.run_if(disabling::is_any_unwatched);
+            app.add_systems(schedule, watch.in_set(Prepare));
+            #[cfg(feature = "mesh")]
+            crate::hierarchy::add_system(app, schedule, Prepare);
         }
+        app.init_resource::<disabling::Watched>();
+        register_types(app);
         self.add_dimension::<Vec2>(app);
         self.add_dimension::<Vec3>(app);
         if self.schedule != PostUpdate.intern() {
@@ -86,6 +102,18 @@ impl Plugin for JostlePlugin {
             propagate_transforms(app, PostUpdate.intern());
         }
     }
+}
+
+fn register_types(app: &mut App) {
+    macro_rules! register_with_serde {
+        ($($type:ty),*) => {$(
+            app.register_type::<$type>()
+                .register_type_data::<$type, ReflectSerialize>()
+                .register_type_data::<$type, ReflectDeserialize>();
+        )*};
+    }
+    register_with_serde!(Collider<Vec2>, Collider<Vec3>, Character<Vec2>, Character<Vec3>);
+    app.register_type::<ColliderRoot>();
 }
 
 fn propagate_transforms(app: &mut App, schedule: InternedScheduleLabel) {

@@ -1,8 +1,13 @@
 //! The plugin in a headless `App`.
 
 mod colliders;
+mod debug;
 mod events;
+mod hierarchies;
 mod queries;
+mod rollback;
+mod roots;
+mod settings;
 mod transforms;
 
 use std::cell::RefCell;
