@@ -95,10 +95,11 @@ impl<V: Vector> Pose<V> {
     /// Stricter than `==`, as the sign of a zero may decide a tie.
     #[inline]
     pub(crate) fn has_same_bits(&self, other: &Self) -> bool {
-        let bits = |pose: &Self| {
-            (pose.position.to_vec3().to_array().map(f32::to_bits), pose.turn().map(f32::to_bits))
+        let differences = |ours: &[f32], theirs: &[f32]| {
+            ours.iter().zip(theirs).fold(0, |bits, (a, b)| bits | (a.to_bits() ^ b.to_bits()))
         };
-        bits(self) == bits(other)
+        let positions = [self, other].map(|pose| pose.position.to_vec3().to_array());
+        differences(&positions[0], &positions[1]) | differences(&self.turn.0, &other.turn.0) == 0
     }
 
     /// The pose nearest to a rotation in space, which in 2D is about z.

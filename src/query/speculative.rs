@@ -138,13 +138,13 @@ impl<'a, V: Vector> Speculation<'_, 'a, V> {
         if reach == 0.0 || !limits.iter().any(strikes) {
             return Vec::new();
         }
-        let manifolds = self.manifolds_at(self.shape, reach).into_iter();
-        let farther = manifolds.filter_map(|(place, manifold)| {
-            let margin = self.obstacles[place].margin;
-            let is_struck = self.limit(place, &manifold).overshoot(self.motion) > 0.0;
-            Some((place, manifold.beyond(margin).filter(|_| is_struck)?))
+        let mut struck = self.manifolds_at(self.shape, reach);
+        struck
+            .retain(|(place, manifold)| self.limit(*place, manifold).overshoot(self.motion) > 0.0);
+        let farther = struck.iter().filter_map(|&(place, manifold)| {
+            Some((place, manifold.beyond(self.obstacles[place].margin)?))
         });
-        farther.collect()
+        farther.chain(self.under_middle(self.shape, &struck)).collect()
     }
 
     /// The nearest move to the expected one that keeps clear of all `limits`, by Hildreth's method.
@@ -207,8 +207,11 @@ impl<'a, V: Vector> Speculation<'_, 'a, V> {
         let offset = shape.position() - self.shape.position();
         let touching = 2.0 * self.shape.clearance(self.motion);
         let corner_reach = self.shape.corner_reach(path * (1.0 - time));
-        let manifolds = self.manifolds_at(shape, touching + corner_reach).into_iter();
-        let rewound = manifolds.filter_map(|(place, manifold)| {
+        let mut manifolds = self.manifolds_at(shape, touching + corner_reach);
+        if corner_reach > 0.0 {
+            manifolds.extend(self.under_middle(shape, &manifolds));
+        }
+        let rewound = manifolds.into_iter().filter_map(|(place, manifold)| {
             let side = usize::from(self.obstacles[place].is_first);
             let before = manifold.before_move(side, offset);
             let is_hit = f64::from(manifold.distance()) <= touching;
@@ -237,32 +240,33 @@ impl<'a, V: Vector> Speculation<'_, 'a, V> {
         for (&place, (_, manifolds)) in near.iter().zip(results) {
             found.extend(manifolds.into_iter().map(|manifold| (place, manifold)));
         }
-        if self.shape.corner_reach(self.motion) > 0.0 {
-            let limits = found.iter().map(|(place, manifold)| self.limit(*place, manifold));
-            let hardest =
-                limits.max_by(|p, q| by_value(p.overshoot(self.motion), q.overshoot(self.motion)));
-            found.extend(hardest.and_then(|limit| self.under_middle(shape, limit.normal, &near)));
-        }
         found
     }
 
-    /// A manifold of the two points that are right under the shape's origin, with `up` as its normal. A
-    /// manifold may hold one end of a shape alone, and the rest would swing round that through a floor.
+    /// A manifold of the two points that are right under the shape's origin, with the normal of the one in
+    /// `found` that the move strikes hardest. That may hold one end of the shape alone, and the rest would
+    /// swing round it through a floor.
     fn under_middle(
         &self,
         shape: Posed<'_, V>,
-        up: DVec3,
-        near: &[usize],
+        found: &[(usize, Manifold<V>)],
     ) -> Option<(usize, Manifold<V>)> {
+        let overshoot = |(place, manifold): &&(usize, Manifold<V>)| {
+            self.limit(*place, manifold).overshoot(self.motion)
+        };
+        let (place, hardest) = found.iter().max_by(|p, q| by_value(overshoot(p), overshoot(q)))?;
+        let up = self.limit(*place, hardest).normal;
         let down =
             Ray::new(shape.pose().position(), round(-up), 2.0 * shape.shape().reach()).ok()?;
         let underside = shape.ray_exit(&down)?;
-        let hits =
-            near.iter().filter_map(|&it| Some((it, self.obstacles[it].posed.cast_ray(&down)?)));
+        let hits = found
+            .iter()
+            .filter_map(|&(it, _)| Some((it, self.obstacles[it].posed.cast_ray(&down)?)));
         let (place, floor) = hits.min_by(|p, q| p.1.distance().total_cmp(&q.1.distance()))?;
-        let gap = floor.distance() - underside.distance();
-        // So near a point is in the manifold already.
-        if gap <= self.obstacles[place].margin + 2.0 * self.shape.clearance(self.motion) as f32 {
+        let gap = (floor.distance() - underside.distance()).max(0.0);
+        let lies_flat = hardest.points().len() >= V::DIM
+            && f64::from(gap - hardest.distance().max(0.0)) <= self.shape.clearance(self.motion);
+        if lies_flat {
             return None;
         }
         let is_first = self.obstacles[place].is_first;
