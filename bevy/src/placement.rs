@@ -1,16 +1,14 @@
 //! Transforms as a pose and a scale.
 //!
-//! Every platform must get the same bits. So angles come from `libm`, and products are those of glam's
-//! plain vectors: its SIMD types fuse and order them by the platform.
+//! Every platform must get the same bits. So angles come from `libm`, and none of glam's operations is
+//! used that fuses or orders its sums by the platform.
 
 use bevy_transform::components::Transform;
-use jostle::glam::{Affine3A, Mat3, Mat3A, Quat, Vec2, Vec3, Vec3Swizzles, Vec4, vec2};
+use jostle::glam::{Affine3A, Mat3, Mat3A, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4, vec2};
 use jostle::{Pose, Vector};
 
 /// The relative error of a scale that has been through a few matrices of nearly unit quaternions.
 const ROUNDING: f32 = 1e-4;
-/// The relative error up to which axes count as square and equally long.
-const EVEN: f32 = 1e-5;
 /// The cosine between two axes above which they count as sheared.
 const SHEAR: f32 = 0.01;
 
@@ -81,62 +79,32 @@ impl Dimension for Vec3 {
         Placement::exact(Pose::new(transform.translation, transform.rotation), transform.scale)
     }
 
-    #[inline]
+    /// By Gram-Schmidt. glam's own decomposition asserts on a bad matrix, and is wrong under shear.
     fn from_affine(affine: Affine3A) -> Placement<Self> {
-        let axes = [affine.x_axis, affine.y_axis, affine.z_axis].map(Vec3::from);
-        let position = affine.translation.into();
-        of_even_scale(position, axes).unwrap_or_else(|| of_any_axes(position, axes))
+        let Mat3A { x_axis, y_axis, z_axis } = affine.matrix3;
+        let x = x_axis.normalize_or_zero();
+        let z = cross(x, y_axis).normalize_or_zero();
+        let y = cross(z, x);
+        let rotation = match x.is_normalized() && y.is_normalized() && z.is_normalized() {
+            true => Quat::from_mat3a(&Mat3A::from_cols(x, y, z)),
+            false => Quat::IDENTITY,
+        };
+        let scale = Vec3::new(x.dot(x_axis), y.dot(y_axis), z.dot(z_axis));
+        let skew =
+            Vec3::new(x.dot(y_axis) / scale.y, x.dot(z_axis) / scale.z, y.dot(z_axis) / scale.z);
+        Placement {
+            pose: Pose::new(affine.translation.into(), rotation),
+            scale,
+            error: ROUNDING,
+            is_sheared: skew.abs().cmpgt(Vec3::splat(SHEAR)).any(),
+        }
     }
 }
 
-/// The short cut for nearly all children, whose axes are square, equally long and right-handed.
+/// glam's own fuses a product with the difference on Arm.
 #[inline]
-fn of_even_scale(position: Vec3, [x, y, z]: [Vec3; 3]) -> Option<Placement<Vec3>> {
-    let squared = x.length_squared();
-    let scale = squared.sqrt();
-    let error = (y.length_squared() - squared).abs()
-        + x.dot(y).abs()
-        + (x.cross(y) - z * scale).abs().element_sum();
-    if !((1e-30..1e30).contains(&squared) && error <= EVEN * squared) {
-        return None;
-    }
-    // Each row is the quaternion times one of its own components. That of the greatest is the most exact.
-    let (xy, xz, yz) = (x.y + y.x, x.z + z.x, y.z + z.y);
-    let (wx, wy, wz) = (y.z - z.y, z.x - x.z, x.y - y.x);
-    let rows = [
-        [scale + x.x - y.y - z.z, xy, xz, wx],
-        [xy, scale - x.x + y.y - z.z, yz, wy],
-        [xz, yz, scale - x.x - y.y + z.z, wz],
-        [wx, wy, wz, scale + x.x + y.y + z.z],
-    ];
-    let greatest = match z.z <= 0.0 {
-        true => usize::from(y.y > x.x),
-        false => 2 + usize::from(x.x + y.y > 0.0),
-    };
-    let row = rows[greatest];
-    let rotation = Quat::from_array(row) / (4.0 * scale * row[greatest]).sqrt();
-    let pose = Pose::new(position, rotation);
-    Some(Placement { pose, scale: Vec3::splat(scale), error: ROUNDING, is_sheared: false })
-}
-
-/// By Gram-Schmidt. glam's own decomposition asserts on a bad matrix, and is wrong under shear.
-#[inline(never)]
-fn of_any_axes(position: Vec3, [x_axis, y_axis, z_axis]: [Vec3; 3]) -> Placement<Vec3> {
-    let x = x_axis.normalize_or_zero();
-    let z = x.cross(y_axis).normalize_or_zero();
-    let y = z.cross(x);
-    let rotation = match x.is_normalized() && y.is_normalized() && z.is_normalized() {
-        true => Quat::from_mat3(&Mat3::from_cols(x, y, z)),
-        false => Quat::IDENTITY,
-    };
-    let scale = Vec3::new(x.dot(x_axis), y.dot(y_axis), z.dot(z_axis));
-    let skew = Vec3::new(x.dot(y_axis) / scale.y, x.dot(z_axis) / scale.z, y.dot(z_axis) / scale.z);
-    Placement {
-        pose: Pose::new(position, rotation),
-        scale,
-        error: ROUNDING,
-        is_sheared: skew.abs().cmpgt(Vec3::splat(SHEAR)).any(),
-    }
+fn cross(a: Vec3A, b: Vec3A) -> Vec3A {
+    (a.zxy() * b - a * b.zxy()).zxy()
 }
 
 /// All NaN for a rotation that has no direction.
