@@ -1,7 +1,10 @@
 //! Transforms as a pose and a scale.
+//!
+//! Every platform must get the same bits. So angles come from `libm`, and none of glam's operations is
+//! used that fuses or orders its sums by the platform.
 
 use bevy_transform::components::Transform;
-use jostle::glam::{Affine3A, Mat3A, Quat, Vec2, Vec3, Vec3Swizzles, vec2};
+use jostle::glam::{Affine3A, Mat3, Mat3A, Quat, Vec2, Vec3, Vec3A, Vec3Swizzles, Vec4, vec2};
 use jostle::{Pose, Vector};
 
 /// The relative error of a scale that has been through a few matrices of nearly unit quaternions.
@@ -46,12 +49,14 @@ impl Dimension for Vec2 {
     fn from_transform(transform: &Transform) -> Placement<Self> {
         let Transform { translation, rotation, scale } = *transform;
         if rotation.x != 0.0 || rotation.y != 0.0 {
-            let rotation = rotation / rotation.length();
-            let (matrix3, translation) = (unchecked_matrix(rotation, scale), translation.into());
+            let (matrix3, translation) = (matrix_of(rotation, scale), translation.into());
             return Self::from_affine(Affine3A { matrix3, translation });
         }
-        let angle =
-            if rotation == Quat::IDENTITY { 0.0 } else { 2.0 * rotation.z.atan2(rotation.w) };
+        let angle = if rotation == Quat::IDENTITY {
+            0.0
+        } else {
+            2.0 * libm::atan2f(rotation.z, rotation.w)
+        };
         Placement::exact(Pose::new(translation.xy(), angle), scale.xy())
     }
 
@@ -60,7 +65,7 @@ impl Dimension for Vec2 {
         let (x, y) = (affine.x_axis.xy(), affine.y_axis.xy());
         let along = x.normalize_or_zero();
         Placement {
-            pose: Pose::new(affine.translation.xy(), x.to_angle()),
+            pose: Pose::new(affine.translation.xy(), libm::atan2f(x.y, x.x)),
             scale: vec2(x.length(), along.perp_dot(y)),
             error: ROUNDING,
             is_sheared: along.dot(y).abs() > SHEAR * y.length(),
@@ -78,8 +83,8 @@ impl Dimension for Vec3 {
     fn from_affine(affine: Affine3A) -> Placement<Self> {
         let Mat3A { x_axis, y_axis, z_axis } = affine.matrix3;
         let x = x_axis.normalize_or_zero();
-        let z = x.cross(y_axis).normalize_or_zero();
-        let y = z.cross(x);
+        let z = cross(x, y_axis).normalize_or_zero();
+        let y = cross(z, x);
         let rotation = match x.is_normalized() && y.is_normalized() && z.is_normalized() {
             true => Quat::from_mat3a(&Mat3A::from_cols(x, y, z)),
             false => Quat::IDENTITY,
@@ -96,10 +101,18 @@ impl Dimension for Vec3 {
     }
 }
 
-/// All NaN for a rotation on which glam would assert.
-fn unchecked_matrix(rotation: Quat, scale: Vec3) -> Mat3A {
-    match rotation.is_normalized() {
-        true => Mat3A::from_quat(rotation) * Mat3A::from_diagonal(scale.with_z(1.0)),
-        false => Mat3A::NAN,
+/// glam's own fuses a product with the difference on Arm.
+#[inline]
+fn cross(a: Vec3A, b: Vec3A) -> Vec3A {
+    (a.zxy() * b - a * b.zxy()).zxy()
+}
+
+/// All NaN for a rotation that has no direction.
+fn matrix_of(rotation: Quat, scale: Vec3) -> Mat3A {
+    match Vec4::from(rotation).as_dvec4().try_normalize() {
+        Some(unit) => (Mat3::from_quat(Quat::from_vec4(unit.as_vec4()))
+            * Mat3::from_diagonal(scale.with_z(1.0)))
+        .into(),
+        None => Mat3A::NAN,
     }
 }
