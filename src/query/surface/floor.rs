@@ -5,7 +5,9 @@
 //! searched for it.
 
 use super::touches::{Site, SurfaceContact, Touches, Wanted};
+use crate::math::tolerance::EDGE_ON;
 use crate::query::convex::pair::ClosestPoints;
+use crate::query::sub_shapes::SubShape;
 
 /// The plane of a contact that no touched part rises above.
 pub(super) struct Floor {
@@ -33,14 +35,14 @@ impl Touches<'_> {
         })
     }
 
-    /// Whether a touch is with the same leaf as the floor's, and its own part ends in that plane. If the
-    /// floor has a face there, so must the part: a slope that falls away from it may bear a load of its own.
+    /// Whether a touch is with the same leaf as the floor's, and its own part ends in that plane. A slope
+    /// that falls away from a face of the floor does not count, as it may bear a load of its own.
     pub fn is_flush(&self, touch: usize, floor: &Floor) -> bool {
         let site = Site { touch, ..floor.site };
         let own = self.own(site);
         let rise = own.top(floor.plane.normal) - floor.plane.on_a.dot(floor.plane.normal);
         rise.abs() <= self.weld
-            && (!floor.has_face || own.has_face_along(floor.plane.normal))
+            && (!floor.has_face || own.has_face_along(floor.plane.normal) || is_wall(own, floor))
             && self.leaves(touch).iter().all(|leaf| leaf.placed().is_some())
             && self.other(site).id == self.other(floor.site).id
     }
@@ -53,6 +55,16 @@ impl Touches<'_> {
         if self.wanted == Wanted::Deepest || (floor.is_on_corner && is_same_body) {
             return None;
         }
+        // A wall that ends in a floor from below adds nothing to that floor.
+        if floor.has_face && !self.own(site).has_face_along(floor.plane.normal) {
+            return None;
+        }
         self.clip(site, floor.plane.normal, floor.plane.distance)
     }
+}
+
+/// Whether a part has no face that looks the way that the floor does.
+fn is_wall(part: &SubShape, floor: &Floor) -> bool {
+    let up = floor.plane.normal;
+    part.face_toward(up).is_none_or(|face| face.normal.dot(up) <= EDGE_ON)
 }

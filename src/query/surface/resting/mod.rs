@@ -45,12 +45,14 @@ const MOST_TRIANGLES: usize = LONGEST_LIST;
 /// The kernels have no answer, and have emitted nothing.
 pub(super) struct Undecided;
 
+type Emit<'e> = &'e mut dyn FnMut(&SurfaceContact);
+
 /// What the caller is given.
 pub(super) struct Request<'e> {
     /// Takes the deepest contact, if there is any.
-    pub emit_deepest: &'e mut dyn FnMut(&SurfaceContact),
+    pub emit_deepest: Emit<'e>,
     /// If manifolds are wanted: how they are merged, and what takes each of them, in order of parts.
-    pub manifolds: Option<(Merging, &'e mut dyn FnMut(&SurfaceContact))>,
+    pub manifolds: Option<(Merging, Emit<'e>)>,
 }
 
 /// The two shapes, and the lengths that the rule goes by.
