@@ -5,12 +5,11 @@ use glam::{Vec3, Vec3A, Vec4};
 
 use crate::bvh::FilteredAabb;
 use crate::error::Error;
+use crate::math::tolerance::SPHERE_SLACK;
 use crate::math::{Period3, Space};
 
 /// A sphere this large is not tested, as its square would overflow.
 pub(crate) const NO_RADIUS: f32 = 1e18;
-/// More than the rounding of the sphere test, so that spheres that touch always pass.
-const SPHERE_SLACK: f32 = 1.000_001;
 
 /// One body of the broad phase. With no layer or no mask it pairs with nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]

@@ -5,8 +5,8 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use super::node::{Block, FilteredAabb};
-use super::traversal::SHORTEN;
 use crate::math::Aabb3;
+use crate::math::tolerance::SHORTEN;
 
 /// All that is behind the plane through `point`, or within `margin` of it.
 ///

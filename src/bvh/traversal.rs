@@ -6,12 +6,11 @@ use glam::{Vec3, Vec3A};
 
 use super::node::{Block, FilteredAabb, WIDTH, lanes};
 use super::{Bvh, Cone, HalfSpace, SpaceRange};
+use crate::math::tolerance::SHORTEN;
 use crate::math::{Aabb3, Space};
 
 /// Seven waiting siblings on each of the eleven levels that 2³² primitives need.
 const STACK: usize = 80;
-/// Covers the rounding of the few operations that give a distance or a time.
-pub(super) const SHORTEN: f32 = 1.0 - 8.0 * f32::EPSILON;
 
 /// What a search looks at.
 #[derive(Clone, Copy)]

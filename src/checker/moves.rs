@@ -10,7 +10,7 @@ use super::Scene;
 use super::member::{Hulls, PosedMember};
 use crate::error::Result;
 use crate::math::{Pose, Vector};
-use crate::query::{self, CastOptions, DistanceGoal, Motion, Posed, SubShape};
+use crate::query::{self, CastOptions, DistanceGoal, Motion, Part, Posed};
 use crate::shape::{Geometry, Probe};
 
 /// The rest of a move is tested for an overlap at the ends of this many equal stretches.
@@ -60,10 +60,10 @@ impl<'a, V: Vector> Moving<'a, V> {
     }
 
     /// In coordinates that start at `origin`.
-    fn at(&self, time: f64, origin: DVec3) -> SubShape<'a> {
+    fn at(&self, time: f64, origin: DVec3) -> Part<'a> {
         let mut frame = self.motion.at(time);
         frame.position -= origin;
-        SubShape::whole(self.start.exact.geometry(), &frame)
+        Part::whole(self.start.exact.geometry(), &frame)
     }
 
     /// The most speed that turning gives any of its points.

@@ -8,10 +8,11 @@
 
 use glam::DVec3;
 
-use super::fragment::{ON_PLANE, Plane};
-use super::part::{Part, SAMPLES, SKIN};
+use super::fragment::Plane;
+use super::part::{Part, SAMPLES};
 use super::sketch::Sketch;
 use super::solid::Solid;
+use crate::math::tolerance::{HULL_SKIN, ON_CUT, SAME_FACE};
 
 /// The axes of a cube, and those through its edges and its corners.
 const NORMALS: [[i8; 3]; 13] = [
@@ -36,9 +37,6 @@ const SHARES: [f64; 5] = [0.5, 0.33, 0.67, 0.17, 0.83];
 /// The planes of this many faces are tried, which are sought among so many of the largest polygons.
 const MOST_FACES: usize = 8;
 const MOST_POLYGONS: usize = 64;
-
-/// A cosine. Polygons whose normals are closer may be of one face.
-const SAME_FACE: f64 = 0.9999;
 
 /// In the sketch's frame, the first step of the pattern search and the least.
 const FIRST_STEP: f64 = 0.25;
@@ -73,7 +71,7 @@ pub(super) struct Cut {
 impl Cut {
     /// For a part that will be cut no further. `None` if it is too small to cut.
     pub fn last(part: &Part, solid: &Solid) -> Option<Self> {
-        let mut sketch = Sketch::of(part, solid.diagonal, SKIN * solid.diagonal);
+        let mut sketch = Sketch::of(part, solid.diagonal, HULL_SKIN * solid.diagonal);
         let best = sketch.best_cut(face_planes(part, solid), &SHARES[..3])?;
         Some(sketch.global(best))
     }
@@ -81,8 +79,9 @@ impl Cut {
     /// The same for a part that may be cut again, given any point at which it strays too far.
     pub fn next(part: &Part, stray_point: Option<DVec3>, solid: &Solid) -> Option<Self> {
         let excess = part.excess(solid);
-        let skin =
-            stray_point.map_or(0.0, |_| STRAY_SKIN * excess.farthest).max(SKIN * solid.diagonal);
+        let skin = stray_point
+            .map_or(0.0, |_| STRAY_SKIN * excess.farthest)
+            .max(HULL_SKIN * solid.diagonal);
         let mut sketch = Sketch::of(part, solid.diagonal, skin);
         let mut best = sketch.best_cut(face_planes(part, solid), &SHARES)?;
         let is_hollow = excess.volume > HOLLOW * part.volume;
@@ -102,7 +101,7 @@ impl Cut {
 
 /// The planes of the largest polygons that have some of the part in front of them.
 fn face_planes(part: &Part, solid: &Solid) -> Vec<Plane> {
-    let tolerance = ON_PLANE * solid.diagonal;
+    let tolerance = ON_CUT * solid.diagonal;
     let mut faces = Vec::new();
     for fragment in &part.fragments {
         for polygon in fragment.polygons() {

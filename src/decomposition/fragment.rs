@@ -8,16 +8,8 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec3};
 
 use crate::math::DAabb;
+use crate::math::tolerance::{CELL_EDGE_INSET, PARALLEL_CUTS};
 use crate::shape::Composite;
-
-/// Of the diagonal. A vertex this near a cut is on it, so that a cut can follow a face.
-pub(super) const ON_PLANE: f64 = 2e-5;
-
-/// In those tolerances. An edge of a cell is tested this far within it, clear of any such face.
-const EDGE_INSET: f64 = 2.0;
-
-/// A squared sine. Cuts that are closer to parallel have no edge.
-const PARALLEL: f64 = 1e-10;
 
 /// It keeps what is behind it.
 #[derive(Clone, Copy)]
@@ -120,7 +112,11 @@ impl Fragment {
             }
             kept.starts.push(kept.corners.len() as u32);
         }
-        kept.add_edges(plane, DAabb::of(self.vertices.iter().copied()), EDGE_INSET * tolerance);
+        kept.add_edges(
+            plane,
+            DAabb::of(self.vertices.iter().copied()),
+            CELL_EDGE_INSET * tolerance,
+        );
         kept.cell.push(plane);
         kept
     }
@@ -163,7 +159,7 @@ impl Fragment {
     ) -> Option<([DVec3; 2], DVec3)> {
         let other = self.cell[index];
         let along = plane.normal.cross(other.normal);
-        let sine_squared = Some(along.length_squared()).filter(|&it| it > PARALLEL)?;
+        let sine_squared = Some(along.length_squared()).filter(|&it| it > PARALLEL_CUTS)?;
         // Each raises a point by 1 above one plane, and keeps its height above the other.
         let off_plane = other.normal.cross(along) / sine_squared;
         let off_other = along.cross(plane.normal) / sine_squared;
@@ -175,7 +171,7 @@ impl Fragment {
         let (mut first, mut last) = (-reach, reach);
         for bound in &self.cell {
             let (height, rise) = (bound.height(point), bound.normal.dot(along));
-            if rise * rise > PARALLEL {
+            if rise * rise > PARALLEL_CUTS {
                 let meets = -height / rise;
                 (first, last) =
                     if rise > 0.0 { (first, last.min(meets)) } else { (first.max(meets), last) };

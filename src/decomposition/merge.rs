@@ -3,8 +3,9 @@
 use std::collections::BinaryHeap;
 
 use super::estimate::Frame;
-use super::part::{Part, SKIN};
+use super::part::Part;
 use super::{Job, Ranked};
+use crate::math::tolerance::HULL_SKIN;
 
 /// While there are too many parts, the error that a join may have grows by this factor.
 const ERROR_GROWTH: f64 = 1.2;
@@ -38,7 +39,7 @@ impl Job {
             parts: parts.into_iter().map(Some).collect(),
             joins: BinaryHeap::new(),
             offered: 0,
-            reach: (2.0 * self.max_error).max(SKIN * self.solid.diagonal),
+            reach: (2.0 * self.max_error).max(HULL_SKIN * self.solid.diagonal),
         };
         (0..merger.count).for_each(|part| merger.offer_joins(part));
         let mut limit = self.tolerated;
@@ -117,7 +118,7 @@ impl Merger<'_> {
 
 pub(super) fn estimated_saving(first: &Part, second: &Part, diagonal: f64) -> f64 {
     let corners: Vec<_> = first.corners().chain(second.corners()).collect();
-    let frame = Frame::of(&corners, SKIN * diagonal);
+    let frame = Frame::of(&corners, HULL_SKIN * diagonal);
     let points: Vec<_> = corners.into_iter().map(|corner| frame.local(corner)).collect();
     first.volume + second.volume - frame.hull_volume(&points)
 }

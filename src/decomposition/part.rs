@@ -4,14 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec3};
 
-use super::fragment::{Fragment, ON_PLANE, Plane};
+use super::fragment::{Fragment, Plane};
 use super::solid::Solid;
+use crate::math::tolerance::{HULL_SKIN, ON_CUT};
 use crate::math::{DAabb, Hull, enclosing_polytope, hull_3d, sampling};
 use crate::shape::triangle_mesh::fan;
-
-/// Of the diagonal. A hull is measured as if it were this much thicker all round, so that a flat one is
-/// measured by its area.
-pub(super) const SKIN: f64 = 2e-4;
 
 /// A hull is compared with the solid at this many points.
 pub(super) const SAMPLES: usize = 384;
@@ -46,7 +43,7 @@ impl Part {
     fn around(points: &[Vec3], fragments: Vec<Arc<Fragment>>, solid: &Solid) -> Self {
         let hull = hull_3d(points);
         let bounds = DAabb::of(hull.vertices.iter().map(|vertex| vertex.as_dvec3()));
-        let volume = volume_with_skin(&hull, SKIN * solid.diagonal);
+        let volume = volume_with_skin(&hull, HULL_SKIN * solid.diagonal);
         Self {
             fragments,
             hull,
@@ -64,7 +61,7 @@ impl Part {
 
     /// `None` if the plane misses it.
     pub fn cut(&self, plane: Plane, solid: &Solid) -> Option<[Self; 2]> {
-        let tolerance = ON_PLANE * solid.diagonal;
+        let tolerance = ON_CUT * solid.diagonal;
         let side = |plane: Plane| {
             let kept = self.fragments.iter().filter_map(|fragment| {
                 let heights = || fragment.vertices.iter().map(|&vertex| plane.height(vertex));
@@ -98,7 +95,7 @@ impl Part {
         let mut excess = Excess { volume: 0.0, farthest: 0.0, witness: self.bounds.center() };
         for point in self.samples(solid).filter(|&point| !solid.contains(point)) {
             let distance = solid.signed_distance(point);
-            if distance > ON_PLANE * solid.diagonal {
+            if distance > ON_CUT * solid.diagonal {
                 excess.volume += self.volume / SAMPLES as f64;
             }
             if distance > excess.farthest {
@@ -116,7 +113,7 @@ impl Part {
         for triangle in self.hull.faces.iter().flat_map(|face| fan(face)) {
             let base @ [a, b, c] = triangle.map(|corner| self.hull.corner(corner) - middle);
             let area = (b - a).cross(c - a);
-            total += area.dot(a) / 3.0 + area.length() * SKIN * solid.diagonal;
+            total += area.dot(a) / 3.0 + area.length() * HULL_SKIN * solid.diagonal;
             bases.push((total, base));
         }
         (0..SAMPLES).filter_map(move |index| {

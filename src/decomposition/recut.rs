@@ -4,8 +4,9 @@
 
 use super::cut::Cut;
 use super::merge::estimated_saving;
-use super::part::{Part, SKIN};
+use super::part::Part;
 use super::{Job, in_parallel};
+use crate::math::tolerance::HULL_SKIN;
 
 /// Of the two hulls' volume. A new border must save this much.
 const LEAST_SAVING: f64 = 5e-4;
@@ -52,7 +53,7 @@ impl Job {
     fn neighbours(&self, parts: &[Part]) -> Vec<[usize; 2]> {
         let mut pairs = Vec::new();
         for (index, part) in parts.iter().enumerate() {
-            let near = part.bounds.grown(SKIN * self.solid.diagonal);
+            let near = part.bounds.grown(HULL_SKIN * self.solid.diagonal);
             let others = parts
                 .iter()
                 .enumerate()

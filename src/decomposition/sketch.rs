@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use glam::{DVec3, IVec3, Vec3};
 
 use super::estimate::Frame;
-use super::fragment::{ON_PLANE, Plane};
+use super::fragment::Plane;
 use super::part::{Part, volume_with_skin};
 use crate::math::hull_3d;
+use crate::math::tolerance::ON_CUT;
 
 /// A part with more vertices has them gathered on a grid that leaves about this many.
 const MOST_POINTS: usize = 320;
@@ -153,7 +154,7 @@ impl Sketch {
     }
 
     fn measure_heights(&mut self, plane: Plane) {
-        let tolerance = (ON_PLANE * self.diagonal / self.frame.global_plane(plane).1) as f32;
+        let tolerance = (ON_CUT * self.diagonal / self.frame.global_plane(plane).1) as f32;
         let (normal, offset) = (plane.normal.as_vec3(), plane.offset as f32);
         let snapped = |height: f32| if height.abs() <= tolerance { 0.0 } else { height };
         self.heights.clear();

@@ -6,6 +6,7 @@ use glam::{DVec3, Vec3};
 
 use super::fragment::Fragment;
 use crate::math::sampling;
+use crate::math::tolerance::INSIDE_OUT;
 use crate::query::nearest_on_mesh;
 use crate::shape::Composite;
 
@@ -117,7 +118,7 @@ impl Shell {
         });
         let (total, gross) =
             volumes.fold((0.0, 0.0), |(sum, gross), it| (sum + it, gross + it.abs()));
-        !self.is_open && total < -1e-6 * gross
+        !self.is_open && total < -INSIDE_OUT * gross
     }
 }
 

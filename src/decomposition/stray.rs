@@ -9,6 +9,7 @@ use glam::DVec3;
 use super::Ranked;
 use super::fragment::Plane;
 use super::solid::Solid;
+use crate::math::tolerance::CELL_PADDING;
 use crate::math::{DAabb, Hull};
 use crate::query::on_triangle;
 use crate::shape::triangle_mesh::fan;
@@ -121,7 +122,7 @@ impl<'a> Search<'a> {
             let height = plane.height(center);
             if height < 0.0 {
                 continue;
-            } else if height > plane.normal.abs().dot(half) + 1e-9 * half.max_element() {
+            } else if height > plane.normal.abs().dot(half) + CELL_PADDING * half.max_element() {
                 return None;
             }
             is_inside = false;

@@ -4,11 +4,9 @@ use std::collections::HashMap;
 
 use glam::{DVec3, Vec2, Vec3};
 
+use crate::math::tolerance::FACE_FLATNESS;
 use crate::shape::decompose_polygon;
 use crate::shape::triangle_mesh::fan;
-
-/// Of a face's width. A face that is warped by more has no outline to be concave in.
-const FLATNESS: f64 = 1e-3;
 
 /// All the indices are in range.
 pub fn triangulate(face: &[u32], holes: &[Vec<u32>], vertices: &[Vec3]) -> Vec<[u32; 3]> {
@@ -34,7 +32,7 @@ fn split_concave(face: &[u32], holes: &[Vec<u32>], vertices: &[Vec3]) -> Option<
     }
     let spokes = || face.iter().map(|&index| place(index) - place(face[0]));
     let width = spokes().map(DVec3::length).fold(0.0, f64::max);
-    if spokes().any(|spoke| spoke.dot(normal).abs() > FLATNESS * width * normal.length()) {
+    if spokes().any(|spoke| spoke.dot(normal).abs() > FACE_FLATNESS * width * normal.length()) {
         return None;
     }
     let axis = normal.abs().max_position();

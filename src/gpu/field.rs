@@ -11,6 +11,7 @@ use super::geometry::{IS_FIELD, RECORD_ROWS, Row, row};
 use super::numbers::wgsl_constants;
 use super::store::Batch;
 use crate::error::{Error, ErrorKind, Result};
+use crate::math::tolerance::PADDING_NODE;
 use crate::shape::{FieldTiles, Version};
 
 wgsl_constants!("shape/field", u32: FIELD_PAGE_HEIGHT CODE_BITS CELL IS_GROUND IN_FIELD SLOT_SHIFT);
@@ -252,7 +253,7 @@ fn tile_words(field: FieldTiles, place: IVec2) -> ([u32; 4 * FIELD_TILE_ROWS], N
         .map(|it| it.as_vec2() * scale.xz().as_vec2());
     let [min, max] = [(ends[0].min(ends[1]), range.x), (ends[0].max(ends[1]), range.y)]
         .map(|(across, height)| Vec3::new(across.x, height, across.y));
-    let padding = 4.0 * f32::EPSILON * min.abs().max(max.abs()).max_element();
+    let padding = PADDING_NODE * min.abs().max(max.abs()).max_element();
     let is_mirrored = scale.is_negative_bitmask().count_ones() % 2;
 
     let mut words = [0; 4 * FIELD_TILE_ROWS];

@@ -8,8 +8,9 @@ use glam::{DQuat, DVec3, Vec3, Vec3Swizzles};
 use super::hull::HullRows;
 use super::numbers::wgsl_constants;
 use crate::error::{Error, ErrorKind, Result};
+use crate::math::tolerance::PADDING_NODE;
 use crate::math::{Aabb3, DAabb, Isometry};
-use crate::query::{SubShape, holds_its_middle};
+use crate::query::{Part, holds_its_middle};
 use crate::shape::{Composite, Core, Geometry, Probe, depth_first};
 
 wgsl_constants!("shape/rows", pub(super) u32:
@@ -95,7 +96,7 @@ impl ShapeRows {
             return Ok(Self { rows, traits });
         }
         let mut leaves = Leaves::default();
-        leaves.add_all(&SubShape::whole(geometry, &Isometry::IDENTITY), false, most)?;
+        leaves.add_all(&Part::whole(geometry, &Isometry::IDENTITY), false, most)?;
         let has_interior = geometry.has_interior();
         let mut traits = Traits { kinds: leaves.kinds, has_interior, ..Traits::default() };
         let mut rows = Vec::new();
@@ -152,7 +153,7 @@ struct Leaves {
 
 impl Leaves {
     /// Adds a leaf, or all those of a composite.
-    fn add_all(&mut self, shape: &SubShape, is_flipped: bool, most: usize) -> Result<()> {
+    fn add_all(&mut self, shape: &Part, is_flipped: bool, most: usize) -> Result<()> {
         let Some(whole) = shape.composite() else {
             check_rows(
                 self.rows.len() + self.hull_rows.len() + NODE_ROWS * self.boxes.len(),
@@ -181,7 +182,7 @@ impl Leaves {
         outcome
     }
 
-    fn add(&mut self, leaf: &SubShape, is_flipped: bool) -> Result<()> {
+    fn add(&mut self, leaf: &Part, is_flipped: bool) -> Result<()> {
         let flags = flag(IS_PART, leaf.is_part)
             | flag(ONE_SIDED, leaf.is_one_sided)
             | flag(BOUNDS_INSIDE, leaf.is_closed)
@@ -312,7 +313,7 @@ impl Leaves {
         let nodes = depth_first(self.boxes.iter().copied());
         rows[3][2] = (NODE_ROWS * nodes.len()) as u32;
         // The parts' own records are rounded too.
-        let padding = Vec3::splat(4.0 * f32::EPSILON * reach as f32);
+        let padding = Vec3::splat(PADDING_NODE * reach as f32);
         let mut next_record = rows.len() + NODE_ROWS * nodes.len();
         // The ancestors of the next node: each one's index, its last descendant's, and its children so far.
         let mut open = vec![(None, nodes.len(), 0)];
@@ -338,7 +339,7 @@ impl Leaves {
 }
 
 /// The corners of a triangle, or the ends of a segment with the last twice.
-fn corners_of(leaf: &SubShape) -> Option<[DVec3; 3]> {
+fn corners_of(leaf: &Part) -> Option<[DVec3; 3]> {
     match *leaf.core()? {
         Core::Triangle(corners) => Some(corners),
         Core::Cuboid { half } if leaf.is_segment => Some([half, -half, -half]),

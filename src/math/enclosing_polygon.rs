@@ -5,9 +5,7 @@
 use glam::{DVec2, Vec2};
 
 use super::hull_2d;
-
-/// Of the greatest coordinate. A new corner stands off by this, so that rounding can't bring it inside.
-pub(super) const STAND_OFF: f64 = f32::EPSILON as f64;
+use crate::math::tolerance::STAND_OFF;
 
 /// A round removes this share of the corners that are still too many.
 pub(super) const SHARE_OF_SURPLUS: usize = 3;

@@ -7,11 +7,9 @@
 
 use glam::{DMat3, DVec3, Vec3};
 
-use super::enclosing_polygon::{SHARE_OF_SURPLUS, STAND_OFF};
+use super::enclosing_polygon::SHARE_OF_SURPLUS;
 use super::{DAabb, Hull, hull_3d, partial_hull_3d};
-
-/// Of the size. A hull that is thinner is thickened first, as no point could see both its sides.
-const THINNEST: f64 = 1e-4;
+use crate::math::tolerance::{STAND_OFF, THINNEST_HULL};
 
 /// The same for one that is far from the origin.
 const THINNEST_IN_STAND_OFFS: f64 = 8.0;
@@ -104,8 +102,10 @@ fn from_draft(draft: Hull, points: &[Vec3], most: usize, scale: Scale) -> Option
 /// `None` if no edge can go.
 fn collapsed(mut hull: Hull, most: usize, scale: Scale) -> Option<Hull> {
     if hull.vertices.len() > most {
-        hull =
-            thickened(hull, (THINNEST * scale.size).max(THINNEST_IN_STAND_OFFS * scale.stand_off));
+        hull = thickened(
+            hull,
+            (THINNEST_HULL * scale.size).max(THINNEST_IN_STAND_OFFS * scale.stand_off),
+        );
     }
     while hull.vertices.len() > most {
         let count = hull.vertices.len();

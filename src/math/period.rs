@@ -9,11 +9,8 @@ use glam::{BVec3A, DVec3, Vec2, Vec3, Vec3A};
 
 use super::{Aabb3, DAabb, MAX_LENGTH, Pose, Vector, widen};
 use crate::error::{Error, Result};
+use crate::math::tolerance::{LEVEL_SLOPE, PADDING_PERIOD};
 
-/// Of the coordinates involved: more than the rounding of moving something by whole periods.
-const PADDING: f32 = 4.0 * f32::EPSILON;
-/// A sine. A half-space that slopes less along a periodic axis stays within that padding.
-const LEVEL: f64 = 2.0 * f32::EPSILON as f64;
 /// In periods: how far a query goes along its path, and about the middle of its shape.
 const LONGEST_PATH: f64 = 64.0;
 const WIDEST_PROBE: f64 = 2.0;
@@ -137,7 +134,7 @@ impl<V: Vector> Period<V> {
     /// What a box with coordinates of this size needs on each axis, once it is moved by whole periods.
     #[inline(always)]
     pub(crate) fn padding(&self, magnitude: Vec3A) -> Vec3A {
-        Vec3A::select(self.axes(), (magnitude + self.lengths) * PADDING, Vec3A::ZERO)
+        Vec3A::select(self.axes(), (magnitude + self.lengths) * PADDING_PERIOD, Vec3A::ZERO)
     }
 
     /// Whether a box is less than half a period wide, so that two such meet in only one way.
@@ -169,7 +166,7 @@ impl<V: Vector> Period<V> {
 
     /// Refuses a half-space that is not its own image.
     pub(crate) fn check_plane(&self, normal: DVec3) -> Result<()> {
-        if (0..3).all(|axis| self.lengths[axis] == 0.0 || normal[axis].abs() <= LEVEL) {
+        if (0..3).all(|axis| self.lengths[axis] == 0.0 || normal[axis].abs() <= LEVEL_SLOPE) {
             return Ok(());
         }
         let remedy = format!(

@@ -1,10 +1,16 @@
-//! The narrow phase's tolerances and iteration limits.
+//! Every tolerance of the Rust code, and the limits on its iterations.
 //!
-//! No tolerance is a length. Each is a share of one of these:
+//! A tolerance says how near counts as equal. A number that only steers a search toward a quicker
+//! route, or keeps a divisor from zero, is no tolerance and stays beside its code. The shaders work in
+//! single precision, and have theirs in `shaders/shape/tolerance.wgsl`.
+//!
+//! Each comment opens with the unit. Most are a share of one of these:
 //! - a shape's *size*, the radius of its bounding sphere; for a pair, the smaller shape's;
 //! - a shape's *reach*, the greatest distance from its origin;
 //! - a pair's *scale*, both reaches plus the offset between the shapes, which bounds every
 //!   coordinate in the calculation and so its rounding.
+
+// Convex shapes.
 
 /// Of the scale. A gap this small is touching: far above double-precision rounding, so that exact
 /// contact is never missed, and far below what single-precision input can express.
@@ -59,6 +65,8 @@ pub(crate) const PADDING_SINGLE: f64 = 16.0 * f32::EPSILON as f64;
 /// Of the reach. As `PADDING`, for a support function of the user's, whose rounding can stall GJK.
 pub(crate) const PADDING_CUSTOM: f64 = 2.0 * CONVERGED_CURVED;
 
+// Manifolds.
+
 /// Of the size. A manifold point this close to the greatest depth stands for the deepest, so that a
 /// slight tilt moves no point: half the documented accuracy.
 pub(crate) const MANIFOLD_SLACK: f64 = 5e-5;
@@ -112,6 +120,8 @@ pub(crate) const PROBE_TILT: f64 = 0.01;
 /// Of the size. Probed points closer than this lie on one curve, and are not separate corners.
 pub(crate) const PROBE_SPACING: f64 = 0.1;
 
+// Iterations.
+
 /// Flat shapes need about ten iterations of GJK, and curved ones in exact contact about forty.
 pub(crate) const GJK_ITERATIONS: usize = 128;
 
@@ -126,6 +136,8 @@ pub(crate) const RING_SAMPLES: usize = 256;
 
 /// The step about each best angle is then halved this often, which leaves 10⁻⁵ rad.
 pub(crate) const RING_HALVINGS: usize = 11;
+
+// Casts.
 
 /// Of the gap that counts as touching. A cast aims to stop this far short, so that it never steps
 /// through a triangle and the closest points still give a normal.
@@ -146,6 +158,8 @@ pub(crate) const CAST_ITERATIONS: usize = 1024;
 /// close to the curved path.
 pub(crate) const SWEEP_SLICE: f64 = 0.25;
 
+// Culling.
+
 /// A field of view is widened by this in its cosine to cull boxes: more than a target's test rounds.
 pub(crate) const CONE_COSINE: f32 = 4e-6;
 
@@ -161,6 +175,8 @@ pub(crate) const PADDING_CULL: f64 = 16.0 * f32::EPSILON as f64;
 /// Of the scale. A ray is this thick in a height field's grid, which is more than any gap at which
 /// it touches a triangle.
 pub(crate) const PADDING_RAY: f64 = 1e-8;
+
+// Surfaces.
 
 /// In welds. A face is sampled this far within its edges, where only what covers it can touch it.
 pub(crate) const FACE_INSET: f64 = 4.0;
@@ -216,6 +232,8 @@ pub(crate) const CAST_BACK_OFF: f64 = 8.0;
 /// A sine. The steepest motion into a surface that may be rounding of one along it.
 pub(crate) const SLIDING_SLOPE: f64 = 1e-3;
 
+// Characters.
+
 /// Of the size. A character keeps this *skin* from what it touches, where there is room.
 pub(crate) const MOVER_SKIN: f64 = 2e-4;
 
@@ -263,6 +281,8 @@ pub(crate) const MOVER_SLOPE_SLACK: f64 = 1e-3;
 /// A cosine. Nothing steeper (89°) is ground.
 pub(crate) const MOVER_STEEPEST: f64 = 0.02;
 
+// Soft meshes.
+
 /// Of the mean edge. How far beyond the thickness two elements of a soft mesh may be at their time of
 /// collision: half the documented accuracy.
 pub(crate) const SOFT_CONTACT: f64 = 5e-4;
@@ -273,6 +293,98 @@ pub(crate) const SOFT_GAP_SHARE: f64 = 0.1;
 /// Of their extent. A smaller gap gives no direction that is good enough to advance along.
 pub(crate) const SOFT_FLOOR: f64 = 1e-7;
 
+// Speculative contacts.
+
 /// Of a shape's size plus its expected motion. A path is kept this far off the planes that it slides
 /// along, which is more than a cast can be wrong by.
 pub(crate) const SPECULATIVE_CLEARANCE: f64 = 1e-3;
+
+// Shapes and meshes.
+
+/// A cosine. A hull's faces at a sharper edge (8°) are too nearly opposed to blend their normals.
+pub(crate) const SHARPEST_EDGE: f64 = -0.99;
+
+/// Of a stretch of a line through a solid. It is tested this far within its ends, which may be on
+/// triangles.
+pub(crate) const STRETCH_INSET: f64 = 1e-3;
+
+/// A length. It is more than that of any axis whose square is lost to underflow in single precision.
+pub(crate) const SHORTEST_AXIS: f32 = 1e-18;
+
+/// In thicknesses of a ray. Newton's method answers only for a point this far within a height field's
+/// triangle.
+pub(crate) const NEWTON_INSET: f64 = 64.0;
+
+/// Of the greatest coordinate. A new corner of an enclosing hull stands off by this, so that rounding can't
+/// bring it inside.
+pub(crate) const STAND_OFF: f64 = f32::EPSILON as f64;
+
+/// Of the size. A thinner hull is thickened before it is enclosed, as no point could see both its sides.
+pub(crate) const THINNEST_HULL: f64 = 1e-4;
+
+/// Of the scale. A signed distance this near 0 or the margin is left to the general search, which decides
+/// what touches.
+pub(crate) const SIGN_ERROR: f64 = 16.0 * TOUCH;
+
+/// Of the way to its middle. A triangle of a mesh with holes is tested this far within its edges.
+pub(crate) const RIM_INSET: f64 = 0.01;
+
+/// In welds. Touched parts are gathered this far past the margin, so that rounding hides no neighbour.
+pub(crate) const GATHER_SLACK: f64 = 4.0;
+
+/// Of a face's width. A face in a file that is warped by more has no outline to be concave in.
+pub(crate) const FACE_FLATNESS: f64 = 1e-3;
+
+/// A squared sine. A triangle with a smaller angle has no area, and is measured by its edges.
+pub(crate) const NO_AREA: f64 = 1e-20;
+
+// Convex decomposition.
+
+/// Of the mesh's diagonal. A vertex this near a cut is on it, so that a cut can follow a face.
+pub(crate) const ON_CUT: f64 = 2e-5;
+
+/// In units of `ON_CUT`. An edge of a cell is tested this far within it, clear of any face on a cut.
+pub(crate) const CELL_EDGE_INSET: f64 = 2.0;
+
+/// A squared sine. Cuts that are closer to parallel have no edge.
+pub(crate) const PARALLEL_CUTS: f64 = 1e-10;
+
+/// A cosine. Polygons whose normals are closer may be of one face.
+pub(crate) const SAME_FACE: f64 = 0.9999;
+
+/// Of the mesh's diagonal. A hull is measured as if it were this much thicker all round, so that a flat one
+/// is measured by its area.
+pub(crate) const HULL_SKIN: f64 = 2e-4;
+
+/// Of the sum of its terms. A closed mesh whose signed volume is more negative is inside out.
+pub(crate) const INSIDE_OUT: f64 = 1e-6;
+
+/// Of a cell's size. The cell is outside a hull's plane only if it clears the plane by this much.
+pub(crate) const CELL_PADDING: f64 = 1e-9;
+
+// Searches, in single precision.
+
+/// A ratio. It is more than the rounding of the sphere test, so that spheres that touch always pass.
+pub(crate) const SPHERE_SLACK: f32 = 1.000_001;
+
+/// A ratio. It covers the rounding of the few operations that give the distance or the time to a node.
+pub(crate) const SHORTEN: f32 = 1.0 - 8.0 * f32::EPSILON;
+
+/// A ratio. A search keeps whatever ties with the best distance so far, however that was rounded.
+pub(crate) const WIDEN_LIMIT: f32 = 1.0 + 4.0 * f32::EPSILON;
+
+/// A ratio. It widens an agent's radius by more than the rounding of the distance test.
+pub(crate) const WIDEN_RADIUS: f32 = 1.0 + 8.0 * f32::EPSILON;
+
+/// A length. The square of a shorter distance rounds to zero.
+pub(crate) const VANISHING: f32 = 1e-18;
+
+/// Of the coordinates involved. It is more than the rounding of moving something by whole periods.
+pub(crate) const PADDING_PERIOD: f32 = 4.0 * f32::EPSILON;
+
+/// A sine. A half-space that slopes less along a periodic axis stays within that padding.
+pub(crate) const LEVEL_SLOPE: f64 = 2.0 * f32::EPSILON as f64;
+
+/// Of the greatest coordinate. The bounds of a shape's nodes grow by this when they are copied to a device.
+#[cfg_attr(not(feature = "gpu"), expect(dead_code))]
+pub(crate) const PADDING_NODE: f32 = 4.0 * f32::EPSILON;

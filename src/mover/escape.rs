@@ -13,7 +13,7 @@ use super::skin::Fit;
 use super::slide::{Path, Slider};
 use crate::math::Isometry;
 use crate::math::tolerance::MOVER_STEEPEST;
-use crate::query::{Line, SubShape, point, within};
+use crate::query::{Line, Part, point, within};
 
 /// In sizes of the shape. Any room that the shape fits is wider than this.
 const STRIDE: f64 = 0.25;
@@ -123,7 +123,7 @@ impl<'a> Obstacles<'a> {
     pub fn holders(&mut self, position: DVec3) -> Vec<NearBody<'a>> {
         self.place(position, DVec3::ZERO);
         let dot = point(self.is_planar());
-        let middle = SubShape::whole(&dot, &Isometry::at(self.middle()));
+        let middle = Part::whole(&dot, &Isometry::at(self.middle()));
         let holds = |body: &&NearBody| within(middle.clone(), body.whole.clone(), 0.0);
         self.bodies.iter().filter(holds).cloned().collect()
     }

@@ -8,7 +8,7 @@ use super::{LONGEST_MOVE, Mover};
 use crate::error::{Error, Result};
 use crate::math::tolerance::{MOVER_SLOPE_SLACK, MOVER_STEEPEST};
 use crate::math::{Vector, check_point, widen};
-use crate::query::{Posed, SubShape};
+use crate::query::{Part, Posed};
 use crate::shape::Geometry;
 
 /// Of the shape's height: its [`Stance::knee`].
@@ -63,7 +63,7 @@ impl Gait {
         }
         let least_cosine = checked_cosine(mover.max_slope)?;
         let up = widen(mover.up).normalize_or_zero();
-        let own = SubShape::whole(shape.geometry(), &shape.frame(shape.position()));
+        let own = Part::whole(shape.geometry(), &shape.frame(shape.position()));
         let sole = own.top(-up);
         let knee = KNEE * (own.top(up) + sole);
         let length = |field, given: Option<f32>| match given {

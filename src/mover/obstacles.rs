@@ -15,7 +15,7 @@ use super::skin::Skin;
 use crate::math::tolerance::{MOVER_CULL, MOVER_HIT, TOUCH};
 use crate::math::{DAabb, Isometry, by_value};
 use crate::query::{
-    ClosestPoints, Crossing, Leaves, Line, Motion, MovingSubShape, PartId, SubShape, first_touch,
+    ClosestPoints, Crossing, Line, Motion, MovingPart, Part, PartId, PartPair, first_touch,
 };
 use crate::shape::Probe;
 use crate::world::BodyId;
@@ -30,7 +30,7 @@ const SPARE: f64 = 16.0;
 pub(super) struct NearBody<'a> {
     pub id: BodyId,
     pub is_static: bool,
-    pub whole: SubShape<'a>,
+    pub whole: Part<'a>,
 }
 
 /// Appends the bodies whose bounds meet a box, in order.
@@ -68,7 +68,7 @@ pub(super) struct Gap {
 }
 
 pub(super) struct Obstacle<'a> {
-    pub leaf: SubShape<'a>,
+    pub leaf: Part<'a>,
     /// Its place in [`Obstacles::bodies`].
     pub body: usize,
     /// Whether it has one side and is not the surface of a solid.
@@ -85,7 +85,7 @@ struct Plane {
 }
 
 impl Plane {
-    fn between(shape: &SubShape, leaf: &SubShape, normal: DVec3) -> Self {
+    fn between(shape: &Part, leaf: &Part, normal: DVec3) -> Self {
         let own = shape.top(-normal) + shape.frame.position.dot(normal);
         Self { normal, offset: leaf.top(normal) + own }
     }
@@ -102,8 +102,8 @@ impl Obstacle<'_> {
     }
 
     /// From the shape to this part.
-    fn measure(&mut self, shape: &SubShape) -> Option<ClosestPoints> {
-        let nearest = Leaves::new([shape, &self.leaf])?.rough_contact(f64::INFINITY)?;
+    fn measure(&mut self, shape: &Part) -> Option<ClosestPoints> {
+        let nearest = PartPair::new([shape, &self.leaf])?.rough_contact(f64::INFINITY)?;
         self.plane = Some(Plane::between(shape, &self.leaf, -nearest.normal));
         Some(nearest)
     }
@@ -111,7 +111,7 @@ impl Obstacle<'_> {
 
 pub(super) struct Obstacles<'a> {
     /// At the position of the last question.
-    pub shape: SubShape<'a>,
+    pub shape: Part<'a>,
     pub skin: Skin,
     pub stance: Stance,
     pub bodies: Vec<NearBody<'a>>,
@@ -133,13 +133,7 @@ pub(super) struct Obstacles<'a> {
 
 impl<'a> Obstacles<'a> {
     /// `shape` is convex, and at the origin.
-    pub fn new(
-        shape: SubShape<'a>,
-        skin: Skin,
-        margin: DVec3,
-        stance: Stance,
-        find: Find<'a>,
-    ) -> Self {
+    pub fn new(shape: Part<'a>, skin: Skin, margin: DVec3, stance: Stance, find: Find<'a>) -> Self {
         Self {
             bounds: bounds_of(&shape),
             margin: margin.min(DVec3::splat(shape.size())) + SPARE * skin.width + skin.rounding,
@@ -162,7 +156,7 @@ impl<'a> Obstacles<'a> {
     }
 
     /// The axes of a frame, of which the plane has two.
-    pub fn axes(&self, of: &SubShape) -> impl Iterator<Item = DVec3> + use<> {
+    pub fn axes(&self, of: &Part) -> impl Iterator<Item = DVec3> + use<> {
         let DMat3 { x_axis, y_axis, z_axis } = of.frame.rotation;
         [x_axis, y_axis, z_axis].into_iter().take(if self.is_planar() { 2 } else { 3 })
     }
@@ -285,8 +279,8 @@ impl<'a> Obstacles<'a> {
             }
             let part = &self.parts[at];
             let still = Motion::straight(part.leaf.frame, DVec3::ZERO);
-            let own = MovingSubShape::whole(&self.shape.geometry, &moving);
-            let other = MovingSubShape::whole(&part.leaf.geometry, &still);
+            let own = MovingPart::whole(&self.shape.geometry, &moving);
+            let other = MovingPart::whole(&part.leaf.geometry, &still);
             let hit_gap = MOVER_HIT * self.skin.width;
             let Some(touch) = first_touch(own, other, hit_gap, [0.0, limit]) else { continue };
             let (time, mut nearest) = (touch.time, touch.nearest);
@@ -357,10 +351,10 @@ impl<'a> Obstacles<'a> {
 }
 
 fn leaves_in<'a>(
-    shape: SubShape<'a>,
+    shape: Part<'a>,
     region: DAabb,
     is_of_solid: bool,
-    visit: &mut dyn FnMut(SubShape<'a>, bool),
+    visit: &mut dyn FnMut(Part<'a>, bool),
 ) {
     let Some(whole) = shape.composite() else { return visit(shape, is_of_solid) };
     let probe = Probe::oriented(region, &shape.frame.local(&Isometry::IDENTITY));
@@ -370,6 +364,6 @@ fn leaves_in<'a>(
     });
 }
 
-fn bounds_of(leaf: &SubShape) -> DAabb {
+fn bounds_of(leaf: &Part) -> DAabb {
     leaf.geometry.aabb(&leaf.frame).unwrap_or(DAabb::around(DVec3::ZERO, DVec3::INFINITY))
 }

@@ -6,7 +6,7 @@ use super::gait::Stance;
 use super::obstacles::{Obstacle, Obstacles};
 use super::recover::Need;
 use crate::math::tolerance::{COPLANAR, LEAST_LEAN};
-use crate::query::{ClosestPoints, Leaves};
+use crate::query::{ClosestPoints, PartPair};
 use crate::world::BodyId;
 
 /// What tells a shape that is passing through a one-way part from one that the part has overtaken.
@@ -50,7 +50,7 @@ impl Obstacles<'_> {
         let is_seam = at_edge.any(|other| {
             is_open_end &= other.leaf.front().is_none_or(|front| stance.is_ground(front));
             let contact =
-                Leaves::new([&shape, &other.leaf]).and_then(|pair| pair.rough_contact(0.0));
+                PartPair::new([&shape, &other.leaf]).and_then(|pair| pair.rough_contact(0.0));
             contact.is_some_and(|it| self.skin.is_overlap(&it))
         });
         is_seam || is_open_end

@@ -11,7 +11,7 @@ use super::slide::{Path, Slider};
 use super::walk::{Support, Walker};
 use super::{Ground, Move};
 use crate::math::{DAabb, Isometry, Pose, Vector, round, widen};
-use crate::query::{Posed, SubShape};
+use crate::query::{Part, Posed};
 use crate::world::{BodyId, Query};
 
 /// The last stage of a trip.
@@ -33,7 +33,7 @@ impl<V: Vector> Trip<'_, '_, V> {
     pub fn run(&self, last: Stage) -> Move<V> {
         let Self { shape, gait, ride, .. } = *self;
         let origin = shape.position();
-        let own = SubShape::whole(shape.geometry(), &shape.frame(origin));
+        let own = Part::whole(shape.geometry(), &shape.frame(origin));
         let skin = Skin::new(own.size(), origin);
         let margin =
             gait.motion.length() + gait.stance.up.abs() * gait.step_height.max(gait.snap_distance);
@@ -76,7 +76,7 @@ impl<V: Vector> Trip<'_, '_, V> {
             if let Some(normal) = posed.plane_normal() {
                 frame.position = frame.position.project_onto_normalized(normal);
             }
-            NearBody { id, is_static, whole: SubShape::whole(posed.geometry(), &frame) }
+            NearBody { id, is_static, whole: Part::whole(posed.geometry(), &frame) }
         })
     }
 

@@ -16,6 +16,7 @@ use crate::bvh::{
     Bvh, Cone, FilteredAabb, Sight, SpaceBlock, SpaceRange, WIDTH, along_curve, lanes,
 };
 use crate::error::Result;
+use crate::math::tolerance::{VANISHING, WIDEN_RADIUS};
 use crate::math::{Period3, Space};
 use crate::proxy::{ALL_ROUND, AgentProxy, TargetProxy};
 use crate::util::collector::{PairCollector, PairSink};
@@ -24,10 +25,6 @@ use crate::util::scratch::{self, Slot};
 use crate::util::simd::level;
 use crate::util::threads;
 
-/// Widens a radius by more than the rounding of the distance test.
-const WIDEN: f32 = 1.0 + 8.0 * f32::EPSILON;
-/// A distance whose square rounds to zero.
-const VANISHING: f32 = 1e-18;
 /// The longest list that is sorted by counting, for each entry, those below it.
 const LONGEST_RANKED: usize = 64;
 /// A group whose walk finds more leaves than this is of agents that are unlike, far apart or see far.
@@ -101,7 +98,7 @@ impl Leaf {
 }
 
 fn widened(radius: f32) -> f32 {
-    radius * WIDEN + VANISHING
+    radius * WIDEN_RADIUS + VANISHING
 }
 
 #[inline(always)]

@@ -6,7 +6,7 @@ use crate::math::tolerance::{COPLANAR, FACE_INSET, PARALLEL, TOUCH};
 use crate::math::{Isometry, higher, signed_square};
 use crate::query::convex::closed_form::{nearest_to_point, on_triangle};
 use crate::query::convex::pair::ConvexPair;
-use crate::query::sub_shapes::SubShape;
+use crate::query::parts::Part;
 use crate::shape::{Convex, Core, Geometry, Placed, Polytope};
 
 /// A flat face, or in 2D a straight side.
@@ -111,7 +111,7 @@ fn local_faces(convex: &Convex, visit: &mut dyn FnMut(Face)) {
     }
 }
 
-impl SubShape<'_> {
+impl Part<'_> {
     /// Visits the faces that are wide enough for rounding to have left them a normal.
     pub fn faces(&self, mut visit: impl FnMut(Face)) {
         let weld = self.weld();

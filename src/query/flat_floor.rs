@@ -4,9 +4,9 @@
 
 use glam::DVec3;
 
+use super::parts::Part;
 use super::posed::Posed;
 use super::results::{Contact, Manifold};
-use super::sub_shapes::SubShape;
 use super::surface::Aim;
 use crate::math::tolerance::WELD;
 use crate::math::{Vector, widen};
@@ -14,7 +14,7 @@ use crate::shape::Core;
 
 /// The plane of a body's deepest contact.
 pub(crate) struct FlatFloor<'a> {
-    body: SubShape<'a>,
+    body: Part<'a>,
     /// The body's position, where coordinates start.
     origin: DVec3,
     up: DVec3,
@@ -29,7 +29,7 @@ impl<'a> FlatFloor<'a> {
     #[inline]
     pub fn new<V: Vector>(body: &Posed<'a, V>, contact: &Contact<V>) -> Option<Self> {
         let origin = body.position();
-        let body = SubShape::whole(body.geometry(), &body.frame(origin));
+        let body = Part::whole(body.geometry(), &body.frame(origin));
         let weld = WELD * (origin.length() + body.placed()?.convex.extent.reach);
         let up = widen(contact.normal()).normalize();
         let level = (widen(contact.point_a()) - origin).dot(up);

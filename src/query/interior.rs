@@ -10,17 +10,14 @@ use std::cell::LazyCell;
 use glam::DVec3;
 
 use super::convex::closed_form::{on_segment, on_triangle};
-use super::leaves::leaves_within;
-use super::sub_shapes::{Near, STOP, Search, SubShape};
-use crate::math::tolerance::{DEPTH_BOUND, FACE_INSET, TOUCH, WELD};
+use super::part_pair::leaves_within;
+use super::parts::{Near, Part, STOP, Search};
+use crate::math::tolerance::{DEPTH_BOUND, FACE_INSET, RIM_INSET, TOUCH, WELD};
 use crate::math::{Isometry, by_value};
-use crate::shape::{Composite, Convex, Core, Geometry, Part, Probe};
+use crate::shape::{Composite, Convex, Core, Geometry, PartGeometry, Probe};
 
 /// Of the triangles within a solid mesh, this many of the nearest are searched for creases.
 const MOST_INNER_TRIANGLES: usize = 48;
-
-/// Of the way to its middle. A triangle of a mesh with holes is tested this far within its edges.
-const RIM_INSET: f64 = 0.01;
 
 /// A mesh of more pieces than this is searched for those that are near a solid.
 const MOST_TESTED_PIECES: usize = 64;
@@ -115,7 +112,7 @@ impl WayOut {
     ) -> Option<Self> {
         let mut best = None::<Self>;
         solid.near(&Probe::point(point), f64::INFINITY, &mut |part, index, _| {
-            if let Part::Triangle { corners: corners @ [a, b, c], .. } = part
+            if let PartGeometry::Triangle { corners: corners @ [a, b, c], .. } = part
                 && let Some(front) = (b - a).cross(c - a).try_normalize()
                 && let way = Self::to(solid, point, on_triangle(&corners, point), front, index)
                 && best.is_none_or(|best| way.is_shorter_than(&best))
@@ -137,7 +134,7 @@ impl WayOut {
     fn to_outline(outline: &Composite, point: DVec3) -> Option<Self> {
         let mut best = None::<Self>;
         outline.near(&Probe::point(point), f64::INFINITY, &mut |edge, index, _| {
-            if let Part::Segment { ends: [from, to], .. } = edge
+            if let PartGeometry::Segment { ends: [from, to], .. } = edge
                 && let front = (to - from).cross(DVec3::Z).normalize_or(DVec3::Y)
                 && let way = Self::to(outline, point, on_segment(from, to, point), front, index)
                 && best.is_none_or(|best| way.is_shorter_than(&best))
@@ -184,7 +181,7 @@ fn crease(first: &Candidate, second: &Candidate) -> Option<[DVec3; 2]> {
 
 /// Whether the middle of a leaf of either shape is inside a solid of the other.
 #[inline(always)]
-pub(crate) fn any_enclosed(pair: [&SubShape; 2]) -> bool {
+pub(crate) fn any_enclosed(pair: [&Part; 2]) -> bool {
     (0..2).any(|side| {
         pair[side].geometry.has_interior()
             && find_enclosed([pair[side], pair[1 - side]], &mut |_, _| true)
@@ -193,13 +190,13 @@ pub(crate) fn any_enclosed(pair: [&SubShape; 2]) -> bool {
 
 /// The same for shapes whose leaves do not touch. One point then answers for each piece of a mesh.
 #[inline(always)]
-pub(crate) fn any_enclosed_whole(pair: [&SubShape; 2]) -> bool {
+pub(crate) fn any_enclosed_whole(pair: [&Part; 2]) -> bool {
     (0..2).any(|side| {
         pair[side].geometry.has_interior() && encloses_a_piece([pair[side], pair[1 - side]])
     })
 }
 
-fn encloses_a_piece(pair @ [solid, other]: [&SubShape; 2]) -> bool {
+fn encloses_a_piece(pair @ [solid, other]: [&Part; 2]) -> bool {
     let Some(whole) = solid.composite().filter(|whole| whole.has_interior()) else { return false };
     let side = usize::from(whole.is_solid());
     let Some(opened) = pair[side].composite() else { return find_enclosed(pair, &mut |_, _| true) };
@@ -218,7 +215,7 @@ fn encloses_a_piece(pair @ [solid, other]: [&SubShape; 2]) -> bool {
 /// Visits each leaf that has sunk into a solid of the other shape, paired with that solid's tangent.
 /// It leaves out one that the tangent would overstate, if the surface's triangles can tell the way out.
 #[inline(always)]
-pub(crate) fn sunk<'a>(pair: [&SubShape<'a>; 2], visit: &mut dyn FnMut([&SubShape<'a>; 2])) {
+pub(crate) fn sunk<'a>(pair: [&Part<'a>; 2], visit: &mut dyn FnMut([&Part<'a>; 2])) {
     for side in (0..2).filter(|&side| pair[side].geometry.has_interior()) {
         let crosses_surface = LazyCell::new(|| leaves_within(pair, 0.0));
         find_enclosed([pair[side], pair[1 - side]], &mut |[solid, leaf], middle| {
@@ -235,7 +232,7 @@ pub(crate) fn sunk<'a>(pair: [&SubShape<'a>; 2], visit: &mut dyn FnMut([&SubShap
 
 /// The tangent of a polygon, if `part` is a part of one and holds the middle of a `disc`.
 #[inline]
-pub(crate) fn polygon_tangent<'a>(part: &SubShape<'a>, disc: &SubShape) -> Option<SubShape<'a>> {
+pub(crate) fn polygon_tangent<'a>(part: &Part<'a>, disc: &Part) -> Option<Part<'a>> {
     let outline = part.outline?;
     let middle = disc.frame.position;
     if !(matches!(disc.core(), Some(Core::Point)) && part.touches(middle, 0.0)) {
@@ -246,23 +243,20 @@ pub(crate) fn polygon_tangent<'a>(part: &SubShape<'a>, disc: &SubShape) -> Optio
 }
 
 /// Visits the solids among `shapes` that enclose `point`.
-pub(crate) fn solids_around(shapes: &[SubShape], point: DVec3, visit: &mut dyn FnMut(&SubShape)) {
+pub(crate) fn solids_around(shapes: &[Part], point: DVec3, visit: &mut dyn FnMut(&Part)) {
     for shape in shapes.iter().filter(|shape| shape.geometry.has_interior()) {
         let dot = Geometry::Convex(Convex::new(Core::Point, 0.0, false));
-        find_enclosed(
-            [shape, &SubShape::whole(&dot, &Isometry::at(point))],
-            &mut |[solid, _], _| {
-                visit(solid);
-                false
-            },
-        );
+        find_enclosed([shape, &Part::whole(&dot, &Isometry::at(point))], &mut |[solid, _], _| {
+            visit(solid);
+            false
+        });
     }
 }
 
 /// Whether the plane at the end of `way` makes the leaf not much deeper than it is proven to be. That
 /// fails for a plank whose middle is just under a bump, and for a part that is just within a wall of
 /// the ground.
-fn is_bounded(solid: &SubShape, leaf: &SubShape, middle: DVec3, way: &WayOut) -> bool {
+fn is_bounded(solid: &Part, leaf: &Part, middle: DVec3, way: &WayOut) -> bool {
     let lowest = leaf.lowest(solid.frame.vector(way.outward));
     let (Some(whole), Some(shape), Some(lowest)) = (solid.composite(), leaf.placed(), lowest)
     else {
@@ -289,7 +283,7 @@ fn has_wall_within(ground: &Composite, point: DVec3, distance: f64) -> bool {
     }
     let mut is_found = false;
     ground.near(&Probe::point(point), distance, &mut |part, _, _| {
-        if let Part::Wall { corners, .. } = part {
+        if let PartGeometry::Wall { corners, .. } = part {
             is_found |= on_triangle(&corners, point).distance(point) < distance;
         }
         if is_found { STOP } else { distance }
@@ -300,8 +294,8 @@ fn has_wall_within(ground: &Composite, point: DVec3, distance: f64) -> bool {
 /// Whether `test` holds for a solid of the first shape and a leaf of the second whose middle is
 /// inside it. It is also given that middle, in the solid's frame.
 fn find_enclosed<'a>(
-    pair: [&SubShape<'a>; 2],
-    test: &mut dyn FnMut([&SubShape<'a>; 2], DVec3) -> bool,
+    pair: [&Part<'a>; 2],
+    test: &mut dyn FnMut([&Part<'a>; 2], DVec3) -> bool,
 ) -> bool {
     let Some(whole) = pair[0].composite().filter(|whole| whole.has_interior()) else {
         return false;
@@ -318,9 +312,9 @@ fn find_enclosed<'a>(
 /// may touch the other shape's bounds are tried.
 fn any_part_near<'a>(
     opened: &'a Composite,
-    pair: [&SubShape<'a>; 2],
+    pair: [&Part<'a>; 2],
     side: usize,
-    test: &mut dyn FnMut([&SubShape<'a>; 2]) -> bool,
+    test: &mut dyn FnMut([&Part<'a>; 2]) -> bool,
 ) -> bool {
     let mut found = false;
     Near.parts(opened, pair, side, [0.0; 2], &mut |part, index, _| {

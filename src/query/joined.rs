@@ -2,9 +2,9 @@
 
 use super::surface::{self, Merging, SurfaceContact};
 use crate::math::Vector;
+use crate::query::parts::Part;
 use crate::query::posed::Posed;
 use crate::query::results::{Contact, Manifold};
-use crate::query::sub_shapes::SubShape;
 
 type PairResults<V> = (Option<Contact<V>>, Vec<Manifold<V>>);
 
@@ -27,7 +27,7 @@ impl<V: Vector> Posed<'_, V> {
             return found;
         }
         let origin = self.position();
-        let own = [SubShape::whole(self.geometry(), &self.frame(origin))];
+        let own = [Part::whole(self.geometry(), &self.frame(origin))];
         let others: Vec<_> = surface
             .iter()
             .enumerate()

@@ -11,9 +11,10 @@ mod faces;
 mod flat_floor;
 mod interior;
 mod joined;
-mod leaves;
 mod manifold;
 mod motion;
+mod part_pair;
+mod parts;
 mod posed;
 mod proximity;
 mod raycast;
@@ -22,7 +23,6 @@ mod signed_distance;
 pub(crate) mod speculative;
 #[cfg(feature = "serde")]
 mod stored;
-mod sub_shapes;
 mod surface;
 mod time_of_impact;
 mod triangle;
@@ -35,10 +35,11 @@ pub(crate) use convex::closed_form::on_triangle;
 pub(crate) use convex::pair::ClosestPoints;
 pub(crate) use flat_floor::FlatFloor;
 pub(crate) use interior::any_enclosed;
-pub(crate) use leaves::Leaves;
-#[cfg(feature = "gpu")]
-pub(crate) use leaves::holds_its_middle;
 pub(crate) use motion::Motion;
+pub(crate) use part_pair::PartPair;
+#[cfg(feature = "gpu")]
+pub(crate) use part_pair::holds_its_middle;
+pub(crate) use parts::{Part, PartId};
 pub use posed::{Posed, Posed2, Posed3};
 pub(crate) use proximity::{DistanceGoal, distance, within};
 pub(crate) use raycast::{Crossing, Line, point};
@@ -49,6 +50,5 @@ pub use results::{
 pub(crate) use signed_distance::nearest_on_mesh;
 #[cfg(feature = "serde")]
 pub(crate) use stored::{StoredContact, StoredImpact, StoredManifold};
-pub(crate) use sub_shapes::{PartId, SubShape};
 pub(crate) use surface::{Merging, contacts};
-pub(crate) use time_of_impact::{MovingSubShape, first_touch};
+pub(crate) use time_of_impact::{MovingPart, first_touch};

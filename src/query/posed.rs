@@ -4,9 +4,9 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::convex::pair::{ClosestPoints, ConvexPair};
 use super::convex::sat_rectangles::Rectangles;
+use super::parts::Part;
 use super::proximity::DistanceGoal;
 use super::results::{Contact, Manifold, Separation};
-use super::sub_shapes::SubShape;
 use super::surface::Merging;
 use super::{manifold, proximity, surface, wide};
 use crate::error::Result;
@@ -255,7 +255,7 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// # Ok::<(), jostle::Error>(())
     /// ```
     pub fn touching_parts(&self, other: &Posed<'_, V>, margin: f32) -> Vec<[(u32, u32); 2]> {
-        let (a, b) = self.sub_shapes(other, &self.frames(other));
+        let (a, b) = self.as_parts(other, &self.frames(other));
         let touching = proximity::touching(a, b, widen_margin(margin));
         let mut parts: Vec<_> =
             touching.iter().map(|ids| ids.map(|id| (id.part, id.subpart))).collect();
@@ -299,7 +299,7 @@ impl<'a, V: Vector> Posed<'a, V> {
             });
             return Some(Contact::new(origin, &nearest, [0, 0]));
         }
-        let (a, b) = self.sub_shapes(other, &frames);
+        let (a, b) = self.as_parts(other, &frames);
         let mut deepest = None;
         surface::manifolds(
             [&[a], &[b]],
@@ -340,8 +340,8 @@ impl<'a, V: Vector> Posed<'a, V> {
     }
 
     /// As one of several shapes that make a surface, in coordinates that start at `origin`.
-    pub(super) fn joined(&self, body: usize, origin: DVec3) -> SubShape<'a> {
-        SubShape::whole(self.geometry(), &self.frame(origin)).joined(body, self.position())
+    pub(super) fn joined(&self, body: usize, origin: DVec3) -> Part<'a> {
+        Part::whole(self.geometry(), &self.frame(origin)).joined(body, self.position())
     }
 
     /// The bounding sphere, grown by the rounding of its centre.
@@ -388,15 +388,12 @@ impl<'a, V: Vector> Posed<'a, V> {
     }
 
     #[inline(always)]
-    fn sub_shapes<'q>(
+    fn as_parts<'q>(
         &'q self,
         other: &'q Posed<'_, V>,
         frames: &[Isometry; 2],
-    ) -> (SubShape<'q>, SubShape<'q>) {
-        (
-            SubShape::whole(self.geometry(), &frames[0]),
-            SubShape::whole(other.geometry(), &frames[1]),
-        )
+    ) -> (Part<'q>, Part<'q>) {
+        (Part::whole(self.geometry(), &frames[0]), Part::whole(other.geometry(), &frames[1]))
     }
 
     /// Two rectangles are tested sooner than the early outs can be.
@@ -424,13 +421,13 @@ impl<'a, V: Vector> Posed<'a, V> {
         &self,
         other: &Posed<'_, V>,
         convex: impl FnOnce(&ConvexPair) -> R,
-        general: impl FnOnce(SubShape, SubShape) -> R,
+        general: impl FnOnce(Part, Part) -> R,
     ) -> R {
         let frames = self.frames(other);
         if let Some(pair) = self.pair(other, &frames) {
             return convex(&pair);
         }
-        let (a, b) = self.sub_shapes(other, &frames);
+        let (a, b) = self.as_parts(other, &frames);
         general(a, b)
     }
 }

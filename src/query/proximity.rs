@@ -6,18 +6,18 @@ use glam::DVec3;
 
 use super::convex::pair::ClosestPoints;
 use super::interior;
-use super::leaves::{Leaves, leaves_within};
-use super::sub_shapes::{Near, Nearest, PartId, STOP, Search, SubShape};
+use super::part_pair::{PartPair, leaves_within};
+use super::parts::{Near, Nearest, Part, PartId, STOP, Search};
 
-pub(crate) fn within(a: SubShape, b: SubShape, margin: f64) -> bool {
+pub(crate) fn within(a: Part, b: Part, margin: f64) -> bool {
     leaves_within([&a, &b], margin) || interior::any_enclosed_whole([&a, &b])
 }
 
 /// The pairs of leaves that are within `margin`.
-pub(crate) fn touching(a: SubShape, b: SubShape, margin: f64) -> Vec<[PartId; 2]> {
+pub(crate) fn touching(a: Part, b: Part, margin: f64) -> Vec<[PartId; 2]> {
     let mut found = Vec::new();
     Near.walk([&a, &b], [0.0, margin], &mut |pair, _| {
-        if Leaves::new(pair).is_some_and(|leaves| leaves.within(margin)) {
+        if PartPair::new(pair).is_some_and(|leaves| leaves.within(margin)) {
             found.push(pair.map(|leaf| leaf.id));
         }
         margin
@@ -42,13 +42,13 @@ impl DistanceGoal {
 }
 
 /// `None` beyond the cutoff, for two half-spaces, and for a shape with no parts.
-pub(crate) fn distance(a: SubShape, b: SubShape, goal: DistanceGoal) -> Option<ClosestPoints> {
+pub(crate) fn distance(a: Part, b: Part, goal: DistanceGoal) -> Option<ClosestPoints> {
     let search = Nearest { axis: Cell::new(goal.axis) };
     let mut best = None::<ClosestPoints>;
     let mut cutoff = goal.cutoff;
     search.walk([&a, &b], [0.0, cutoff], &mut |pair, _| {
         if !is_apart_along(pair, search.axis.get(), cutoff)
-            && let Some(found) = Leaves::new(pair).and_then(|leaves| leaves.distance(cutoff))
+            && let Some(found) = PartPair::new(pair).and_then(|leaves| leaves.distance(cutoff))
         {
             best = Some(found);
             cutoff = found.distance;
@@ -65,7 +65,7 @@ pub(crate) fn distance(a: SubShape, b: SubShape, goal: DistanceGoal) -> Option<C
 
 /// Whether two convex leaves are more than `gap` apart along `axis`, which leads from a to b.
 #[inline]
-fn is_apart_along([a, b]: [&SubShape; 2], axis: DVec3, gap: f64) -> bool {
+fn is_apart_along([a, b]: [&Part; 2], axis: DVec3, gap: f64) -> bool {
     let are_convex = a.placed().is_some() && b.placed().is_some();
     axis != DVec3::ZERO && are_convex && -b.top(-axis) - a.top(axis) > gap
 }

@@ -6,12 +6,12 @@
 use glam::DVec3;
 
 use super::motion::Motion;
-use super::time_of_impact::{MovingSubShape, TimeOfImpact, first_touch};
+use super::time_of_impact::{MovingPart, TimeOfImpact, first_touch};
 use crate::math::tolerance::{FACE_INSET, PADDING_RAY, PARALLEL, TOUCH};
 use crate::math::{Isometry, signed_square};
 use crate::query::interior::{self, WayOut};
-use crate::query::sub_shapes::{PartId, STOP, SubShape, any_leaf_near};
-use crate::shape::{Convex, Core, Geometry, Part};
+use crate::query::parts::{Part, PartId, STOP, any_leaf_near};
+use crate::shape::{Convex, Core, Geometry, PartGeometry};
 
 /// The points `origin + t * direction` for `t` in `0..=length`. The direction has unit length.
 #[derive(Clone, Copy)]
@@ -44,7 +44,7 @@ enum ClosedForm {
 impl Line {
     /// The first touch of a shape. Of parts that tie, the lowest has it.
     #[inline]
-    pub fn enter(self, shape: &SubShape) -> Option<Crossing> {
+    pub fn enter(self, shape: &Part) -> Option<Crossing> {
         let frame = &shape.frame;
         let (origin, direction) =
             (frame.local_point(self.origin), frame.local_vector(self.direction));
@@ -74,7 +74,7 @@ impl Line {
     }
 
     #[inline(always)]
-    fn enter_parts(mut self, mut local: Self, shape: &SubShape) -> Option<Crossing> {
+    fn enter_parts(mut self, mut local: Self, shape: &Part) -> Option<Crossing> {
         let whole = shape.composite()?;
         if whole.encloses(local.origin)
             && let Some(WayOut { index, outward, .. }) = WayOut::of(whole, local.origin)
@@ -86,8 +86,12 @@ impl Line {
             (None::<Crossing>, if whole.is_conforming() { 0.0 } else { shape.weld() });
         whole.on_ray(local.origin, local.direction, self.length, &mut |part, index, _| {
             let verdict = match part {
-                Part::Triangle { corners, one_sided } => local.triangle(&corners, one_sided, weld),
-                Part::Segment { ends, .. } if local.passes_beside(ends) => ClosedForm::Misses,
+                PartGeometry::Triangle { corners, one_sided } => {
+                    local.triangle(&corners, one_sided, weld)
+                }
+                PartGeometry::Segment { ends, .. } if local.passes_beside(ends) => {
+                    ClosedForm::Misses
+                }
                 _ => ClosedForm::Undecided,
             };
             let found = match verdict {
@@ -125,7 +129,7 @@ impl Line {
     #[inline]
     pub fn through_triangle(
         self,
-        whole: &SubShape,
+        whole: &Part,
         corners @ [a, b, c]: [DVec3; 3],
         index: u32,
     ) -> Option<Crossing> {
@@ -142,7 +146,7 @@ impl Line {
     }
 
     /// Where the whole line, of any length, last touches a leaf. It is infinitely far if it stays in.
-    pub fn leave(self, leaf: &SubShape) -> Option<Crossing> {
+    pub fn leave(self, leaf: &Part) -> Option<Crossing> {
         if let Geometry::HalfSpace(outward) = *leaf.geometry {
             let outward = leaf.frame.vector(outward);
             let (depth, rise) =
@@ -164,16 +168,17 @@ impl Line {
     }
 
     /// Where the line next comes out of a solid, which it is in at the distance `from`.
-    fn leave_solid(self, solid: &SubShape, from: f64) -> Option<Crossing> {
+    fn leave_solid(self, solid: &Part, from: f64) -> Option<Crossing> {
         let origin = self.origin + self.direction * from;
         let (mut rest, mut best) =
             (Self { origin, length: f64::INFINITY, ..self }, None::<Crossing>);
         let (origin, along) =
             (solid.frame.local_point(origin), solid.frame.local_vector(self.direction));
         solid.composite()?.on_ray(origin, along, rest.length, &mut |part, index, _| {
-            if let Part::Triangle { corners: [a, b, c], .. } | Part::Wall { corners: [a, b, c], .. } = part
-                && let back =
-                    solid.part(Part::Triangle { corners: [a, c, b], one_sided: true }, index)
+            if let PartGeometry::Triangle { corners: [a, b, c], .. }
+            | PartGeometry::Wall { corners: [a, b, c], .. } = part
+                && let back = solid
+                    .part(PartGeometry::Triangle { corners: [a, c, b], one_sided: true }, index)
                 && let Some(found) = rest.enter(&back)
                 && best.is_none_or(|best| (found.distance, found.id) < (best.distance, best.id))
             {
@@ -186,8 +191,8 @@ impl Line {
     }
 
     /// Where a line that starts in `shapes` first comes out of them all.
-    pub fn exit(self, shapes: &[SubShape]) -> Option<Crossing> {
-        let weld = shapes.iter().map(SubShape::weld).fold(0.0, f64::max);
+    pub fn exit(self, shapes: &[Part]) -> Option<Crossing> {
+        let weld = shapes.iter().map(Part::weld).fold(0.0, f64::max);
         let mut last = None::<Crossing>;
         loop {
             let reached = last.map_or(0.0, |last| last.distance);
@@ -329,8 +334,8 @@ impl Line {
         let still = Motion::straight(Isometry::IDENTITY, DVec3::ZERO);
         let times = [0.0, self.length.min(farthest)];
         first_touch(
-            MovingSubShape::whole(&point(planar), &moving),
-            MovingSubShape::whole(target, &still),
+            MovingPart::whole(&point(planar), &moving),
+            MovingPart::whole(target, &still),
             0.0,
             times,
         )

@@ -7,12 +7,8 @@ use super::convex::pair::ClosestPoints;
 use super::interior::WayOut;
 use super::{Contact, Posed};
 use crate::math::Vector;
-use crate::math::tolerance::TOUCH;
-use crate::shape::{Composite, Convex, Core, Geometry, Part, Probe};
-
-/// Of the scale. A distance this near 0 or the margin is left to the general search, which decides what
-/// touches.
-const DOUBT: f64 = 16.0 * TOUCH;
+use crate::math::tolerance::SIGN_ERROR;
+use crate::shape::{Composite, Convex, Core, Geometry, PartGeometry, Probe};
 
 impl<V: Vector> Posed<'_, V> {
     /// `None` for any other pair, and for a point that may just touch.
@@ -50,7 +46,7 @@ fn signed_distance(
     point: DVec3,
     margin: f64,
 ) -> Option<Option<(u32, f64, DVec3)>> {
-    let doubt = DOUBT * (solid.extent.reach + point.abs().element_sum());
+    let doubt = SIGN_ERROR * (solid.extent.reach + point.abs().element_sum());
     let (origin, solid) = solid.recentred();
     let point = point - origin;
     if solid.encloses(point) {
@@ -69,7 +65,7 @@ pub(crate) fn nearest_on_mesh(mesh: &Composite, point: DVec3, limit: f64) -> Opt
     let mut best = (limit, u32::MAX);
     let mut nearest = None;
     mesh.near(&Probe::point(point), limit, &mut |part, index, _| {
-        if let Part::Triangle { corners, .. } = part
+        if let PartGeometry::Triangle { corners, .. } = part
             && let foot = on_triangle(&corners, point)
             && let found = (foot.distance(point), index)
             && found < best

@@ -20,7 +20,7 @@ use crate::shape::{Convex, Core, Geometry, Placed};
 
 /// A shape, or a part of one, that a body carries along.
 #[derive(Clone, Copy)]
-pub(crate) struct MovingSubShape<'a> {
+pub(crate) struct MovingPart<'a> {
     pub geometry: &'a Geometry,
     /// Its place within the body.
     pub local: &'a Isometry,
@@ -40,7 +40,7 @@ impl TimeOfImpact {
     }
 }
 
-impl<'a> MovingSubShape<'a> {
+impl<'a> MovingPart<'a> {
     pub fn whole(geometry: &'a Geometry, motion: &'a Motion) -> Self {
         Self { geometry, local: &Isometry::IDENTITY, motion }
     }
@@ -95,8 +95,8 @@ impl<'a> MovingSubShape<'a> {
 
 /// The first moment in `times` at which two leaves are within `skin`. Two half-spaces never are.
 pub(crate) fn first_touch(
-    a: MovingSubShape,
-    b: MovingSubShape,
+    a: MovingPart,
+    b: MovingPart,
     skin: f64,
     times: [f64; 2],
 ) -> Option<TimeOfImpact> {
@@ -110,8 +110,8 @@ pub(crate) fn first_touch(
 /// A time before which the gap along an axis stays above `least`, or infinity if it does throughout
 /// `times`. The axis is `normal` at first, from a to b, and turns with b.
 pub(crate) fn time_to_sink(
-    a: MovingSubShape,
-    b: MovingSubShape,
+    a: MovingPart,
+    b: MovingPart,
     normal: DVec3,
     least: f64,
     [mut time, end]: [f64; 2],
@@ -158,7 +158,7 @@ struct Reading {
 }
 
 impl<'a> Approach<'a> {
-    fn new(a: MovingSubShape<'a>, b: MovingSubShape<'a>, skin: f64) -> Option<Self> {
+    fn new(a: MovingPart<'a>, b: MovingPart<'a>, skin: f64) -> Option<Self> {
         let (convex, wall) = match (a.geometry, b.geometry) {
             (Geometry::Convex(a), Geometry::Convex(b)) => (a, Wall::Convex(b)),
             (Geometry::Convex(a), Geometry::HalfSpace(outward)) => (a, Wall::Plane(*outward)),
@@ -169,8 +169,8 @@ impl<'a> Approach<'a> {
 
     fn advance(
         &self,
-        a: MovingSubShape,
-        b: MovingSubShape,
+        a: MovingPart,
+        b: MovingPart,
         [mut time, end]: [f64; 2],
     ) -> Option<TimeOfImpact> {
         let speed = a.motion.velocity.distance(b.motion.velocity);

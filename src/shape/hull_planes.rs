@@ -5,12 +5,10 @@ use std::collections::HashMap;
 use glam::DVec3;
 
 use super::support_map::SupportMap;
+use crate::math::tolerance::SHARPEST_EDGE;
 
 /// The test is linear in the edges, so EPA is the quicker for more.
 const MOST_EDGES: usize = 192;
-
-/// A cosine. The faces at a sharper edge (8°) are too nearly opposed to blend their normals.
-const SHARPEST: f64 = -0.99;
 
 /// The x, y and z of eight unit normals, and their planes' heights in units of the hull's reach.
 pub(crate) type Planes = [[f32; 8]; 4];
@@ -61,7 +59,7 @@ impl HullPlanes {
         };
         let cosine = |edge: &Edge| normal(edge.faces[0]).dot(normal(edge.faces[1]));
         let mut edge_list =
-            edges(faces).filter(|edges| edges.iter().all(|it| cosine(it) > SHARPEST))?;
+            edges(faces).filter(|edges| edges.iter().all(|it| cosine(it) > SHARPEST_EDGE))?;
         // With edges that look the same way side by side, eight can often be passed over at once.
         edge_list.sort_by_key(|edge| sector(normal(edge.faces[0]) + normal(edge.faces[1])));
         let eight_edges = |eight: [Edge; 8]| Edges {

@@ -30,7 +30,9 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use composite::{Composite, LONGEST_LIST, ListedTriangle, Part, Probe, TriangleList};
+pub(crate) use composite::{
+    Composite, LONGEST_LIST, ListedTriangle, PartGeometry, Probe, TriangleList,
+};
 #[cfg(feature = "gpu")]
 pub(crate) use composite::{FieldTiles, Version, depth_first};
 pub(crate) use convex::{Convex, Core, Placed, Primitive};

@@ -137,7 +137,7 @@ fn rounded_shapes_and_convex_parts_have_the_cpus_distances() {
     let pairs = same_pairs(&mut both, &found, 5e-3);
     assert!(pairs.len() > 200);
     // The depth of a compound is not that of one of its parts.
-    let is_convex = |body: &u32| (*body as usize + 1) % shapes.len() != 0;
+    let is_convex = |body: &u32| !(*body as usize + 1).is_multiple_of(shapes.len());
     for (ours, distance) in pairs {
         if distance > 0.0 || ours.bodies.iter().all(is_convex) {
             assert!((ours.distance - distance).abs() < 5e-3, "{ours:?} is not at {distance}");

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::math::Vector;
 use crate::mover::skin::Skin;
 use crate::mover::trip::Stage;
-use crate::query::{Leaves, SubShape};
+use crate::query::{Part, PartPair};
 use crate::util::threads;
 
 /// A pass may leave a member caught between settled ones, which the next lets it push aside.
@@ -73,12 +73,12 @@ impl<V: Vector> View<'_, V> {
     fn overlapped_by(&self, at: usize) -> Vec<usize> {
         let posed = self.members[at].posed();
         let origin = posed.position();
-        let own = SubShape::whole(posed.geometry(), &posed.frame(origin));
+        let own = Part::whole(posed.geometry(), &posed.frame(origin));
         let skin = Skin::new(own.size(), origin);
         let mut found = Vec::new();
         self.each_member_near(at, 0.0, |other, image| {
-            let leaf = SubShape::whole(image.geometry(), &image.frame(origin));
-            let contact = Leaves::new([&own, &leaf]).and_then(|pair| pair.rough_contact(0.0));
+            let leaf = Part::whole(image.geometry(), &image.frame(origin));
+            let contact = PartPair::new([&own, &leaf]).and_then(|pair| pair.rough_contact(0.0));
             if contact.is_some_and(|nearest| nearest.distance < -skin.allowance(nearest.normal)) {
                 found.push(other);
             }

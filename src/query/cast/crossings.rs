@@ -5,9 +5,9 @@ use glam::DVec3;
 use super::{Hit, Ray};
 use crate::math::{Vector, compiled_once};
 use crate::query::Posed;
+use crate::query::parts::Part;
 use crate::query::raycast::{Crossing, Line};
-use crate::query::sub_shapes::SubShape;
-use crate::shape::Part;
+use crate::shape::PartGeometry;
 
 impl<V: Vector> Posed<'_, V> {
     /// Where the ray first meets the shape's surface. Unlike [`cast_ray`](Self::cast_ray), a ray that
@@ -64,17 +64,17 @@ impl<V: Vector> Posed<'_, V> {
     }
 }
 
-fn in_frame_of(line: Line, shape: &SubShape) -> Line {
+fn in_frame_of(line: Line, shape: &Part) -> Line {
     let origin = shape.frame.local_point(line.origin);
     Line { origin, direction: shape.frame.local_vector(line.direction), ..line }
 }
 
 /// Of a solid mesh, from either side.
-fn first_triangle(line: Line, mesh: &SubShape) -> Option<Crossing> {
+fn first_triangle(line: Line, mesh: &Part) -> Option<Crossing> {
     let mut local = in_frame_of(line, mesh);
     let mut best = None::<Crossing>;
     mesh.composite()?.on_ray(local.origin, local.direction, local.length, &mut |part, index, _| {
-        if let Part::Triangle { corners, .. } = part
+        if let PartGeometry::Triangle { corners, .. } = part
             && let Some(found) = local.through_triangle(mesh, corners, index)
             && best.is_none_or(|best| (found.distance, found.id) < (best.distance, best.id))
         {
@@ -108,12 +108,12 @@ struct Found {
 }
 
 impl Found {
-    fn gather(&mut self, line: Line, shape: &SubShape) {
+    fn gather(&mut self, line: Line, shape: &Part) {
         let Some(whole) = shape.composite() else { return self.add_leaf(line, shape) };
         let local = in_frame_of(line, shape);
         whole.on_ray(local.origin, local.direction, line.length, &mut |part, index, _| {
             match part {
-                Part::Triangle { corners, .. } | Part::Wall { corners, .. } => {
+                PartGeometry::Triangle { corners, .. } | PartGeometry::Wall { corners, .. } => {
                     if let Some(found) = local.through_triangle(shape, corners, index) {
                         let is_frontal = found.outward.dot(line.direction) <= 0.0;
                         let sign = if is_frontal || whole.is_solid() { 1.0 } else { -1.0 };
@@ -129,7 +129,7 @@ impl Found {
         });
     }
 
-    fn add_leaf(&mut self, line: Line, leaf: &SubShape) {
+    fn add_leaf(&mut self, line: Line, leaf: &Part) {
         let Some(entry) = line.enter(leaf) else { return };
         if leaf.is_thin() {
             let is_frontal = leaf.frame.vector(DVec3::Y).dot(line.direction) <= 0.0;

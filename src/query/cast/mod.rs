@@ -21,10 +21,10 @@ use self::path::Paths;
 use self::shape_cast::{Cast, Found};
 use super::convex::pair::ClosestPoints;
 use super::motion::Motion;
+use super::parts::Part;
 use super::posed::Posed;
 use super::proximity::within;
 use super::raycast::{self, Crossing, Line, point};
-use super::sub_shapes::SubShape;
 use crate::error::Result;
 use crate::math::tolerance::{CAST_BACK_OFF, WELD};
 use crate::math::{Aabb3, DAabb, Isometry, Pose, Vector, check_point, compiled_once, round, widen};
@@ -45,8 +45,8 @@ impl<'a, V: Vector> Posed<'a, V> {
     fn holds(&self, point: V) -> bool {
         let place = Isometry::at(widen(point) - self.position());
         let (point, frame) = (raycast::point(V::DIM == 2), self.frame(self.position()));
-        let shape = SubShape::whole(self.geometry(), &frame);
-        place.position.is_finite() && within(SubShape::whole(&point, &place), shape, 0.0)
+        let shape = Part::whole(self.geometry(), &frame);
+        place.position.is_finite() && within(Part::whole(&point, &place), shape, 0.0)
     }
 
     /// Where the ray first touches the shape.
@@ -113,9 +113,9 @@ impl<'a, V: Vector> Posed<'a, V> {
     }
 
     #[inline(always)]
-    fn line(&self, ray: &Ray<V>) -> (Line, SubShape<'a>) {
+    fn line(&self, ray: &Ray<V>) -> (Line, Part<'a>) {
         let origin = widen(ray.origin()) - self.position();
-        let shape = SubShape::whole(self.geometry(), &self.frame(self.position()));
+        let shape = Part::whole(self.geometry(), &self.frame(self.position()));
         (Line { origin, direction: ray.direction, length: ray.length }, shape)
     }
 

@@ -5,8 +5,8 @@ use glam::{DVec3, FloatExt};
 use crate::math::tolerance::SWEEP_SLICE;
 use crate::math::{DAabb, Isometry};
 use crate::query::motion::Motion;
-use crate::query::sub_shapes::{Search, Span, SubShape, VisitPart};
-use crate::query::time_of_impact::MovingSubShape;
+use crate::query::parts::{Part, Search, Span, VisitPart};
+use crate::query::time_of_impact::MovingPart;
 use crate::shape::{Composite, Geometry, Probe};
 
 /// Two bodies' motions. Its spans are times, and its shapes' frames are within their bodies.
@@ -18,8 +18,8 @@ pub(super) struct Paths {
 
 impl Paths {
     #[inline(always)]
-    pub fn moving<'s>(&'s self, pair: [&'s SubShape; 2]) -> [MovingSubShape<'s>; 2] {
-        let moving = |side: usize| MovingSubShape {
+    pub fn moving<'s>(&'s self, pair: [&'s Part; 2]) -> [MovingPart<'s>; 2] {
+        let moving = |side: usize| MovingPart {
             geometry: &pair[side].geometry,
             local: &pair[side].frame,
             motion: &self.motions[side],
@@ -36,7 +36,7 @@ impl Search for Paths {
     fn parts<'a>(
         &self,
         whole: &'a Composite,
-        pair: [&SubShape<'a>; 2],
+        pair: [&Part<'a>; 2],
         side: usize,
         [start, mut limit]: Span,
         visit: &mut VisitPart<'_, 'a>,
@@ -69,12 +69,7 @@ impl Search for Paths {
 
 /// A volume in the frame of `whole`, and a move of it, that keep `shape` inside during `times`.
 #[inline]
-fn probe(
-    shape: MovingSubShape,
-    carrier: MovingSubShape,
-    whole: &Composite,
-    times: Span,
-) -> (Probe, DVec3) {
+fn probe(shape: MovingPart, carrier: MovingPart, whole: &Composite, times: Span) -> (Probe, DVec3) {
     let frame = |time: f64| carrier.frame(time).local(&shape.frame(time));
     let first = frame(times[0]);
     if shape.motion.spin == DVec3::ZERO && carrier.motion.spin == DVec3::ZERO {
@@ -83,7 +78,7 @@ fn probe(
         return (Probe::around(shape.geometry, &first, whole), rise(shape.geometry, &first, shift));
     }
     // No point strays further than this from the chord between its first and last place.
-    let sag = |shape: MovingSubShape, carrier: MovingSubShape| {
+    let sag = |shape: MovingPart, carrier: MovingPart| {
         shape.acceleration(carrier.motion, None, times) * (times[1] - times[0]).powi(2) / 8.0
     };
     let last = frame(times[1]);

@@ -9,15 +9,15 @@ use crate::math::Isometry;
 use crate::math::tolerance::{CAST_BACK_OFF, COPLANAR, PARALLEL, WELD};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::interior;
-use crate::query::leaves::{is_behind_line, leaves_by_back};
-use crate::query::sub_shapes::{PartId, STOP, Search, Span, SubShape};
+use crate::query::part_pair::{is_behind_line, leaves_by_back};
+use crate::query::parts::{Part, PartId, STOP, Search, Span};
 use crate::query::surface::{self, Surface};
 use crate::query::time_of_impact::{TimeOfImpact, first_touch};
 use crate::shape::Geometry;
 
 /// Gives the target, and after it the other shapes of its surface that are near a shape in a frame.
 /// All are in the cast's coordinates.
-pub(super) type Surroundings<'s, 'a> = &'s dyn Fn(&Geometry, &Isometry, f64) -> Vec<SubShape<'a>>;
+pub(super) type Surroundings<'s, 'a> = &'s dyn Fn(&Geometry, &Isometry, f64) -> Vec<Part<'a>>;
 
 /// A moving shape, a, and its target, b.
 pub(super) struct Cast<'s, 'a> {
@@ -40,11 +40,11 @@ pub(super) struct Found {
 impl<'a> Cast<'_, 'a> {
     /// From time 0 to 1.
     pub fn first_touch(&self, is_sliding: bool) -> Option<Found> {
-        let [a, b] = self.shapes.map(|shape| SubShape::whole(shape, &Isometry::IDENTITY));
+        let [a, b] = self.shapes.map(|shape| Part::whole(shape, &Isometry::IDENTITY));
         let is_plain = !(a.is_joined || b.is_joined || self.surroundings.is_some());
         let rests = is_sliding.then(|| LazyCell::new(|| self.rests()));
         let mut best: Option<(Found, bool)> = None;
-        let mut offer = |pair: [&SubShape<'a>; 2], span: Span| {
+        let mut offer = |pair: [&Part<'a>; 2], span: Span| {
             let touch = match &rests {
                 Some(rests) => self.deepening_touch(pair, span, rests),
                 None => self.touch(pair, span),
@@ -70,10 +70,10 @@ impl<'a> Cast<'_, 'a> {
 
     /// Visits the pairs that [`interior::sunk`] finds at time 0, with their frames within their bodies.
     #[inline]
-    fn sunk_at_start(&self, pair: [&SubShape<'a>; 2], visit: &mut dyn FnMut([&SubShape<'a>; 2])) {
+    fn sunk_at_start(&self, pair: [&Part<'a>; 2], visit: &mut dyn FnMut([&Part<'a>; 2])) {
         if self.shapes.iter().any(|shape| shape.has_interior()) {
             interior::sunk(self.placed(pair, 0.0).each_ref(), &mut |pair| {
-                let mut leaves = pair.map(SubShape::clone);
+                let mut leaves = pair.map(Part::clone);
                 for (leaf, motion) in leaves.iter_mut().zip(&self.paths.motions) {
                     leaf.frame = motion.start.local(&leaf.frame);
                 }
@@ -84,7 +84,7 @@ impl<'a> Cast<'_, 'a> {
 
     /// The first touch of two leaves. A one-sided surface stops only what comes from its front.
     #[inline]
-    pub fn touch(&self, pair: [&SubShape<'a>; 2], span: Span) -> Option<TimeOfImpact> {
+    pub fn touch(&self, pair: [&Part<'a>; 2], span: Span) -> Option<TimeOfImpact> {
         let [a, b] = self.paths.moving(pair);
         let touch = first_touch(a, b, self.paths.skin, span)?;
         if !(pair[0].is_one_sided || pair[1].is_one_sided) {
@@ -103,7 +103,7 @@ impl<'a> Cast<'_, 'a> {
 
     /// Whether the motion is against the front of the surface at a touch. At a sharp ridge, that may
     /// be the front of a neighbour, while only the touched triangle looks along the normal.
-    fn meets_a_front(&self, pair: [&SubShape<'a>; 2], touch: &TimeOfImpact) -> bool {
+    fn meets_a_front(&self, pair: [&Part<'a>; 2], touch: &TimeOfImpact) -> bool {
         let closing = self.closing_velocity(touch.nearest.on_a, touch.time);
         if !leaves_by_back(pair, closing) {
             return true;
@@ -114,7 +114,7 @@ impl<'a> Cast<'_, 'a> {
             let ClosestPoints { on_a: point, .. } = touch.nearest.seen_from(side);
             let against = if side == 0 { closing } else { -closing };
             let weld = pair[side].weld();
-            let mut is_met = |leaf: &SubShape| {
+            let mut is_met = |leaf: &Part| {
                 leaf.front().is_some_and(|front| front.dot(against) > 0.0)
                     && leaf.touches(point, weld)
             };
@@ -124,7 +124,7 @@ impl<'a> Cast<'_, 'a> {
     }
 
     /// Two leaves as they stand at `time`.
-    pub fn placed(&self, pair: [&SubShape<'a>; 2], time: f64) -> [SubShape<'a>; 2] {
+    pub fn placed(&self, pair: [&Part<'a>; 2], time: f64) -> [Part<'a>; 2] {
         [0, 1].map(|side| {
             let mut leaf = pair[side].clone();
             leaf.frame = self.paths.motions[side].at(time).outer(&leaf.frame);
@@ -133,9 +133,9 @@ impl<'a> Cast<'_, 'a> {
     }
 
     /// The two sides of the contacts at `time`, as far as they matter within `distance`.
-    pub fn sides(&self, time: f64, distance: f64) -> (SubShape<'a>, Vec<SubShape<'a>>) {
-        let [a, b] = [0, 1]
-            .map(|side| SubShape::whole(self.shapes[side], &self.paths.motions[side].at(time)));
+    pub fn sides(&self, time: f64, distance: f64) -> (Part<'a>, Vec<Part<'a>>) {
+        let [a, b] =
+            [0, 1].map(|side| Part::whole(self.shapes[side], &self.paths.motions[side].at(time)));
         let surface = self
             .surroundings
             .map_or_else(|| vec![b], |near| near(self.shapes[0], &a.frame, distance));
@@ -149,7 +149,7 @@ impl<'a> Cast<'_, 'a> {
     }
 
     /// Whether the touch is with a triangle's face, where it has no neighbour.
-    fn is_amid_face(&self, pair: [&SubShape; 2], time: f64, nearest: &ClosestPoints) -> bool {
+    fn is_amid_face(&self, pair: [&Part; 2], time: f64, nearest: &ClosestPoints) -> bool {
         let is_sure = |side: usize| {
             let (frame, seen) = (self.paths.motions[side].at(time), nearest.seen_from(side));
             !pair[side].is_joined
@@ -177,7 +177,7 @@ impl<'a> Cast<'_, 'a> {
     pub fn smoothed(&self, found: Found) -> Found {
         let Found { time, nearest, ids } = found;
         let (a, surface) = self.sides(time, self.paths.skin);
-        let weld = surface.iter().map(SubShape::weld).fold(a.weld(), f64::max);
+        let weld = surface.iter().map(Part::weld).fold(a.weld(), f64::max);
         let is_buried = is_covered(std::slice::from_ref(&a), nearest, ids[0])
             || is_covered(&surface, nearest.flipped(), ids[1]);
         if !is_buried && time > 0.0 {
@@ -207,10 +207,10 @@ impl<'a> Cast<'_, 'a> {
 }
 
 /// Whether a neighbour of the part `own` goes on past the point of a touch, along its normal.
-fn is_covered(shapes: &[SubShape], touch: ClosestPoints, own: PartId) -> bool {
+fn is_covered(shapes: &[Part], touch: ClosestPoints, own: PartId) -> bool {
     let ClosestPoints { on_a: point, normal, .. } = touch;
-    let weld = shapes.iter().map(SubShape::weld).fold(0.0, f64::max);
-    let mut covers = |leaf: &SubShape| {
+    let weld = shapes.iter().map(Part::weld).fold(0.0, f64::max);
+    let mut covers = |leaf: &Part| {
         let rises = leaf.top(normal) > point.dot(normal) + leaf.weld();
         leaf.id != own && rises && leaf.touches(point, leaf.weld())
     };

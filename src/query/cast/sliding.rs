@@ -7,8 +7,8 @@ use glam::DVec3;
 use super::shape_cast::Cast;
 use crate::math::higher;
 use crate::math::tolerance::{COPLANAR, SLIDING_SLOPE, WELD, WITNESS};
-use crate::query::leaves::Leaves;
-use crate::query::sub_shapes::{Span, SubShape};
+use crate::query::part_pair::PartPair;
+use crate::query::parts::{Part, Span};
 use crate::query::surface::{self, SurfaceContact};
 use crate::query::time_of_impact::{TimeOfImpact, time_to_sink};
 
@@ -40,10 +40,10 @@ impl<'a> Cast<'_, 'a> {
             }
         };
         let [a, b] =
-            [0, 1].map(|side| SubShape::whole(self.shapes[side], &self.paths.motions[side].start));
+            [0, 1].map(|side| Part::whole(self.shapes[side], &self.paths.motions[side].start));
         if a.is_joined || b.is_joined || self.surroundings.is_some() {
             let (a, surface) = self.sides(0.0, skin);
-            let weld = surface.iter().map(SubShape::weld).fold(a.weld(), f64::max);
+            let weld = surface.iter().map(Part::weld).fold(a.weld(), f64::max);
             surface::contacts([&[a], &surface], skin + weld).iter().for_each(add);
         } else {
             // Two convex shapes have one contact at most, which needs no list.
@@ -58,7 +58,7 @@ impl<'a> Cast<'_, 'a> {
     /// read only if the leaves touch.
     pub fn deepening_touch(
         &self,
-        pair: [&SubShape<'a>; 2],
+        pair: [&Part<'a>; 2],
         [start, end]: Span,
         rests: &impl Deref<Target = Rests>,
     ) -> Option<TimeOfImpact> {
@@ -71,7 +71,7 @@ impl<'a> Cast<'_, 'a> {
         let travel = first.velocity.distance(second.velocity) + turn * a.size().min(b.size());
         let slack = (weld + WELD * travel).min(SLIDING_SLOPE * travel).max(WELD * weld);
         // The depth at the start is known only to within the tolerance of an iteration.
-        let tolerance = Leaves::new([&a, &b]).and_then(|it| Some(it.convex()?.tolerance()));
+        let tolerance = PartPair::new([&a, &b]).and_then(|it| Some(it.convex()?.tolerance()));
         let rest_depth = rests.depth.max(skin - touch.nearest.distance)
             + 2.0 * weld
             + WITNESS * tolerance.unwrap_or(0.0);

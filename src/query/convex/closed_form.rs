@@ -5,6 +5,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::simplex::area;
+use crate::math::tolerance::NO_AREA;
 use crate::math::{Isometry, Lanes, Wide3};
 use crate::shape::{Core, Placed};
 
@@ -184,7 +185,7 @@ pub(crate) fn on_triangle(&[a, b, c]: &[DVec3; 3], point: DVec3) -> DVec3 {
     let (ab, ac) = (b - a, c - a);
     let normal = area(ab, ac);
     // The normal of a triangle any thinner is mostly rounding, and its sides cover it.
-    let has_area = normal.length_squared() > 1e-20 * ab.length_squared() * ac.length_squared();
+    let has_area = normal.length_squared() > NO_AREA * ab.length_squared() * ac.length_squared();
     let is_beyond =
         |from: DVec3, to: DVec3| !has_area || (to - from).cross(point - from).dot(normal) < 0.0;
     let nearer = |p: DVec3, q: DVec3| {

@@ -3,8 +3,8 @@
 use glam::DVec3;
 
 use crate::query::convex::pair::ClosestPoints;
-use crate::query::leaves::{Leaves, Points};
-use crate::query::sub_shapes::SubShape;
+use crate::query::part_pair::{PartPair, Points};
+use crate::query::parts::Part;
 
 /// A normal along which a bare contact is re-aimed.
 pub(crate) struct Aim {
@@ -20,7 +20,7 @@ pub(crate) struct Aim {
 impl Aim {
     /// Clips the leaves' features, and gives the deepest point and all that are within `margin`. It
     /// is `None` if the leaves do not bear on each other that way.
-    pub fn clip(&self, pair: [&SubShape; 2], margin: f64) -> Option<(ClosestPoints, Points)> {
+    pub fn clip(&self, pair: [&Part; 2], margin: f64) -> Option<(ClosestPoints, Points)> {
         let &Self { side, outward, least, slack } = self;
         let own = pair[side];
         let lowest = pair[1 - side].lowest(outward)?;
@@ -33,7 +33,7 @@ impl Aim {
         let distance = if own.touches(foot, own.weld()) { gap } else { f64::NEG_INFINITY };
         let (normal, on_a) = if side == 0 { (outward, foot) } else { (-outward, lowest) };
         let mut points =
-            Leaves::new(pair)?.manifold(&ClosestPoints { distance, normal, on_a }, margin);
+            PartPair::new(pair)?.manifold(&ClosestPoints { distance, normal, on_a }, margin);
         // A point that is well below `least` is behind the part, and not on it.
         points.retain(|point| point.distance >= least.min(gap.max(0.0)) - slack);
         for point in points.iter_mut() {

@@ -14,7 +14,7 @@ use crate::math::tolerance::{FACE_LEAN, LEAST_LEAN, MOST_POINT_ERROR, PADDING_CU
 use crate::math::{Aabb3, DAabb};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::faces::Face;
-use crate::query::sub_shapes::{STOP, SubShape, any_leaf_along};
+use crate::query::parts::{Part, STOP, any_leaf_along};
 
 /// A longer list of leaves or of shapes is searched through a tree.
 const SHORT_LIST: usize = 32;
@@ -24,14 +24,14 @@ const MOST_FACES_TRIED: usize = 6;
 
 /// One or more shapes that act as one surface.
 pub(crate) struct Surface<'a> {
-    pub shapes: &'a [SubShape<'a>],
+    pub shapes: &'a [Part<'a>],
     /// Of the shapes, if they are many.
     tree: OnceCell<Bvh>,
 }
 
 impl<'a> Surface<'a> {
     #[inline]
-    pub fn new(shapes: &'a [SubShape<'a>]) -> Self {
+    pub fn new(shapes: &'a [Part<'a>]) -> Self {
         Self { shapes, tree: OnceCell::new() }
     }
 
@@ -41,7 +41,7 @@ impl<'a> Surface<'a> {
         &self,
         ends: [DVec3; 2],
         radius: f64,
-        test: &mut dyn FnMut(&SubShape<'a>) -> bool,
+        test: &mut dyn FnMut(&Part<'a>) -> bool,
     ) -> bool {
         if self.shapes.len() <= SHORT_LIST {
             return self.shapes.iter().any(|shape| any_leaf_along(shape, ends, radius, test));
@@ -58,7 +58,7 @@ impl<'a> Surface<'a> {
     fn tree(&self) -> &Bvh {
         self.tree.get_or_init(|| {
             let everything = Aabb3::new(Vec3::splat(-1e30), Vec3::splat(1e30));
-            let aabb = |shape: &SubShape| match shape.geometry.local_aabb() {
+            let aabb = |shape: &Part| match shape.geometry.local_aabb() {
                 Some(local) => local.placed(&shape.frame).outward(),
                 None => everything,
             };
@@ -169,7 +169,7 @@ impl<'a> Touches<'a> {
     fn is_buried(&self, site: Site, spot: &Spot, eye: Option<DVec3>) -> bool {
         let own = self.own(site);
         let level = own.top(spot.outward);
-        let mut buries = |leaf: &SubShape<'a>| {
+        let mut buries = |leaf: &Part<'a>| {
             let weld = own.weld().max(leaf.weld());
             let reaches_past = || {
                 let rise = leaf.top(spot.outward) - level;

@@ -7,7 +7,7 @@
 use super::touches::{Site, SurfaceContact, Touches, Wanted};
 use crate::math::tolerance::EDGE_ON;
 use crate::query::convex::pair::ClosestPoints;
-use crate::query::sub_shapes::SubShape;
+use crate::query::parts::Part;
 
 /// The plane of a contact that no touched part rises above.
 pub(super) struct Floor {
@@ -64,7 +64,7 @@ impl Touches<'_> {
 }
 
 /// Whether a part has no face that looks the way that the floor does.
-fn is_wall(part: &SubShape, floor: &Floor) -> bool {
+fn is_wall(part: &Part, floor: &Floor) -> bool {
     let up = floor.plane.normal;
     part.face_toward(up).is_none_or(|face| face.normal.dot(up) <= EDGE_ON)
 }

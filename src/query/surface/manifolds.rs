@@ -7,9 +7,9 @@ use super::touches::{Site, SurfaceContact, Touches};
 use crate::math::higher;
 use crate::math::tolerance::{COPLANAR, SAME_CONTACT};
 use crate::query::convex::pair::ClosestPoints;
-use crate::query::leaves::{Leaves, Points};
 use crate::query::manifold::{self, ContactPoint};
-use crate::query::sub_shapes::PartId;
+use crate::query::part_pair::{PartPair, Points};
+use crate::query::parts::PartId;
 use crate::query::triangle::LowestCorner;
 
 /// Whether the manifolds of a pair that share a normal become one.
@@ -64,7 +64,7 @@ impl Touches<'_> {
 
     fn with_points(&self, mut contact: SurfaceContact, margin: f64) -> SurfaceContact {
         if contact.points.is_empty()
-            && let Some(leaves) = Leaves::new(self.leaves(contact.touch))
+            && let Some(leaves) = PartPair::new(self.leaves(contact.touch))
         {
             let lone_corner = self.lone_corner(&contact);
             contact.points =
@@ -80,7 +80,7 @@ impl Touches<'_> {
 
     /// Points of different parts that are this near each other stand for the same one.
     fn same_point_radius(&self, touch: usize) -> f64 {
-        let roundness = Leaves::new(self.leaves(touch)).and_then(|leaves| {
+        let roundness = PartPair::new(self.leaves(touch)).and_then(|leaves| {
             let pair = leaves.convex()?;
             Some(pair.radii + if leaves.is_curved() { pair.size() } else { 0.0 })
         });

@@ -46,8 +46,8 @@ pub(crate) use self::exposure::Surface;
 pub(crate) use self::manifolds::Merging;
 pub(crate) use self::touches::SurfaceContact;
 use self::touches::{Touches, Wanted};
-use super::leaves::{Leaves, Points};
-use super::sub_shapes::SubShape;
+use super::part_pair::{PartPair, Points};
+use super::parts::Part;
 
 /// A body's parts are sought this many times deeper behind a thin surface in each round.
 const SEARCH_GROWTH: f64 = 2.0;
@@ -56,12 +56,12 @@ const SEARCH_GROWTH: f64 = 2.0;
 const MOST_ROUNDS: usize = 8;
 
 /// The two sides of a contact, each of one or more shapes.
-type Sides<'s, 'a> = [&'s [SubShape<'a>]; 2];
+type Sides<'s, 'a> = [&'s [Part<'a>]; 2];
 
 /// The deepest contact. There is one whenever two leaves are within `margin`.
 pub(crate) fn deepest(shapes: Sides, margin: f64) -> Option<SurfaceContact> {
     if let Some(pair) = lone_leaves(shapes) {
-        return Some(SurfaceContact::of_whole_shapes(Leaves::new(pair)?.contact(margin)?));
+        return Some(SurfaceContact::of_whole_shapes(PartPair::new(pair)?.contact(margin)?));
     }
     let mut deepest = None;
     let request = resting::Request { emit_deepest: &mut |it| deepest = Some(*it), manifolds: None };
@@ -94,7 +94,7 @@ pub(crate) fn manifolds(
         }
         return;
     };
-    if let Some(leaves) = Leaves::new(pair)
+    if let Some(leaves) = PartPair::new(pair)
         && let Some(nearest) = leaves.contact(margin)
     {
         let points: Points = leaves.manifold(&nearest, margin);
@@ -110,7 +110,7 @@ struct ManifoldRequest<'e> {
 }
 
 #[inline]
-fn lone_leaves<'s, 'a>(shapes: Sides<'s, 'a>) -> Option<[&'s SubShape<'a>; 2]> {
+fn lone_leaves<'s, 'a>(shapes: Sides<'s, 'a>) -> Option<[&'s Part<'a>; 2]> {
     let [[a], [b]] = shapes else { return None };
     (!a.is_joined && !b.is_joined).then_some([a, b])
 }

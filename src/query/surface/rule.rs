@@ -9,8 +9,8 @@ use super::touches::{Site, SurfaceContact, Touches};
 use crate::math::by_value;
 use crate::math::tolerance::{COPLANAR, DEPTH_BOUND, EDGE_ON, FACE_ON, PROVEN_SHARE, RING_SLACK};
 use crate::query::convex::pair::ClosestPoints;
-use crate::query::leaves::Points;
-use crate::query::sub_shapes::SubShape;
+use crate::query::part_pair::Points;
+use crate::query::parts::Part;
 use crate::shape::Core;
 
 /// Only the deepest contacts in different directions lend their normals, so that the work stays linear.
@@ -196,7 +196,7 @@ impl Touches<'_> {
             surface.any_leaf([point; 2], radius, &mut |leaf| leaf.touches(point, radius))
         };
         let foot = lowest + face.outward * depth;
-        let mut is_over = |leaf: &SubShape| match leaf.is_thin() {
+        let mut is_over = |leaf: &Part| match leaf.is_thin() {
             true => leaf.hides(lowest, eye, self.weld),
             false => leaf.touches(lowest, self.weld),
         };
@@ -283,7 +283,7 @@ pub(super) fn lend(axes: &mut ArrayVec<Axis, MOST_AXES>, axis: Axis) {
 }
 
 /// Unit vectors all round `normal`: four, or two if the leaf is 2D.
-fn ring(leaf: &SubShape, normal: DVec3) -> impl Iterator<Item = DVec3> {
+fn ring(leaf: &Part, normal: DVec3) -> impl Iterator<Item = DVec3> {
     let is_planar = leaf.is_planar();
     let (u, v) = if is_planar {
         (DVec3::Z.cross(normal), DVec3::ZERO)

@@ -12,8 +12,8 @@ use super::exposure::ExposedFace;
 use super::touches::{Site, SurfaceContact, Touches, Wanted};
 use crate::math::tolerance::{BLUNT_EDGE, COPLANAR, OPPOSED};
 use crate::query::convex::pair::ClosestPoints;
-use crate::query::leaves::is_backward;
-use crate::query::sub_shapes::SubShape;
+use crate::query::part_pair::is_backward;
+use crate::query::parts::Part;
 
 /// Only the deepest pushes in different directions are kept, so that the work stays linear.
 const MOST_PUSHES: usize = 8;
@@ -21,7 +21,7 @@ const MOST_PUSHES: usize = 8;
 /// A part of a body that a thin surface pushes toward the body's middle.
 #[derive(Clone)]
 pub(super) struct Push<'a> {
-    part: SubShape<'a>,
+    part: Part<'a>,
     outward: DVec3,
     distance: f64,
 }
@@ -143,7 +143,7 @@ impl<'a> Touches<'a> {
     }
 }
 
-fn keep_push<'a>(pushes: &mut Vec<Push<'a>>, part: &SubShape<'a>, contact: ClosestPoints) {
+fn keep_push<'a>(pushes: &mut Vec<Push<'a>>, part: &Part<'a>, contact: ClosestPoints) {
     let outward = contact.normal;
     let is_known = |push: &Push| push.part.id == part.id && push.outward.dot(outward) > COPLANAR;
     if pushes.len() < MOST_PUSHES && !pushes.iter().any(is_known) {

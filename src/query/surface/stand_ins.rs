@@ -11,21 +11,21 @@ use super::touches::SurfaceContact;
 use crate::math::Isometry;
 use crate::math::tolerance::{BODY_SIZE, STAND_IN_SLACK};
 use crate::query::interior::WayOut;
+use crate::query::parts::Part;
 use crate::query::proximity::within;
 use crate::query::raycast::point;
-use crate::query::sub_shapes::SubShape;
 
 pub(super) struct StandIns<'s, 'a> {
-    originals: [&'s [SubShape<'a>]; 2],
+    originals: [&'s [Part<'a>]; 2],
     /// The originals, with the meshes that have stand-ins replaced.
-    shapes: [Cow<'s, [SubShape<'a>]>; 2],
+    shapes: [Cow<'s, [Part<'a>]>; 2],
     /// The size of the largest mesh that is replaced, or 0.
     largest: f64,
 }
 
 impl<'s, 'a> StandIns<'s, 'a> {
     #[inline]
-    pub fn new(originals: [&'s [SubShape<'a>]; 2]) -> Self {
+    pub fn new(originals: [&'s [Part<'a>]; 2]) -> Self {
         let mut all = Self { originals, shapes: originals.map(Cow::Borrowed), largest: 0.0 };
         for side in 0..2 {
             for (index, shape) in originals[side].iter().enumerate() {
@@ -39,7 +39,7 @@ impl<'s, 'a> StandIns<'s, 'a> {
     }
 
     #[inline]
-    pub fn shapes(&self) -> [&[SubShape<'a>]; 2] {
+    pub fn shapes(&self) -> [&[Part<'a>]; 2] {
         [&self.shapes[0], &self.shapes[1]]
     }
 
@@ -51,7 +51,7 @@ impl<'s, 'a> StandIns<'s, 'a> {
             return Some(margin);
         }
         let [firsts, seconds] = self.originals;
-        let is_near = |a: &SubShape| seconds.iter().any(|b| within(a.clone(), b.clone(), margin));
+        let is_near = |a: &Part| seconds.iter().any(|b| within(a.clone(), b.clone(), margin));
         firsts.iter().any(is_near).then_some(margin + STAND_IN_SLACK * self.largest)
     }
 
@@ -72,17 +72,17 @@ impl<'s, 'a> StandIns<'s, 'a> {
 }
 
 #[inline]
-pub(super) fn stand_in<'a>(shape: &SubShape<'a>, others: &[SubShape<'a>]) -> Option<SubShape<'a>> {
+pub(super) fn stand_in<'a>(shape: &Part<'a>, others: &[Part<'a>]) -> Option<Part<'a>> {
     let mesh = shape.composite().filter(|whole| whole.is_mesh())?;
     if others.iter().all(|other| BODY_SIZE * other.size() < shape.size()) {
         return None;
     }
     let stand_in = shape.with_geometry(mesh.stand_in()?);
     // A mesh with no inside is a room to what is smaller and within it.
-    let is_within = |other: &SubShape| {
+    let is_within = |other: &Part| {
         other.body_middle().is_some_and(|middle| {
             let dot = point(false);
-            within(SubShape::whole(&dot, &Isometry::at(middle)), stand_in.clone(), 0.0)
+            within(Part::whole(&dot, &Isometry::at(middle)), stand_in.clone(), 0.0)
         })
     };
     let is_room = || others.iter().any(|other| other.size() < shape.size() && is_within(other));

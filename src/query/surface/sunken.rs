@@ -9,10 +9,10 @@ use crate::math::by_value;
 use crate::math::tolerance::DEPTH_BOUND;
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::interior::{WayOut, solids_around};
-use crate::query::leaves::Points;
 use crate::query::manifold::{ContactPoint, DEEPEST};
+use crate::query::part_pair::Points;
+use crate::query::parts::PartId;
 use crate::query::raycast::Line;
-use crate::query::sub_shapes::PartId;
 
 /// The most directions in which a way out of a solid is sought.
 const MOST_DIRECTIONS: usize = 12;

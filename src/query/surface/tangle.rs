@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use crate::query::sub_shapes::PartId;
+use crate::query::parts::PartId;
 
 /// The overlaps that are taken before any are counted.
 const FREE_OVERLAPS: usize = 4096;

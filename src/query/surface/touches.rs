@@ -4,18 +4,15 @@ use super::exposure::Surface;
 use super::sides::Push;
 use super::tangle::Tangle;
 use crate::math::by_value;
-use crate::math::tolerance::{FACE_ON, WITNESS};
+use crate::math::tolerance::{FACE_ON, GATHER_SLACK, WITNESS};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::interior;
-use crate::query::leaves::{Leaves, Points};
-use crate::query::sub_shapes::{Near, PartId, Search, SubShape};
+use crate::query::part_pair::{PartPair, Points};
+use crate::query::parts::{Near, Part, PartId, Search};
 use crate::shape::Composite;
 
 /// Stands for a leaf that is one of the shapes themselves.
 const WHOLE: u32 = u32::MAX;
-
-/// In welds. Touches are gathered this far past the margin, so that rounding hides no neighbour.
-pub(super) const GATHER_SLACK: f64 = 4.0;
 
 /// A contact with the surface.
 #[derive(Clone, Copy)]
@@ -95,19 +92,19 @@ pub(super) struct Touches<'a> {
     pub surfaces: [Surface<'a>; 2],
     /// How an earlier, narrower search found the body to be pushed.
     pub pushes: Vec<Push<'a>>,
-    parts: Vec<SubShape<'a>>,
+    parts: Vec<Part<'a>>,
 }
 
 impl<'a> Touches<'a> {
     /// `None` if nothing is within `margin`.
     pub fn gather(
-        shapes: [&'a [SubShape<'a>]; 2],
+        shapes: [&'a [Part<'a>]; 2],
         margin: f64,
         wanted: Wanted,
         search_depth: f64,
     ) -> Option<Self> {
         let joined = shapes.iter().flat_map(|side| side.iter()).filter(|shape| shape.is_joined);
-        let weld = joined.map(SubShape::weld).fold(0.0, f64::max);
+        let weld = joined.map(Part::weld).fold(0.0, f64::max);
         let touches = Self {
             list: Vec::new(),
             margin,
@@ -148,12 +145,12 @@ impl<'a> Touches<'a> {
     }
 
     #[inline]
-    pub fn leaves(&self, touch: usize) -> [&SubShape<'a>; 2] {
+    pub fn leaves(&self, touch: usize) -> [&Part<'a>; 2] {
         [self.own(Site { touch, side: 0 }), self.own(Site { touch, side: 1 })]
     }
 
     #[inline]
-    pub fn own(&self, site: Site) -> &SubShape<'a> {
+    pub fn own(&self, site: Site) -> &Part<'a> {
         let touch = &self.list[site.touch];
         match self.parts.get(touch.leaves[site.side] as usize) {
             Some(part) => part,
@@ -162,7 +159,7 @@ impl<'a> Touches<'a> {
     }
 
     #[inline]
-    pub fn other(&self, site: Site) -> &SubShape<'a> {
+    pub fn other(&self, site: Site) -> &Part<'a> {
         self.own(Site { side: 1 - site.side, ..site })
     }
 
@@ -202,7 +199,7 @@ impl<'a> Touches<'a> {
 }
 
 /// The smaller of two shapes with parts, and its side, if it is a mesh.
-fn mesh_body<'a>(pair: [&SubShape<'a>; 2]) -> Option<(&'a Composite, usize)> {
+fn mesh_body<'a>(pair: [&Part<'a>; 2]) -> Option<(&'a Composite, usize)> {
     let wholes = [pair[0].composite()?, pair[1].composite()?];
     let side = usize::from(wholes[1].extent.size <= wholes[0].extent.size);
     wholes[side].is_mesh().then_some((wholes[side], side))
@@ -218,7 +215,7 @@ struct Gatherer<'a> {
 }
 
 impl<'a> Gatherer<'a> {
-    fn add_all(&mut self, pair: [&SubShape<'a>; 2]) {
+    fn add_all(&mut self, pair: [&Part<'a>; 2]) {
         Near.walk(pair, [0.0, self.limit], &mut |[a, b], _| {
             if self.tangle.is_saturated([a.id, b.id]) {
                 return self.limit;
@@ -237,7 +234,7 @@ impl<'a> Gatherer<'a> {
     /// The same for a body that is a `mesh`, on this `side` of the pair. A triangle that has passed through
     /// the surface is sent back by what is nearest it, so beyond the margin it gets no other touches.
     /// Otherwise their number would grow with the square of the triangles.
-    fn add_nearest_of_each(&mut self, mesh: &'a Composite, pair: [&SubShape<'a>; 2], side: usize) {
+    fn add_nearest_of_each(&mut self, mesh: &'a Composite, pair: [&Part<'a>; 2], side: usize) {
         let slack = GATHER_SLACK * self.touches.weld;
         let least_limit = self.touches.margin + slack;
         Near.parts(mesh, pair, side, [0.0, self.limit], &mut |part, index, _| {
@@ -262,9 +259,9 @@ impl<'a> Gatherer<'a> {
     }
 
     /// Adds the touch of two leaves, if they are within `limit`.
-    fn add(&mut self, pair: [&SubShape<'a>; 2], limit: f64) -> Option<&Touch> {
+    fn add(&mut self, pair: [&Part<'a>; 2], limit: f64) -> Option<&Touch> {
         let Touches { margin, weld, wanted, search_depth, .. } = self.touches;
-        let leaves = Leaves::new(pair)?;
+        let leaves = PartPair::new(pair)?;
         let nearest = leaves.rough_contact(limit)?;
         let tolerance = leaves.convex().map_or(0.0, |pair| WITNESS * pair.tolerance());
         let nearest =
@@ -287,7 +284,7 @@ impl<'a> Gatherer<'a> {
         self.touches.list.last()
     }
 
-    fn keep(&mut self, leaf: &SubShape<'a>) -> u32 {
+    fn keep(&mut self, leaf: &Part<'a>) -> u32 {
         /// A body at rest touches about this many parts.
         const USUAL_TOUCHES: usize = 8;
         if !leaf.is_part {
@@ -305,7 +302,7 @@ impl<'a> Gatherer<'a> {
 
 /// An iteration on a curved shape finds the distance well, but its normal only roughly. If the normal
 /// of a part's face gives that same distance, it is the true one.
-fn snapped_to_face(pair: [&SubShape; 2], nearest: ClosestPoints, tolerance: f64) -> ClosestPoints {
+fn snapped_to_face(pair: [&Part; 2], nearest: ClosestPoints, tolerance: f64) -> ClosestPoints {
     let snapped = |side: usize| {
         let seen = nearest.seen_from(side);
         let normal = pair[side].face_toward(seen.normal).filter(|_| pair[side].is_joined)?.normal;

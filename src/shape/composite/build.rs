@@ -39,11 +39,11 @@ impl Topology {
     /// Over at least one part, each with a least and a greatest corner. A leaf has up to `leaf_size`.
     pub fn new(count: usize, leaf_size: usize, bounds: &(dyn Fn(u32) -> [Vec3; 2] + Sync)) -> Self {
         debug_assert!(count > 0 && (1..=WIDTH).contains(&leaf_size));
-        let mut parts = vec![Part::default(); count];
+        let mut parts = vec![Primitive::default(); count];
         threads::for_each(parts.chunks_mut(PARTS_PER_JOB).enumerate(), |(job, parts)| {
             for (index, part) in ((job * PARTS_PER_JOB) as u32..).zip(parts) {
                 let [min, max] = bounds(index);
-                *part = Part { place: (min + max).to_array(), index };
+                *part = Primitive { place: (min + max).to_array(), index };
             }
         });
         let mut topology = Self::default();
@@ -67,7 +67,7 @@ impl Topology {
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(16))]
-struct Part {
+struct Primitive {
     /// Twice the middle.
     place: [f32; 3],
     index: u32,
@@ -96,13 +96,13 @@ impl Bounds {
 }
 
 struct Group<'p> {
-    parts: &'p mut [Part],
+    parts: &'p mut [Primitive],
     /// Around the parts' places.
     places: Bounds,
 }
 
 impl<'p> Group<'p> {
-    fn new(parts: &'p mut [Part]) -> Self {
+    fn new(parts: &'p mut [Primitive]) -> Self {
         let places = parts.iter().fold(Bounds::EMPTY, |all, part| all.with(part.place, part.place));
         Self { parts, places }
     }
@@ -183,7 +183,7 @@ impl Builder<'_> {
             return count / 2;
         }
         let least = group.places.min[axis];
-        let bin = |part: &Part| (part.place[axis] - least) * per_width;
+        let bin = |part: &Primitive| (part.place[axis] - least) * per_width;
         let first_right = self.cheapest_bin(group.parts, |part| (bin(part) as usize).min(BINS - 1));
         let mut left = 0;
         for k in 0..count {
@@ -196,7 +196,7 @@ impl Builder<'_> {
     }
 
     /// The bin before which to split.
-    fn cheapest_bin(&self, parts: &[Part], bin: impl Fn(&Part) -> usize) -> usize {
+    fn cheapest_bin(&self, parts: &[Primitive], bin: impl Fn(&Primitive) -> usize) -> usize {
         let mut bins = [(Bounds::EMPTY, 0u32); BINS];
         let stride = parts.len().div_ceil(SAMPLES);
         for (run, number) in parts.chunks(stride).zip(1u64..) {
@@ -226,13 +226,13 @@ impl Builder<'_> {
 
 /// Orders parts along an axis, and those that tie by index.
 #[inline(always)]
-fn order_key(part: &Part, axis: usize) -> u64 {
+fn order_key(part: &Primitive, axis: usize) -> u64 {
     let bits = (part.place[axis] + 0.0).to_bits();
     let ascending = bits ^ ((bits as i32 >> 31) as u32 | 1 << 31);
     u64::from(ascending) << 32 | u64::from(part.index)
 }
 
-fn members(parts: &[Part]) -> [u32; WIDTH] {
+fn members(parts: &[Primitive]) -> [u32; WIDTH] {
     let mut members = [NONE; WIDTH];
     for part in parts {
         let rank = parts.iter().filter(|other| other.index < part.index).count();

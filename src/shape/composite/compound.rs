@@ -13,7 +13,7 @@ use super::mesh::Form;
 use super::node::rounded_limit;
 use super::probe::{RoundedProbe, RoundedRay};
 use super::tree::Tree;
-use super::{Composite, Kind, Part, Visit};
+use super::{Composite, Kind, PartGeometry, Visit};
 use crate::math::{BoundingRadii, DAabb, Isometry};
 use crate::shape::convex::{Convex, Core};
 use crate::shape::geometry::Geometry;
@@ -155,6 +155,6 @@ impl Compound {
 
     fn visit<'a>(&'a self, index: u32, cost: f32, visit: &mut Visit<'_, 'a>) -> f32 {
         let (geometry, frame) = &self.parts[index as usize];
-        rounded_limit(visit(Part::Placed(geometry, frame), index, cost.into()))
+        rounded_limit(visit(PartGeometry::Placed(geometry, frame), index, cost.into()))
     }
 }

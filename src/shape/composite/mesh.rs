@@ -17,7 +17,7 @@ use super::tree::Tree;
 use super::triangles::Triangles;
 use super::welds::Welds;
 use super::{
-    Composite, Kind, LONGEST_LIST, ListedTriangle, Part, TriangleList, Visit, is_mirroring,
+    Composite, Kind, LONGEST_LIST, ListedTriangle, PartGeometry, TriangleList, Visit, is_mirroring,
 };
 use crate::bvh::{WIDTH, lanes};
 use crate::math::tolerance::PADDING_CULL;
@@ -359,13 +359,13 @@ impl Mesh {
     /// `None` for a repeated point of a one-sided polyline. It has no front, and would stop what comes
     /// from behind.
     #[inline(always)]
-    pub(super) fn part<'a>(&self, leaf: &Triangles, lane: usize) -> Option<Part<'a>> {
+    pub(super) fn part<'a>(&self, leaf: &Triangles, lane: usize) -> Option<PartGeometry<'a>> {
         let (corners, flips) = self.corners(leaf, lane);
         // A segment's end is given twice, so the order of its corners does not change.
         let [a, b, _] = corners;
         Some(match self.data.form {
-            Form::Surface { one_sided } => Part::Triangle { corners, one_sided },
-            Form::Solid(_) => Part::Triangle { corners, one_sided: true },
+            Form::Surface { one_sided } => PartGeometry::Triangle { corners, one_sided },
+            Form::Solid(_) => PartGeometry::Triangle { corners, one_sided: true },
             Form::Polyline { one_sided: true } if a == b => return None,
             Form::Polyline { one_sided } => {
                 let mut ends = [a, b];
@@ -375,7 +375,7 @@ impl Mesh {
                     ends.reverse();
                     beyond.reverse();
                 }
-                Part::Segment { ends, one_sided, beyond }
+                PartGeometry::Segment { ends, one_sided, beyond }
             }
         })
     }

@@ -17,14 +17,14 @@ use super::mesh::Mesh;
 use super::node::{in_order, rounded_limit};
 use super::pair_culling::{LeafPair, LocalBox, View};
 use super::tree::Subtree;
-use super::{Composite, Kind, Part};
+use super::{Composite, Kind, PartGeometry};
 use crate::bvh::lanes;
 use crate::math::Isometry;
 use crate::math::tolerance::PADDING_CULL;
 use crate::util::simd::level;
 
 /// Takes a part of each mesh, with its index. Returns the search's new limit, and a negative one ends it.
-pub(crate) type VisitPair<'v, 'a> = dyn FnMut([(Part<'a>, u32); 2]) -> f64 + 'v;
+pub(crate) type VisitPair<'v, 'a> = dyn FnMut([(PartGeometry<'a>, u32); 2]) -> f64 + 'v;
 
 /// A subtree, and its box in its own mesh's frame.
 #[derive(Clone, Copy)]

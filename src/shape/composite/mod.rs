@@ -64,7 +64,7 @@ pub(super) enum Kind {
 
 /// A part, in the frame of its composite.
 #[derive(Clone, Copy)]
-pub(crate) enum Part<'a> {
+pub(crate) enum PartGeometry<'a> {
     /// The front is the side from which the corners run anticlockwise.
     Triangle {
         corners: [DVec3; 3],
@@ -101,7 +101,7 @@ pub(crate) type TriangleList = ArrayVec<ListedTriangle, LONGEST_LIST>;
 
 /// Takes a part, its index, and a lower bound of its distance or time. Returns the
 /// search's new limit, and a negative one ends it.
-pub(crate) type Visit<'v, 'a> = dyn FnMut(Part<'a>, u32, f64) -> f64 + 'v;
+pub(crate) type Visit<'v, 'a> = dyn FnMut(PartGeometry<'a>, u32, f64) -> f64 + 'v;
 
 /// Whether these factors turn a shape into its mirror image.
 #[inline(always)]

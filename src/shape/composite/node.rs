@@ -6,6 +6,7 @@ use glam::Vec3;
 
 use super::probe::{BoxPath, RoundedProbe, RoundedRay, slowness};
 use crate::bvh::{WIDTH, lanes};
+use crate::math::tolerance::WIDEN_LIMIT;
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
@@ -24,7 +25,7 @@ pub(super) type Hits = (u32, [f32; WIDTH]);
 /// A limit in single precision. Padding covers its rounding.
 #[inline(always)]
 pub(super) fn rounded_limit(limit: f64) -> f32 {
-    if limit < 0.0 { -1.0 } else { (limit as f32).min(f32::MAX) * (1.0 + 4.0 * f32::EPSILON) }
+    if limit < 0.0 { -1.0 } else { (limit as f32).min(f32::MAX) * WIDEN_LIMIT }
 }
 
 /// Visits the lanes that passed a test, that of least cost first, until they cost more than the

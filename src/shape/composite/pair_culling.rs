@@ -8,10 +8,10 @@ use fearless_simd::prelude::*;
 use glam::{DVec3, Mat3, Vec3};
 
 use super::node::{Hits, Node};
-use super::triangles::{Lanes3, SHORTEST, Triangles, cross, dot, minus, normal, splat};
+use super::triangles::{Lanes3, Triangles, cross, dot, minus, normal, splat};
 use crate::bvh::WIDTH;
 use crate::math::Isometry;
-use crate::math::tolerance::PADDING_CULL;
+use crate::math::tolerance::{PADDING_CULL, SHORTEST_AXIS};
 
 /// Boxes are opened in order of their gap, plus this share of the distance between their middles. Of
 /// boxes that overlap, those whose middles are nearest are likeliest to hold a touch.
@@ -237,5 +237,5 @@ fn range<S: Simd>([a, b, c]: &Corners<S>, axis: &Lanes3<S>) -> [f32x8<S>; 2] {
 fn gap_along<S: Simd>(ours: &Corners<S>, theirs: &Corners<S>, axis: &Lanes3<S>) -> f32x8<S> {
     let [our_low, our_high] = range(ours, axis);
     let [their_low, their_high] = range(theirs, axis);
-    (their_low - our_high).max(our_low - their_high) / (dot(axis, axis).sqrt() + SHORTEST)
+    (their_low - our_high).max(our_low - their_high) / (dot(axis, axis).sqrt() + SHORTEST_AXIS)
 }

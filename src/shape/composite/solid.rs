@@ -10,8 +10,9 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 use super::mesh::{Form, Mesh};
 use super::welds::Welds;
 use super::winding::WindingTree;
-use super::{Composite, Kind, Part};
+use super::{Composite, Kind, PartGeometry};
 use crate::math::DAabb;
+use crate::math::tolerance::STRETCH_INSET;
 use crate::util::threads;
 
 /// In its own sizes. A mesh that is farther from its origin is copied nearer for queries of points.
@@ -22,9 +23,6 @@ const TESTS_PER_SIZE: f64 = 4.0;
 
 /// The place where such a line passes through a hole is halved this often.
 const HALVINGS: usize = 10;
-
-/// Of a stretch of that line. It is tested this far within its ends, which may be on triangles.
-const INSET: f64 = 1e-3;
 
 /// What a solid mesh works out when it is first asked about a point.
 #[derive(Default)]
@@ -119,7 +117,7 @@ impl Composite {
     pub fn crossings(&self, point: DVec3, visit: &mut dyn FnMut(Crossing)) {
         let coord = |p: DVec3| robust::Coord3D { x: p.x, y: p.y, z: p.z };
         self.on_ray(point, DVec3::Z, f64::INFINITY, &mut |part, triangle, _| {
-            if let Part::Triangle { corners: corners @ [a, b, c], .. } = part {
+            if let PartGeometry::Triangle { corners: corners @ [a, b, c], .. } = part {
                 let turns = [(a, b), (b, c), (c, a)].map(|(p, q)| side(p.xy(), q.xy(), point.xy()));
                 let depth = || robust::orient3d(coord(a), coord(b), coord(c), coord(point));
                 if turns == [turns[0]; 3] && depth() * f64::from(turns[0]) > 0.0 {
@@ -155,7 +153,7 @@ impl Composite {
         let steps = tests.min(4.0 * TESTS_PER_SIZE) as u32 + 1;
         let mut stops: Vec<_> = (0..=steps).map(|k| f64::from(k) / f64::from(steps)).collect();
         self.on_ray(from, along, length, &mut |part, _, _| {
-            if let Part::Triangle { corners, .. } = part
+            if let PartGeometry::Triangle { corners, .. } = part
                 && let share = steps_to_plane(corners, from, to - from)
                 && (0.0..1.0).contains(&share)
             {
@@ -177,7 +175,7 @@ pub(crate) fn steps_to_plane([a, b, c]: [DVec3; 3], point: DVec3, step: DVec3) -
 
 /// What is inside of a stretch that meets no triangle, and passes through at most one hole.
 fn part_inside([start, end]: [f64; 2], is_inside: impl Fn(f64) -> bool) -> Option<[f64; 2]> {
-    let inset = INSET * (end - start);
+    let inset = STRETCH_INSET * (end - start);
     let (mut early, mut late) = (start + inset, end - inset);
     let starts_inside = is_inside(early);
     if starts_inside == is_inside(late) {

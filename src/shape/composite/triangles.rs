@@ -12,7 +12,7 @@ use glam::{DVec3, Vec3, Vec4};
 use super::node::Hits;
 use super::probe::{RoundedProbe, RoundedRay};
 use crate::bvh::WIDTH;
-use crate::math::tolerance::PADDING_CULL;
+use crate::math::tolerance::{PADDING_CULL, SHORTEST_AXIS};
 
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
@@ -21,9 +21,6 @@ pub(super) struct Triangles {
     pub corners: [[[f32; WIDTH]; 3]; 3],
     pub indices: [u32; WIDTH],
 }
-
-/// More than the length of any axis whose square is lost to underflow.
-pub(super) const SHORTEST: f32 = 1e-18;
 
 pub(super) type Lanes3<S> = [f32x8<S>; 3];
 
@@ -118,7 +115,7 @@ impl Triangles {
             let mut distance = zero;
             for axis in [&normal, &toward_edges(&corners, [zero; 3])] {
                 let [low, high] = span(dot(&a, axis), dot(&b, axis), dot(&c, axis), zero);
-                distance = distance.max(low.max(-high) / (dot(axis, axis).sqrt() + SHORTEST));
+                distance = distance.max(low.max(-high) / (dot(axis, axis).sqrt() + SHORTEST_AXIS));
             }
             let hits = distance.simd_le(radius).to_bitmask() as u32;
             return (hits, (distance * probe.per_scale.recip() - probe.radius).to_array());
@@ -256,8 +253,9 @@ fn toward_edges<S: Simd>([a, b, c]: &[Lanes3<S>; 3], point: Lanes3<S>) -> Lanes3
     let (mut nearest, mut least) = (point, f32x8::splat(point[0].simd, f32::INFINITY));
     for (from, to) in [(a, b), (b, c), (c, a)] {
         let (edge, from) = (minus(to, from), minus(from, &point));
-        let share =
-            (-dot(&from, &edge) / (dot(&edge, &edge) + SHORTEST * SHORTEST)).max(0.0).min(1.0);
+        let share = (-dot(&from, &edge) / (dot(&edge, &edge) + SHORTEST_AXIS * SHORTEST_AXIS))
+            .max(0.0)
+            .min(1.0);
         let foot =
             [from[0] + edge[0] * share, from[1] + edge[1] * share, from[2] + edge[2] * share];
         let is_nearer = dot(&foot, &foot).simd_lt(least);
@@ -277,7 +275,7 @@ fn shifts<S: Simd>(
     half: Vec3,
     radius: f32,
 ) -> [f32x8<S>; 2] {
-    let rounding = (dot(axis, axis).sqrt() + SHORTEST) * radius;
+    let rounding = (dot(axis, axis).sqrt() + SHORTEST_AXIS) * radius;
     let reach = x.abs() * half.x + y.abs() * half.y + z.abs() * half.z + rounding;
     span(dot(a, axis), dot(b, axis), dot(c, axis), reach)
 }
@@ -307,7 +305,7 @@ fn across_edges<S: Simd>(
         }
         for edge in [&ab, &bc, &ca] {
             let (u, v) = (edge[j], -edge[i]);
-            let rounding = ((u * u + v * v).sqrt() + SHORTEST) * radius;
+            let rounding = ((u * u + v * v).sqrt() + SHORTEST_AXIS) * radius;
             let reach = u.abs() * half[i] + v.abs() * half[j] + rounding;
             let shifts = span(a[i] * u + a[j] * v, b[i] * u + b[j] * v, c[i] * u + c[j] * v, reach);
             test(shifts, u * motion[i] + v * motion[j]);

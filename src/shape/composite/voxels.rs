@@ -8,7 +8,7 @@ use glam::{DVec3, IVec3, UVec3, Vec3};
 use super::node::{Test, rounded_limit};
 use super::octree::Octree;
 use super::probe::{RoundedProbe, RoundedRay};
-use super::{Composite, Kind, Part, Visit};
+use super::{Composite, Kind, PartGeometry, Visit};
 use crate::math::{BoundingRadii, DAabb, Isometry};
 use crate::shape::convex::{Convex, Core};
 use crate::shape::geometry::Geometry;
@@ -117,7 +117,7 @@ impl Voxels {
     fn search<'a>(&'a self, test: &Test, limit: f64, visit: &mut Visit<'_, 'a>) {
         let [places, masks] = self.numbering();
         self.cells.search(test, rounded_limit(limit), &mut |cell, cost| {
-            let part = Part::Voxel(&self.voxel, (cell.as_dvec3() + 0.5) * self.scale);
+            let part = PartGeometry::Voxel(&self.voxel, (cell.as_dvec3() + 0.5) * self.scale);
             let number = ((cell.as_uvec3() & masks) << places).element_sum();
             rounded_limit(visit(part, number, cost.into()))
         });

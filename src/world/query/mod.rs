@@ -10,6 +10,7 @@ use super::last_poses::LastPoses;
 use super::proxies::Proxies;
 use super::{BodyId, Pair, World};
 use crate::error::{Error, Result};
+use crate::math::tolerance::WIDEN_LIMIT;
 use crate::math::{Aabb, Aabb3, Period, Pose, Space, Vector, check_point, compiled_once, widen};
 use crate::query::{Contact, Posed};
 use crate::shape::Shape;
@@ -199,7 +200,7 @@ impl<'a, V: Vector> Query<'a, V> {
                 let dot = dot.at(point)?;
                 let mut best = Best::within(max_distance);
                 let visit = |body, posed: Posed<'_, _>| {
-                    let margin = (best.limit.max(0.0) * WIDEN).min(f32::MAX);
+                    let margin = (best.limit.max(0.0) * WIDEN_LIMIT).min(f32::MAX);
                     if let Some(contact) = dot.contact(&posed, margin) {
                         best.offer(body, contact.distance(), contact);
                     }
@@ -286,9 +287,6 @@ impl<'a, V: Vector> Query<'a, V> {
         bodies
     }
 }
-
-/// Keeps a body whose distance ties with the best one, however that was rounded.
-const WIDEN: f32 = 1.0 + 4.0 * f32::EPSILON;
 
 fn box_of<V: Vector>(shape: &Posed<'_, V>, skin: f32) -> Aabb3 {
     let everything = Aabb::new(Vec3::splat(-1e30), Vec3::splat(1e30));

@@ -12,7 +12,7 @@ use crate::math::tolerance::{COPLANAR, REDUCTION_SKEW, SAME_CONTACT};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::manifold::ContactPoint;
 use crate::query::manifold::reduce::{self, ABSENT, Candidate, Choice, Limits, WidePoint};
-use crate::query::sub_shapes::PartId;
+use crate::query::parts::PartId;
 use crate::query::surface::manifolds::{merged_tag, repeats_any};
 use crate::query::surface::{Merging, SurfaceContact};
 use crate::shape::Primitive;

@@ -31,12 +31,12 @@ use glam::DVec3;
 use self::bare::{Body, Touch};
 use self::manifolds::Patches;
 use self::triangle::Triangle;
-use super::touches::{GATHER_SLACK, SurfaceContact};
+use super::touches::SurfaceContact;
 use super::{Merging, Sides};
-use crate::math::tolerance::{CONVERGED_FLAT, ROUNDING, TOUCH, WELD, WITNESS};
+use crate::math::tolerance::{CONVERGED_FLAT, GATHER_SLACK, ROUNDING, TOUCH, WELD, WITNESS};
 use crate::math::{Isometry, LaneJob, Lanes};
 use crate::query::interior;
-use crate::query::sub_shapes::SubShape;
+use crate::query::parts::Part;
 use crate::shape::{Composite, LONGEST_LIST, ListedTriangle, Primitive, Probe, TriangleList};
 
 /// Each triangle is tested against every other, so the general code is the quicker for more.
@@ -57,8 +57,8 @@ pub(super) struct Request<'e> {
 
 /// The two shapes, and the lengths that the rule goes by.
 struct Scene<'s, 'a> {
-    ground: &'s SubShape<'a>,
-    body: &'s SubShape<'a>,
+    ground: &'s Part<'a>,
+    body: &'s Part<'a>,
     is_ground_first: bool,
     is_one_sided: bool,
     /// Whether the triangles are known to meet edge to edge.

@@ -7,7 +7,7 @@ use super::super::touches::Wanted;
 use super::super::{ManifoldRequest, Merging, SurfaceContact};
 use super::Request;
 use crate::math::Pose3;
-use crate::query::sub_shapes::SubShape;
+use crate::query::parts::Part;
 use crate::shape::Shape3;
 
 const MARGIN: f64 = 0.02;
@@ -43,7 +43,7 @@ fn let_down(rng: &mut Rng, ground: &Shape3, body: &Shape3) -> Pose3 {
 }
 
 /// The manifolds of the kernels, unless they are undecided, and those of the general code.
-fn both(pair: [SubShape; 2], merging: Merging) -> Option<[Vec<SurfaceContact>; 2]> {
+fn both(pair: [Part; 2], merging: Merging) -> Option<[Vec<SurfaceContact>; 2]> {
     let shapes = [&pair[..1], &pair[1..]];
     let mut ours = Vec::new();
     let emit: &mut dyn FnMut(&SurfaceContact) = &mut |manifold| ours.push(*manifold);
@@ -82,7 +82,7 @@ fn the_kernels_decide_most_poses_of_rest_as_the_general_code_does() {
                 let posed = [ground.at(Vec3::ZERO), body.at(let_down(rng, &ground, body))]
                     .map(Result::unwrap);
                 let mut pair =
-                    posed.map(|it| SubShape::whole(it.geometry(), &it.frame(posed[1].position())));
+                    posed.map(|it| Part::whole(it.geometry(), &it.frame(posed[1].position())));
                 pair.rotate_left(trial % 2);
                 let merging = [Merging::ByPart, Merging::ByNormal][trial / 2 % 2];
                 let Some([ours, general]) = both(pair, merging) else {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 
-use super::{Composite, Kind, Part, is_mirroring};
+use super::{Composite, Kind, PartGeometry, is_mirroring};
 use crate::math::{BoundingRadii, DAabb};
 
 /// Cells along a tile, and tiles along a page.
@@ -181,7 +181,7 @@ impl HeightField {
     }
 
     #[inline(always)]
-    fn triangle<'a>(&self, cell: UVec2, heights: &Heights, half: usize) -> Part<'a> {
+    fn triangle<'a>(&self, cell: UVec2, heights: &Heights, half: usize) -> PartGeometry<'a> {
         let corner = |k: usize| {
             let [x, z] = HALVES[half][k];
             DVec3::new(f64::from(cell.x + x as u32), heights[z][x], f64::from(cell.y + z as u32))
@@ -189,7 +189,7 @@ impl HeightField {
         };
         let (a, b, c) = (corner(0), corner(1), corner(2));
         let corners = if is_mirroring(self.scale) { [a, c, b] } else { [a, b, c] };
-        Part::Triangle { corners, one_sided: true }
+        PartGeometry::Triangle { corners, one_sided: true }
     }
 }
 

@@ -12,7 +12,7 @@ use glam::{DVec2, DVec3, UVec2, Vec3, Vec3Swizzles};
 
 use super::{HeightField, Heights, Range, SIDE, cell_heights, is_hole, slope};
 use crate::math::DAabb;
-use crate::math::tolerance::PADDING_RAY;
+use crate::math::tolerance::{NEWTON_INSET, PADDING_RAY};
 use crate::shape::composite::Visit;
 use crate::shape::composite::node::{Test, rounded_limit};
 use crate::shape::composite::probe::RoundedRay;
@@ -20,9 +20,6 @@ use crate::util::simd::level;
 
 /// A ray that needs more is walked.
 const NEWTON_STEPS: usize = 5;
-
-/// In thicknesses of the ray. Newton's method answers only for a point so far within its triangle.
-const INSET: f64 = 64.0;
 
 /// The distances along the ray at which it enters something, and leaves it.
 type Span = [f64; 2];
@@ -251,7 +248,7 @@ impl HeightField {
     ) -> Option<(UVec2, Heights, usize)> {
         let (drift, last) = (speed.xz() / speed.y, self.cells - 1);
         let at = |height: f64| origin.xz() + drift * (height - origin.y);
-        let inset = INSET * (padding.x + padding.z + padding.y * drift.abs().element_sum());
+        let inset = NEWTON_INSET * (padding.x + padding.z + padding.y * drift.abs().element_sum());
         let [low, high] = self.range.map(f64::from);
         let page_of = |point: DVec2| point.as_uvec2().min(last) / (SIDE * SIDE);
         let page = page_of(at(low).min(at(high)) - inset);

@@ -14,7 +14,7 @@ use crate::math::DAabb;
 use crate::shape::composite::node::{Hits, Node, Test, in_order, rounded_limit};
 use crate::shape::composite::probe::RoundedProbe;
 use crate::shape::composite::triangles::Triangles;
-use crate::shape::composite::{ListedTriangle, Part, TriangleList, Visit};
+use crate::shape::composite::{ListedTriangle, PartGeometry, TriangleList, Visit};
 use crate::util::simd::level;
 
 /// Blocks along a tile.
@@ -69,7 +69,7 @@ impl HeightField {
                 let tile = self.tile(place / BLOCKS).1;
                 let (hits, _) = self.block(tile, place).triangles().near(simd, Vec3::ONE, probe, limit);
                 for lane in lanes(hits) {
-                    if let Some((Part::Triangle { corners, .. }, index)) = self.triangle_of(tile, place, lane) {
+                    if let Some((PartGeometry::Triangle { corners, .. }, index)) = self.triangle_of(tile, place, lane) {
                         list.try_push(ListedTriangle { corners, index }).ok()?;
                     }
                 }
@@ -96,7 +96,12 @@ impl HeightField {
 
     /// The triangle in one lane of a block, and its number, unless its cell is a hole.
     #[inline(always)]
-    fn triangle_of<'a>(&self, tile: &Tile, block: UVec2, lane: usize) -> Option<(Part<'a>, u32)> {
+    fn triangle_of<'a>(
+        &self,
+        tile: &Tile,
+        block: UVec2,
+        lane: usize,
+    ) -> Option<(PartGeometry<'a>, u32)> {
         let cell = block * 2 + UVec2::new(lane as u32 / 2 % 2, lane as u32 / 4);
         let heights = cell_heights(tile, cell);
         if super::is_hole(&heights) {

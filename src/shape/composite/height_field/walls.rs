@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3, IVec2, UVec2, Vec3Swizzles};
 use super::{HeightField, SIDE, cell_heights, is_hole, tile_index};
 use crate::math::DAabb;
 use crate::shape::composite::node::{Node, Test, rounded_limit};
-use crate::shape::composite::{Part, Visit, is_mirroring};
+use crate::shape::composite::{PartGeometry, Visit, is_mirroring};
 
 /// One side of a cell.
 struct Side {
@@ -103,7 +103,7 @@ impl HeightField {
             for half in (0..2).filter(|_| has_wall) {
                 if limit >= 0.0 {
                     let corners = self.wall_triangle(owner.as_uvec2(), side, half);
-                    let part = Part::Wall { corners, number: (2 * number + half) as u32 };
+                    let part = PartGeometry::Wall { corners, number: (2 * number + half) as u32 };
                     let index = self.number(owner.as_uvec2(), side.half);
                     limit = rounded_limit(visit(part, index, cost.into()));
                 }

@@ -4,14 +4,14 @@ use glam::{DVec2, DVec3};
 
 use super::convex::pair::{ClosestPoints, ConvexPair};
 use super::manifold::{self, ContactPoint};
-use super::sub_shapes::{Near, STOP, Search, SubShape, any_leaf_near};
+use super::parts::{Near, Part, STOP, Search, any_leaf_near};
 use super::triangle;
 use crate::math::tolerance::{PARALLEL, TOUCH};
 use crate::math::{Isometry, by_value};
 use crate::shape::{Core, Geometry, Placed};
 
-pub(crate) struct Leaves<'a> {
-    shapes: [&'a SubShape<'a>; 2],
+pub(crate) struct PartPair<'a> {
+    shapes: [&'a Part<'a>; 2],
     kind: Kind<'a>,
 }
 
@@ -28,8 +28,8 @@ enum Kind<'a> {
 
 /// Whether a normal from a to b leaves a one-sided triangle by its back.
 #[inline]
-pub(crate) fn leaves_by_back(shapes: [&SubShape; 2], normal: DVec3) -> bool {
-    let leaves_back = |shape: &SubShape, outward: DVec3| {
+pub(crate) fn leaves_by_back(shapes: [&Part; 2], normal: DVec3) -> bool {
+    let leaves_back = |shape: &Part, outward: DVec3| {
         shape.is_one_sided
             && !shape.is_triangle_facing(outward)
             && shape.front().is_some_and(|front| front.dot(outward) < -PARALLEL)
@@ -40,8 +40,8 @@ pub(crate) fn leaves_by_back(shapes: [&SubShape; 2], normal: DVec3) -> bool {
 /// The same for a contact. A sphere in a solid mesh has one only with its tangent, so a sphere that has
 /// one with a triangle is outside, even where the mesh folds through itself and shows its back.
 #[inline]
-pub(crate) fn is_backward(shapes @ [a, b]: [&SubShape; 2], normal: DVec3) -> bool {
-    let is_sphere = |shape: &SubShape| matches!(shape.core(), Some(Core::Point));
+pub(crate) fn is_backward(shapes @ [a, b]: [&Part; 2], normal: DVec3) -> bool {
+    let is_sphere = |shape: &Part| matches!(shape.core(), Some(Core::Point));
     let is_outside = (a.is_closed && is_sphere(b)) || (b.is_closed && is_sphere(a));
     !is_outside && leaves_by_back(shapes, normal)
 }
@@ -49,8 +49,8 @@ pub(crate) fn is_backward(shapes @ [a, b]: [&SubShape; 2], normal: DVec3) -> boo
 /// Whether one leaf is a one-sided segment that leaves the other's body alone, as Box2D's chains do
 /// until a body's middle has passed them. At a convex corner, it has if it has passed the neighbour.
 #[inline]
-pub(crate) fn is_behind_line([a, b]: [&SubShape; 2]) -> bool {
-    let is_behind = |line: &SubShape, body: &SubShape| {
+pub(crate) fn is_behind_line([a, b]: [&Part; 2]) -> bool {
+    let is_behind = |line: &Part, body: &Part| {
         // The middle of a level says nothing of which side a smaller line is on.
         let is_level = || body.is_thin() && body.root.extent().size > line.root.extent().size;
         let is_below = |middle: DVec3| {
@@ -74,24 +74,24 @@ pub(crate) fn is_behind_line([a, b]: [&SubShape; 2]) -> bool {
 /// Whether the middle of a shape's bounds is in one of its leaves.
 pub(crate) fn holds_its_middle(shape: &Geometry) -> bool {
     let middle = shape.extent().center;
-    let whole = SubShape::whole(shape, &Isometry::IDENTITY);
+    let whole = Part::whole(shape, &Isometry::IDENTITY);
     any_leaf_near(&[whole], middle, 0.0, &mut |leaf| leaf.touches(middle, leaf.weld()))
 }
 
 /// Whether two leaves of these shapes are within `margin`. The interior of a solid is no leaf.
-pub(crate) fn leaves_within<'a>(pair: [&SubShape<'a>; 2], margin: f64) -> bool {
-    let mut visit = |pair: [&SubShape; 2], _| match Leaves::new(pair) {
+pub(crate) fn leaves_within<'a>(pair: [&Part<'a>; 2], margin: f64) -> bool {
+    let mut visit = |pair: [&Part; 2], _| match PartPair::new(pair) {
         Some(leaves) if leaves.within(margin) => STOP,
         _ => margin,
     };
     Near.walk(pair, [0.0, margin], &mut visit) < 0.0
 }
 
-impl<'a> Leaves<'a> {
+impl<'a> PartPair<'a> {
     /// `None` for two half-spaces.
     #[inline(always)]
-    pub fn new(shapes @ [a, b]: [&'a SubShape<'a>; 2]) -> Option<Self> {
-        let plane = |normal: DVec3, own: &SubShape, shape, swapped| Kind::Plane {
+    pub fn new(shapes @ [a, b]: [&'a Part<'a>; 2]) -> Option<Self> {
+        let plane = |normal: DVec3, own: &Part, shape, swapped| Kind::Plane {
             normal: own.frame.vector(normal),
             origin: own.frame.position,
             shape,

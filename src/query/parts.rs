@@ -7,7 +7,7 @@ use glam::{DMat3, DVec3, Vec2};
 
 use crate::math::Isometry;
 use crate::math::tolerance::WELD;
-use crate::shape::{Composite, Convex, Core, Geometry, Part, Placed, Probe};
+use crate::shape::{Composite, Convex, Core, Geometry, PartGeometry, Placed, Probe};
 
 /// Names a part. Parts are listed in this order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,7 +28,7 @@ const WALL_SHIFT: u32 = 8;
 
 /// A shape, or a part of one.
 #[derive(Clone)]
-pub(crate) struct SubShape<'a> {
+pub(crate) struct Part<'a> {
     pub geometry: Cow<'a, Geometry>,
     pub frame: Isometry,
     pub id: PartId,
@@ -55,7 +55,7 @@ pub(crate) struct SubShape<'a> {
     pub corner_fronts: [Vec2; 2],
 }
 
-impl<'a> SubShape<'a> {
+impl<'a> Part<'a> {
     #[inline]
     pub fn whole(geometry: &'a Geometry, frame: &Isometry) -> Self {
         Self {
@@ -102,7 +102,7 @@ impl<'a> SubShape<'a> {
 
     /// A part that a search of this composite has lent out.
     #[inline(always)]
-    pub fn part(&self, part: Part<'a>, index: u32) -> Self {
+    pub fn part(&self, part: PartGeometry<'a>, index: u32) -> Self {
         let mut id = self.part_id(index);
         let mut frame = self.frame;
         let mut root_center = self.root_center;
@@ -115,16 +115,16 @@ impl<'a> SubShape<'a> {
         };
         let triangle = |corners| Cow::Owned(Geometry::Convex(Convex::triangle(corners)));
         let (geometry, is_one_sided) = match part {
-            Part::Triangle { corners, one_sided } => (triangle(corners), one_sided),
-            Part::Wall { corners, number } => {
+            PartGeometry::Triangle { corners, one_sided } => (triangle(corners), one_sided),
+            PartGeometry::Wall { corners, number } => {
                 id.path ^= (number + 1) << WALL_SHIFT;
                 (triangle(corners), true)
             }
-            Part::Placed(geometry, inner) => {
+            PartGeometry::Placed(geometry, inner) => {
                 place_at(inner);
                 (Cow::Borrowed(geometry), false)
             }
-            Part::Segment { ends, one_sided, beyond } => {
+            PartGeometry::Segment { ends, one_sided, beyond } => {
                 let (segment, inner) = as_rectangle(ends);
                 if one_sided {
                     corner_fronts = convex_fronts(beyond, &inner);
@@ -132,7 +132,7 @@ impl<'a> SubShape<'a> {
                 place_at(&inner);
                 (Cow::Owned(segment), one_sided)
             }
-            Part::Voxel(geometry, center) => {
+            PartGeometry::Voxel(geometry, center) => {
                 frame.position = frame.point(center);
                 root_center -= center;
                 offset += center.length();
@@ -152,7 +152,7 @@ impl<'a> SubShape<'a> {
             is_nested: self.is_part,
             is_one_sided,
             is_closed: is_one_sided && self.composite().is_some_and(Composite::is_closed),
-            is_segment: matches!(part, Part::Segment { .. }),
+            is_segment: matches!(part, PartGeometry::Segment { .. }),
             corner_fronts,
         }
     }
@@ -250,7 +250,7 @@ fn as_rectangle([from, to]: [DVec3; 2]) -> (Geometry, Isometry) {
     (Geometry::Convex(rectangle), Isometry { rotation, position: from.midpoint(to) })
 }
 
-/// See [`SubShape::corner_fronts`]. The neighbours go on from a segment at `frame` along `beyond`.
+/// See [`Part::corner_fronts`]. The neighbours go on from a segment at `frame` along `beyond`.
 fn convex_fronts(beyond: [Vec2; 2], frame: &Isometry) -> [Vec2; 2] {
     let front = |onward: Vec2, sign: f32| {
         let onward = frame.local_vector(onward.as_dvec2().extend(0.0)).truncate();
@@ -266,10 +266,10 @@ pub(crate) type Span = [f64; 2];
 pub(crate) const STOP: f64 = -1.0;
 
 /// Takes a part, its index, and when it may matter. Returns the walk's new limit.
-pub(crate) type VisitPart<'v, 'a> = dyn FnMut(Part<'a>, u32, Span) -> f64 + 'v;
+pub(crate) type VisitPart<'v, 'a> = dyn FnMut(PartGeometry<'a>, u32, Span) -> f64 + 'v;
 
 /// The same for two leaves.
-pub(crate) type VisitLeaves<'v, 'a> = dyn FnMut([&SubShape<'a>; 2], Span) -> f64 + 'v;
+pub(crate) type VisitLeaves<'v, 'a> = dyn FnMut([&Part<'a>; 2], Span) -> f64 + 'v;
 
 /// What a walk is looking for.
 pub(crate) trait Search {
@@ -277,7 +277,7 @@ pub(crate) trait Search {
     fn parts<'a>(
         &self,
         whole: &'a Composite,
-        pair: [&SubShape<'a>; 2],
+        pair: [&Part<'a>; 2],
         side: usize,
         span: Span,
         visit: &mut VisitPart<'_, 'a>,
@@ -287,7 +287,7 @@ pub(crate) trait Search {
     #[inline]
     fn walk_both<'a>(
         &self,
-        _: [&SubShape<'a>; 2],
+        _: [&Part<'a>; 2],
         _: Span,
         _: &mut VisitLeaves<'_, 'a>,
     ) -> Option<f64> {
@@ -296,12 +296,7 @@ pub(crate) trait Search {
 
     /// Visits every pair of leaves that may meet within `span`. Returns the last limit that `visit`
     /// gave, or infinity.
-    fn walk<'a>(
-        &self,
-        pair: [&SubShape<'a>; 2],
-        span: Span,
-        visit: &mut VisitLeaves<'_, 'a>,
-    ) -> f64 {
+    fn walk<'a>(&self, pair: [&Part<'a>; 2], span: Span, visit: &mut VisitLeaves<'_, 'a>) -> f64 {
         if let Some(limit) = self.walk_both(pair, span, visit) {
             return limit;
         }
@@ -330,7 +325,7 @@ impl Search for Near {
     #[inline]
     fn walk_both<'a>(
         &self,
-        pair: [&SubShape<'a>; 2],
+        pair: [&Part<'a>; 2],
         span: Span,
         visit: &mut VisitLeaves<'_, 'a>,
     ) -> Option<f64> {
@@ -341,7 +336,7 @@ impl Search for Near {
     fn parts<'a>(
         &self,
         whole: &'a Composite,
-        pair: [&SubShape<'a>; 2],
+        pair: [&Part<'a>; 2],
         side: usize,
         [_, mut limit]: Span,
         visit: &mut VisitPart<'_, 'a>,
@@ -365,12 +360,12 @@ impl Search for Nearest {
     #[inline]
     fn walk_both<'a>(
         &self,
-        [a, b]: [&SubShape<'a>; 2],
+        [a, b]: [&Part<'a>; 2],
         [_, reach]: Span,
         visit: &mut VisitLeaves<'_, 'a>,
     ) -> Option<f64> {
         let mut limit = f64::INFINITY;
-        let mut visit_parts = |[ours, theirs]: [(Part<'a>, u32); 2]| {
+        let mut visit_parts = |[ours, theirs]: [(PartGeometry<'a>, u32); 2]| {
             let pair = [&a.part(ours.0, ours.1), &b.part(theirs.0, theirs.1)];
             limit = limit.min(visit(pair, [0.0, limit.min(reach)]));
             limit
@@ -385,7 +380,7 @@ impl Search for Nearest {
     fn parts<'a>(
         &self,
         whole: &'a Composite,
-        pair: [&SubShape<'a>; 2],
+        pair: [&Part<'a>; 2],
         side: usize,
         span: Span,
         visit: &mut VisitPart<'_, 'a>,
@@ -396,10 +391,10 @@ impl Search for Nearest {
 
 /// Whether `test` holds for any leaf of `shapes` that may be within `distance` of `point`.
 pub(crate) fn any_leaf_near<'a>(
-    shapes: &[SubShape<'a>],
+    shapes: &[Part<'a>],
     point: DVec3,
     distance: f64,
-    test: &mut dyn FnMut(&SubShape<'a>) -> bool,
+    test: &mut dyn FnMut(&Part<'a>) -> bool,
 ) -> bool {
     shapes.iter().any(|shape| {
         let Some(whole) = shape.composite() else { return test(shape) };
@@ -418,10 +413,10 @@ pub(crate) fn any_leaf_near<'a>(
 
 /// The same for the leaves of one shape that may be within `distance` of the segment between `ends`.
 pub(crate) fn any_leaf_along<'a>(
-    shape: &SubShape<'a>,
+    shape: &Part<'a>,
     ends: [DVec3; 2],
     distance: f64,
-    test: &mut dyn FnMut(&SubShape<'a>) -> bool,
+    test: &mut dyn FnMut(&Part<'a>) -> bool,
 ) -> bool {
     let Some(whole) = shape.composite().filter(|_| ends[0] != ends[1]) else {
         return any_leaf_near(std::slice::from_ref(shape), ends[0], distance, test);
