@@ -10,7 +10,7 @@ use std::cell::LazyCell;
 use glam::DVec3;
 
 use super::convex::closed_form::{on_segment, on_triangle};
-use super::part_pair::leaves_within;
+use super::part_pair::parts_within;
 use super::parts::{Near, Part, STOP, Search};
 use crate::math::tolerance::{DEPTH_BOUND, FACE_INSET, RIM_INSET, TOUCH, WELD};
 use crate::math::{Isometry, by_value};
@@ -217,7 +217,7 @@ fn encloses_a_piece(pair @ [solid, other]: [&Part; 2]) -> bool {
 #[inline(always)]
 pub(crate) fn sunk<'a>(pair: [&Part<'a>; 2], visit: &mut dyn FnMut([&Part<'a>; 2])) {
     for side in (0..2).filter(|&side| pair[side].geometry.has_interior()) {
-        let crosses_surface = LazyCell::new(|| leaves_within(pair, 0.0));
+        let crosses_surface = LazyCell::new(|| parts_within(pair, 0.0));
         find_enclosed([pair[side], pair[1 - side]], &mut |[solid, leaf], middle| {
             if let Some(way) = solid.composite().and_then(|whole| WayOut::of(whole, middle))
                 && (is_bounded(solid, leaf, middle, &way) || !*crosses_surface)

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::convex::pair::{ClosestPoints, ConvexPair};
 use super::manifold::{self, ContactPoint};
-use super::parts::{Near, Part, STOP, Search, any_leaf_near};
+use super::parts::{Near, Part, STOP, Search, any_part_near};
 use super::triangle;
 use crate::math::tolerance::{PARALLEL, TOUCH};
 use crate::math::{Isometry, by_value};
@@ -28,7 +28,7 @@ enum Kind<'a> {
 
 /// Whether a normal from a to b leaves a one-sided triangle by its back.
 #[inline]
-pub(crate) fn leaves_by_back(shapes: [&Part; 2], normal: DVec3) -> bool {
+pub(crate) fn exits_by_back(shapes: [&Part; 2], normal: DVec3) -> bool {
     let leaves_back = |shape: &Part, outward: DVec3| {
         shape.is_one_sided
             && !shape.is_triangle_facing(outward)
@@ -43,7 +43,7 @@ pub(crate) fn leaves_by_back(shapes: [&Part; 2], normal: DVec3) -> bool {
 pub(crate) fn is_backward(shapes @ [a, b]: [&Part; 2], normal: DVec3) -> bool {
     let is_sphere = |shape: &Part| matches!(shape.core(), Some(Core::Point));
     let is_outside = (a.is_closed && is_sphere(b)) || (b.is_closed && is_sphere(a));
-    !is_outside && leaves_by_back(shapes, normal)
+    !is_outside && exits_by_back(shapes, normal)
 }
 
 /// Whether one leaf is a one-sided segment that leaves the other's body alone, as Box2D's chains do
@@ -75,11 +75,11 @@ pub(crate) fn is_behind_line([a, b]: [&Part; 2]) -> bool {
 pub(crate) fn holds_its_middle(shape: &Geometry) -> bool {
     let middle = shape.extent().center;
     let whole = Part::whole(shape, &Isometry::IDENTITY);
-    any_leaf_near(&[whole], middle, 0.0, &mut |leaf| leaf.touches(middle, leaf.weld()))
+    any_part_near(&[whole], middle, 0.0, &mut |leaf| leaf.touches(middle, leaf.weld()))
 }
 
 /// Whether two leaves of these shapes are within `margin`. The interior of a solid is no leaf.
-pub(crate) fn leaves_within<'a>(pair: [&Part<'a>; 2], margin: f64) -> bool {
+pub(crate) fn parts_within<'a>(pair: [&Part<'a>; 2], margin: f64) -> bool {
     let mut visit = |pair: [&Part; 2], _| match PartPair::new(pair) {
         Some(leaves) if leaves.within(margin) => STOP,
         _ => margin,

@@ -269,7 +269,7 @@ pub(crate) const STOP: f64 = -1.0;
 pub(crate) type VisitPart<'v, 'a> = dyn FnMut(PartGeometry<'a>, u32, Span) -> f64 + 'v;
 
 /// The same for two leaves.
-pub(crate) type VisitLeaves<'v, 'a> = dyn FnMut([&Part<'a>; 2], Span) -> f64 + 'v;
+pub(crate) type VisitPair<'v, 'a> = dyn FnMut([&Part<'a>; 2], Span) -> f64 + 'v;
 
 /// What a walk is looking for.
 pub(crate) trait Search {
@@ -285,18 +285,13 @@ pub(crate) trait Search {
 
     /// Does the [`walk`](Self::walk), if it has a way to open both shapes at once.
     #[inline]
-    fn walk_both<'a>(
-        &self,
-        _: [&Part<'a>; 2],
-        _: Span,
-        _: &mut VisitLeaves<'_, 'a>,
-    ) -> Option<f64> {
+    fn walk_both<'a>(&self, _: [&Part<'a>; 2], _: Span, _: &mut VisitPair<'_, 'a>) -> Option<f64> {
         None
     }
 
     /// Visits every pair of leaves that may meet within `span`. Returns the last limit that `visit`
     /// gave, or infinity.
-    fn walk<'a>(&self, pair: [&Part<'a>; 2], span: Span, visit: &mut VisitLeaves<'_, 'a>) -> f64 {
+    fn walk<'a>(&self, pair: [&Part<'a>; 2], span: Span, visit: &mut VisitPair<'_, 'a>) -> f64 {
         if let Some(limit) = self.walk_both(pair, span, visit) {
             return limit;
         }
@@ -327,7 +322,7 @@ impl Search for Near {
         &self,
         pair: [&Part<'a>; 2],
         span: Span,
-        visit: &mut VisitLeaves<'_, 'a>,
+        visit: &mut VisitPair<'_, 'a>,
     ) -> Option<f64> {
         Nearest { axis: Cell::default() }.walk_both(pair, span, visit)
     }
@@ -362,7 +357,7 @@ impl Search for Nearest {
         &self,
         [a, b]: [&Part<'a>; 2],
         [_, reach]: Span,
-        visit: &mut VisitLeaves<'_, 'a>,
+        visit: &mut VisitPair<'_, 'a>,
     ) -> Option<f64> {
         let mut limit = f64::INFINITY;
         let mut visit_parts = |[ours, theirs]: [(PartGeometry<'a>, u32); 2]| {
@@ -390,7 +385,7 @@ impl Search for Nearest {
 }
 
 /// Whether `test` holds for any leaf of `shapes` that may be within `distance` of `point`.
-pub(crate) fn any_leaf_near<'a>(
+pub(crate) fn any_part_near<'a>(
     shapes: &[Part<'a>],
     point: DVec3,
     distance: f64,
@@ -403,7 +398,7 @@ pub(crate) fn any_leaf_near<'a>(
             &Probe::point(shape.frame.local_point(point)),
             distance,
             &mut |part, index, _| {
-                found = any_leaf_near(&[shape.part(part, index)], point, distance, test);
+                found = any_part_near(&[shape.part(part, index)], point, distance, test);
                 if found { STOP } else { distance }
             },
         );
@@ -412,19 +407,19 @@ pub(crate) fn any_leaf_near<'a>(
 }
 
 /// The same for the leaves of one shape that may be within `distance` of the segment between `ends`.
-pub(crate) fn any_leaf_along<'a>(
+pub(crate) fn any_part_along<'a>(
     shape: &Part<'a>,
     ends: [DVec3; 2],
     distance: f64,
     test: &mut dyn FnMut(&Part<'a>) -> bool,
 ) -> bool {
     let Some(whole) = shape.composite().filter(|_| ends[0] != ends[1]) else {
-        return any_leaf_near(std::slice::from_ref(shape), ends[0], distance, test);
+        return any_part_near(std::slice::from_ref(shape), ends[0], distance, test);
     };
     let [from, to] = ends.map(|end| shape.frame.local_point(end));
     let mut found = false;
     whole.along(&Probe::point(from).grown(distance), to - from, 1.0, &mut |part, index, _| {
-        found = any_leaf_along(&shape.part(part, index), ends, distance, test);
+        found = any_part_along(&shape.part(part, index), ends, distance, test);
         if found { STOP } else { 1.0 }
     });
     found

@@ -6,11 +6,11 @@ use glam::DVec3;
 
 use super::convex::pair::ClosestPoints;
 use super::interior;
-use super::part_pair::{PartPair, leaves_within};
+use super::part_pair::{PartPair, parts_within};
 use super::parts::{Near, Nearest, Part, PartId, STOP, Search};
 
 pub(crate) fn within(a: Part, b: Part, margin: f64) -> bool {
-    leaves_within([&a, &b], margin) || interior::any_enclosed_whole([&a, &b])
+    parts_within([&a, &b], margin) || interior::any_enclosed_whole([&a, &b])
 }
 
 /// The pairs of leaves that are within `margin`.

@@ -10,7 +10,7 @@ use super::time_of_impact::{MovingPart, TimeOfImpact, first_touch};
 use crate::math::tolerance::{FACE_INSET, PADDING_RAY, PARALLEL, TOUCH};
 use crate::math::{Isometry, signed_square};
 use crate::query::interior::{self, WayOut};
-use crate::query::parts::{Part, PartId, STOP, any_leaf_near};
+use crate::query::parts::{Part, PartId, STOP, any_part_near};
 use crate::shape::{Convex, Core, Geometry, PartGeometry};
 
 /// The points `origin + t * direction` for `t` in `0..=length`. The direction has unit length.
@@ -205,7 +205,7 @@ impl Line {
                     next = Some(Crossing { distance: exit.distance.max(0.0), ..exit });
                 }
             };
-            any_leaf_near(shapes, point, weld, &mut |leaf| {
+            any_part_near(shapes, point, weld, &mut |leaf| {
                 offer(leaf.touches(point, leaf.weld()).then(|| self.leave(leaf)).flatten());
                 false
             });

@@ -9,7 +9,7 @@ use crate::math::Isometry;
 use crate::math::tolerance::{CAST_BACK_OFF, COPLANAR, PARALLEL, WELD};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::interior;
-use crate::query::part_pair::{is_behind_line, leaves_by_back};
+use crate::query::part_pair::{exits_by_back, is_behind_line};
 use crate::query::parts::{Part, PartId, STOP, Search, Span};
 use crate::query::surface::{self, Surface};
 use crate::query::time_of_impact::{TimeOfImpact, first_touch};
@@ -94,9 +94,9 @@ impl<'a> Cast<'_, 'a> {
         let is_from_front = if is_behind_line([&a, &b]) {
             false
         } else if touch.time == 0.0 {
-            touch.nearest.distance <= 0.0 || !leaves_by_back([&a, &b], touch.nearest.normal)
+            touch.nearest.distance <= 0.0 || !exits_by_back([&a, &b], touch.nearest.normal)
         } else {
-            !leaves_by_back([&a, &b], touch.nearest.normal) && self.meets_a_front([&a, &b], &touch)
+            !exits_by_back([&a, &b], touch.nearest.normal) && self.meets_a_front([&a, &b], &touch)
         };
         is_from_front.then_some(touch)
     }
@@ -105,7 +105,7 @@ impl<'a> Cast<'_, 'a> {
     /// be the front of a neighbour, while only the touched triangle looks along the normal.
     fn meets_a_front(&self, pair: [&Part<'a>; 2], touch: &TimeOfImpact) -> bool {
         let closing = self.closing_velocity(touch.nearest.on_a, touch.time);
-        if !leaves_by_back(pair, closing) {
+        if !exits_by_back(pair, closing) {
             return true;
         }
         let (a, target) = self.sides(touch.time, self.paths.skin);
@@ -118,7 +118,7 @@ impl<'a> Cast<'_, 'a> {
                 leaf.front().is_some_and(|front| front.dot(against) > 0.0)
                     && leaf.touches(point, weld)
             };
-            Surface::new(sides[side]).any_leaf([point; 2], weld, &mut is_met)
+            Surface::new(sides[side]).any_part([point; 2], weld, &mut is_met)
                 && !is_covered(sides[side], touch.nearest.seen_from(side), pair[side].id)
         })
     }
@@ -214,7 +214,7 @@ fn is_covered(shapes: &[Part], touch: ClosestPoints, own: PartId) -> bool {
         let rises = leaf.top(normal) > point.dot(normal) + leaf.weld();
         leaf.id != own && rises && leaf.touches(point, leaf.weld())
     };
-    shapes[0].is_joined && Surface::new(shapes).any_leaf([point; 2], weld, &mut covers)
+    shapes[0].is_joined && Surface::new(shapes).any_part([point; 2], weld, &mut covers)
 }
 
 impl Found {

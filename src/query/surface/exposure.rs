@@ -14,7 +14,7 @@ use crate::math::tolerance::{FACE_LEAN, LEAST_LEAN, MOST_POINT_ERROR, PADDING_CU
 use crate::math::{Aabb3, DAabb};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::faces::Face;
-use crate::query::parts::{Part, STOP, any_leaf_along};
+use crate::query::parts::{Part, STOP, any_part_along};
 
 /// A longer list of leaves or of shapes is searched through a tree.
 const SHORT_LIST: usize = 32;
@@ -37,19 +37,19 @@ impl<'a> Surface<'a> {
 
     /// Whether `test` holds for any leaf. It is asked about all that come within `radius` of the
     /// segment between `ends`, and perhaps more.
-    pub fn any_leaf(
+    pub fn any_part(
         &self,
         ends: [DVec3; 2],
         radius: f64,
         test: &mut dyn FnMut(&Part<'a>) -> bool,
     ) -> bool {
         if self.shapes.len() <= SHORT_LIST {
-            return self.shapes.iter().any(|shape| any_leaf_along(shape, ends, radius, test));
+            return self.shapes.iter().any(|shape| any_part_along(shape, ends, radius, test));
         }
         let padding = radius + PADDING_CULL * (ends[0].length() + ends[1].length());
         let mut is_found = false;
         self.tree().nearest(DAabb::of(ends).grown(padding).outward(), 0.0, |index| {
-            is_found = is_found || any_leaf_along(&self.shapes[index as usize], ends, radius, test);
+            is_found = is_found || any_part_along(&self.shapes[index as usize], ends, radius, test);
             if is_found { STOP as f32 } else { 0.0 }
         });
         is_found
@@ -197,7 +197,7 @@ impl<'a> Touches<'a> {
             }
         }
         let ends = [spot.point, eye.unwrap_or(spot.point)];
-        self.surfaces[site.side].any_leaf(ends, spot.point_error, &mut buries)
+        self.surfaces[site.side].any_part(ends, spot.point_error, &mut buries)
     }
 
     /// If the other leaf is convex and as near to the point as it is to the own leaf, then it

@@ -183,7 +183,7 @@ impl Touches<'_> {
         // A point may be on the far side of a thin ridge, and so behind the face but not trapped by it.
         let is_right_behind = |point: DVec3, foot: DVec3| {
             !surface
-                .any_leaf([foot, point], self.weld, &mut |leaf| leaf.hides(foot, point, self.weld))
+                .any_part([foot, point], self.weld, &mut |leaf| leaf.hides(foot, point, self.weld))
         };
         if is_backward && own.is_one_sided {
             let height = eye.dot(face.outward) - own.top(face.outward);
@@ -193,7 +193,7 @@ impl Touches<'_> {
             }
         }
         let reaches = |point: DVec3, radius: f64| {
-            surface.any_leaf([point; 2], radius, &mut |leaf| leaf.touches(point, radius))
+            surface.any_part([point; 2], radius, &mut |leaf| leaf.touches(point, radius))
         };
         let foot = lowest + face.outward * depth;
         let mut is_over = |leaf: &Part| match leaf.is_thin() {
@@ -201,7 +201,7 @@ impl Touches<'_> {
             false => leaf.touches(lowest, self.weld),
         };
         ring(other, face.outward).all(|way| reaches(foot + way * depth, RING_SLACK * depth))
-            && surface.any_leaf([lowest, eye], self.weld, &mut is_over)
+            && surface.any_part([lowest, eye], self.weld, &mut is_over)
             && is_right_behind(lowest, foot)
     }
 

@@ -55,7 +55,7 @@ impl Touches<'_> {
         let other = self.other(site);
         let surface = &self.surfaces[site.side];
         let middle = other.body_middle().filter(|_| !own.is_thin())?;
-        if !surface.any_leaf([middle; 2], 0.0, &mut |leaf| leaf.touches(middle, 0.0)) {
+        if !surface.any_part([middle; 2], 0.0, &mut |leaf| leaf.touches(middle, 0.0)) {
             return None;
         }
         let mut normals = Vec::new();
