@@ -65,7 +65,7 @@ impl Robot {
         }
         // Jointed links always overlap.
         for joint in links.windows(2) {
-            world.set_ignored(Pair::new(joint[0].0, joint[1].0), true)?;
+            world.set_pair_ignored(Pair::new(joint[0].0, joint[1].0), true)?;
         }
         Ok(Self { arena, heading: 0.0, links })
     }

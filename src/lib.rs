@@ -36,7 +36,6 @@ pub use wgpu;
 // Foundations.
 mod error;
 mod math;
-mod sink;
 mod stats;
 mod util;
 pub use error::{Error, ErrorKind, Result};
@@ -75,7 +74,6 @@ mod files;
 pub use files::{MeshFile, MeshGroup};
 
 // Searches, which know no shapes.
-mod adapter;
 mod backend;
 mod broad;
 #[cfg(feature = "gpu")]
@@ -83,7 +81,7 @@ pub mod embed;
 #[cfg_attr(not(feature = "gpu"), path = "gpu/absent.rs")]
 mod gpu;
 mod neighbours;
-mod proxy;
+mod protocol;
 pub use backend::{Backend, BackendInfo};
 pub use broad::{Bounds, Bounds2, Bounds3, BroadPhase, BroadPhase2, BroadPhase3, PendingPairs};
 pub use neighbours::{

@@ -131,7 +131,7 @@ impl<V: Vector> CharacterMover<'_, V> {
         let body = world.body(id)?;
         let blocks = |other| {
             other != id
-                && !world.is_ignored(Pair::new(id, other))
+                && !world.is_pair_ignored(Pair::new(id, other))
                 && world.body(other).is_ok_and(|other| {
                     other.mask() & body.layers() != 0
                         && (body.owner().is_none() || body.owner() != other.owner())

@@ -152,8 +152,10 @@ impl<V: Dimension> CollisionWorld<V> {
         for ([one, other], is_ignored) in take(&mut self.ignored) {
             let bodies = self.body_of(one).zip(self.body_of(other));
             let pair = bodies.map(|(one, other)| Pair::new(one, other));
-            if pair.is_none_or(|pair| self.world.set_ignored(pair, is_ignored).is_err()) {
-                log::warn!("set_ignored needs two entities with colliders, not {one} and {other}");
+            if pair.is_none_or(|pair| self.world.set_pair_ignored(pair, is_ignored).is_err()) {
+                log::warn!(
+                    "set_pair_ignored needs two entities with colliders, not {one} and {other}"
+                );
             }
         }
     }

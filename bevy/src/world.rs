@@ -17,7 +17,7 @@ pub struct CollisionWorld<V: Vector> {
     pub(crate) links: Links<V>,
     /// Bodies that were removed since the last step, which still names them.
     pub(crate) removed: HashMap<BodyId, Names>,
-    /// Calls of `set_ignored` that wait for their entities to have bodies.
+    /// Calls of `set_pair_ignored` that wait for their entities to have bodies.
     pub(crate) ignored: Vec<([Entity; 2], bool)>,
     /// The same for `set_expected_motion`.
     pub(crate) motions: Vec<(Entity, V)>,
@@ -248,9 +248,9 @@ impl<V: Vector> CollisionWorld<V> {
         self.world.set_sliding_sweeps(is_sliding);
     }
 
-    /// See [`World::set_ignored`]. It takes effect at the next [`Sync`](crate::JostleSystems::Sync), by
+    /// See [`World::set_pair_ignored`]. It takes effect at the next [`Sync`](crate::JostleSystems::Sync), by
     /// when both entities must have colliders.
-    pub fn set_ignored(&mut self, entities: [Entity; 2], is_ignored: bool) {
+    pub fn set_pair_ignored(&mut self, entities: [Entity; 2], is_ignored: bool) {
         self.ignored.push((entities, is_ignored));
     }
 

@@ -60,7 +60,7 @@ def test_settings_choose_the_pairs():
     world.add(disc, [[0, 5]] * 2, static=True)
     world.add(disc, [[0, 10]] * 2, spaces=[0, 1])
     world.add(disc, [[0, 15]] * 2, layers=2, masks=1)
-    world.set_ignored(world.add(disc, [[0, 20]] * 2))
+    world.set_pairs_ignored(world.add(disc, [[0, 20]] * 2))
     step = world.step()
     assert step.pairs.tolist() == [[0, 1], [0, 2]]
     assert_array_equal(step.distances, [np.nan, 0.125])
@@ -87,8 +87,8 @@ def test_a_call_that_raises_changes_nothing():
         lambda: world.add(ball, [[0, 0, 0], [np.nan, 0, 0]]),
         lambda: world.set_poses([[9, 9, 9], [0, 0, 0], [np.inf, 0, 0]]),
         lambda: world.remove([0, 3]),
-        lambda: world.set_ignored([[0, 1], [2, 2]]),
-        lambda: world.set_ignored([[0, 1], [2, -1]]),
+        lambda: world.set_pairs_ignored([[0, 1], [2, 2]]),
+        lambda: world.set_pairs_ignored([[0, 1], [2, -1]]),
     ]:
         with pytest.raises(ValueError):
             call()
@@ -160,7 +160,7 @@ def heap(rng, **settings):
         world.remove(world.ids[::3])
         flags = {"static": rng.random(60) < 0.3, "sensor": rng.random(60) < 0.1}
         world.add(shapes * 20, rng.random((60, 3)) * 5, Rotation.random(60, rng=rng), **flags)
-    world.set_ignored(world.step().pairs[::7])
+    world.set_pairs_ignored(world.step().pairs[::7])
     return world
 
 

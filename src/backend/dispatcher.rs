@@ -8,7 +8,7 @@ use super::opening::Opening;
 use super::{Backend, BackendInfo};
 use crate::error::{Error, ErrorKind, Result};
 use crate::gpu::{Gpu, GpuBackend, Submission};
-use crate::sink::Sink;
+use crate::protocol::sink::Sink;
 use crate::stats::{Stage, Stats};
 use crate::util::threads;
 
@@ -199,7 +199,7 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::adapter::Adapter;
+    use crate::protocol::adapter::Adapter;
 
     /// Runs a search that takes 50 ms on the CPU and 5 ms on the GPU. Returns where it ran.
     fn search(dispatcher: &mut Dispatcher, bodies: usize) -> bool {

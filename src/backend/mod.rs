@@ -9,10 +9,10 @@ use std::sync::{Arc, OnceLock};
 
 pub(crate) use dispatcher::{Dispatcher, unique};
 
-use crate::adapter::Adapter;
 use crate::error::Result;
 use crate::gpu;
 use crate::gpu::Gpu;
+use crate::protocol::adapter::Adapter;
 
 pub(crate) const DEFAULT_PAIR_LIMIT: usize = 1 << 25;
 /// Leaves the device's 32-bit counter room to overshoot.

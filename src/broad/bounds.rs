@@ -9,7 +9,7 @@ use super::Volumes;
 use crate::bvh::FilteredAabb;
 use crate::error::Error;
 use crate::math::{Aabb, Period, Space, Sphere, Vector};
-use crate::proxy::{NO_RADIUS, Proxy, ProxySphere};
+use crate::protocol::proxy::{NO_RADIUS, Proxy, ProxySphere};
 
 /// A body's box, sphere and collision filter.
 ///

@@ -17,7 +17,7 @@ pub(crate) use volumes::Volumes;
 use crate::backend::{Backend, BackendInfo, Dispatcher};
 use crate::error::Result;
 use crate::math::{Period, Vector, compiled_once};
-use crate::proxy::{Proxy, invalid_bounds};
+use crate::protocol::proxy::{Proxy, invalid_bounds};
 use crate::stats::Stats;
 use crate::util::pair_set::PairSet;
 use crate::util::radix_sort::{Sorter, sort_index_pairs};

@@ -3,7 +3,7 @@
 use glam::{Vec3A, Vec4};
 
 use crate::math::{Aabb3, Period3};
-use crate::proxy::Proxy;
+use crate::protocol::proxy::Proxy;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Volumes {

@@ -7,8 +7,8 @@ use super::{BodySource, Column, GpuHits, GpuWorld, RaySource};
 use crate::error::Result;
 use crate::gpu::{Buffer, Buffers, Header, HitRow, Staging, device_failed};
 use crate::math::{Space, Vector};
+use crate::protocol::sink::Wait;
 use crate::query::{Hit, Ray};
-use crate::sink::Wait;
 use crate::stats::Stats;
 
 /// The buffers of [`GpuWorld::cast_rays`].

@@ -8,7 +8,7 @@ use crate::gpu::{Columns, Gpu, Input, Lists, Params, Recorder, Stamp};
 use crate::gpu::{record_lists, record_neighbours, record_pairs, record_static, record_targets};
 use crate::math::{Period, Vector};
 use crate::neighbours::agent::{check_field_of_view, check_k};
-use crate::proxy::cone_of;
+use crate::protocol::proxy::cone_of;
 
 const PAIRS_PER_BODY: usize = 4;
 const NEIGHBOURS_PER_AGENT: usize = 32;

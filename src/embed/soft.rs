@@ -9,7 +9,7 @@ use super::{Column, GpuSoftContacts};
 use crate::error::Result;
 use crate::gpu::{Gpu, Params, Recorder, record_elements, upload_elements};
 use crate::math::{Vector, check_length};
-use crate::proxy::{ElementLayout, ElementQuery};
+use crate::protocol::proxy::{ElementLayout, ElementQuery};
 use crate::soft::SoftMesh;
 
 /// A [`SoftMesh`] whose queries are recorded into the host's encoder, and read the host's vertex buffers.

@@ -5,11 +5,11 @@ use std::convert::Infallible;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use crate::adapter::Adapter;
 use crate::error::{Error, ErrorKind, Result};
 use crate::math::Period3;
-use crate::proxy::{AgentProxy, ElementQuery, ElementTable, Path, Proxy, TargetProxy};
-use crate::sink::{Sink, Wait};
+use crate::protocol::adapter::Adapter;
+use crate::protocol::proxy::{AgentProxy, ElementQuery, ElementTable, Path, Proxy, TargetProxy};
+use crate::protocol::sink::{Sink, Wait};
 use crate::stats::Stats;
 
 /// Has no value. Like wgpu's types it is not `UnwindSafe`, so that turning the feature on takes no

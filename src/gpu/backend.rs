@@ -15,8 +15,8 @@ use super::{ColumnParams, Columns};
 use super::{record_elements, record_neighbours, record_pairs, record_targets, upload_elements};
 use crate::error::{Error, Result};
 use crate::math::{Period3, Space};
-use crate::proxy::{AgentProxy, ElementQuery, ElementTable, Path, Proxy, TargetProxy};
-use crate::sink::{Sink, Wait};
+use crate::protocol::proxy::{AgentProxy, ElementQuery, ElementTable, Path, Proxy, TargetProxy};
+use crate::protocol::sink::{Sink, Wait};
 use crate::stats::{Stage, Stats};
 
 /// Neighbour searches of one build whose sizes are remembered apart.

@@ -6,7 +6,7 @@ use glam::{Vec3, Vec3A};
 use super::numbers::wgsl_constants;
 use crate::bvh::FilteredAabb;
 use crate::math::Space;
-use crate::proxy::{NO_RADIUS, Proxy, ProxySphere, TargetProxy};
+use crate::protocol::proxy::{NO_RADIUS, Proxy, ProxySphere, TargetProxy};
 
 wgsl_constants!("shared/body", pub(super) u32: PRESENT STATIC OWNED FILTERED CENTERED QUANTIZED);
 wgsl_constants!("output/candidate", u32: UNKNOWN);

@@ -8,7 +8,7 @@ use super::numbers::wgsl_constants;
 use super::{Buffer, Filter, PoseRow, Recorder, Store};
 use crate::error::Result;
 use crate::math::{Period, Space, Vector};
-use crate::proxy::NO_RADIUS;
+use crate::protocol::proxy::NO_RADIUS;
 use crate::world::Body;
 
 wgsl_constants!("shape/tolerance", f32: PADDING TOUCH);

@@ -13,7 +13,7 @@ use super::passes::pairs;
 use super::passes::params::{Params, Stamp};
 use crate::error::Result;
 use crate::math::Space;
-use crate::proxy::{Proxy, ProxySphere, invalid_bounds};
+use crate::protocol::proxy::{Proxy, ProxySphere, invalid_bounds};
 use crate::util::cow_vec::CowVec;
 use crate::util::{prefetch, threads};
 

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 
 use crate::error::{Error, Result};
 use crate::math::{Period, Space, Vector, check_point};
-use crate::proxy::{ALL_ROUND, AgentProxy, NO_RADIUS, TargetProxy, cone_of};
+use crate::protocol::proxy::{ALL_ROUND, AgentProxy, NO_RADIUS, TargetProxy, cone_of};
 
 /// The most nearest neighbours that the shaders find.
 pub(super) const MOST_NEAREST: usize = 32;

@@ -18,7 +18,7 @@ use crate::bvh::{
 use crate::error::Result;
 use crate::math::tolerance::{VANISHING, WIDEN_RADIUS};
 use crate::math::{Period3, Space};
-use crate::proxy::{ALL_ROUND, AgentProxy, TargetProxy};
+use crate::protocol::proxy::{ALL_ROUND, AgentProxy, TargetProxy};
 use crate::util::collector::{PairCollector, PairSink};
 use crate::util::radix_sort::{Sorter, entry, key};
 use crate::util::scratch::{self, Slot};

@@ -17,8 +17,8 @@ pub use lists::Lists;
 use crate::backend::{Backend, BackendInfo, Dispatcher};
 use crate::error::{Error, Result};
 use crate::math::{Period, Vector, compiled_once};
-use crate::proxy::{AgentProxy, NO_RADIUS};
-use crate::sink::{Sink, Wait};
+use crate::protocol::proxy::{AgentProxy, NO_RADIUS};
+use crate::protocol::sink::{Sink, Wait};
 use crate::stats::{Stage, Stats};
 
 /// Finds, for all agents at once, the targets that each one sees.

@@ -18,7 +18,7 @@ use super::elements::Element;
 use super::results::Collision;
 use crate::math::tolerance::{SOFT_FLOOR, SOFT_GAP_SHARE};
 use crate::math::{LaneJob, Lanes, Wide3, round_down, round_up};
-use crate::proxy::{ElementQuery, Path};
+use crate::protocol::proxy::{ElementQuery, Path};
 use crate::util::bit_set::ones;
 
 /// After this many steps, a pair that started very near is no longer asked to come much nearer still.

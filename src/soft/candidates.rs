@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::elements::{Element, Simplex};
 use crate::math::{Aabb3, DAabb};
-use crate::proxy::{ElementQuery, Path};
+use crate::protocol::proxy::{ElementQuery, Path};
 use crate::util::collector::PairSink;
 
 /// Candidates wait until there are this many, which fill the lanes and still fit the first-level cache.

@@ -7,7 +7,7 @@ use glam::Vec3;
 
 use super::candidates::Candidate;
 use crate::math::{Lanes, MOST_LANES, Wide3};
-use crate::proxy::Path;
+use crate::protocol::proxy::Path;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {

@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3Swizzles};
 use super::candidates::{Candidate, Test};
 use super::elements::Element;
 use crate::math::predicates::{height, turn};
-use crate::proxy::{ElementQuery, Path};
+use crate::protocol::proxy::{ElementQuery, Path};
 
 pub(super) struct Crossings<'p> {
     pub paths: &'p [Path],

@@ -35,7 +35,7 @@ use crate::backend::{Backend, BackendInfo, Dispatcher};
 use crate::error::Result;
 use crate::math::tolerance::SOFT_CONTACT;
 use crate::math::{MAX_LENGTH, Vector, check_length, check_point, compiled_once, round_down};
-use crate::proxy::Path;
+use crate::protocol::proxy::Path;
 
 /// Of the gap between two elements. Both may move by this much, and still leave a tenth of it.
 const SAFE_SHARE: f32 = 0.45;
@@ -207,7 +207,7 @@ impl<V: Vector> SoftMesh<V> {
 
     /// The elements as the shaders take them.
     #[cfg(feature = "gpu")]
-    pub(crate) fn table(&self) -> Result<crate::proxy::ElementTable> {
+    pub(crate) fn table(&self) -> Result<crate::protocol::proxy::ElementTable> {
         table::table_of(&self.elements, V::DIM)
     }
 

@@ -8,7 +8,7 @@ use super::elements::Element;
 use super::results::Proximity;
 use crate::math::tolerance::ROUNDING;
 use crate::math::{LaneJob, Lanes, Vector, round};
-use crate::proxy::{ElementQuery, Path};
+use crate::protocol::proxy::{ElementQuery, Path};
 use crate::util::bit_set::ones;
 
 pub(super) struct Within<'p, V> {

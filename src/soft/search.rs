@@ -8,8 +8,8 @@ use super::table::{simplex_at, table_of};
 use super::trees::Trees;
 use crate::backend::{Backend, Dispatcher};
 use crate::error::{Error, ErrorKind, Result};
-use crate::proxy::ElementTable;
-use crate::sink::{Sink, Wait};
+use crate::protocol::proxy::ElementTable;
+use crate::protocol::sink::{Sink, Wait};
 use crate::stats::{Stage, Stats};
 use crate::util::collector::{PairCollector, PairSink};
 

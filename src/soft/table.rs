@@ -3,7 +3,7 @@
 use super::elements::{Elements, Group, Simplex};
 use crate::backend::unique;
 use crate::error::Result;
-use crate::proxy::{ElementLayout, ElementTable};
+use crate::protocol::proxy::{ElementLayout, ElementTable};
 use crate::util::pair_set::PairSet;
 
 /// The members of `all` that are not among `some`, which are in the same order.

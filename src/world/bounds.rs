@@ -6,7 +6,7 @@ use super::body_set::{Bodies, Lookahead};
 use crate::broad::Volumes;
 use crate::math::tolerance::{PADDING, PADDING_SINGLE};
 use crate::math::{Pose, Vector, round_up, widen};
-use crate::proxy::NO_RADIUS;
+use crate::protocol::proxy::NO_RADIUS;
 use crate::query::Posed;
 use crate::shape::{Geometry, Shape};
 

@@ -7,7 +7,7 @@ use super::sweep_starts::Sweeps;
 use crate::broad::{BroadPhaseDriver, PendingPairs};
 use crate::error::{ErrorKind, Result};
 use crate::math::Vector;
-use crate::proxy::Proxy;
+use crate::protocol::proxy::Proxy;
 use crate::stats::{Stage, Stats};
 use crate::util::bit_set::BitSet;
 use crate::util::threads;

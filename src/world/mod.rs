@@ -198,19 +198,19 @@ impl<V: Vector> World<V> {
     /// Keeps two bodies from ever pairing, as the links of a joint should, or lets them again. It ends
     /// when either is removed.
     #[doc(alias = "exclude", alias = "collide_connected", alias = "disable_collision")]
-    pub fn set_ignored(&mut self, pair: Pair, is_ignored: bool) -> Result<()> {
+    pub fn set_pair_ignored(&mut self, pair: Pair, is_ignored: bool) -> Result<()> {
         self.bodies.get(pair.a()).and(self.bodies.get(pair.b()))?;
         if pair.a() == pair.b() {
             return Err(same_body(pair.a().index));
         }
-        if self.bodies.set_ignored(pair.indices(), is_ignored) {
+        if self.bodies.set_pair_ignored(pair.indices(), is_ignored) {
             pair.indices().into_iter().for_each(|body| self.proxies.edit().stale.insert(body));
         }
         Ok(())
     }
 
-    /// See [`Self::set_ignored`].
-    pub fn is_ignored(&self, pair: Pair) -> bool {
+    /// See [`Self::set_pair_ignored`].
+    pub fn is_pair_ignored(&self, pair: Pair) -> bool {
         self.contains(pair.a())
             && self.contains(pair.b())
             && self.bodies.view().ignores(pair.indices())

@@ -9,7 +9,7 @@ use crate::broad::cpu::TrackedPairs;
 use crate::bvh::FilteredAabb;
 use crate::error::Result;
 use crate::math::Vector;
-use crate::proxy::Proxy;
+use crate::protocol::proxy::Proxy;
 use crate::util::bit_set::BitSet;
 
 #[derive(Default)]

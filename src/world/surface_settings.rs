@@ -40,7 +40,7 @@ impl<V: Vector> World<V> {
     }
 
     /// See [`Self::set_merged_manifolds`].
-    pub fn merged_manifolds(&self) -> bool {
+    pub fn merges_manifolds(&self) -> bool {
         self.surfaces.merging == Merging::ByNormal
     }
 

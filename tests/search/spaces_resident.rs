@@ -150,7 +150,7 @@ fn contacts_and_rays_match_the_cpu<V: Dimension>() {
     level.into_iter().for_each(|body| drop(both.cpu.insert(body.with_static(true))));
     let ids: Vec<BodyId> = both.cpu.ids().collect();
     let ignored = Vec::from_iter(both.cpu.step().unwrap().overlaps().iter().copied().step_by(4));
-    ignored.iter().for_each(|&pair| both.cpu.set_ignored(pair, true).unwrap());
+    ignored.iter().for_each(|&pair| both.cpu.set_pair_ignored(pair, true).unwrap());
     let indices = |pair: &Pair| [pair.a(), pair.b()].map(|body| body.index() as u32);
     let on_device =
         |index: u32| index.checked_sub(moving.len() as u32).map_or(index, |it| LEVEL + it);

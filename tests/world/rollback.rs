@@ -104,7 +104,7 @@ impl<V: Space> Game<V> {
             11 => world.set_owner(id, chance.0.u32(..2)),
             12 => match chance.0.choice(world.last_step().overlaps()).copied() {
                 Some(pair) if world.contains(pair.a()) && world.contains(pair.b()) => {
-                    world.set_ignored(pair, true)
+                    world.set_pair_ignored(pair, true)
                 }
                 _ => Ok(()),
             },

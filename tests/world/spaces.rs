@@ -80,7 +80,7 @@ fn brute_force<V: Space>(world: &World<V>) -> Result<Vec<(Pair, Contact<V>)>> {
             let pair = Pair::new(*one, *other);
             if share_space(a.space(), b.space())
                 && !(a.is_static() && b.is_static())
-                && !world.is_ignored(pair)
+                && !world.is_pair_ignored(pair)
             {
                 for image in images(b, world.period(), posed.aabb().unwrap().center(), 0) {
                     let Some(contact) = posed.contact(&image, world.margin()) else { continue };
@@ -120,7 +120,7 @@ fn steps_match_brute_force<V: Space>() -> Result<()> {
                 }
                 world.set_space(ids[rng.usize(..ids.len())], rng.bool().then(|| rng.u32(..3)))?;
                 if let Some(&pair) = rng.choice(&before) {
-                    world.set_ignored(pair, true)?;
+                    world.set_pair_ignored(pair, true)?;
                 }
                 let (expected, step) = (brute_force(&world)?, world.step()?);
                 assert!(
@@ -314,16 +314,16 @@ fn an_ignored_pair_ends_and_is_forgotten_with_its_body<V: Space>() -> Result<()>
         let [a, b] = insert(&mut world, [ball(0.0), ball(0.5)]);
         let pair = Pair::new(a, b);
         let pending = world.begin_step()?;
-        world.set_ignored(pair, true)?;
+        world.set_pair_ignored(pair, true)?;
         assert_eq!(world.finish_step(pending)?.began(), [pair]);
         assert_eq!(world.step()?.ended(), [pair]);
-        world.set_ignored(pair, false)?;
+        world.set_pair_ignored(pair, false)?;
         assert_eq!(world.step()?.began(), [pair]);
-        world.set_ignored(pair, true)?;
+        world.set_pair_ignored(pair, true)?;
         world.remove(b)?;
         assert!(
-            world.set_ignored(pair, true).is_err()
-                && world.set_ignored(Pair::new(a, a), true).is_err()
+            world.set_pair_ignored(pair, true).is_err()
+                && world.set_pair_ignored(Pair::new(a, a), true).is_err()
         );
         let [heir] = insert(&mut world, [ball(0.5)]);
         assert_eq!((heir.index(), world.step()?.began()), (b.index(), &[Pair::new(a, heir)][..]));

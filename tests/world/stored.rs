@@ -75,7 +75,7 @@ fn the_first_version_opens() -> Result<()> {
     assert_eq!((world.margin(), world.last_step().number()), (0.01, 1));
     assert_eq!(world.last_step().began(), [Pair::new(deck, marble), Pair::new(marble, coin)]);
     assert_eq!(world.last_step().manifolds_between(Pair::new(deck, marble)).len(), 1);
-    assert!(world.is_ignored(Pair::new(marble, twin)) && world.body(coin)?.is_sensor());
+    assert!(world.is_pair_ignored(Pair::new(marble, twin)) && world.body(coin)?.is_sensor());
     assert_eq!(world.body(twin)?.margin(), 0.125);
     assert_eq!(world.body(twin)?.expected_motion(), Vec3::X);
 

@@ -106,9 +106,9 @@ fn a_failed_step_is_logged_once_and_loses_no_event() {
 fn pairs_can_be_ignored_as_they_are_spawned() {
     let mut app = app();
     let both = [0.0, 0.8].map(|x| spawn(&mut app, (ball(), at(x))));
-    app.world_mut().resource_mut::<CollisionWorld3>().set_ignored(both, true);
+    app.world_mut().resource_mut::<CollisionWorld3>().set_pair_ignored(both, true);
     assert!(pairs::<Vec3>(&mut app).is_empty());
-    app.world_mut().resource_mut::<CollisionWorld3>().set_ignored(both, false);
+    app.world_mut().resource_mut::<CollisionWorld3>().set_pair_ignored(both, false);
     assert_eq!(pairs::<Vec3>(&mut app), sorted([both]));
 }
 

@@ -121,7 +121,7 @@ fn a_character_is_stopped_only_by_what_it_would_pair_with() -> Result {
     ];
     passed.into_iter().for_each(|block| _ = spawn(&mut app, (block, at(3.0))));
     let [ignored, wall] = [5.0, 8.0].map(|x| spawn(&mut app, (block.clone(), at(x))));
-    app.world_mut().resource_mut::<CollisionWorld2>().set_ignored([walker, ignored], true);
+    app.world_mut().resource_mut::<CollisionWorld2>().set_pair_ignored([walker, ignored], true);
     run(&mut app, move |mover: CharacterMover2, mut character: Single<&mut Character2>| {
         let end =
             mover.move_entity(walker, &mut character, Vec2::ZERO, Vec2::new(20.0, -0.1)).unwrap();

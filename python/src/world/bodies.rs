@@ -233,11 +233,11 @@ impl<V: Dimension> Bodies<V> {
         Ok(())
     }
 
-    pub fn set_ignored(&mut self, pairs: &[[isize; 2]], is_ignored: bool) -> Result<()> {
+    pub fn set_pairs_ignored(&mut self, pairs: &[[isize; 2]], is_ignored: bool) -> Result<()> {
         let rows = self.rows_of(Some(pairs.as_flattened()))?;
         let pairs: Vec<_> =
             rows.chunks(2).map(|it| Pair::new(it[0].handle, it[1].handle)).collect();
-        Ok(pairs.into_iter().try_for_each(|pair| self.world.set_ignored(pair, is_ignored))?)
+        Ok(pairs.into_iter().try_for_each(|pair| self.world.set_pair_ignored(pair, is_ignored))?)
     }
 
     /// The library's error, with a body named by its id.

@@ -124,12 +124,12 @@ impl World {
 
     /// Keeps (n, 2) pairs of bodies from pairing, as the links of a joint should, or lets them again.
     #[pyo3(signature = (pairs, ignored=true))]
-    fn set_ignored(&self, py: Python, pairs: &Object, ignored: bool) -> Result<()> {
+    fn set_pairs_ignored(&self, py: Python, pairs: &Object, ignored: bool) -> Result<()> {
         let pairs = Array::new("pairs", pairs)?.integer_rows::<isize, 2>()?;
         if let Some([id, _]) = pairs.iter().find(|[a, b]| a == b) {
             return Err(invalid(format_args!("a pair names body {id} twice")));
         }
-        either!(&self.0, bodies => bodies.change(py, |bodies| bodies.set_ignored(&pairs, ignored)))
+        either!(&self.0, bodies => bodies.change(py, |bodies| bodies.set_pairs_ignored(&pairs, ignored)))
     }
 
     /// Finds what touches now, and what began and ended since the last step.

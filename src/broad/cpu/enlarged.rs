@@ -13,7 +13,7 @@ use glam::Vec3A;
 use crate::broad::Volumes;
 use crate::bvh::FilteredAabb;
 use crate::math::Aabb3;
-use crate::proxy::{NO_RADIUS, Proxy, ProxySphere};
+use crate::protocol::proxy::{NO_RADIUS, Proxy, ProxySphere};
 use crate::util::bit_set::{BitBlock, BitSet};
 use crate::util::threads;
 

@@ -17,7 +17,7 @@ pub(crate) use tree::ProxyTree;
 use crate::bvh::RebuildHeuristic;
 use crate::error::Result;
 use crate::math::Period3;
-use crate::proxy::Proxy;
+use crate::protocol::proxy::Proxy;
 use crate::stats::{Stage, Stats};
 use crate::util::collector::PairCollector;
 use crate::util::radix_sort::Sorter;

@@ -3,7 +3,7 @@
 
 use crate::error::{Error, Result};
 use crate::math::Period3;
-use crate::proxy::Proxy;
+use crate::protocol::proxy::Proxy;
 use crate::util::pair_lists::{SHORT, key, merge};
 use crate::util::prefetch::hint;
 use crate::util::threads;

@@ -9,7 +9,7 @@ use super::trees::Trees;
 use crate::broad::Volumes;
 use crate::error::Result;
 use crate::math::Period3;
-use crate::proxy::Proxy;
+use crate::protocol::proxy::Proxy;
 use crate::stats::{Stage, Stats};
 use crate::util::bit_set::BitSet;
 use crate::util::pair_lists::PairSorter;

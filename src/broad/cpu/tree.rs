@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::bvh::{Bvh, PairTraversal};
 use crate::math::{Period3, Space};
-use crate::proxy::{Proxy, ProxySphere};
+use crate::protocol::proxy::{Proxy, ProxySphere};
 use crate::util::collector::{PairSink, SLOTS_PER_JOB};
 use crate::util::threads;
 

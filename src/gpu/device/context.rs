@@ -9,7 +9,7 @@ use super::names::Buffer;
 use super::pipeline::{Overrides, Pipeline};
 use crate::error::{Error, ErrorKind, Result};
 use crate::gpu::body::PackedBody;
-use crate::proxy::AgentProxy;
+use crate::protocol::proxy::AgentProxy;
 use crate::stats::Stage;
 
 /// A body's index shares a word with its flags.

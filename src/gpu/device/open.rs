@@ -2,8 +2,8 @@
 
 use super::context::{Gpu, is_hardware};
 use super::errors::device_failed;
-use crate::adapter::Adapter;
 use crate::error::{Error, ErrorKind, Result};
+use crate::protocol::adapter::Adapter;
 
 pub(crate) fn open_blocking(wanted: Adapter) -> Result<Gpu> {
     if cfg!(target_family = "wasm") {

@@ -10,7 +10,7 @@ use super::buffers::Binding;
 use super::context::{Gpu, TIMED};
 use super::errors::{device_failed, lock};
 use crate::error::{Error, Result};
-use crate::sink::Wait;
+use crate::protocol::sink::Wait;
 use crate::stats::Stats;
 
 /// A staging buffer starts with two timestamps a stage.

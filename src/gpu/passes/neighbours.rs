@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::gpu::device::kernels::Kernel;
 use crate::gpu::device::names::{Buffer, Role};
 use crate::gpu::device::recorder::{Groups, Recorder};
-use crate::proxy::AgentProxy;
+use crate::protocol::proxy::AgentProxy;
 use crate::stats::Stage;
 
 const WITHIN: (Kernel, [Kernel; 2]) =

@@ -11,7 +11,7 @@ use crate::gpu::body::PackedBody;
 use crate::gpu::device::kernels::Kernel;
 use crate::gpu::device::names::{Buffer, Role};
 use crate::gpu::device::recorder::{GROUP, Groups, Recorder};
-use crate::proxy::{ElementLayout, ElementQuery, ElementTable};
+use crate::protocol::proxy::{ElementLayout, ElementQuery, ElementTable};
 use crate::stats::Stage;
 
 /// `JostleSoftContact`.

@@ -33,7 +33,7 @@ fn build(dim: usize, points: &[FilteredAabb], count: usize) -> (Vec<usize>, Vec<
     let recorder = &mut Recorder::new(&GPU).unwrap();
     let params = Params::new(dim, points.len()).with_agents(1, 0);
     pairs::fit(recorder, &params).unwrap();
-    let target = |point: &FilteredAabb| crate::proxy::TargetProxy {
+    let target = |point: &FilteredAabb| crate::protocol::proxy::TargetProxy {
         position: point.min,
         layers: point.layers,
         ..Default::default()

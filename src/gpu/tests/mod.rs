@@ -13,9 +13,9 @@ use glam::Vec3;
 use super::device::pipeline::Overrides;
 use super::device::recorder::Pass;
 use super::{Binding, Buffer, Gpu, Params, Recorder};
-use crate::adapter::Adapter;
 use crate::bvh::FilteredAabb;
-use crate::proxy::{NO_RADIUS, Proxy, ProxySphere};
+use crate::protocol::adapter::Adapter;
+use crate::protocol::proxy::{NO_RADIUS, Proxy, ProxySphere};
 use crate::stats::Stage;
 
 /// With the setting for hardware, which the other tests use only there.

@@ -5,8 +5,8 @@ use super::*;
 use crate::error::{ErrorKind, Result};
 use crate::gpu::body::PackedBody;
 use crate::gpu::{GpuBackend, Submission};
-use crate::proxy::{ALL_ROUND, AgentProxy, TargetProxy};
-use crate::sink::{Sink, Wait};
+use crate::protocol::proxy::{ALL_ROUND, AgentProxy, TargetProxy};
+use crate::protocol::sink::{Sink, Wait};
 use crate::stats::Stats;
 
 struct Search {
@@ -279,7 +279,7 @@ fn nearest_searches_of_a_heap_or_of_a_narrow_view_stay_within_their_budget() {
 
     let rng = &mut Rng::with_seed(8);
     let points: Vec<_> = (0..50_000).map(|_| unit(rng) * 30.0).collect();
-    let cone = crate::proxy::cone_of(0.3);
+    let cone = crate::protocol::proxy::cone_of(0.3);
     let viewer = |&at| AgentProxy { heading: Vec3::X, cone, ..looker(at, NO_RADIUS) };
     let agents: Vec<_> = points[..500].iter().map(viewer).collect();
     assert!(search.nearest(&points, &agents, 4).len() > 1500);

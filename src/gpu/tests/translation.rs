@@ -10,7 +10,7 @@ use crate::gpu::device::kernels::{Access, Kernel, VARIANT_BITS};
 use crate::gpu::{
     ContactRow, Header, HitRow, NearestRow, Params, PartPair, SoftContactRow, query_source,
 };
-use crate::proxy::AgentProxy;
+use crate::protocol::proxy::AgentProxy;
 
 fn parse(kernel: Kernel) -> naga::Module {
     let source = kernel.source().text;

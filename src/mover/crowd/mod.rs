@@ -32,7 +32,7 @@ impl<V: Vector> Mover<V> {
     /// [`Self::move_shape`]. The moves are returned in the same order.
     ///
     /// A member is stopped by the bodies that its layers, mask, owner and space let it pair with, but
-    /// for sensors and [ignored](World::set_ignored) ones. The answer depends neither on the number of
+    /// for sensors and [ignored](World::set_pair_ignored) ones. The answer depends neither on the number of
     /// threads nor on the order of `members`.
     ///
     /// ```

@@ -14,7 +14,7 @@ use crate::backend::unique;
 use crate::bvh::FilteredAabb;
 use crate::error::{Error, ErrorKind, Result};
 use crate::math::{Period, Pose, Space, Vector};
-use crate::proxy::ProxySphere;
+use crate::protocol::proxy::ProxySphere;
 use crate::query::Posed;
 use crate::shape::Shape;
 use crate::util::cow_vec::CowVec;
@@ -306,7 +306,7 @@ impl<V: Vector> BodySet<V> {
         self.revise(id.index);
         self.len -= 1;
         while let Some(&partner) = self.ignored.get(id.index()).and_then(BTreeSet::first) {
-            self.set_ignored([id.index, partner], false);
+            self.set_pair_ignored([id.index, partner], false);
         }
         // A slot whose generations are used up is left empty, or an old handle would come alive.
         self.free.extend((id.generation < u32::MAX).then_some(id.index));
@@ -314,7 +314,7 @@ impl<V: Vector> BodySet<V> {
     }
 
     /// Returns whether that is a change.
-    pub(super) fn set_ignored(&mut self, [a, b]: [u32; 2], is_ignored: bool) -> bool {
+    pub(super) fn set_pair_ignored(&mut self, [a, b]: [u32; 2], is_ignored: bool) -> bool {
         if self.view().ignores([a, b]) == is_ignored {
             return false;
         }

@@ -86,7 +86,7 @@ impl<V: Vector> BodySet<V> {
             if a >= b || !set.has_body_at(a) || !set.has_body_at(b) {
                 return Err(damaged("an ignored pair does not name two bodies"));
             }
-            set.set_ignored([a, b], true);
+            set.set_pair_ignored([a, b], true);
         }
         Ok(set)
     }

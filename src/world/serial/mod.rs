@@ -87,7 +87,7 @@ impl<V: Vector> World<V> {
             margin: self.margin,
             detail: self.detail,
             seamless_statics: self.seamless_statics(),
-            merged_manifolds: self.merged_manifolds(),
+            merged_manifolds: self.merges_manifolds(),
             sliding_sweeps: self.sliding_sweeps(),
             origin: self.origin,
             bodies: self.bodies.store()?,

@@ -279,7 +279,7 @@ fn only_what_would_pair_with_a_member_stops_it<V: Space>() -> Result<()> {
     ];
     crate::insert(&mut world, passed);
     let [ignored, wall] = crate::insert(&mut world, [4.0, 6.0].map(crate::ball));
-    world.set_ignored(Pair::new(walker, ignored), true)?;
+    world.set_pair_ignored(Pair::new(walker, ignored), true)?;
     let moves = Mover::default().move_crowd(&mut world, [(walker, V::xy(9.0, 0.0), None)])?;
     assert_eq!(moves[0].hits()[0].0, wall);
     Ok(())
