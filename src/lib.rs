@@ -51,8 +51,8 @@ mod query;
 mod shape;
 pub use query::{
     CastOptions, Contact, Contact2, Contact3, Hit, Hit2, Hit3, Impact, Impact2, Impact3, Manifold,
-    Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2, ManifoldPoint3, Posed, Posed2, Posed3,
-    Ray, Ray2, Ray3, Separation, Separation2, Separation3,
+    Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2, ManifoldPoint3, PartIndex, Posed, Posed2,
+    Posed3, Ray, Ray2, Ray3, Separation, Separation2, Separation3,
 };
 pub use shape::{
     MassProperties, MassProperties2, MassProperties3, Shape, Shape2, Shape3, ShapeKind, Support,

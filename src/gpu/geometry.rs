@@ -10,7 +10,7 @@ use super::numbers::wgsl_constants;
 use crate::error::{Error, ErrorKind, Result};
 use crate::math::tolerance::PADDING_NODE;
 use crate::math::{Aabb3, DAabb, Isometry};
-use crate::query::{Part, holds_its_middle};
+use crate::query::Part;
 use crate::shape::{Composite, Core, Geometry, Probe, depth_first};
 
 wgsl_constants!("shape/rows", pub(super) u32:
@@ -101,7 +101,7 @@ impl ShapeRows {
         let mut traits = Traits { kinds: leaves.kinds, has_interior, ..Traits::default() };
         let mut rows = Vec::new();
         if let Geometry::Composite(whole) = geometry {
-            let flags = flag(HOLDS_MIDDLE, holds_its_middle(geometry))
+            let flags = flag(HOLDS_MIDDLE, geometry.holds_its_middle())
                 | flag(HAS_TRIANGLES, leaves.kinds & 1 << TRIANGLE != 0);
             // No point inside is farther than this from the surface above it.
             let depth = if has_interior { 4.0 * whole.local_aabb.half().length() } else { 0.0 };

@@ -11,7 +11,8 @@ use glam::DVec3;
 
 use super::convex::closed_form::{on_segment, on_triangle};
 use super::part_pair::parts_within;
-use super::parts::{Near, Part, STOP, Search};
+use super::parts::Part;
+use super::walk::{Near, STOP, Search};
 use crate::math::tolerance::{DEPTH_BOUND, FACE_INSET, RIM_INSET, TOUCH, WELD};
 use crate::math::{Isometry, by_value};
 use crate::shape::{Composite, Convex, Core, Geometry, PartGeometry, Probe};

@@ -27,6 +27,7 @@ mod surface;
 mod time_of_impact;
 mod triangle;
 mod voxel;
+mod walk;
 pub(crate) mod wide;
 
 pub(crate) use cast::Joined;
@@ -37,8 +38,7 @@ pub(crate) use flat_floor::FlatFloor;
 pub(crate) use interior::any_enclosed;
 pub(crate) use motion::Motion;
 pub(crate) use part_pair::PartPair;
-#[cfg(feature = "gpu")]
-pub(crate) use part_pair::holds_its_middle;
+pub use parts::PartIndex;
 pub(crate) use parts::{Part, PartId};
 pub use posed::{Posed, Posed2, Posed3};
 pub(crate) use proximity::{DistanceGoal, distance, within};

@@ -3,11 +3,12 @@
 use glam::{DVec2, DVec3};
 
 use super::convex::pair::{ClosestPoints, ConvexPair};
-use super::manifold::{self, ContactPoint};
-use super::parts::{Near, Part, STOP, Search, any_part_near};
+use super::manifold::{self, ContactPoint, Points};
+use super::parts::Part;
 use super::triangle;
+use super::walk::{Near, STOP, Search, any_part_near};
+use crate::math::Isometry;
 use crate::math::tolerance::{PARALLEL, TOUCH};
-use crate::math::{Isometry, by_value};
 use crate::shape::{Core, Geometry, Placed};
 
 pub(crate) struct PartPair<'a> {
@@ -60,8 +61,9 @@ pub(crate) fn is_behind_line([a, b]: [&Part; 2]) -> bool {
             middle.y.max(first.dot(middle - end)).max(second.dot(middle + end)) < -line.weld()
         };
         // The middle of an arch is in the air, and may be behind a spike that its leg touches in front.
-        let is_part_behind =
-            || body.is_thin() || body.middle().is_some_and(is_below) || holds_its_middle(body.root);
+        let is_part_behind = || {
+            body.is_thin() || body.middle().is_some_and(is_below) || body.root.holds_its_middle()
+        };
         line.is_segment
             && line.is_one_sided
             && !is_level()
@@ -71,11 +73,13 @@ pub(crate) fn is_behind_line([a, b]: [&Part; 2]) -> bool {
     is_behind(a, b) || is_behind(b, a)
 }
 
-/// Whether the middle of a shape's bounds is in one of its leaves.
-pub(crate) fn holds_its_middle(shape: &Geometry) -> bool {
-    let middle = shape.extent().center;
-    let whole = Part::whole(shape, &Isometry::IDENTITY);
-    any_part_near(&[whole], middle, 0.0, &mut |leaf| leaf.touches(middle, leaf.weld()))
+impl Geometry {
+    /// Whether the middle of the shape's bounds is in one of its parts.
+    pub(crate) fn holds_its_middle(&self) -> bool {
+        let middle = self.extent().center;
+        let whole = Part::whole(self, &Isometry::IDENTITY);
+        any_part_near(&[whole], middle, 0.0, &mut |part| part.touches(middle, part.weld()))
+    }
 }
 
 /// Whether two leaves of these shapes are within `margin`. The interior of a solid is no leaf.
@@ -189,60 +193,5 @@ impl<'a> PartPair<'a> {
             }
         }
         points
-    }
-}
-
-/// The points of one manifold.
-#[derive(Clone, Copy)]
-pub(crate) struct Points {
-    points: [ContactPoint; 4],
-    len: usize,
-}
-
-impl Points {
-    pub const NONE: Self =
-        Self { points: [ContactPoint { on_a: DVec3::ZERO, distance: 0.0, id: 0 }; 4], len: 0 };
-
-    #[inline]
-    pub fn new(found: &[ContactPoint]) -> Self {
-        let mut all = Self { len: found.len().min(4), ..Self::NONE };
-        all.points.iter_mut().zip(found).for_each(|(place, point)| *place = *point);
-        all
-    }
-
-    #[inline]
-    pub fn push(&mut self, point: ContactPoint) {
-        self.points[self.len] = point;
-        self.len += 1;
-    }
-
-    #[inline]
-    pub fn retain(&mut self, mut keep: impl FnMut(&ContactPoint) -> bool) {
-        for index in 0..std::mem::take(&mut self.len) {
-            self.points[self.len] = self.points[index];
-            self.len += usize::from(keep(&self.points[index]));
-        }
-    }
-
-    #[inline]
-    pub fn deepest(&self, normal: DVec3) -> Option<ClosestPoints> {
-        let point = self.iter().min_by(|p, q| by_value(p.distance, q.distance))?;
-        Some(ClosestPoints { distance: point.distance, normal, on_a: point.on_a })
-    }
-}
-
-impl std::ops::Deref for Points {
-    type Target = [ContactPoint];
-
-    #[inline]
-    fn deref(&self) -> &[ContactPoint] {
-        &self.points[..self.len]
-    }
-}
-
-impl std::ops::DerefMut for Points {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut [ContactPoint] {
-        &mut self.points[..self.len]
     }
 }

@@ -1,13 +1,12 @@
-//! The walk that breaks two shapes into pairs of leaves: convex parts and half-spaces.
+//! A shape, or a part of one, with its frame and what it must know of the shape around it.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 
 use glam::{DMat3, DVec3, Vec2};
 
 use crate::math::Isometry;
 use crate::math::tolerance::WELD;
-use crate::shape::{Composite, Convex, Core, Geometry, PartGeometry, Placed, Probe};
+use crate::shape::{Composite, Convex, Core, Geometry, PartGeometry, Placed};
 
 /// Names a part. Parts are listed in this order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,6 +20,33 @@ pub(crate) struct PartId {
     /// A hash of its indices below the outermost, or 0 if it has none. It also tells apart the
     /// walls that share the number of a height field's triangle.
     pub path: u32,
+}
+
+/// Names one convex part of a shape, in the result of
+/// [`Posed::touching_parts`](crate::Posed::touching_parts). Indices sort by part, then by subpart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PartIndex {
+    part: u32,
+    subpart: u32,
+}
+
+impl PartIndex {
+    pub(super) fn of(id: PartId) -> Self {
+        Self { part: id.part, subpart: id.subpart }
+    }
+
+    /// The part of a compound or polygon, or the triangle of a mesh. It is 0 for a convex shape.
+    #[inline]
+    pub fn part(&self) -> u32 {
+        self.part
+    }
+
+    /// If the part has parts of its own, the index in the innermost of them, such as the triangle
+    /// of a mesh inside a compound. Otherwise it equals [`part`](Self::part).
+    #[inline]
+    pub fn subpart(&self) -> u32 {
+        self.subpart
+    }
 }
 
 /// Where a wall's number goes in its path. The shaders keep only the higher bits of that.
@@ -257,170 +283,4 @@ fn convex_fronts(beyond: [Vec2; 2], frame: &Isometry) -> [Vec2; 2] {
         if onward.y < 0.0 { onward.normalize().perp().as_vec2() * sign } else { Vec2::Y }
     };
     [front(beyond[0], 1.0), front(beyond[1], -1.0)]
-}
-
-/// A range of distances or of times.
-pub(crate) type Span = [f64; 2];
-
-/// Ends a walk, as its limit.
-pub(crate) const STOP: f64 = -1.0;
-
-/// Takes a part, its index, and when it may matter. Returns the walk's new limit.
-pub(crate) type VisitPart<'v, 'a> = dyn FnMut(PartGeometry<'a>, u32, Span) -> f64 + 'v;
-
-/// The same for two leaves.
-pub(crate) type VisitPair<'v, 'a> = dyn FnMut([&Part<'a>; 2], Span) -> f64 + 'v;
-
-/// What a walk is looking for.
-pub(crate) trait Search {
-    /// Visits the parts of `whole`, which is `pair[side]`, that may meet the other within `span`.
-    fn parts<'a>(
-        &self,
-        whole: &'a Composite,
-        pair: [&Part<'a>; 2],
-        side: usize,
-        span: Span,
-        visit: &mut VisitPart<'_, 'a>,
-    );
-
-    /// Does the [`walk`](Self::walk), if it has a way to open both shapes at once.
-    #[inline]
-    fn walk_both<'a>(&self, _: [&Part<'a>; 2], _: Span, _: &mut VisitPair<'_, 'a>) -> Option<f64> {
-        None
-    }
-
-    /// Visits every pair of leaves that may meet within `span`. Returns the last limit that `visit`
-    /// gave, or infinity.
-    fn walk<'a>(&self, pair: [&Part<'a>; 2], span: Span, visit: &mut VisitPair<'_, 'a>) -> f64 {
-        if let Some(limit) = self.walk_both(pair, span, visit) {
-            return limit;
-        }
-        // The larger shape is opened first, so that the smaller one culls most of it.
-        let (whole, side) = match (pair[0].composite(), pair[1].composite()) {
-            (Some(a), Some(b)) if a.extent.size < b.extent.size => (b, 1),
-            (Some(a), _) => (a, 0),
-            (_, Some(b)) => (b, 1),
-            _ => return visit(pair, span),
-        };
-        let mut limit = f64::INFINITY;
-        self.parts(whole, pair, side, span, &mut |part, index, span| {
-            let (part, mut pair) = (pair[side].part(part, index), pair);
-            pair[side] = &part;
-            limit = limit.min(self.walk(pair, span, visit));
-            limit
-        });
-        limit
-    }
-}
-
-/// The search for leaves that are within a distance of each other.
-pub(crate) struct Near;
-
-impl Search for Near {
-    #[inline]
-    fn walk_both<'a>(
-        &self,
-        pair: [&Part<'a>; 2],
-        span: Span,
-        visit: &mut VisitPair<'_, 'a>,
-    ) -> Option<f64> {
-        Nearest { axis: Cell::default() }.walk_both(pair, span, visit)
-    }
-
-    #[inline]
-    fn parts<'a>(
-        &self,
-        whole: &'a Composite,
-        pair: [&Part<'a>; 2],
-        side: usize,
-        [_, mut limit]: Span,
-        visit: &mut VisitPart<'_, 'a>,
-    ) {
-        let (opened, other) = (pair[side], pair[1 - side]);
-        let probe = Probe::around(&other.geometry, &opened.frame.local(&other.frame), whole);
-        whole.near(&probe, limit, &mut |part, index, _| {
-            limit = limit.min(visit(part, index, [0.0, limit]));
-            limit
-        });
-    }
-}
-
-/// The same search, for a limit that falls as nearer leaves are found.
-pub(crate) struct Nearest {
-    /// Zero, or the normal of the nearest leaves so far, along which most others are farther apart.
-    pub axis: Cell<DVec3>,
-}
-
-impl Search for Nearest {
-    #[inline]
-    fn walk_both<'a>(
-        &self,
-        [a, b]: [&Part<'a>; 2],
-        [_, reach]: Span,
-        visit: &mut VisitPair<'_, 'a>,
-    ) -> Option<f64> {
-        let mut limit = f64::INFINITY;
-        let mut visit_parts = |[ours, theirs]: [(PartGeometry<'a>, u32); 2]| {
-            let pair = [&a.part(ours.0, ours.1), &b.part(theirs.0, theirs.1)];
-            limit = limit.min(visit(pair, [0.0, limit.min(reach)]));
-            limit
-        };
-        let (first, second) = (a.composite()?, b.composite()?);
-        let are_meshes =
-            first.near_mesh(second, [&a.frame, &b.frame], reach, &self.axis, &mut visit_parts);
-        are_meshes.then_some(limit)
-    }
-
-    #[inline]
-    fn parts<'a>(
-        &self,
-        whole: &'a Composite,
-        pair: [&Part<'a>; 2],
-        side: usize,
-        span: Span,
-        visit: &mut VisitPart<'_, 'a>,
-    ) {
-        Near.parts(whole, pair, side, span, visit);
-    }
-}
-
-/// Whether `test` holds for any leaf of `shapes` that may be within `distance` of `point`.
-pub(crate) fn any_part_near<'a>(
-    shapes: &[Part<'a>],
-    point: DVec3,
-    distance: f64,
-    test: &mut dyn FnMut(&Part<'a>) -> bool,
-) -> bool {
-    shapes.iter().any(|shape| {
-        let Some(whole) = shape.composite() else { return test(shape) };
-        let mut found = false;
-        whole.near(
-            &Probe::point(shape.frame.local_point(point)),
-            distance,
-            &mut |part, index, _| {
-                found = any_part_near(&[shape.part(part, index)], point, distance, test);
-                if found { STOP } else { distance }
-            },
-        );
-        found
-    })
-}
-
-/// The same for the leaves of one shape that may be within `distance` of the segment between `ends`.
-pub(crate) fn any_part_along<'a>(
-    shape: &Part<'a>,
-    ends: [DVec3; 2],
-    distance: f64,
-    test: &mut dyn FnMut(&Part<'a>) -> bool,
-) -> bool {
-    let Some(whole) = shape.composite().filter(|_| ends[0] != ends[1]) else {
-        return any_part_near(std::slice::from_ref(shape), ends[0], distance, test);
-    };
-    let [from, to] = ends.map(|end| shape.frame.local_point(end));
-    let mut found = false;
-    whole.along(&Probe::point(from).grown(distance), to - from, 1.0, &mut |part, index, _| {
-        found = any_part_along(&shape.part(part, index), ends, distance, test);
-        if found { STOP } else { 1.0 }
-    });
-    found
 }

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 use super::convex::pair::{ClosestPoints, ConvexPair};
 use super::convex::sat_rectangles::Rectangles;
-use super::parts::Part;
+use super::parts::{Part, PartIndex};
 use super::proximity::DistanceGoal;
 use super::results::{Contact, Manifold, Separation};
 use super::surface::Merging;
@@ -242,8 +242,7 @@ impl<'a, V: Vector> Posed<'a, V> {
     }
 
     /// Every pair of a part of this shape and one of `other` that are within `margin`, buried or
-    /// not, in order. Each is given as its [`part`](Contact::part_a) and its
-    /// [`subpart`](Contact::subpart_a).
+    /// not, in order. In each pair, this shape's part comes first.
     ///
     /// ```
     /// use jostle::{Shape2, glam::Vec2};
@@ -251,14 +250,13 @@ impl<'a, V: Vector> Posed<'a, V> {
     /// let (tile, ball) = (Shape2::cuboid(Vec2::ONE)?, Shape2::sphere(1.0)?);
     /// let floor = Shape2::compound([0.0, 2.0, 4.0].map(|x| (tile.clone(), Vec2::X * x)))?;
     /// let touched = floor.at(Vec2::ZERO)?.touching_parts(&ball.at(Vec2::new(2.9, 1.9))?, 0.0);
-    /// assert_eq!(touched.iter().map(|[(tile, _), _]| *tile).collect::<Vec<_>>(), [1, 2]);
+    /// assert_eq!(touched.iter().map(|[tile, _]| tile.part()).collect::<Vec<_>>(), [1, 2]);
     /// # Ok::<(), jostle::Error>(())
     /// ```
-    pub fn touching_parts(&self, other: &Posed<'_, V>, margin: f32) -> Vec<[(u32, u32); 2]> {
+    pub fn touching_parts(&self, other: &Posed<'_, V>, margin: f32) -> Vec<[PartIndex; 2]> {
         let (a, b) = self.as_parts(other, &self.frames(other));
         let touching = proximity::touching(a, b, widen_margin(margin));
-        let mut parts: Vec<_> =
-            touching.iter().map(|ids| ids.map(|id| (id.part, id.subpart))).collect();
+        let mut parts: Vec<_> = touching.iter().map(|ids| ids.map(PartIndex::of)).collect();
         parts.sort_unstable();
         parts.dedup();
         parts

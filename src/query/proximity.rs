@@ -7,7 +7,8 @@ use glam::DVec3;
 use super::convex::pair::ClosestPoints;
 use super::interior;
 use super::part_pair::{PartPair, parts_within};
-use super::parts::{Near, Nearest, Part, PartId, STOP, Search};
+use super::parts::{Part, PartId};
+use super::walk::{Near, Nearest, STOP, Search};
 
 pub(crate) fn within(a: Part, b: Part, margin: f64) -> bool {
     parts_within([&a, &b], margin) || interior::any_enclosed_whole([&a, &b])

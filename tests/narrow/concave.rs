@@ -115,7 +115,9 @@ fn assert_like_brute_force<V: Space>(rng: &mut Rng, mut wholes: Vec<Whole<V>>) {
         }
         let touching = a.touching_parts(&b, 0.1);
         for (p, q) in (0..truths.len()).flat_map(|p| (0..truths[0].len()).map(move |q| (p, q))) {
-            let is_listed = touching.contains(&[p, q].map(|part| (part as u32, part as u32)));
+            let is_listed = touching.iter().any(|pair| {
+                pair.map(|index| [index.part(), index.subpart()]) == [[p as u32; 2], [q as u32; 2]]
+            });
             assert!(is_listed == (truths[p][q] < 0.1) || (truths[p][q] - 0.1).abs() < TOLERANCE);
         }
         let boxes =

@@ -5,8 +5,9 @@ use glam::{DVec3, FloatExt};
 use crate::math::tolerance::SWEEP_SLICE;
 use crate::math::{DAabb, Isometry};
 use crate::query::motion::Motion;
-use crate::query::parts::{Part, Search, Span, VisitPart};
+use crate::query::parts::Part;
 use crate::query::time_of_impact::MovingPart;
+use crate::query::walk::{Search, Span, VisitPart};
 use crate::shape::{Composite, Geometry, Probe};
 
 /// Two bodies' motions. Its spans are times, and its shapes' frames are within their bodies.

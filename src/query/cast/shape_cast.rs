@@ -10,9 +10,10 @@ use crate::math::tolerance::{CAST_BACK_OFF, COPLANAR, PARALLEL, WELD};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::interior;
 use crate::query::part_pair::{exits_by_back, is_behind_line};
-use crate::query::parts::{Part, PartId, STOP, Search, Span};
+use crate::query::parts::{Part, PartId};
 use crate::query::surface::{self, Surface};
 use crate::query::time_of_impact::{TimeOfImpact, first_touch};
+use crate::query::walk::{STOP, Search, Span};
 use crate::shape::Geometry;
 
 /// Gives the target, and after it the other shapes of its surface that are near a shape in a frame.

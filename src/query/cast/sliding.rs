@@ -8,9 +8,10 @@ use super::shape_cast::Cast;
 use crate::math::higher;
 use crate::math::tolerance::{COPLANAR, SLIDING_SLOPE, WELD, WITNESS};
 use crate::query::part_pair::PartPair;
-use crate::query::parts::{Part, Span};
+use crate::query::parts::Part;
 use crate::query::surface::{self, SurfaceContact};
 use crate::query::time_of_impact::{TimeOfImpact, time_to_sink};
+use crate::query::walk::Span;
 
 /// How many of the contacts at the start a sliding shape may slide along.
 const MOST_RESTS: usize = 8;

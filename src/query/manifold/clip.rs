@@ -7,8 +7,9 @@
 
 use glam::{DMat2, DVec2, Vec3Swizzles};
 
+use super::ContactPoint;
 use super::feature::{Corner, Feature};
-use super::{ContactPoint, crossing_id};
+use super::ids::crossing_id;
 use crate::math::higher;
 use crate::math::tolerance::FLUSH;
 

@@ -1,6 +1,6 @@
 //! Patches that are lines: two edges that lie along each other, either of which may be a capsule's.
 
-use super::reduce::{Limits, WidePoint};
+use super::{Limits, WidePoint};
 use crate::math::tolerance::{ALONGSIDE, CAPSULE_SLOPE};
 use crate::math::{Lanes, Wide3};
 

@@ -5,102 +5,28 @@
 //! common, such as equal faces that are flush. So a point near a corner takes that corner's id,
 //! whichever edges made it; reduction leans to one side; and points come in a fixed order.
 
+pub(super) mod box_face;
 mod clip;
 pub(super) mod edges;
 mod feature;
+mod ids;
+mod limits;
 mod patch;
+mod points;
 pub(super) mod reduce;
 mod rounded;
 
 use glam::DVec3;
 
+pub(super) use self::ids::{CORNER_STRIDE, DEEPEST, EDGE_STRIDE, corner_id};
+pub(super) use self::limits::Limits;
 use self::patch::{Patch, View, capsule};
-use self::reduce::{Limits, WidePoint};
+pub(super) use self::points::{ABSENT, ContactPoint, Points, WidePoint};
 use super::convex::pair::{ClosestPoints, ConvexPair};
 use crate::math::tolerance::{TOUCH, WELD};
 use crate::shape::{Core, Placed};
 use crate::util::scratch;
 use crate::util::scratch::Slot;
-
-/// The id of the deepest point, when it is no corner of the patch.
-pub(super) const DEEPEST: u32 = u32::MAX;
-
-/// Ids are this far apart, which leaves room to tell apart the points that are near one vertex.
-pub(super) const CORNER_STRIDE: u32 = 4;
-
-/// Marks the id of a point where two edges cross.
-pub(super) const CROSSING: u32 = 1 << 31;
-
-/// The id of a vertex of the first shape or the `second`.
-pub(super) const fn corner_id(vertex: u32, second: bool) -> u32 {
-    vertex.wrapping_mul(CORNER_STRIDE) % (1 << 30) + ((second as u32) << 30)
-}
-
-const fn is_corner_of(id: u32, second: bool) -> bool {
-    id >> 30 == second as u32
-}
-
-/// The id of the point where an edge of a crosses one of b, given the ids of their ends in any order.
-#[inline(always)]
-fn crossing_id(of_a: [u32; 2], of_b: [u32; 2]) -> u32 {
-    let key = |ends: [u32; 2]| {
-        let [p, q] = ends.map(|id| id % (1 << 30) / CORNER_STRIDE);
-        p.min(q).wrapping_mul(EDGE_STRIDE).wrapping_add(p.max(q))
-    };
-    let both = key(of_a).wrapping_mul(CROSSING_STRIDE).wrapping_add(key(of_b));
-    CROSSING | both.wrapping_mul(CORNER_STRIDE)
-}
-
-/// Primes that keep the crossings of small shapes distinct, and scatter those of large ones.
-pub(super) const EDGE_STRIDE: u32 = 127;
-pub(super) const CROSSING_STRIDE: u32 = 16_411;
-
-/// A point of a manifold.
-#[derive(Clone, Copy)]
-pub(crate) struct ContactPoint {
-    pub on_a: DVec3,
-    pub distance: f64,
-    pub id: u32,
-}
-
-impl ContactPoint {
-    #[inline(always)]
-    fn of(contact: &ClosestPoints, id: u32) -> Self {
-        Self { on_a: contact.on_a, distance: contact.distance, id }
-    }
-}
-
-impl From<ContactPoint> for WidePoint<f64> {
-    #[inline(always)]
-    fn from(ContactPoint { on_a, distance, id }: ContactPoint) -> Self {
-        Self { on_a: on_a.into(), distance, id: id.into() }
-    }
-}
-
-/// The points of one manifold.
-struct Points {
-    points: [ContactPoint; 4],
-    len: usize,
-}
-
-impl Points {
-    /// Those that are present.
-    #[inline(always)]
-    fn new<const N: usize>(places: [WidePoint<f64>; N]) -> Self {
-        let mut points = [ContactPoint { on_a: DVec3::ZERO, distance: 0.0, id: 0 }; 4];
-        let mut len = 0;
-        for place @ WidePoint { on_a, distance, id } in places {
-            points[len % 4] = ContactPoint { on_a: on_a.into(), distance, id: id as u32 };
-            len += usize::from(place.is_present());
-        }
-        Self { points, len }
-    }
-
-    #[inline(always)]
-    fn as_slice(&self) -> &[ContactPoint] {
-        &self.points[..self.len]
-    }
-}
 
 thread_local! {
     static PATCH: Slot<Patch> = const { Slot::new(None) };
@@ -128,7 +54,7 @@ pub(crate) fn between(
     let lone = lone_id(pair.a, false, contact.normal).max(lone_id(pair.b, true, contact.normal));
     match lone {
         Some(id) => emit(&[ContactPoint::of(contact, id)]),
-        None => emit(of_patch(pair, contact, margin).as_slice()),
+        None => emit(&of_patch(pair, contact, margin)),
     }
 }
 
@@ -158,5 +84,5 @@ pub(crate) fn on_plane(
     let rounding = WELD * extent.reach + TOUCH * shape.scale();
     let limits = Limits::new(margin, extent.size, rounding, convex.curved);
     let view = View::new(contact, limits, convex.planar);
-    emit(scratch::with(&PATCH, |patch| patch.on_plane(shape, swapped, &view)).as_slice());
+    emit(&scratch::with(&PATCH, |patch| patch.on_plane(shape, swapped, &view)));
 }

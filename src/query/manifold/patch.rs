@@ -5,8 +5,9 @@ use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
 use super::clip::Clipper;
 use super::edges::{self, Capsule, Edge, alongside};
 use super::feature::{Corner, Feature};
-use super::reduce::{self, ABSENT, Candidate, Limits, WidePoint};
-use super::{ContactPoint, Points, is_corner_of};
+use super::ids::is_corner_of;
+use super::reduce::{self, Candidate};
+use super::{ABSENT, ContactPoint, Limits, Points, WidePoint};
 use crate::math::tolerance::{ALONGSIDE, EDGE_ON, HYSTERESIS, REDUCTION_SKEW, ROUNDING};
 use crate::math::{Isometry, higher};
 use crate::query::convex::pair::{ClosestPoints, ConvexPair};
@@ -49,7 +50,7 @@ impl View {
     fn line(&self, [p, q]: [WidePoint<f64>; 2]) -> Points {
         // In 3D an edge's direction depends on which of its faces it came from.
         let ends = if !self.planar && q.id < p.id { [q, p] } else { [p, q] };
-        Points::new(reduce::line(ends, &self.contact.into(), &self.limits, self.planar))
+        Points::of_present(reduce::line(ends, &self.contact.into(), &self.limits, self.planar))
     }
 }
 
@@ -201,7 +202,7 @@ impl Patch {
         if let [point] = self.points[..] {
             let id = self.corner_near(point, &limits, a_is_smaller);
             let points = [view.placed(ContactPoint { id, ..point }.into()), NO_POINT.into()];
-            return Points::new(reduce::with_deepest(points, &view.contact.into(), &limits));
+            return Points::of_present(reduce::with_deepest(points, &view.contact.into(), &limits));
         }
         let smaller = if a_is_smaller { &self.a } else { &self.b };
         let edge = smaller.edges().next().map(|[from, to]| (to.point - from.point).xy());
@@ -227,6 +228,6 @@ impl Patch {
             let found = self.points[choice.tag as u32 as usize];
             *point = view.placed(WidePoint { id: choice.id, ..found.into() });
         }
-        Points::new(reduce::with_deepest(points, &view.contact.into(), &limits))
+        Points::of_present(reduce::with_deepest(points, &view.contact.into(), &limits))
     }
 }

@@ -7,93 +7,10 @@
 
 use std::hint::select_unpredictable;
 
-use super::DEEPEST;
-use crate::math::tolerance::{
-    CORNER_REACH, MANIFOLD_SLACK, MANIFOLD_SLACK_CURVED, MANIFOLD_SPACING, OBLONG, REDUCTION_BIAS,
-};
-use crate::math::{Lanes, Wide2, Wide3};
+use super::{ABSENT, Limits, WidePoint};
+use crate::math::tolerance::{OBLONG, REDUCTION_BIAS};
+use crate::math::{Lanes, Wide2};
 use crate::query::convex::pair::WideContact;
-
-/// The distance of a point that a lane does not have, and the id of such a corner.
-pub(crate) const ABSENT: f64 = f64::INFINITY;
-
-/// A point of a manifold, in lanes.
-#[derive(Clone, Copy)]
-pub(crate) struct WidePoint<L> {
-    pub on_a: Wide3<L>,
-    pub distance: L,
-    pub id: L,
-}
-
-impl<L: Lanes> WidePoint<L> {
-    #[inline(always)]
-    pub fn deepest(contact: &WideContact<L>) -> Self {
-        let WideContact { on_a, distance, .. } = *contact;
-        Self { on_a, distance, id: distance.splat(DEEPEST.into()) }
-    }
-
-    #[inline(always)]
-    pub fn lane(&self, lane: usize) -> WidePoint<f64> {
-        let Self { on_a, distance, id } = self;
-        WidePoint { on_a: on_a.lane(lane).into(), distance: distance.lane(lane), id: id.lane(lane) }
-    }
-
-    #[inline(always)]
-    pub fn is_present(&self) -> L::Mask {
-        self.distance.below(self.distance.splat(ABSENT))
-    }
-
-    #[inline(always)]
-    pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
-        Self {
-            on_a: Wide3::select(mask, yes.on_a, no.on_a),
-            distance: L::select(mask, yes.distance, no.distance),
-            id: L::select(mask, yes.id, no.id),
-        }
-    }
-
-    #[inline(always)]
-    pub fn only_if(self, mask: L::Mask) -> Self {
-        Self { distance: L::select(mask, self.distance, self.distance.splat(ABSENT)), ..self }
-    }
-}
-
-/// The lengths that decide which points a manifold has.
-#[derive(Clone, Copy)]
-pub(crate) struct Limits<L> {
-    pub margin: L,
-    /// How far from the truth a point's distance may be.
-    pub slack: L,
-    /// The least by which a point must widen the manifold.
-    pub spacing: L,
-    /// How near a corner a point takes its id.
-    pub corner_reach: L,
-}
-
-impl<L: Lanes> Limits<L> {
-    /// For a pair of this `size`, whose coordinates are good to `rounding`.
-    #[inline(always)]
-    pub fn new(margin: L, size: L, rounding: L, curved: bool) -> Self {
-        Self {
-            margin,
-            slack: size * if curved { MANIFOLD_SLACK_CURVED } else { MANIFOLD_SLACK } + rounding,
-            spacing: size * MANIFOLD_SPACING + rounding,
-            corner_reach: size * CORNER_REACH + rounding,
-        }
-    }
-
-    /// Lets a face of this breadth keep all its corners.
-    #[inline(always)]
-    pub fn for_breadth(self, breadth: L) -> Self {
-        Self { spacing: self.spacing.min((breadth * 0.3).max(self.slack)), ..self }
-    }
-
-    /// False for [`ABSENT`] too.
-    #[inline(always)]
-    pub fn admits(&self, distance: L) -> L::Mask {
-        (distance - self.slack).at_most(self.margin.min(distance.splat(f64::MAX)))
-    }
-}
 
 /// A corner of a patch, as seen along the normal.
 #[derive(Clone, Copy)]

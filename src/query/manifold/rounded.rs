@@ -19,7 +19,7 @@ pub(super) fn between(pair: &ConvexPair, contact: &ClosestPoints, margin: f64) -
         ..*contact
     };
     let mut points = of_patch(&cores, &of_cores, margin + radii);
-    for point in &mut points.points {
+    for point in points.iter_mut() {
         point.on_a += outward;
         point.distance = (point.distance - radii).min(margin);
     }

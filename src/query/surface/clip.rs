@@ -3,7 +3,8 @@
 use glam::DVec3;
 
 use crate::query::convex::pair::ClosestPoints;
-use crate::query::part_pair::{PartPair, Points};
+use crate::query::manifold::Points;
+use crate::query::part_pair::PartPair;
 use crate::query::parts::Part;
 
 /// A normal along which a bare contact is re-aimed.

@@ -14,7 +14,8 @@ use crate::math::tolerance::{FACE_LEAN, LEAST_LEAN, MOST_POINT_ERROR, PADDING_CU
 use crate::math::{Aabb3, DAabb};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::faces::Face;
-use crate::query::parts::{Part, STOP, any_part_along};
+use crate::query::parts::Part;
+use crate::query::walk::{STOP, any_part_along};
 
 /// A longer list of leaves or of shapes is searched through a tree.
 const SHORT_LIST: usize = 32;

@@ -7,8 +7,8 @@ use super::touches::{Site, SurfaceContact, Touches};
 use crate::math::higher;
 use crate::math::tolerance::{COPLANAR, SAME_CONTACT};
 use crate::query::convex::pair::ClosestPoints;
-use crate::query::manifold::{self, ContactPoint};
-use crate::query::part_pair::{PartPair, Points};
+use crate::query::manifold::{self, ContactPoint, Points};
+use crate::query::part_pair::PartPair;
 use crate::query::parts::PartId;
 use crate::query::triangle::LowestCorner;
 

@@ -8,9 +8,8 @@ use super::touches::SurfaceContact;
 use crate::math::tolerance::{COPLANAR, REDUCTION_SKEW};
 use crate::math::{DAabb, by_value};
 use crate::query::convex::pair::ClosestPoints;
-use crate::query::manifold::ContactPoint;
-use crate::query::manifold::reduce::{self, Candidate, Limits, WidePoint};
-use crate::query::part_pair::Points;
+use crate::query::manifold::reduce::{self, Candidate};
+use crate::query::manifold::{ContactPoint, Limits, Points, WidePoint};
 
 /// A unit vector that is square to no direction that is common in a level.
 const SKEW: DVec3 = DVec3::new(0.48, 0.6, 0.64);

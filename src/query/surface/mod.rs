@@ -46,7 +46,8 @@ pub(crate) use self::exposure::Surface;
 pub(crate) use self::manifolds::Merging;
 pub(crate) use self::touches::SurfaceContact;
 use self::touches::{Touches, Wanted};
-use super::part_pair::{PartPair, Points};
+use super::manifold::Points;
+use super::part_pair::PartPair;
 use super::parts::Part;
 
 /// A body's parts are sought this many times deeper behind a thin surface in each round.

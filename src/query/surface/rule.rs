@@ -9,7 +9,7 @@ use super::touches::{Site, SurfaceContact, Touches};
 use crate::math::by_value;
 use crate::math::tolerance::{COPLANAR, DEPTH_BOUND, EDGE_ON, FACE_ON, PROVEN_SHARE, RING_SLACK};
 use crate::query::convex::pair::ClosestPoints;
-use crate::query::part_pair::Points;
+use crate::query::manifold::Points;
 use crate::query::parts::Part;
 use crate::shape::Core;
 

@@ -9,8 +9,7 @@ use crate::math::by_value;
 use crate::math::tolerance::DEPTH_BOUND;
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::interior::{WayOut, solids_around};
-use crate::query::manifold::{ContactPoint, DEEPEST};
-use crate::query::part_pair::Points;
+use crate::query::manifold::{ContactPoint, DEEPEST, Points};
 use crate::query::parts::PartId;
 use crate::query::raycast::Line;
 

@@ -7,8 +7,10 @@ use crate::math::by_value;
 use crate::math::tolerance::{FACE_ON, GATHER_SLACK, WITNESS};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::interior;
-use crate::query::part_pair::{PartPair, Points};
-use crate::query::parts::{Near, Part, PartId, Search};
+use crate::query::manifold::Points;
+use crate::query::part_pair::PartPair;
+use crate::query::parts::{Part, PartId};
+use crate::query::walk::{Near, Search};
 use crate::shape::Composite;
 
 /// Stands for a leaf that is one of the shapes themselves.

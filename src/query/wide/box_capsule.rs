@@ -1,7 +1,6 @@
 //! The kernel for a box and a capsule. A rectangle is a box too deep to be left by its ends.
 
-use super::box_face::{BoxFace, crossing_id};
-use super::dispatch::Kernel;
+use super::kernel::Kernel;
 use super::output::Block;
 use super::pair::Pairs;
 use super::round::ends_or_lone;
@@ -10,8 +9,10 @@ use crate::math::{Lanes, Vector, Wide2, Wide3};
 use crate::query::convex::closed_form::segment_nearest_box;
 use crate::query::convex::pair::WideContact;
 use crate::query::convex::sat_boxes::{BoxPair, RECTANGLE_DEPTH};
+use crate::query::manifold::box_face::{BoxFace, crossing_id};
 use crate::query::manifold::edges::{Capsule, Edge, alongside};
-use crate::query::manifold::reduce::{self, Limits, WidePoint};
+use crate::query::manifold::reduce;
+use crate::query::manifold::{Limits, WidePoint};
 
 pub(super) struct BoxCapsule;
 

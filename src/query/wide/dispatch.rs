@@ -3,16 +3,13 @@
 use fearless_simd::Simd;
 
 use super::input::Input;
+use super::kernel::Kernel;
 use super::output::{Block, Output};
 use super::pair::Pairs;
 use super::{box_capsule, boxes, polygons, round};
 use crate::math::{Lanes, MOST_LANES, Pack, Vector, compiled_once};
 use crate::shape::Primitive::{self, Box, Capsule, Polygon, Sphere};
 use crate::util::simd;
-
-pub(super) trait Kernel {
-    fn collide<L: Lanes, V: Vector>(pairs: &Pairs<L, V>, block: &mut Block<V>);
-}
 
 /// Pairs of one kind: a single one, or [`MOST_LANES`] to an input.
 pub(super) struct Run<'a, const WIDTH: usize> {

@@ -10,10 +10,10 @@
 
 mod batch;
 mod box_capsule;
-pub(super) mod box_face;
 mod boxes;
 mod dispatch;
 mod input;
+mod kernel;
 mod output;
 mod pair;
 mod polygons;

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::pair::Pairs;
 use crate::math::{Lanes, MOST_LANES, Vector, Wide3};
 use crate::query::convex::pair::WideContact;
-use crate::query::manifold::reduce::WidePoint;
+use crate::query::manifold::WidePoint;
 use crate::query::results::{Contact, Manifold, ManifoldPoint};
 use crate::util::bit_set::ones;
 

@@ -8,8 +8,7 @@ use super::input::{Input, TURN};
 use crate::math::Axes;
 use crate::math::tolerance::{CONVERGED_FLAT, TOUCH};
 use crate::math::{Lanes, MOST_LANES, Vector, Wide2, Wide3};
-use crate::query::manifold::reduce::Limits;
-use crate::query::manifold::{CORNER_STRIDE, corner_id};
+use crate::query::manifold::{CORNER_STRIDE, Limits, corner_id};
 use crate::shape::{Convex, Core};
 
 /// One of the two shapes of the pair in each lane.

@@ -3,7 +3,7 @@
 //! The side with the widest gap gives the normal. Shapes that are apart may
 //! instead be closest at two corners, which are then ends of that side and of the one that faces it.
 
-use super::dispatch::Kernel;
+use super::kernel::Kernel;
 use super::output::Block;
 use super::pair::{Pairs, Shapes};
 use crate::math::{Lanes, Vector, Wide2, Wide3};

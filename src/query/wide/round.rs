@@ -1,14 +1,15 @@
 //! Kernels for spheres and capsules, and for a sphere with a box, in either dimension.
 
-use super::dispatch::Kernel;
+use super::kernel::Kernel;
 use super::output::Block;
 use super::pair::{Pairs, Shapes};
 use crate::math::AxisChoice;
 use crate::math::{Lanes, Vector, Wide3};
 use crate::query::convex::closed_form::on_wide_segments;
 use crate::query::convex::pair::WideContact;
+use crate::query::manifold::WidePoint;
 use crate::query::manifold::edges::{Capsule, Edge, alongside};
-use crate::query::manifold::reduce::{self, WidePoint};
+use crate::query::manifold::reduce;
 
 /// The normal and the contact of two round shapes, from a's closest point of its core and the way to
 /// b's. `None` if no lane touches. Cores that meet have no such normal, and are left undecided.

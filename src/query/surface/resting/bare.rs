@@ -11,7 +11,7 @@ use super::{Scene, Undecided};
 use crate::math::tolerance::{FACE_INSET, PARALLEL};
 use crate::math::{Lanes, Wide3};
 use crate::query::convex::closed_form::{on_wide_segments, segment_nearest_box};
-use crate::query::manifold::reduce::ABSENT;
+use crate::query::manifold::ABSENT;
 use crate::shape::Primitive;
 
 /// All that is within `radius` of a box about the origin, which may be a segment along Y or a point.

@@ -13,10 +13,11 @@ use super::{Scene, Undecided};
 use crate::math::tolerance::{ALONGSIDE, EDGE_ON, FLUSH};
 use crate::math::{AxisChoice, Lanes, Wide3};
 use crate::query::convex::pair::ClosestPoints;
+use crate::query::manifold::box_face::{BoxFace, crossing_id};
 use crate::query::manifold::edges::{Capsule, Edge, alongside};
-use crate::query::manifold::reduce::{ABSENT, Limits, WidePoint};
-use crate::query::manifold::{CORNER_STRIDE, DEEPEST, EDGE_STRIDE, corner_id};
-use crate::query::wide::box_face::{BoxFace, crossing_id};
+use crate::query::manifold::{
+    ABSENT, CORNER_STRIDE, DEEPEST, EDGE_STRIDE, Limits, WidePoint, corner_id,
+};
 use crate::shape::{ListedTriangle, Primitive};
 use crate::util::bit_set::ones;
 

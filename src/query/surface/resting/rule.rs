@@ -12,7 +12,7 @@ use crate::math::tolerance::{
     COPLANAR, DEPTH_BOUND, EDGE_ON, FACE_INSET, FACE_LEAN, LEAST_LEAN, MOST_POINT_ERROR, RING_SLACK,
 };
 use crate::math::{AxisChoice, Lanes, Wide3, by_value};
-use crate::query::manifold::reduce::ABSENT;
+use crate::query::manifold::ABSENT;
 use crate::query::surface::rule::{Axis, MOST_AXES, lend};
 use crate::shape::{ListedTriangle, Primitive};
 

@@ -3,7 +3,7 @@
 mod patch;
 
 use self::patch::Faces;
-use super::dispatch::Kernel;
+use super::kernel::Kernel;
 use super::output::Block;
 use super::pair::Pairs;
 use crate::math::{Lanes, Vector, Wide2, Wide3};

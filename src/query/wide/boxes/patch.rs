@@ -3,8 +3,9 @@
 use crate::math::tolerance::{FLUSH, HYSTERESIS, REDUCTION_SKEW, ROUNDING};
 use crate::math::{Lanes, Vector, Wide2, Wide3};
 use crate::query::convex::sat_boxes::BoxPair;
-use crate::query::manifold::reduce::{self, ABSENT, Candidate, Limits, WidePoint};
-use crate::query::wide::box_face::{BoxFace, crossing_id};
+use crate::query::manifold::box_face::{BoxFace, crossing_id};
+use crate::query::manifold::reduce::{self, Candidate};
+use crate::query::manifold::{ABSENT, Limits, WidePoint};
 use crate::query::wide::pair::Pairs;
 
 /// Two on each edge of b's face, and the corners of a's.

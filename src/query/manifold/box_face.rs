@@ -1,8 +1,8 @@
 //! The face that a box turns along a normal, and segments clipped to it as seen along that normal.
 
+use super::ids::{CORNER_STRIDE, CROSSING, CROSSING_STRIDE, EDGE_STRIDE};
 use crate::math::AxisChoice;
 use crate::math::{Lanes, Wide2, Wide3};
-use crate::query::manifold::{CORNER_STRIDE, CROSSING, CROSSING_STRIDE, EDGE_STRIDE};
 
 /// Its coordinates are the box's own, in their cyclic order, with the one across the face last.
 pub(crate) struct BoxFace<L: Lanes> {
