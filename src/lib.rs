@@ -1,5 +1,8 @@
 //! Collision detection for thousands to millions of bodies, in 2D and 3D.
 //!
+//! The broad phase runs in compute shaders through wgpu, or with SIMD on the CPU, and the results are the same
+//! bit for bit. jostle detects collisions, and leaves the physics to you. The [`guide`] explains each feature.
+//!
 //! ```
 //! use jostle::{Backend, Body, Shape3, World3, glam::Vec3};
 //!
@@ -15,19 +18,19 @@
 //! |---|---|
 //! | Find the overlaps, contacts and events of many bodies, and cast rays at them | [`World`] |
 //! | Move a character along walls, up steps and over the ground | [`Mover`] |
-//! | Ask about two shapes, with no world or device | [`Shape::at`] |
+//! | Test two shapes, without a world or a GPU | [`Shape::at`] |
 //! | Check a robot's configurations and moves, and find their clearance | [`CollisionChecker`] |
 //! | Load a mesh from an OBJ, STL, PLY, OFF, COLLADA or glTF file | `MeshFile`, with the `files` feature |
-//! | Make a body that moves from any mesh | [`Shape::convex_decomposition`] |
+//! | Turn any mesh into convex parts for a moving body | [`Shape::convex_decomposition`] |
 //! | Find the pairs of your own boxes and spheres | [`BroadPhase`] |
-//! | Find what each of many agents sees | [`Neighbours`] |
+//! | Find the neighbours of every agent in a crowd | [`Neighbours`] |
 //! | Find the collisions within cloth, rods and soft bodies | [`SoftMesh`] |
-//! | Step many separate worlds at once, or join the sides of a box | [`Body::with_space`], [`Period`] |
-//! | Choose between the shaders and the CPU | [`Backend`] |
+//! | Step many separate worlds at once, or make space wrap around | [`Body::with_space`], [`Period`] |
+//! | Choose between the GPU and the CPU | [`Backend`] |
 //! | Work on a renderer's device, or in its buffers | The `embed` module, with the `gpu` feature |
 //!
-//! A type with a parameter `V` is 2D or 3D by its [`Vector`], and most have aliases such as
-//! [`World2`] and [`World3`]. The manual is in the package's `docs` folder.
+//! The type parameter `V` is a [`Vector`], which makes a type 2D or 3D. Most types have aliases such as
+//! [`World2`] and [`World3`].
 
 pub use glam;
 #[cfg(feature = "gpu")]
@@ -105,36 +108,6 @@ pub use world::{
 mod mover;
 pub use mover::{Ground, Ground2, Ground3, Move, Move2, Move3, Mover, Mover2, Mover3};
 
-/// Compiles and runs the manual's examples.
-#[cfg(doctest)]
-mod manual {
-    #[doc = include_str!("../README.md")]
-    struct Readme;
-    #[doc = include_str!("../docs/shapes.md")]
-    struct Shapes;
-    #[doc = include_str!("../docs/levels.md")]
-    struct Levels;
-    #[cfg(all(feature = "files", feature = "repair"))]
-    #[doc = include_str!("../docs/files.md")]
-    struct Files;
-    #[cfg(feature = "files")]
-    #[doc = include_str!("../docs/props.md")]
-    struct Props;
-    #[doc = include_str!("../docs/world.md")]
-    struct World;
-    #[doc = include_str!("../docs/spaces.md")]
-    struct Spaces;
-    #[doc = include_str!("../docs/robots.md")]
-    struct Robots;
-    #[doc = include_str!("../docs/characters.md")]
-    struct Characters;
-    #[cfg(feature = "gpu")]
-    #[doc = include_str!("../docs/cloth.md")]
-    struct Cloth;
-    #[cfg(feature = "gpu")]
-    #[doc = include_str!("../docs/embedding.md")]
-    struct Embedding;
-    #[cfg(feature = "gpu")]
-    #[doc = include_str!("../docs/resident.md")]
-    struct Resident;
-}
+// The manual, which exists only for rustdoc.
+#[cfg(any(doc, doctest))]
+pub mod guide;
