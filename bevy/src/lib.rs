@@ -1,4 +1,4 @@
-#![doc = include_str!("../../docs/bevy.md")]
+#![doc = include_str!("../README.md")]
 
 mod character;
 mod collider;

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from scipy.spatial import cKDTree
 
-PAGE = (Path(__file__).parents[2] / "docs" / "python.md").read_text()
+PAGE = (Path(__file__).parents[1] / "README.md").read_text(encoding="utf-8")
 PROGRAMS = [block.split("```")[0] for block in PAGE.split("```python")[1:]]
 
 
