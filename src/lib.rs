@@ -38,6 +38,7 @@ pub use wgpu;
 
 // Foundations.
 mod error;
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only `gpu` uses one of the tolerances"))]
 mod math;
 mod stats;
 mod util;
@@ -51,6 +52,10 @@ pub use stats::{Stage, Stats};
 // Geometry, which knows no GPU.
 mod bvh;
 mod query;
+#[cfg_attr(
+    not(feature = "gpu"),
+    allow(dead_code, unused_imports, reason = "only `gpu` reads the views of nodes and tiles")
+)]
 mod shape;
 pub use query::{
     CastOptions, Contact, Contact2, Contact3, Hit, Hit2, Hit3, Impact, Impact2, Impact3, Manifold,

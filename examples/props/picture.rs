@@ -19,7 +19,7 @@ fn seen(point: Vec3) -> Vec3 {
 
 /// The triangles of each part of a compound.
 pub fn parts(compound: &Shape3) -> Result<Vec<TriangleMesh3>> {
-    let ShapeKind::Compound { parts } = compound.kind() else { return Ok(Vec::new()) };
+    let ShapeKind::Compound { parts, .. } = compound.kind() else { return Ok(Vec::new()) };
     parts.iter().map(|(part, _)| part.triangle_mesh(3)).collect()
 }
 

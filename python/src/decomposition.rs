@@ -67,9 +67,9 @@ impl ConvexDecomposition {
     #[getter]
     fn parts<'py>(&self, py: Python<'py>) -> Result<Vec<Object<'py>>> {
         let mut arrays = Vec::new();
-        if let ShapeKind::Compound { parts } = self.found.shape().kind() {
+        if let ShapeKind::Compound { parts, .. } = self.found.shape().kind() {
             for (part, _) in parts {
-                if let ShapeKind::ConvexHull { points } = part.kind() {
+                if let ShapeKind::ConvexHull { points, .. } = part.kind() {
                     arrays.push(point_list(py, &points, self.origin)?);
                 }
             }

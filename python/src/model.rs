@@ -186,13 +186,13 @@ impl<V: Dimension> Model<V> {
 
 fn fill<V: Dimension>(shape: &Shape<V>) -> Result<Shape<V>> {
     Ok(match shape.kind() {
-        ShapeKind::Mesh { vertices, triangles } => {
+        ShapeKind::Mesh { vertices, triangles, .. } => {
             let solid = crate::meshes::solid_if_open(vertices, triangles)?;
             let solid = solid.map(|solid| Either::Three(Model::plain(solid)));
             solid.as_ref().and_then(V::model).map_or(shape, |solid| &solid.shape).clone()
         }
-        ShapeKind::Scaled { shape, scale } => fill(shape)?.scaled(scale)?,
-        ShapeKind::Compound { parts } => {
+        ShapeKind::Scaled { shape, scale, .. } => fill(shape)?.scaled(scale)?,
+        ShapeKind::Compound { parts, .. } => {
             let parts = parts.iter().map(|(part, pose)| Ok((fill(part)?, *pose)));
             Shape::compound(parts.collect::<Result<Vec<_>>>()?)?
         }
@@ -214,11 +214,11 @@ fn count_parts<V: Dimension>(shape: &Shape<V>, opens: bool) -> u64 {
         ShapeKind::Mesh { triangles, .. } | ShapeKind::SolidMesh { triangles, .. } => {
             triangles.len() as u64 + 1
         }
-        ShapeKind::Polygon { outline, holes } => {
+        ShapeKind::Polygon { outline, holes, .. } => {
             holes.iter().fold(outline.len(), |count, hole| count + hole.len()) as u64
         }
         ShapeKind::Scaled { shape, .. } => count_parts(shape, opens),
-        ShapeKind::Compound { parts } if opens => {
+        ShapeKind::Compound { parts, .. } if opens => {
             parts.iter().fold(1, |count, (part, _)| count_parts(part, false).saturating_add(count))
         }
         _ => u64::MAX,

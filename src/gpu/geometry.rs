@@ -255,7 +255,7 @@ impl Leaves {
                     HullRows::polytope(polytope, scale, center)
                 })
             }
-            _ => {
+            Core::Triangle(_) | Core::Custom(_) | Core::Stretched { .. } => {
                 let value = "custom, or curved and scaled unevenly";
                 return Err(Error::invalid("shape", value, "give the shaders its convex hull"));
             }

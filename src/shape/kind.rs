@@ -8,38 +8,54 @@ use super::{Core, Geometry, Shape};
 use crate::math::{Pose, Vector, round, widen};
 
 /// Which constructor made a [`Shape`], and what it was given. From [`Shape::kind`].
+///
+/// Variants may gain fields, so end each pattern with `..`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[doc(alias = "ShapeType", alias = "TypedShape")]
 #[expect(missing_docs, reason = "the fields are the arguments of the constructors")]
 pub enum ShapeKind<'a, V: Vector> {
     /// [`Shape::sphere`].
+    #[non_exhaustive]
     Sphere { radius: f32 },
     /// [`Shape::aabb`].
+    #[non_exhaustive]
     Aabb { half_extents: V },
     /// [`Shape::cuboid`].
+    #[non_exhaustive]
     Cuboid { half_extents: V },
     /// [`Shape::capsule`].
+    #[non_exhaustive]
     Capsule { radius: f32, half_height: f32 },
     /// [`Shape::cylinder`].
+    #[non_exhaustive]
     Cylinder { radius: f32, half_height: f32 },
     /// [`Shape::cone`].
+    #[non_exhaustive]
     Cone { radius: f32, half_height: f32 },
     /// [`Shape::convex_hull`] or [`Shape::enclosing_hull`], with only the points that are corners. In 2D they run anticlockwise.
+    #[non_exhaustive]
     ConvexHull { points: Vec<V> },
     /// [`Shape::half_space`].
+    #[non_exhaustive]
     HalfSpace { normal: V },
     /// [`Shape::polygon`].
+    #[non_exhaustive]
     Polygon { outline: &'a [Vec2], holes: &'a [Vec<Vec2>] },
     /// [`Shape::mesh`].
+    #[non_exhaustive]
     Mesh { vertices: &'a [Vec3], triangles: &'a [[u32; 3]] },
     /// [`Shape::one_sided_mesh`].
+    #[non_exhaustive]
     OneSidedMesh { vertices: &'a [Vec3], triangles: &'a [[u32; 3]] },
     /// [`Shape::solid_mesh`].
+    #[non_exhaustive]
     SolidMesh { vertices: &'a [Vec3], triangles: &'a [[u32; 3]] },
     /// [`Shape::polyline`].
+    #[non_exhaustive]
     Polyline { points: Vec<Vec2>, closed: bool },
     /// [`Shape::one_sided_polyline`].
+    #[non_exhaustive]
     OneSidedPolyline { points: Vec<Vec2>, closed: bool },
     /// [`Shape::height_field`], with its numbers of columns and rows. [`Shape::height`] reads them.
     #[non_exhaustive]
@@ -48,12 +64,16 @@ pub enum ShapeKind<'a, V: Vector> {
     #[non_exhaustive]
     Voxels { size: f32 },
     /// [`Shape::compound`] or [`Shape::convex_decomposition`].
+    #[non_exhaustive]
     Compound { parts: &'a [(Shape<V>, Pose<V>)] },
     /// [`Shape::scaled`]. `shape` is not itself scaled: `scale` is the product of all the factors.
+    #[non_exhaustive]
     Scaled { shape: &'a Shape<V>, scale: V },
     /// [`Shape::custom`].
+    #[non_exhaustive]
     Custom,
     /// [`Shape::rounded`]. `shape` is not itself rounded: `radius` is the sum of all the radii.
+    #[non_exhaustive]
     Rounded { shape: &'a Shape<V>, radius: f32 },
 }
 
@@ -64,7 +84,7 @@ impl<V: Vector> Shape<V> {
     /// use jostle::{Shape3, ShapeKind};
     ///
     /// let player = Shape3::capsule(0.25, 0.5)?;
-    /// let ShapeKind::Capsule { radius, half_height } = player.kind() else { unreachable!() };
+    /// let ShapeKind::Capsule { radius, half_height, .. } = player.kind() else { unreachable!() };
     /// assert_eq!(2.0 * (radius + half_height), 1.5);
     /// # Ok::<(), jostle::Error>(())
     /// ```

@@ -33,7 +33,6 @@ use std::sync::Arc;
 pub(crate) use composite::{
     Composite, LONGEST_LIST, ListedTriangle, PartGeometry, Probe, TriangleList,
 };
-#[cfg(feature = "gpu")]
 pub(crate) use composite::{FieldTiles, Version, depth_first};
 pub(crate) use convex::{Convex, Core, Placed, Primitive};
 pub use custom::Support;
@@ -144,7 +143,7 @@ impl<V: Vector> Shape<V> {
     ///
     /// let ball = Shape3::sphere(1.0)?.triangle_mesh(64)?;
     /// let rock = Shape3::enclosing_hull(ball.vertices(), 32)?;
-    /// let ShapeKind::ConvexHull { points } = rock.kind() else { unreachable!() };
+    /// let ShapeKind::ConvexHull { points, .. } = rock.kind() else { unreachable!() };
     /// assert_eq!(points.len(), 32);
     /// let rock = rock.at(Vec3::ZERO)?;
     /// assert!(ball.vertices().iter().all(|&vertex| rock.contains(vertex)));

@@ -12,9 +12,9 @@ fn decompose(model: &Model, options: DecompositionOptions) -> ConvexDecompositio
 }
 
 fn corners(shape: &Shape3) -> Vec<Vec<Vec3>> {
-    let ShapeKind::Compound { parts } = shape.kind() else { panic!("{shape:?}") };
+    let ShapeKind::Compound { parts, .. } = shape.kind() else { panic!("{shape:?}") };
     let of_hull = |(part, _): &(Shape3, _)| match part.kind() {
-        ShapeKind::ConvexHull { points } => points,
+        ShapeKind::ConvexHull { points, .. } => points,
         other => panic!("{other:?}"),
     };
     parts.iter().map(of_hull).collect()

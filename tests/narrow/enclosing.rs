@@ -18,7 +18,7 @@ fn hold_round_flat_long_and_far_clouds<V: Space>(limits: [usize; 3]) {
         let point = |_| narrow((turn * (vector::<V>(rng).normalize() * stretch) + shift) * size);
         let points: Vec<V> = (0..[60, 700][round / 8 % 2]).map(point).collect();
         let hull = Shape::enclosing_hull(&points, most).unwrap();
-        let ShapeKind::ConvexHull { points: corners } = hull.kind() else { panic!("{hull:?}") };
+        let ShapeKind::ConvexHull { points: corners, .. } = hull.kind() else { panic!("{hull:?}") };
         assert!(corners.len() <= most, "{round}: {} corners", corners.len());
         let farthest =
             corners.iter().map(|&it| (wide(it) / size).distance(shift)).fold(0.0, f64::max);
@@ -49,7 +49,7 @@ fn it_is_little_larger_than_a_ball_or_a_disc() {
 fn a_hull_that_is_within_the_limit_is_left_alone() {
     let points = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z, Vec3::splat(0.1)];
     let hull = Shape3::enclosing_hull(&points, 8).unwrap();
-    let ShapeKind::ConvexHull { points: kept } = hull.kind() else { panic!("{hull:?}") };
+    let ShapeKind::ConvexHull { points: kept, .. } = hull.kind() else { panic!("{hull:?}") };
     assert!(kept.len() == 4 && points[..4].iter().all(|point| kept.contains(point)));
     assert_eq!(Shape3::enclosing_hull(&points, 7).unwrap_err().field(), Some("max_corners"));
     assert_eq!(Shape3::enclosing_hull(&[], 8).unwrap_err().field(), Some("points"));

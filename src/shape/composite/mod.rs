@@ -32,13 +32,11 @@ use glam::{DVec3, IVec3, Vec2, Vec3};
 
 use self::compound::Compound;
 pub(super) use self::height_field::HeightField;
-#[cfg(feature = "gpu")]
 pub(crate) use self::height_field::tiles::{FieldTiles, Version};
 pub(super) use self::mesh::Form;
 use self::mesh::Mesh;
 pub(crate) use self::probe::Probe;
 pub(super) use self::solid::steps_to_plane;
-#[cfg(feature = "gpu")]
 pub(crate) use self::tree::depth_first;
 pub(super) use self::voxels::Voxels;
 use super::convex::{Convex, Core, Primitive};
@@ -245,7 +243,6 @@ impl Composite {
     }
 
     /// Whether a part is lent out with its corners in the other order than its vertices were given in.
-    #[cfg(feature = "gpu")]
     pub fn is_flipped(&self, part: u32) -> bool {
         let Kind::Mesh(mesh) = &self.kind else { return false };
         is_mirroring(mesh.scale()) != mesh.is_inside_out(part)

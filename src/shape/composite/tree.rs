@@ -165,7 +165,6 @@ impl Tree {
 }
 
 /// A child of a node, in a list that has it before its descendants.
-#[cfg(feature = "gpu")]
 pub(crate) struct ListedNode {
     pub aabb: Aabb3,
     pub descendants: usize,
@@ -174,7 +173,6 @@ pub(crate) struct ListedNode {
 }
 
 /// The tree over some boxes, for a traversal with no stack.
-#[cfg(feature = "gpu")]
 pub(crate) fn depth_first(boxes: impl ExactSizeIterator<Item = Aabb3>) -> Vec<ListedNode> {
     fn add(tree: &Tree, node: &Node, list: &mut Vec<ListedNode>) {
         for lane in lanes(node.used) {

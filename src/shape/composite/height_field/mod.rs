@@ -5,7 +5,6 @@
 
 mod ray;
 mod search;
-#[cfg(feature = "gpu")]
 pub(super) mod tiles;
 mod walls;
 
