@@ -38,7 +38,10 @@ pub use wgpu;
 
 // Foundations.
 mod error;
-#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only `gpu` uses one of the tolerances"))]
+#[cfg_attr(
+    not(feature = "gpu"),
+    allow(dead_code, reason = "only `gpu` uses one of the tolerances")
+)]
 mod math;
 mod stats;
 mod util;

@@ -10,8 +10,6 @@ use crate::math::Aabb3;
 pub(crate) const WIDTH: usize = 8;
 
 /// A box with its collision filter. In an inner node the filter is the OR of those below.
-///
-/// The shaders read the same layout.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct FilteredAabb {

@@ -33,7 +33,7 @@ pub(crate) use enclosing_polytope::enclosing_polytope;
 pub(crate) use hull_2d::hull_2d;
 pub(crate) use hull_3d::{Hull, hull_3d, partial_hull_3d};
 pub(crate) use isometry::Isometry;
-pub(crate) use lanes::{Lanes, MOST_LANES};
+pub(crate) use lanes::{Lanes, MAX_LANES};
 pub(crate) use obb::principal_axes;
 pub use obb::{Obb, Obb2, Obb3};
 pub(crate) use pack::{LaneJob, Pack};

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::ops::Mul;
 
-use glam::{DQuat, DVec3, Vec2, Vec3, Vec4};
+use glam::{DMat3, DQuat, DVec3, DVec4, Vec2, Vec3, Vec4};
 
 use super::Isometry;
 use super::vector::{Vector, check_point, round, sealed, widen};
@@ -130,6 +130,33 @@ impl<V: Vector> Pose<V> {
         let remedy =
             if V::DIM == 2 { "use a finite angle" } else { "use a finite, non-zero quaternion" };
         Err(Error::invalid("rotation", self.rotation(), remedy))
+    }
+}
+
+impl Isometry {
+    /// The rotation of a checked pose, at `position`.
+    #[inline(always)]
+    pub fn turned<V: Vector>(pose: &Pose<V>, position: DVec3) -> Self {
+        let turn = pose.turn();
+        if V::DIM == 2 {
+            let (cos, sin) = (f64::from(turn[0]), f64::from(turn[1]));
+            // One Newton step restores the unit length that single precision lost.
+            let unit = 1.5 - 0.5 * (cos * cos + sin * sin);
+            let x = DVec3::new(cos * unit, sin * unit, 0.0);
+            let rotation = DMat3::from_cols(x, DVec3::new(-x.y, x.x, 0.0), DVec3::Z);
+            return Self { rotation, position };
+        }
+        let q: DVec4 = Vec4::from_array(turn).as_dvec4();
+        let k = 2.0 / q.length_squared();
+        let (xx, yy, zz) = (q.x * q.x, q.y * q.y, q.z * q.z);
+        let (xy, xz, yz) = (q.x * q.y, q.x * q.z, q.y * q.z);
+        let (wx, wy, wz) = (q.w * q.x, q.w * q.y, q.w * q.z);
+        let rotation = DMat3::from_cols(
+            DVec3::new(1.0 - k * (yy + zz), k * (xy + wz), k * (xz - wy)),
+            DVec3::new(k * (xy - wz), 1.0 - k * (xx + zz), k * (yz + wx)),
+            DVec3::new(k * (xz + wy), k * (yz - wx), 1.0 - k * (xx + yy)),
+        );
+        Self { rotation, position }
     }
 }
 

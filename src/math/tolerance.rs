@@ -1,8 +1,7 @@
 //! Every tolerance of the Rust code, and the limits on its iterations.
 //!
 //! A tolerance says how near counts as equal. A number that only steers a search toward a quicker
-//! route, or keeps a divisor from zero, is no tolerance and stays beside its code. The shaders work in
-//! single precision, and have theirs in `shaders/shape/tolerance.wgsl`.
+//! route, or keeps a divisor from zero, is no tolerance and stays beside its code.
 //!
 //! Each comment opens with the unit. Most are a share of one of these:
 //! - a shape's *size*, the radius of its bounding sphere; for a pair, the smaller shape's;
@@ -385,6 +384,5 @@ pub(crate) const PADDING_PERIOD: f32 = 4.0 * f32::EPSILON;
 /// A sine. A half-space that slopes less along a periodic axis stays within that padding.
 pub(crate) const LEVEL_SLOPE: f64 = 2.0 * f32::EPSILON as f64;
 
-/// Of the greatest coordinate. The bounds of a shape's nodes grow by this when they are copied to a device.
-#[cfg_attr(not(feature = "gpu"), expect(dead_code))]
+/// Of the greatest coordinate. The bounds of a shape's nodes grow by this for a traversal in single precision.
 pub(crate) const PADDING_NODE: f32 = 4.0 * f32::EPSILON;

@@ -1,4 +1,8 @@
 //! Convex shapes: a core with a support function, grown by a radius.
+//!
+//! What each kind of core knows about itself is all here. The matches on [`Core`] name each variant, so
+//! the compiler lists what a new one must answer. Here and elsewhere, a wildcard arm stands only
+//! where it leads to code that needs no more than [`Core::support`].
 
 use std::sync::Arc;
 
@@ -6,9 +10,10 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use libm::hypot;
 
 use super::custom::Custom;
+use super::moments::Moments;
 use super::polytope::{Polytope, Side};
 use crate::math::tolerance::CLEAR_CORNER;
-use crate::math::{BoundingRadii, DAabb, Isometry};
+use crate::math::{BoundingRadii, DAabb, Isometry, Vector};
 
 /// A convex set about its own origin. Those with an axis have it along Y.
 #[derive(Clone)]
@@ -57,22 +62,27 @@ impl Core {
                 rim(*radius, half_height.copysign(direction.y), direction)
             }
             Self::Cone { radius, half_height } => {
-                let (base, apex) = (rim(*radius, -half_height, direction), DVec3::Y * half_height);
+                let base = rim(*radius, -half_height, direction);
+                let apex = DVec3::Y * half_height;
                 if (base - apex).dot(direction) > 0.0 { base } else { apex }
             }
             Self::Triangle([a, b, c]) => {
-                let nearer = if (b - a).dot(direction) > 0.0 { b } else { a };
-                *if (c - nearer).dot(direction) > 0.0 { c } else { nearer }
+                let farther = if (b - a).dot(direction) > 0.0 { b } else { a };
+                *if (c - farther).dot(direction) > 0.0 { c } else { farther }
             }
             Self::Hull { polytope, scale: None } => polytope.map.support(direction),
-            _ => {
-                // Taken apart so that the arms above stay in registers, and not in this call's memory.
+            Self::Polygon(_)
+            | Self::Hull { scale: Some(_), .. }
+            | Self::Custom(_)
+            | Self::Stretched { .. } => {
+                // The vectors are passed as numbers so that the arms above keep theirs in registers.
                 let (x, y, z) = self.rarer_support(direction.x, direction.y, direction.z);
                 DVec3::new(x, y, z)
             }
         }
     }
 
+    /// The arms of [`Self::support`] that are not worth inlining.
     #[inline(never)]
     fn rarer_support(&self, x: f64, y: f64, z: f64) -> (f64, f64, f64) {
         let direction = DVec3::new(x, y, z);
@@ -86,7 +96,15 @@ impl Core {
                 let direction = direction * scale;
                 (base.core.support(direction) + direction.normalize_or_zero() * base.radius) * scale
             }
-            common => common.support(direction),
+            Self::Point
+            | Self::Segment { .. }
+            | Self::Cuboid { .. }
+            | Self::Cylinder { .. }
+            | Self::Cone { .. }
+            | Self::Triangle(_)
+            | Self::Hull { scale: None, .. } => {
+                unreachable!("`support` answers for this core itself")
+            }
         };
         point.into()
     }
@@ -98,12 +116,88 @@ impl Core {
             Self::Point => Some(DVec3::ZERO),
             Self::Segment { half_height } => Some(DVec3::new(0.0, half_height, 0.0)),
             Self::Cuboid { half } => Some(half),
-            _ => None,
+            Self::Cylinder { .. }
+            | Self::Cone { .. }
+            | Self::Triangle(_)
+            | Self::Polygon(_)
+            | Self::Hull { .. }
+            | Self::Custom(_)
+            | Self::Stretched { .. } => None,
         }
     }
 
     pub fn polygon(vertices: impl Iterator<Item = DVec2>) -> Self {
         Self::Polygon(Side::around(&vertices.collect::<Vec<_>>()).collect())
+    }
+
+    /// The corners, if the core is a box, a polygon or a hull that is not scaled. Any other core is drawn
+    /// from its support function.
+    pub(super) fn corners(&self) -> Option<Vec<DVec3>> {
+        match self {
+            Self::Cuboid { half } => {
+                let sign = |bits: u32| if bits & 1 == 0 { 1.0 } else { -1.0 };
+                let corner = |k| half * DVec3::new(sign(k), sign(k >> 1), sign(k >> 2));
+                Some((0..8).map(corner).collect())
+            }
+            Self::Polygon(sides) => Some(sides.iter().map(|side| side.start.extend(0.0)).collect()),
+            Self::Hull { polytope, scale: None } => Some(polytope.map.points().to_vec()),
+            Self::Point
+            | Self::Segment { .. }
+            | Self::Cylinder { .. }
+            | Self::Cone { .. }
+            | Self::Triangle(_)
+            | Self::Hull { scale: Some(_), .. }
+            | Self::Custom(_)
+            | Self::Stretched { .. } => None,
+        }
+    }
+
+    /// See [`Convex::curved`].
+    #[inline]
+    fn is_curved(&self) -> bool {
+        match self {
+            Self::Cylinder { .. }
+            | Self::Cone { .. }
+            | Self::Custom(_)
+            | Self::Stretched { .. } => true,
+            Self::Point
+            | Self::Segment { .. }
+            | Self::Cuboid { .. }
+            | Self::Triangle(_)
+            | Self::Polygon(_)
+            | Self::Hull { .. } => false,
+        }
+    }
+
+    /// The core with its axes scaled by `factors`, if a core of the same kind can stand for that.
+    fn scaled(&self, factors: DVec3) -> Option<Self> {
+        let DVec3 { x, y, z } = factors.abs();
+        Some(match *self {
+            Self::Point => Self::Point,
+            Self::Segment { half_height } => Self::Segment { half_height: half_height * y },
+            Self::Cuboid { half } => Self::Cuboid { half: half * factors.abs() },
+            Self::Cylinder { radius, half_height } if x == z => {
+                Self::Cylinder { radius: radius * x, half_height: half_height * y }
+            }
+            Self::Cone { radius, half_height } if x == z && factors.y > 0.0 => {
+                Self::Cone { radius: radius * x, half_height: half_height * y }
+            }
+            Self::Polygon(ref sides) => {
+                let corners = sides.iter().map(|side| side.start * factors.xy());
+                let is_mirrored = (factors.x < 0.0) != (factors.y < 0.0);
+                if is_mirrored { Self::polygon(corners.rev()) } else { Self::polygon(corners) }
+            }
+            Self::Hull { ref polytope, scale } => Self::Hull {
+                polytope: polytope.clone(),
+                scale: Some(scale.unwrap_or(DVec3::ONE) * factors),
+            },
+            Self::Stretched { ref base, scale } => {
+                Self::Stretched { base: base.clone(), scale: scale * factors }
+            }
+            Self::Cylinder { .. } | Self::Cone { .. } | Self::Triangle(_) | Self::Custom(_) => {
+                return None;
+            }
+        })
     }
 
     fn extent(&self, planar: bool) -> BoundingRadii {
@@ -148,9 +242,14 @@ impl Core {
             Self::Custom(custom) => BoundingRadii::of_box(custom.aabb),
             Self::Stretched { base, scale } => {
                 let BoundingRadii { center, size, reach, inner } = base.extent;
-                let (least, most) = (scale.abs().min_element(), scale.abs().max_element());
-                let (center, inner) = (center * scale, inner * least);
-                BoundingRadii { center, size: size * most, reach: reach * most, inner }
+                let min_factor = scale.abs().min_element();
+                let max_factor = scale.abs().max_element();
+                BoundingRadii {
+                    center: center * scale,
+                    size: size * max_factor,
+                    reach: reach * max_factor,
+                    inner: inner * min_factor,
+                }
             }
         }
     }
@@ -171,13 +270,13 @@ pub(crate) enum Primitive {
     Sphere,
     Capsule,
     Box,
-    /// In 2D, of three to [`Self::MOST_SIDES`] sides, whose normals tell them apart.
+    /// A 2D polygon of three to [`Self::MAX_SIDES`] sides, whose normals tell them apart.
     Polygon,
     Other,
 }
 
 impl Primitive {
-    pub const MOST_SIDES: usize = 8;
+    pub const MAX_SIDES: usize = 8;
 
     #[inline]
     fn of(core: &Core) -> Self {
@@ -185,12 +284,18 @@ impl Primitive {
             Core::Point => Self::Sphere,
             Core::Segment { .. } => Self::Capsule,
             Core::Cuboid { .. } => Self::Box,
-            Core::Polygon(sides) if (3..=Self::MOST_SIDES).contains(&sides.len()) => {
+            Core::Polygon(sides) if (3..=Self::MAX_SIDES).contains(&sides.len()) => {
                 let mut corners = sides.iter().zip(sides.iter().cycle().skip(1));
                 let are_clear = corners.all(|(p, q)| p.normal.perp_dot(q.normal) > CLEAR_CORNER);
                 if are_clear { Self::Polygon } else { Self::Other }
             }
-            _ => Self::Other,
+            Core::Cylinder { .. }
+            | Core::Cone { .. }
+            | Core::Triangle(_)
+            | Core::Polygon(_)
+            | Core::Hull { .. }
+            | Core::Custom(_)
+            | Core::Stretched { .. } => Self::Other,
         }
     }
 }
@@ -218,31 +323,82 @@ pub(crate) struct Convex {
 impl Convex {
     pub fn new(core: Core, radius: f64, planar: bool) -> Self {
         let BoundingRadii { center, size, reach, inner } = core.extent(planar);
-        let (size, reach, inner) = (size + radius, reach + radius, inner + radius);
+        let extent = BoundingRadii {
+            center,
+            size: size + radius,
+            reach: reach + radius,
+            inner: inner + radius,
+        };
+        let primitive =
+            if is_rounded(&core, radius) { Primitive::Other } else { Primitive::of(&core) };
         let upright = matches!(core, Core::Point);
-        let curved = matches!(
-            core,
-            Core::Cylinder { .. } | Core::Cone { .. } | Core::Custom(_) | Core::Stretched { .. }
-        );
+        let curved = core.is_curved();
+        Self { core, radius, extent, planar, upright, curved, primitive }
+    }
+
+    /// This is quicker than [`Self::new`], for a part that lasts for one query.
+    #[inline(always)]
+    pub fn triangle(corners @ [a, b, c]: [DVec3; 3]) -> Self {
+        let center = a.min(b).min(c).midpoint(a.max(b).max(c));
+        let farthest = |from: DVec3| {
+            let squares = DVec3::new(
+                a.distance_squared(from),
+                b.distance_squared(from),
+                c.distance_squared(from),
+            );
+            squares.max_element().sqrt()
+        };
+        let size = farthest(center);
+        let reach = farthest(DVec3::ZERO);
         Self {
-            primitive: if is_rounded(&core, radius) {
-                Primitive::Other
-            } else {
-                Primitive::of(&core)
-            },
-            core,
-            radius,
-            extent: BoundingRadii { center, size, reach, inner },
-            planar,
-            upright,
-            curved,
+            core: Core::Triangle(corners),
+            primitive: Primitive::Other,
+            radius: 0.0,
+            extent: BoundingRadii { center, size, reach, inner: f64::NEG_INFINITY },
+            planar: false,
+            upright: false,
+            curved: false,
+        }
+    }
+
+    /// The shape with its axes scaled by `factors`, none of which is 0.
+    pub(super) fn scaled(&self, factors: DVec3) -> Self {
+        let DVec3 { x, y, z } = factors.abs();
+        let stays_round = self.radius == 0.0 || (x == y && (self.planar || x == z));
+        let mut scaled = if stays_round && let Some(core) = self.core.scaled(factors) {
+            Self::new(core, self.radius * x, self.planar)
+        } else {
+            let core = Core::Stretched { base: Arc::new(self.clone()), scale: factors };
+            Self::new(core, 0.0, self.planar)
+        };
+        scaled.upright |= self.upright && matches!(self.core, Core::Cuboid { .. });
+        scaled
+    }
+
+    /// The moments of a shape that is not [rounded](Self::is_rounded), if there is a formula for them. Any
+    /// other shape is measured by a mesh.
+    pub(super) fn exact_moments<V: Vector>(&self) -> Option<Moments> {
+        debug_assert!(!self.is_rounded());
+        match self.core {
+            Core::Point => Some(Moments::rounded_box::<V>(DVec3::ZERO, self.radius)),
+            Core::Segment { half_height } => {
+                Some(Moments::rounded_box::<V>(DVec3::Y * half_height, self.radius))
+            }
+            Core::Cuboid { half } => Some(Moments::cuboid::<V>(half)),
+            Core::Cylinder { radius, half_height } => Some(Moments::cylinder(radius, half_height)),
+            Core::Cone { radius, half_height } => Some(Moments::cone(radius, half_height)),
+            Core::Triangle(_)
+            | Core::Polygon(_)
+            | Core::Hull { .. }
+            | Core::Custom(_)
+            | Core::Stretched { .. } => None,
         }
     }
 
     /// A point well inside the shape, in its own frame. It is the centre of symmetry if there is one.
     #[inline]
     pub fn middle(&self) -> DVec3 {
-        /// Toward the corners of a cube that is askew to any shape's own axes.
+        /// These point to the corners of a cube that is askew to any shape's own axes.
         const DIAGONALS: [[f64; 3]; 4] =
             [[0.48, 0.6, 0.64], [-0.6, 0.64, 0.48], [0.64, -0.48, 0.6], [0.6, 0.48, -0.64]];
         match &self.core {
@@ -255,7 +411,7 @@ impl Convex {
             Core::Hull { polytope, scale } => polytope.middle * scale.unwrap_or(DVec3::ONE),
             Core::Stretched { base, scale } => base.middle() * scale,
             Core::Polygon(_) | Core::Custom(_) => {
-                let ends = |way: DVec3| self.core.support(way) + self.core.support(-way);
+                let ends = |axis: DVec3| self.core.support(axis) + self.core.support(-axis);
                 DIAGONALS.into_iter().map(DVec3::from).map(ends).sum::<DVec3>() / 8.0
             }
         }
@@ -284,7 +440,13 @@ impl Convex {
             Core::Point => DVec3::ZERO,
             Core::Segment { half_height } => axis.abs() * half_height,
             Core::Cuboid { half } => frame.rotation.abs() * half,
-            _ => return self.supported_aabb(frame).grown(self.radius),
+            Core::Cylinder { .. }
+            | Core::Cone { .. }
+            | Core::Triangle(_)
+            | Core::Polygon(_)
+            | Core::Hull { .. }
+            | Core::Custom(_)
+            | Core::Stretched { .. } => return self.supported_aabb(frame).grown(self.radius),
         };
         DAabb::around(frame.position, half + self.radius)
     }

@@ -4,7 +4,6 @@ use glam::UVec2;
 
 use super::composite::{Composite, HeightField, Kind, Voxels};
 use super::levels::{check_cell, check_heights, height_or_nan};
-use super::recipe::{Recipe, RecipeOf};
 use super::{Geometry, Shape, Shape3};
 use crate::error::{Error, Result};
 use crate::math::{Vector, check_length, check_point};
@@ -33,7 +32,7 @@ impl<V: Vector> Shape<V> {
         let checked =
             |(cell, is_solid)| check_cell::<V>(cell).map(|()| (V::cell_to_3d(cell), is_solid));
         let changes = changes.into_iter().map(checked).collect::<Result<Vec<_>>>()?;
-        *self = self.with_parts(grid.changed(changes.into_iter()), |_| {})?;
+        *self = self.with_parts(grid.changed(changes.into_iter()))?;
         Ok(())
     }
 
@@ -74,37 +73,18 @@ impl<V: Vector> Shape<V> {
         }
         vertices.iter().try_for_each(|&vertex| check_point("vertices", vertex))?;
         let moved = mesh.refitted(vertices.iter().map(|vertex| vertex.to_vec3()).collect());
-        *self = self.with_parts(moved, |_| {})?;
+        *self = self.with_parts(moved)?;
         Ok(())
     }
 
-    /// The shape that this one is scaled from, and the factors.
-    fn unscaled(&self) -> (&Self, Option<V>) {
-        match &self.0.recipe {
-            Some(Recipe::Scaled { shape, scale }) => (shape, Some(*scale)),
-            _ => (self, None),
-        }
-    }
-
-    pub(super) fn unscaled_kind(&self) -> Option<&Kind> {
-        let Geometry::Composite(whole) = self.unscaled().0.geometry() else { return None };
-        Some(&whole.kind)
-    }
-
-    fn as_voxels(&self) -> Option<&Voxels> {
-        let Kind::Voxels(grid) = self.unscaled_kind()? else { return None };
-        Some(grid)
-    }
-
     /// The same kind of shape at the same scale, made of other parts.
-    fn with_parts(&self, parts: Composite, amend: impl FnOnce(&mut RecipeOf<V>)) -> Result<Self> {
+    fn with_parts(&self, parts: Composite) -> Result<Self> {
         let (old, scale) = self.unscaled();
-        let mut recipe = old.0.recipe.clone();
-        if let Some(recipe) = &mut recipe {
-            amend(recipe);
+        let new = Self::new(Geometry::Composite(parts), old.0.recipe.clone());
+        match scale {
+            Some(scale) => new.scaled(scale),
+            None => Ok(new),
         }
-        let new = Self::new(Geometry::Composite(parts), recipe);
-        scale.map_or_else(|| Ok(new.clone()), |scale| new.scaled(scale))
     }
 }
 
@@ -132,7 +112,8 @@ impl Shape3 {
         first: UVec2,
         heights: &[impl AsRef<[H]>],
     ) -> Result<()> {
-        let (field, size) = (self.as_height_field()?, check_heights(heights, 1)?);
+        let field = self.height_field_to_edit()?;
+        let size = check_heights(heights, 1)?;
         if first.saturating_add(size).cmpgt(field.samples()).any() {
             let remedy = format!(
                 "keep the patch's {size} columns and rows within the field's {}",
@@ -141,14 +122,14 @@ impl Shape3 {
             return Err(Error::invalid("first", first, &remedy));
         }
         let height = |sample| height_or_nan(heights, sample - first);
-        *self = self.with_parts(field.changed([first, first + size - 1], height), |_| {})?;
+        *self = self.with_parts(field.changed([first, first + size - 1], height))?;
         Ok(())
     }
 
     /// The height, before scaling, at a column and row of a [`height_field`](Self::height_field). `None`
     /// for a hole, beyond the field, or if the shape is of another kind.
     pub fn height(&self, sample: UVec2) -> Option<f32> {
-        self.as_height_field().ok()?.height(sample)
+        self.as_height_field()?.height(sample)
     }
 
     /// A [`height_field`](Self::height_field) whose ground reaches this far under its surface, before
@@ -160,18 +141,11 @@ impl Shape3 {
     #[doc(alias = "thickness")]
     pub fn with_ground_depth(&self, depth: f32) -> Result<Self> {
         check_length("depth", depth)?;
-        self.with_parts(self.as_height_field()?.with_depth(depth.into()), |recipe| {
-            if let Recipe::HeightField { ground_depth, .. } = recipe {
-                *ground_depth = depth;
-            }
-        })
+        self.with_parts(self.height_field_to_edit()?.with_depth(depth.into()))
     }
 
-    fn as_height_field(&self) -> Result<&HeightField> {
-        match self.unscaled_kind() {
-            Some(Kind::HeightField(field)) => Ok(field),
-            _ => Err(wrong_kind("a height field", "`height_field`")),
-        }
+    fn height_field_to_edit(&self) -> Result<&HeightField> {
+        self.as_height_field().ok_or_else(|| wrong_kind("a height field", "`height_field`"))
     }
 }
 

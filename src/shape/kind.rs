@@ -1,11 +1,38 @@
-//! Reading a shape back.
+//! Which constructor made a shape, and with what: as the shape keeps that, and as users read it back.
+
+use std::fmt;
 
 use glam::{DAffine3, UVec2, Vec2, Vec3};
 
-use super::composite::Kind;
-use super::recipe::Recipe;
-use super::{Core, Geometry, Shape};
+use super::composite::{HeightField, Kind, Voxels};
+use super::{Geometry, Moments, Shape};
 use crate::math::{Pose, Vector, round, widen};
+
+/// The constructor of a shape, with those of its arguments that the geometry does not keep as they were given.
+#[derive(Clone, Debug)]
+pub(super) enum Recipe<V: Vector> {
+    Sphere { radius: f32 },
+    Aabb { half_extents: V },
+    Cuboid { half_extents: V },
+    Capsule { radius: f32, half_height: f32 },
+    Cylinder { radius: f32, half_height: f32 },
+    Cone { radius: f32, half_height: f32 },
+    ConvexHull,
+    HalfSpace { normal: V },
+    Polygon { outline: Vec<Vec2>, holes: Vec<Vec<Vec2>> },
+    Mesh,
+    OneSidedMesh,
+    SolidMesh,
+    Polyline,
+    OneSidedPolyline,
+    HeightField,
+    Voxels,
+    Compound { parts: Vec<(Shape<V>, Pose<V>)> },
+    ConvexDecomposition { parts: Vec<(Shape<V>, Pose<V>)>, mass: Moments },
+    Scaled { shape: Shape<V>, scale: V },
+    Custom,
+    Rounded { shape: Shape<V>, radius: f32 },
+}
 
 /// Which constructor made a [`Shape`], and what it was given. From [`Shape::kind`].
 ///
@@ -89,54 +116,76 @@ impl<V: Vector> Shape<V> {
     /// # Ok::<(), jostle::Error>(())
     /// ```
     pub fn kind(&self) -> ShapeKind<'_, V> {
-        let Some(recipe) = &self.0.recipe else { return ShapeKind::Custom };
-        let ((vertices, triangles), samples) = match self.unscaled_kind() {
-            Some(Kind::Mesh(mesh)) => (mesh.lists(), UVec2::ZERO),
-            Some(Kind::HeightField(field)) => (Default::default(), field.samples()),
+        let (vertices, triangles) = match self.unscaled_kind() {
+            Some(Kind::Mesh(mesh)) => mesh.lists(),
             _ => Default::default(),
         };
         let points = || vertices.iter().map(|point| point.truncate()).collect();
-        match *recipe {
+        // A closed polyline has a segment from each of its points.
+        let closed = triangles.len() == vertices.len();
+        match self.0.recipe {
             Recipe::Sphere { radius } => ShapeKind::Sphere { radius },
             Recipe::Aabb { half_extents } => ShapeKind::Aabb { half_extents },
             Recipe::Cuboid { half_extents } => ShapeKind::Cuboid { half_extents },
             Recipe::Capsule { radius, half_height } => ShapeKind::Capsule { radius, half_height },
             Recipe::Cylinder { radius, half_height } => ShapeKind::Cylinder { radius, half_height },
             Recipe::Cone { radius, half_height } => ShapeKind::Cone { radius, half_height },
-            Recipe::ConvexHull { .. } => ShapeKind::ConvexHull { points: self.hull_corners() },
+            Recipe::ConvexHull => ShapeKind::ConvexHull { points: self.hull_corners() },
             Recipe::HalfSpace { normal } => ShapeKind::HalfSpace { normal },
             Recipe::Polygon { ref outline, ref holes } => ShapeKind::Polygon { outline, holes },
-            Recipe::Mesh { .. } => ShapeKind::Mesh { vertices, triangles },
-            Recipe::OneSidedMesh { .. } => ShapeKind::OneSidedMesh { vertices, triangles },
-            Recipe::SolidMesh { .. } => ShapeKind::SolidMesh { vertices, triangles },
-            Recipe::Polyline { closed, .. } => ShapeKind::Polyline { points: points(), closed },
-            Recipe::OneSidedPolyline { closed, .. } => {
-                ShapeKind::OneSidedPolyline { points: points(), closed }
+            Recipe::Mesh => ShapeKind::Mesh { vertices, triangles },
+            Recipe::OneSidedMesh => ShapeKind::OneSidedMesh { vertices, triangles },
+            Recipe::SolidMesh => ShapeKind::SolidMesh { vertices, triangles },
+            Recipe::Polyline => ShapeKind::Polyline { points: points(), closed },
+            Recipe::OneSidedPolyline => ShapeKind::OneSidedPolyline { points: points(), closed },
+            Recipe::HeightField => {
+                let field = self.as_height_field().expect("the recipe is that of a height field");
+                ShapeKind::HeightField {
+                    samples: field.samples(),
+                    spacing: field.spacing(),
+                    ground_depth: field.ground_depth(),
+                }
             }
-            Recipe::HeightField { spacing, ground_depth, .. } => {
-                ShapeKind::HeightField { samples, spacing, ground_depth }
+            Recipe::Voxels => {
+                let grid = self.as_voxels().expect("the recipe is that of a grid");
+                ShapeKind::Voxels { size: grid.cell_size() }
             }
-            Recipe::Voxels { size, .. } | Recipe::Tiles { size, .. } => ShapeKind::Voxels { size },
             Recipe::Compound { ref parts } | Recipe::ConvexDecomposition { ref parts, .. } => {
                 ShapeKind::Compound { parts }
             }
             Recipe::Rounded { ref shape, radius } => ShapeKind::Rounded { shape, radius },
             Recipe::Scaled { ref shape, scale } => ShapeKind::Scaled { shape, scale },
+            Recipe::Custom => ShapeKind::Custom,
         }
     }
 
-    /// Those of a convex hull that is not scaled.
-    pub(super) fn hull_corners(&self) -> Vec<V> {
+    fn hull_corners(&self) -> Vec<V> {
         let Geometry::Convex(convex) = self.geometry() else { return Vec::new() };
-        match &convex.core {
-            Core::Polygon(sides) => {
-                sides.iter().map(|side| round(side.start.extend(0.0))).collect()
-            }
-            Core::Hull { polytope, .. } => {
-                polytope.map.points().iter().map(|&p| round(p)).collect()
-            }
-            _ => Vec::new(),
+        convex.core.corners().into_iter().flatten().map(round).collect()
+    }
+
+    /// The shape that this one is scaled from, and the factors.
+    pub(super) fn unscaled(&self) -> (&Self, Option<V>) {
+        match &self.0.recipe {
+            Recipe::Scaled { shape, scale } => (shape, Some(*scale)),
+            _ => (self, None),
         }
+    }
+
+    /// The composite that this shape is, or is scaled from.
+    pub(super) fn unscaled_kind(&self) -> Option<&Kind> {
+        let Geometry::Composite(whole) = self.unscaled().0.geometry() else { return None };
+        Some(&whole.kind)
+    }
+
+    pub(super) fn as_voxels(&self) -> Option<&Voxels> {
+        let Kind::Voxels(grid) = self.unscaled_kind()? else { return None };
+        Some(grid)
+    }
+
+    pub(super) fn as_height_field(&self) -> Option<&HeightField> {
+        let Kind::HeightField(field) = self.unscaled_kind()? else { return None };
+        Some(field)
     }
 
     /// What a compound or a scaled shape is made of, each with its map into this one.
@@ -156,9 +205,14 @@ impl<V: Vector> Shape<V> {
             _ => Vec::new(),
         }
     }
+}
 
-    /// Is the same for a shape and its clones, while one of them lives.
-    pub(crate) fn address(&self) -> usize {
-        std::sync::Arc::as_ptr(&self.0).addr()
+impl<V: Vector> fmt::Debug for Shape<V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0.recipe {
+            // Its parts are many, and the user did not give them.
+            Recipe::ConvexDecomposition { .. } => f.write_str("ConvexDecomposition"),
+            recipe => recipe.fmt(f),
+        }
     }
 }

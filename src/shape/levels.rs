@@ -1,23 +1,21 @@
 //! The shapes that levels are made of: height fields, polylines, voxels and solid meshes.
 
-use std::borrow::Cow;
-
 use glam::{UVec2, Vec2, Vec3};
 
 use super::composite::{Composite, Form, HeightField, Voxels};
-use super::recipe::{Recipe, RecipeOf};
+use super::kind::Recipe;
 use super::{Geometry, Shape, Shape2, Shape3, check_mesh};
 use crate::error::{Error, Result};
 use crate::math::{MAX_LENGTH, Vector, check_point, widen};
 
-/// Leaves every triangle of a height field a number of 32 bits.
-const MOST_SAMPLES: usize = 1 << 30;
+/// With this many samples, the numbers of a height field's triangles still fit in 32 bits.
+const MAX_SAMPLES: usize = 1 << 30;
 
 /// The farthest voxel. Single precision places a body there to a sixteenth of a cell.
-const FARTHEST_CELL: i32 = 1 << 20;
+const MAX_CELL_COORDINATE: i32 = 1 << 20;
 
 /// The largest voxel, which keeps the farthest within [`MAX_LENGTH`].
-const LARGEST_VOXEL: f32 = 1e10;
+const MAX_VOXEL_SIZE: f32 = 1e10;
 
 impl<V: Vector> Shape<V> {
     /// A sparse grid of solid cubes, or in 2D of square tiles. Cell `c` spans `c * size` to
@@ -45,17 +43,13 @@ impl<V: Vector> Shape<V> {
 
     /// The same with any number of cells, as an edit may leave none.
     pub(super) fn any_voxels(cells: &[V::Cell], size: f32) -> Result<Self> {
-        if !(size > 0.0 && size <= LARGEST_VOXEL) {
+        if !(size > 0.0 && size <= MAX_VOXEL_SIZE) {
             return Err(Error::invalid("size", size, "use a length above 0, and at most 1e10"));
         }
         cells.iter().try_for_each(|&cell| check_cell::<V>(cell))?;
         let grid = Voxels::new(widen(V::from_vec3(Vec3::splat(size))))
             .changed(cells.iter().map(|&cell| (V::cell_to_3d(cell), true)));
-        let recipe = match V::DIM {
-            2 => Recipe::Tiles { cells: Vec::new(), size },
-            _ => Recipe::Voxels { cells: Vec::new(), size },
-        };
-        Ok(Self::new(Geometry::Composite(grid), recipe))
+        Ok(Self::new(Geometry::Composite(grid), Recipe::Voxels))
     }
 }
 
@@ -64,8 +58,7 @@ impl Shape2 {
     /// Part `k` is the segment that starts at point `k`.
     #[doc(alias = "chain", alias = "line_strip")]
     pub fn polyline(points: &[Vec2], closed: bool) -> Result<Self> {
-        let recipe = Recipe::Polyline { points: Vec::new(), closed };
-        Self::of_segments(points, closed, false, recipe)
+        Self::of_segments(points, closed, false)
     }
 
     /// A [`polyline`](Self::polyline) that pushes only to its front, which is on the right of one who
@@ -83,16 +76,10 @@ impl Shape2 {
     /// ```
     #[doc(alias = "one_way_platform")]
     pub fn one_sided_polyline(points: &[Vec2], closed: bool) -> Result<Self> {
-        let recipe = Recipe::OneSidedPolyline { points: Vec::new(), closed };
-        Self::of_segments(points, closed, true, recipe)
+        Self::of_segments(points, closed, true)
     }
 
-    fn of_segments(
-        points: &[Vec2],
-        closed: bool,
-        one_sided: bool,
-        recipe: RecipeOf<'static, Vec2>,
-    ) -> Result<Self> {
+    fn of_segments(points: &[Vec2], closed: bool, one_sided: bool) -> Result<Self> {
         let count = points.len() as u32;
         if count < 2 {
             return Err(Error::invalid(
@@ -104,6 +91,7 @@ impl Shape2 {
         points.iter().try_for_each(|&point| check_point("points", point))?;
         let segment = |k: u32| [k, (k + 1) % count, (k + 1) % count];
         let segments: Vec<_> = (0..count - u32::from(!closed)).map(segment).collect();
+        let recipe = if one_sided { Recipe::OneSidedPolyline } else { Recipe::Polyline };
         Ok(Self::of_mesh(points, &segments, Form::Polyline { one_sided }, recipe))
     }
 }
@@ -145,8 +133,7 @@ impl Shape3 {
         let ground_depth = sides.max_element();
         let field = HeightField::new(samples, spacing.as_dvec2(), ground_depth.into())
             .changed([UVec2::ZERO, samples - 1], |sample| height_or_nan(heights, sample));
-        let recipe = Recipe::HeightField { heights: Vec::new(), spacing, ground_depth };
-        Ok(Self::new(Geometry::Composite(field), recipe))
+        Ok(Self::new(Geometry::Composite(field), Recipe::HeightField))
     }
 
     /// A [`mesh`](Self::mesh) with an inside. Vertices that only rounding parts are welded, and
@@ -165,10 +152,9 @@ impl Shape3 {
     /// ```
     #[doc(alias = "signed_distance", alias = "watertight", alias = "winding_number")]
     pub fn solid_mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self> {
-        let recipe = Recipe::SolidMesh { vertices: Cow::default(), triangles: Cow::default() };
         check_mesh(vertices, triangles)?;
         let solid = Composite::solid_mesh(vertices.to_vec(), triangles);
-        Ok(Self::new(Geometry::Composite(solid), recipe))
+        Ok(Self::new(Geometry::Composite(solid), Recipe::SolidMesh))
     }
 
     /// The [`solid_mesh`](Self::solid_mesh), or `None` if the mesh has holes.
@@ -183,33 +169,37 @@ impl Shape3 {
     /// ```
     #[doc(alias = "is_watertight")]
     pub fn solid_mesh_if_closed(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Option<Self>> {
-        let recipe = Recipe::SolidMesh { vertices: Cow::default(), triangles: Cow::default() };
         check_mesh(vertices, triangles)?;
         let solid = Composite::closed_mesh(vertices.to_vec(), triangles);
-        Ok(solid.map(|solid| Self::new(Geometry::Composite(solid), recipe)))
+        Ok(solid.map(|solid| Self::new(Geometry::Composite(solid), Recipe::SolidMesh)))
     }
 }
 
 pub(super) fn check_cell<V: Vector>(cell: V::Cell) -> Result<()> {
-    let is_near = |coordinate: &i32| (-FARTHEST_CELL..=FARTHEST_CELL).contains(coordinate);
+    let is_near =
+        |coordinate: &i32| (-MAX_CELL_COORDINATE..=MAX_CELL_COORDINATE).contains(coordinate);
     if V::cell_to_3d(cell).to_array().iter().all(is_near) {
         return Ok(());
     }
-    Err(Error::invalid("cells", cell, &format!("use coordinates within ±{FARTHEST_CELL}")))
+    Err(Error::invalid("cells", cell, &format!("use coordinates within ±{MAX_CELL_COORDINATE}")))
 }
 
-/// Gives the numbers of columns and of rows, which are each at least `least`.
+/// Gives the numbers of columns and of rows, which must each be at least `min_samples`.
 pub(super) fn check_heights<H: Copy + Into<Option<f32>>>(
     rows: &[impl AsRef<[H]>],
-    least: usize,
+    min_samples: usize,
 ) -> Result<UVec2> {
     let refuse = |value: String, remedy: &str| Err(Error::invalid("heights", value, remedy));
     let columns = rows.first().map_or(0, |row| row.as_ref().len());
     if let Some(j) = rows.iter().position(|row| row.as_ref().len() != columns) {
         let value = format!("ragged, with {} in row {j}", rows[j].as_ref().len());
         return refuse(value, &format!("give every row as many as the first, {columns}"));
-    } else if columns.min(rows.len()) < least || columns.saturating_mul(rows.len()) > MOST_SAMPLES {
-        let remedy = format!("give at least {least} × {least}, and at most {MOST_SAMPLES} in all");
+    } else if columns.min(rows.len()) < min_samples
+        || columns.saturating_mul(rows.len()) > MAX_SAMPLES
+    {
+        let remedy = format!(
+            "give at least {min_samples} × {min_samples}, and at most {MAX_SAMPLES} in all"
+        );
         return refuse(format!("{} × {columns} samples", rows.len()), &remedy);
     }
     for (j, row) in rows.iter().enumerate() {

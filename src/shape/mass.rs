@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::marker::PhantomData;
 
-use glam::{DMat3, DVec3, Mat3, Vec2, Vec3};
+use glam::{DMat3, Mat3, Vec2, Vec3};
 
-use super::composite::Kind;
-use super::recipe::Recipe;
-use super::{Geometry, Moments, Shape, ShapeKind, TriangleMesh};
+use super::composite::{Composite, Kind, Voxels};
+use super::kind::Recipe;
+use super::{Geometry, Moments, Shape, TriangleMesh};
 use crate::math::{Vector, round, widen};
 
-/// A custom or rounded shape is measured by a mesh whose circles have this many sides.
+/// A shape with no formula for its moments is measured by a mesh whose circles have this many sides.
 const SEGMENTS: u32 = 256;
 
 /// How the mass of a shape of density 1 lies, in the shape's own coordinates.
@@ -68,63 +68,27 @@ impl<V: Vector> Shape<V> {
         Some(MassProperties(self.moments(&mut HashMap::new())?, PhantomData))
     }
 
-    /// `known` holds those of the shapes so far, as compounds may share them many times over.
+    /// `known` holds the moments of the shapes so far, as compounds may share them many times over.
     fn moments(&self, known: &mut HashMap<usize, Moments>) -> Option<Moments> {
         if let Some(moments) = known.get(&self.address()) {
             return Some(*moments);
         }
-        let mut moments = match self.kind() {
-            _ if let Some(Recipe::ConvexDecomposition { mass, .. }) = self.0.recipe => mass,
-            ShapeKind::Sphere { radius } => Moments::rounded_box::<V>(DVec3::ZERO, radius.into()),
-            ShapeKind::Capsule { radius, half_height } => {
-                Moments::rounded_box::<V>(DVec3::Y * f64::from(half_height), radius.into())
-            }
-            ShapeKind::Aabb { half_extents } | ShapeKind::Cuboid { half_extents } => {
-                Moments::cuboid::<V>(widen(half_extents))
-            }
-            ShapeKind::Cylinder { radius, half_height } => {
-                Moments::cylinder(radius.into(), half_height.into())
-            }
-            ShapeKind::Cone { radius, half_height } => {
-                Moments::cone(radius.into(), half_height.into())
-            }
-            ShapeKind::Rounded { .. }
-                if let Geometry::Convex(convex) = self.geometry()
-                    && let Some(half) = convex.core.as_box() =>
-            {
-                Moments::rounded_box::<V>(half, convex.radius)
-            }
-            ShapeKind::SolidMesh { .. } => {
-                let Geometry::Composite(solid) = self.geometry() else { return None };
-                Moments::of_solid(solid)
-            }
-            ShapeKind::ConvexHull { .. }
-            | ShapeKind::Polygon { .. }
-            | ShapeKind::Rounded { .. }
-            | ShapeKind::Custom => {
-                let TriangleMesh { vertices, triangles } = self.triangle_mesh(SEGMENTS).ok()?;
-                Moments::of_triangles(triangles.iter().map(|it| it.map(|k| vertices[k as usize])))
-            }
-            ShapeKind::HeightField { ground_depth, .. } => {
-                let Kind::HeightField(field) = self.unscaled_kind()? else { return None };
-                Moments::of_ground(field, ground_depth.into())
-            }
-            ShapeKind::Voxels { size } => {
-                let (sides, cells) = (widen(V::from_vec3(Vec3::splat(size))), self.voxel_cells());
-                let voxel = Moments::cuboid::<V>(sides / 2.0);
-                let center = |cell| (V::cell_to_3d(cell).as_dvec3() + 0.5) * sides;
-                Moments::sum(cells.iter().map(|&cell| Moments { center: center(cell), ..voxel }))
-            }
-            ShapeKind::Compound { .. } | ShapeKind::Scaled { .. } => {
+        let mut moments = match (&self.0.recipe, self.geometry()) {
+            (Recipe::ConvexDecomposition { mass, .. }, _) => *mass,
+            (Recipe::Compound { .. } | Recipe::Scaled { .. }, _) => {
                 let parts = self.mapped_parts().into_iter();
                 let parts = parts.map(|(part, map)| Some(part.moments(known)?.mapped(&map)));
                 Moments::sum(parts.collect::<Option<Vec<_>>>()?.into_iter())
             }
-            ShapeKind::HalfSpace { .. }
-            | ShapeKind::Mesh { .. }
-            | ShapeKind::OneSidedMesh { .. }
-            | ShapeKind::Polyline { .. }
-            | ShapeKind::OneSidedPolyline { .. } => return None,
+            (Recipe::Rounded { .. }, Geometry::Convex(convex)) => match convex.core.as_box() {
+                Some(half) => Moments::rounded_box::<V>(half, convex.radius),
+                None => self.moments_of_mesh()?,
+            },
+            (_, Geometry::Convex(convex)) => {
+                convex.exact_moments::<V>().or_else(|| self.moments_of_mesh())?
+            }
+            (_, Geometry::Composite(whole)) => self.moments_of_composite(whole)?,
+            (_, Geometry::HalfSpace(_)) => return None,
         };
         if moments.volume <= 0.0 {
             moments = Moments { center: self.geometry().extent().center, ..Moments::NONE };
@@ -132,4 +96,30 @@ impl<V: Vector> Shape<V> {
         known.insert(self.address(), moments);
         Some(moments)
     }
+
+    /// `whole` is the shape's geometry, and is not made of other shapes.
+    fn moments_of_composite(&self, whole: &Composite) -> Option<Moments> {
+        match &whole.kind {
+            Kind::Mesh(mesh) => mesh.is_solid().then(|| Moments::of_solid(whole)),
+            Kind::HeightField(field) => Some(Moments::of_ground(field)),
+            Kind::Voxels(grid) => Some(moments_of_voxels::<V>(grid)),
+            // The convex parts of a polygon.
+            Kind::Compound(_) => self.moments_of_mesh(),
+        }
+    }
+
+    fn moments_of_mesh(&self) -> Option<Moments> {
+        let TriangleMesh { vertices, triangles } = self.triangle_mesh(SEGMENTS).ok()?;
+        let corners = triangles.iter().map(|triangle| triangle.map(|k| vertices[k as usize]));
+        Some(Moments::of_triangles(corners))
+    }
+}
+
+fn moments_of_voxels<V: Vector>(grid: &Voxels) -> Moments {
+    let sides = widen(V::from_vec3(Vec3::splat(grid.cell_size())));
+    let voxel = Moments::cuboid::<V>(sides / 2.0);
+    let cells = grid.cells();
+    let voxels =
+        cells.iter().map(|cell| Moments { center: (cell.as_dvec3() + 0.5) * sides, ..voxel });
+    Moments::sum(voxels)
 }

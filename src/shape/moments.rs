@@ -5,7 +5,6 @@ use std::f64::consts::PI;
 
 use glam::{DAffine3, DMat3, DVec3};
 
-use super::composite::HeightField;
 use crate::math::{Vector, widen};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,7 +19,7 @@ pub(crate) struct Moments {
 impl Moments {
     pub const NONE: Self = Self { volume: 0.0, center: DVec3::ZERO, second: DMat3::ZERO };
 
-    /// From the mean squares of the offset along each axis.
+    /// `squares` holds the mean square of the offset from the centre along each axis.
     pub fn along_axes(volume: f64, center: DVec3, squares: DVec3) -> Self {
         Self { volume, center, second: DMat3::from_diagonal(squares * volume) }
     }
@@ -41,7 +40,7 @@ impl Moments {
         Self::along_axes(volume, DVec3::Y * (-0.5 * half_height), sizes * sizes * 0.15)
     }
 
-    /// It is the sum of a piece for each choice of the axes along which to be past the box. That piece
+    /// A rounded box is the sum of a piece for each choice of the axes along which to be past the box. That piece
     /// is a ball in those axes, cut through its middle and moved apart, and the box in the others.
     pub fn rounded_box<V: Vector>(half: DVec3, radius: f64) -> Self {
         // By its number of axes, the volume of a unit ball, and its mean distance from a middle plane.
@@ -53,18 +52,19 @@ impl Moments {
             let mut volume = VOLUMES[count];
             let mut squares = half * half / 3.0;
             for axis in 0..V::DIM {
-                let is_round = round_axes >> axis & 1 == 1;
-                volume *= if is_round { radius } else { 2.0 * half[axis] };
-                if is_round {
+                if round_axes >> axis & 1 == 1 {
+                    volume *= radius;
                     let distance = DISTANCES[count] * radius;
                     squares[axis] = half[axis] * (half[axis] + 2.0 * distance) + ball_square;
+                } else {
+                    volume *= 2.0 * half[axis];
                 }
             }
             Self::along_axes(volume, DVec3::ZERO, squares)
         }))
     }
 
-    /// Of triangles that fill a 2D shape, or enclose a 3D one and all run the same way round.
+    /// The moments of triangles that fill a 2D shape, or enclose a 3D one and all run the same way round.
     pub fn of_triangles<V: Vector>(triangles: impl Iterator<Item = [V; 3]> + Clone) -> Self {
         let apex = triangles.clone().next().map_or(DVec3::ZERO, |[first, ..]| widen(first));
         let simplices = triangles.map(|corners| {
@@ -85,18 +85,8 @@ impl Moments {
             && self.second.is_finite()
     }
 
-    /// Each triangle, swept down by `depth`.
-    pub fn of_ground(field: &HeightField, depth: f64) -> Self {
-        let surface = Self::sum(field.triangles().map(|samples| {
-            let corners @ [a, b, c] = samples.map(|sample| field.place(sample));
-            Self::simplex(&corners, (b - a).cross(c - a).y / 2.0 * depth)
-        }));
-        let sweep = DMat3::from_diagonal(DVec3::Y * (surface.volume * depth * depth / 12.0));
-        let center = surface.center - DVec3::Y * (depth / 2.0);
-        Self { center, second: surface.second + sweep, ..surface }
-    }
-
-    fn simplex(corners: &[DVec3], volume: f64) -> Self {
+    /// The moments of a triangle or a tetrahedron that is given this volume.
+    pub fn simplex(corners: &[DVec3], volume: f64) -> Self {
         let count = corners.len() as f64;
         let center = corners.iter().sum::<DVec3>() / count;
         let squares: DMat3 = corners.iter().map(|corner| outer_square(corner - center)).sum();
@@ -114,7 +104,8 @@ impl Moments {
     }
 
     pub fn mapped(self, map: &DAffine3) -> Self {
-        let (linear, growth) = (map.matrix3, map.matrix3.determinant().abs());
+        let linear = map.matrix3;
+        let growth = linear.determinant().abs();
         Self {
             volume: self.volume * growth,
             center: map.transform_point3(self.center),

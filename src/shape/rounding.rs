@@ -1,6 +1,6 @@
 //! Convex shapes with rounded edges.
 
-use super::recipe::Recipe;
+use super::kind::Recipe;
 use super::{Convex, Core, Geometry, Shape};
 use crate::error::{Error, Result};
 use crate::math::{Vector, check_length};
@@ -24,7 +24,7 @@ impl<V: Vector> Shape<V> {
     pub fn rounded(&self, radius: f32) -> Result<Self> {
         check_length("radius", radius)?;
         let (shape, radius) = match &self.0.recipe {
-            Some(Recipe::Rounded { shape, radius: earlier }) => (shape, earlier + radius),
+            Recipe::Rounded { shape, radius: earlier } => (shape, earlier + radius),
             _ => (self, radius),
         };
         check_length("radius", radius)?;

@@ -3,26 +3,51 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{DMat3, DVec3, Vec3Swizzles};
+use glam::{DMat3, DVec3};
 
 use super::composite::{Composite, Kind};
-use super::convex::{Convex, Core};
-use super::geometry::Geometry;
-use crate::math::Isometry;
+use super::kind::Recipe;
+use super::{Geometry, Shape};
+use crate::error::{Error, Result};
 use crate::math::tolerance::WELD;
+use crate::math::{Isometry, MAX_LENGTH, Vector, round, widen};
 
 /// The compounds that have been scaled, by address and factors, so that what was shared stays so.
 type Scaled = HashMap<(usize, [u64; 3]), Composite>;
 
-/// No factor is 0, and in 2D the third is the size of the first. `None` if a part of a compound
-/// would be sheared.
-pub(super) fn scaled(geometry: &Geometry, factors: DVec3) -> Option<Geometry> {
-    scaled_once(geometry, factors, &mut Scaled::new())
+impl<V: Vector> Shape<V> {
+    /// The shape stretched along its own axes. A negative factor mirrors it, and a one-sided mesh
+    /// keeps its front. The data of a 3D hull, a mesh or a grid is shared, not copied.
+    ///
+    /// Unequal factors are refused for a compound if they would shear one of its turned parts.
+    pub fn scaled(&self, scale: V) -> Result<Self> {
+        let refuse = |remedy| Error::invalid("scale", scale, remedy);
+        let (shape, earlier) = self.unscaled();
+        let total = earlier.map_or(scale, |earlier| round(widen(earlier) * widen(scale)));
+        let mut factors = widen(total);
+        if V::DIM == 2 {
+            factors.z = factors.x.abs();
+        }
+        if !(factors.is_finite() && factors.abs().min_element() > 0.0) {
+            return Err(refuse("use finite factors other than 0"));
+        }
+        let Some(geometry) = scaled_geometry(shape.geometry(), factors, &mut Scaled::new()) else {
+            return Err(refuse("it shears a turned part; scale the parts, or use equal factors"));
+        };
+        let aabb = geometry.local_aabb();
+        if aabb.is_some_and(|aabb| aabb.max.max(-aabb.min).max_element() > MAX_LENGTH.into()) {
+            return Err(refuse("keep the shape's coordinates within 1e17"));
+        }
+        let recipe = Recipe::Scaled { shape: shape.clone(), scale: total };
+        Ok(Self::nested(geometry, recipe, shape.0.nesting))
+    }
 }
 
-fn scaled_once(geometry: &Geometry, factors: DVec3, done: &mut Scaled) -> Option<Geometry> {
+/// No factor is 0, and in 2D the third is the size of the first. The result is `None` if a part of a
+/// compound would be sheared.
+fn scaled_geometry(geometry: &Geometry, factors: DVec3, done: &mut Scaled) -> Option<Geometry> {
     Some(match geometry {
-        Geometry::Convex(convex) => Geometry::Convex(scaled_convex(convex, factors)),
+        Geometry::Convex(convex) => Geometry::Convex(convex.scaled(factors)),
         Geometry::HalfSpace(normal) => Geometry::HalfSpace((normal / factors).normalize()),
         Geometry::Composite(whole) => Geometry::Composite(scaled_composite(whole, factors, done)?),
     })
@@ -40,9 +65,10 @@ fn scaled_composite(whole: &Composite, factors: DVec3, done: &mut Scaled) -> Opt
         return Some(known.clone());
     }
     // Mirroring a part too keeps its frame a rotation.
-    let (signs, mirror) = (factors.signum(), DMat3::from_diagonal(factors.signum()));
+    let signs = factors.signum();
+    let mirror = DMat3::from_diagonal(signs);
     let part = |(part, frame): &(Geometry, Isometry)| {
-        let part = scaled_once(part, along_axes(factors.abs(), frame)? * signs, done)?;
+        let part = scaled_geometry(part, along_axes(factors.abs(), frame)? * signs, done)?;
         let rotation = mirror * frame.rotation * mirror;
         Some((part, Isometry { rotation, position: frame.position * factors }))
     };
@@ -58,48 +84,9 @@ fn along_axes(factors: DVec3, frame: &Isometry) -> Option<DVec3> {
     }
     let local = frame.rotation.transpose() * DMat3::from_diagonal(factors) * frame.rotation;
     let diagonal = DVec3::new(local.x_axis.x, local.y_axis.y, local.z_axis.z);
-    local
-        .abs_diff_eq(DMat3::from_diagonal(diagonal), WELD * factors.max_element())
-        .then(|| diagonal.map(|rounded| factors[(factors - rounded).abs().min_position()]))
-}
-
-fn scaled_convex(convex: &Convex, factors: DVec3) -> Convex {
-    let DVec3 { x, y, z } = factors.abs();
-    let stays_round = convex.radius == 0.0 || (x == y && (convex.planar || x == z));
-    let mut radius = convex.radius * x;
-    let mut stretched = || {
-        radius = 0.0;
-        Core::Stretched { base: Arc::new(convex.clone()), scale: factors }
-    };
-    let core = match convex.core {
-        _ if !stays_round => stretched(),
-        Core::Point => Core::Point,
-        Core::Segment { half_height } => Core::Segment { half_height: half_height * y },
-        Core::Cuboid { half } => Core::Cuboid { half: half * factors.abs() },
-        Core::Cylinder { radius, half_height } if x == z => {
-            Core::Cylinder { radius: radius * x, half_height: half_height * y }
-        }
-        Core::Cone { radius, half_height } if x == z && factors.y > 0.0 => {
-            Core::Cone { radius: radius * x, half_height: half_height * y }
-        }
-        Core::Polygon(ref sides) => {
-            let corners = sides.iter().map(|side| side.start * factors.xy());
-            match (factors.x < 0.0) == (factors.y < 0.0) {
-                true => Core::polygon(corners),
-                false => Core::polygon(corners.rev()),
-            }
-        }
-        Core::Hull { ref polytope, scale } => Core::Hull {
-            polytope: polytope.clone(),
-            scale: Some(scale.unwrap_or(DVec3::ONE) * factors),
-        },
-        Core::Stretched { ref base, scale } => {
-            Core::Stretched { base: base.clone(), scale: scale * factors }
-        }
-        _ => stretched(),
-    };
-    let aligned = convex.upright && matches!(convex.core, Core::Cuboid { .. });
-    let mut scaled = Convex::new(core, radius, convex.planar);
-    scaled.upright |= aligned;
-    scaled
+    if !local.abs_diff_eq(DMat3::from_diagonal(diagonal), WELD * factors.max_element()) {
+        return None;
+    }
+    // The diagonal holds the factors in another order, but for rounding.
+    Some(diagonal.map(|rounded| factors[(factors - rounded).abs().min_position()]))
 }

@@ -6,18 +6,18 @@ use std::rc::Rc;
 
 use glam::{DAffine3, DVec3, IVec3, Vec2, Vec3};
 
-use super::composite::{HeightField, Kind, Voxels};
-use super::{Convex, Core, Geometry, Shape, ShapeKind, decompose_polygon};
+use super::composite::{HeightField, Kind, Mesh, Voxels};
+use super::{Convex, Geometry, Shape, ShapeKind, decompose_polygon};
 use crate::error::{Error, Result};
 use crate::math::{Vector, hull_2d, hull_3d, round, trig, widen};
 
 /// The most vertices of a [`TriangleMesh`], and the most triangles.
-const MOST_ELEMENTS: usize = 1 << 26;
+const MAX_ELEMENTS: usize = 1 << 26;
 
-const MOST_SEGMENTS: u32 = 1024;
+const MAX_SEGMENTS: u32 = 1024;
 
 pub(super) fn check_segments(segments: u32) -> Result<()> {
-    if !(3..=MOST_SEGMENTS).contains(&segments) {
+    if !(3..=MAX_SEGMENTS).contains(&segments) {
         return Err(Error::invalid("segments", segments, "use 3 to 1,024"));
     }
     Ok(())
@@ -66,26 +66,20 @@ impl<V: Vector> TriangleMesh<V> {
 
     /// The hull of the shape's corners, or else of its farthest points in a grid of directions.
     fn of_convex(convex: &Convex, segments: u32) -> Self {
-        let points: Vec<DVec3> = match &convex.core {
-            core if convex.is_rounded() => {
-                // The flat faces of a box or a cylinder keep their corners.
-                let around = |way: DVec3| {
-                    let axes = DVec3::AXES.map(|axis| axis.copysign(way));
-                    let offsets = axes.into_iter().take(V::DIM).chain([way]);
-                    offsets.map(move |offset| core.support(way) + offset * convex.radius)
-                };
-                directions(segments, convex.planar).flat_map(around).collect()
-            }
-            Core::Cuboid { half } => {
-                let sign = |bits: u32| if bits & 1 == 0 { 1.0 } else { -1.0 };
-                (0..8).map(|k| half * DVec3::new(sign(k), sign(k >> 1), sign(k >> 2))).collect()
-            }
-            Core::Polygon(sides) => sides.iter().map(|side| side.start.extend(0.0)).collect(),
-            Core::Hull { polytope, scale: None } => polytope.map.points().to_vec(),
-            core => {
-                let farthest = |way: DVec3| core.support(way) + way * convex.radius;
-                directions(segments, convex.planar).map(farthest).collect()
-            }
+        let directions = directions(segments, convex.planar);
+        let points: Vec<DVec3> = if convex.is_rounded() {
+            // The offsets along the axes keep the corners of the flat faces of a box or a cylinder.
+            let around = |direction: DVec3| {
+                let axes = DVec3::AXES.map(|axis| axis.copysign(direction));
+                let offsets = axes.into_iter().take(V::DIM).chain([direction]);
+                offsets.map(move |offset| convex.core.support(direction) + offset * convex.radius)
+            };
+            directions.flat_map(around).collect()
+        } else if let Some(corners) = convex.core.corners() {
+            corners
+        } else {
+            let farthest = |direction| convex.core.support(direction) + direction * convex.radius;
+            directions.map(farthest).collect()
         };
         let mut mesh = Self::default();
         if convex.planar {
@@ -98,9 +92,15 @@ impl<V: Vector> TriangleMesh<V> {
         mesh
     }
 
+    fn of_mesh(mesh: &Mesh) -> Self {
+        let vertices = mesh.lists().0.iter().map(|&vertex| V::from_vec3(vertex)).collect();
+        Self { vertices, triangles: mesh.outward_triangles().collect() }
+    }
+
     fn of_height_field(field: &HeightField) -> Result<Self> {
-        check_counts([0, field.triangles().count()])?;
-        let (mut vertices, columns) = (Vec::new(), field.samples().x);
+        Counts { vertices: 0, triangles: field.triangles().count() }.check()?;
+        let columns = field.samples().x;
+        let mut vertices = Vec::new();
         let mut indices = vec![None; field.samples().element_product() as usize];
         let triangles = field.triangles().map(|samples| {
             samples.map(|sample| {
@@ -114,14 +114,18 @@ impl<V: Vector> TriangleMesh<V> {
     }
 
     /// The faces that no neighbour covers, or in 2D the tiles.
-    fn of_voxels(grid: &Voxels, size: f32) -> Result<Self> {
-        let sides = [(2, 1), (2, -1), (0, 1), (0, -1), (1, 1), (1, -1)];
-        let (cells, sides) = (grid.cells(), &sides[..if V::DIM == 2 { 1 } else { 6 }]);
+    fn of_voxels(grid: &Voxels) -> Result<Self> {
+        /// The axis and the sign of each side of a cube. A tile has only the first.
+        const SIDES: [(usize, i32); 6] = [(2, 1), (2, -1), (0, 1), (0, -1), (1, 1), (1, -1)];
+        let sides = if V::DIM == 2 { &SIDES[..1] } else { &SIDES[..] };
+        let cells = grid.cells();
         let faces = cells.iter().flat_map(|&cell| sides.iter().map(move |&side| (cell, side)));
         let faces =
             faces.filter(|&(cell, (axis, sign))| !grid.contains(cell + IVec3::AXES[axis] * sign));
-        let (count, mut mesh) = (faces.clone().count(), Self::default());
-        check_counts([4, 2].map(|each| count.saturating_mul(each)))?;
+        let count = faces.clone().count();
+        Counts { vertices: count.saturating_mul(4), triangles: count.saturating_mul(2) }.check()?;
+        let size = grid.cell_size();
+        let mut mesh = Self::default();
         for (cell, (axis, sign)) in faces {
             let [out, u, v] = [0, 1, 2].map(|k| IVec3::AXES[(axis + k) % 3]);
             let first = cell + out * sign.max(0);
@@ -141,15 +145,16 @@ pub(crate) fn fan(corners: &[u32]) -> Vec<[u32; 3]> {
 /// Unit vectors on circles about y. The widest comes twice, with y as +0 and as -0, which finds both
 /// ends of a capsule or a cylinder.
 fn directions(segments: u32, planar: bool) -> impl Iterator<Item = DVec3> {
-    let (rings, around) = (segments.div_ceil(4), if planar { 2 } else { segments });
+    let rings = segments.div_ceil(4);
+    let around = if planar { 2 } else { segments };
     let circle = move |ring: u32| {
-        let lean = trig::direction(FRAC_PI_2 * f64::from(ring) / f64::from(rings));
+        let latitude = trig::direction(FRAC_PI_2 * f64::from(ring) / f64::from(rings));
         (0..around).map(move |step| {
-            let out = trig::direction(TAU * f64::from(step) / f64::from(around)) * lean.x;
-            DVec3::new(out.x, lean.y, out.y)
+            let out = trig::direction(TAU * f64::from(step) / f64::from(around)) * latitude.x;
+            DVec3::new(out.x, latitude.y, out.y)
         })
     };
-    (0..rings).flat_map(circle).chain([DVec3::Y]).flat_map(|way| [way, way.with_y(-way.y)])
+    (0..rings).flat_map(circle).chain([DVec3::Y]).flat_map(|up| [up, up.with_y(-up.y)])
 }
 
 impl<V: Vector> Shape<V> {
@@ -183,8 +188,8 @@ impl<V: Vector> Shape<V> {
 struct Pieces<V> {
     own: TriangleMesh<V>,
     parts: Vec<(Rc<Self>, DAffine3)>,
-    /// Of vertices and of triangles, with those of the parts.
-    counts: [usize; 2],
+    /// These include the parts'.
+    counts: Counts,
 }
 
 impl<V: Vector> Pieces<V> {
@@ -196,43 +201,50 @@ impl<V: Vector> Pieces<V> {
         if let Some(pieces) = known.get(&shape.address()) {
             return Ok(pieces.clone());
         }
-        let (mut own, mut parts) = (TriangleMesh::default(), Vec::new());
-        match (shape.kind(), shape.unscaled_kind(), shape.geometry()) {
-            (ShapeKind::Compound { .. } | ShapeKind::Scaled { .. }, ..) => {
-                for (part, frame) in shape.mapped_parts() {
-                    parts.push((Self::of(part, segments, known)?, frame));
-                }
-            }
-            (ShapeKind::Polygon { outline, holes }, ..) => {
-                decompose_polygon(outline, holes)?.iter().for_each(|it| own.add_convex_polygon(it));
-            }
-            (_, Some(Kind::Mesh(mesh)), _) => {
-                let (vertices, triangles) = mesh.lists();
-                let vertices = vertices.iter().map(|&vertex| V::from_vec3(vertex));
-                let outward = |(&[a, b, c], index): (&[u32; 3], u32)| {
-                    if mesh.is_inside_out(index) { [a, c, b] } else { [a, b, c] }
-                };
-                own.append(
-                    vertices,
-                    &triangles.iter().zip(0..).map(outward).collect::<Vec<_>>(),
-                    false,
-                );
-            }
-            (_, Some(Kind::HeightField(field)), _) => own = TriangleMesh::of_height_field(field)?,
-            (ShapeKind::Voxels { size }, Some(Kind::Voxels(grid)), _) => {
-                own = TriangleMesh::of_voxels(grid, size)?;
-            }
-            (.., Geometry::Convex(convex)) => own = TriangleMesh::of_convex(convex, segments),
-            _ => return Err(Error::invalid("shape", "a half-space", "draw a box in its place")),
+        let mut parts = Vec::new();
+        for (part, frame) in shape.mapped_parts() {
+            parts.push((Self::of(part, segments, known)?, frame));
         }
-        let mut counts = [own.vertices.len(), own.triangles.len()];
+        let own = if parts.is_empty() {
+            Self::own_mesh(shape, segments)?
+        } else {
+            TriangleMesh::default()
+        };
+        let mut counts = Counts { vertices: own.vertices.len(), triangles: own.triangles.len() };
         for (part, _) in &parts {
-            counts = [0, 1].map(|k| counts[k].saturating_add(part.counts[k]));
+            counts.vertices = counts.vertices.saturating_add(part.counts.vertices);
+            counts.triangles = counts.triangles.saturating_add(part.counts.triangles);
         }
-        check_counts(counts)?;
+        counts.check()?;
         let pieces = Rc::new(Self { own, parts, counts });
         known.insert(shape.address(), pieces.clone());
         Ok(pieces)
+    }
+
+    /// The triangles of a shape that is not made of other shapes.
+    fn own_mesh(shape: &Shape<V>, segments: u32) -> Result<TriangleMesh<V>> {
+        let whole = match shape.geometry() {
+            Geometry::Convex(convex) => return Ok(TriangleMesh::of_convex(convex, segments)),
+            Geometry::HalfSpace(_) => {
+                return Err(Error::invalid("shape", "a half-space", "draw a box in its place"));
+            }
+            Geometry::Composite(whole) => whole,
+        };
+        match &whole.kind {
+            Kind::Mesh(mesh) => Ok(TriangleMesh::of_mesh(mesh)),
+            Kind::HeightField(field) => TriangleMesh::of_height_field(field),
+            Kind::Voxels(grid) => TriangleMesh::of_voxels(grid),
+            Kind::Compound(_) => {
+                let ShapeKind::Polygon { outline, holes } = shape.kind() else {
+                    unreachable!("any other compound is made of shapes")
+                };
+                let mut mesh = TriangleMesh::default();
+                for part in decompose_polygon(outline, holes)? {
+                    mesh.add_convex_polygon(&part);
+                }
+                Ok(mesh)
+            }
+        }
     }
 
     fn write(&self, frame: &DAffine3, mesh: &mut TriangleMesh<V>) {
@@ -242,13 +254,21 @@ impl<V: Vector> Pieces<V> {
     }
 }
 
-/// Of vertices and of triangles.
-fn check_counts(counts: [usize; 2]) -> Result<()> {
-    let Some((count, noun)) =
-        counts.into_iter().zip(["vertices", "triangles"]).find(|it| it.0 > MOST_ELEMENTS)
-    else {
-        return Ok(());
-    };
-    let remedy = format!("the limit is {MOST_ELEMENTS}, so split or simplify it");
-    Err(Error::invalid("mesh", format!("too large, with {count} {noun}"), &remedy))
+#[derive(Clone, Copy)]
+struct Counts {
+    vertices: usize,
+    triangles: usize,
+}
+
+impl Counts {
+    fn check(self) -> Result<()> {
+        for (count, noun) in [(self.vertices, "vertices"), (self.triangles, "triangles")] {
+            if count > MAX_ELEMENTS {
+                let value = format!("too large, with {count} {noun}");
+                let remedy = format!("the limit is {MAX_ELEMENTS}, so split or simplify it");
+                return Err(Error::invalid("mesh", value, &remedy));
+            }
+        }
+        Ok(())
+    }
 }

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::math::tolerance::COPLANAR;
 use crate::math::{Vector, round, trig, widen};
 
-const MOST_LINES: usize = 1 << 24;
+const MAX_LINES: usize = 1 << 24;
 /// A half-space is shown as a grid that reaches this many cells from its origin.
 const GRID_CELLS: i32 = 10;
 
@@ -69,7 +69,7 @@ impl<V: Vector> Shape<V> {
             | (ShapeKind::Polygon { .. } | ShapeKind::Voxels { .. }, _) => {
                 edges(&self.triangle_mesh(segments)?, Diagonals::Hidden)
             }
-            _ => edges(&self.triangle_mesh(segments)?, Diagonals::Shown),
+            (_, Geometry::Composite(_)) => edges(&self.triangle_mesh(segments)?, Diagonals::Shown),
         };
         check_count(lines.len())?;
         Ok(known.entry(self.address()).or_insert(Rc::new(lines)).clone())
@@ -77,14 +77,14 @@ impl<V: Vector> Shape<V> {
 }
 
 fn check_count(lines: usize) -> Result<()> {
-    if lines > MOST_LINES {
-        let remedy = format!("the limit is {MOST_LINES}, so split or simplify it");
+    if lines > MAX_LINES {
+        let remedy = format!("the limit is {MAX_LINES}, so split or simplify it");
         return Err(Error::invalid("shape", format!("too large, with {lines} lines"), &remedy));
     }
     Ok(())
 }
 
-/// Is the same for a line in either direction.
+/// The key is the same for a line in either direction.
 fn key<V: Vector>(line: [V; 2]) -> [[u32; 3]; 2] {
     let [from, to] = line.map(|end| (end.to_vec3() + 0.0).to_array().map(f32::to_bits));
     [from.min(to), from.max(to)]
@@ -97,54 +97,67 @@ enum Diagonals {
     Hidden,
 }
 
+struct Edge<V> {
+    line: [V; 2],
+    /// The normal of the first triangle that has the edge.
+    normal: DVec3,
+    is_drawn: bool,
+}
+
 fn edges<V: Vector>(mesh: &TriangleMesh<V>, diagonals: Diagonals) -> Lines<V> {
     if let (&[from, to], []) = (mesh.vertices(), mesh.triangles()) {
         return vec![[from, to]];
     }
-    // Each edge, the normal of its first triangle, and whether it is to be drawn.
     let mut edges = BTreeMap::new();
     for triangle in mesh.triangles() {
         let [a, b, c] = triangle.map(|vertex| mesh.vertices()[vertex as usize]);
         let normal = (widen(b) - widen(a)).cross(widen(c) - widen(a)).normalize_or_zero();
         for line in [[a, b], [b, c], [c, a]].into_iter().filter(|[from, to]| from != to) {
-            let meet = |(_, first, is_drawn): &mut (_, DVec3, bool)| {
-                *is_drawn &= diagonals == Diagonals::Shown || first.dot(normal) < COPLANAR;
+            let meet = |edge: &mut Edge<V>| {
+                edge.is_drawn &=
+                    diagonals == Diagonals::Shown || edge.normal.dot(normal) < COPLANAR;
             };
-            edges.entry(key(line)).and_modify(meet).or_insert((line, normal, true));
+            edges.entry(key(line)).and_modify(meet).or_insert(Edge {
+                line,
+                normal,
+                is_drawn: true,
+            });
         }
     }
-    edges.into_values().filter(|&(.., is_drawn)| is_drawn).map(|(line, ..)| line).collect()
+    edges.into_values().filter(|edge| edge.is_drawn).map(|edge| edge.line).collect()
 }
 
 /// The loops of the farthest points in the directions about each axis. Each loop is taken on both sides
 /// of its plane, which finds both ends of a cylinder.
 fn outlines<V: Vector>(convex: &Convex, segments: u32) -> Lines<V> {
-    let steps = segments.div_ceil(4);
-    let quarter = (0..=steps).map(|step| match step == steps {
-        true => DVec2::Y,
-        false => trig::direction(FRAC_PI_2 * f64::from(step) / f64::from(steps)),
-    });
-    // Each quarter has its own signs of zero, and so reaches the ends of a flat side.
-    let mut circle: Vec<_> = quarter.collect();
-    for mirror in [DVec2::new(-1.0, 1.0), DVec2::new(1.0, -1.0)] {
-        let mirrored: Vec<_> = circle.iter().rev().map(|&way| way * mirror).collect();
-        circle.extend(mirrored);
-    }
-    circle.push(circle[0]);
-
+    let circle = unit_circle(segments);
     let mut lines = Vec::new();
     let axes = if V::DIM == 2 { 2..3 } else { 0..3 };
     for (axis, side) in axes.flat_map(|axis| [(axis, 0.0), (axis, -0.0)]) {
         let farthest = |in_plane: DVec2| -> V {
-            let mut way = DVec3::splat(side);
-            (way[(axis + 1) % 3], way[(axis + 2) % 3]) = in_plane.into();
-            round(convex.core.support(way) + way * convex.radius)
+            let mut direction = DVec3::splat(side);
+            (direction[(axis + 1) % 3], direction[(axis + 2) % 3]) = in_plane.into();
+            round(convex.core.support(direction) + direction * convex.radius)
         };
         lines.extend(circle.array_windows().map(|ends: &[DVec2; 2]| ends.map(farthest)));
     }
     let mut seen = HashSet::new();
     lines.retain(|&line| line[0] != line[1] && seen.insert(key(line)));
     lines
+}
+
+/// A closed loop of unit vectors. Each quarter has its own signs of zero, and so reaches the ends of a
+/// flat side.
+fn unit_circle(segments: u32) -> Vec<DVec2> {
+    let steps = segments.div_ceil(4);
+    let angles = (0..steps).map(|step| FRAC_PI_2 * f64::from(step) / f64::from(steps));
+    let mut circle: Vec<_> = angles.map(trig::direction).chain([DVec2::Y]).collect();
+    for mirror in [DVec2::new(-1.0, 1.0), DVec2::new(1.0, -1.0)] {
+        let mirrored: Vec<_> = circle.iter().rev().map(|&direction| direction * mirror).collect();
+        circle.extend(mirrored);
+    }
+    circle.push(circle[0]);
+    circle
 }
 
 fn grid<V: Vector>(normal: DVec3) -> Lines<V> {

@@ -6,7 +6,7 @@
 use glam::Vec3;
 
 use super::candidates::Candidate;
-use crate::math::{Lanes, MOST_LANES, Wide3};
+use crate::math::{Lanes, MAX_LANES, Wide3};
 use crate::protocol::proxy::Path;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +40,7 @@ pub(super) fn gather_corners<L: Lanes>(
 ) -> [Wide3<L>; 4] {
     let mut corners = [Wide3::splat(zero); 4];
     for (k, corner) in corners.iter_mut().enumerate() {
-        let mut points = [Vec3::ZERO; MOST_LANES];
+        let mut points = [Vec3::ZERO; MAX_LANES];
         for (lane, point) in points.iter_mut().enumerate().take(L::LEN) {
             *point = end(&paths[vertices(lane)[k] as usize]);
         }

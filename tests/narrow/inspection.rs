@@ -209,14 +209,18 @@ fn a_vast_compound_is_weighed_at_once_and_too_large_to_draw() -> Result<()> {
 fn a_kind_gives_back_the_arguments() -> Result<()> {
     let points = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::splat(0.25)];
     let hull = Shape2::convex_hull(&points)?;
-    assert!(matches!(hull.kind(), ShapeKind::ConvexHull { points: kept, .. } if kept == points[..3]));
+    assert!(
+        matches!(hull.kind(), ShapeKind::ConvexHull { points: kept, .. } if kept == points[..3])
+    );
 
     let sheet = Shape3::one_sided_mesh(&Vec3::AXES, &[[0, 2, 1]])?;
     let pose = Pose::new(Vec3::Z, Quat::from_rotation_x(1.0));
     let whole = Shape::compound([(sheet, pose)])?.scaled(Vec3::splat(2.0))?.scaled(-Vec3::ONE)?;
     let ShapeKind::Scaled { shape, scale, .. } = whole.kind() else { panic!("{whole:?}") };
     let ShapeKind::Compound { parts: [(part, at)], .. } = shape.kind() else { panic!("{shape:?}") };
-    let ShapeKind::OneSidedMesh { vertices, triangles, .. } = part.kind() else { panic!("{part:?}") };
+    let ShapeKind::OneSidedMesh { vertices, triangles, .. } = part.kind() else {
+        panic!("{part:?}")
+    };
     assert_eq!((scale, *at), (Vec3::splat(-2.0), pose));
     assert_eq!((vertices, triangles), (&Vec3::AXES[..], &[[0, 2, 1]][..]));
     Ok(())

@@ -45,7 +45,9 @@ impl<V: Space> Seen<V> {
 impl<V: Space> Game<V> {
     pub fn new() -> Result<Self> {
         let mut shapes = V::zoo()?;
-        shapes.retain(|it| !matches!(it.kind(), ShapeKind::Custom { .. } | ShapeKind::HalfSpace { .. }));
+        shapes.retain(|it| {
+            !matches!(it.kind(), ShapeKind::Custom { .. } | ShapeKind::HalfSpace { .. })
+        });
         let mut chance = Chance::new(5);
         shapes.push(Shape::convex_hull(&[(); 60].map(|()| chance.point(0.7)))?);
         Ok(Self { shapes, reach: 1.1 * (BODIES as f32).powf(1.0 / V::DIM as f32) })

@@ -8,7 +8,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::closed_form::on_segment;
 use super::pair::{Axis, ClosestPoints, ConvexPair};
-use crate::math::{Lanes, MOST_LANES, Wide2};
+use crate::math::{Lanes, MAX_LANES, Wide2};
 use crate::shape::{Convex, Core, Placed, Primitive, Side};
 
 /// The test is quadratic, so for one pair GJK and EPA take over from here.
@@ -91,16 +91,16 @@ pub(crate) struct WideSide<L> {
 /// A lane with fewer sides than the others repeats its last, which never wins a comparison.
 pub(crate) struct Polygon<'a, L> {
     zero: L,
-    lanes: [&'a [Side]; MOST_LANES],
+    lanes: [&'a [Side]; MAX_LANES],
     pub len: usize,
     /// Unused with one lane, which reads its own sides as quickly.
-    gathered: &'a [WideSide<L>; Primitive::MOST_SIDES],
+    gathered: &'a [WideSide<L>; Primitive::MAX_SIDES],
 }
 
 impl<'a, L: Lanes> Polygon<'a, L> {
     /// Room for the sides of one.
     #[inline(always)]
-    pub fn room(zero: L) -> [WideSide<L>; Primitive::MOST_SIDES] {
+    pub fn side_buffer(zero: L) -> [WideSide<L>; Primitive::MAX_SIDES] {
         [WideSide { start: Wide2::splat(zero), normal: Wide2::splat(zero) }; _]
     }
 
@@ -108,9 +108,9 @@ impl<'a, L: Lanes> Polygon<'a, L> {
     pub fn new(
         zero: L,
         shapes: &[&'a Convex],
-        room: &'a mut [WideSide<L>; Primitive::MOST_SIDES],
+        room: &'a mut [WideSide<L>; Primitive::MAX_SIDES],
     ) -> Self {
-        let (mut lanes, mut len) = ([&[][..]; MOST_LANES], 0);
+        let (mut lanes, mut len) = ([&[][..]; MAX_LANES], 0);
         for (lane, sides) in lanes.iter_mut().enumerate().take(L::LEN) {
             if let Core::Polygon(own) = &shapes[lane].core {
                 (*sides, len) = (own, len.max(own.len()));
@@ -126,7 +126,7 @@ impl<'a, L: Lanes> Polygon<'a, L> {
 
     #[inline(always)]
     fn gather(zero: L, side: impl Fn(usize) -> &'a Side) -> WideSide<L> {
-        let mut sides = [side(0); MOST_LANES];
+        let mut sides = [side(0); MAX_LANES];
         (1..L::LEN).for_each(|lane| sides[lane] = side(lane));
         WideSide {
             start: Wide2::new(zero.gather(|k| sides[k].start.x), zero.gather(|k| sides[k].start.y)),
@@ -141,7 +141,7 @@ impl<'a, L: Lanes> Polygon<'a, L> {
     pub fn side(&self, k: usize) -> WideSide<L> {
         match L::LEN {
             1 => Self::gather(self.zero, |_| &self.lanes[0][k]),
-            _ => self.gathered[k % Primitive::MOST_SIDES],
+            _ => self.gathered[k % Primitive::MAX_SIDES],
         }
     }
 
@@ -157,7 +157,7 @@ impl<'a, L: Lanes> Polygon<'a, L> {
             best = L::select(score.above(most), index, best);
             (most, index) = (score.max(most), index + 1.0);
         }
-        let (mut first, mut second) = ([0; MOST_LANES], [0; MOST_LANES]);
+        let (mut first, mut second) = ([0; MAX_LANES], [0; MAX_LANES]);
         for lane in 0..L::LEN {
             first[lane] = best.lane(lane).to_bits() as u8 as usize;
             let is_last = first[lane] + 1 == self.lanes[lane].len();
@@ -304,8 +304,8 @@ impl<'a> Polygon<'a, f64> {
     #[inline(always)]
     fn single(sides: &'a [Side]) -> Self {
         const ZERO: Wide2<f64> = Wide2 { x: 0.0, y: 0.0 };
-        let gathered = &[WideSide { start: ZERO, normal: ZERO }; Primitive::MOST_SIDES];
-        Self { zero: 0.0, lanes: [sides; MOST_LANES], len: sides.len(), gathered }
+        let gathered = &[WideSide { start: ZERO, normal: ZERO }; Primitive::MAX_SIDES];
+        Self { zero: 0.0, lanes: [sides; MAX_LANES], len: sides.len(), gathered }
     }
 }
 

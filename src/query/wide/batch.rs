@@ -6,14 +6,14 @@ use super::dispatch::{Run, has_kernel};
 use super::input::Input;
 use super::output::Output;
 use super::round::Spheres;
-use crate::math::{MOST_LANES, Pose, Vector};
+use crate::math::{MAX_LANES, Pose, Vector};
 use crate::query::posed::Posed;
 use crate::query::results::{Contact, Manifold};
 use crate::shape::{Convex, Geometry, Primitive, Shape};
 use crate::util::bit_set::ones;
 
 /// Pairs in a full batch: a few runs of the widest lanes, and the bits of an [`Output`].
-const BATCH: usize = 4 * MOST_LANES;
+const BATCH: usize = 4 * MAX_LANES;
 
 /// The primitives that have kernels.
 const KINDS: usize = Primitive::Other as usize;
@@ -63,7 +63,7 @@ fn collide<V: Vector>(
 
 /// Pairs of one kind that wait for their kernel, each with a number of the caller's.
 struct Batch<'a> {
-    inputs: [Input<'a, MOST_LANES>; BATCH / MOST_LANES],
+    inputs: [Input<'a, MAX_LANES>; BATCH / MAX_LANES],
     tags: [u32; BATCH],
     len: usize,
 }
@@ -110,7 +110,7 @@ impl<'a, V: Vector> Batches<'a, V> {
             unused => Self::start(unused, a, b),
         };
         let place = batch.len % BATCH;
-        batch.inputs[place / MOST_LANES].set(place % MOST_LANES, shapes, poses);
+        batch.inputs[place / MAX_LANES].set(place % MAX_LANES, shapes, poses);
         (batch.tags[place], batch.len) = (tag, place + 1);
         Some((kind, place + 1 == BATCH))
     }

@@ -7,11 +7,11 @@ use super::kernel::Kernel;
 use super::output::{Block, Output};
 use super::pair::Pairs;
 use super::{box_capsule, boxes, polygons, round};
-use crate::math::{Lanes, MOST_LANES, Pack, Vector, compiled_once};
+use crate::math::{Lanes, MAX_LANES, Pack, Vector, compiled_once};
 use crate::shape::Primitive::{self, Box, Capsule, Polygon, Sphere};
 use crate::util::simd;
 
-/// Pairs of one kind: a single one, or [`MOST_LANES`] to an input.
+/// Pairs of one kind: a single one, or [`MAX_LANES`] to an input.
 pub(super) struct Run<'a, const WIDTH: usize> {
     /// Other shapes of the kind fill the lanes after the last pair.
     pub inputs: &'a [Input<'a, WIDTH>],
@@ -47,10 +47,10 @@ impl Run<'_, 1> {
     }
 }
 
-impl Run<'_, MOST_LANES> {
+impl Run<'_, MAX_LANES> {
     #[inline(always)]
     pub fn collide<V: Vector>(&self, output: &mut Output<V>) {
-        compiled_once!(V, fn(&Run<MOST_LANES>, &mut Output<V>), choose)(self, output);
+        compiled_once!(V, fn(&Run<MAX_LANES>, &mut Output<V>), choose)(self, output);
     }
 }
 

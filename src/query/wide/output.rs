@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::pair::Pairs;
-use crate::math::{Lanes, MOST_LANES, Vector, Wide3};
+use crate::math::{Lanes, MAX_LANES, Vector, Wide3};
 use crate::query::convex::pair::WideContact;
 use crate::query::manifold::WidePoint;
 use crate::query::results::{Contact, Manifold, ManifoldPoint};
@@ -47,8 +47,8 @@ pub(super) struct Block<'a, 'o, V: Vector> {
 }
 
 #[inline(always)]
-fn rounded<L: Lanes>(numbers: L) -> [f32; MOST_LANES] {
-    let mut rounded = [0.0; MOST_LANES];
+fn rounded<L: Lanes>(numbers: L) -> [f32; MAX_LANES] {
+    let mut rounded = [0.0; MAX_LANES];
     for (lane, number) in rounded.iter_mut().enumerate().take(L::LEN) {
         *number = numbers.lane(lane) as f32;
     }
@@ -56,7 +56,7 @@ fn rounded<L: Lanes>(numbers: L) -> [f32; MOST_LANES] {
 }
 
 #[derive(Clone, Copy)]
-struct Rounded([[f32; MOST_LANES]; 3]);
+struct Rounded([[f32; MAX_LANES]; 3]);
 
 impl Rounded {
     #[inline(always)]
@@ -74,12 +74,12 @@ impl Rounded {
 #[derive(Clone, Copy)]
 struct Witnesses {
     points: [Rounded; 2],
-    distance: [f32; MOST_LANES],
+    distance: [f32; MAX_LANES],
 }
 
 impl Witnesses {
     const ZERO: Self =
-        Self { points: [Rounded([[0.0; MOST_LANES]; 3]); 2], distance: [0.0; MOST_LANES] };
+        Self { points: [Rounded([[0.0; MAX_LANES]; 3]); 2], distance: [0.0; MAX_LANES] };
 
     #[inline(always)]
     fn new<L: Lanes, V: Vector>(

@@ -7,7 +7,7 @@ use glam::DVec3;
 use super::input::{Input, TURN};
 use crate::math::Axes;
 use crate::math::tolerance::{CONVERGED_FLAT, TOUCH};
-use crate::math::{Lanes, MOST_LANES, Vector, Wide2, Wide3};
+use crate::math::{Lanes, MAX_LANES, Vector, Wide2, Wide3};
 use crate::query::manifold::{CORNER_STRIDE, Limits, corner_id};
 use crate::shape::{Convex, Core};
 
@@ -87,7 +87,7 @@ impl<'a, L: Lanes, V: Vector> Shapes<'a, L, V> {
     /// Of a box.
     #[inline(always)]
     pub fn half(&self) -> Wide3<L> {
-        let mut halves = [&DVec3::ZERO; MOST_LANES];
+        let mut halves = [&DVec3::ZERO; MAX_LANES];
         for (place, convex) in halves.iter_mut().zip(self.lanes) {
             if let Core::Cuboid { half } = &convex.core {
                 *place = half;

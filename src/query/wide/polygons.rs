@@ -26,7 +26,7 @@ pub(super) struct PolygonRectangle;
 impl Kernel for PolygonRectangle {
     #[inline(always)]
     fn collide<L: Lanes, V: Vector>(pairs: &Pairs<L, V>, block: &mut Block<V>) {
-        let room = &mut Polygon::room(pairs.zero);
+        let room = &mut Polygon::side_buffer(pairs.zero);
         outlines(
             &Polygon::new(pairs.zero, pairs.a.lanes, room),
             &Rectangle(pairs.b.half().xy()),
@@ -41,7 +41,8 @@ pub(super) struct Polygons;
 impl Kernel for Polygons {
     #[inline(always)]
     fn collide<L: Lanes, V: Vector>(pairs: &Pairs<L, V>, block: &mut Block<V>) {
-        let (room_a, room_b) = (&mut Polygon::room(pairs.zero), &mut Polygon::room(pairs.zero));
+        let (room_a, room_b) =
+            (&mut Polygon::side_buffer(pairs.zero), &mut Polygon::side_buffer(pairs.zero));
         outlines(
             &Polygon::new(pairs.zero, pairs.a.lanes, room_a),
             &Polygon::new(pairs.zero, pairs.b.lanes, room_b),
@@ -56,7 +57,8 @@ pub(super) struct PolygonDisc;
 impl Kernel for PolygonDisc {
     #[inline(always)]
     fn collide<L: Lanes, V: Vector>(pairs: &Pairs<L, V>, block: &mut Block<V>) {
-        let (room, zero, turn) = (&mut Polygon::room(pairs.zero), pairs.zero, pairs.a.turn());
+        let (room, zero, turn) =
+            (&mut Polygon::side_buffer(pairs.zero), pairs.zero, pairs.a.turn());
         let center = turn.unrotate(pairs.offset.xy());
         let (Segment { ends: [start, end], .. }, normal) =
             Polygon::new(pairs.zero, pairs.a.lanes, room).best_side(

@@ -15,8 +15,8 @@ use super::probe::{RoundedProbe, RoundedRay};
 use super::tree::Tree;
 use super::{Composite, Kind, PartGeometry, Visit};
 use crate::math::{BoundingRadii, DAabb, Isometry};
+use crate::shape::Geometry;
 use crate::shape::convex::{Convex, Core};
-use crate::shape::geometry::Geometry;
 use crate::util::simd::level;
 
 /// Bounded shapes, each in its frame.

@@ -1,6 +1,6 @@
 //! Shapes made of parts: meshes, polylines, height fields, voxels, polygons and compounds.
 //!
-//! Queries know a composite only through three searches, each of which lends out [`Part`]s:
+//! Queries know a composite only through three searches, each of which lends out [`PartGeometry`]:
 //! [`near`](Composite::near) a volume, [`along`](Composite::along) its path, and
 //! [`on_ray`](Composite::on_ray). A part's neighbours are the parts near it, so a kind of composite
 //! needs no adjacency, and no tree if it can find its parts in another way. One that is the
@@ -10,20 +10,12 @@ mod build;
 mod compound;
 mod height_field;
 mod mesh;
-mod mesh_pairs;
 mod node;
 mod octree;
-mod pair_culling;
-mod pieces;
 mod probe;
-mod shells;
-mod solid;
-mod stand_in;
 mod tree;
 mod triangles;
 mod voxels;
-mod welds;
-mod winding;
 
 use std::sync::Arc;
 
@@ -33,17 +25,14 @@ use glam::{DVec3, IVec3, Vec2, Vec3};
 use self::compound::Compound;
 pub(super) use self::height_field::HeightField;
 pub(crate) use self::height_field::tiles::{FieldTiles, Version};
-pub(super) use self::mesh::Form;
-use self::mesh::Mesh;
+pub(super) use self::mesh::{Form, Mesh, steps_to_plane};
 pub(crate) use self::probe::Probe;
-pub(super) use self::solid::steps_to_plane;
 pub(crate) use self::tree::depth_first;
 pub(super) use self::voxels::Voxels;
-use super::convex::{Convex, Core, Primitive};
-use super::geometry::Geometry;
+use super::Geometry;
 use crate::math::{BoundingRadii, DAabb, Isometry};
 
-/// It has no parts only if it is a grid whose cells are all empty.
+/// A composite has no parts only if it is a grid whose cells are all empty.
 #[derive(Clone)]
 pub(crate) struct Composite {
     pub(super) kind: Kind,
@@ -86,7 +75,7 @@ pub(crate) enum PartGeometry<'a> {
     Voxel(&'a Geometry, DVec3),
 }
 
-/// A [`Part::Triangle`] and its index.
+/// A [`PartGeometry::Triangle`] and its index.
 pub(crate) struct ListedTriangle {
     pub corners: [DVec3; 3],
     pub index: u32,
@@ -105,32 +94,6 @@ pub(crate) type Visit<'v, 'a> = dyn FnMut(PartGeometry<'a>, u32, f64) -> f64 + '
 #[inline(always)]
 fn is_mirroring(scale: DVec3) -> bool {
     scale.is_negative_bitmask().count_ones() % 2 == 1
-}
-
-impl Convex {
-    /// Quicker than [`Self::new`], for a part that lasts for one query.
-    #[inline(always)]
-    pub fn triangle(corners @ [a, b, c]: [DVec3; 3]) -> Self {
-        let center = a.min(b).min(c).midpoint(a.max(b).max(c));
-        let farthest = |from: DVec3| {
-            let squares = DVec3::new(
-                a.distance_squared(from),
-                b.distance_squared(from),
-                c.distance_squared(from),
-            );
-            squares.max_element().sqrt()
-        };
-        let (size, reach) = (farthest(center), farthest(DVec3::ZERO));
-        Self {
-            core: Core::Triangle(corners),
-            primitive: Primitive::Other,
-            radius: 0.0,
-            extent: BoundingRadii { center, size, reach, inner: f64::NEG_INFINITY },
-            planar: false,
-            upright: false,
-            curved: false,
-        }
-    }
 }
 
 impl Composite {
@@ -238,7 +201,8 @@ impl Composite {
             && self.local_aabb.contains(point)
             && match &self.kind {
                 Kind::HeightField(field) => field.encloses(point),
-                _ => self.winds_around(point),
+                Kind::Mesh(_) => self.winds_around(point),
+                Kind::Compound(_) | Kind::Voxels(_) => false,
             }
     }
 

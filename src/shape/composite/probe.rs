@@ -8,7 +8,7 @@ use glam::{DVec3, Mat3, Vec3};
 use super::Composite;
 use crate::math::tolerance::{PADDING, PADDING_CULL};
 use crate::math::{DAabb, Isometry};
-use crate::shape::geometry::Geometry;
+use crate::shape::Geometry;
 
 /// Everything in `aabb` that is within `radius` of an oriented box, in a composite's frame.
 #[derive(Clone, Copy)]

@@ -10,8 +10,8 @@ use super::octree::Octree;
 use super::probe::{RoundedProbe, RoundedRay};
 use super::{Composite, Kind, PartGeometry, Visit};
 use crate::math::{BoundingRadii, DAabb, Isometry};
+use crate::shape::Geometry;
 use crate::shape::convex::{Convex, Core};
-use crate::shape::geometry::Geometry;
 use crate::util::simd::level;
 
 pub(crate) struct Voxels {
@@ -45,6 +45,11 @@ impl Voxels {
         let local_aabb = DAabb::of(bounds.map(|corner| corner.as_dvec3() * self.scale));
         let extent = BoundingRadii::of_box(local_aabb);
         Composite { kind: Kind::Voxels(Arc::new(self)), local_aabb, extent }
+    }
+
+    /// The side of a cell, in a grid that is not scaled.
+    pub fn cell_size(&self) -> f32 {
+        self.scale.x as f32
     }
 
     pub fn contains(&self, cell: IVec3) -> bool {

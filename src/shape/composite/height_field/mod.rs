@@ -10,7 +10,7 @@ mod walls;
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, UVec2, Vec2, Vec3Swizzles};
 
 use super::{Composite, Kind, PartGeometry, is_mirroring};
 use crate::math::{BoundingRadii, DAabb};
@@ -130,7 +130,17 @@ impl HeightField {
         self.cells + 1
     }
 
-    /// Before scaling. `None` for a hole, or beyond the field.
+    /// The distances between the columns and between the rows of a field that is not scaled.
+    pub fn spacing(&self) -> Vec2 {
+        self.scale.xz().as_vec2()
+    }
+
+    /// How far the ground reaches below the surface, before scaling.
+    pub fn ground_depth(&self) -> f32 {
+        self.depth as f32
+    }
+
+    /// The height before scaling. It is `None` for a hole, or beyond the field.
     pub fn height(&self, sample: UVec2) -> Option<f32> {
         let tile = sample.min(self.cells - 1) / SIDE;
         let UVec2 { x, y } = sample - tile * SIDE;

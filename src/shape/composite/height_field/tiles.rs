@@ -1,4 +1,4 @@
-//! A height field's tiles, for a copy on a GPU that follows its edits.
+//! A read-only view of a height field's tiles, by which a copy of the field can follow its edits.
 
 use std::sync::Arc;
 

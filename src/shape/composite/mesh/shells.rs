@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3};
 
-use super::Composite;
 use super::solid::Crossing;
 use super::welds::Welds;
+use crate::shape::composite::Composite;
 
 /// Toward the vertices of a shell that must all be inside another for that one to hold it.
 const PROBES: [DVec3; 6] = [DVec3::X, DVec3::Y, DVec3::Z, DVec3::NEG_X, DVec3::NEG_Y, DVec3::NEG_Z];

@@ -1,28 +1,38 @@
 //! Triangle meshes, and polylines as meshes whose triangles have no area.
 
+mod pair_culling;
+mod pairs;
+mod pieces;
+mod shells;
+mod solid;
+mod stand_in;
+mod welds;
+mod winding;
+
 use std::sync::{Arc, OnceLock};
 
 use arrayvec::ArrayVec;
 use fearless_simd::dispatch;
 use glam::{DVec3, Vec2, Vec3};
 
+use self::pieces::vertex_of_each_piece;
+use self::shells::inside_out_triangles;
+use self::solid::Interior;
+pub(crate) use self::solid::steps_to_plane;
+use self::stand_in::stand_in;
+use self::welds::Welds;
 use super::build::Topology;
 use super::node::{Hits, Node, enclosing, in_order, rounded_limit};
-use super::pieces::vertex_of_each_piece;
 use super::probe::{RoundedProbe, RoundedRay};
-use super::shells::inside_out_triangles;
-use super::solid::Interior;
-use super::stand_in::stand_in;
 use super::tree::Tree;
 use super::triangles::Triangles;
-use super::welds::Welds;
 use super::{
     Composite, Kind, LONGEST_LIST, ListedTriangle, PartGeometry, TriangleList, Visit, is_mirroring,
 };
 use crate::bvh::{WIDTH, lanes};
 use crate::math::tolerance::PADDING_CULL;
 use crate::math::{BoundingRadii, DAabb, Isometry, higher};
-use crate::shape::geometry::Geometry;
+use crate::shape::Geometry;
 use crate::util::simd::level;
 use crate::util::threads;
 
@@ -101,11 +111,11 @@ impl Mesh {
         (&self.data.vertices, &self.data.triangles)
     }
 
-    pub(super) fn form(&self) -> &Form {
+    fn form(&self) -> &Form {
         &self.data.form
     }
 
-    pub(super) fn interior(&self) -> &Interior {
+    fn interior(&self) -> &Interior {
         &self.interior
     }
 
@@ -113,6 +123,14 @@ impl Mesh {
     #[inline(always)]
     pub fn is_inside_out(&self, triangle: u32) -> bool {
         self.data.are_inside_out.get().is_some_and(|flags| flags[triangle as usize])
+    }
+
+    /// The triangles, with each one of a solid made to run anticlockwise from outside.
+    pub fn outward_triangles(&self) -> impl Iterator<Item = [u32; 3]> {
+        let triangles = self.data.triangles.iter().zip(0..);
+        triangles.map(
+            |(&[a, b, c], index)| if self.is_inside_out(index) { [a, c, b] } else { [a, b, c] },
+        )
     }
 
     pub(super) fn stand_in(&self) -> Option<&Geometry> {
@@ -187,7 +205,7 @@ impl Mesh {
         best.1 * self.scale
     }
 
-    pub(super) fn tree(&self) -> &Tree {
+    fn tree(&self) -> &Tree {
         &self.data.tree
     }
 
@@ -202,12 +220,12 @@ impl Mesh {
     }
 
     #[inline(always)]
-    pub(super) fn leaf(&self, number: u32) -> &Triangles {
+    fn leaf(&self, number: u32) -> &Triangles {
         &self.data.leaves[number as usize]
     }
 
     /// A vertex of each connected piece, before it is scaled.
-    pub(super) fn piece_vertices(&self) -> &[Vec3] {
+    fn piece_vertices(&self) -> &[Vec3] {
         let Data { vertices, triangles, piece_vertices, .. } = &*self.data;
         piece_vertices.get_or_init(|| vertex_of_each_piece(vertices, triangles))
     }
@@ -359,7 +377,7 @@ impl Mesh {
     /// `None` for a repeated point of a one-sided polyline. It has no front, and would stop what comes
     /// from behind.
     #[inline(always)]
-    pub(super) fn part<'a>(&self, leaf: &Triangles, lane: usize) -> Option<PartGeometry<'a>> {
+    fn part<'a>(&self, leaf: &Triangles, lane: usize) -> Option<PartGeometry<'a>> {
         let (corners, flips) = self.corners(leaf, lane);
         // A segment's end is given twice, so the order of its corners does not change.
         let [a, b, _] = corners;

@@ -13,14 +13,14 @@ use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
 use glam::{DVec3, Vec3};
 
-use super::mesh::Mesh;
-use super::node::{in_order, rounded_limit};
+use super::Mesh;
 use super::pair_culling::{LeafPair, LocalBox, View};
-use super::tree::Subtree;
-use super::{Composite, Kind, PartGeometry};
 use crate::bvh::lanes;
 use crate::math::Isometry;
 use crate::math::tolerance::PADDING_CULL;
+use crate::shape::composite::node::{in_order, rounded_limit};
+use crate::shape::composite::tree::Subtree;
+use crate::shape::composite::{Composite, Kind, PartGeometry};
 use crate::util::simd::level;
 
 /// Takes a part of each mesh, with its index. Returns the search's new limit, and a negative one ends it.

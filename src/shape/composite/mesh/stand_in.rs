@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use super::mesh::Form;
+use super::Form;
 use super::welds::Welds;
-use super::{Composite, Kind};
 use crate::math::tolerance::{STAND_IN_SLACK, WELD};
+use crate::shape::Geometry;
+use crate::shape::composite::{Composite, Kind};
 use crate::shape::convex::{Convex, Core};
-use crate::shape::geometry::Geometry;
 use crate::shape::polytope::Polytope;
 
 /// See [`Composite::stand_in`].

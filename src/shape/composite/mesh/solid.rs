@@ -7,12 +7,12 @@ use std::sync::OnceLock;
 
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
-use super::mesh::{Form, Mesh};
 use super::welds::Welds;
 use super::winding::WindingTree;
-use super::{Composite, Kind, PartGeometry};
+use super::{Form, Mesh};
 use crate::math::DAabb;
 use crate::math::tolerance::STRETCH_INSET;
+use crate::shape::composite::{Composite, Kind, PartGeometry};
 use crate::util::threads;
 
 /// In its own sizes. A mesh that is farther from its origin is copied nearer for queries of points.
@@ -72,11 +72,8 @@ impl Composite {
     /// Those of a solid mesh before it is scaled, anticlockwise from outside.
     pub fn outward_triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
         self.as_solid_mesh().into_iter().flat_map(|(mesh, _)| {
-            let (vertices, triangles) = mesh.lists();
-            triangles.iter().zip(0..).map(move |(&[a, b, c], index)| {
-                let corners = if mesh.is_inside_out(index) { [a, c, b] } else { [a, b, c] };
-                corners.map(|vertex| vertices[vertex as usize])
-            })
+            let (vertices, _) = mesh.lists();
+            mesh.outward_triangles().map(|corners| corners.map(|vertex| vertices[vertex as usize]))
         })
     }
 
@@ -107,7 +104,7 @@ impl Composite {
 
     /// Whether a solid mesh has the point inside it. Where a closed one folds through itself, the
     /// winding number is negative.
-    pub(super) fn winds_around(&self, point: DVec3) -> bool {
+    pub(in crate::shape::composite) fn winds_around(&self, point: DVec3) -> bool {
         let winding = self.winding_number(point);
         if self.has_holes() { winding > 0.5 } else { winding != 0.0 }
     }

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::welds::first_in_place;
-use super::{Composite, Kind};
+use crate::shape::composite::{Composite, Kind};
 use crate::util::disjoint_sets::DisjointSets;
 
 impl Composite {

@@ -7,11 +7,11 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use glam::{DVec3, Mat3, Vec3};
 
-use super::node::{Hits, Node};
-use super::triangles::{Lanes3, Triangles, cross, dot, minus, normal, splat};
 use crate::bvh::WIDTH;
 use crate::math::Isometry;
 use crate::math::tolerance::{PADDING_CULL, SHORTEST_AXIS};
+use crate::shape::composite::node::{Hits, Node};
+use crate::shape::composite::triangles::{Lanes3, Triangles, cross, dot, minus, normal, splat};
 
 /// Boxes are opened in order of their gap, plus this share of the distance between their middles. Of
 /// boxes that overlap, those whose middles are nearest are likeliest to hold a touch.
