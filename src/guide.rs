@@ -83,7 +83,7 @@ macro_rules! link_definitions {
             ),
             page_links!("headless"),
             page_links!("levels", "#editing", "#parts", "#solid-meshes"),
-            page_links!("props"),
+            page_links!("props", "#signed-distances"),
             page_links!("resident", "#queries-in-your-shader", "#shapes"),
             page_links!("shapes", "#accuracy", "#casts", "#manifolds", "#queries", "#surfaces"),
             page_links!("spaces", "#space-that-repeats"),
