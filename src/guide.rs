@@ -26,7 +26,8 @@
 //! |---|---|
 //! | Timings, and how they were measured | `docs/performance.md` |
 //! | Software adapters, CI and the browser | `docs/drivers.md` |
-//! | The Bevy plugin and the Python package | The pages that `README.md` links to |
+//! | The Bevy plugin | `bevy/README.md` |
+//! | The Python package | `python/README.md` |
 //! | Upgrading from an earlier release | `CHANGELOG.md` |
 //! | The examples' solvers and shaders | `scenes/src` |
 
