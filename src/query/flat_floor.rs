@@ -17,8 +17,11 @@ pub(crate) struct FlatFloor<'a> {
     body: Part<'a>,
     /// The body's position, where coordinates start.
     origin: DVec3,
+    /// The plane's unit normal, towards the body.
     up: DVec3,
+    /// The plane's height along `up`.
     level: f64,
+    /// The signed distance of the deepest contact.
     distance: f64,
     /// The most that rounding may have moved the plane.
     weld: f64,
@@ -75,7 +78,9 @@ impl<'a> FlatFloor<'a> {
         };
         let (mut nearest, mut points) = aim.clip(pair, f64::from(margin) + slack)?;
         nearest.distance = nearest.distance.min(margin.into());
-        points.iter_mut().for_each(|point| point.distance = point.distance.min(margin.into()));
+        for point in points.iter_mut() {
+            point.distance = point.distance.min(margin.into());
+        }
         let manifold = Manifold::new(self.origin, nearest.normal, [0, 0], &points);
         Some((Contact::new(self.origin, &nearest, [0, 0]), manifold))
     }

@@ -1,9 +1,11 @@
 //! The narrow phase: exact queries on two posed shapes.
 //!
-//! `posed` takes the call, `sub_shapes` breaks composite shapes into pairs of `leaves`, and `convex`
-//! answers for each. `interior` adds what is inside a solid, and `surface` makes the parts' contacts
-//! those of one surface. All of it runs in double precision, in coordinates that have the world's
-//! axes and their origin at the first shape; 2D is the plane z = 0.
+//! `pair_queries` and `cast` take the calls. `walk` breaks composite shapes into pairs of convex parts,
+//! and `convex` and `manifold` answer for each pair, unless `wide` has a SIMD kernel for it. `interior`
+//! adds what is inside a solid, and `surface` turns the parts' contacts into those of one surface.
+//!
+//! All of it runs in double precision, in coordinates that have the world's axes and their origin at
+//! the first shape. 2D is the plane z = 0.
 
 mod cast;
 mod convex;
@@ -13,21 +15,21 @@ mod interior;
 mod joined;
 mod manifold;
 mod motion;
+mod pair_queries;
 mod part_pair;
 mod parts;
+mod point_in_solid;
 mod posed;
 mod proximity;
 mod raycast;
 mod results;
-mod signed_distance;
 pub(crate) mod speculative;
-#[cfg(feature = "serde")]
-mod stored;
 mod surface;
 mod time_of_impact;
 mod triangle;
 mod voxel;
 mod walk;
+mod way_out;
 pub(crate) mod wide;
 
 pub(crate) use cast::Joined;
@@ -43,12 +45,12 @@ pub(crate) use parts::{Part, PartId};
 pub use posed::{Posed, Posed2, Posed3};
 pub(crate) use proximity::{DistanceGoal, distance, within};
 pub(crate) use raycast::{Crossing, Line, point};
+#[cfg(feature = "serde")]
+pub(crate) use results::stored::{StoredContact, StoredImpact, StoredManifold};
 pub use results::{
     Contact, Contact2, Contact3, Manifold, Manifold2, Manifold3, ManifoldPoint, ManifoldPoint2,
     ManifoldPoint3, Separation, Separation2, Separation3,
 };
-pub(crate) use signed_distance::nearest_on_mesh;
-#[cfg(feature = "serde")]
-pub(crate) use stored::{StoredContact, StoredImpact, StoredManifold};
 pub(crate) use surface::{Merging, contacts};
 pub(crate) use time_of_impact::{MovingPart, first_touch};
+pub(crate) use way_out::nearest_on_mesh;

@@ -25,6 +25,7 @@ impl Motion {
         turn.xyz().normalize_or_zero() * angle.copysign(turn.w)
     }
 
+    /// The body's frame at `time`.
     #[inline]
     pub fn at(&self, time: f64) -> Isometry {
         let position = self.start.position + self.velocity * time;
@@ -36,7 +37,7 @@ impl Motion {
         Isometry { rotation: turn * self.start.rotation, position }
     }
 
-    /// The velocity of the body's material that is at `point` then.
+    /// The velocity of the body's material that is at `point` at `time`.
     pub fn velocity_at(&self, point: DVec3, time: f64) -> DVec3 {
         self.velocity + self.spin.cross(point - self.start.position - self.velocity * time)
     }
@@ -50,7 +51,8 @@ impl Motion {
     /// Its own spin bends the paths of its surface no more than those of points at `swept_arm`.
     pub fn acceleration(
         &self,
-        [arm, swept_arm]: [f64; 2],
+        arm: f64,
+        swept_arm: f64,
         carrier: &Self,
         axis: Option<DVec3>,
         times: [f64; 2],
@@ -59,13 +61,17 @@ impl Motion {
             return 0.0;
         }
         let across = |spin: DVec3| axis.map_or(spin, |axis| spin.cross(axis)).length();
-        let (own, swing) = (self.spin.length(), across(carrier.spin));
+        let own_rate = self.spin.length();
+        let carrier_across = across(carrier.spin);
         let velocity = self.velocity - carrier.velocity;
         let offset = self.start.position - carrier.start.position;
         let [first, last] = times.map(|time| (offset + velocity * time).length());
-        let own_across = own.min(across(self.spin) + own * swing * (times[1] - times[0]));
-        swing * carrier.spin.length() * (first.max(last) + arm)
-            + 2.0 * swing * (velocity.length() + own * arm)
-            + own * (own_across * arm).min(own * swept_arm)
+        // The axis turns with the carrier, so more of the body's own spin may come to lie across it.
+        let drift = own_rate * carrier_across * (times[1] - times[0]);
+        let own_across = own_rate.min(across(self.spin) + drift);
+        let centrifugal = carrier_across * carrier.spin.length() * (first.max(last) + arm);
+        let coriolis = 2.0 * carrier_across * (velocity.length() + own_rate * arm);
+        let centripetal = own_rate * (own_across * arm).min(own_rate * swept_arm);
+        centrifugal + coriolis + centripetal
     }
 }

@@ -1,4 +1,4 @@
-//! Queries on two shapes that have no parts, each as if it stood alone.
+//! Queries on two convex parts or half-spaces, each as if it stood alone.
 
 use glam::{DVec2, DVec3};
 
@@ -11,6 +11,7 @@ use crate::math::Isometry;
 use crate::math::tolerance::{PARALLEL, TOUCH};
 use crate::shape::{Core, Geometry, Placed};
 
+/// Two convex parts, or one and a half-space.
 pub(crate) struct PartPair<'a> {
     shapes: [&'a Part<'a>; 2],
     kind: Kind<'a>,
@@ -27,15 +28,15 @@ enum Kind<'a> {
     },
 }
 
-/// Whether a normal from a to b leaves a one-sided triangle by its back.
+/// Whether a normal from a to b comes out of the back of a one-sided triangle or segment.
 #[inline]
 pub(crate) fn exits_by_back(shapes: [&Part; 2], normal: DVec3) -> bool {
-    let leaves_back = |shape: &Part, outward: DVec3| {
+    let is_back = |shape: &Part, outward: DVec3| {
         shape.is_one_sided
             && !shape.is_triangle_facing(outward)
             && shape.front().is_some_and(|front| front.dot(outward) < -PARALLEL)
     };
-    leaves_back(shapes[0], normal) || leaves_back(shapes[1], -normal)
+    is_back(shapes[0], normal) || is_back(shapes[1], -normal)
 }
 
 /// The same for a contact. A sphere in a solid mesh has one only with its tangent, so a sphere that has
@@ -47,30 +48,36 @@ pub(crate) fn is_backward(shapes @ [a, b]: [&Part; 2], normal: DVec3) -> bool {
     !is_outside && exits_by_back(shapes, normal)
 }
 
-/// Whether one leaf is a one-sided segment that leaves the other's body alone, as Box2D's chains do
-/// until a body's middle has passed them. At a convex corner, it has if it has passed the neighbour.
+/// Whether one part is a one-sided segment that ignores the other's body. As with Box2D's chains, it
+/// does so until the body's middle has passed to its front.
 #[inline]
 pub(crate) fn is_behind_line([a, b]: [&Part; 2]) -> bool {
     let is_behind = |line: &Part, body: &Part| {
-        // The middle of a level says nothing of which side a smaller line is on.
-        let is_level = || body.is_thin() && body.root.extent().size > line.root.extent().size;
-        let is_below = |middle: DVec3| {
-            let middle = line.frame.local_point(middle).truncate();
-            let end = DVec2::X * line.size();
-            let [first, second] = line.corner_fronts.map(|front| front.as_dvec2());
-            middle.y.max(first.dot(middle - end)).max(second.dot(middle + end)) < -line.weld()
-        };
-        // The middle of an arch is in the air, and may be behind a spike that its leg touches in front.
-        let is_part_behind = || {
-            body.is_thin() || body.middle().is_some_and(is_below) || body.root.holds_its_middle()
-        };
-        line.is_segment
-            && line.is_one_sided
-            && !is_level()
-            && body.body_middle().is_some_and(is_below)
-            && is_part_behind()
+        line.is_segment && line.is_one_sided && is_body_behind(line, body)
     };
     is_behind(a, b) || is_behind(b, a)
+}
+
+/// Whether the shape that `body` belongs to counts as behind a one-sided segment.
+#[inline]
+fn is_body_behind(line: &Part, body: &Part) -> bool {
+    // The middle of a level says nothing of which side a smaller line is on.
+    let is_level = body.is_thin() && body.root.extent().size > line.root.extent().size;
+    let is_behind = |point: DVec3| is_point_behind(line, point);
+    if is_level || !body.body_middle().is_some_and(is_behind) {
+        return false;
+    }
+    // The middle of an arch is in the air, and may be behind a spike that its leg touches in front.
+    body.is_thin() || body.middle().is_some_and(is_behind) || body.root.holds_its_middle()
+}
+
+/// Whether a point is behind a one-sided segment, and behind its neighbour at each convex corner.
+#[inline]
+fn is_point_behind(line: &Part, point: DVec3) -> bool {
+    let point = line.frame.local_point(point).truncate();
+    let end = DVec2::X * line.size();
+    let [first, second] = line.corner_fronts.map(|front| front.as_dvec2());
+    point.y.max(first.dot(point - end)).max(second.dot(point + end)) < -line.weld()
 }
 
 impl Geometry {
@@ -82,10 +89,10 @@ impl Geometry {
     }
 }
 
-/// Whether two leaves of these shapes are within `margin`. The interior of a solid is no leaf.
+/// Whether any two convex parts of these shapes are within `margin`. A solid's interior is not a part.
 pub(crate) fn parts_within<'a>(pair: [&Part<'a>; 2], margin: f64) -> bool {
     let mut visit = |pair: [&Part; 2], _| match PartPair::new(pair) {
-        Some(leaves) if leaves.within(margin) => STOP,
+        Some(parts) if parts.within(margin) => STOP,
         _ => margin,
     };
     Near.walk(pair, [0.0, margin], &mut visit) < 0.0
@@ -133,18 +140,19 @@ impl<'a> PartPair<'a> {
         }
     }
 
+    /// The closest points, if they are within `cutoff`.
     pub fn distance(&self, cutoff: f64) -> Option<ClosestPoints> {
         match &self.kind {
             Kind::Convex(pair) => pair.distance(cutoff),
-            _ if self.unsided_contact(0.0).is_some() => Some(ClosestPoints::TOUCHING),
-            _ => self.unsided_contact(cutoff),
+            _ if self.two_sided_contact(0.0).is_some() => Some(ClosestPoints::TOUCHING),
+            _ => self.two_sided_contact(cutoff),
         }
     }
 
-    /// There is no margin behind a one-sided triangle.
+    /// The contact within `margin`. There is no margin behind a one-sided triangle.
     #[inline]
     pub fn contact(&self, margin: f64) -> Option<ClosestPoints> {
-        self.unsided_contact(margin).filter(|found| !self.is_behind(found))
+        self.two_sided_contact(margin).filter(|found| !self.is_behind(found))
     }
 
     /// Whether the shapes are apart with one behind a one-sided triangle, or the middle of one is
@@ -162,12 +170,13 @@ impl<'a> PartPair<'a> {
     pub fn rough_contact(&self, margin: f64) -> Option<ClosestPoints> {
         match &self.kind {
             Kind::Convex(pair) => triangle::contact(pair, margin),
-            Kind::Plane { .. } => self.unsided_contact(margin),
+            Kind::Plane { .. } => self.two_sided_contact(margin),
         }
     }
 
+    /// The contact as if both parts were two-sided.
     #[inline]
-    fn unsided_contact(&self, margin: f64) -> Option<ClosestPoints> {
+    fn two_sided_contact(&self, margin: f64) -> Option<ClosestPoints> {
         match self.kind {
             Kind::Convex(ref pair) => pair.contact(margin),
             Kind::Plane { normal, origin, shape, swapped } => {
@@ -182,6 +191,7 @@ impl<'a> PartPair<'a> {
         }
     }
 
+    /// The points of the manifold around the contact `nearest`.
     #[inline]
     pub fn manifold(&self, nearest: &ClosestPoints, margin: f64) -> Points {
         let mut points = Points::NONE;

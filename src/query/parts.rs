@@ -49,6 +49,9 @@ impl PartIndex {
     }
 }
 
+/// Mixes the bits of a path. It is a prime near 2³² divided by the golden ratio.
+const PATH_MULTIPLIER: u32 = 0x9e37_79b1;
+
 /// Where a wall's number goes in its path. The shaders keep only the higher bits of that.
 const WALL_SHIFT: u32 = 8;
 
@@ -68,9 +71,11 @@ pub(crate) struct Part<'a> {
     offset: f64,
     /// Whether it may have neighbours.
     pub is_joined: bool,
+    /// Whether it is a part of a composite, rather than a whole shape.
     pub is_part: bool,
     /// Whether it is a part of a part.
     pub is_nested: bool,
+    /// Whether it is a triangle or a segment that collides only from its front.
     pub is_one_sided: bool,
     /// Whether it is a triangle of a solid mesh.
     pub is_closed: bool,
@@ -116,13 +121,14 @@ impl<'a> Part<'a> {
         Self { id: self.id, offset: self.offset, is_joined, ..whole }
     }
 
+    /// The id of this composite's part with that `index`.
     #[inline(always)]
     pub fn part_id(&self, index: u32) -> PartId {
-        let path = self.id.path.rotate_left(15).wrapping_add(index).wrapping_add(1);
-        let path = path.wrapping_mul(0x9e37_79b1);
-        match self.is_part {
-            true => PartId { subpart: index, path, ..self.id },
-            false => PartId { part: index, subpart: index, ..self.id },
+        if self.is_part {
+            let path = self.id.path.rotate_left(15).wrapping_add(index).wrapping_add(1);
+            PartId { subpart: index, path: path.wrapping_mul(PATH_MULTIPLIER), ..self.id }
+        } else {
+            PartId { part: index, subpart: index, ..self.id }
         }
     }
 
@@ -198,15 +204,16 @@ impl<'a> Part<'a> {
         }
     }
 
+    /// Whether it is a half-space within a shape, as [`Self::tangent`] makes.
     #[inline(always)]
     pub fn is_tangent(&self) -> bool {
         self.is_part && matches!(*self.geometry, Geometry::HalfSpace(_))
     }
 
-    /// Whether it is a 2D leaf, other than a half-space.
+    /// Whether it is a 2D part, other than a half-space.
     #[inline]
     pub fn is_planar(&self) -> bool {
-        self.placed().is_some_and(|leaf| leaf.convex.planar)
+        self.placed().is_some_and(|shape| shape.convex.planar)
     }
 
     /// Whether it is a triangle or a segment, and so has no inside.
@@ -223,6 +230,7 @@ impl<'a> Part<'a> {
         }
     }
 
+    /// The convex shape and its frame. `None` for a composite or a half-space.
     #[inline(always)]
     pub fn placed(&self) -> Option<Placed<'_>> {
         let Geometry::Convex(convex) = &*self.geometry else { return None };
@@ -240,7 +248,7 @@ impl<'a> Part<'a> {
         Some(corners)
     }
 
-    /// A point well inside a convex leaf.
+    /// A point well inside a convex part.
     #[inline]
     pub fn middle(&self) -> Option<DVec3> {
         Some(self.frame.point(self.placed()?.convex.middle()))
@@ -268,7 +276,7 @@ impl<'a> Part<'a> {
     }
 }
 
-/// The shape and the frame of a segment.
+/// A segment as a rectangle with no height, and the frame that has the segment's front along Y.
 fn as_rectangle([from, to]: [DVec3; 2]) -> (Geometry, Isometry) {
     let (back, length) = (from - to).normalize_and_length();
     let rotation = DMat3::from_cols(back, DVec3::new(0.0 - back.y, back.x, 0.0), DVec3::Z);

@@ -9,9 +9,10 @@ use super::motion::Motion;
 use super::time_of_impact::{MovingPart, TimeOfImpact, first_touch};
 use crate::math::tolerance::{FACE_INSET, PADDING_RAY, PARALLEL, TOUCH};
 use crate::math::{Isometry, signed_square};
-use crate::query::interior::{self, WayOut};
+use crate::query::interior;
 use crate::query::parts::{Part, PartId};
 use crate::query::walk::{STOP, any_part_near};
+use crate::query::way_out::WayOut;
 use crate::shape::{Convex, Core, Geometry, PartGeometry};
 
 /// The points `origin + t * direction` for `t` in `0..=length`. The direction has unit length.

@@ -11,24 +11,27 @@ use glam::DVec3;
 
 use super::cast::{CastOptions, Ray};
 use super::posed::Posed;
-use super::results::{Contact, Manifold, ManifoldPoint};
+use super::results::{Manifold, ManifoldPoint};
 use super::surface::Merging;
 use crate::math::tolerance::{COPLANAR, SPECULATIVE_CLEARANCE, WELD};
 use crate::math::{Aabb, Aabb3, Vector, by_value, round, widen};
 
-/// For one move. In a bowl of small triangles, each cast may find only the next of them.
-const MOST_CASTS: usize = 48;
-/// The id of the point under a shape's origin, which is no corner.
-const MIDDLE: u32 = u32::MAX - 1;
+/// The most casts for one move. In a bowl of small triangles, each may find only the next of them.
+const MAX_CASTS: usize = 48;
+/// The id of the point under a shape's origin, which is not a corner.
+const MIDDLE_ID: u32 = u32::MAX - 1;
 /// Passes of the projection over the planes.
 const PROJECTION_PASSES: usize = 24;
+
+/// A manifold, with the index of the obstacle that it is with.
+type ObstacleManifold<V> = (usize, Manifold<V>);
 
 /// Something that the moving shape may hit.
 pub(crate) struct Obstacle<'a, V: Vector> {
     pub posed: Posed<'a, V>,
     /// Whether it is a, in the pair that it makes with the moving shape.
     pub is_first: bool,
-    /// That of the pair.
+    /// The margin of that pair.
     pub margin: f32,
 }
 
@@ -40,7 +43,7 @@ pub(crate) struct Limit {
 }
 
 impl Limit {
-    /// Of a contact of `obstacle`'s pair.
+    /// The limit that a contact of the shape with `obstacle` sets.
     pub(crate) fn new<V: Vector>(obstacle: &Obstacle<'_, V>, normal: V, distance: f32) -> Self {
         let normal = widen(if obstacle.is_first { normal } else { -normal });
         Self { normal, gap: distance.max(0.0).into() }
@@ -70,6 +73,7 @@ impl<V: Vector> Posed<'_, V> {
         0.5 * motion.length() + self.corner_reach(motion) + 8.0 * self.clearance(motion)
     }
 
+    /// How far from an obstacle a move that is turned aside stays, so that it does not hit it again.
     fn clearance(&self, motion: DVec3) -> f64 {
         let size = self.geometry().extent().size;
         SPECULATIVE_CLEARANCE * (size + motion.length()) + WELD * self.position().length()
@@ -84,26 +88,27 @@ impl<V: Vector> Posed<'_, V> {
 }
 
 impl<'a, V: Vector> Speculation<'_, 'a, V> {
-    /// The new manifolds, each with the place of its obstacle. `limits` are of the contacts that the
-    /// shape has already.
-    pub(crate) fn manifolds(&self, mut limits: Vec<Limit>) -> Vec<(usize, Manifold<V>)> {
-        let bounds = self.obstacles.iter().map(|obstacle| obstacle.posed.padded_bounds(0.0));
-        let bounds: Vec<_> = bounds.map(|bounds| bounds.map(|(aabb, _)| aabb.to_3d())).collect();
+    /// The speculative manifolds. `limits` are those of the contacts that the shape has already.
+    pub(crate) fn manifolds(&self, mut limits: Vec<Limit>) -> Vec<ObstacleManifold<V>> {
+        let bounds_of = |obstacle: &Obstacle<V>| {
+            obstacle.posed.padded_bounds(0.0).map(|(aabb, _)| aabb.to_3d())
+        };
+        let bounds: Vec<_> = self.obstacles.iter().map(bounds_of).collect();
         let mut found = self.corners_beyond_margin(&limits);
         let mut path = self.turned_aside(&limits);
         // The share of the path that is known to need no further contact.
         let mut passed = 0.0;
-        for _ in 0..MOST_CASTS {
+        for _ in 0..MAX_CASTS {
             let Some(time) = self.first_hit(path, passed, &bounds) else { break };
             let mut new = self.manifolds_on_way(path, time);
-            new.retain(|(place, manifold)| {
-                self.is_needed(self.limit(*place, manifold), path, &limits)
+            new.retain(|(index, manifold)| {
+                self.is_needed(self.limit(*index, manifold), path, &limits)
             });
             if new.is_empty() {
                 // A shape that has sunk into a curved floor goes on touching it, which must not hide a wall.
                 passed = time + 0.5 * self.shape.geometry().extent().size / path.length();
             } else {
-                limits.extend(new.iter().map(|(place, manifold)| self.limit(*place, manifold)));
+                limits.extend(new.iter().map(|(index, manifold)| self.limit(*index, manifold)));
                 found.append(&mut new);
                 path = self.turned_aside(&limits);
                 passed = 0.0;
@@ -122,16 +127,16 @@ impl<'a, V: Vector> Speculation<'_, 'a, V> {
         limit.overshoot(path) > 0.0 && !known.iter().any(is_alike)
     }
 
-    fn limit(&self, place: usize, manifold: &Manifold<V>) -> Limit {
-        Limit::new(&self.obstacles[place], manifold.normal(), manifold.distance())
+    fn limit(&self, index: usize, manifold: &Manifold<V>) -> Limit {
+        Limit::new(&self.obstacles[index], manifold.normal(), manifold.distance())
     }
 
     fn greatest_margin(&self, near: &[usize]) -> f32 {
-        near.iter().map(|&place| self.obstacles[place].margin).fold(0.0, f32::max)
+        near.iter().map(|&index| self.obstacles[index].margin).fold(0.0, f32::max)
     }
 
     /// The points that a shape lacks if it strikes something which is within its margin already.
-    fn corners_beyond_margin(&self, limits: &[Limit]) -> Vec<(usize, Manifold<V>)> {
+    fn corners_beyond_margin(&self, limits: &[Limit]) -> Vec<ObstacleManifold<V>> {
         let reach = self.shape.corner_reach(self.motion);
         // A body that only rests or slides is pressed in by a small share of its move.
         let strikes = |limit: &Limit| limit.overshoot(self.motion) > 0.125 * reach;
@@ -140,9 +145,9 @@ impl<'a, V: Vector> Speculation<'_, 'a, V> {
         }
         let mut struck = self.manifolds_at(self.shape, reach);
         struck
-            .retain(|(place, manifold)| self.limit(*place, manifold).overshoot(self.motion) > 0.0);
-        let farther = struck.iter().filter_map(|&(place, manifold)| {
-            Some((place, manifold.beyond(self.obstacles[place].margin)?))
+            .retain(|(index, manifold)| self.limit(*index, manifold).overshoot(self.motion) > 0.0);
+        let farther = struck.iter().filter_map(|&(index, manifold)| {
+            Some((index, manifold.beyond(self.obstacles[index].margin)?))
         });
         farther.chain(self.under_middle(self.shape, &struck)).collect()
     }
@@ -179,146 +184,106 @@ impl<'a, V: Vector> Speculation<'_, 'a, V> {
         let motion: V = round(path * (1.0 - passed));
         let (start, _) = shape.padded_bounds(0.0)?;
         let swept = start.union(&Aabb::new(start.min() + motion, start.max() + motion)).to_3d();
-        let meets = |place: usize, region: Aabb3| {
-            bounds[place].is_none_or(|bounds| bounds.overlaps(&region))
+        let meets = |index: usize, region: Aabb3| {
+            bounds[index].is_none_or(|bounds| bounds.overlaps(&region))
         };
         let options = CastOptions::default().with_sliding(true);
-        let distance_to = |place: usize| {
-            let target = &self.obstacles[place].posed;
+        let distance_to = |index: usize| {
+            let target = &self.obstacles[index].posed;
             let mut hit = target.hit_by(&shape, motion, options, None)?;
             // The neighbours can only take a hit away or change it, so a miss needs no second look.
             if self.is_joined {
                 let neighbours = |region: Aabb3| {
-                    let others = (0..bounds.len()).filter(|&it| it != place && meets(it, region));
+                    let others =
+                        (0..bounds.len()).filter(|&other| other != index && meets(other, region));
                     others.map(|other| self.obstacles[other].posed).collect()
                 };
                 hit = target.hit_by(&shape, motion, options, Some(&neighbours))?;
             }
             Some(f64::from(hit.distance()))
         };
-        let on_way = (0..bounds.len()).filter(|&place| meets(place, swept));
+        let on_way = (0..bounds.len()).filter(|&index| meets(index, swept));
         let distance = on_way.filter_map(distance_to).min_by(f64::total_cmp)?;
         Some((passed + distance / path.length()).min(1.0))
     }
 
     /// The manifolds of a hit at `time` along `path`, as they are seen from where the shape stands.
-    fn manifolds_on_way(&self, path: DVec3, time: f64) -> Vec<(usize, Manifold<V>)> {
+    fn manifolds_on_way(&self, path: DVec3, time: f64) -> Vec<ObstacleManifold<V>> {
         let shape = self.along(path, time);
         let offset = shape.position() - self.shape.position();
         let touching = 2.0 * self.shape.clearance(self.motion);
         let corner_reach = self.shape.corner_reach(path * (1.0 - time));
         let mut manifolds = self.manifolds_at(shape, touching + corner_reach);
-        if corner_reach > 0.0 {
-            manifolds.extend(self.under_middle(shape, &manifolds));
+        if corner_reach > 0.0
+            && let Some(middle) = self.under_middle(shape, &manifolds)
+        {
+            manifolds.push(middle);
         }
-        let rewound = manifolds.into_iter().filter_map(|(place, manifold)| {
-            let side = usize::from(self.obstacles[place].is_first);
-            let before = manifold.before_move(side, offset);
+        let rewind = |(index, manifold): ObstacleManifold<V>| {
+            let moved_side = usize::from(self.obstacles[index].is_first);
+            let before = manifold.before_move(moved_side, offset);
             let is_hit = f64::from(manifold.distance()) <= touching;
             let is_at_corner = corner_reach > 0.0 && before.distance() > 0.0;
-            (is_hit || is_at_corner).then_some((place, before))
-        });
-        rewound.collect()
+            (is_hit || is_at_corner).then_some((index, before))
+        };
+        manifolds.into_iter().filter_map(rewind).collect()
     }
 
     /// All the manifolds of `shape` that are within `reach` beyond the margin.
-    fn manifolds_at(&self, shape: Posed<'_, V>, reach: f64) -> Vec<(usize, Manifold<V>)> {
+    fn manifolds_at(&self, shape: Posed<'_, V>, reach: f64) -> Vec<ObstacleManifold<V>> {
         let reach = reach as f32;
-        let is_near = |&place: &usize| {
-            let Obstacle { posed, margin, .. } = &self.obstacles[place];
+        let is_near = |&index: &usize| {
+            let Obstacle { posed, margin, .. } = &self.obstacles[index];
             shape.within(posed, margin + reach)
         };
         let near: Vec<_> = (0..self.obstacles.len()).filter(is_near).collect();
         if near.is_empty() {
             return Vec::new();
         }
-        let obstacles = near.iter().map(|&place| &self.obstacles[place]);
-        let surface: Vec<_> = obstacles.map(|it| (it.posed, it.is_first)).collect();
+        let obstacles = near.iter().map(|&index| &self.obstacles[index]);
+        let surface: Vec<_> =
+            obstacles.map(|obstacle| (obstacle.posed, obstacle.is_first)).collect();
         let margin = self.greatest_margin(&near) + reach;
         let results = shape.contacts_with_surface(&surface, margin, Some(self.merging));
         let mut found = Vec::new();
-        for (&place, (_, manifolds)) in near.iter().zip(results) {
-            found.extend(manifolds.into_iter().map(|manifold| (place, manifold)));
+        for (&index, (_, manifolds)) in near.iter().zip(results) {
+            found.extend(manifolds.into_iter().map(|manifold| (index, manifold)));
         }
         found
     }
 
-    /// A manifold of the two points that are right under the shape's origin, with the normal of the one in
-    /// `found` that the move strikes hardest. That may hold one end of the shape alone, and the rest would
-    /// swing round it through a floor.
+    /// A manifold of one point right under the shape's origin, with the normal of the manifold in `found`
+    /// that the move strikes hardest. That manifold may hold only one end of the shape, and without this
+    /// point the rest would swing round it and through the floor.
     fn under_middle(
         &self,
         shape: Posed<'_, V>,
-        found: &[(usize, Manifold<V>)],
-    ) -> Option<(usize, Manifold<V>)> {
-        let overshoot = |(place, manifold): &&(usize, Manifold<V>)| {
-            self.limit(*place, manifold).overshoot(self.motion)
+        found: &[ObstacleManifold<V>],
+    ) -> Option<ObstacleManifold<V>> {
+        let overshoot = |(index, manifold): &&ObstacleManifold<V>| {
+            self.limit(*index, manifold).overshoot(self.motion)
         };
-        let (place, hardest) = found.iter().max_by(|p, q| by_value(overshoot(p), overshoot(q)))?;
-        let up = self.limit(*place, hardest).normal;
+        let (index, hardest) = found.iter().max_by(|p, q| by_value(overshoot(p), overshoot(q)))?;
+        let up = self.limit(*index, hardest).normal;
         let down =
             Ray::new(shape.pose().position(), round(-up), 2.0 * shape.shape().reach()).ok()?;
         let underside = shape.ray_exit(&down)?;
-        let hits = found
+        let (index, floor) = found
             .iter()
-            .filter_map(|&(it, _)| Some((it, self.obstacles[it].posed.cast_ray(&down)?)));
-        let (place, floor) = hits.min_by(|p, q| p.1.distance().total_cmp(&q.1.distance()))?;
+            .filter_map(|&(index, _)| Some((index, self.obstacles[index].posed.cast_ray(&down)?)))
+            .min_by(|(_, p), (_, q)| p.distance().total_cmp(&q.distance()))?;
         let gap = (floor.distance() - underside.distance()).max(0.0);
         let lies_flat = hardest.points().len() >= V::DIM
             && f64::from(gap - hardest.distance().max(0.0)) <= self.shape.clearance(self.motion);
         if lies_flat {
             return None;
         }
-        let is_first = self.obstacles[place].is_first;
+        let is_first = self.obstacles[index].is_first;
         let [a, b] = if is_first { [floor, underside] } else { [underside, floor] };
-        let mut manifold = Manifold::of_whole_shapes(round(if is_first { up } else { -up }));
-        manifold.parts = [a.part(), b.part()];
-        manifold.subparts = [a.subpart(), b.subpart()];
-        let point = ManifoldPoint::new([a.point(), b.point()], gap, MIDDLE);
-        let point = ManifoldPoint { parts: manifold.parts, ..point };
-        manifold.fill(std::iter::once((point, true)));
-        Some((place, manifold))
-    }
-}
-
-impl<V: Vector> Manifold<V> {
-    /// The same points of the two shapes before a, as `side` 0, or b moved by `offset`. The shapes were
-    /// apart then, whatever rounding says.
-    fn before_move(mut self, side: usize, offset: DVec3) -> Self {
-        let closing = widen(self.normal).dot(if side == 0 { offset } else { -offset });
-        for point in &mut self.points.as_mut()[..self.len.into()] {
-            let moved = if side == 0 { &mut point.point_a } else { &mut point.point_b };
-            *moved = round(widen(*moved) - offset);
-            point.distance = ((f64::from(point.distance) + closing) as f32).max(0.0);
-        }
-        self
-    }
-
-    /// With only the points whose distance is above `margin`, if there are any.
-    fn beyond(self, margin: f32) -> Option<Self> {
-        let mut farther = Self { len: 0, ..self };
-        for point in self.points().iter().filter(|point| point.distance > margin) {
-            farther.points.as_mut()[usize::from(farther.len)] = *point;
-            farther.len += 1;
-        }
-        (farther.len > 0).then_some(farther)
-    }
-
-    /// Its deepest point.
-    pub(crate) fn to_contact(self) -> Contact<V> {
-        let points = self.points();
-        let deepest = points.iter().fold(&points[0], |deepest, point| {
-            if point.distance < deepest.distance { point } else { deepest }
-        });
-        // A merged manifold knows the subparts only of its own parts.
-        let subparts = if deepest.parts == self.parts { self.subparts } else { deepest.parts };
-        Contact {
-            distance: deepest.distance,
-            normal: self.normal,
-            point_a: deepest.point_a,
-            point_b: deepest.point_b,
-            parts: deepest.parts,
-            subparts,
-        }
+        let normal = round(if is_first { up } else { -up });
+        let parts = [a.part(), b.part()];
+        let subparts = [a.subpart(), b.subpart()];
+        let point = ManifoldPoint::new([a.point(), b.point()], gap, MIDDLE_ID);
+        Some((index, Manifold::of_point(normal, parts, subparts, point)))
     }
 }

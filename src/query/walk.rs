@@ -10,13 +10,14 @@ use crate::shape::{Composite, PartGeometry, Probe};
 /// A range of distances or of times.
 pub(crate) type Span = [f64; 2];
 
-/// Ends a walk, as its limit.
+/// The limit that a visitor returns to end a walk.
 pub(crate) const STOP: f64 = -1.0;
 
-/// Takes a part, its index, and when it may matter. Returns the walk's new limit.
+/// Takes a part, its index, and the span in which it may meet the other shape. Returns the walk's new
+/// limit, which is the greatest distance or time that is still of interest.
 pub(crate) type VisitPart<'v, 'a> = dyn FnMut(PartGeometry<'a>, u32, Span) -> f64 + 'v;
 
-/// The same for two leaves.
+/// The same for two convex parts.
 pub(crate) type VisitPair<'v, 'a> = dyn FnMut([&Part<'a>; 2], Span) -> f64 + 'v;
 
 /// What a walk is looking for.
@@ -37,7 +38,7 @@ pub(crate) trait Search {
         None
     }
 
-    /// Visits every pair of leaves that may meet within `span`. Returns the last limit that `visit`
+    /// Visits every pair of parts that may meet within `span`. Returns the last limit that `visit`
     /// gave, or infinity.
     fn walk<'a>(&self, pair: [&Part<'a>; 2], span: Span, visit: &mut VisitPair<'_, 'a>) -> f64 {
         if let Some(limit) = self.walk_both(pair, span, visit) {
@@ -52,7 +53,8 @@ pub(crate) trait Search {
         };
         let mut limit = f64::INFINITY;
         self.parts(whole, pair, side, span, &mut |part, index, span| {
-            let (part, mut pair) = (pair[side].part(part, index), pair);
+            let part = pair[side].part(part, index);
+            let mut pair = pair;
             pair[side] = &part;
             limit = limit.min(self.walk(pair, span, visit));
             limit
@@ -61,7 +63,7 @@ pub(crate) trait Search {
     }
 }
 
-/// The search for leaves that are within a distance of each other.
+/// The search for parts that are within a distance of each other.
 pub(crate) struct Near;
 
 impl Search for Near {
@@ -84,7 +86,8 @@ impl Search for Near {
         [_, mut limit]: Span,
         visit: &mut VisitPart<'_, 'a>,
     ) {
-        let (opened, other) = (pair[side], pair[1 - side]);
+        let opened = pair[side];
+        let other = pair[1 - side];
         let probe = Probe::around(&other.geometry, &opened.frame.local(&other.frame), whole);
         whole.near(&probe, limit, &mut |part, index, _| {
             limit = limit.min(visit(part, index, [0.0, limit]));
@@ -93,9 +96,9 @@ impl Search for Near {
     }
 }
 
-/// The same search, for a limit that falls as nearer leaves are found.
+/// The same search, for a limit that falls as nearer parts are found.
 pub(crate) struct Nearest {
-    /// Zero, or the normal of the nearest leaves so far, along which most others are farther apart.
+    /// Zero, or the normal of the nearest parts so far, along which most others are farther apart.
     pub axis: Cell<DVec3>,
 }
 
@@ -108,8 +111,8 @@ impl Search for Nearest {
         visit: &mut VisitPair<'_, 'a>,
     ) -> Option<f64> {
         let mut limit = f64::INFINITY;
-        let mut visit_parts = |[ours, theirs]: [(PartGeometry<'a>, u32); 2]| {
-            let pair = [&a.part(ours.0, ours.1), &b.part(theirs.0, theirs.1)];
+        let mut visit_parts = |[(of_a, index_a), (of_b, index_b)]: [(PartGeometry<'a>, u32); 2]| {
+            let pair = [&a.part(of_a, index_a), &b.part(of_b, index_b)];
             limit = limit.min(visit(pair, [0.0, limit.min(reach)]));
             limit
         };
@@ -132,7 +135,7 @@ impl Search for Nearest {
     }
 }
 
-/// Whether `test` holds for any leaf of `shapes` that may be within `distance` of `point`.
+/// Whether `test` holds for any convex part of `shapes` that may be within `distance` of `point`.
 pub(crate) fn any_part_near<'a>(
     shapes: &[Part<'a>],
     point: DVec3,
@@ -141,20 +144,17 @@ pub(crate) fn any_part_near<'a>(
 ) -> bool {
     shapes.iter().any(|shape| {
         let Some(whole) = shape.composite() else { return test(shape) };
+        let probe = Probe::point(shape.frame.local_point(point));
         let mut found = false;
-        whole.near(
-            &Probe::point(shape.frame.local_point(point)),
-            distance,
-            &mut |part, index, _| {
-                found = any_part_near(&[shape.part(part, index)], point, distance, test);
-                if found { STOP } else { distance }
-            },
-        );
+        whole.near(&probe, distance, &mut |part, index, _| {
+            found = any_part_near(&[shape.part(part, index)], point, distance, test);
+            if found { STOP } else { distance }
+        });
         found
     })
 }
 
-/// The same for the leaves of one shape that may be within `distance` of the segment between `ends`.
+/// The same for the parts of one shape that may be within `distance` of the segment between `ends`.
 pub(crate) fn any_part_along<'a>(
     shape: &Part<'a>,
     ends: [DVec3; 2],

@@ -10,10 +10,10 @@ use std::borrow::Cow;
 use super::touches::SurfaceContact;
 use crate::math::Isometry;
 use crate::math::tolerance::{BODY_SIZE, STAND_IN_SLACK};
-use crate::query::interior::WayOut;
 use crate::query::parts::Part;
 use crate::query::proximity::within;
 use crate::query::raycast::point;
+use crate::query::way_out::WayOut;
 
 pub(super) struct StandIns<'s, 'a> {
     originals: [&'s [Part<'a>]; 2],

@@ -8,10 +8,11 @@ use super::touches::{Site, SurfaceContact, Touches};
 use crate::math::by_value;
 use crate::math::tolerance::DEPTH_BOUND;
 use crate::query::convex::pair::ClosestPoints;
-use crate::query::interior::{WayOut, solids_around};
+use crate::query::interior::solids_around;
 use crate::query::manifold::{ContactPoint, DEEPEST, Points};
 use crate::query::parts::PartId;
 use crate::query::raycast::Line;
+use crate::query::way_out::WayOut;
 
 /// The most directions in which a way out of a solid is sought.
 const MOST_DIRECTIONS: usize = 12;

@@ -184,7 +184,7 @@ impl<'a, 'o, V: Vector> Block<'a, 'o, V> {
                     )
                 },
             );
-            manifolds.push_mut(Manifold::of_whole_shapes(normal.lane(lane))).fill(points);
+            manifolds.push_mut(Manifold::unfilled(normal.lane(lane))).fill(points);
         }
     }
 

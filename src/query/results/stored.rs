@@ -1,9 +1,11 @@
-//! Contacts, manifolds and impacts as a stored world holds them. Reading one fails with its fault.
+//! Contacts, manifolds and impacts as a stored world holds them. Reading a damaged one is an error that
+//! says what is wrong with it.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Contact, Impact, Manifold, ManifoldPoint};
+use super::{Contact, Manifold, ManifoldPoint};
 use crate::math::Vector;
+use crate::query::cast::Impact;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -44,7 +46,7 @@ pub(crate) struct StoredImpact<V> {
 }
 
 fn check_finite<V: Vector>(number: f32, vectors: &[V]) -> Result<(), &'static str> {
-    let is_finite = number.is_finite() && vectors.iter().all(|it| it.to_vec3().is_finite());
+    let is_finite = number.is_finite() && vectors.iter().all(|vector| vector.to_vec3().is_finite());
     if is_finite { Ok(()) } else { Err("a result of its last step is not finite") }
 }
 
@@ -93,7 +95,7 @@ impl<V: Vector> TryFrom<StoredManifold<V>> for Manifold<V> {
 
     fn try_from(stored: StoredManifold<V>) -> Result<Self, Self::Error> {
         let StoredManifold { normal, parts, subparts, points } = stored;
-        let mut manifold = Self { parts, subparts, ..Self::of_whole_shapes(normal) };
+        let mut manifold = Self { parts, subparts, ..Self::unfilled(normal) };
         if !(1..=manifold.points.as_ref().len()).contains(&points.len()) {
             return Err("a manifold has no points, or too many");
         }
