@@ -6,14 +6,13 @@
 
 use glam::DVec3;
 
-use super::obstacles::{NearBody, Obstacles, Skip};
+use super::cast::Skip;
+use super::clearance::Fit;
+use super::obstacles::{NearBody, Obstacles};
 use super::one_way::Intent;
-use super::recover::Stuck;
-use super::skin::Fit;
+use super::push_out::Stuck;
 use super::slide::{Path, Slider};
-use crate::math::Isometry;
 use crate::math::tolerance::MOVER_STEEPEST;
-use crate::query::{Line, Part, point, within};
 
 /// In sizes of the shape. Any room that the shape fits is wider than this.
 const STRIDE: f64 = 0.25;
@@ -22,7 +21,7 @@ const STRIDE: f64 = 0.25;
 const OPEN_STRIDES: usize = 6;
 
 /// In sizes of the shape. No way out is sought beyond this, nor any ground below one.
-const FARTHEST: f64 = 64.0;
+const MAX_DISTANCE: f64 = 64.0;
 
 /// A place where the shape is out.
 struct Exit {
@@ -31,7 +30,7 @@ struct Exit {
     cost: Cost,
 }
 
-/// The fields are in order of weight.
+/// Exits are compared by these fields, in this order.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 struct Cost {
     is_under_the_level: bool,
@@ -39,19 +38,19 @@ struct Cost {
     distance: f64,
 }
 
-impl<'a> Slider<'a> {
+impl Slider<'_> {
     /// Looks for another way out from `start`, where pushes have left the shape `stuck`.
-    pub fn escape(&mut self, start: DVec3, stuck: &Stuck, intent: Intent, origin: DVec3) -> Fit {
-        let holders = self.obstacles.holders(start);
+    pub fn escape(&mut self, start: DVec3, stuck: &Stuck, intent: Intent) -> Fit {
+        let containers = self.obstacles.bodies_around_middle(start);
         // A body that can move and presses the shape against another has crushed it.
         let may_leave =
             |body: &&NearBody| body.is_static || stuck.blockers.iter().all(|&id| id == body.id);
-        let Some(holder) = holders.iter().find(may_leave) else { return Fit::Overlapping };
+        let Some(container) = containers.iter().find(may_leave) else { return Fit::Overlapping };
 
         let path = std::mem::take(&mut self.path);
         let mut best = None::<Exit>;
-        for way in self.obstacles.ways_out_of(holder) {
-            if let Some(exit) = self.exit_along(way, start, holder, intent, origin)
+        for direction in self.obstacles.exit_directions(container) {
+            if let Some(exit) = self.exit_along(direction, start, container, intent)
                 && best.as_ref().is_none_or(|best| exit.cost < best.cost)
             {
                 best = Some(exit);
@@ -64,52 +63,56 @@ impl<'a> Slider<'a> {
         exit.fit
     }
 
+    /// Where the shape comes out if it is taken from `start` along a unit `direction`.
     fn exit_along(
         &mut self,
-        way: DVec3,
+        direction: DVec3,
         start: DVec3,
-        holder: &NearBody,
+        container: &NearBody,
         intent: Intent,
-        origin: DVec3,
     ) -> Option<Exit> {
         let size = self.obstacles.shape.size();
-        let stride = way * (STRIDE * size);
+        let stride = direction * (STRIDE * size);
         let mut position = start;
         let mut is_through_more_parts = false;
-        while !self.obstacles.holders(position).is_empty() {
-            if position.distance(start) > FARTHEST * size {
+        while !self.obstacles.bodies_around_middle(position).is_empty() {
+            if position.distance(start) > MAX_DISTANCE * size {
                 return None;
             }
-            is_through_more_parts |= self.obstacles.enters_a_part(position, stride, holder)?;
+            let entered = self.obstacles.entered_by_middle(position, stride);
+            if !entered.iter().all(|&index| self.obstacles.may_escape_through(index, container)) {
+                return None;
+            }
+            is_through_more_parts |= !entered.is_empty();
             position += stride;
         }
-        let fit = self.find_room(position, stride, intent, origin)?;
+        let fit = self.find_room(position, stride, intent)?;
         // The last stride may have taken a narrow shape farther than it had to go.
         self.advance(-stride, Skip::default());
 
         let position = self.path.position;
         let up = self.obstacles.stance.up;
-        let is_under_the_level = (position - start).normalize_or_zero().dot(up) < -MOVER_STEEPEST
-            && self.obstacles.cast(position, up * (-FARTHEST * size), Skip::default()).is_none();
+        let goes_down = (position - start).normalize_or_zero().dot(up) < -MOVER_STEEPEST;
+        let to_ground = up * (-MAX_DISTANCE * size);
+        let is_under_the_level =
+            goes_down && self.obstacles.cast(position, to_ground, Skip::default()).is_none();
         let distance = position.distance(start);
         let cost = Cost { is_under_the_level, is_through_more_parts, distance };
         // To stay in the overlap is better than to be put through the floor.
-        (!(is_under_the_level && is_through_more_parts)).then_some(Exit { position, fit, cost })
+        if is_under_the_level && is_through_more_parts {
+            return None;
+        }
+        Some(Exit { position, fit, cost })
     }
 
     /// Takes the shape out from `position`, where its middle is in the open, or from a little beyond.
-    fn find_room(
-        &mut self,
-        mut position: DVec3,
-        stride: DVec3,
-        intent: Intent,
-        origin: DVec3,
-    ) -> Option<Fit> {
+    fn find_room(&mut self, mut position: DVec3, stride: DVec3, intent: Intent) -> Option<Fit> {
         for _ in 0..OPEN_STRIDES {
             self.path = Path { position, ..Path::default() };
-            if let Ok(fit) = self.push_out(intent, origin) {
+            if let Ok(fit) = self.push_out(intent) {
                 return Some(fit);
-            } else if !self.obstacles.entered_by_middle(position, stride).is_empty() {
+            }
+            if !self.obstacles.entered_by_middle(position, stride).is_empty() {
                 break;
             }
             position += stride;
@@ -118,44 +121,26 @@ impl<'a> Slider<'a> {
     }
 }
 
-impl<'a> Obstacles<'a> {
-    /// The bodies that hold the middle of the shape at `position`.
-    pub fn holders(&mut self, position: DVec3) -> Vec<NearBody<'a>> {
-        self.place(position, DVec3::ZERO);
-        let dot = point(self.is_planar());
-        let middle = Part::whole(&dot, &Isometry::at(self.middle()));
-        let holds = |body: &&NearBody| within(middle.clone(), body.whole.clone(), 0.0);
-        self.bodies.iter().filter(holds).cloned().collect()
+impl Obstacles<'_> {
+    /// Whether a shape that is leaving `container` may be taken into a part. That must have an inside,
+    /// and belong to the same body or to the same static level.
+    fn may_escape_through(&self, index: usize, container: &NearBody) -> bool {
+        let obstacle = &self.list[index];
+        let body = self.body_of(obstacle);
+        let is_face_of_solid = obstacle.part.is_one_sided && !obstacle.is_one_way;
+        let is_convex_solid = !obstacle.part.is_thin() && obstacle.part.placed().is_some();
+        let is_same_level = body.id == container.id || (body.is_static && container.is_static);
+        (is_face_of_solid || is_convex_solid) && is_same_level
     }
 
-    /// Whether a `stride` takes the middle of the shape into a part, or `None` if it may not go there.
-    fn enters_a_part(&mut self, position: DVec3, stride: DVec3, holder: &NearBody) -> Option<bool> {
-        let entered = self.entered_by_middle(position, stride);
-        let is_passable = |&at: &usize| {
-            let part = &self.parts[at];
-            let body = &self.bodies[part.body];
-            let is_of_solid = part.leaf.is_one_sided && !part.is_one_way;
-            let has_inside = is_of_solid || (!part.leaf.is_thin() && part.leaf.placed().is_some());
-            has_inside && (body.id == holder.id || (body.is_static && holder.is_static))
-        };
-        entered.iter().all(is_passable).then_some(!entered.is_empty())
-    }
-
-    /// The parts that the middle of the shape enters in a short `motion` from `position`.
-    pub fn entered_by_middle(&mut self, position: DVec3, motion: DVec3) -> Vec<usize> {
-        let Some(direction) = motion.try_normalize() else { return Vec::new() };
-        self.place(position, DVec3::ZERO);
-        let line = Line { origin: self.middle(), direction, length: motion.length() };
-        let entries = self.crossings(line).filter(|(_, crossing)| crossing.distance > 0.0);
-        entries.map(|(part, _)| part).collect()
-    }
-
-    /// Up, and both ways along each axis of the body.
-    fn ways_out_of(&self, holder: &NearBody) -> Vec<DVec3> {
-        let mut ways: Vec<_> = self.axes(&holder.whole).flat_map(|axis| [axis, -axis]).collect();
-        if self.stance.up != DVec3::ZERO && !ways.contains(&self.stance.up) {
-            ways.push(self.stance.up);
+    /// Both ways along each axis of the body, and up.
+    fn exit_directions(&self, container: &NearBody) -> Vec<DVec3> {
+        let up = self.stance.up;
+        let mut directions: Vec<_> =
+            self.axes(&container.whole).flat_map(|axis| [axis, -axis]).collect();
+        if up != DVec3::ZERO && !directions.contains(&up) {
+            directions.push(up);
         }
-        ways
+        directions
     }
 }

@@ -1,21 +1,33 @@
 //! The character mover.
 //!
-//! A `trip` is one move, by the settings in a `gait`. In it a shape goes with its ground by `ride`,
-//! leaves overlaps by `recover` or else by `escape`, takes slopes and steps by `walk` and `edges`,
-//! and ends at a single-precision position by `rounding`. A `crowd` makes many trips that do not
-//! disturb each other.
+//! The modules are in layers, and each uses only those below it. From the top:
 //!
-//! Beneath those, `obstacles` gathers the convex parts around the shape once and casts it at them,
-//! and `slide` turns a motion aside at each hit. `skin` keeps the shape a little way off, `seams`
-//! stands in where that is too thin, and `one_way` says when a part with one side lets it through.
+//! | Module | Job |
+//! |---|---|
+//! | `crowd` | Many moves that do not disturb each other |
+//! | `trip` | One move: its stages in order, from a world's bodies to the `results` |
+//! | `ride` | Carries the shape with its ground |
+//! | `recover`, `escape`, `push_out` | Take it out of overlaps |
+//! | `walk`, `edges` | Slopes, steps and the ground |
+//! | `rounding` | Ends the move at a single-precision position that is clear |
+//! | `clearance` | Restores the skin |
+//! | `slide` | Collide and slide |
+//! | `cast`, `seams`, `one_way` | Find what stops the shape, but for internal edges and one-way parts |
+//! | `obstacles` | Gathers the convex parts around the shape |
+//! | `params`, `skin`, `planes` | The checked settings, the gap that is kept, and motions among planes |
+//!
 //! Coordinates have the world's axes, and their origin where the move starts.
 
+mod cast;
+mod clearance;
 mod crowd;
 mod edges;
 mod escape;
-mod gait;
 mod obstacles;
 mod one_way;
+mod params;
+mod planes;
+mod push_out;
 mod recover;
 mod results;
 mod ride;
@@ -30,19 +42,16 @@ mod walk;
 
 use std::f32::consts::FRAC_PI_4;
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{Vec2, Vec3};
 pub use results::{Ground, Ground2, Ground3, Move, Move2, Move3};
 
-use self::gait::Gait;
+use self::params::MoveParams;
 use self::ride::Ride;
 use self::trip::{Stage, Trip};
 use crate::error::Result;
 use crate::math::{Vector, compiled_once};
 use crate::query::Posed;
 use crate::world::Query;
-
-/// In sizes of the shape. A move takes time in proportion to its length.
-const LONGEST_MOVE: f64 = 1000.0;
 
 /// Moves a convex shape as a character: along walls, up steps and over the ground.
 ///
@@ -134,16 +143,11 @@ impl<V: Vector> Mover<V> {
             V,
             fn(&Mover<V>, &Query<V>, &Posed<V>, V, Option<Ground<V>>) -> Result<Move<V>>,
             |mover, query, shape, motion, ground| {
-                let gait = Gait::new(mover, shape, motion)?;
+                let params = MoveParams::new(mover, shape, motion)?;
                 let ride =
-                    ground.and_then(|ground| Ride::new(ground, query, shape, gait.stance.up));
-                Ok(Trip { query, shape, gait, ride }.run(Stage::Walk))
+                    ground.and_then(|ground| Ride::new(ground, query, shape, params.stance.up));
+                Ok(Trip { query, shape, params, ride }.run(Stage::Walk))
             }
         )(self, query, shape, motion, ground)
     }
-}
-
-/// The part of `vector` that is square to a unit `axis`.
-fn across(vector: DVec3, axis: DVec3) -> DVec3 {
-    vector - axis * vector.dot(axis)
 }

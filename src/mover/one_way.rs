@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use super::gait::Stance;
-use super::obstacles::{Obstacle, Obstacles};
-use super::recover::Need;
+use super::obstacles::{NearPart, Obstacle, Obstacles};
+use super::params::Stance;
+use super::planes::Constraint;
 use crate::math::tolerance::{COPLANAR, LEAST_LEAN};
 use crate::query::{ClosestPoints, PartPair};
 use crate::world::BodyId;
@@ -17,68 +17,117 @@ pub(super) struct Intent<'i> {
     /// Whether its last move left it clear of one-way parts, if that ended on the ground.
     pub was_clear: Option<bool>,
     /// How far a body's last move took the point of it that is now at this place.
-    pub stride_of: &'i dyn Fn(BodyId, DVec3) -> DVec3,
+    pub last_motion_of: &'i dyn Fn(BodyId, DVec3) -> DVec3,
 }
 
 impl Obstacle<'_> {
-    /// Whether it can push along `normal`, which a one-sided part does only from its front.
-    pub fn faces(&self, normal: DVec3) -> bool {
-        !self.leaf.is_one_sided || self.leaf.front().is_some_and(|it| it.dot(normal) > LEAST_LEAN)
+    /// A one-sided part pushes only from its front.
+    pub fn can_push_along(&self, normal: DVec3) -> bool {
+        !self.part.is_one_sided
+            || self.part.front().is_some_and(|front| front.dot(normal) > LEAST_LEAN)
     }
 }
 
 impl Obstacles<'_> {
-    /// Whether the shape at `position` goes on through a one-way part that it has come `nearest`.
-    pub fn lets_through(&self, part: &Obstacle, position: DVec3, nearest: &ClosestPoints) -> bool {
-        let (normal, point, stance) = (-nearest.normal, nearest.on_b(), self.stance);
-        let lean = part.leaf.front().map_or(0.0, |front| front.dot(normal));
-        if self.skin.is_overlap(nearest) || lean <= LEAST_LEAN {
-            return true;
-        } else if lean > COPLANAR {
-            return false;
-        }
-        // An edge is passed if it is that of a part that the shape is in, or a platform's open end.
-        let mut shape = self.shape.clone();
-        shape.frame.position = position;
-        let mut is_open_end =
-            !stance.is_ground(normal) && point.dot(stance.up) - stance.feet(position) > stance.knee;
-        let mut at_edge = self.parts.iter().filter(|it| {
-            it.is_one_way
-                && it.aabb.grown(self.skin.width).contains(point)
-                && it.leaf.touches(point, self.skin.width)
-        });
-        let is_seam = at_edge.any(|other| {
-            is_open_end &= other.leaf.front().is_none_or(|front| stance.is_ground(front));
-            let contact =
-                PartPair::new([&shape, &other.leaf]).and_then(|pair| pair.rough_contact(0.0));
-            contact.is_some_and(|it| self.skin.is_overlap(&it))
-        });
-        is_seam || is_open_end
+    /// The near parts that block the shape at `position`.
+    pub fn blocking_near(&mut self, position: DVec3) -> Vec<NearPart> {
+        let mut near = self.near(position);
+        near.retain(|part| self.blocks(part, position));
+        near
     }
 
-    /// The way out of a one-way part that the shape overlaps. There is none until the shape is well
-    /// through, nor while it is passing through the part faster than that moves.
-    pub fn way_out(&self, part: &Obstacle, intent: Intent) -> Option<Need> {
-        let Stance { up, knee, .. } = self.stance;
-        let front = part.leaf.front()?;
-        let (ahead, behind) = (self.shape.top(front), self.shape.top(-front));
-        let depth = part.leaf.top(front) + behind;
-        let (onward, is_well_through) = if self.stance.is_ground(front) {
-            // Beside the end of a slope, the shape may be high over its plane and yet low on the part.
-            let lowest = -part.leaf.top(-up) - self.stance.feet(self.shape.frame.position);
-            (up, depth <= knee * front.dot(up) && lowest <= knee)
+    /// Whether a near part holds the shape at `position` off, which it can't once the shape is in it.
+    pub fn blocks(&self, near: &NearPart, position: DVec3) -> bool {
+        let obstacle = &self.list[near.index];
+        if obstacle.is_one_way {
+            !self.lets_through(obstacle, position, &near.nearest)
         } else {
-            (front, depth <= (ahead + behind) / 2.0)
+            !self.skin.is_overlap(&near.nearest)
+        }
+    }
+
+    /// Whether the shape at `position` overlaps no one-way part.
+    pub fn is_clear_of_one_way(&mut self, position: DVec3) -> bool {
+        let bounds = self.place(position, DVec3::ZERO);
+        let mut near = self.list.iter_mut().filter(|it| it.is_one_way && it.aabb.meets(bounds));
+        near.all(|obstacle| {
+            obstacle.plane.is_some_and(|plane| plane.gap(position) > 0.0)
+                || obstacle.measure(&self.shape).is_none_or(|it| !self.skin.is_overlap(&it))
+        })
+    }
+
+    /// Whether the shape at `position` goes on through a one-way part, given their closest points.
+    pub fn lets_through(
+        &self,
+        obstacle: &Obstacle,
+        position: DVec3,
+        nearest: &ClosestPoints,
+    ) -> bool {
+        debug_assert!(obstacle.is_one_way);
+        let cosine = obstacle.part.front().map_or(0.0, |front| front.dot(-nearest.normal));
+        if self.skin.is_overlap(nearest) || cosine <= LEAST_LEAN {
+            // The shape is already on its way through, or comes from behind or from the side.
+            true
+        } else if cosine > COPLANAR {
+            // It meets the front face.
+            false
+        } else {
+            self.passes_edge(position, nearest)
+        }
+    }
+
+    /// The shape passes an edge of a part that it is already in. It also passes the open end of a
+    /// platform, if that is too high to stand on.
+    fn passes_edge(&self, position: DVec3, nearest: &ClosestPoints) -> bool {
+        let stance = self.stance;
+        let point = nearest.on_b();
+        let mut shape = self.shape.clone();
+        shape.frame.position = position;
+        let height = point.dot(stance.up) - stance.feet(position);
+        let mut is_open_end = !stance.is_ground(-nearest.normal) && height > stance.knee_height;
+        let sharing_edge = self.list.iter().filter(|other| {
+            other.is_one_way
+                && other.aabb.grown(self.skin.width).contains(point)
+                && other.part.touches(point, self.skin.width)
+        });
+        for other in sharing_edge {
+            // Where a wall joins a platform, the platform's end is not open.
+            is_open_end &= other.part.front().is_none_or(|front| stance.is_ground(front));
+            let contact = PartPair::new([&shape, &other.part]).and_then(|it| it.rough_contact(0.0));
+            if contact.is_some_and(|contact| self.skin.is_overlap(&contact)) {
+                return true;
+            }
+        }
+        is_open_end
+    }
+
+    /// The push out of a one-way part that the shape overlaps. There is none until the shape is well
+    /// through, nor while it is passing through the part faster than that moves.
+    pub fn one_way_constraint(&self, obstacle: &Obstacle, intent: Intent) -> Option<Constraint> {
+        debug_assert!(obstacle.is_one_way);
+        let Stance { up, knee_height, .. } = self.stance;
+        let front = obstacle.part.front()?;
+        let reach_ahead = self.shape.top(front);
+        let reach_behind = self.shape.top(-front);
+        let depth = obstacle.part.top(front) + reach_behind;
+        let is_platform = self.stance.is_ground(front);
+        let is_well_through = if is_platform {
+            // Beside the end of a slope, the shape may be high over its plane and yet low on the part.
+            let bottom = -obstacle.part.top(-up) - self.stance.feet(self.shape.frame.position);
+            depth <= knee_height * front.dot(up) && bottom <= knee_height
+        } else {
+            depth <= (reach_ahead + reach_behind) / 2.0
         };
+        let onward = if is_platform { up } else { front };
         // A part that is in a shape which was clear has caught up with it. A shape in the air has no
         // such memory, so there the part's last move is taken for its speed.
         let is_overtaken = intent.was_clear.unwrap_or_else(|| {
-            let stride =
-                (intent.stride_of)(self.bodies[part.body].id, self.middle() - front * behind);
-            onward.dot(stride) >= onward.dot(intent.motion)
+            let point = self.middle() - front * reach_behind;
+            let part_motion = (intent.last_motion_of)(self.body_of(obstacle).id, point);
+            onward.dot(part_motion) >= onward.dot(intent.motion)
         });
         let is_passing = onward.dot(intent.motion) > 0.0 && !is_overtaken;
         (is_well_through && !is_passing)
-            .then_some(Need { way: front, length: depth + self.skin.width })
+            .then_some(Constraint { normal: front, distance: depth + self.skin.width })
     }
 }

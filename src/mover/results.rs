@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3, Vec2, Vec3};
 
-use super::obstacles::Touch;
+use super::obstacles::PartHit;
 use crate::math::{Pose, Vector, round, without_negative_zero};
 use crate::query::Hit;
 use crate::world::BodyId;
@@ -11,7 +11,7 @@ use crate::world::BodyId;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Move<V: Vector> {
     pub(super) position: V,
-    /// Of the whole path.
+    /// The length of the whole path.
     pub(super) length: f32,
     pub(super) carried: V,
     pub(super) turn: DQuat,
@@ -94,7 +94,7 @@ impl<V: Vector> Move<V> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ground<V: Vector> {
     pub(super) body: BodyId,
-    /// The body's, when it was stood on.
+    /// The body's pose when it was stood on.
     pub(super) pose: Pose<V>,
     /// How often the body had been teleported then.
     pub(super) teleports: u32,
@@ -135,8 +135,9 @@ impl<V: Vector> Ground<V> {
     }
 }
 
-impl Touch {
-    pub(super) fn hit<V: Vector>(&self, origin: DVec3) -> Hit<V> {
+impl PartHit {
+    /// The hit as the user gets it. `origin` is where the move's coordinates start in the world.
+    pub(super) fn in_world<V: Vector>(&self, origin: DVec3) -> Hit<V> {
         Hit {
             distance: self.distance as f32,
             point: round(origin + self.point),

@@ -2,12 +2,14 @@
 
 use glam::{DQuat, DVec3};
 
+use super::params::MAX_MOVE_LENGTH;
+use super::results::Ground;
 use super::walk::Footing;
-use super::{Ground, LONGEST_MOVE};
 use crate::math::{Isometry, Pose, Vector, round, widen};
 use crate::query::Posed;
 use crate::world::Query;
 
+/// How the ground carries a shape that stands on it.
 #[derive(Clone, Copy)]
 pub(super) struct Ride<V: Vector> {
     /// The same ground, where it now is.
@@ -53,7 +55,8 @@ impl<V: Vector> Ride<V> {
         if now == then {
             let ground = Ground { teleports, ..ground };
             return Some(Self { ground, motion: DVec3::ZERO, turn: DQuat::IDENTITY, footing });
-        } else if teleports != ground.teleports {
+        }
+        if teleports != ground.teleports {
             return None;
         }
 
@@ -61,9 +64,13 @@ impl<V: Vector> Ride<V> {
         let carry = |point: DVec3| frame(&now).point(frame(&then).local_point(point));
         let foot = up * footing.height;
         let motion = carry(foot) - foot;
+        let is_within_limit = motion.length() <= MAX_MOVE_LENGTH * extent.size;
+        if !is_within_limit {
+            return None;
+        }
         let point = carry(point);
         let has_turned = now.rotation() != then.rotation();
-        (motion.length() <= LONGEST_MOVE * extent.size).then(|| Self {
+        Some(Self {
             ground: Ground { pose: now, point: round(origin + point), ..ground },
             motion,
             turn: if has_turned { now.quat() * then.quat().conjugate() } else { DQuat::IDENTITY },

@@ -2,14 +2,16 @@
 
 use glam::{DQuat, DVec3};
 
-use super::gait::Gait;
-use super::obstacles::{NearBody, Obstacles, Skip};
+use super::cast::Skip;
+use super::clearance::Fit;
+use super::obstacles::{NearBody, Obstacles};
 use super::one_way::Intent;
+use super::params::MoveParams;
+use super::results::{Ground, Move};
 use super::ride::Ride;
-use super::skin::{Fit, Skin};
+use super::skin::Skin;
 use super::slide::{Path, Slider};
 use super::walk::{Support, Walker};
-use super::{Ground, Move};
 use crate::math::{DAabb, Isometry, Pose, Vector, round, widen};
 use crate::query::{Part, Posed};
 use crate::world::{BodyId, Query};
@@ -22,47 +24,50 @@ pub(super) enum Stage {
     Walk,
 }
 
+/// The input of one move.
 pub(super) struct Trip<'t, 'a, V: Vector> {
     pub query: &'t Query<'a, V>,
     pub shape: &'t Posed<'t, V>,
-    pub gait: Gait,
+    pub params: MoveParams,
     pub ride: Option<Ride<V>>,
 }
 
 impl<V: Vector> Trip<'_, '_, V> {
     pub fn run(&self, last: Stage) -> Move<V> {
-        let Self { shape, gait, ride, .. } = *self;
+        let Self { shape, params, ride, .. } = *self;
         let origin = shape.position();
         let own = Part::whole(shape.geometry(), &shape.frame(origin));
         let skin = Skin::new(own.size(), origin);
-        let margin =
-            gait.motion.length() + gait.stance.up.abs() * gait.step_height.max(gait.snap_distance);
-        let find = |region: DAabb, found: &mut Vec<_>| found.extend(self.bodies_in(region));
-        let obstacles = Obstacles::new(own, skin, margin, gait.stance, &find);
-        let mut slider = Slider { obstacles, path: Path::default() };
+        let vertical_reach = params.step_height.max(params.snap_distance);
+        let margin = params.motion.length() + params.stance.up.abs() * vertical_reach;
+        let find_bodies = |region: DAabb, found: &mut Vec<_>| found.extend(self.bodies_in(region));
+        let obstacles = Obstacles::new(own, skin, margin, params.stance, &find_bodies);
+        let mut slider = Slider { origin, obstacles, path: Path::default() };
 
         if let Some(ride) = &ride {
             slider.slide(ride.motion, Skip { body: Some(ride.ground.body), overlaps: true });
         }
         let carried = slider.path.position;
-        let was_clear = ride.map(|ride| ride.ground.was_clear);
-        let stride_of = &|body, point| self.stride_of(body, point).unwrap_or_default();
-        let fit = slider.recover(Intent { motion: gait.motion, was_clear, stride_of }, origin);
+        let fit = slider.recover(Intent {
+            motion: params.motion,
+            was_clear: ride.map(|ride| ride.ground.was_clear),
+            last_motion_of: &|body, point| self.last_motion_of(body, point).unwrap_or_default(),
+        });
         let ground = match last {
             Stage::Recover => ride.map(|ride| ride.ground),
             Stage::Walk => {
                 let footing = ride.map(|ride| ride.footing);
-                let support = Walker { slider: &mut slider, gait, footing }.walk(fit);
+                let support = Walker { slider: &mut slider, params, footing }.walk(fit);
                 support.and_then(|support| self.ground(&support, &mut slider))
             }
         };
         Move {
-            position: V::from_vec3(slider.rounded_position(origin)),
+            position: V::from_vec3(slider.rounded_position()),
             length: slider.path.length as f32,
             carried: round(carried),
             turn: ride.map_or(DQuat::IDENTITY, |ride| ride.turn),
             ground,
-            hits: slider.path.hits.iter().map(|touch| (touch.body, touch.hit(origin))).collect(),
+            hits: slider.path.hits.iter().map(|hit| (hit.body, hit.in_world(origin))).collect(),
             is_overlapping: fit == Fit::Overlapping,
         }
     }
@@ -80,8 +85,8 @@ impl<V: Vector> Trip<'_, '_, V> {
         })
     }
 
-    /// See [`Intent::stride_of`].
-    fn stride_of(&self, body: BodyId, point: DVec3) -> Option<DVec3> {
+    /// See [`Intent::last_motion_of`].
+    fn last_motion_of(&self, body: BodyId, point: DVec3) -> Option<DVec3> {
         let origin = self.shape.position();
         let now = self.query.posed_near(body, round(origin + point))?.pose();
         let then = self.query.last_pose(body)?;
@@ -91,8 +96,8 @@ impl<V: Vector> Trip<'_, '_, V> {
     }
 
     fn ground(&self, support: &Support, slider: &mut Slider) -> Option<Ground<V>> {
-        let body = support.touch.body;
-        let point: DVec3 = self.shape.position() + support.touch.point;
+        let body = support.hit.body;
+        let point: DVec3 = self.shape.position() + support.hit.point;
         Some(Ground {
             body,
             pose: self.query.posed_near(body, round(point))?.pose(),
@@ -100,7 +105,7 @@ impl<V: Vector> Trip<'_, '_, V> {
             origin: self.query.origin(),
             point: round(point),
             normal: round(support.normal),
-            part: support.touch.id.part,
+            part: support.hit.id.part,
             was_clear: slider.obstacles.is_clear_of_one_way(slider.path.position),
         })
     }

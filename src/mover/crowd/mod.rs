@@ -17,7 +17,7 @@ mod waves;
 use glam::DVec3;
 
 use self::view::View;
-use super::gait::Gait;
+use super::params::MoveParams;
 use super::trip::Stage;
 use super::{Ground, Move, Mover};
 use crate::error::{Error, Result};
@@ -59,29 +59,33 @@ impl<V: Vector> Mover<V> {
         let members = members.into_iter().collect();
         compiled_once!(
             V,
-            fn(&Mover<V>, &mut World<V>, Vec<Intent<V>>) -> Result<Vec<Move<V>>>,
+            fn(&Mover<V>, &mut World<V>, Vec<MemberInput<V>>) -> Result<Vec<Move<V>>>,
             Mover::move_members
         )(self, world, members)
     }
 
-    fn move_members(&self, world: &mut World<V>, members: Vec<Intent<V>>) -> Result<Vec<Move<V>>> {
+    fn move_members(
+        &self,
+        world: &mut World<V>,
+        members: Vec<MemberInput<V>>,
+    ) -> Result<Vec<Move<V>>> {
         let mut crowd = Crowd::new(self, world, members)?;
         crowd.ride()?;
         crowd.untangle()?;
         crowd.walk()?;
-        crowd.members.sort_unstable_by_key(|member| member.place_in_input);
+        crowd.members.sort_unstable_by_key(|member| member.input_index);
         Ok(crowd.members.into_iter().map(|member| member.moved).collect())
     }
 }
 
 /// A member, its motion and its last ground.
-type Intent<V> = (BodyId, V, Option<Ground<V>>);
+type MemberInput<V> = (BodyId, V, Option<Ground<V>>);
 
 struct Member<V: Vector> {
     id: BodyId,
     body: Body<V>,
-    gait: Gait,
-    place_in_input: usize,
+    params: MoveParams,
+    input_index: usize,
     /// Its move so far. The world has it at the end of that.
     moved: Move<V>,
 }
@@ -98,19 +102,19 @@ impl<V: Vector> Member<V> {
 
 struct Crowd<'w, V: Vector> {
     world: &'w mut World<V>,
-    /// In order of body. Elsewhere a member is named by its place here.
+    /// They are sorted by body. Elsewhere a member is named by its index here.
     members: Vec<Member<V>>,
 }
 
 impl<'w, V: Vector> Crowd<'w, V> {
-    fn new(mover: &Mover<V>, world: &'w mut World<V>, input: Vec<Intent<V>>) -> Result<Self> {
+    fn new(mover: &Mover<V>, world: &'w mut World<V>, input: Vec<MemberInput<V>>) -> Result<Self> {
         let mut members = Vec::new();
-        for (place_in_input, (id, motion, ground)) in input.into_iter().enumerate() {
+        for (input_index, (id, motion, ground)) in input.into_iter().enumerate() {
             let body = world.body(id)?;
-            let gait = Gait::new(mover, &world.posed(id)?, motion)
+            let params = MoveParams::new(mover, &world.posed(id)?, motion)
                 .map_err(|error| error.of("body", id.index()))?;
             let moved = Move::at(body.pose().position(), ground);
-            members.push(Member { id, body, gait, place_in_input, moved });
+            members.push(Member { id, body, params, input_index, moved });
         }
         members.sort_unstable_by_key(|member| member.id);
         if let Some(pair) = members.windows(2).find(|pair| pair[0].id == pair[1].id) {
@@ -131,27 +135,29 @@ impl<'w, V: Vector> Crowd<'w, V> {
         let mut waiting = self.everyone();
         while !waiting.is_empty() {
             let view = self.view();
-            let is_ready = |&at: &usize| {
-                let ground = self.members[at].moved.ground;
-                ground.and_then(|it| view.member(it.body)).is_none_or(|below| has_ridden[below])
+            let is_ready = |&index: &usize| {
+                let ground = self.members[index].moved.ground;
+                let below = ground.and_then(|ground| view.member(ground.body));
+                below.is_none_or(|below| has_ridden[below])
             };
             let (mut ready, mut later): (Vec<_>, Vec<_>) = waiting.into_iter().partition(is_ready);
             // Those that are left stand on each other in a ring.
             if ready.is_empty() {
                 ready.append(&mut later);
             }
-            let moves = threads::map(&ready, |&at| view.trip(at, Stage::Recover, |_| false));
-            for (at, moved) in ready.into_iter().zip(moves) {
-                self.commit(at, moved)?;
-                has_ridden[at] = true;
+            let moves = threads::map(&ready, |&index| view.trip(index, Stage::Recover, |_| false));
+            for (index, moved) in ready.into_iter().zip(moves) {
+                self.commit(index, moved)?;
+                has_ridden[index] = true;
             }
             waiting = later;
         }
         Ok(())
     }
 
-    fn commit(&mut self, at: usize, moved: Move<V>) -> Result<()> {
-        let member = &mut self.members[at];
+    /// Adds to a member's move, and puts its body where that ends.
+    fn commit(&mut self, index: usize, moved: Move<V>) -> Result<()> {
+        let member = &mut self.members[index];
         self.world.set_position(member.id, moved.position)?;
         member.moved.append(moved);
         Ok(())
@@ -167,6 +173,6 @@ fn bounds<V: Vector>(posed: &Posed<'_, V>) -> DAabb {
 }
 
 /// An order that has nothing to do with where members stand. No two have the same rank.
-fn rank(member: usize) -> u32 {
+fn scrambled_rank(member: usize) -> u32 {
     (member as u32).wrapping_mul(0x9e37_79b1)
 }

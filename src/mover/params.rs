@@ -4,74 +4,79 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::DVec3;
 
-use super::{LONGEST_MOVE, Mover};
+use super::Mover;
 use crate::error::{Error, Result};
 use crate::math::tolerance::{MOVER_SLOPE_SLACK, MOVER_STEEPEST};
 use crate::math::{Vector, check_point, widen};
 use crate::query::{Part, Posed};
 use crate::shape::Geometry;
 
-/// Of the shape's height: its [`Stance::knee`].
-const KNEE: f64 = 0.2;
+/// In sizes of the shape. A move takes time in proportion to its length.
+pub(super) const MAX_MOVE_LENGTH: f64 = 1000.0;
+
+/// Of the shape's height: its [`Stance::knee_height`].
+const KNEE_HEIGHT: f64 = 0.2;
 
 /// How a shape stands.
 #[derive(Clone, Copy)]
 pub(super) struct Stance {
     /// A unit vector, or zero.
     pub up: DVec3,
-    /// The least that the normal of ground points up.
-    pub least_cosine: f64,
+    /// The cosine of the steepest slope that is ground.
+    pub min_ground_cosine: f64,
     /// How far the shape reaches below its origin.
-    pub sole: f64,
+    pub foot_offset: f64,
     /// The usual step height and snap distance, and the most that a one-way platform lifts it.
-    pub knee: f64,
+    pub knee_height: f64,
 }
 
 impl Stance {
     pub fn is_ground(&self, normal: DVec3) -> bool {
-        normal.dot(self.up) >= self.least_cosine
+        normal.dot(self.up) >= self.min_ground_cosine
     }
 
     /// The height of the shape's lowest point when it is at `position`.
     pub fn feet(&self, position: DVec3) -> f64 {
-        position.dot(self.up) - self.sole
+        position.dot(self.up) - self.foot_offset
     }
 
     /// How far the steepest ground rises in a unit of length.
     pub fn steepest_gradient(&self) -> f64 {
-        (1.0 - self.least_cosine * self.least_cosine).sqrt() / self.least_cosine
+        let cosine = self.min_ground_cosine;
+        debug_assert!(cosine > 0.0, "a wall is never ground");
+        (1.0 - cosine * cosine).sqrt() / cosine
     }
 }
 
 /// How a shape walks, and where it wants to go.
 #[derive(Clone, Copy)]
-pub(super) struct Gait {
+pub(super) struct MoveParams {
     pub stance: Stance,
     pub step_height: f64,
     pub snap_distance: f64,
     pub motion: DVec3,
 }
 
-impl Gait {
+impl MoveParams {
     pub fn new<V: Vector>(mover: &Mover<V>, shape: &Posed<'_, V>, motion: V) -> Result<Self> {
         let size = checked_size(shape.geometry())?;
         check_point("up", mover.up)?;
         check_point("motion", motion)?;
-        if widen(motion).length() > LONGEST_MOVE * size {
+        if widen(motion).length() > MAX_MOVE_LENGTH * size {
             let remedy = "move at most 1,000 times the shape's bounding radius at once";
             return Err(Error::invalid("motion", motion, remedy));
         }
-        let least_cosine = checked_cosine(mover.max_slope)?;
+        let min_ground_cosine = checked_cosine(mover.max_slope)?;
         let up = widen(mover.up).normalize_or_zero();
         let own = Part::whole(shape.geometry(), &shape.frame(shape.position()));
-        let sole = own.top(-up);
-        let knee = KNEE * (own.top(up) + sole);
+        let foot_offset = own.top(-up);
+        let knee_height = KNEE_HEIGHT * (own.top(up) + foot_offset);
         let length = |field, given: Option<f32>| match given {
             Some(length) => checked_length(field, length, size),
-            None => Ok(knee),
+            None => Ok(knee_height),
         };
         Ok(Self {
-            stance: Stance { up, least_cosine, sole, knee },
+            stance: Stance { up, min_ground_cosine, foot_offset, knee_height },
             step_height: length("step_height", mover.step_height)?,
             snap_distance: length("snap_distance", mover.snap_distance)?,
             motion: widen(motion),
@@ -97,7 +102,7 @@ fn checked_cosine(max_slope: f32) -> Result<f64> {
 }
 
 fn checked_length(field: &'static str, length: f32, size: f64) -> Result<f64> {
-    if (0.0..=LONGEST_MOVE * size).contains(&length.into()) {
+    if (0.0..=MAX_MOVE_LENGTH * size).contains(&length.into()) {
         return Ok(length.into());
     }
     Err(Error::invalid(field, length, "use 0 to 1,000 times the shape's bounding radius"))
