@@ -130,6 +130,9 @@ pub(crate) const GJK_STALLS: usize = 16;
 /// Enough points for EPA to trace both rims of coaxial cylinders to `CONVERGED_CURVED`.
 pub(crate) const EPA_POINTS: usize = 640;
 
+/// A cosine. EPA seeks its witness among the facets whose normals are this near the closest one's.
+pub(crate) const EPA_SAME_PLANE: f64 = 0.99;
+
 /// When those do not suffice, the normals of a round side are tried at this many angles.
 pub(crate) const RING_SAMPLES: usize = 256;
 

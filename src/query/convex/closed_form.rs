@@ -37,9 +37,12 @@ pub(crate) fn closest(a: Placed, b: Placed) -> Option<(DVec3, DVec3)> {
 #[inline(always)]
 fn end_on_box(frame: &Isometry, half: DVec3, middle: DVec3, arm: DVec3) -> Option<(DVec3, DVec3)> {
     let outside = |point: DVec3| point - point.max(-half).min(half);
-    let (middle, arm) = (frame.local_point(middle), frame.local_vector(arm));
+    let middle = frame.local_point(middle);
+    let arm = frame.local_vector(arm);
+    // Of the two arms, this is the one that leads toward the box.
     let arm = arm * -1f64.copysign(arm.dot(outside(middle)));
-    let (end, outward) = (middle + arm, outside(middle + arm));
+    let end = middle + arm;
+    let outward = outside(end);
     (outward.dot(arm) <= 0.0).then(|| (frame.point(end - outward), frame.point(end)))
 }
 
@@ -57,12 +60,14 @@ pub(crate) fn side_to_side(a: Placed, b: Placed) -> Option<(DVec3, DVec3)> {
     let (u, v) = (a.frame.rotation.y_axis, b.frame.rotation.y_axis);
     let offset = b.frame.position - a.frame.position;
     let (s, t) = on_segments(offset, u, half_a, v, half_b);
-    ((s.abs() < half_a) & (t.abs() < half_b)).then(|| {
-        let across = offset + v * t - u * s;
-        let per_length = across.length().max(radius_a + radius_b).max(f64::MIN_POSITIVE).recip();
-        let on_a = a.frame.position + u * s + across * (radius_a * per_length);
-        (on_a, on_a + across * (1.0 - (radius_a + radius_b) * per_length))
-    })
+    let are_on_sides = (s.abs() < half_a) & (t.abs() < half_b);
+    if !are_on_sides {
+        return None;
+    }
+    let across = offset + v * t - u * s;
+    let per_length = across.length().max(radius_a + radius_b).max(f64::MIN_POSITIVE).recip();
+    let on_a = a.frame.position + u * s + across * (radius_a * per_length);
+    Some((on_a, on_a + across * (1.0 - (radius_a + radius_b) * per_length)))
 }
 
 /// How far the closest points lie from the middles of two segments, along their unit directions.
@@ -86,7 +91,8 @@ pub(crate) fn on_wide_segments<L: Lanes>(
     v: Wide3<L>,
     half_v: L,
 ) -> (L, L) {
-    let (normal, cosine) = (u.cross(v), u.dot(v));
+    let normal = u.cross(v);
+    let cosine = u.dot(v);
     let (along_u, along_v) = (offset.dot(u), offset.dot(v));
     // For parallel segments any start will do, and this one is the first one's middle.
     let s = (offset.cross(v).dot(normal) / (normal.length_squared() + 1e-30)).limited(half_u);
@@ -105,10 +111,13 @@ pub(crate) fn segment_nearest_box<L: Lanes>(
     half: Wide3<L>,
 ) -> L {
     let zero = half_length.splat(0.0);
-    let mut low = (-half_length, slope(middle - axis * half_length, axis, half));
-    let mut high = (half_length, slope(middle + axis * half_length, axis, half));
-    let is_at_top = high.1.below(zero);
-    let is_at_end = low.1.above(zero) | is_at_top;
+    // The ends of the bracket, and the slopes there.
+    let mut low = -half_length;
+    let mut high = half_length;
+    let mut low_slope = slope(middle - axis * half_length, axis, half);
+    let mut high_slope = slope(middle + axis * half_length, axis, half);
+    let is_at_top = high_slope.below(zero);
+    let is_at_end = low_slope.above(zero) | is_at_top;
     let nearer_end = L::select(is_at_top, half_length, -half_length);
     if !L::any(!is_at_end) {
         return nearer_end;
@@ -119,13 +128,15 @@ pub(crate) fn segment_nearest_box<L: Lanes>(
     for along in [first.x, last.x, first.y, last.y, first.z, last.z] {
         let along = along.limited(half_length);
         let slope = slope(middle + axis * along, axis, half);
-        let raises = slope.below(zero) & along.above(low.0);
-        let lowers = !slope.below(zero) & along.below(high.0);
-        low = (L::select(raises, along, low.0), L::select(raises, slope, low.1));
-        high = (L::select(lowers, along, high.0), L::select(lowers, slope, high.1));
+        let raises = slope.below(zero) & along.above(low);
+        let lowers = !slope.below(zero) & along.below(high);
+        low = L::select(raises, along, low);
+        low_slope = L::select(raises, slope, low_slope);
+        high = L::select(lowers, along, high);
+        high_slope = L::select(lowers, slope, high_slope);
     }
-    let root = low.0 + (high.0 - low.0) * (low.1 / (low.1 - high.1));
-    L::select(is_at_end, nearer_end, root.max(low.0).min(high.0))
+    let root = low + (high - low) * (low_slope / (low_slope - high_slope));
+    L::select(is_at_end, nearer_end, root.max(low).min(high))
 }
 
 /// Half the rate at which a point's squared distance from a box grows as it moves along `axis`.
@@ -161,8 +172,10 @@ fn revolved(point: DVec3, on_profile: impl Fn(DVec2) -> DVec2) -> DVec3 {
     DVec3::new(point.x * shrink, nearest.y, point.z * shrink)
 }
 
+/// The nearest point of a cone's profile: on its base, inside it, or on its slant.
 fn on_cone(point: DVec2, radius: f64, half_height: f64) -> DVec2 {
-    let (apex, slant) = (DVec2::new(0.0, half_height), DVec2::new(radius, -2.0 * half_height));
+    let apex = DVec2::new(0.0, half_height);
+    let slant = DVec2::new(radius, -2.0 * half_height);
     if point.x <= radius && point.y <= -half_height {
         DVec2::new(point.x, -half_height)
     } else if point.x <= radius && point.y <= half_height && slant.perp_dot(point - apex) <= 0.0 {
@@ -172,7 +185,7 @@ fn on_cone(point: DVec2, radius: f64, half_height: f64) -> DVec2 {
     }
 }
 
-/// The segment may be a point.
+/// The point of a segment that is nearest `point`. The segment may have no length.
 #[inline]
 pub(crate) fn on_segment(from: DVec3, to: DVec3, point: DVec3) -> DVec3 {
     let along = to - from;
@@ -180,7 +193,7 @@ pub(crate) fn on_segment(from: DVec3, to: DVec3, point: DVec3) -> DVec3 {
     from + along * if share > 0.0 { share.min(1.0) } else { 0.0 }
 }
 
-/// The triangle may have no area.
+/// The point of a triangle that is nearest `point`. The triangle may have no area.
 pub(crate) fn on_triangle(&[a, b, c]: &[DVec3; 3], point: DVec3) -> DVec3 {
     let (ab, ac) = (b - a, c - a);
     let normal = area(ab, ac);

@@ -31,13 +31,13 @@ impl ClosestPoints {
         Self { normal: -self.normal, on_a: self.on_b(), ..self }
     }
 
-    /// With a as side 0 and b as side 1, the same from that side; and so also back again.
+    /// The points as seen from one shape, where a is side 0 and b is side 1. Doing it twice undoes it.
     #[inline(always)]
     pub fn seen_from(self, side: usize) -> Self {
         if side == 0 { self } else { self.flipped() }
     }
 
-    /// The points are distinct.
+    /// The closest points from a's, and the way from there to b's, which is not zero.
     #[inline(always)]
     pub fn between(on_a: DVec3, a_to_b: DVec3) -> Self {
         let distance = a_to_b.length();
@@ -61,7 +61,9 @@ impl From<ClosestPoints> for WideContact<f64> {
 
 /// The axis of least overlap.
 pub(crate) struct Axis {
+    /// The distance between the cores along the normal, which is negative if they overlap.
     pub gap: f64,
+    /// A unit vector from a to b.
     pub normal: DVec3,
     /// The witness, if the search found it. It does not when the vertex or edge that sets the gap
     /// passes beside the other shape, or when it is cut short.
@@ -77,6 +79,7 @@ pub(crate) struct ConvexPair<'a> {
     pub scale: f64,
     /// The widest gap that counts as touching.
     pub touch: f64,
+    /// The sum of both shapes' radii.
     pub radii: f64,
 }
 
@@ -110,7 +113,7 @@ impl<'a> ConvexPair<'a> {
         margin + self.radii + self.touch
     }
 
-    /// What holds for the shapes, from what holds for their cores.
+    /// The closest points of the shapes, from those of their cores.
     #[inline(always)]
     pub fn grown(&self, cores: ClosestPoints) -> ClosestPoints {
         let on_a = cores.on_a + cores.normal * self.a.convex.radius;

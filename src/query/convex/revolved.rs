@@ -12,15 +12,30 @@ use crate::math::tolerance::{RING_HALVINGS, RING_SAMPLES};
 use crate::math::{higher, trig};
 use crate::shape::{Convex, Core};
 
-/// The normal of the round side as (outward, upward), and the factors that scale the shape.
-fn side_normal(convex: &Convex) -> Option<(DVec2, DVec3)> {
-    match convex.core {
-        Core::Cylinder { .. } => Some((DVec2::X, DVec3::ONE)),
-        Core::Cone { radius, half_height } => {
-            Some((DVec2::new(2.0 * half_height, radius).try_normalize()?, DVec3::ONE))
+/// The round side of a cylinder or a cone.
+struct RoundSide {
+    /// Its normal before scaling, as (outward, upward).
+    normal: DVec2,
+    scale: DVec3,
+}
+
+impl RoundSide {
+    fn of(convex: &Convex) -> Option<Self> {
+        match convex.core {
+            Core::Cylinder { .. } => Some(Self { normal: DVec2::X, scale: DVec3::ONE }),
+            Core::Cone { radius, half_height } => {
+                let normal = DVec2::new(2.0 * half_height, radius).try_normalize()?;
+                Some(Self { normal, scale: DVec3::ONE })
+            }
+            Core::Stretched { ref base, scale } => Some(Self { scale, ..Self::of(base)? }),
+            _ => None,
         }
-        Core::Stretched { ref base, scale } => Some((side_normal(base)?.0, scale)),
-        _ => None,
+    }
+
+    /// The unit normal at an angle about the axis, in the shape's frame.
+    fn normal_at(&self, angle: f64) -> DVec3 {
+        let outward = trig::direction(angle) * self.normal.x;
+        (DVec3::new(outward.x, self.normal.y, outward.y) / self.scale).normalize_or(DVec3::X)
     }
 }
 
@@ -32,30 +47,38 @@ impl ConvexPair<'_> {
         let along = |normal: DVec3| (-self.support(normal).point.dot(normal), normal);
         let mut best = (gap, normal);
         for (shape, sign) in [(self.a, 1.0), (self.b, -1.0)] {
-            let Some((side, scale)) = side_normal(shape.convex) else { continue };
+            let Some(side) = RoundSide::of(shape.convex) else { continue };
             let axis = shape.frame.rotation.y_axis;
             best = higher(higher(best, along(axis)), along(-axis));
-            let at = |angle: f64| {
-                let outward = trig::direction(angle) * side.x;
-                let local = DVec3::new(outward.x, side.y, outward.y) / scale;
-                along(shape.frame.vector(local.normalize_or(DVec3::X)) * sign)
-            };
-            let step = TAU / RING_SAMPLES as f64;
-            let gaps: [f64; RING_SAMPLES] = std::array::from_fn(|k| at(k as f64 * step).0);
-            let is_peak = |&k: &usize| {
-                gaps[k]
-                    >= gaps[(k + 1) % RING_SAMPLES].max(gaps[(k + RING_SAMPLES - 1) % RING_SAMPLES])
-            };
-            for k in (0..RING_SAMPLES).filter(is_peak) {
-                let (mut peak, mut step) = ((gaps[k], k as f64 * step), step);
-                for _ in 0..RING_HALVINGS {
-                    step /= 2.0;
-                    let beside = [peak.1 - step, peak.1 + step].map(|angle| (at(angle).0, angle));
-                    peak = beside.into_iter().fold(peak, higher);
-                }
-                best = higher(best, at(peak.1));
+            let at = |angle: f64| along(shape.frame.vector(side.normal_at(angle)) * sign);
+            for angle in peaks(|angle| at(angle).0) {
+                best = higher(best, at(angle));
             }
         }
         best
     }
+}
+
+/// The angles at which a function on the circle is greatest locally. It is sampled evenly, and each sample
+/// that neither neighbour exceeds is refined in steps that halve.
+fn peaks(function: impl Fn(f64) -> f64) -> impl Iterator<Item = f64> {
+    const SPACING: f64 = TAU / RING_SAMPLES as f64;
+    let samples: [f64; RING_SAMPLES] = std::array::from_fn(|k| function(k as f64 * SPACING));
+    let is_peak = move |&k: &usize| {
+        let next = samples[(k + 1) % RING_SAMPLES];
+        let previous = samples[(k + RING_SAMPLES - 1) % RING_SAMPLES];
+        samples[k] >= next.max(previous)
+    };
+    (0..RING_SAMPLES).filter(is_peak).map(move |k| {
+        let mut value = samples[k];
+        let mut angle = k as f64 * SPACING;
+        let mut step = SPACING;
+        for _ in 0..RING_HALVINGS {
+            step /= 2.0;
+            for beside in [angle - step, angle + step] {
+                (value, angle) = higher((value, angle), (function(beside), beside));
+            }
+        }
+        angle
+    })
 }

@@ -12,7 +12,7 @@ use super::pair::{Axis, ClosestPoints, ConvexPair};
 use crate::math::tolerance::{PARALLEL, ROUNDING};
 use crate::math::{Axes, AxisChoice, Lanes, Wide3};
 
-/// In the pair's scale. The half depth that a rectangle is given.
+/// The half depth that a rectangle is given, in units of the pair's scale.
 pub(crate) const RECTANGLE_DEPTH: f64 = 4.0;
 
 /// Two boxes, in the frame of the first.
@@ -45,18 +45,28 @@ pub(crate) struct Widest<L: Lanes> {
     pub miss: L,
 }
 
+/// The pair of edges with the widest gap, among those that beat a given one.
+struct WidestEdges<L> {
+    /// The gap, as a signed square.
+    squared: L,
+    /// It is 4 j + i for b's axis j and a's axis i, or -1 if no pair beats the given gap.
+    number: L,
+    /// The greatest of all nine gaps, each times the length of its axis.
+    clearance: L,
+}
+
 impl<L: Lanes> BoxPair<L> {
     /// The axes of b, without their signs.
     #[inline(always)]
-    fn spread(&self) -> Axes<L> {
+    fn abs_axes_b(&self) -> Axes<L> {
         Axes::new(self.axes_b.x.abs(), self.axes_b.y.abs(), self.axes_b.z.abs())
     }
 
     #[inline(always)]
     pub fn face_gaps(&self) -> FaceGaps<L> {
         let Self { half_a, half_b, axes_b, offset } = *self;
-        let of_a = offset.abs() - half_a - self.spread().vector(half_b);
-        let of_b = axes_b.local(offset).abs() - half_b - self.spread().local(half_a);
+        let of_a = offset.abs() - half_a - self.abs_axes_b().vector(half_b);
+        let of_b = axes_b.local(offset).abs() - half_b - self.abs_axes_b().local(half_a);
         FaceGaps { of_a, of_b, widest: of_b.max_element().max(of_a.max_element()) }
     }
 
@@ -64,20 +74,46 @@ impl<L: Lanes> BoxPair<L> {
     #[inline(always)]
     fn edge_gaps(&self) -> [Wide3<L>; 3] {
         let Self { half_b, axes_b, .. } = *self;
-        let spread = self.spread();
+        let abs_axes_b = self.abs_axes_b();
         [
-            self.gaps_across(axes_b.x, spread.z * half_b.y + spread.y * half_b.z),
-            self.gaps_across(axes_b.y, spread.x * half_b.z + spread.z * half_b.x),
-            self.gaps_across(axes_b.z, spread.y * half_b.x + spread.x * half_b.y),
+            self.gaps_across(axes_b.x, abs_axes_b.z * half_b.y + abs_axes_b.y * half_b.z),
+            self.gaps_across(axes_b.y, abs_axes_b.x * half_b.z + abs_axes_b.z * half_b.x),
+            self.gaps_across(axes_b.z, abs_axes_b.y * half_b.x + abs_axes_b.x * half_b.y),
         ]
     }
 
     /// The same for one axis of b, given how far b reaches along those products.
     #[inline(always)]
     fn gaps_across(&self, edge: Wide3<L>, of_b: Wide3<L>) -> Wide3<L> {
-        let (e, a) = (edge.abs(), self.half_a);
+        let e = edge.abs();
+        let a = self.half_a;
         let of_a = Wide3::new(a.y * e.z + a.z * e.y, a.z * e.x + a.x * e.z, a.x * e.y + a.y * e.x);
         edge.cross(self.offset).abs() - of_a - of_b
+    }
+
+    #[inline(always)]
+    fn widest_edges(&self, to_beat: L) -> WidestEdges<L> {
+        let zero = to_beat.splat(0.0);
+        let mut widest = WidestEdges {
+            squared: to_beat * to_beat.abs(),
+            number: zero.splat(-1.0),
+            clearance: zero.splat(f64::MIN),
+        };
+        let edges_b = [self.axes_b.x, self.axes_b.y, self.axes_b.z];
+        for (j, (edge, gaps)) in edges_b.into_iter().zip(self.edge_gaps()).enumerate() {
+            widest.clearance = gaps.max_element().max(widest.clearance);
+            let squares = edge.times(edge);
+            let sines_squared =
+                [squares.y + squares.z, squares.z + squares.x, squares.x + squares.y];
+            for (i, gap) in gaps.to_array().into_iter().enumerate() {
+                let squared = gap * gap.abs() / sines_squared[i];
+                let is_axis = sines_squared[i].above(zero.splat(PARALLEL * PARALLEL));
+                let wins = squared.above(widest.squared) & is_axis;
+                widest.squared = L::select(wins, squared, widest.squared);
+                widest.number = L::select(wins, zero.splat((4 * j + i) as f64), widest.number);
+            }
+        }
+        widest
     }
 
     /// A face wins unless a pair of edges is wider by `tolerance`. `scale` bounds every coordinate.
@@ -86,39 +122,29 @@ impl<L: Lanes> BoxPair<L> {
         let Self { half_a, half_b, axes_b: axes, offset } = *self;
         let zero = scale.splat(0.0);
 
-        // Gaps are compared as signed squares. A pair of edges is numbered 4 j + i, by b's axis and a's.
-        let to_beat = faces.widest + tolerance;
-        let mut best = to_beat * to_beat.abs();
-        let mut edges = zero.splat(-1.0);
-        let mut clearance = zero.splat(f64::MIN);
-        for (j, (edge, gaps)) in
-            [axes.x, axes.y, axes.z].into_iter().zip(self.edge_gaps()).enumerate()
-        {
-            clearance = gaps.max_element().max(clearance);
-            let squares = edge.times(edge);
-            let sines = [squares.y + squares.z, squares.z + squares.x, squares.x + squares.y];
-            for (i, gap) in gaps.to_array().into_iter().enumerate() {
-                let squared = gap * gap.abs() / sines[i];
-                let wins = squared.above(best) & sines[i].above(zero.splat(PARALLEL * PARALLEL));
-                best = L::select(wins, squared, best);
-                edges = L::select(wins, zero.splat((4 * j + i) as f64), edges);
-            }
-        }
+        let edges = self.widest_edges(faces.widest + tolerance);
 
+        // Each lane takes its normal from a face of a, a face of b, or a pair of edges.
         let by_b = faces.of_b.max_element().above(faces.of_a.max_element());
-        let by_edges = !edges.below(zero);
+        let by_edges = !edges.number.below(zero);
         let ones = Wide3::splat(zero.splat(1.0));
         let face_b = AxisChoice::of_greatest(faces.of_b).pick_vector(axes.x, axes.y, axes.z);
         let face = Wide3::select(by_b, face_b, AxisChoice::of_greatest(faces.of_a).only(ones));
-        let of_b = AxisChoice::numbered(edges * 0.25 + -0.375);
-        let of_a = AxisChoice::numbered(edges - of_b.pick(zero, zero.splat(4.0), zero.splat(8.0)));
-        let (u, v) = (of_a.only(ones), of_b.pick_vector(axes.x, axes.y, axes.z));
+        // This maps the numbers 4 j + i to within a half of j.
+        let axis_b = AxisChoice::numbered(edges.number * 0.25 + -0.375);
+        let axis_a = AxisChoice::numbered(
+            edges.number - axis_b.pick(zero, zero.splat(4.0), zero.splat(8.0)),
+        );
+        let u = axis_a.only(ones);
+        let v = axis_b.pick_vector(axes.x, axes.y, axes.z);
         let per_sine = u.cross(v).length_squared().sqrt().recip();
         let across = u.cross(v) * per_sine;
         let normal = Wide3::select(by_edges, across, face);
         let normal = normal * normal.dot(offset).sign();
-        let gap = L::select(by_edges, best.abs().sqrt().copysign(best), faces.widest);
+        let gap =
+            L::select(by_edges, edges.squared.abs().sqrt().copysign(edges.squared), faces.widest);
 
+        // The witness is the corner that the face meets, or the place where the edges cross.
         let corner_a = half_a.copysign(normal);
         let corner_b = offset - axes.vector(half_b.copysign(axes.local(normal)));
         let crossing = corner_a + u * ((corner_b - corner_a).cross(v).dot(across) * per_sine);
@@ -126,10 +152,12 @@ impl<L: Lanes> BoxPair<L> {
         let on_a = Wide3::select(by_edges, crossing, on_a);
         let on_b = axes.local(on_a + normal * gap - offset);
         let miss = (on_a.abs() - half_a).max(on_b.abs() - half_b).max_element().max(zero);
+
         let rounding = scale * ROUNDING;
         let least_by_edges = (gap - rounding * per_sine * 2.0).max(faces.widest);
         let least = L::select(by_edges, least_by_edges, faces.widest);
-        Widest { gap, normal, least, edges_part: clearance.above(rounding * 0.5), on_a, miss }
+        let edges_part = edges.clearance.above(rounding * 0.5);
+        Widest { gap, normal, least, edges_part, on_a, miss }
     }
 }
 
@@ -185,7 +213,7 @@ impl<'a> Boxes<'a> {
     /// The closest points of boxes that are apart, if they are on the features that set the widest
     /// gap, as most are.
     #[inline]
-    pub fn gap(&self) -> Option<ClosestPoints> {
+    pub fn closest(&self) -> Option<ClosestPoints> {
         let BoxPair { half_a, half_b, axes_b, offset } = self.boxes;
         let in_b = axes_b.local(self.widest().on_a.limited(half_a) - offset).limited(half_b);
         let on_b = axes_b.vector(in_b) + offset;

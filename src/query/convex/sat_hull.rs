@@ -2,7 +2,8 @@
 //!
 //! In the box's frame, an edge of the hull gives an axis with one of the box's only if its two faces look
 //! to opposite sides along that: the test on the Gauss map of Gregorius, "The separating axis test between
-//! convex polyhedra" (2013). The axis is then the blend of those faces' normals that is square to the box's.
+//! convex polyhedra" (2013). The axis is then the blend of those faces' normals that is perpendicular to
+//! the box's edge.
 //!
 //! All the axes are ranked in single precision, eight at a time. Only the best is measured in double
 //! precision, and that overlap parts the shapes whichever axis was taken. Every operation is exactly rounded,
@@ -36,7 +37,18 @@ enum Feature {
     /// Its normal, from the hull to the box.
     BoxFace(DVec3),
     /// An edge of the hull, by its place in the list, and an axis of the box.
-    Edges(usize, usize),
+    Edges {
+        edge: usize,
+        axis: usize,
+    },
+}
+
+/// How the distance between the cores stands to a limit.
+pub(super) enum Outcome {
+    Beyond,
+    Within(Axis),
+    /// It is too near the limit to tell, or the cores are apart and nearest at a corner and an edge.
+    Undecided,
 }
 
 /// The box in single precision, in units of the hull's reach.
@@ -67,17 +79,20 @@ impl<'a> HullAndBox<'a> {
         SINGLE_RANKING * (self.planes.reach + self.half.element_sum() + offset)
     }
 
-    /// The signed distance between the cores. It is `None` if that is clearly beyond `limit`, and an error
-    /// if it is not clearly within that, or if the cores are apart and nearest at a corner and an edge.
-    pub fn contact(&self, limit: f64) -> Result<Option<Axis>, ()> {
+    /// The signed distance between the cores, if that is clearly within `limit`.
+    pub(super) fn contact(&self, limit: f64) -> Outcome {
         let error = self.error();
         let (estimate, feature) = self.widest(limit + error);
         if estimate > limit + error {
-            return Ok(None);
+            return Outcome::Beyond;
         }
         let axis = self.measured(feature);
         let is_exact = axis.gap < -error || (axis.on_a.is_some() && axis.gap < limit - error);
-        if is_exact && axis.gap >= estimate - error { Ok(Some(axis)) } else { Err(()) }
+        if is_exact && axis.gap >= estimate - error {
+            Outcome::Within(axis)
+        } else {
+            Outcome::Undecided
+        }
     }
 
     /// The axis of least overlap, for cores that are known to touch.
@@ -95,9 +110,9 @@ impl<'a> HullAndBox<'a> {
         dispatch!(level(), simd => {
             // A segment has no faces.
             if self.half.cmpgt(DVec3::ZERO).bitmask().count_ones() > 1 {
-                let (gap, axis, sign) = widest_box_face(simd, &self.planes.corners, &rounded);
-                let normal = self.box_in_hull.rotation.col(axis) * sign;
-                widest = (f64::from(gap) * reach, Feature::BoxFace(normal));
+                let face = widest_box_face(simd, &self.planes.corners, &rounded);
+                let normal = self.box_in_hull.rotation.col(face.axis) * face.sign;
+                widest = (f64::from(face.gap) * reach, Feature::BoxFace(normal));
             }
             if widest.0 <= enough {
                 let (gap, face) = widest_face(simd, &self.planes.faces, &rounded);
@@ -106,8 +121,8 @@ impl<'a> HullAndBox<'a> {
             if widest.0 <= enough {
                 // A face wins a tie with a pair of edges.
                 let to_beat = (widest.0 + self.error() / 4.0) / reach;
-                if let Some((gap, edge, axis)) = widest_edges(simd, self.planes, &rounded, to_beat as f32) {
-                    widest = (f64::from(gap) * reach, Feature::Edges(edge, axis));
+                if let Some((gap, edges)) = widest_edges(simd, self.planes, &rounded, to_beat as f32) {
+                    widest = (f64::from(gap) * reach, edges);
                 }
             }
         });
@@ -127,20 +142,12 @@ impl<'a> HullAndBox<'a> {
     /// The gap along a feature's normal, in double precision and in the pair's order.
     #[inline(always)]
     fn measured(&self, feature: Feature) -> Axis {
-        let Polytope { map, faces, .. } = self.polytope;
         let normal = match feature {
-            Feature::HullFace(face) => faces[face].normal,
+            Feature::HullFace(face) => self.polytope.faces[face].normal,
             Feature::BoxFace(normal) => normal,
-            Feature::Edges(edge, axis) => {
-                let [first, second] =
-                    self.planes.edge_list[edge].faces.map(|face| faces[face as usize].normal);
-                // The weights are those that were ranked, which matters where the two edges are parallel.
-                let along = self.box_in_hull.rotation.col(axis).as_vec3();
-                let weight = |normal: DVec3| f64::from(normal.as_vec3().dot(along).abs());
-                (first * weight(second) + second * weight(first)).normalize_or(first)
-            }
+            Feature::Edges { edge, axis } => self.normal_of_edges(edge, axis),
         };
-        let top = map.support(normal);
+        let top = self.polytope.map.support(normal);
         let corner = self.half.copysign(-self.box_in_hull.local_vector(normal));
         let lowest = self.box_in_hull.point(corner);
         let gap = (lowest - top).dot(normal);
@@ -149,25 +156,9 @@ impl<'a> HullAndBox<'a> {
                 Some(lowest - normal * gap).filter(|&foot| self.is_on_face(face, foot))
             }
             Feature::BoxFace(_) => Some(top),
-            Feature::Edges(edge, axis) => {
-                let [from, to] =
-                    self.planes.edge_list[edge].ends.map(|end| map.points()[end as usize]);
-                let (along, length) = (to - from).normalize_and_length();
-                let middle = from.midpoint(to);
-                let box_axis = self.box_in_hull.rotation.col(axis);
-                let to_box_edge = lowest - box_axis * corner[axis] - middle;
-                Some(
-                    middle
-                        + along
-                            * on_segments(
-                                to_box_edge,
-                                along,
-                                length / 2.0,
-                                box_axis,
-                                self.half[axis],
-                            )
-                            .0,
-                )
+            Feature::Edges { edge, axis } => {
+                let box_edge_middle = lowest - self.box_in_hull.rotation.col(axis) * corner[axis];
+                Some(self.nearest_on_edge(edge, axis, box_edge_middle))
             }
         };
         let is_on_box = |on_hull: &DVec3| {
@@ -179,6 +170,30 @@ impl<'a> HullAndBox<'a> {
         let (sign, to_a) = if self.is_hull_first { (1.0, 0.0) } else { (-1.0, gap) };
         let on_a = on_hull.map(|on_hull| frame.point(on_hull + normal * to_a));
         Axis { gap, normal: frame.vector(normal * sign), on_a }
+    }
+
+    /// The blend of the normals at an edge of the hull that is perpendicular to an axis of the box.
+    #[inline(always)]
+    fn normal_of_edges(&self, edge: usize, axis: usize) -> DVec3 {
+        let faces = self.planes.edge_list[edge].faces;
+        let [first, second] = faces.map(|face| self.polytope.faces[face as usize].normal);
+        // The weights are those that were ranked, which matters where the two edges are parallel.
+        let along = self.box_in_hull.rotation.col(axis).as_vec3();
+        let weight = |normal: DVec3| f64::from(normal.as_vec3().dot(along).abs());
+        (first * weight(second) + second * weight(first)).normalize_or(first)
+    }
+
+    /// The point of an edge of the hull that is nearest an edge of the box, which runs along `axis`.
+    #[inline(always)]
+    fn nearest_on_edge(&self, edge: usize, axis: usize, box_edge_middle: DVec3) -> DVec3 {
+        let ends = self.planes.edge_list[edge].ends;
+        let [from, to] = ends.map(|end| self.polytope.map.points()[end as usize]);
+        let (along, length) = (to - from).normalize_and_length();
+        let middle = from.midpoint(to);
+        let box_axis = self.box_in_hull.rotation.col(axis);
+        let (offset, _) =
+            on_segments(box_edge_middle - middle, along, length / 2.0, box_axis, self.half[axis]);
+        middle + along * offset
     }
 
     /// Whether a point of a face's plane is on that face.
@@ -228,13 +243,16 @@ fn highest<S: Simd>(numbers: f32x8<S>) -> f32 {
     Vec4::from_slice(&numbers[..4]).max(Vec4::from_slice(&numbers[4..])).max_element()
 }
 
-/// The widest gap at a face of the box, with its axis and the sign that points from the hull to the box.
+/// A face of the box, and the gap there.
+struct BoxFace {
+    gap: f32,
+    axis: usize,
+    /// It makes the axis point from the hull to the box.
+    sign: f64,
+}
+
 #[inline(always)]
-fn widest_box_face<S: Simd>(
-    simd: S,
-    corners: &[[[f32; 8]; 3]],
-    other: &RoundedBox,
-) -> (f32, usize, f64) {
+fn widest_box_face<S: Simd>(simd: S, corners: &[[[f32; 8]; 3]], other: &RoundedBox) -> BoxFace {
     let mut tops = [[f32x8::splat(simd, f32::MIN); 2]; 3];
     for eight in corners {
         for (axis, [along, against]) in tops.iter_mut().enumerate() {
@@ -252,7 +270,7 @@ fn widest_box_face<S: Simd>(
         }
     }
     let (gap, (axis, sign)) = widest;
-    (gap as f32, axis, sign)
+    BoxFace { gap: gap as f32, axis, sign }
 }
 
 /// The highest score in each lane, and the tag that came with it.
@@ -261,26 +279,32 @@ struct Best<S: Simd> {
     tags: f32x8<S>,
 }
 
+struct Winner {
+    score: f32,
+    tag: usize,
+    lane: usize,
+}
+
 impl<S: Simd> Best<S> {
     #[inline(always)]
-    fn above(simd: S, least: f32) -> Self {
-        Self { scores: f32x8::splat(simd, least), tags: f32x8::splat(simd, -1.0) }
+    fn above(simd: S, to_beat: f32) -> Self {
+        Self { scores: f32x8::splat(simd, to_beat), tags: f32x8::splat(simd, -1.0) }
     }
 
     #[inline(always)]
-    fn offer(&mut self, scores: f32x8<S>, counts: <f32x8<S> as SimdBase<S>>::Mask, tag: usize) {
-        let wins = scores.simd_gt(self.scores) & counts;
+    fn offer(&mut self, scores: f32x8<S>, is_valid: <f32x8<S> as SimdBase<S>>::Mask, tag: usize) {
+        let wins = scores.simd_gt(self.scores) & is_valid;
         self.scores = wins.select(scores, self.scores);
         self.tags = wins.select(f32x8::splat(scores.simd, tag as u16 as f32), self.tags);
     }
 
-    /// The highest of all with its tag and its lane, the first lane in a tie. `None` if no offer won.
+    /// The highest of all, from the first lane in a tie. `None` if no offer won.
     #[inline(always)]
-    fn winner(&self) -> Option<(f32, usize, usize)> {
-        let most = highest(self.scores);
-        let lane = self.scores.simd_ge(most).to_bitmask().trailing_zeros() as usize % 8;
+    fn winner(&self) -> Option<Winner> {
+        let score = highest(self.scores);
+        let lane = self.scores.simd_ge(score).to_bitmask().trailing_zeros() as usize % 8;
         let tag = self.tags.to_array()[lane];
-        (tag >= 0.0).then_some((most, tag as u16 as usize, lane))
+        (tag >= 0.0).then_some(Winner { score, tag: tag as u16 as usize, lane })
     }
 }
 
@@ -294,18 +318,17 @@ fn widest_face<S: Simd>(simd: S, faces: &[Planes], other: &RoundedBox) -> (f32, 
         best.offer(other.heights(simd, planes) - reach, reach.simd_ge(0.0), run);
     }
     // A spare lane repeats an earlier one, so it never wins.
-    best.winner().map_or((f32::MIN, 0), |(gap, run, lane)| (gap, 8 * run + lane))
+    best.winner().map_or((f32::MIN, 0), |Winner { score, tag, lane }| (score, 8 * tag + lane))
 }
 
-/// The widest gap between an edge of the hull and one of the box, if any is wider than `to_beat`. It comes
-/// with the first edge's place and the second's axis.
+/// The widest gap between an edge of the hull and one of the box, if any is wider than `to_beat`.
 #[inline(always)]
 fn widest_edges<S: Simd>(
     simd: S,
     hull: &HullPlanes,
     other: &RoundedBox,
     to_beat: f32,
-) -> Option<(f32, usize, usize)> {
+) -> Option<(f32, Feature)> {
     let half = other.half;
     // Gaps are compared as signed squares.
     let mut best = Best::above(simd, to_beat * to_beat.abs());
@@ -333,8 +356,9 @@ fn widest_edges<S: Simd>(
             best.offer(gap * gap.abs() / squared, is_axis, 3 * run + axis);
         }
     }
-    let (squared, tag, lane) = best.winner()?;
-    Some((squared.abs().sqrt().copysign(squared), tag / 3 * 8 + lane, tag % 3))
+    let Winner { score, tag, lane } = best.winner()?;
+    let gap = score.abs().sqrt().copysign(score);
+    Some((gap, Feature::Edges { edge: tag / 3 * 8 + lane, axis: tag % 3 }))
 }
 
 #[cfg(test)]
@@ -375,11 +399,17 @@ mod tests {
                 placed.rotate_left(trial / 4 % 2);
                 let pair = ConvexPair::new(placed[0], placed[1]);
                 let test = HullAndBox::new(&pair).unwrap();
-                let simplex =
-                    pair.gjk(Goal { beyond: 9.0, enough: pair.touch, decide: 9.0 }).unwrap();
+                let simplex = pair
+                    .gjk(Goal { max_distance: 9.0, near_enough: pair.touch, threshold: 9.0 })
+                    .unwrap();
                 if simplex.squared > pair.touch * pair.touch {
-                    let gap = test.contact(9.0).map(|axis| axis.unwrap().gap);
-                    assert!(gap.is_err() || (gap.unwrap() - simplex.squared.sqrt()).abs() < 1e-5);
+                    match test.contact(9.0) {
+                        Outcome::Within(axis) => {
+                            assert!((axis.gap - simplex.squared.sqrt()).abs() < 1e-5)
+                        }
+                        Outcome::Undecided => {}
+                        Outcome::Beyond => panic!("{half} at {pose:?}"),
+                    }
                     continue;
                 }
                 let axis = test.best_axis().unwrap();

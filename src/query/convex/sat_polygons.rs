@@ -12,7 +12,7 @@ use crate::math::{Lanes, MAX_LANES, Wide2};
 use crate::shape::{Convex, Core, Placed, Primitive, Side};
 
 /// The test is quadratic, so for one pair GJK and EPA take over from here.
-const MOST_SIDES: usize = 16;
+const MAX_SCALAR_SIDES: usize = 16;
 
 /// Where another shape stands in an outline's frame.
 #[derive(Clone, Copy)]
@@ -28,6 +28,7 @@ pub(crate) struct Segment<L> {
     pub vertices: [L; 2],
 }
 
+/// A convex polygon in its own frame, in each lane.
 pub(crate) trait Outline<L: Lanes> {
     /// The least and the greatest height along each direction.
     fn spans<const N: usize>(&self, directions: [Wide2<L>; N]) -> [[L; 2]; N];
@@ -39,7 +40,7 @@ pub(crate) trait Outline<L: Lanes> {
     fn facing(&self, direction: Wide2<L>) -> Segment<L>;
 }
 
-/// Its half extents.
+/// A rectangle, by its half extents.
 pub(crate) struct Rectangle<L>(pub Wide2<L>);
 
 impl<L: Lanes> Outline<L> for Rectangle<L> {
@@ -55,24 +56,28 @@ impl<L: Lanes> Outline<L> for Rectangle<L> {
 
     #[inline(always)]
     fn widest_gap(&self, other: &impl Outline<L>, at: Relative<L>) -> (L, Wide2<L>) {
-        let (Relative { turn, offset }, zero) = (at, self.0.x.splat(0.0));
-        let x = Wide2::new(turn.x, -turn.y);
-        let [along_x, along_y] = other.spans([x, x.perp()]);
+        let Relative { turn, offset } = at;
+        let zero = self.0.x.splat(0.0);
+        let x_in_other = Wide2::new(turn.x, -turn.y);
+        let [along_x, along_y] = other.spans([x_in_other, x_in_other.perp()]);
         let ahead = offset + Wide2::new(along_x[0], along_y[0]);
         let behind = -(offset + Wide2::new(along_x[1], along_y[1]));
         let gaps = ahead.max(behind) - self.0;
-        let (is_y, side) = (gaps.y.above(gaps.x), ahead - behind);
-        let (x, y) = (L::select(is_y, zero, side.x.sign()), L::select(is_y, side.y.sign(), zero));
+        let is_y = gaps.y.above(gaps.x);
+        let side = ahead - behind;
+        let x = L::select(is_y, zero, side.x.sign());
+        let y = L::select(is_y, side.y.sign(), zero);
         (gaps.max_element(), Wide2::new(x, y))
     }
 
     #[inline(always)]
     fn facing(&self, direction: Wide2<L>) -> Segment<L> {
-        let (is_y, half) = (direction.y.abs().above(direction.x.abs()), self.0);
+        let half = self.0;
+        let is_y = direction.y.abs().above(direction.x.abs());
         let outward = L::select(is_y, direction.y, direction.x);
         let corner = Wide2::new(half.x.copysign(outward), half.y.copysign(outward));
         let (zero, one) = (outward.splat(0.0), outward.splat(1.0));
-        // Numbered as the vertices of a polygon are, from (+, -).
+        // The corners are numbered as the vertices of a polygon are, from (+, -).
         let side = L::select(is_y, one, zero) + (one - outward.sign());
         let next = L::select(side.above(side.splat(2.5)), zero, side + 1.0);
         let start = Wide2::select(is_y, corner, Wide2::new(corner.x, -corner.y));
@@ -98,7 +103,7 @@ pub(crate) struct Polygon<'a, L> {
 }
 
 impl<'a, L: Lanes> Polygon<'a, L> {
-    /// Room for the sides of one.
+    /// The buffer that [`Self::new`] gathers the sides into.
     #[inline(always)]
     pub fn side_buffer(zero: L) -> [WideSide<L>; Primitive::MAX_SIDES] {
         [WideSide { start: Wide2::splat(zero), normal: Wide2::splat(zero) }; _]
@@ -108,20 +113,23 @@ impl<'a, L: Lanes> Polygon<'a, L> {
     pub fn new(
         zero: L,
         shapes: &[&'a Convex],
-        room: &'a mut [WideSide<L>; Primitive::MAX_SIDES],
+        buffer: &'a mut [WideSide<L>; Primitive::MAX_SIDES],
     ) -> Self {
-        let (mut lanes, mut len) = ([&[][..]; MAX_LANES], 0);
+        let mut lanes = [&[][..]; MAX_LANES];
+        let mut len = 0;
         for (lane, sides) in lanes.iter_mut().enumerate().take(L::LEN) {
             if let Core::Polygon(own) = &shapes[lane].core {
-                (*sides, len) = (own, len.max(own.len()));
+                *sides = own;
+                len = len.max(own.len());
             }
         }
         if L::LEN > 1 {
-            for (k, side) in room.iter_mut().enumerate().take(len) {
+            debug_assert!(len <= Primitive::MAX_SIDES);
+            for (k, side) in buffer.iter_mut().enumerate().take(len) {
                 *side = Self::gather(zero, |lane| &lanes[lane][k.min(lanes[lane].len() - 1)]);
             }
         }
-        Self { zero, lanes, len, gathered: room }
+        Self { zero, lanes, len, gathered: buffer }
     }
 
     #[inline(always)]
@@ -150,14 +158,18 @@ impl<'a, L: Lanes> Polygon<'a, L> {
     pub fn best_side(&self, score: impl Fn(WideSide<L>) -> L) -> (Segment<L>, Wide2<L>) {
         // Adding 2⁵² keeps a whole number in the lowest bits.
         const BIAS: f64 = (1u64 << 52) as f64;
-        let (mut most, mut best) = (self.zero.splat(f64::MIN), self.zero.splat(BIAS));
+        let mut best_score = self.zero.splat(f64::MIN);
+        let mut best = self.zero.splat(BIAS);
         let mut index = best;
         for k in 0..self.len {
             let score = score(self.side(k));
-            best = L::select(score.above(most), index, best);
-            (most, index) = (score.max(most), index + 1.0);
+            best = L::select(score.above(best_score), index, best);
+            best_score = score.max(best_score);
+            index = index + 1.0;
         }
-        let (mut first, mut second) = ([0; MAX_LANES], [0; MAX_LANES]);
+        // The indices of the two ends of each lane's side.
+        let mut first = [0; MAX_LANES];
+        let mut second = [0; MAX_LANES];
         for lane in 0..L::LEN {
             first[lane] = best.lane(lane).to_bits() as u8 as usize;
             let is_last = first[lane] + 1 == self.lanes[lane].len();
@@ -201,10 +213,12 @@ impl<L: Lanes> Outline<L> for Polygon<'_, L> {
 
     #[inline(always)]
     fn widest_gap(&self, other: &impl Outline<L>, at: Relative<L>) -> (L, Wide2<L>) {
-        let (mut widest, mut normal) = (self.zero.splat(f64::MIN), at.turn);
+        let mut widest = self.zero.splat(f64::MIN);
+        let mut normal = at.turn;
         // Four sides at a time stay in registers while the other's vertices go by.
         for first in (0..self.len).step_by(4) {
-            let (mut sides, mut directions) = ([self.side(first); 4], [at.turn; 4]);
+            let mut sides = [self.side(first); 4];
+            let mut directions = [at.turn; 4];
             for k in 0..4 {
                 sides[k] = self.side((first + k).min(self.len - 1));
                 directions[k] = at.turn.unrotate(sides[k].normal);
@@ -234,7 +248,7 @@ impl<L: Lanes> Outline<L> for Polygon<'_, L> {
 pub(crate) fn suits(core: &Core) -> bool {
     match core {
         Core::Cuboid { .. } => true,
-        Core::Polygon(sides) => (3..=MOST_SIDES).contains(&sides.len()),
+        Core::Polygon(sides) => (3..=MAX_SCALAR_SIDES).contains(&sides.len()),
         _ => false,
     }
 }
@@ -252,8 +266,8 @@ impl<'a> WidestSide<'a> {
     /// `None` if the gap is wider than `limit`.
     #[inline(always)]
     pub fn find(pair: &'a ConvexPair<'a>, limit: f64) -> Option<Self> {
-        let (gap_a, of_a) = Some(widest_of(pair.a, pair.b)).filter(|widest| widest.0 <= limit)?;
-        let (gap_b, of_b) = Some(widest_of(pair.b, pair.a)).filter(|widest| widest.0 <= limit)?;
+        let (gap_a, of_a) = widest_within(pair.a, pair.b, limit)?;
+        let (gap_b, of_b) = widest_within(pair.b, pair.a, limit)?;
         let is_of_a = gap_a >= gap_b;
         let (gap, outward) = select_unpredictable(is_of_a, (gap_a, of_a), (gap_b, of_b));
         Some(Self { pair, gap, is_of_a, outward })
@@ -275,15 +289,16 @@ impl<'a> WidestSide<'a> {
         if self.is_of_a { (outward, [on_side, vertex]) } else { (-outward, [vertex, on_side]) }
     }
 
+    /// Whether the points lie on one line along the normal.
     #[inline(always)]
-    fn is_square(&self, normal: DVec3, [on_a, on_b]: [DVec3; 2]) -> bool {
+    fn are_in_line(&self, normal: DVec3, [on_a, on_b]: [DVec3; 2]) -> bool {
         normal.xy().perp_dot((on_b - on_a).xy()).abs() <= self.pair.tolerance()
     }
 
     #[inline(always)]
     pub fn axis(&self) -> Axis {
         let (normal, points) = self.points();
-        Axis { gap: self.gap, normal, on_a: self.is_square(normal, points).then_some(points[0]) }
+        Axis { gap: self.gap, normal, on_a: self.are_in_line(normal, points).then_some(points[0]) }
     }
 
     /// The closest points of polygons that are apart. They are those of the side and its vertex,
@@ -291,7 +306,7 @@ impl<'a> WidestSide<'a> {
     #[inline(always)]
     pub fn closest(&self) -> Option<ClosestPoints> {
         let (normal, points @ [on_a, on_b]) = self.points();
-        if self.is_square(normal, points) {
+        if self.are_in_line(normal, points) {
             return Some(ClosestPoints { distance: self.gap, normal, on_a });
         }
         let found = ClosestPoints::between(on_a, on_b - on_a);
@@ -311,22 +326,25 @@ impl<'a> Polygon<'a, f64> {
 
 #[inline(always)]
 fn rectangle(core: &Core) -> Rectangle<f64> {
+    debug_assert!(matches!(core, Core::Cuboid { .. }));
     Rectangle(core.as_box().unwrap_or_default().xy().into())
 }
 
-/// The widest gap between a side of `own` and `other`, and that side's normal in its own frame.
+/// The widest gap between a side of `own` and `other`, and that side's normal in its own frame. It is
+/// `None` if the gap is wider than `limit`.
 #[inline(always)]
-fn widest_of(own: Placed, other: Placed) -> (f64, Wide2<f64>) {
+fn widest_within(own: Placed, other: Placed, limit: f64) -> Option<(f64, Wide2<f64>)> {
     let at = Relative {
         turn: own.frame.local_vector(other.frame.rotation.x_axis).xy().into(),
         offset: own.frame.local_point(other.frame.position).xy().into(),
     };
-    match (&own.convex.core, &other.convex.core) {
+    let (gap, normal) = match (&own.convex.core, &other.convex.core) {
         (Core::Polygon(own), Core::Polygon(other)) => {
             Polygon::single(own).widest_gap(&Polygon::single(other), at)
         }
         (Core::Polygon(own), other) => Polygon::single(own).widest_gap(&rectangle(other), at),
         (own, Core::Polygon(other)) => rectangle(own).widest_gap(&Polygon::single(other), at),
         (own, other) => rectangle(own).widest_gap(&rectangle(other), at),
-    }
+    };
+    (gap <= limit).then_some((gap, normal))
 }

@@ -11,11 +11,11 @@ use glam::{DVec2, DVec3, Vec2Swizzles, Vec3Swizzles};
 use super::pair::ConvexPair;
 use crate::math::tolerance::TOUCH;
 
-/// One rectangle's view of the other.
+/// Both rectangles, in the frame of one of them.
 #[derive(Clone, Copy)]
 struct View {
-    own: DVec2,
-    other: DVec2,
+    own_half: DVec2,
+    other_half: DVec2,
     /// The other's rotation, as a complex number.
     turn: DVec2,
     offset: DVec2,
@@ -31,7 +31,7 @@ impl View {
     #[inline(always)]
     fn gaps(&self) -> DVec2 {
         let turn = self.turn.abs();
-        self.offset.abs() - self.own - turn * self.other.x - turn.yx() * self.other.y
+        self.offset.abs() - self.own_half - turn * self.other_half.x - turn.yx() * self.other_half.y
     }
 
     /// The other's corner that sets the wider gap, and the way to it from the own rectangle.
@@ -41,9 +41,9 @@ impl View {
         // Of two corners that tie, the slant picks the one nearer the middle.
         let slant = [TOUCH.recip(), TOUCH][usize::from(gaps.x > gaps.y)];
         let inward = -DVec2::new(1.0, slant).copysign(self.offset);
-        let corner =
-            self.offset + self.turn.rotate(self.other.copysign(inverse(self.turn).rotate(inward)));
-        (corner, corner - corner.max(-self.own).min(self.own))
+        let corner = self.offset
+            + self.turn.rotate(self.other_half.copysign(inverse(self.turn).rotate(inward)));
+        (corner, corner - corner.max(-self.own_half).min(self.own_half))
     }
 }
 
@@ -57,15 +57,16 @@ impl<'a> Rectangles<'a> {
     #[inline(always)]
     pub fn new(pair: &'a ConvexPair<'a>, half_a: DVec2, half_b: DVec2) -> Self {
         let (a, b) = (pair.a.frame, pair.b.frame);
-        let (undo_a, turn_b) = (inverse(a.rotation.x_axis.xy()), b.rotation.x_axis.xy());
-        let (turn, offset) = (undo_a.rotate(turn_b), (b.position - a.position).xy());
-        let from_a = View { own: half_a, other: half_b, turn, offset: undo_a.rotate(offset) };
-        let offset = inverse(turn_b).rotate(-offset);
-        Self {
-            pair,
-            from_a,
-            from_b: View { own: half_b, other: half_a, turn: inverse(turn), offset },
-        }
+        let undo_a = inverse(a.rotation.x_axis.xy());
+        let turn_b = b.rotation.x_axis.xy();
+        let turn = undo_a.rotate(turn_b);
+        let a_to_b = (b.position - a.position).xy();
+        let b_in_a = undo_a.rotate(a_to_b);
+        let a_in_b = inverse(turn_b).rotate(-a_to_b);
+        let from_a = View { own_half: half_a, other_half: half_b, turn, offset: b_in_a };
+        let from_b =
+            View { own_half: half_b, other_half: half_a, turn: inverse(turn), offset: a_in_b };
+        Self { pair, from_a, from_b }
     }
 
     /// A lower bound on the distance that is positive exactly when the rectangles are apart.
@@ -80,11 +81,12 @@ impl<'a> Rectangles<'a> {
         if self.clearance() <= 0.0 {
             return None;
         }
-        let ((of_b, a_to_b), (of_a, b_to_a)) = (self.from_a.corner(), self.from_b.corner());
+        let (corner_b, a_to_b) = self.from_a.corner();
+        let (corner_a, b_to_a) = self.from_b.corner();
         let View { turn, offset, .. } = self.from_a;
         // Both are pairs of points of the two rectangles, so the nearer is right even in a tie.
         let by_a = a_to_b.length_squared() <= b_to_a.length_squared();
-        let on_a = select_unpredictable(by_a, of_b - a_to_b, turn.rotate(of_a) + offset);
+        let on_a = select_unpredictable(by_a, corner_b - a_to_b, turn.rotate(corner_a) + offset);
         let between = select_unpredictable(by_a, a_to_b, -turn.rotate(b_to_a));
         let frame = self.pair.a.frame;
         let placed = |v: DVec2| frame.rotation.x_axis.xy().rotate(v).extend(0.0);

@@ -35,20 +35,20 @@ pub(crate) struct Simplex {
 struct Candidate {
     away: DVec3,
     /// The nearest point is `away` times this.
-    stretch: f64,
+    factor: f64,
     squared: f64,
-    /// The face's other vertices: the first `others` of these.
+    /// The first `kept_len` of these are the face's other vertices.
     kept: [u8; 2],
-    others: u8,
+    kept_len: u8,
 }
 
 impl Candidate {
     const NONE: Self =
-        Self { away: DVec3::ZERO, stretch: 0.0, squared: f64::MAX, kept: [0; 2], others: 0 };
+        Self { away: DVec3::ZERO, factor: 0.0, squared: f64::MAX, kept: [0; 2], kept_len: 0 };
 
     #[inline(always)]
-    fn new(away: DVec3, stretch: f64, kept: [u8; 2], others: u8) -> Self {
-        Self { away, stretch, squared: away.length_squared() * stretch * stretch, kept, others }
+    fn new(away: DVec3, factor: f64, kept: [u8; 2], kept_len: u8) -> Self {
+        Self { away, factor, squared: away.length_squared() * factor * factor, kept, kept_len }
     }
 
     #[inline(always)]
@@ -84,7 +84,9 @@ impl Simplex {
                 Some(face) => face,
                 None => {
                     self.vertices[3] = new;
-                    (self.len, self.nearest, self.squared) = (4, DVec3::ZERO, 0.0);
+                    self.len = 4;
+                    self.nearest = DVec3::ZERO;
+                    self.squared = 0.0;
                     return true;
                 }
             },
@@ -92,12 +94,15 @@ impl Simplex {
         };
         let accepted = best.squared < self.squared || accept_farther(best.squared);
         if accepted {
-            // `kept` ascends, so no vertex is overwritten before it has moved.
+            // `kept` ascends, so no vertex is overwritten before it has moved. The masks only
+            // spare the bounds checks.
+            debug_assert!(best.kept_len < 2 || best.kept[0] < best.kept[1]);
             self.vertices[0] = self.vertices[usize::from(best.kept[0] & 3)];
             self.vertices[1] = self.vertices[usize::from(best.kept[1] & 3)];
-            self.vertices[usize::from(best.others & 3)] = new;
-            self.len = usize::from(best.others) + 1;
-            (self.away, self.nearest) = (best.away, best.away * best.stretch);
+            self.vertices[usize::from(best.kept_len & 3)] = new;
+            self.len = usize::from(best.kept_len) + 1;
+            self.away = best.away;
+            self.nearest = best.away * best.factor;
             self.squared = best.squared;
         }
         accepted
@@ -147,29 +152,35 @@ pub(crate) fn blend<const N: usize>(vertices: [&Vertex; N], weights: [f64; N]) -
     sum * weights.iter().sum::<f64>().recip()
 }
 
+/// The nearest point of the edge from `tip` to `tip + along`, which is the vertex `end`. As `tip` was
+/// found toward the origin, only rounding can make that other vertex the nearest, so it is no candidate.
 #[inline(always)]
 fn edge(tip: DVec3, along: DVec3, end: u8) -> Candidate {
-    let (ahead, length) = (-tip.dot(along), along.length_squared());
+    let ahead = -tip.dot(along);
+    let length_squared = along.length_squared();
     if ahead <= 0.0 {
         Candidate::new(tip, 1.0, [0, 0], 0)
-    } else if ahead < length {
-        Candidate::new(along.cross(tip.cross(along)), length.recip(), [end, 0], 1)
+    } else if ahead < length_squared {
+        Candidate::new(along.cross(tip.cross(along)), length_squared.recip(), [end, 0], 1)
     } else {
         Candidate::NONE
     }
 }
 
+/// The nearest point of the triangle whose sides `u` and `v` lead from `tip` to the vertices `ends`.
 #[inline(always)]
 fn triangle(tip: DVec3, [u, v]: [DVec3; 2], ends: [u8; 2]) -> Candidate {
     let normal = area(u, v);
     let across = tip.cross(normal);
+    // The weights of the two ends in the origin's projection, times the square of the normal's length.
     let (s, t) = (v.dot(across), -u.dot(across));
     match (s > 0.0, t > 0.0) {
         (true, true) => {
-            let (area, height) = (normal.length_squared(), normal.dot(tip));
+            let squared = normal.length_squared();
+            let height = normal.dot(tip);
             let inside =
-                Candidate::new(normal * 1f64.copysign(height), height.abs() / area, ends, 2);
-            if s + t <= area { inside } else { Candidate::NONE }
+                Candidate::new(normal * 1f64.copysign(height), height.abs() / squared, ends, 2);
+            if s + t <= squared { inside } else { Candidate::NONE }
         }
         (true, false) => edge(tip, u, ends[0]),
         (false, true) => edge(tip, v, ends[1]),
@@ -177,6 +188,7 @@ fn triangle(tip: DVec3, [u, v]: [DVec3; 2], ends: [u8; 2]) -> Candidate {
     }
 }
 
+/// The nearest point of the tetrahedron whose edges `to` lead from `tip` to the three older vertices. It is
 /// `None` if the origin is inside.
 #[inline(always)]
 fn tetrahedron(tip: DVec3, to: [DVec3; 3]) -> Option<Candidate> {
@@ -184,6 +196,7 @@ fn tetrahedron(tip: DVec3, to: [DVec3; 3]) -> Option<Candidate> {
     let normals = [v.cross(w), w.cross(u), u.cross(v)];
     let volume = u.dot(normals[0]);
     let shares = normals.map(|normal| -tip.dot(normal) * volume);
+    // Bit `k` is set if the origin is beyond the face that lacks vertex `k`.
     let mut outside = (0..3).fold(0u8, |mask, k| mask | u8::from(shares[k] < 0.0) << k);
     if outside == 0 {
         if volume != 0.0 && shares[0] + shares[1] + shares[2] <= volume * volume {

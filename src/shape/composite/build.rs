@@ -36,14 +36,15 @@ pub(super) struct Topology {
 }
 
 impl Topology {
-    /// Over at least one part, each with a least and a greatest corner. A leaf has up to `leaf_size`.
+    /// `bounds` gives the least and the greatest corner of each of `count` parts, of which there is at least
+    /// one. A leaf has up to `leaf_size` parts.
     pub fn new(count: usize, leaf_size: usize, bounds: &(dyn Fn(u32) -> [Vec3; 2] + Sync)) -> Self {
         debug_assert!(count > 0 && (1..=WIDTH).contains(&leaf_size));
         let mut parts = vec![Primitive::default(); count];
         threads::for_each(parts.chunks_mut(PARTS_PER_JOB).enumerate(), |(job, parts)| {
             for (index, part) in ((job * PARTS_PER_JOB) as u32..).zip(parts) {
                 let [min, max] = bounds(index);
-                *part = Primitive { place: (min + max).to_array(), index };
+                *part = Primitive { centroid: (min + max).to_array(), index };
             }
         });
         let mut topology = Self::default();
@@ -68,8 +69,8 @@ impl Topology {
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(16))]
 struct Primitive {
-    /// Twice the middle.
-    place: [f32; 3],
+    /// The middle of its box, doubled.
+    centroid: [f32; 3],
     index: u32,
 }
 
@@ -87,7 +88,7 @@ impl Bounds {
         Self { min: self.min.min(min.into()), max: self.max.max(max.into()) }
     }
 
-    /// Half the surface, and a little of the girth for boxes that have none.
+    /// Half the surface area, plus a little of the squared perimeter to rank boxes that have no area.
     #[inline(always)]
     fn area(&self) -> f64 {
         let [x, y, z] = (self.max - self.min).max(Vec3A::ZERO).to_array().map(f64::from);
@@ -95,22 +96,53 @@ impl Bounds {
     }
 }
 
+/// Some sampled parts, and the box around them.
+#[derive(Clone, Copy)]
+struct Bin {
+    bounds: Bounds,
+    count: u32,
+}
+
+impl Bin {
+    const EMPTY: Self = Self { bounds: Bounds::EMPTY, count: 0 };
+
+    #[inline]
+    fn add(&mut self, other: Self) {
+        self.bounds = self.bounds.with(other.bounds.min, other.bounds.max);
+        self.count += other.count;
+    }
+
+    #[inline]
+    fn cost(&self) -> f64 {
+        self.bounds.area() * f64::from(self.count)
+    }
+}
+
 struct Group<'p> {
     parts: &'p mut [Primitive],
-    /// Around the parts' places.
-    places: Bounds,
+    /// The box around the parts' centroids.
+    centroids: Bounds,
 }
 
 impl<'p> Group<'p> {
     fn new(parts: &'p mut [Primitive]) -> Self {
-        let places = parts.iter().fold(Bounds::EMPTY, |all, part| all.with(part.place, part.place));
-        Self { parts, places }
+        let centroids =
+            parts.iter().fold(Bounds::EMPTY, |all, part| all.with(part.centroid, part.centroid));
+        Self { parts, centroids }
     }
 }
 
 struct Builder<'b> {
     leaf_size: usize,
     bounds: &'b (dyn Fn(u32) -> [Vec3; 2] + Sync),
+}
+
+/// A child whose subtree is built apart from its parent's, on any thread.
+struct Job<'p> {
+    lane: usize,
+    /// The job takes it as it starts.
+    group: Option<Group<'p>>,
+    subtree: Topology,
 }
 
 impl Builder<'_> {
@@ -120,32 +152,35 @@ impl Builder<'_> {
         let groups = self.children(group, depth);
         let number = tree.nodes.len();
         tree.nodes.push([NONE; WIDTH]);
-        let mut subtrees = ArrayVec::<_, WIDTH>::new();
+        let mut jobs = ArrayVec::<_, WIDTH>::new();
         for (lane, group) in groups.into_iter().enumerate() {
             if group.parts.len() <= self.leaf_size {
                 tree.nodes[number][lane] = LEAF + tree.leaves.len() as u32;
                 tree.leaves.push(members(group.parts));
             } else if is_large {
-                subtrees.push((lane, Some(group), Topology::default()));
+                jobs.push(Job { lane, group: Some(group), subtree: Topology::default() });
             } else {
                 tree.nodes[number][lane] = self.add_node(group, depth + 1, tree);
             }
         }
-        threads::for_each(subtrees.iter_mut(), |(_, group, subtree)| {
-            group.take().map(|group| self.add_node(group, depth + 1, subtree));
+        threads::for_each(jobs.iter_mut(), |job| {
+            if let Some(group) = job.group.take() {
+                self.add_node(group, depth + 1, &mut job.subtree);
+            }
         });
-        for (lane, _, subtree) in &subtrees {
-            tree.nodes[number][*lane] = tree.append(subtree);
+        for job in &jobs {
+            tree.nodes[number][job.lane] = tree.append(&job.subtree);
         }
         number as u32
     }
 
+    /// Splits a group into the children of one node, the group of the highest rank first.
     fn children<'p>(&self, group: Group<'p>, depth: u32) -> ArrayVec<Group<'p>, WIDTH> {
         // Children that fit one node each are split last, so that those nodes are full.
         let rank = |group: &Group| match group.parts.len() {
             count if count <= self.leaf_size => (0, 0.0),
             count if count <= WIDTH * self.leaf_size || depth >= FREE_DEPTH => (1, count as f64),
-            _ => (2, group.places.area()),
+            _ => (2, group.centroids.area()),
         };
         let mut ranks = [rank(&group); WIDTH];
         let mut groups = ArrayVec::new();
@@ -168,7 +203,7 @@ impl Builder<'_> {
 
     /// Reorders the group's parts, and returns the length of the first of its two halves.
     fn split(&self, group: &mut Group, depth: u32) -> usize {
-        let widths = group.places.max - group.places.min;
+        let widths = group.centroids.max - group.centroids.min;
         let axis = (1..3).fold(0, |best, k| if widths[k] > widths[best] { k } else { best });
         let per_width = BINS as f32 / widths[axis];
         let count = group.parts.len();
@@ -182,8 +217,8 @@ impl Builder<'_> {
             group.parts.sort_unstable_by_key(|part| order_key(part, axis));
             return count / 2;
         }
-        let least = group.places.min[axis];
-        let bin = |part: &Primitive| (part.place[axis] - least) * per_width;
+        let min = group.centroids.min[axis];
+        let bin = |part: &Primitive| (part.centroid[axis] - min) * per_width;
         let first_right = self.cheapest_bin(group.parts, |part| (bin(part) as usize).min(BINS - 1));
         let mut left = 0;
         for k in 0..count {
@@ -197,41 +232,48 @@ impl Builder<'_> {
 
     /// The bin before which to split.
     fn cheapest_bin(&self, parts: &[Primitive], bin: impl Fn(&Primitive) -> usize) -> usize {
-        let mut bins = [(Bounds::EMPTY, 0u32); BINS];
+        let bins = self.sampled_bins(parts, bin);
+        // A split costs the area times the count on each of its sides, which grow from both ends at once.
+        let mut costs = [0.0; BINS];
+        let mut left = Bin::EMPTY;
+        let mut right = Bin::EMPTY;
+        for step in 1..BINS {
+            left.add(bins[step - 1]);
+            costs[step] += left.cost();
+            right.add(bins[BINS - step]);
+            costs[BINS - step] += right.cost();
+        }
+        // A sample's noise is no reason to leave the middle.
+        let cost = |split: usize| costs[split] * (1.0 + 0.02 * split.abs_diff(BINS / 2) as f64);
+        (1..BINS).fold(BINS / 2, |best, split| if cost(split) < cost(best) { split } else { best })
+    }
+
+    /// Bins one part from each of about [`SAMPLES`] runs.
+    #[inline]
+    fn sampled_bins(&self, parts: &[Primitive], bin: impl Fn(&Primitive) -> usize) -> [Bin; BINS] {
+        let mut bins = [Bin::EMPTY; BINS];
         let stride = parts.len().div_ceil(SAMPLES);
         for (run, number) in parts.chunks(stride).zip(1u64..) {
             // A fixed place in each run would fall in step with the rows of a grid.
             let share = number.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
             let part = &run[((share * run.len() as u64) >> 32) as usize];
             let [min, max] = (self.bounds)(part.index);
-            let (bounds, count) = &mut bins[bin(part)];
-            *bounds = bounds.with(min, max);
-            *count += 1;
+            bins[bin(part)]
+                .add(Bin { bounds: Bounds { min: min.into(), max: max.into() }, count: 1 });
         }
-        let mut costs = [0.0; BINS];
-        let mut sides = [(Bounds::EMPTY, 0); 2];
-        for step in 1..BINS {
-            let next = [(step - 1, step), (BINS - step, BINS - step)];
-            for ((bounds, count), (bin, split)) in sides.iter_mut().zip(next) {
-                *bounds = bounds.with(bins[bin].0.min, bins[bin].0.max);
-                *count += bins[bin].1;
-                costs[split] += bounds.area() * f64::from(*count);
-            }
-        }
-        // A sample's noise is no reason to leave the middle.
-        let cost = |split: usize| costs[split] * (1.0 + 0.02 * split.abs_diff(BINS / 2) as f64);
-        (1..BINS).fold(BINS / 2, |best, split| if cost(split) < cost(best) { split } else { best })
+        bins
     }
 }
 
 /// Orders parts along an axis, and those that tie by index.
 #[inline(always)]
 fn order_key(part: &Primitive, axis: usize) -> u64 {
-    let bits = (part.place[axis] + 0.0).to_bits();
+    let bits = (part.centroid[axis] + 0.0).to_bits();
     let ascending = bits ^ ((bits as i32 >> 31) as u32 | 1 << 31);
     u64::from(ascending) << 32 | u64::from(part.index)
 }
 
+/// The indices of a leaf's parts, in ascending order.
 fn members(parts: &[Primitive]) -> [u32; WIDTH] {
     let mut members = [NONE; WIDTH];
     for part in parts {

@@ -1,7 +1,7 @@
 //! Compounds, and polygons as compounds of convex parts.
 //!
-//! Compounds can share compounds, so that a few of them hold a vast number of leaves. Nothing here
-//! visits each leaf.
+//! Compounds can share compounds, so that a few of them hold a vast number of convex parts. Nothing
+//! here visits each of those.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -32,16 +32,8 @@ pub(crate) struct Compound {
 
 impl Composite {
     pub fn compound(parts: Vec<(Geometry, Isometry)>, outline: Option<Self>) -> Self {
-        let bounds = |(part, frame): &(Geometry, Isometry)| match nested(part) {
-            Some((whole, inner)) => {
-                let unturned = frame.rotation == Isometry::IDENTITY.rotation;
-                (whole.local_aabb.placed(frame), unturned && inner.is_tight)
-            }
-            None => (part.aabb(frame).unwrap_or(DAabb::EMPTY), true),
-        };
-        let bounds: Vec<_> = parts.iter().map(bounds).collect();
-        let boxes = bounds.iter().map(|(aabb, _)| aabb.outward());
-        let tree = Tree::new(boxes);
+        let boxes: Vec<_> = parts.iter().map(|(part, frame)| quick_aabb(part, frame)).collect();
+        let tree = Tree::new(boxes.iter().map(|aabb| aabb.outward()));
         let sphere = |(part, frame): &(Geometry, Isometry)| {
             (frame.point(part.extent().center), part.extent().size)
         };
@@ -49,15 +41,19 @@ impl Composite {
             Some(outline) => outline.extent,
             None => BoundingRadii::of_spheres(parts.iter().map(sphere)),
         };
-        let local_aabb = bounds.iter().fold(DAabb::EMPTY, |all, (aabb, _)| all.union(*aabb));
-        let is_tight = bounds.iter().all(|(_, is_tight)| *is_tight);
+        let local_aabb = boxes.into_iter().fold(DAabb::EMPTY, DAabb::union);
+        let is_tight = parts.iter().all(|(part, frame)| {
+            nested(part).is_none_or(|(_, inner)| {
+                inner.is_tight && frame.rotation == Isometry::IDENTITY.rotation
+            })
+        });
         let padding = parts.iter().map(|(part, _)| part.padding()).fold(0.0, f64::max);
         let has_interior = parts.iter().any(|(part, _)| part.has_interior());
         let compound = Compound { parts, outline, tree, is_tight, padding, has_interior };
         Self { kind: Kind::Compound(Arc::new(compound)), local_aabb, extent }
     }
 
-    /// From anticlockwise convex parts whose shared edges have identical ends.
+    /// A polygon, from anticlockwise convex parts whose shared edges have identical ends.
     pub fn polygon(parts: &[Vec<Vec2>]) -> Self {
         let edges =
             || parts.iter().flat_map(|corners| corners.iter().zip(corners.iter().cycle().skip(1)));
@@ -74,6 +70,22 @@ impl Composite {
         let outline = Self::mesh(ends, segments, Form::Polyline { one_sided: false });
         Self::compound(parts.iter().map(part).collect(), Some(outline))
     }
+}
+
+/// A box around a part. It is the tightest unless the part is [`nested`], and then it is not opened.
+fn quick_aabb(part: &Geometry, frame: &Isometry) -> DAabb {
+    match nested(part) {
+        Some((whole, _)) => whole.local_aabb.placed(frame),
+        None => part.aabb(frame).unwrap_or(DAabb::EMPTY),
+    }
+}
+
+/// A compound within a compound, whose own parts have not been visited.
+struct Unopened<'a> {
+    /// A box that holds it, and may be loose.
+    bound: DAabb,
+    compound: &'a Compound,
+    frame: Isometry,
 }
 
 /// A part that is itself a compound, and not a polygon.
@@ -99,26 +111,28 @@ impl Compound {
     /// Grows `aabb` to hold the parts. A compound among them is opened only if it may stick out,
     /// the one that may stick out farthest first.
     fn enclose(&self, frame: &Isometry, aabb: &mut DAabb) {
-        let mut closed = Vec::new();
+        let mut unopened = Vec::new();
         for (part, place) in &self.parts {
             let frame = frame.outer(place);
             match nested(part) {
                 Some((whole, inner)) => {
-                    let (center, size) = (frame.point(whole.extent.center), whole.extent.size);
+                    let center = frame.point(whole.extent.center);
+                    let size = whole.extent.size;
                     let DAabb { min, max } = whole.local_aabb.placed(&frame);
                     let bound = DAabb { min: min.max(center - size), max: max.min(center + size) };
-                    closed.push((bound, inner, frame));
+                    unopened.push(Unopened { bound, compound: inner, frame });
                 }
                 None => *aabb = aabb.union(part.aabb(&frame).unwrap_or(DAabb::EMPTY)),
             }
         }
         for (axis, sign) in (0..3).flat_map(|axis| [(axis, 1.0), (axis, -1.0)]) {
             let end = |aabb: &DAabb| (aabb.max[axis] * sign).max(aabb.min[axis] * sign);
-            closed.sort_by(|a, b| end(&a.0).total_cmp(&end(&b.0)));
-            while let Some((_, inner, frame)) =
-                closed.pop_if(|(bound, ..)| aabb.min.x > aabb.max.x || end(bound) > end(aabb))
+            unopened.sort_by(|a, b| end(&a.bound).total_cmp(&end(&b.bound)));
+            let is_empty = |aabb: &DAabb| aabb.min.x > aabb.max.x;
+            while let Some(next) =
+                unopened.pop_if(|it| is_empty(aabb) || end(&it.bound) > end(aabb))
             {
-                inner.enclose(&frame, aabb);
+                next.compound.enclose(&next.frame, aabb);
             }
         }
     }

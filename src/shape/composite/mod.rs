@@ -158,7 +158,7 @@ impl Composite {
             Kind::Mesh(mesh) => mesh.on_ray(ray, limit, visit),
             Kind::Compound(compound) => compound.on_ray(&ray(Vec3::ONE), limit, visit),
             Kind::HeightField(field) => {
-                field.on_ray([origin, along], self.extent.reach, limit, visit)
+                field.on_ray(origin, along, self.extent.reach, limit, visit)
             }
             Kind::Voxels(voxels) => voxels.on_ray(ray, limit, visit),
         }

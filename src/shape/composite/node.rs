@@ -4,7 +4,7 @@ use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use super::probe::{BoxPath, RoundedProbe, RoundedRay, slowness};
+use super::probe::{BoxPath, RoundedProbe, RoundedRay, inverse_speed};
 use crate::bvh::{WIDTH, lanes};
 use crate::math::tolerance::WIDEN_LIMIT;
 
@@ -13,7 +13,7 @@ use crate::math::tolerance::WIDEN_LIMIT;
 pub(super) struct Node {
     /// The children's least x, y and z, then their greatest.
     bounds: [[f32; WIDTH]; 6],
-    /// What a tree keeps for each.
+    /// In a tree, the index of each child's node, or the number of its leaf plus `LEAF`.
     pub children: [u32; WIDTH],
     /// A bit for each child that is present.
     pub used: u32,
@@ -58,7 +58,8 @@ impl Node {
     #[inline(always)]
     pub fn set(&mut self, lane: usize, [min, max]: [Vec3; 2]) {
         for axis in 0..3 {
-            (self.bounds[axis][lane], self.bounds[axis + 3][lane]) = (min[axis], max[axis]);
+            self.bounds[axis][lane] = min[axis];
+            self.bounds[axis + 3][lane] = max[axis];
         }
         self.used |= 1 << lane;
     }
@@ -85,7 +86,8 @@ impl Node {
         in_order((hits & self.used, costs), limit, visit)
     }
 
-    /// The least and greatest coordinates of the children, in a tree that is stretched by `scale`.
+    /// The least and the greatest coordinates of the children, in a tree that is stretched by `scale`. With
+    /// `flip` the greatest come first.
     #[inline(always)]
     fn ends<S: Simd>(&self, simd: S, scale: Vec3, axis: usize, flip: bool) -> [f32x8<S>; 2] {
         let flip = 3 * usize::from(flip != (scale[axis] < 0.0));
@@ -95,7 +97,7 @@ impl Node {
         ]
     }
 
-    /// Of the children, in a tree that is stretched by `scale`.
+    /// The centres and the half extents of the children, in a tree that is stretched by `scale`.
     #[inline(always)]
     pub fn centers_and_halves<S: Simd>(&self, simd: S, scale: Vec3) -> [[f32x8<S>; 3]; 2] {
         let mut centers = [f32x8::splat(simd, 0.0); 3];
@@ -116,7 +118,8 @@ impl Node {
         probe: &RoundedProbe,
         own: usize,
     ) -> [f32x8<S>; 2] {
-        let (direction, half) = (probe.axes.col(own), probe.half[own] + probe.radius);
+        let direction = probe.axes.col(own);
+        let half = probe.half[own] + probe.radius;
         let (mut low, mut high) = (f32x8::splat(simd, -half), f32x8::splat(simd, half));
         for axis in 0..3 {
             let [first, last] = self.ends(simd, scale, axis, direction[axis] < 0.0);
@@ -148,15 +151,17 @@ impl Node {
     /// When a box enters and leaves each child, by Kay and Kajiya's slabs (1986).
     #[inline(always)]
     fn times<S: Simd>(&self, simd: S, scale: Vec3, path: &BoxPath, limit: f32) -> [f32x8<S>; 2] {
-        let (mut enters, mut leaves) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, limit));
+        let mut enters = f32x8::splat(simd, 0.0);
+        let mut exits = f32x8::splat(simd, limit);
         for axis in 0..3 {
-            let (slowness, min, max) = (path.slowness[axis], path.min[axis], path.max[axis]);
-            let [near, far] = self.ends(simd, scale, axis, slowness < 0.0);
-            let (front, back) = if slowness < 0.0 { (min, max) } else { (max, min) };
-            enters = enters.max((near - front) * slowness);
-            leaves = leaves.min((far - back) * slowness);
+            let inverse_speed = path.inverse_speed[axis];
+            let (min, max) = (path.min[axis], path.max[axis]);
+            let [near, far] = self.ends(simd, scale, axis, inverse_speed < 0.0);
+            let (front, back) = if inverse_speed < 0.0 { (min, max) } else { (max, min) };
+            enters = enters.max((near - front) * inverse_speed);
+            exits = exits.min((far - back) * inverse_speed);
         }
-        [enters, leaves]
+        [enters, exits]
     }
 
     /// The children that a ray enters by the time `limit`, and when.
@@ -165,25 +170,26 @@ impl Node {
         let mut times = [f32x8::splat(simd, 0.0); 6];
         for (end, time) in times.iter_mut().enumerate() {
             let bounds = f32x8::load_array(simd, self.bounds[ray.rows[end].min(5)]);
-            *time = bounds * ray.slowness[end % 3] - ray.delays[end];
+            *time = bounds * ray.inverse_speed[end % 3] - ray.delays[end];
         }
         let enters = times[0].max(times[1]).max(times[2].max(0.0));
-        let leaves = times[3].min(times[4]).min(times[5].min(limit));
-        (enters.simd_le(leaves).to_bitmask() as u32, enters.to_array())
+        let exits = times[3].min(times[4]).min(times[5].min(limit));
+        (enters.simd_le(exits).to_bitmask() as u32, enters.to_array())
     }
 
     /// The same for a moving probe.
     #[inline(always)]
     pub fn along<S: Simd>(&self, simd: S, scale: Vec3, probe: &RoundedProbe, limit: f32) -> Hits {
-        let [mut enters, mut leaves] = self.times(simd, scale, &probe.path, limit);
+        let [mut enters, mut exits] = self.times(simd, scale, &probe.path, limit);
         if probe.is_slanted {
-            let slowness = slowness(probe.motion);
+            let inverse_speed = inverse_speed(probe.motion);
             for own in 0..3 {
                 let [low, high] = self.slab(simd, scale, probe, own);
-                let (low, high) = (low * slowness[own], high * slowness[own]);
-                (enters, leaves) = (enters.max(low.min(high)), leaves.min(low.max(high)));
+                let (low, high) = (low * inverse_speed[own], high * inverse_speed[own]);
+                enters = enters.max(low.min(high));
+                exits = exits.min(low.max(high));
             }
         }
-        (enters.simd_le(leaves).to_bitmask() as u32, enters.to_array())
+        (enters.simd_le(exits).to_bitmask() as u32, enters.to_array())
     }
 }

@@ -24,7 +24,7 @@ pub(super) enum Octree {
     Branch(Arc<Branch>),
 }
 
-/// Has two children or more.
+/// A branch has two children or more.
 #[derive(Clone)]
 pub(super) struct Branch {
     /// The children's bounds, in cells.
@@ -34,6 +34,14 @@ pub(super) struct Branch {
     level: u32,
     /// A cell whose higher bits all the children share.
     member: IVec3,
+}
+
+/// A change to the cells of one brick, a bit each.
+#[derive(Clone, Copy, Default)]
+struct BrickChange {
+    changed: u64,
+    /// Those of the changed cells that are now present.
+    present: u64,
 }
 
 /// The octant that one bit of each coordinate chooses.
@@ -73,22 +81,30 @@ fn octants(corner: IVec3, side: i32, used: u32) -> Node {
 impl Octree {
     /// Adds and removes cells. Of changes to one cell the last holds.
     pub fn set(&mut self, changes: impl Iterator<Item = (IVec3, bool)>) {
-        let mut bricks = HashMap::<IVec3, [u64; 2]>::new();
+        let mut bricks = HashMap::<IVec3, BrickChange>::new();
         for (cell, is_present) in changes {
             let (corner, bit) = locate(cell);
-            let [changed, present] = bricks.entry(corner).or_default();
-            (*changed, *present) =
-                (*changed | bit, if is_present { *present | bit } else { *present & !bit });
+            let change = bricks.entry(corner).or_default();
+            change.changed |= bit;
+            if is_present {
+                change.present |= bit;
+            } else {
+                change.present &= !bit;
+            }
         }
-        bricks.into_iter().for_each(|(corner, masks)| self.set_brick(corner, masks));
+        for (corner, change) in bricks {
+            self.set_brick(corner, change);
+        }
     }
 
-    fn set_brick(&mut self, corner: IVec3, masks @ [changed, present]: [u64; 2]) {
+    fn set_brick(&mut self, corner: IVec3, change: BrickChange) {
         let (member, level) = match self {
             Self::Empty => (corner, 1),
             Self::Brick { corner, .. } => (*corner, 1),
             Self::Branch(branch) => (branch.member, branch.level),
         };
+        // The highest bit in which the brick differs from this subtree. If that is above the subtree's own
+        // level, the brick lies outside it, and a new branch must hold both.
         let parting = ((member ^ corner).as_uvec3().max_element() | 1).ilog2();
         if parting > level {
             let mut branch = Branch {
@@ -101,11 +117,12 @@ impl Octree {
             *self = Self::Branch(Arc::new(branch));
         }
         let bits = match self {
-            Self::Empty => present,
-            Self::Brick { bits, .. } => *bits & !changed | present,
+            Self::Empty => change.present,
+            Self::Brick { bits, .. } => *bits & !change.changed | change.present,
             Self::Branch(branch) => {
                 let branch = Arc::make_mut(branch);
-                branch.change(corner, |child| child.set_brick(corner, masks));
+                branch.change(corner, |child| child.set_brick(corner, change));
+                // A branch with one child gives way to that child.
                 if branch.node.used.is_power_of_two() {
                     *self = std::mem::take(&mut branch.children[branch.node.used.ilog2() as usize]);
                 }
@@ -123,7 +140,7 @@ impl Octree {
         }
     }
 
-    /// In cells.
+    /// The least and the greatest corner, in cells.
     pub fn bounds(&self) -> Option<[Vec3; 2]> {
         match self {
             Self::Empty => None,
@@ -157,10 +174,13 @@ impl Octree {
                 let mut tops = [(f64::MIN, 0); WIDTH];
                 lanes(branch.node.used).for_each(|k| tops[k] = (top(branch.node.get(k)).0, k));
                 tops.sort_by(|p, q| q.0.total_cmp(&p.0));
-                tops.into_iter().fold(best, |best, (top, lane)| match top > best.0 {
-                    true => branch.children[lane].farthest(direction, best),
-                    false => best,
-                })
+                let mut best = best;
+                for (top, lane) in tops {
+                    if top > best.0 {
+                        best = branch.children[lane].farthest(direction, best);
+                    }
+                }
+                best
             }
         }
     }

@@ -7,7 +7,7 @@ use glam::{DVec3, Mat3, Vec3};
 
 use super::Composite;
 use crate::math::tolerance::{PADDING, PADDING_CULL};
-use crate::math::{DAabb, Isometry};
+use crate::math::{BoundingRadii, DAabb, Isometry};
 use crate::shape::Geometry;
 
 /// Everything in `aabb` that is within `radius` of an oriented box, in a composite's frame.
@@ -28,11 +28,12 @@ impl Probe {
 
     #[inline(always)]
     pub fn oriented(local: DAabb, frame: &Isometry) -> Self {
-        let (aabb, position) = (local.placed(frame), frame.point(local.center()));
+        let aabb = local.placed(frame);
+        let position = frame.point(local.center());
         Self { aabb, frame: Isometry { position, ..*frame }, half: local.half(), radius: 0.0 }
     }
 
-    /// Around a shape at `frame` within `whole`. For a half-space it holds the point that is
+    /// The probe around a shape at `frame` within `whole`. For a half-space it holds the point that is
     /// nearest to each point of `whole`.
     #[inline]
     pub fn around(geometry: &Geometry, frame: &Isometry, whole: &Composite) -> Self {
@@ -56,9 +57,9 @@ impl Probe {
         }
     }
 
-    /// Stands for the points whose height along `normal` is at most `height`.
+    /// The probe that stands for the points whose height along `normal` is at most `height`.
     pub fn behind(normal: DVec3, height: f64, whole: &Composite) -> Self {
-        let (center, size) = (whole.extent.center, whole.extent.size);
+        let BoundingRadii { center, size, .. } = whole.extent;
         let top = (height - normal.dot(center)).min(size);
         let (u, v) = normal.any_orthonormal_pair();
         let rotation = glam::DMat3::from_cols(normal, u, v);
@@ -73,7 +74,7 @@ impl Probe {
         Self { aabb: self.aabb.grown(by), radius: self.radius + by, ..self }
     }
 
-    /// For a composite of the given reach.
+    /// The probe in single precision, padded for a composite of the given reach.
     #[inline]
     pub(super) fn rounded(&self, reach: f64, motion: DVec3) -> RoundedProbe {
         let own = self.frame.position.abs().element_sum() + self.half.element_sum() + self.radius;
@@ -81,7 +82,7 @@ impl Probe {
         let scale = reach + own + 1e-12 * motion.abs().element_sum() + 1e-30;
         let Self { aabb, frame, half, radius } = self.grown(PADDING_CULL * scale);
         let sides = (half + radius) * 2.0;
-        let faces = |sides: DVec3| sides.dot(DVec3::new(sides.y, sides.z, sides.x));
+        let half_area = |sides: DVec3| sides.dot(DVec3::new(sides.y, sides.z, sides.x));
         RoundedProbe {
             path: BoxPath::new(aabb, motion),
             center: frame.position.as_vec3(),
@@ -90,7 +91,7 @@ impl Probe {
             radius: radius as f32,
             motion: frame.local_vector(motion).as_vec3(),
             per_scale: scale.recip() as f32,
-            is_slanted: faces(aabb.max - aabb.min) > 4.0 * faces(sides)
+            is_slanted: half_area(aabb.max - aabb.min) > 4.0 * half_area(sides)
                 || half.min_element() > 0.5 * reach,
         }
     }
@@ -105,7 +106,7 @@ pub(super) struct RoundedProbe {
     pub radius: f32,
     /// Along the probe's own axes.
     pub motion: Vec3,
-    /// Brings every coordinate within ±1, so that products of them can't overflow.
+    /// This factor brings every coordinate within ±1, so that products of them can't overflow.
     pub per_scale: f32,
     /// Whether its own axes cull enough nodes to be worth testing there.
     pub is_slanted: bool,
@@ -116,7 +117,7 @@ pub(super) struct BoxPath {
     pub min: Vec3,
     pub max: Vec3,
     /// The time to move by one unit along each axis.
-    pub slowness: Vec3,
+    pub inverse_speed: Vec3,
 }
 
 impl BoxPath {
@@ -125,14 +126,14 @@ impl BoxPath {
         Self {
             min: aabb.min.as_vec3(),
             max: aabb.max.as_vec3(),
-            slowness: slowness(motion.as_vec3()),
+            inverse_speed: inverse_speed(motion.as_vec3()),
         }
     }
 }
 
-/// Finite, so that a product with it is never NaN.
+/// The reciprocal of a motion. It is finite, so that a product with it is never NaN.
 #[inline(always)]
-pub(super) fn slowness(motion: Vec3) -> Vec3 {
+pub(super) fn inverse_speed(motion: Vec3) -> Vec3 {
     motion.recip().max(Vec3::MIN).min(Vec3::MAX)
 }
 
@@ -143,8 +144,8 @@ pub(super) struct RoundedRay {
     pub per_scale: f32,
     /// The rows of a node's bounds by which it enters along x, y and z, and then leaves.
     pub rows: [usize; 6],
-    /// It crosses a bound at the bound times its slowness, less its delay.
-    pub slowness: Vec3,
+    /// It crosses a bound at the bound times its inverse speed, less its delay.
+    pub inverse_speed: Vec3,
     pub delays: [f32; 6],
 }
 
@@ -155,18 +156,20 @@ impl RoundedRay {
         const SLOWEST: Vec3 = Vec3::splat(1e12);
         let scale = (reach + origin.abs().element_sum() + 1e-30) as f32;
         let (origin, direction) = (origin.as_vec3(), direction.as_vec3());
-        let slowness = direction.recip().max(-SLOWEST).min(SLOWEST);
-        let (delay, padding) = (origin * slowness, slowness.abs() * (PADDING_CULL as f32 * scale));
-        let (first, last, slowness) = (delay + padding, delay - padding, slowness * factors);
-        let row = |slowness: f32| 3 * usize::from(slowness < 0.0);
-        let (x, y, z) = (row(slowness.x), row(slowness.y), row(slowness.z));
+        let inverse_speed = direction.recip().max(-SLOWEST).min(SLOWEST);
+        let delay = origin * inverse_speed;
+        let padding = inverse_speed.abs() * (PADDING_CULL as f32 * scale);
+        let (entry, exit) = (delay + padding, delay - padding);
+        let inverse_speed = inverse_speed * factors;
+        let row = |inverse_speed: f32| 3 * usize::from(inverse_speed < 0.0);
+        let (x, y, z) = (row(inverse_speed.x), row(inverse_speed.y), row(inverse_speed.z));
         Self {
             origin,
             direction,
             per_scale: scale.recip(),
             rows: [x, 1 + y, 2 + z, 3 - x, 4 - y, 5 - z],
-            slowness,
-            delays: [first.x, first.y, first.z, last.x, last.y, last.z],
+            inverse_speed,
+            delays: [entry.x, entry.y, entry.z, exit.x, exit.y, exit.z],
         }
     }
 }

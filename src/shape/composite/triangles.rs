@@ -17,7 +17,7 @@ use crate::math::tolerance::{PADDING_CULL, SHORTEST_AXIS};
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub(super) struct Triangles {
-    /// By corner, then by axis.
+    /// The coordinates, by corner and then by axis.
     pub corners: [[[f32; WIDTH]; 3]; 3],
     pub indices: [u32; WIDTH],
 }
@@ -25,7 +25,7 @@ pub(super) struct Triangles {
 pub(super) type Lanes3<S> = [f32x8<S>; 3];
 
 impl Triangles {
-    /// Of one to eight triangles. Spare lanes have the index `u32::MAX`, and the corners of the first.
+    /// Packs one to eight triangles. Spare lanes have the index `u32::MAX`, and the corners of the first.
     #[inline]
     pub fn new(indices: [u32; WIDTH], corners: impl Fn(u32) -> [Vec3; 3]) -> Self {
         let mut all = Self { indices, ..Self::default() };
@@ -73,8 +73,15 @@ impl Triangles {
 
     /// One coordinate of a corner of the scaled triangles, from `origin`.
     #[inline(always)]
-    fn offset<S: Simd>(&self, simd: S, at: [usize; 2], scale: Vec3, origin: Vec3) -> f32x8<S> {
-        f32x8::load_array(simd, self.corners[at[0]][at[1]]) * scale[at[1]] - origin[at[1]]
+    fn offset<S: Simd>(
+        &self,
+        simd: S,
+        corner: usize,
+        axis: usize,
+        scale: Vec3,
+        origin: Vec3,
+    ) -> f32x8<S> {
+        f32x8::load_array(simd, self.corners[corner][axis]) * scale[axis] - origin[axis]
     }
 
     #[inline(always)]
@@ -93,9 +100,9 @@ impl Triangles {
     fn seen_from<S: Simd>(&self, simd: S, scale: Vec3, probe: &RoundedProbe) -> [Lanes3<S>; 3] {
         let mut corners = [[f32x8::splat(simd, 0.0); 3]; 3];
         for (k, corner) in corners.iter_mut().enumerate() {
-            let x = self.offset(simd, [k, 0], scale, probe.center);
-            let y = self.offset(simd, [k, 1], scale, probe.center);
-            let z = self.offset(simd, [k, 2], scale, probe.center);
+            let x = self.offset(simd, k, 0, scale, probe.center);
+            let y = self.offset(simd, k, 1, scale, probe.center);
+            let z = self.offset(simd, k, 2, scale, probe.center);
             for (own, coordinate) in corner.iter_mut().enumerate() {
                 let axis = probe.axes.col(own) * probe.per_scale;
                 *coordinate = x * axis.x + y * axis.y + z * axis.z;
@@ -110,7 +117,9 @@ impl Triangles {
         let corners @ [a, b, c] = self.seen_from(simd, scale, probe);
         let half = probe.half * probe.per_scale;
         let radius = ((probe.radius + limit) * probe.per_scale).min(4.0);
-        let (normal, zero) = (normal(&corners), f32x8::splat(simd, 0.0));
+        let normal = normal(&corners);
+        let zero = f32x8::splat(simd, 0.0);
+        // For a sphere, the normal and the axis to the nearest edge give the distance itself.
         if half == Vec3::ZERO {
             let mut distance = zero;
             for axis in [&normal, &toward_edges(&corners, [zero; 3])] {
@@ -120,6 +129,7 @@ impl Triangles {
             let hits = distance.simd_le(radius).to_bitmask() as u32;
             return (hits, (distance * probe.per_scale.recip() - probe.radius).to_array());
         }
+        // A box tries its own axes first, and the dearer ones while any triangle is left.
         let mut squared = f32x8::splat(simd, 0.0);
         for k in 0..3 {
             let [low, high] = span(a[k], b[k], c[k], f32x8::splat(simd, half[k]));
@@ -152,14 +162,16 @@ impl Triangles {
     #[inline(always)]
     pub fn along<S: Simd>(&self, simd: S, scale: Vec3, probe: &RoundedProbe, limit: f32) -> Hits {
         let corners @ [a, b, c] = self.seen_from(simd, scale, probe);
-        let (half, radius) = (probe.half * probe.per_scale, probe.radius * probe.per_scale);
+        let half = probe.half * probe.per_scale;
+        let radius = probe.radius * probe.per_scale;
         let motion = probe.motion * probe.per_scale;
         let mut times = [f32x8::splat(simd, 0.0), f32x8::splat(simd, limit)];
         for k in 0..3 {
             let shifts = span(a[k], b[k], c[k], f32x8::splat(simd, half[k] + radius));
             narrow(&mut times, shifts, f32x8::splat(simd, motion[k]));
         }
-        let (normal, velocity) = (normal(&corners), splat(simd, motion));
+        let normal = normal(&corners);
+        let velocity = splat(simd, motion);
         narrow(&mut times, shifts(&corners, &normal, half, radius), dot(&normal, &velocity));
         if half != Vec3::ZERO && times[0].simd_le(times[1]).any_true() {
             across_edges(
@@ -173,7 +185,8 @@ impl Triangles {
         }
         // A round shape has no finite set of axes. Each of these is a step of Newton's method.
         let [x, y, z] = leading_corner(&a, &normal, half);
-        for _ in 0..if half.min_element() > 0.0 { 0 } else { 2 } {
+        let newton_steps = if half.min_element() > 0.0 { 0 } else { 2 };
+        for _ in 0..newton_steps {
             if times[0].simd_le(times[1]).any_true() {
                 let time = times[0].min(limit);
                 let axis = toward_edges(
@@ -193,17 +206,20 @@ impl Triangles {
         let z = ray.direction.abs().max_position();
         let (x, y) = ((z + 1) % 3, (z + 2) % 3);
         let shear = ray.direction / ray.direction[z];
-        let (mut seen, mut most) = ([[f32x8::splat(simd, 0.0); 2]; 3], f32x8::splat(simd, 0.0));
-        for (k, [u, v]) in seen.iter_mut().enumerate() {
-            let depth = self.offset(simd, [k, z], scale, ray.origin);
-            *u = (self.offset(simd, [k, x], scale, ray.origin) - depth * shear[x]) * ray.per_scale;
-            *v = (self.offset(simd, [k, y], scale, ray.origin) - depth * shear[y]) * ray.per_scale;
-            most = most.max(u.abs() + v.abs());
+        let mut projected = [[f32x8::splat(simd, 0.0); 2]; 3];
+        let mut magnitude = f32x8::splat(simd, 0.0);
+        for (k, [u, v]) in projected.iter_mut().enumerate() {
+            let depth = self.offset(simd, k, z, scale, ray.origin);
+            *u = (self.offset(simd, k, x, scale, ray.origin) - depth * shear[x]) * ray.per_scale;
+            *v = (self.offset(simd, k, y, scale, ray.origin) - depth * shear[y]) * ray.per_scale;
+            magnitude = magnitude.max(u.abs() + v.abs());
         }
-        let [a, b, c] = seen;
-        let (ab, bc) = (a[0] * b[1] - a[1] * b[0], b[0] * c[1] - b[1] * c[0]);
+        let [a, b, c] = projected;
+        // The line passes through a triangle if it is on the same side of all three edges.
+        let ab = a[0] * b[1] - a[1] * b[0];
+        let bc = b[0] * c[1] - b[1] * c[0];
         let ca = c[0] * a[1] - c[1] * a[0];
-        let error = (most + PADDING_CULL as f32) * (2.0 * PADDING_CULL as f32);
+        let error = (magnitude + PADDING_CULL as f32) * (2.0 * PADDING_CULL as f32);
         let [low, high] = span(ab, bc, ca, f32x8::splat(simd, 0.0));
         (low.simd_ge(-error) | high.simd_le(error)).to_bitmask() as u32
     }
@@ -243,23 +259,26 @@ pub(super) fn cross<S: Simd>(u: &Lanes3<S>, v: &Lanes3<S>) -> Lanes3<S> {
 /// The corner of a box at the origin that is farthest towards the plane through `point`.
 #[inline(always)]
 fn leading_corner<S: Simd>(point: &Lanes3<S>, normal: &Lanes3<S>, half: Vec3) -> Lanes3<S> {
-    let ([x, y, z], side) = (splat(point[0].simd, half), dot(point, normal));
+    let [x, y, z] = splat(point[0].simd, half);
+    let side = dot(point, normal);
     [x.copysign(normal[0] * side), y.copysign(normal[1] * side), z.copysign(normal[2] * side)]
 }
 
-/// From `point` to the nearest point of an edge.
+/// The vector from `point` to the nearest point of an edge.
 #[inline(always)]
 fn toward_edges<S: Simd>([a, b, c]: &[Lanes3<S>; 3], point: Lanes3<S>) -> Lanes3<S> {
-    let (mut nearest, mut least) = (point, f32x8::splat(point[0].simd, f32::INFINITY));
+    let mut nearest = point;
+    let mut min_squared = f32x8::splat(point[0].simd, f32::INFINITY);
     for (from, to) in [(a, b), (b, c), (c, a)] {
-        let (edge, from) = (minus(to, from), minus(from, &point));
+        let edge = minus(to, from);
+        let from = minus(from, &point);
         let share = (-dot(&from, &edge) / (dot(&edge, &edge) + SHORTEST_AXIS * SHORTEST_AXIS))
             .max(0.0)
             .min(1.0);
         let foot =
             [from[0] + edge[0] * share, from[1] + edge[1] * share, from[2] + edge[2] * share];
-        let is_nearer = dot(&foot, &foot).simd_lt(least);
-        least = least.min(dot(&foot, &foot));
+        let is_nearer = dot(&foot, &foot).simd_lt(min_squared);
+        min_squared = min_squared.min(dot(&foot, &foot));
         for (nearest, foot) in nearest.iter_mut().zip(foot) {
             *nearest = is_nearer.select(foot, *nearest);
         }
@@ -283,8 +302,8 @@ fn shifts<S: Simd>(
 /// Cuts `times` down to those at which a shift at `speed` is within `shifts`.
 #[inline(always)]
 fn narrow<S: Simd>(times: &mut [f32x8<S>; 2], [low, high]: [f32x8<S>; 2], speed: f32x8<S>) {
-    let slowness = f32x8::splat(speed.simd, 1.0) / speed.abs().max(1e-30).copysign(speed);
-    let (low, high) = (low * slowness, high * slowness);
+    let inverse_speed = f32x8::splat(speed.simd, 1.0) / speed.abs().max(1e-30).copysign(speed);
+    let (low, high) = (low * inverse_speed, high * inverse_speed);
     *times = [times[0].max(low.min(high)), times[1].min(low.max(high))];
 }
 

@@ -16,10 +16,16 @@ use crate::util::simd::level;
 
 pub(crate) struct Voxels {
     cells: Octree,
-    /// From cells to lengths. In 2D its z is 0.
+    /// The factors from cells to lengths. In 2D its z is 0.
     scale: DVec3,
     /// One voxel, about its middle.
     voxel: Geometry,
+}
+
+/// A part's number holds the lowest bits of each coordinate of its cell, so that no edit changes it.
+struct Numbering {
+    shifts: UVec3,
+    masks: UVec3,
 }
 
 impl Voxels {
@@ -29,7 +35,7 @@ impl Voxels {
         Self { cells: Octree::Empty, scale, voxel: Geometry::Convex(voxel) }
     }
 
-    /// With each of these cells filled or emptied.
+    /// The grid with each of these cells filled or emptied.
     pub fn changed(&self, changes: impl Iterator<Item = (IVec3, bool)>) -> Composite {
         let mut cells = self.cells.clone();
         cells.set(changes);
@@ -62,23 +68,23 @@ impl Voxels {
         cells
     }
 
-    /// A part's number holds the lowest bits of each coordinate, so that no edit changes it. These
-    /// are their places in it, and their masks.
-    #[inline(always)]
-    fn numbering(&self) -> [UVec3; 2] {
-        match self.scale.z == 0.0 {
-            true => [UVec3::new(0, 16, 0), UVec3::new(0xffff, 0xffff, 0)],
-            false => [UVec3::new(0, 11, 21), UVec3::new(0x7ff, 0x3ff, 0x7ff)],
+    #[inline]
+    fn numbering(&self) -> Numbering {
+        if self.scale.z == 0.0 {
+            Numbering { shifts: UVec3::new(0, 16, 0), masks: UVec3::new(0xffff, 0xffff, 0) }
+        } else {
+            Numbering { shifts: UVec3::new(0, 11, 21), masks: UVec3::new(0x7ff, 0x3ff, 0x7ff) }
         }
     }
 
     /// The voxel with this number that is nearest `point`.
     pub(super) fn cell(&self, part: u32, point: DVec3) -> Option<IVec3> {
-        let [places, masks] = self.numbering();
+        let Numbering { shifts, masks } = self.numbering();
+        // Each number occurs once in the block of cells around the point, which starts at `first`.
         // In 2D the z of the quotient is NaN, which converts to 0.
-        let least = (point / self.scale).as_ivec3().wrapping_sub(masks.as_ivec3() / 2);
-        let beyond = (UVec3::splat(part) >> places).wrapping_sub(least.as_uvec3()) & masks;
-        Some(least.wrapping_add(beyond.as_ivec3())).filter(|&cell| self.contains(cell))
+        let first = (point / self.scale).as_ivec3().wrapping_sub(masks.as_ivec3() / 2);
+        let beyond = (UVec3::splat(part) >> shifts).wrapping_sub(first.as_uvec3()) & masks;
+        Some(first.wrapping_add(beyond.as_ivec3())).filter(|&cell| self.contains(cell))
     }
 
     pub(super) fn aabb(&self, frame: &Isometry) -> DAabb {
@@ -88,7 +94,8 @@ impl Voxels {
     }
 
     pub(super) fn near<'a>(&'a self, probe: &RoundedProbe, limit: f64, visit: &mut Visit<'_, 'a>) {
-        let (level, scale) = (level(), self.scale.as_vec3());
+        let level = level();
+        let scale = self.scale.as_vec3();
         self.search(
             &|node, limit| dispatch!(level, simd => node.near(simd, scale, probe, limit)),
             limit,
@@ -97,7 +104,8 @@ impl Voxels {
     }
 
     pub(super) fn along<'a>(&'a self, probe: &RoundedProbe, limit: f64, visit: &mut Visit<'_, 'a>) {
-        let (level, scale) = (level(), self.scale.as_vec3());
+        let level = level();
+        let scale = self.scale.as_vec3();
         self.search(
             &|node, limit| dispatch!(level, simd => node.along(simd, scale, probe, limit)),
             limit,
@@ -111,7 +119,8 @@ impl Voxels {
         limit: f64,
         visit: &mut Visit<'_, 'a>,
     ) {
-        let (level, ray) = (level(), &ray(self.scale.as_vec3()));
+        let level = level();
+        let ray = &ray(self.scale.as_vec3());
         self.search(
             &|node, limit| dispatch!(level, simd => node.on_ray(simd, ray, limit)),
             limit,
@@ -120,10 +129,10 @@ impl Voxels {
     }
 
     fn search<'a>(&'a self, test: &Test, limit: f64, visit: &mut Visit<'_, 'a>) {
-        let [places, masks] = self.numbering();
+        let Numbering { shifts, masks } = self.numbering();
         self.cells.search(test, rounded_limit(limit), &mut |cell, cost| {
             let part = PartGeometry::Voxel(&self.voxel, (cell.as_dvec3() + 0.5) * self.scale);
-            let number = ((cell.as_uvec3() & masks) << places).element_sum();
+            let number = ((cell.as_uvec3() & masks) << shifts).element_sum();
             rounded_limit(visit(part, number, cost.into()))
         });
     }

@@ -38,6 +38,7 @@ struct Page {
     /// For each tile, its [`steepness`].
     rises: [f32; (SIDE * SIDE) as usize],
     range: Range,
+    /// The greatest of `rises`.
     rise: f32,
 }
 
@@ -50,47 +51,50 @@ pub(crate) struct HeightField {
     has_holes: bool,
     /// How far the ground reaches below the surface, before scaling.
     pub(super) depth: f64,
-    /// From a sample's column, height and row to its place.
+    /// The factors from a sample's column, height and row to its place.
     pub(super) scale: DVec3,
     per_scale: DVec3,
 }
 
-/// A NaN changes nothing.
+/// The range that holds both. A NaN in the second changes nothing.
 #[inline(always)]
-fn widened([least, most]: Range, [low, high]: Range) -> Range {
-    [if low < least { low } else { least }, if high > most { high } else { most }]
+fn widened([min, max]: Range, [low, high]: Range) -> Range {
+    [if low < min { low } else { min }, if high > max { high } else { max }]
 }
 
 impl HeightField {
-    /// All holes, with at least two samples each way.
+    /// A field that is all holes, with at least two samples each way.
     pub fn new(samples: UVec2, spacing: DVec2, depth: f64) -> Self {
-        let (cells, scale) = (samples - 1, DVec3::new(spacing.x, 1.0, spacing.y));
+        let cells = samples - 1;
+        let scale = DVec3::new(spacing.x, 1.0, spacing.y);
         let count = (cells - 1) / (SIDE * SIDE) + 1;
-        let (tiles, rises) = (std::array::from_fn(|_| (NO_RANGE, None)), [0.0; _]);
-        let page = Arc::new(Page { tiles, rises, range: NO_RANGE, rise: f32::MAX });
-        let (pages, per_scale) = (vec![page; count.element_product() as usize], scale.recip());
+        let tiles = std::array::from_fn(|_| (NO_RANGE, None));
+        let page = Arc::new(Page { tiles, rises: [0.0; _], range: NO_RANGE, rise: f32::MAX });
         Self {
-            pages,
+            pages: vec![page; count.element_product() as usize],
             pages_across: count.x,
             cells,
             range: NO_RANGE,
             has_holes: true,
             depth,
             scale,
-            per_scale,
+            per_scale: scale.recip(),
         }
     }
 
-    /// With the samples from `first` to `last` given by `height`, which is NaN for a hole.
+    /// The field with the samples from `first` to `last` given by `height`, which is NaN for a hole.
     pub fn changed(&self, [first, last]: [UVec2; 2], height: impl Fn(UVec2) -> f32) -> Composite {
         let mut field = self.clone();
-        let tiles = [first.saturating_sub(UVec2::ONE) / SIDE, last.min(self.cells - 1) / SIDE];
-        for place in rectangle(tiles.map(|tile| tile / SIDE)) {
-            let page = Arc::make_mut(&mut field.pages[self.page_index(place)]);
-            for place in
-                rectangle([tiles[0].max(place * SIDE), tiles[1].min(place * SIDE + SIDE - 1)])
-            {
-                let ((range, tile), corner) = (&mut page.tiles[tile_index(place)], place * SIDE);
+        // A sample on the border of two tiles is in both.
+        let first_tile = first.saturating_sub(UVec2::ONE) / SIDE;
+        let last_tile = last.min(self.cells - 1) / SIDE;
+        for page_place in rectangle([first_tile / SIDE, last_tile / SIDE]) {
+            let page = Arc::make_mut(&mut field.pages[self.page_index(page_place)]);
+            let page_start = page_place * SIDE;
+            let tiles = [first_tile.max(page_start), last_tile.min(page_start + SIDE - 1)];
+            for place in rectangle(tiles) {
+                let corner = place * SIDE;
+                let (range, tile) = &mut page.tiles[tile_index(place)];
                 let tile = Arc::make_mut(tile.get_or_insert_with(|| Arc::new(NO_TILE)));
                 for sample in rectangle([first.max(corner), last.min(corner + SIDE)]) {
                     let UVec2 { x, y } = sample - corner;
@@ -238,7 +242,7 @@ fn tile_index(tile: UVec2) -> usize {
     (tile.y % SIDE * SIDE + tile.x % SIDE) as usize
 }
 
-/// From the first to the last, row by row.
+/// The places from the first to the last, row by row.
 #[inline(always)]
 fn rectangle([first, last]: [UVec2; 2]) -> impl Iterator<Item = UVec2> + Clone {
     (first.y..last.y + 1).flat_map(move |y| (first.x..last.x + 1).map(move |x| UVec2::new(x, y)))

@@ -29,13 +29,13 @@ type Span = [f64; 2];
 struct Axis {
     origin: f64,
     speed: f64,
-    /// Finite, so that a product with it is never NaN.
-    slowness: f64,
+    /// It is finite, so that a product with it is never NaN.
+    inverse_speed: f64,
     /// Half the thickness, with the sign of the speed.
     padding: f64,
 }
 
-/// Neither is NaN.
+/// What two spans have in common. Neither has a NaN.
 #[inline(always)]
 fn overlap([enters, leaves]: Span, [first, last]: Span) -> Span {
     [if first > enters { first } else { enters }, if last < leaves { last } else { leaves }]
@@ -44,8 +44,8 @@ fn overlap([enters, leaves]: Span, [first, last]: Span) -> Span {
 impl Axis {
     #[inline(always)]
     fn new(origin: f64, speed: f64, padding: f64) -> Self {
-        let slowness = speed.recip().clamp(-1e150, 1e150);
-        Self { origin, speed, slowness, padding: padding.copysign(speed) }
+        let inverse_speed = speed.recip().clamp(-1e150, 1e150);
+        Self { origin, speed, inverse_speed, padding: padding.copysign(speed) }
     }
 
     #[inline(always)]
@@ -57,24 +57,26 @@ impl Axis {
     #[inline(always)]
     fn clip(&self, span: Span, [low, high]: [f64; 2]) -> Span {
         let (near, far) =
-            std::hint::select_unpredictable(self.slowness < 0.0, (high, low), (low, high));
+            std::hint::select_unpredictable(self.inverse_speed < 0.0, (high, low), (low, high));
         let (near, far) = (near - self.padding - self.origin, far + self.padding - self.origin);
-        overlap(span, [near * self.slowness, far * self.slowness])
+        overlap(span, [near * self.inverse_speed, far * self.inverse_speed])
     }
 
-    /// Visits in turn those of the strips `least..=most`, each `width` wide, that the ray is in during
+    /// Visits in turn those of the strips `first..=last`, each `width` wide, that the ray is in during
     /// `span`. `visit` returns the ray's new length, which this keeps in `limit`.
     #[inline(always)]
     fn walk(
         &self,
-        (width, [least, most]): (u32, [u32; 2]),
+        width: u32,
+        [first, last]: [u32; 2],
         span: Span,
         limit: &mut f64,
         mut visit: impl FnMut(u32, Span, &mut f64),
     ) {
-        let (width, step) = (f64::from(width), if self.slowness < 0.0 { -1 } else { 1 });
+        let width = f64::from(width);
+        let step = if self.inverse_speed < 0.0 { -1 } else { 1 };
         let start = (self.at(span[0]) - self.padding) / width;
-        let mut strip = (start as u32).max(least).min(most);
+        let mut strip = (start as u32).max(first).min(last);
         loop {
             let low = f64::from(strip) * width;
             let [enters, leaves] = self.clip([span[0], f64::INFINITY], [low, low + width]);
@@ -84,7 +86,7 @@ impl Axis {
             }
             visit(strip, overlap([enters, leaves], [0.0, end]), limit);
             strip = strip.wrapping_add_signed(step);
-            if strip.wrapping_sub(least) > most - least {
+            if strip.wrapping_sub(first) > last - first {
                 return;
             }
         }
@@ -104,19 +106,22 @@ impl GridRay {
     #[inline(always)]
     fn walk(
         &self,
-        (width, [first, last]): (u32, [UVec2; 2]),
+        width: u32,
+        [first, last]: [UVec2; 2],
         span: Span,
         limit: &mut f64,
         mut visit: impl FnMut(UVec2, Span, &mut f64),
     ) {
         self.x.walk(
-            (width, [first.x, last.x]),
+            width,
+            [first.x, last.x],
             span,
             limit,
             #[inline(always)]
             |x, span, limit| {
                 self.z.walk(
-                    (width, [first.y, last.y]),
+                    width,
+                    [first.y, last.y],
                     span,
                     limit,
                     #[inline(always)]
@@ -126,8 +131,9 @@ impl GridRay {
         );
     }
 
+    /// The part of `span` in which the ray is within a range of heights, if there is any.
     #[inline(always)]
-    fn among(&self, span: Span, [low, high]: Range) -> Option<Span> {
+    fn clip_to_heights(&self, span: Span, [low, high]: Range) -> Option<Span> {
         Some(self.y.clip(span, [low.into(), high.into()])).filter(|span| span[0] <= span[1])
     }
 
@@ -141,32 +147,41 @@ impl GridRay {
     /// Whether the ray may meet one half of a cell, which it is in during `span`.
     #[inline(always)]
     fn meets(&self, cell: UVec2, heights: &Heights, half: usize, span: Span) -> bool {
-        let (corner, slope) = (cell.as_dvec2(), slope(heights, half));
-        let least = corner.x - corner.y - half as f64;
-        let [enters, leaves] = self.diagonal.clip(span, [least, least + 1.0]);
+        let corner = cell.as_dvec2();
+        let slope = slope(heights, half);
+        let diagonal = corner.x - corner.y - half as f64;
+        let [enters, leaves] = self.diagonal.clip(span, [diagonal, diagonal + 1.0]);
         let above = |distance: f64| {
             let within = DVec2::new(self.x.at(distance), self.z.at(distance)) - corner;
             self.y.at(distance) - heights[0][0] - slope.dot(within)
         };
         let padding = DVec2::new(self.x.padding, self.z.padding);
         let (first, last) = (above(enters), above(leaves));
-        let clear = self.y.padding.abs() + (slope * padding).abs().element_sum();
+        let thickness = self.y.padding.abs() + (slope * padding).abs().element_sum();
         (enters <= leaves)
-            & ((first <= clear) | (last <= clear))
-            & ((first >= -clear) | (last >= -clear))
+            & ((first <= thickness) | (last <= thickness))
+            & ((first >= -thickness) | (last >= -thickness))
     }
+}
+
+/// One of the two triangles of a cell.
+struct HalfCell {
+    cell: UVec2,
+    heights: Heights,
+    half: usize,
 }
 
 impl HeightField {
     #[inline]
     pub(in super::super) fn on_ray(
         &self,
-        ray @ [origin, along]: [DVec3; 2],
+        origin: DVec3,
+        along: DVec3,
         reach: f64,
         limit: f64,
         visit: &mut Visit,
     ) {
-        let limit = self.surface_on_ray(ray, reach, limit, visit);
+        let limit = self.surface_on_ray(origin, along, reach, limit, visit);
         // No wall is farther from the origin than this.
         let end = origin + along * limit.min(reach + origin.length());
         let path = DAabb::of([origin, end]).grown(PADDING_RAY * reach);
@@ -183,19 +198,18 @@ impl HeightField {
     #[inline(always)]
     fn surface_on_ray(
         &self,
-        ray: [DVec3; 2],
+        origin: DVec3,
+        along: DVec3,
         reach: f64,
         mut limit: f64,
         visit: &mut Visit,
     ) -> f64 {
-        let padding = self.per_scale.abs() * (PADDING_RAY * (reach + ray[0].abs().element_sum()));
-        let (origin, speed) = (ray[0] * self.per_scale, ray[1] * self.per_scale);
-        if let Some((cell, heights, half)) = self.only_crossing(origin, speed, padding) {
-            return limit.min(visit(
-                self.triangle(cell, &heights, half),
-                self.number(cell, half),
-                0.0,
-            ));
+        let padding = self.per_scale.abs() * (PADDING_RAY * (reach + origin.abs().element_sum()));
+        let origin = origin * self.per_scale;
+        let speed = along * self.per_scale;
+        if let Some(HalfCell { cell, heights, half }) = self.only_crossing(origin, speed, padding) {
+            let triangle = self.triangle(cell, &heights, half);
+            return limit.min(visit(triangle, self.number(cell, half), 0.0));
         }
         let ray = GridRay {
             x: Axis::new(origin.x, speed.x, padding.x),
@@ -205,14 +219,15 @@ impl HeightField {
         };
         let span = ray.x.clip([0.0, limit], [0.0, self.cells.x.into()]);
         let span = ray.z.clip(span, [0.0, self.cells.y.into()]);
-        let Some(span) = ray.among(span, self.range) else { return limit };
+        let Some(span) = ray.clip_to_heights(span, self.range) else { return limit };
         let last = self.cells - 1;
-        ray.walk((SIDE, [UVec2::ZERO, last / SIDE]), span, &mut limit, |place, span, limit| {
+        ray.walk(SIDE, [UVec2::ZERO, last / SIDE], span, &mut limit, |place, span, limit| {
             let (range, tile) = self.tile(place);
-            let Some(span) = ray.among(span, range) else { return };
+            let Some(span) = ray.clip_to_heights(span, range) else { return };
             let cells = [place * SIDE, (place * SIDE + SIDE - 1).min(last)];
             ray.walk(
-                (1, cells),
+                1,
+                cells,
                 span,
                 limit,
                 #[inline(always)]
@@ -225,11 +240,8 @@ impl HeightField {
                         |half: usize| u32::from(ray.meets(cell, &heights, half, span)) << half;
                     for half in crate::bvh::lanes(meets(0) | meets(1)) {
                         if *limit >= 0.0 {
-                            *limit = visit(
-                                self.triangle(cell, &heights, half),
-                                self.number(cell, half),
-                                span[0],
-                            );
+                            let triangle = self.triangle(cell, &heights, half);
+                            *limit = visit(triangle, self.number(cell, half), span[0]);
                         }
                     }
                 },
@@ -240,13 +252,10 @@ impl HeightField {
 
     /// The half of a cell in which a whole line crosses the surface, if it is sure to touch no other.
     #[inline(always)]
-    fn only_crossing(
-        &self,
-        origin: DVec3,
-        speed: DVec3,
-        padding: DVec3,
-    ) -> Option<(UVec2, Heights, usize)> {
-        let (drift, last) = (speed.xz() / speed.y, self.cells - 1);
+    fn only_crossing(&self, origin: DVec3, speed: DVec3, padding: DVec3) -> Option<HalfCell> {
+        // How far the line moves across the grid as it rises by one.
+        let drift = speed.xz() / speed.y;
+        let last = self.cells - 1;
         let at = |height: f64| origin.xz() + drift * (height - origin.y);
         let inset = NEWTON_INSET * (padding.x + padding.z + padding.y * drift.abs().element_sum());
         let [low, high] = self.range.map(f64::from);
@@ -260,7 +269,8 @@ impl HeightField {
         let mut point = at(low.midpoint(high));
         for _ in 0..NEWTON_STEPS {
             let cell = point.as_uvec2().min(last);
-            let (corner, heights) = (cell.as_dvec2(), cell_heights(self.tile(cell / SIDE).1, cell));
+            let corner = cell.as_dvec2();
+            let heights = cell_heights(self.tile(cell / SIDE).1, cell);
             let half = usize::from(point.x - corner.x < point.y - corner.y);
             let slope = slope(&heights, half);
             let above = heights[0][0] - origin.y + slope.dot(origin.xz() - corner);
@@ -268,7 +278,7 @@ impl HeightField {
             let within = (point - corner).to_array();
             let (longer, shorter) = (within[half], within[1 - half]);
             if (shorter > inset) & (longer - shorter > inset) & (1.0 - longer > inset) {
-                return Some((cell, heights, half)).filter(|_| !is_hole(&heights));
+                return (!is_hole(&heights)).then_some(HalfCell { cell, heights, half });
             }
         }
         None

@@ -130,7 +130,7 @@ impl HeightField {
         .within(start.union(DAabb { min: start.min + shift, max: start.max + shift }), limit);
     }
 
-    /// Holds the heights of a rectangle.
+    /// A range that holds the heights of a rectangle: that of the smallest block, tile or page around it.
     #[inline(always)]
     fn range_of(&self, [first, last]: Blocks) -> Range {
         let differences = (first ^ last).max_element();
@@ -156,6 +156,22 @@ fn aabb(probe: &RoundedProbe) -> DAabb {
 fn block_heights(tile: &Tile, block: UVec2) -> [[f32; 3]; 3] {
     let (x, z) = ((block.x % BLOCKS * 2) as usize, (block.y % BLOCKS * 2) as usize);
     from_fn(|row| from_fn(|column| tile[z + row][x + column]))
+}
+
+/// Along each axis, the least power of two at whose multiples a rectangle can be cut into at most eight
+/// pieces. With such cuts the pieces come to lie in pages and tiles.
+#[inline]
+fn piece_shifts([first, last]: Blocks) -> UVec2 {
+    let size = last - first;
+    let max_pieces = if size.x < size.y { UVec2::new(2, 4) } else { UVec2::new(4, 2) };
+    let shift = |axis: usize| {
+        let mut shift = 0;
+        while (last[axis] >> shift) - (first[axis] >> shift) >= max_pieces[axis] {
+            shift += 1;
+        }
+        shift
+    };
+    UVec2::new(shift(0), shift(1))
 }
 
 impl Search<'_, '_, '_> {
@@ -185,14 +201,11 @@ impl Search<'_, '_, '_> {
     }
 
     fn rectangle(&mut self, [first, last]: Blocks, limit: f32) -> f32 {
-        // Cuts are at multiples of a power of two, so that the pieces come to lie in pages and tiles.
-        let (field, size) = (self.field, last - first);
-        let most = if size.x < size.y { UVec2::new(2, 4) } else { UVec2::new(4, 2) };
-        let shift = |axis: usize| {
-            (0..).find(|shift| (last[axis] >> shift) - (first[axis] >> shift) < most[axis])
-        };
-        let shift = UVec2::new(shift(0).unwrap_or(0), shift(1).unwrap_or(0));
-        let (mut node, mut pieces, mut lane) = (Node::default(), [[first; 2]; WIDTH], 0);
+        let field = self.field;
+        let shift = piece_shifts([first, last]);
+        let mut node = Node::default();
+        let mut pieces = [[first; 2]; WIDTH];
+        let mut lane = 0;
         for z in first.y >> shift.y..(last.y >> shift.y) + 1 {
             for x in first.x >> shift.x..(last.x >> shift.x) + 1 {
                 let place = UVec2::new(x, z);
@@ -205,7 +218,8 @@ impl Search<'_, '_, '_> {
                 if low <= high {
                     let (p, q) = (corner(piece[0], low), corner(piece[1] + 1, high));
                     node.set(lane, [p.min(q), p.max(q)]);
-                    (pieces[lane], lane) = (piece, lane + 1);
+                    pieces[lane] = piece;
+                    lane += 1;
                 }
             }
         }
@@ -236,7 +250,9 @@ impl Block {
             for lane in 0..WIDTH {
                 let [x, z] = HALVES[lane % 2][corner];
                 let (x, z) = (x + lane / 2 % 2, z + lane / 4);
-                (xs[lane], ys[lane], zs[lane]) = (self.x[x], self.y[z][x], self.z[z]);
+                xs[lane] = self.x[x];
+                ys[lane] = self.y[z][x];
+                zs[lane] = self.z[z];
             }
         }
         all

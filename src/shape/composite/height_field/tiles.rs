@@ -15,7 +15,7 @@ pub(crate) struct FieldTiles<'a>(&'a HeightField);
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Version {
     pub address: usize,
-    /// Among its cells that are within the field.
+    /// Whether a cell of it that is within the field is a hole.
     pub has_holes: bool,
 }
 
@@ -34,7 +34,7 @@ impl<'a> FieldTiles<'a> {
         self.0.cells
     }
 
-    /// From a sample's column, height and row to its place.
+    /// The factors from a sample's column, height and row to its place.
     pub fn scale(self) -> DVec3 {
         self.0.scale
     }

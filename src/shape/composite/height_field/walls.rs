@@ -12,7 +12,7 @@ use crate::shape::composite::{PartGeometry, Visit, is_mirroring};
 
 /// One side of a cell.
 struct Side {
-    /// To the cell beyond it.
+    /// The step to the cell beyond it.
     across: IVec2,
     /// Its ends within the cell, from left to right as seen from beyond.
     ends: [UVec2; 2],
@@ -63,9 +63,12 @@ impl HeightField {
                 node.set(lane, [aabb.min.as_vec3(), aabb.max.as_vec3()]);
             }
         }
-        node.search(test, limit, |lane, cost, limit| match width {
-            1 => self.walls_at(quarter(lane).first, cost, limit, visit),
-            _ => self.walls_in(quarter(lane), test, limit, visit),
+        node.search(test, limit, |lane, cost, limit| {
+            if width == 1 {
+                self.walls_at(quarter(lane).first, cost, limit, visit)
+            } else {
+                self.walls_in(quarter(lane), test, limit, visit)
+            }
         })
     }
 
@@ -96,11 +99,12 @@ impl HeightField {
         let is_ground = self.is_ground(cell);
         for (number, side) in SIDES.iter().enumerate() {
             let owner = if is_ground { cell } else { cell - side.across };
-            let has_wall = match is_ground {
-                true => !self.has_cell(cell + side.across),
-                false => self.is_ground(owner),
-            };
-            for half in (0..2).filter(|_| has_wall) {
+            let has_wall =
+                if is_ground { !self.has_cell(cell + side.across) } else { self.is_ground(owner) };
+            if !has_wall {
+                continue;
+            }
+            for half in 0..2 {
                 if limit >= 0.0 {
                     let corners = self.wall_triangle(owner.as_uvec2(), side, half);
                     let part = PartGeometry::Wall { corners, number: (2 * number + half) as u32 };

@@ -73,19 +73,24 @@ struct Data {
 impl Composite {
     pub fn mesh(vertices: Vec<Vec3>, triangles: Arc<[[u32; 3]]>, form: Form) -> Self {
         let corners = |index: u32| triangles[index as usize].map(|v| vertices[v as usize]);
-        let bounds = |index: u32| enclosing(corners(index).into_iter().map(|corner| [corner; 2]));
+        let bounds = |index: u32| triangle_bounds(&vertices, triangles[index as usize]);
         let topology = Topology::new(triangles.len(), WIDTH, &bounds);
         let leaves = threads::map(&topology.leaves, |&members| Triangles::new(members, corners));
         let tree = Tree::of_topology(&topology, |leaf| leaves[leaf as usize].bounds());
-        Self::of_tree(vertices, triangles, form, (tree, leaves))
+        Self::of_tree(vertices, triangles, form, tree, leaves)
     }
 
     fn of_tree(
         vertices: Vec<Vec3>,
         triangles: Arc<[[u32; 3]]>,
         form: Form,
-        (tree, leaves): (Tree, Vec<Triangles>),
+        tree: Tree,
+        leaves: Vec<Triangles>,
     ) -> Self {
+        let members = |leaf: u32| leaves[leaf as usize].members();
+        tree.check(triangles.len(), members, |index| {
+            triangle_bounds(&vertices, triangles[index as usize])
+        });
         let data = Arc::new(Data {
             vertices,
             triangles,
@@ -104,6 +109,12 @@ impl Composite {
         }
         whole
     }
+}
+
+/// The least and the greatest corner of a triangle's box.
+#[inline]
+fn triangle_bounds(vertices: &[Vec3], triangle: [u32; 3]) -> [Vec3; 2] {
+    enclosing(triangle.into_iter().map(|vertex| [vertices[vertex as usize]; 2]))
 }
 
 impl Mesh {
@@ -160,7 +171,7 @@ impl Mesh {
         let corners = |index: u32| triangles[index as usize].map(|v| vertices[v as usize]);
         let leaves = threads::map(leaves, |leaf| Triangles::new(leaf.indices, corners));
         let tree = tree.refitted(|leaf| leaves[leaf as usize].bounds());
-        Composite::of_tree(vertices, triangles.clone(), form, (tree, leaves))
+        Composite::of_tree(vertices, triangles.clone(), form, tree, leaves)
     }
 
     /// No factor is zero. A mirrored mesh keeps its front.
@@ -172,7 +183,8 @@ impl Mesh {
         let mesh = Self { data, scale, stand_in: Arc::default(), interior: Arc::default() };
         let points = mesh.data.used_vertices();
         let points = points.iter().map(|point| point.as_dvec3() * mesh.scale);
-        let (local_aabb, extent) = (DAabb::of(points.clone()), BoundingRadii::of_points(points));
+        let local_aabb = DAabb::of(points.clone());
+        let extent = BoundingRadii::of_points(points);
         Composite { kind: Kind::Mesh(mesh), local_aabb, extent }
     }
 
@@ -185,22 +197,23 @@ impl Mesh {
     fn support(&self, direction: DVec3, reach: f64) -> DVec3 {
         let stretched = direction * self.scale;
         let mut best = (f64::MIN, DVec3::ZERO);
-        let shortfalls = |node: &Node, limit: f32| {
-            let mut hits = (0, [0.0; WIDTH]);
+        let shortfall = |height: f64| 1.0 - height / reach.max(f64::MIN_POSITIVE);
+        let cull = |node: &Node, limit: f32| {
+            let mut hits = 0;
+            let mut costs = [0.0; WIDTH];
             for lane in lanes(node.used) {
                 let [low, high] = node.get(lane).map(|corner| corner.as_dvec3() * stretched);
-                hits.1[lane] =
-                    (1.0 - low.max(high).element_sum() / reach.max(f64::MIN_POSITIVE)) as f32;
-                hits.0 |= u32::from(hits.1[lane] <= limit) << lane;
+                costs[lane] = shortfall(low.max(high).element_sum()) as f32;
+                hits |= u32::from(costs[lane] <= limit) << lane;
             }
-            hits
+            (hits, costs)
         };
-        self.data.tree.search(&self.data.leaves, f32::MAX, shortfalls, |leaf, _, _| {
+        self.data.tree.search(&self.data.leaves, f32::MAX, cull, |leaf, _, _| {
             let leaf = &self.data.leaves[leaf as usize];
             for corner in (0..leaf.members().count()).flat_map(|lane| leaf.get(lane)) {
                 best = higher(best, (corner.dot(stretched), corner));
             }
-            (1.0 - best.0 / reach.max(f64::MIN_POSITIVE) + PADDING_CULL) as f32
+            (shortfall(best.0) + PADDING_CULL) as f32
         });
         best.1 * self.scale
     }
@@ -231,7 +244,10 @@ impl Mesh {
     }
 
     pub(super) fn near<'a>(&self, probe: &RoundedProbe, limit: f64, visit: &mut Visit<'_, 'a>) {
-        let Some(scale) = self.rounded_scale(limit, visit) else { return };
+        if !self.can_cull() {
+            return self.visit_all(limit, visit);
+        }
+        let scale = self.scale.as_vec3();
         dispatch!(level(), simd => self.data.tree.search(
             &self.data.leaves,
             rounded_limit(limit),
@@ -287,7 +303,10 @@ impl Mesh {
     }
 
     pub(super) fn along<'a>(&self, probe: &RoundedProbe, limit: f64, visit: &mut Visit<'_, 'a>) {
-        let Some(scale) = self.rounded_scale(limit, visit) else { return };
+        if !self.can_cull() {
+            return self.visit_all(limit, visit);
+        }
+        let scale = self.scale.as_vec3();
         dispatch!(level(), simd => self.data.tree.search(
             &self.data.leaves,
             rounded_limit(limit),
@@ -308,7 +327,10 @@ impl Mesh {
         limit: f64,
         visit: &mut Visit<'_, 'a>,
     ) {
-        let Some(scale) = self.rounded_scale(limit, visit) else { return };
+        if !self.can_cull() {
+            return self.visit_all(limit, visit);
+        }
+        let scale = self.scale.as_vec3();
         let ray = &ray(scale);
         dispatch!(level(), simd => self.data.tree.search(
             &self.data.leaves,
@@ -326,7 +348,7 @@ impl Mesh {
 
     /// The ways in which a polyline goes on from the two ends of a segment, past a few repeated points.
     fn beyond(&self, segment: u32) -> [Vec2; 2] {
-        const MOST_REPEATS: usize = 4;
+        const MAX_REPEATS: usize = 4;
         let Data { vertices, triangles, .. } = &*self.data;
         let count = vertices.len() as isize;
         let is_closed = triangles.len() == vertices.len();
@@ -336,23 +358,20 @@ impl Mesh {
         };
         let onward = |end: isize, step: isize| {
             let ways = (1..).map_while(|k| Some(point(end + k * step)? - point(end)?));
-            let way = ways.take(MOST_REPEATS).find_map(DVec3::try_normalize);
+            let way = ways.take(MAX_REPEATS).find_map(DVec3::try_normalize);
             way.map_or(Vec2::ZERO, |way| way.truncate().as_vec2())
         };
         [onward(segment as isize, -1), onward(segment as isize + 1, 1)]
     }
 
-    /// The scale, if the mesh can cull. If not, this visits all.
-    #[inline(always)]
-    fn rounded_scale<'a>(&self, limit: f64, visit: &mut Visit<'_, 'a>) -> Option<Vec3> {
-        if self.can_cull() {
-            return Some(self.scale.as_vec3());
+    /// Stands in for a search where the mesh [cannot cull](Self::can_cull).
+    #[cold]
+    fn visit_all<'a>(&self, limit: f64, visit: &mut Visit<'_, 'a>) {
+        let mut limit = rounded_limit(limit);
+        for leaf in &self.data.leaves {
+            let used = (1 << leaf.members().count()) - 1;
+            limit = self.visit_in_order(leaf, (used, [0.0; WIDTH]), limit, visit);
         }
-        self.data.leaves.iter().fold(rounded_limit(limit), |limit, leaf| {
-            let used = leaf.members().count();
-            self.visit_in_order(leaf, ((1 << used) - 1, [0.0; WIDTH]), limit, visit)
-        });
-        None
     }
 
     #[inline(always)]

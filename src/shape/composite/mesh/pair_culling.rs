@@ -81,7 +81,7 @@ impl View {
     #[inline(always)]
     pub fn top_of_leaf<S: Simd>(&self, simd: S, leaf: &Triangles) -> f32 {
         let [_, high] = range(&leaf.scaled(simd, self.scale), &splat(simd, self.axis));
-        high.to_array().into_iter().fold(f32::MIN, |top, it| if it > top { it } else { top })
+        highest(high)
     }
 
     /// `other_top` is how far the contents of `other` reach along the other view's axis.
@@ -156,8 +156,7 @@ impl<S: Simd> LeafPair<S> {
     pub fn seconds_near(&self, bounds: LocalBox, limit: f32) -> u32 {
         let low = splat(self.simd, bounds.center - bounds.half);
         let high = splat(self.simd, bounds.center + bounds.half);
-        let ends = self.fronts[0].to_array().into_iter();
-        let top = ends.fold(f32::MIN, |top, it| if it > top { it } else { top });
+        let top = highest(self.fronts[0]);
         let gaps = box_gap(&self.boxes[1], &[low, high]).max(self.fronts[1] - top);
         gaps.simd_le(limit).to_bitmask() as u32
     }
@@ -194,6 +193,11 @@ impl<S: Simd> LeafPair<S> {
         }
         (gaps.simd_le(limit).to_bitmask() as u32, gaps.to_array())
     }
+}
+
+#[inline(always)]
+fn highest<S: Simd>(numbers: f32x8<S>) -> f32 {
+    numbers.to_array().into_iter().fold(f32::MIN, |top, it| if it > top { it } else { top })
 }
 
 #[inline(always)]

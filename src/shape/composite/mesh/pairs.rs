@@ -39,7 +39,7 @@ struct Descent<'s, 'v, 'a> {
     frames: [&'s Isometry; 2],
     views: [View; 2],
     per_unit: f64,
-    /// Padded for rounding. It is negative once the search has ended.
+    /// It is padded for rounding, and is negative once the search has ended.
     limit: f32,
     axis: &'s Cell<DVec3>,
     visit: &'s mut VisitPair<'v, 'a>,
@@ -126,10 +126,10 @@ impl Descent<'_, '_, '_> {
         let children = self.views[side].children(simd, node, other.bounds, other_top);
 
         let mut waiting = children.within(simd, self.limit) & node.used;
-        let likelier =
+        let cheaper =
             |j: usize, k: usize| if children.costs[k] < children.costs[j] { k } else { j };
         let mut pair = *branches;
-        while let Some(lane) = lanes(waiting).reduce(likelier) {
+        while let Some(lane) = lanes(waiting).reduce(cheaper) {
             waiting ^= 1 << lane;
             if children.gaps[lane] <= self.limit {
                 let subtree = Subtree::child(node, lane);

@@ -25,9 +25,14 @@ pub(super) fn vertex_of_each_piece(vertices: &[Vec3], triangles: &[[u32; 3]]) ->
     }
     let labels = pieces.labels();
     let mut is_listed = vec![false; vertices.len()];
-    let corners = triangles.iter().map(|triangle| place(triangle[0]));
-    corners
-        .filter(|&corner| !std::mem::replace(&mut is_listed[labels[corner] as usize], true))
-        .map(|corner| vertices[corner])
-        .collect()
+    let mut listed = Vec::new();
+    for triangle in triangles {
+        let corner = place(triangle[0]);
+        let piece = labels[corner] as usize;
+        if !is_listed[piece] {
+            is_listed[piece] = true;
+            listed.push(vertices[corner]);
+        }
+    }
+    listed
 }

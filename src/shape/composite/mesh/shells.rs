@@ -12,11 +12,11 @@ use super::solid::Crossing;
 use super::welds::Welds;
 use crate::shape::composite::Composite;
 
-/// Toward the vertices of a shell that must all be inside another for that one to hold it.
+/// These point to the vertices of a shell that must all be inside another for that one to hold it.
 const PROBES: [DVec3; 6] = [DVec3::X, DVec3::Y, DVec3::Z, DVec3::NEG_X, DVec3::NEG_Y, DVec3::NEG_Z];
 
-/// Of its area. A shell with more than this facing one way, as a terrain has, is taken as it is wound.
-const MOST_ONE_WAY: f64 = 0.6;
+/// A shell with more than this share of its area facing one way, as a terrain has, is taken as it is wound.
+const MAX_ONE_WAY_SHARE: f64 = 0.6;
 
 #[derive(Clone)]
 struct Shell {
@@ -33,9 +33,37 @@ struct Shell {
 }
 
 impl Shell {
+    /// A shell with no triangles yet. `apex` is one of its vertices.
+    fn new(apex: DVec3) -> Self {
+        Self {
+            volume: 0.0,
+            apex,
+            area: 0.0,
+            facing: DVec3::ZERO,
+            moment: DVec3::ZERO,
+            extremes: [apex; 6],
+        }
+    }
+
+    fn add(&mut self, corners: [DVec3; 3]) {
+        let [a, b, c] = corners.map(|corner| corner - self.apex);
+        let area = (b - a).cross(c - a);
+        self.volume += area.dot(a);
+        self.area += area.length();
+        self.facing += area;
+        self.moment += (a + b + c) * (area.length() / 3.0);
+        for (extreme, probe) in self.extremes.iter_mut().zip(PROBES) {
+            for corner in corners {
+                if corner.dot(probe) > extreme.dot(probe) {
+                    *extreme = corner;
+                }
+            }
+        }
+    }
+
     /// The volume of one with holes depends on where it is measured from, which is its middle here.
     fn is_inside_out(&self) -> bool {
-        self.facing.length() < MOST_ONE_WAY * self.area
+        self.facing.length() < MAX_ONE_WAY_SHARE * self.area
             && self.volume < self.facing.dot(self.moment) / self.area
     }
 }
@@ -75,30 +103,9 @@ fn measure(vertices: &[Vec3], triangles: &[[u32; 3]], welds: &Welds) -> Vec<Shel
             corners.reverse();
         }
         if label as usize == shells.len() {
-            let (apex, facing, moment) = (corners[0], DVec3::ZERO, DVec3::ZERO);
-            shells.push(Shell {
-                volume: 0.0,
-                apex,
-                area: 0.0,
-                facing,
-                moment,
-                extremes: [apex; 6],
-            });
+            shells.push(Shell::new(corners[0]));
         }
-        let shell = &mut shells[label as usize];
-        let [a, b, c] = corners.map(|corner| corner - shell.apex);
-        let area = (b - a).cross(c - a);
-        shell.volume += area.dot(a);
-        shell.area += area.length();
-        shell.facing += area;
-        shell.moment += (a + b + c) * (area.length() / 3.0);
-        for (extreme, probe) in shell.extremes.iter_mut().zip(PROBES) {
-            for corner in corners {
-                if corner.dot(probe) > extreme.dot(probe) {
-                    *extreme = corner;
-                }
-            }
-        }
+        shells[label as usize].add(corners);
     }
     shells
 }

@@ -15,7 +15,7 @@ use crate::math::tolerance::STRETCH_INSET;
 use crate::shape::composite::{Composite, Kind, PartGeometry};
 use crate::util::threads;
 
-/// In its own sizes. A mesh that is farther from its origin is copied nearer for queries of points.
+/// A mesh that is more than this many of its sizes from its origin is copied nearer for queries of points.
 const FAR_FROM_ORIGIN: f64 = 16.0;
 
 /// A line through a mesh with holes is tested at least this often in the mesh's size.
@@ -40,7 +40,7 @@ pub(crate) struct Crossing {
 }
 
 impl Composite {
-    /// It may move vertices by a few roundings.
+    /// Welding may move vertices by a few roundings.
     pub fn solid_mesh(mut vertices: Vec<Vec3>, triangles: &[[u32; 3]]) -> Self {
         let welds = Welds::new(&mut vertices, triangles);
         Self::mesh(vertices, triangles.into(), Form::Solid(welds))
@@ -59,7 +59,7 @@ impl Composite {
         Some((mesh, welds))
     }
 
-    /// Those of a solid mesh.
+    /// The welds of a solid mesh.
     pub fn welds(&self) -> Option<&Welds> {
         self.as_solid_mesh().map(|(_, welds)| welds)
     }
@@ -69,7 +69,7 @@ impl Composite {
         self.welds().is_some_and(|welds| welds.open_shell().is_some())
     }
 
-    /// Those of a solid mesh before it is scaled, anticlockwise from outside.
+    /// The triangles of a solid mesh before it is scaled, anticlockwise from outside.
     pub fn outward_triangles(&self) -> impl Iterator<Item = [Vec3; 3]> {
         self.as_solid_mesh().into_iter().flat_map(|(mesh, _)| {
             let (vertices, _) = mesh.lists();
@@ -80,7 +80,8 @@ impl Composite {
     /// A solid mesh with an origin near it, and where that origin is. Searches cull in single precision,
     /// and so would be slow in a mesh that is far from its own.
     pub fn recentred(&self) -> (DVec3, &Self) {
-        let (center, half) = (self.local_aabb.center(), self.local_aabb.half());
+        let center = self.local_aabb.center();
+        let half = self.local_aabb.half();
         let is_far = center.length_squared() > (half * FAR_FROM_ORIGIN).length_squared();
         let Some((mesh, _)) = self.as_solid_mesh().filter(|_| is_far) else {
             return (DVec3::ZERO, self);
@@ -90,7 +91,7 @@ impl Composite {
         (*origin, copy)
     }
 
-    /// Of a solid mesh. It is a whole number if that is closed.
+    /// How often a solid mesh winds around a point. It is a whole number if the mesh is closed.
     pub fn winding_number(&self, point: DVec3) -> f64 {
         if let Some((mesh, _)) = self.as_solid_mesh().filter(|_| self.has_holes()) {
             let make = || WindingTree::new(self.outward_triangles().collect());
@@ -130,13 +131,15 @@ impl Composite {
         let mut stretches = Vec::<[f64; 2]>::new();
         let is_inside = |share: f64| self.encloses(from.lerp(to, share));
         for &[start, end] in self.stops(from, to).array_windows() {
-            let inside = match self.has_holes() {
-                true => part_inside([start, end], is_inside),
-                false => is_inside(start.midpoint(end)).then_some([start, end]),
+            let inside = if self.has_holes() {
+                span_inside([start, end], is_inside)
+            } else {
+                is_inside(start.midpoint(end)).then_some([start, end])
             };
-            match (inside, stretches.last_mut()) {
-                (Some([start, end]), Some(last)) if last[1] == start => last[1] = end,
-                _ => stretches.extend(inside),
+            let Some([start, end]) = inside else { continue };
+            match stretches.last_mut() {
+                Some(last) if last[1] == start => last[1] = end,
+                _ => stretches.push([start, end]),
             }
         }
         stretches
@@ -171,7 +174,7 @@ pub(crate) fn steps_to_plane([a, b, c]: [DVec3; 3], point: DVec3, step: DVec3) -
 }
 
 /// What is inside of a stretch that meets no triangle, and passes through at most one hole.
-fn part_inside([start, end]: [f64; 2], is_inside: impl Fn(f64) -> bool) -> Option<[f64; 2]> {
+fn span_inside([start, end]: [f64; 2], is_inside: impl Fn(f64) -> bool) -> Option<[f64; 2]> {
     let inset = STRETCH_INSET * (end - start);
     let (mut early, mut late) = (start + inset, end - inset);
     let starts_inside = is_inside(early);
@@ -180,7 +183,11 @@ fn part_inside([start, end]: [f64; 2], is_inside: impl Fn(f64) -> bool) -> Optio
     }
     for _ in 0..HALVINGS {
         let middle = early.midpoint(late);
-        *if is_inside(middle) == starts_inside { &mut early } else { &mut late } = middle;
+        if is_inside(middle) == starts_inside {
+            early = middle;
+        } else {
+            late = middle;
+        }
     }
     let hole = early.midpoint(late);
     Some(if starts_inside { [start, hole] } else { [hole, end] })

@@ -59,11 +59,12 @@ fn hull_if_convex(triangles: impl Iterator<Item = [DVec3; 3]> + Clone) -> Option
     let middle = points.clone().sum::<DVec3>() / points.clone().count() as f64;
     let size = points.clone().map(|point| point.distance(middle)).fold(0.0, f64::max);
     // A sliver's normal is mostly rounding.
-    let is_sound = |&corners: &[DVec3; 3]| {
+    let is_no_sliver = |&corners: &[DVec3; 3]| {
         let [a, b, c] = corners;
         area(corners).length() > STAND_IN_SLACK * (a.distance_squared(b) + a.distance_squared(c))
     };
-    let planes = triangles.filter(is_sound).map(|corners| (area(corners).normalize(), corners[0]));
+    let planes =
+        triangles.filter(is_no_sliver).map(|corners| (area(corners).normalize(), corners[0]));
     // All faces of a convex mesh look away from its middle, or all toward it. Most meshes fail this,
     // and are spared building a hull.
     let heights = planes.clone().map(|(normal, corner)| normal.dot(corner - middle));

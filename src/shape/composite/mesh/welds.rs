@@ -28,7 +28,7 @@ pub(crate) struct Welds {
 /// A triangle's use of an edge.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Side {
-    /// Welded, and the lower first.
+    /// The welded vertices, the lower first.
     ends: [u32; 2],
     triangle: u32,
     /// Whether the triangle runs from the first end to the second.
@@ -36,7 +36,7 @@ struct Side {
 }
 
 impl Welds {
-    /// It may move vertices by a few roundings.
+    /// Welding may move vertices by a few roundings.
     pub fn new(vertices: &mut [Vec3], triangles: &[[u32; 3]]) -> Self {
         let mut are_turned = vec![false; triangles.len()];
         let mut firsts = first_in_place(vertices);
@@ -166,11 +166,12 @@ fn wound_against(sides: &[Side], vertices: &[Vec3], triangles: &[[u32; 3]]) -> V
             continue;
         }
         let mut patch = vec![seed];
-        let mut lead = 0.0;
+        // The area that is wound as the seed is, less the area that is wound against it.
+        let mut balance = 0.0;
         let mut next = 0;
         while let Some(&triangle) = patch.get(next) {
             next += 1;
-            lead += if are_turned[triangle] { -area(triangle) } else { area(triangle) };
+            balance += if are_turned[triangle] { -area(triangle) } else { area(triangle) };
             for &(neighbour, is_opposed) in &neighbours[triangle] {
                 if !std::mem::replace(&mut is_reached[neighbour], true) {
                     are_turned[neighbour] = are_turned[triangle] != is_opposed;
@@ -178,8 +179,10 @@ fn wound_against(sides: &[Side], vertices: &[Vec3], triangles: &[[u32; 3]]) -> V
                 }
             }
         }
-        if lead < 0.0 {
-            patch.into_iter().for_each(|triangle| are_turned[triangle] ^= true);
+        if balance < 0.0 {
+            for triangle in patch {
+                are_turned[triangle] = !are_turned[triangle];
+            }
         }
     }
     are_turned

@@ -13,7 +13,7 @@ use crate::math::DAabb;
 
 const LEAF_SIZE: usize = 4;
 
-/// In its own radii. The series stands for a cluster from this far.
+/// The series stands for a cluster that is more than this many of its own radii away.
 const FAR: f64 = 2.0;
 
 /// The same for a first sum, which takes half the time and errs by up to about 0.15.
@@ -103,7 +103,8 @@ impl Cluster {
         let mut cluster = Self { center, spread: DMat3::ZERO, ..Self::default() };
         for corners in triangles {
             let [a, b, c] = corners.map(|corner| corner.as_dvec3() - center);
-            let (area, middle) = ((b - a).cross(c - a) / 2.0, (a + b + c) / 3.0);
+            let area = (b - a).cross(c - a) / 2.0;
+            let middle = (a + b + c) / 3.0;
             let farthest = a.length_squared().max(b.length_squared()).max(c.length_squared());
             cluster.radius_squared = cluster.radius_squared.max(farthest);
             cluster.area += area;
@@ -112,16 +113,17 @@ impl Cluster {
         cluster
     }
 
+    /// The first two terms of the series, for a cluster at `offset` from the point.
     #[inline]
     fn solid_angle(&self, offset: DVec3) -> f64 {
         let per_square = offset.length_squared().recip();
         let trace = self.spread.x_axis.x + self.spread.y_axis.y + self.spread.z_axis.z;
-        let lean = 3.0 * offset.dot(self.spread * offset) * per_square;
-        (self.area.dot(offset) + trace - lean) * per_square * per_square.sqrt()
+        let radial = 3.0 * offset.dot(self.spread * offset) * per_square;
+        (self.area.dot(offset) + trace - radial) * per_square * per_square.sqrt()
     }
 }
 
-/// Of a triangle from the origin, after Van Oosterom and Strackee (1983).
+/// The solid angle of a triangle from the origin, after Van Oosterom and Strackee (1983).
 #[inline]
 fn solid_angle(a: DVec3, b: DVec3, c: DVec3) -> f64 {
     let (p, q, r) = (a.length(), b.length(), c.length());
