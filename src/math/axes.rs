@@ -28,8 +28,10 @@ impl<L: Lanes> Axes<L> {
     /// From a quaternion of any length.
     #[inline(always)]
     pub fn from_quat(Wide3 { x, y, z }: Wide3<L>, w: L) -> Self {
-        let (xx, yy, zz, one) = (x * x, y * y, z * z, w.splat(1.0));
-        let (xy, xz, yz, wx, wy, wz) = (x * y, x * z, y * z, w * x, w * y, w * z);
+        let one = w.splat(1.0);
+        let (xx, yy, zz) = (x * x, y * y, z * z);
+        let (xy, xz, yz) = (x * y, x * z, y * z);
+        let (wx, wy, wz) = (w * x, w * y, w * z);
         let k = w.splat(2.0) / (xx + yy + (zz + w * w));
         Self::new(
             Wide3::new(one - k * (yy + zz), k * (xy + wz), k * (xz - wy)),

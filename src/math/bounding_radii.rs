@@ -23,22 +23,22 @@ impl BoundingRadii {
         Self { center: DVec3::ZERO, size: reach, reach, inner }
     }
 
-    /// Around `spheres`, each a centre and a radius: about their box's middle or about the origin,
-    /// whichever is smaller.
+    /// Encloses `spheres`, each a centre and a radius. The bounding sphere is about their box's middle or
+    /// about the origin, whichever is smaller.
     #[inline]
     pub fn of_spheres(spheres: impl Iterator<Item = (DVec3, f64)> + Clone) -> Self {
         let grow = |aabb: DAabb, (p, r)| aabb.union(DAabb::around(p, DVec3::splat(r)));
         let center = spheres.clone().fold(DAabb::EMPTY, grow).center();
-        let from = |o: DVec3| spheres.clone().map(|(p, r)| p.distance(o) + r).fold(0.0, f64::max);
-        let (size, about_origin) =
-            (from(center), Self::centered(from(DVec3::ZERO), -f64::INFINITY));
+        let radius_about =
+            |o: DVec3| spheres.clone().map(|(p, r)| p.distance(o) + r).fold(0.0, f64::max);
+        let size = radius_about(center);
+        let about_origin = Self::centered(radius_about(DVec3::ZERO), f64::NEG_INFINITY);
         if size < about_origin.size { Self { center, size, ..about_origin } } else { about_origin }
     }
 
     pub fn of_box(aabb: DAabb) -> Self {
         let reach = aabb.max.max(-aabb.min).length();
-        let (center, size) = (aabb.center(), aabb.half().length());
-        Self { center, size, reach, inner: f64::NEG_INFINITY }
+        Self { center: aabb.center(), size: aabb.half().length(), reach, inner: f64::NEG_INFINITY }
     }
 
     #[inline]

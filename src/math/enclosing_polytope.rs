@@ -7,38 +7,38 @@
 
 use glam::{DMat3, DVec3, Vec3};
 
-use super::enclosing_polygon::SHARE_OF_SURPLUS;
+use super::enclosing_polygon::{SHARE_OF_SURPLUS, disjoint};
 use super::{DAabb, Hull, hull_3d, partial_hull_3d};
 use crate::math::tolerance::{STAND_OFF, THINNEST_HULL};
 
-/// The same for one that is far from the origin.
+/// A hull is also at least this many stand-offs thick, which matters far from the origin.
 const THINNEST_IN_STAND_OFFS: f64 = 8.0;
 
 /// A hull with this many times too many corners is first simplified from only that many of them.
 const DRAFT_SIZE: usize = 10;
 
 /// That draft is then scaled by at most this. Any points that are still outside cost more collapses.
-const MOST_SWELLING: f64 = 1.1;
+const MAX_DRAFT_SCALE: f64 = 1.1;
 
 /// Each corner is drawn in up to this often.
 const TIGHTENINGS: usize = 2;
 
 /// A round removes at most one corner in this many.
-const LEAST_KEPT: usize = 4;
+const CORNERS_PER_REMOVAL: usize = 4;
 
-/// Of the size. No new corner is sought farther from its edge.
-const FARTHEST: f64 = 4.0;
+/// No new corner is sought farther from its edge than this many times the size.
+const MAX_OFFSET: f64 = 4.0;
 
-/// Of the size. A new corner's distance from its edge costs as a square plate of this thickness would,
-/// because a long spike on a sliver adds next to no volume.
+/// A new corner's distance from its edge costs as a square plate would whose thickness is this share of
+/// the size, because a long spike on a sliver adds next to no volume.
 const SPIKE_PRICE: f64 = 0.05;
 
 /// A linear programme in three unknowns ends in a handful of steps, unless rounding makes it cycle.
-const MOST_STEPS: usize = 64;
+const MAX_PIVOTS: usize = 64;
 
 /// The points whose dot product with `normal`, which has unit length, is at least `height`.
 #[derive(Clone, Copy)]
-struct Above {
+struct HalfSpace {
     normal: DVec3,
     height: f64,
 }
@@ -58,12 +58,12 @@ struct Collapse {
     corner: Vec3,
 }
 
-/// `most` is at least 8.
-pub(crate) fn enclosing_polytope(points: &[Vec3], most: usize) -> Hull {
-    let draft = partial_hull_3d(points, most.saturating_mul(DRAFT_SIZE));
-    if draft.vertices.len() <= most
+pub(crate) fn enclosing_polytope(points: &[Vec3], max_corners: usize) -> Hull {
+    debug_assert!(max_corners >= 8);
+    let draft = partial_hull_3d(points, max_corners.saturating_mul(DRAFT_SIZE));
+    if draft.vertices.len() <= max_corners
         && let own = with_points(&draft, points)
-        && own.vertices.len() <= most
+        && own.vertices.len() <= max_corners
     {
         return own;
     }
@@ -72,10 +72,10 @@ pub(crate) fn enclosing_polytope(points: &[Vec3], most: usize) -> Hull {
     let scale =
         Scale { size, stand_off: STAND_OFF * (bounds.max.max(-bounds.min).length() + size) };
     let as_box = || hull_3d(&bounds.corners().map(|corner| corner.as_vec3()));
-    let mut best = from_draft(draft, points, most, scale).unwrap_or_else(as_box);
+    let mut best = from_draft(draft, points, max_corners, scale).unwrap_or_else(as_box);
     for _ in 0..TIGHTENINGS {
         let tight = with_points(&tightened(best.clone(), points, scale), points);
-        if tight.vertices.len() > most || tight.volume() >= best.volume() {
+        if tight.vertices.len() > max_corners || tight.volume() >= best.volume() {
             break;
         }
         best = tight;
@@ -88,38 +88,37 @@ fn with_points(hull: &Hull, points: &[Vec3]) -> Hull {
 }
 
 /// `draft` is the hull of some of the points, or of all.
-fn from_draft(draft: Hull, points: &[Vec3], most: usize, scale: Scale) -> Option<Hull> {
-    let draft = collapsed(draft, most, scale)?;
+fn from_draft(draft: Hull, points: &[Vec3], max_corners: usize, scale: Scale) -> Option<Hull> {
+    let draft = collapsed(draft, max_corners, scale)?;
     let whole = with_points(&draft, points);
-    if whole.vertices.len() <= most {
+    if whole.vertices.len() <= max_corners {
         return Some(whole);
     }
     let swollen = with_points(&swollen(draft, points, scale), points);
-    let both = [whole, swollen].into_iter().filter_map(|hull| collapsed(hull, most, scale));
+    let both = [whole, swollen].into_iter().filter_map(|hull| collapsed(hull, max_corners, scale));
     both.min_by(|p, q| p.volume().total_cmp(&q.volume()))
 }
 
-/// `None` if no edge can go.
-fn collapsed(mut hull: Hull, most: usize, scale: Scale) -> Option<Hull> {
-    if hull.vertices.len() > most {
+/// Collapses edges until the hull has few enough corners. The result is `None` if no edge can go.
+fn collapsed(mut hull: Hull, max_corners: usize, scale: Scale) -> Option<Hull> {
+    if hull.vertices.len() > max_corners {
         hull = thickened(
             hull,
             (THINNEST_HULL * scale.size).max(THINNEST_IN_STAND_OFFS * scale.stand_off),
         );
     }
-    while hull.vertices.len() > most {
+    while hull.vertices.len() > max_corners {
         let count = hull.vertices.len();
-        let quota = (count - most).div_ceil(SHARE_OF_SURPLUS).min(count / LEAST_KEPT);
+        let quota =
+            (count - max_corners).div_ceil(SHARE_OF_SURPLUS).min(count / CORNERS_PER_REMOVAL);
         let mut collapses = collapses(&hull, scale);
         collapses.sort_by(|p, q| p.cost.total_cmp(&q.cost));
-        let mut is_taken = vec![false; count];
-        let is_free = |collapse: &Collapse| {
-            let is_free = !collapse.ends.iter().any(|&end| is_taken[end as usize]);
-            collapse.ends.into_iter().for_each(|end| is_taken[end as usize] |= is_free);
-            is_free
-        };
-        hull.vertices.extend(collapses.into_iter().filter(is_free).take(quota).map(|it| it.corner));
-        hull = Some(hull_3d(&hull.vertices)).filter(|hull| hull.vertices.len() < count)?;
+        let ends = |collapse: &Collapse| collapse.ends.map(|end| end as usize);
+        hull.vertices.extend(disjoint(collapses, count, ends).take(quota).map(|it| it.corner));
+        hull = hull_3d(&hull.vertices);
+        if hull.vertices.len() >= count {
+            return None;
+        }
     }
     Some(hull)
 }
@@ -133,7 +132,7 @@ fn swollen(mut hull: Hull, points: &[Vec3], scale: Scale) -> Hull {
         let heights = points.iter().map(|point| normal.dot(point.as_dvec3() - middle));
         (heights.fold(0.0, f64::max) + scale.stand_off) / normal.dot(hull.corner(face[0]) - middle)
     };
-    let factor = hull.faces.iter().map(needed).fold(1.0, f64::max).min(MOST_SWELLING);
+    let factor = hull.faces.iter().map(needed).fold(1.0, f64::max).min(MAX_DRAFT_SCALE);
     hull.vertices.iter_mut().for_each(|it| *it = middle.lerp(it.as_dvec3(), factor).as_vec3());
     hull
 }
@@ -173,7 +172,7 @@ fn tightened(mut hull: Hull, points: &[Vec3], scale: Scale) -> Hull {
 
 /// The plane through an edge and the origin, turned about that edge until it meets one of the points,
 /// which are behind it.
-fn tangent([from, to]: [DVec3; 2], points: &[DVec3], scale: Scale) -> Above {
+fn tangent([from, to]: [DVec3; 2], points: &[DVec3], scale: Scale) -> HalfSpace {
     let outward = from.cross(to).normalize_or_zero();
     let across = outward.cross(to - from).normalize_or_zero();
     // How far across and how deep the first point that it meets is. It turns at most a right angle.
@@ -186,10 +185,11 @@ fn tangent([from, to]: [DVec3; 2], points: &[DVec3], scale: Scale) -> Above {
         }
     }
     let normal = (outward * run + across * depth).normalize_or_zero();
-    Above { normal, height: normal.dot(from) + scale.stand_off }
+    HalfSpace { normal, height: normal.dot(from) + scale.stand_off }
 }
 
-fn thickened(hull: Hull, least: f64) -> Hull {
+/// The hull, grown on both sides of its largest face if it is thinner than `min_thickness` there.
+fn thickened(hull: Hull, min_thickness: f64) -> Hull {
     let areas = hull.faces.iter().map(|face| hull.area(face));
     let largest = areas.max_by(|p, q| p.length_squared().total_cmp(&q.length_squared()));
     let normal = largest.unwrap_or_default().normalize_or(DVec3::Y);
@@ -197,11 +197,12 @@ fn thickened(hull: Hull, least: f64) -> Hull {
     let heights = points.clone().map(|point| point.dot(normal));
     let low = heights.clone().fold(f64::MAX, f64::min);
     let high = heights.fold(f64::MIN, f64::max);
-    if high - low >= least {
+    if high - low >= min_thickness {
         return hull;
     }
     let both_sides = points.flat_map(|point| {
-        [low - least, high + least].map(|to| (point + normal * (to - point.dot(normal))).as_vec3())
+        [low - min_thickness, high + min_thickness]
+            .map(|to| (point + normal * (to - point.dot(normal))).as_vec3())
     });
     hull_3d(&both_sides.chain(hull.vertices.iter().copied()).collect::<Vec<_>>())
 }
@@ -230,7 +231,7 @@ fn collapses(hull: &Hull, scale @ Scale { size, stand_off }: Scale) -> Vec<Colla
             let (normal, area) = planes[face];
             slope += normal * area;
             base += normal.dot(on_face) * area;
-            bounds.push(Above { normal, height: normal.dot(on_face) + stand_off });
+            bounds.push(HalfSpace { normal, height: normal.dot(on_face) + stand_off });
         }
         if let Some(offset) = lowest(slope, &bounds, scale) {
             let corner = (origin + offset).as_vec3();
@@ -245,24 +246,26 @@ fn collapses(hull: &Hull, scale @ Scale { size, stand_off }: Scale) -> Vec<Colla
 }
 
 /// The point within all `bounds` that is least along `slope`, by the dual simplex method. It starts from
-/// a corner of the cube that reaches [`FARTHEST`], and gives up if the answer is outside that.
-fn lowest(slope: DVec3, bounds: &[Above], scale: Scale) -> Option<DVec3> {
-    let (farthest, slack) = (FARTHEST * scale.size, scale.stand_off / 4.0);
+/// a corner of the cube that reaches [`MAX_OFFSET`], and gives up if the answer is outside that.
+fn lowest(slope: DVec3, bounds: &[HalfSpace], scale: Scale) -> Option<DVec3> {
+    let farthest = MAX_OFFSET * scale.size;
+    let slack = scale.stand_off / 4.0;
     let mut basis =
-        DVec3::AXES.map(|axis| Above { normal: axis.copysign(slope), height: -farthest });
-    for _ in 0..MOST_STEPS {
+        DVec3::AXES.map(|axis| HalfSpace { normal: axis.copysign(slope), height: -farthest });
+    for _ in 0..MAX_PIVOTS {
         let [a, b, c] = basis.map(|bound| bound.normal);
         // Each column leaves one plane of the basis, and stays in the other two.
         let edges = DMat3::from_cols(b.cross(c), c.cross(a), a.cross(b)) / a.dot(b.cross(c));
         let point = edges * DVec3::from(basis.map(|bound| bound.height));
-        let shortfall = |bound: &Above| bound.height - bound.normal.dot(point);
+        let shortfall = |bound: &HalfSpace| bound.height - bound.normal.dot(point);
         let worst = bounds.iter().max_by(|p, q| shortfall(p).total_cmp(&shortfall(q)))?;
         if !point.is_finite() {
             return None;
         } else if shortfall(worst) <= slack {
             return (point.abs().max_element() < farthest * 0.99).then_some(point);
         }
-        let (rises, costs) = (edges.transpose() * worst.normal, edges.transpose() * slope);
+        let rises = edges.transpose() * worst.normal;
+        let costs = edges.transpose() * slope;
         let helpful = (0..3).filter(|&k| rises[k] > 1e-12);
         let price = |k: usize| costs[k] / rises[k];
         basis[helpful.min_by(|&j, &k| price(j).total_cmp(&price(k)))?] = *worst;

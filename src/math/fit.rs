@@ -75,18 +75,19 @@ impl DSphere {
     /// The sphere through `pivot` and up to three others, if its centre lies among them.
     fn through(pivot: DVec3, mut support: Vec<DVec3>) -> Option<Self> {
         let edges: Vec<_> = support.iter().map(|&point| point - pivot).collect();
-        let (mut gram, mut squares) = (DMat3::IDENTITY, DVec3::ZERO);
+        let mut gram = DMat3::IDENTITY;
+        let mut squares = DVec3::ZERO;
         for (i, a) in edges.iter().enumerate() {
             squares[i] = a.length_squared();
             edges.iter().enumerate().for_each(|(j, &b)| gram.col_mut(i)[j] = a.dot(b));
         }
         let weights = gram.try_inverse()? * squares * 0.5;
-        let among = weights.cmpge(DVec3::ZERO).all() && weights.element_sum() <= 1.0;
+        let is_among = weights.cmpge(DVec3::ZERO).all() && weights.element_sum() <= 1.0;
         let offset: DVec3 = edges.iter().zip(weights.to_array()).map(|(&edge, w)| edge * w).sum();
         // The weighted variance is a lower bound on the radius even if the weights are inexact.
         let radius_squared = weights.dot(squares) - offset.length_squared();
         support.push(pivot);
-        among.then_some(Self { support, center: pivot + offset, radius_squared })
+        is_among.then_some(Self { support, center: pivot + offset, radius_squared })
     }
 
     /// The smallest sphere about the support and `pivot`, if it is larger than this one.

@@ -41,7 +41,7 @@ impl Hull {
         self.faces.iter().map(cone).sum::<f64>() / 6.0
     }
 
-    /// Each once.
+    /// Lists each edge once.
     pub fn edges(&self) -> impl Iterator<Item = [u32; 2]> {
         let sides = self.faces.iter().flat_map(|face| face.iter().zip(face.iter().cycle().skip(1)));
         sides.filter(|(from, to)| from < to).map(|(&from, &to)| [from, to])
@@ -68,31 +68,39 @@ pub(crate) fn partial_hull_3d(points: &[Vec3], mut steps: usize) -> Hull {
         return faceless(vec![points[a]]);
     }
 
-    let shadows: [fn(Vec3) -> Vec2; 3] = [Vec3::xy, Vec3::yz, Vec3::zx];
-    let (area, c, shadow) = shadows
-        .map(|shadow| {
-            let (area, c) =
-                largest(points, |p| turn(shadow(points[a]), shadow(points[b]), shadow(p)));
-            (area.abs(), c, shadow)
-        })
-        .into_iter()
-        .fold((0.0, a, shadows[0]), |best, next| if next.0 > best.0 { next } else { best });
+    // The first tetrahedron has the first and the last point in that order, the point that is farthest from
+    // their line in any of three projections, and the point that is farthest from the plane of those.
+    let projections: [fn(Vec3) -> Vec2; 3] = [Vec3::xy, Vec3::yz, Vec3::zx];
+    let mut area = 0.0;
+    let mut c = a;
+    let mut projection = projections[0];
+    for next in projections {
+        let (signed_area, index) =
+            largest(points, |p| turn(next(points[a]), next(points[b]), next(p)));
+        if signed_area.abs() > area {
+            area = signed_area.abs();
+            c = index;
+            projection = next;
+        }
+    }
     if area == 0.0 {
         return faceless(vec![points[a], points[b]]);
     }
 
     let (volume, d) = largest(points, |p| height([points[a], points[b], points[c]], p));
     if volume == 0.0 {
-        let vertices = corners(points, shadow);
+        let vertices = corners(points, projection);
         let ring = 0..vertices.len() as u32;
         return Hull { vertices, faces: vec![ring.clone().collect(), ring.rev().collect()] };
     }
 
     let tetrahedron = if volume < 0.0 { [a, b, c, d] } else { [b, a, c, d] };
     let mut surface = Surface::new(points, tetrahedron.map(|i| i as u32));
-    while let Some(triangle) = surface.waiting.pop_front().filter(|_| steps > 0) {
-        steps -= usize::from(!surface.triangles[triangle as usize].buried);
-        surface.raise(triangle);
+    while steps > 0
+        && let Some(triangle) = surface.waiting.pop_front()
+    {
+        steps -= usize::from(!surface.triangles[triangle as usize].is_removed);
+        surface.add_farthest(triangle);
     }
     surface.into_hull()
 }
@@ -108,9 +116,9 @@ struct Triangle {
     /// The triangle beyond the edge from each corner to the next.
     neighbours: [u32; 3],
     /// The highest of the points assigned to this triangle, which heads their list.
-    summit: u32,
-    summit_height: f64,
-    buried: bool,
+    farthest: u32,
+    farthest_height: f64,
+    is_removed: bool,
 }
 
 /// A closed convex surface, and the points still strictly above it.
@@ -121,7 +129,9 @@ struct Surface<'a> {
     next_above: Vec<u32>,
     /// For each vertex of the horizon, the new triangle whose base starts there.
     cone_at: Vec<u32>,
+    /// The triangles that have points above them.
     waiting: VecDeque<u32>,
+    /// A buffer for the triangles that one point sees.
     visible: Vec<u32>,
 }
 
@@ -145,8 +155,13 @@ impl<'a> Surface<'a> {
     }
 
     fn add(&mut self, corners: [u32; 3], neighbours: [u32; 3]) -> u32 {
-        let triangle =
-            Triangle { corners, neighbours, summit: NONE, summit_height: 0.0, buried: false };
+        let triangle = Triangle {
+            corners,
+            neighbours,
+            farthest: NONE,
+            farthest_height: 0.0,
+            is_removed: false,
+        };
         self.triangles.push(triangle);
         self.triangles.len() as u32 - 1
     }
@@ -161,24 +176,24 @@ impl<'a> Surface<'a> {
         let mut heights = (first..self.triangles.len() as u32).map(|t| (t, self.height(t, point)));
         let Some((index, height)) = heights.find(|&(_, height)| height > 0.0) else { return };
         let triangle = &mut self.triangles[index as usize];
-        if triangle.summit == NONE {
+        if triangle.farthest == NONE {
             self.waiting.push_back(index);
         }
-        self.next_above[point as usize] = if height > triangle.summit_height {
-            triangle.summit_height = height;
-            mem::replace(&mut triangle.summit, point)
+        self.next_above[point as usize] = if height > triangle.farthest_height {
+            triangle.farthest_height = height;
+            mem::replace(&mut triangle.farthest, point)
         } else {
-            mem::replace(&mut self.next_above[triangle.summit as usize], point)
+            mem::replace(&mut self.next_above[triangle.farthest as usize], point)
         };
     }
 
-    /// Replaces all that the summit of `start` sees with a cone from the horizon to that summit.
-    fn raise(&mut self, start: u32) {
+    /// Replaces all that the farthest point above `start` sees with a cone from the horizon to that point.
+    fn add_farthest(&mut self, start: u32) {
         let triangle = &mut self.triangles[start as usize];
-        if mem::replace(&mut triangle.buried, true) {
+        if mem::replace(&mut triangle.is_removed, true) {
             return;
         }
-        let apex = triangle.summit;
+        let apex = triangle.farthest;
         let first = self.triangles.len() as u32;
         let mut visible = mem::take(&mut self.visible);
         visible.push(start);
@@ -187,11 +202,11 @@ impl<'a> Surface<'a> {
             visited += 1;
             let Triangle { corners, neighbours, .. } = self.triangles[index as usize];
             for (k, beyond) in neighbours.into_iter().enumerate() {
-                if self.triangles[beyond as usize].buried {
+                if self.triangles[beyond as usize].is_removed {
                     continue;
                 }
                 if self.height(beyond, apex) > 0.0 {
-                    self.triangles[beyond as usize].buried = true;
+                    self.triangles[beyond as usize].is_removed = true;
                     visible.push(beyond);
                     continue;
                 }
@@ -201,13 +216,10 @@ impl<'a> Surface<'a> {
                 *links = links.map(|link| if link == index { new } else { link });
             }
         }
-        for new in first..self.triangles.len() as u32 {
-            let next = self.cone_at[self.triangles[new as usize].corners[1] as usize];
-            self.triangles[new as usize].neighbours[1] = next;
-            self.triangles[next as usize].neighbours[2] = new;
-        }
+        self.link_cone(first);
+        // A point above a removed triangle is now above the cone, or inside.
         for index in visible.drain(..) {
-            let mut point = self.triangles[index as usize].summit;
+            let mut point = self.triangles[index as usize].farthest;
             while point != NONE {
                 let next = self.next_above[point as usize];
                 if point != apex {
@@ -219,28 +231,43 @@ impl<'a> Surface<'a> {
         self.visible = visible;
     }
 
+    /// Joins the triangles from `first` on, which make a cone, to each other.
+    fn link_cone(&mut self, first: u32) {
+        for new in first..self.triangles.len() as u32 {
+            let next = self.cone_at[self.triangles[new as usize].corners[1] as usize];
+            self.triangles[new as usize].neighbours[1] = next;
+            self.triangles[next as usize].neighbours[2] = new;
+        }
+    }
+
     /// The boundary of every maximal coplanar patch, with the vertices along its straight edges.
     fn outlines(&self) -> Vec<Vec<u32>> {
         let mut patch_of = vec![NONE; self.triangles.len()];
         let mut successor = vec![NONE; self.points.len()];
-        let (mut outlines, mut stack) = (Vec::new(), Vec::new());
+        let mut outlines = Vec::new();
+        let mut stack = Vec::new();
         for seed in 0..self.triangles.len() as u32 {
-            if self.triangles[seed as usize].buried || patch_of[seed as usize] != NONE {
+            if self.triangles[seed as usize].is_removed || patch_of[seed as usize] != NONE {
                 continue;
             }
             patch_of[seed as usize] = seed;
             stack.push(seed);
-            let (mut start, mut length) = (NONE, 0);
+            let mut start = NONE;
+            let mut length = 0;
             while let Some(index) = stack.pop() {
                 let Triangle { corners, neighbours, .. } = self.triangles[index as usize];
                 for (k, beyond) in neighbours.into_iter().enumerate() {
-                    let level = |&v: &u32| corners.contains(&v) || self.height(index, v) == 0.0;
+                    let is_coplanar =
+                        |&v: &u32| corners.contains(&v) || self.height(index, v) == 0.0;
                     let patch = &mut patch_of[beyond as usize];
-                    if *patch == NONE && self.triangles[beyond as usize].corners.iter().all(level) {
+                    if *patch == NONE
+                        && self.triangles[beyond as usize].corners.iter().all(is_coplanar)
+                    {
                         *patch = seed;
                         stack.push(beyond);
                     } else if *patch != seed {
-                        (start, length) = (corners[k], length + 1);
+                        start = corners[k];
+                        length += 1;
                         successor[start as usize] = corners[(k + 1) % 3];
                     }
                 }

@@ -7,7 +7,7 @@
 use std::hint::select_unpredictable;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-/// In the widest register.
+/// The lanes of the widest register.
 pub(crate) const MAX_LANES: usize = 8;
 
 /// One `f64`, or several that are worked on together.

@@ -36,13 +36,12 @@ impl<V: Vector> Obb<V> {
         let origin = widen(Aabb::from_points(points)?.center());
         let hull = hull_3d(&points.iter().map(|point| point.to_vec3()).collect::<Vec<_>>());
         let offsets: Vec<_> = hull.vertices.iter().map(|&vertex| widen(vertex) - origin).collect();
-        let (starts, axes): (_, &[usize]) = match V::DIM {
-            2 => (vec![DQuat::IDENTITY], &[2]),
-            _ => (
-                vec![DQuat::IDENTITY, principal_axes(&offsets), on_face(&hull)],
-                &[2, 0, 1, 2, 0, 1],
-            ),
+        let starts = match V::DIM {
+            2 => vec![DQuat::IDENTITY],
+            _ => vec![DQuat::IDENTITY, principal_axes(&offsets), on_face(&hull)],
         };
+        // In 3D the box is turned about each of its axes twice.
+        let axes: &[usize] = if V::DIM == 2 { &[2] } else { &[2, 0, 1, 2, 0, 1] };
         let aligned = Self::along(DQuat::IDENTITY, origin, &offsets);
         let mut best = aligned;
         for mut rotation in starts {
@@ -127,8 +126,10 @@ fn tightened(rotation: DQuat, axis: usize, points: &[DVec3]) -> DQuat {
     let shadow: Vec<_> = points.iter().map(|p| DVec2::new(p.dot(u), p.dot(v)).as_vec2()).collect();
     let ring = hull_2d(&shadow);
     let corner = |i: usize| ring[i % ring.len()].as_dvec2();
+    // The corners that are farthest along the edge, across it and against it. They only move forward.
     let mut jaws = [0; 3];
-    let mut best = (f64::INFINITY, DVec2::X);
+    let mut best_area = f64::INFINITY;
+    let mut best_along = DVec2::X;
     for edge in 0..ring.len() {
         let along = (corner(edge + 1) - corner(edge)).normalize_or(DVec2::X);
         let mut at = edge + 1;
@@ -141,11 +142,12 @@ fn tightened(rotation: DQuat, axis: usize, points: &[DVec3]) -> DQuat {
         }
         let [right, top, left] = jaws.map(corner);
         let area = (right - left).dot(along) * (top - corner(edge)).dot(along.perp());
-        if area < best.0 {
-            best = (area, along);
+        if area < best_area {
+            best_area = area;
+            best_along = along;
         }
     }
-    turned(rotation, axis, libm::atan2(best.1.y, best.1.x))
+    turned(rotation, axis, libm::atan2(best_along.y, best_along.x))
 }
 
 #[cfg(test)]

@@ -11,9 +11,10 @@ use super::{Aabb3, DAabb, MAX_LENGTH, Pose, Vector, widen};
 use crate::error::{Error, Result};
 use crate::math::tolerance::{LEVEL_SLOPE, PADDING_PERIOD};
 
-/// In periods: how far a query goes along its path, and about the middle of its shape.
-const LONGEST_PATH: f64 = 64.0;
-const WIDEST_PROBE: f64 = 2.0;
+/// How many periods a query goes along its path.
+const MAX_PATH_PERIODS: f64 = 64.0;
+/// How many periods a query reaches from the middle of its shape.
+const MAX_PROBE_PERIODS: f64 = 2.0;
 
 /// The lengths after which space repeats, axis by axis. The default repeats on none.
 ///
@@ -49,8 +50,8 @@ impl<V: Vector> Period<V> {
     /// # Errors
     /// Unless each is 0, or from 1e-17 to 1e17.
     pub fn new(lengths: V) -> Result<Self> {
-        let is_sound = |length| length == 0.0 || (1.0 / MAX_LENGTH..=MAX_LENGTH).contains(&length);
-        if !lengths.to_vec3().to_array().into_iter().all(is_sound) {
+        let is_valid = |length| length == 0.0 || (1.0 / MAX_LENGTH..=MAX_LENGTH).contains(&length);
+        if !lengths.to_vec3().to_array().into_iter().all(is_valid) {
             let remedy = "use a length from 1e-17 to 1e17 for each axis, or 0 for an open one";
             return Err(Error::invalid("period", lengths, remedy));
         }
@@ -122,6 +123,7 @@ impl<V: Vector> Period<V> {
     #[inline]
     pub(crate) fn centered(&self, point: Vec3) -> Vec3 {
         let near = Vec3A::from(point);
+        // Up to two whole periods can be taken off with no rounding.
         if (near * self.inverse).abs().max_element() < 2.4 {
             return (near - self.whole(near)).into();
         }
@@ -178,7 +180,7 @@ impl<V: Vector> Period<V> {
 
     /// Refuses a cast that [`Period3::images`] would not follow to its end.
     pub(crate) fn check_motion(&self, motion: V) -> Result<()> {
-        if self.to_3d().longest(widen(motion)) >= 1.0 {
+        if self.to_3d().max_time(widen(motion)) >= 1.0 {
             return Ok(());
         }
         Err(Error::invalid("motion", motion, "cast through at most 64 periods"))
@@ -187,8 +189,8 @@ impl<V: Vector> Period<V> {
 
 impl Period3 {
     /// How many times a query may be moved by `motion`.
-    fn longest(&self, motion: DVec3) -> f64 {
-        LONGEST_PATH / (motion.abs() * self.inverse.as_dvec3()).max_element()
+    fn max_time(&self, motion: DVec3) -> f64 {
+        MAX_PATH_PERIODS / (motion.abs() * self.inverse.as_dvec3()).max_element()
     }
 
     /// A box as it stands towards the primary box, when it is to meet the images at `shift`.
@@ -208,14 +210,17 @@ impl Period3 {
         limit: f32,
         visit: &mut dyn FnMut(DVec3, f32) -> f32,
     ) -> f32 {
-        let (lengths, motion) = (self.lengths.as_dvec3(), motion.as_dvec3());
-        let (center, widest) = (probe.center(), lengths * WIDEST_PROBE);
-        let padding = self.padding(Vec3A::from(center).abs() + self.lengths * LONGEST_PATH as f32);
+        let lengths = self.lengths.as_dvec3();
+        let motion = motion.as_dvec3();
+        let center = probe.center();
+        let widest = lengths * MAX_PROBE_PERIODS;
+        let padding =
+            self.padding(Vec3A::from(center).abs() + self.lengths * MAX_PATH_PERIODS as f32);
         let half = (probe.half_extents().as_dvec3() + padding.as_dvec3()).min(widest);
         let [min, max] = [held.min(), held.max()].map(|it| it.as_dvec3().clamp(-widest, widest));
         let center = center.as_dvec3();
         let near = DAabb { min: center - half - max, max: center + half - min };
-        let limit = limit.min((self.longest(motion) as f32).next_up());
+        let limit = limit.min((self.max_time(motion) as f32).next_up());
         let mut search = ImageSearch { lengths, near, motion, limit, visit };
         search.along(0, DVec3::ZERO, [0.0, f64::INFINITY]);
         search.limit
@@ -238,16 +243,19 @@ impl ImageSearch<'_> {
         if from > to {
             return;
         } else if axis == 3 {
-            return self.limit = (self.visit)(shift, self.limit);
+            self.limit = (self.visit)(shift, self.limit);
+            return;
         } else if self.lengths[axis] == 0.0 {
             return self.along(axis + 1, shift, [from, to]);
         }
-        let (length, speed) = (self.lengths[axis], self.motion[axis]);
+        let length = self.lengths[axis];
+        let speed = self.motion[axis];
         let (min, max) = (self.near.min[axis], self.near.max[axis]);
         let [start, end] = [from, to].map(|time| if speed == 0.0 { 0.0 } else { speed * time });
         let first = ((min + start.min(end)) / length).ceil();
         let last = ((max + start.max(end)) / length).floor();
-        for step in (0..(last - first + 1.0).min(2.0 * LONGEST_PATH) as u32).map(f64::from) {
+        let count = (last - first + 1.0).min(2.0 * MAX_PATH_PERIODS) as u32;
+        for step in (0..count).map(f64::from) {
             shift[axis] = length * if speed < 0.0 { last - step } else { first + step };
             let [one, other] = [min, max].map(|side| (shift[axis] - side) / speed);
             let times = if speed == 0.0 { [from, to] } else { [one.min(other), one.max(other)] };

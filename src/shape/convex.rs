@@ -300,7 +300,7 @@ impl Primitive {
     }
 }
 
-#[inline(always)]
+#[inline]
 fn is_rounded(core: &Core, radius: f64) -> bool {
     radius > 0.0 && !matches!(core, Core::Point | Core::Segment { .. })
 }
@@ -418,7 +418,7 @@ impl Convex {
     }
 
     /// Whether it has a radius, and is no sphere or capsule.
-    #[inline(always)]
+    #[inline]
     pub fn is_rounded(&self) -> bool {
         is_rounded(&self.core, self.radius)
     }

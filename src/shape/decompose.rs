@@ -23,7 +23,17 @@ type Winding = [i32; 2];
 /// The step in winding from the right of a directed edge to its left.
 type Steps = HashMap<[FixedVertexHandle; 2], Winding>;
 
+/// The kinds of ring, which index a [`Winding`] and [`FIELDS`].
+const OUTLINE: usize = 0;
+const HOLE: usize = 1;
+
+/// The argument that an error names.
 const FIELDS: [&str; 2] = ["outline", "holes"];
+
+struct Ring {
+    kind: usize,
+    points: Vec<Vec2>,
+}
 
 struct Site(Vec2);
 
@@ -56,9 +66,10 @@ impl HasPosition for Site {
 /// ```
 pub fn decompose_polygon(outline: &[Vec2], holes: &[Vec<Vec2>]) -> Result<Vec<Vec<Vec2>>> {
     let mut rings = Vec::new();
-    for (kind, ring) in [(0, outline)].into_iter().chain(holes.iter().map(|hole| (1, &hole[..]))) {
-        ring.iter().try_for_each(|&point| check_point(FIELDS[kind], point))?;
-        rings.push((kind, tidy(ring)));
+    let holes = holes.iter().map(|hole| (HOLE, &hole[..]));
+    for (kind, points) in [(OUTLINE, outline)].into_iter().chain(holes) {
+        points.iter().try_for_each(|&point| check_point(FIELDS[kind], point))?;
+        rings.push(Ring { kind, points: tidy(points) });
     }
     let (mesh, steps) = triangulate(&rings)?;
     let parts = merge(&mesh, &solid_faces(&mesh, &steps)?);
@@ -92,15 +103,15 @@ fn tidy(points: &[Vec2]) -> Vec<Vec2> {
     if area < 0.0 { ring.iter().rev().copied().collect() } else { ring.to_vec() }
 }
 
-fn triangulate(rings: &[(usize, Vec<Vec2>)]) -> Result<(Mesh, Steps)> {
-    let sites = rings.iter().flat_map(|(_, ring)| ring).map(|&point| Site(point)).collect();
+fn triangulate(rings: &[Ring]) -> Result<(Mesh, Steps)> {
+    let sites = rings.iter().flat_map(|ring| &ring.points).map(|&point| Site(point)).collect();
     let mut mesh = Mesh::bulk_load(sites)
         .map_err(|fault| Error::invalid("outline", fault, "use finite coordinates"))?;
     let bits = |point: Vec2| point.to_array().map(f32::to_bits);
     let handles: HashMap<_, _> = mesh.vertices().map(|v| (bits(v.data().0), v.fix())).collect();
     let mut steps = Steps::new();
-    for (kind, ring) in rings {
-        for (&start, &end) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+    for Ring { kind, points } in rings {
+        for (&start, &end) in points.iter().zip(points.iter().cycle().skip(1)) {
             let (from, to) = (handles[&bits(start)], handles[&bits(end)]);
             // An edge comes back in pieces if it passes through other vertices.
             for piece in mesh.try_add_constraint(from, to) {

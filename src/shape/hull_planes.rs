@@ -8,7 +8,7 @@ use super::support_map::SupportMap;
 use crate::math::tolerance::SHARPEST_EDGE;
 
 /// The test is linear in the edges, so EPA is the quicker for more.
-const MOST_EDGES: usize = 192;
+const MAX_EDGES: usize = 192;
 
 /// The x, y and z of eight unit normals, and their planes' heights in units of the hull's reach.
 pub(crate) type Planes = [[f32; 8]; 4];
@@ -41,10 +41,10 @@ pub(crate) struct Edge {
 }
 
 impl HullPlanes {
-    /// From each face's normal and rim. `None` if the hull is large, flat or has a knife's edge.
+    /// `faces` has each face's normal and rim. The result is `None` if the hull is large, flat or has a knife's edge.
     pub fn new(map: &SupportMap, faces: &[(DVec3, &[u32])]) -> Option<Self> {
-        if faces.len() < 4 || faces.iter().map(|(_, rim)| rim.len()).sum::<usize>() > 2 * MOST_EDGES
-        {
+        let side_count: usize = faces.iter().map(|(_, rim)| rim.len()).sum();
+        if faces.len() < 4 || side_count > 2 * MAX_EDGES {
             return None;
         }
         let points = map.points();
@@ -58,8 +58,10 @@ impl HullPlanes {
             std::array::from_fn(|row| planes.map(|plane| plane[row] as f32))
         };
         let cosine = |edge: &Edge| normal(edge.faces[0]).dot(normal(edge.faces[1]));
-        let mut edge_list =
-            edges(faces).filter(|edges| edges.iter().all(|it| cosine(it) > SHARPEST_EDGE))?;
+        let mut edge_list = edges(faces)?;
+        if !edge_list.iter().all(|edge| cosine(edge) > SHARPEST_EDGE) {
+            return None;
+        }
         // With edges that look the same way side by side, eight can often be passed over at once.
         edge_list.sort_by_key(|edge| sector(normal(edge.faces[0]) + normal(edge.faces[1])));
         let eight_edges = |eight: [Edge; 8]| Edges {
@@ -80,13 +82,13 @@ impl HullPlanes {
     }
 }
 
-/// Each once. `None` unless the faces' rims meet edge to edge.
+/// Lists each edge once. The result is `None` unless the faces' rims meet edge to edge.
 fn edges(faces: &[(DVec3, &[u32])]) -> Option<Vec<Edge>> {
     let mut sides = Vec::new();
     for ((_, rim), number) in faces.iter().zip(0..) {
-        sides.extend(
-            rim.iter().zip(rim.iter().cycle().skip(1)).map(|(&from, &to)| ([from, to], number)),
-        );
+        for (&from, &to) in rim.iter().zip(rim.iter().cycle().skip(1)) {
+            sides.push(([from, to], number));
+        }
     }
     let owners: HashMap<[u32; 2], u32> = sides.iter().copied().collect();
     let mut edges = Vec::new();

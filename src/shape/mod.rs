@@ -99,13 +99,13 @@ impl<V: Vector> Shape<V> {
         Arc::as_ptr(&self.0).addr()
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn geometry(&self) -> &Geometry {
         &self.0.geometry
     }
 
     /// The frame that a checked pose gives this shape, at `position`.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn frame(&self, pose: &Pose<V>, position: DVec3) -> Isometry {
         if self.geometry().is_upright() {
             Isometry::at(position)
@@ -115,7 +115,7 @@ impl<V: Vector> Shape<V> {
     }
 
     /// How far bounds must stand off the shape to hold everything that touches it.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn padding(&self) -> f64 {
         self.0.padding
     }
@@ -138,7 +138,7 @@ pub(crate) enum Geometry {
 }
 
 impl Geometry {
-    #[inline(always)]
+    #[inline]
     pub fn extent(&self) -> &BoundingRadii {
         match self {
             Self::Convex(convex) => &convex.extent,
@@ -148,13 +148,13 @@ impl Geometry {
     }
 
     /// Whether the shape ignores the rotation of its pose.
-    #[inline(always)]
+    #[inline]
     pub fn is_upright(&self) -> bool {
         matches!(self, Self::Convex(convex) if convex.upright)
     }
 
     /// Whether it or a part of it [`is_solid`](Composite::is_solid).
-    #[inline(always)]
+    #[inline]
     pub fn has_interior(&self) -> bool {
         matches!(self, Self::Composite(composite) if composite.has_interior())
     }

@@ -12,7 +12,7 @@ use crate::math::tolerance::{COPLANAR, WELD};
 use crate::math::{higher, hull_3d};
 
 /// A polygon with more sides is searched by bisection.
-const MOST_SCANNED_SIDES: usize = 64;
+const MAX_SCANNED_SIDES: usize = 64;
 
 /// A 3D hull. A flat one has two faces, and a segment or a point has none.
 #[derive(Debug)]
@@ -26,11 +26,11 @@ pub(crate) struct Polytope {
     /// The faces at vertex `v` are `fans[fan_starts[v]..fan_starts[v + 1]]`.
     fans: Vec<u32>,
     fan_starts: Vec<u32>,
-    /// Made when the hull first meets a box or a capsule.
+    /// They are made when the hull first meets a box or a capsule.
     planes: OnceLock<Option<HullPlanes>>,
 }
 
-/// Aligned so that each lies within one cache line.
+/// A face is aligned so that it lies within one cache line.
 #[derive(Debug)]
 #[repr(align(32))]
 pub(crate) struct Face {
@@ -58,7 +58,10 @@ impl Polytope {
         }
         hull.faces.sort_unstable();
         let vertices: Vec<DVec3> = hull.vertices.iter().map(|v| v.as_dvec3()).collect();
-        let (mut faces, mut corners, mut incidences) = (Vec::new(), Vec::new(), Vec::new());
+        let mut faces = Vec::new();
+        let mut corners = Vec::new();
+        // Each vertex, with each face that meets it.
+        let mut incidences = Vec::new();
         for MergedFace { normal, rim, members } in merge_coplanar(&vertices, &hull.faces) {
             let touched = members.iter().flat_map(|&member| &hull.faces[member]);
             incidences.extend(touched.map(|&vertex| (vertex, faces.len() as u32)));
@@ -131,6 +134,7 @@ fn merge_coplanar(vertices: &[DVec3], faces: &[Vec<u32>]) -> Vec<MergedFace> {
     // The largest faces have the most reliable planes, so they gather the others.
     let mut order: Vec<usize> = (0..faces.len()).collect();
     order.sort_by(|&f, &g| areas[g].length_squared().total_cmp(&areas[f].length_squared()));
+    // For each face that has been gathered, the face that gathered it.
     let mut seeds = vec![None; faces.len()];
     let mut patches = Vec::new();
     for seed in order {
@@ -138,18 +142,21 @@ fn merge_coplanar(vertices: &[DVec3], faces: &[Vec<u32>]) -> Vec<MergedFace> {
             continue;
         }
         seeds[seed] = Some(seed);
-        let (normal, origin) = (areas[seed].normalize_or(DVec3::Y), at(faces[seed][0]));
-        let coplanar = |f: usize| {
+        let normal = areas[seed].normalize_or(DVec3::Y);
+        let origin = at(faces[seed][0]);
+        let is_coplanar = |f: usize| {
             areas[f].dot(normal) >= COPLANAR * areas[f].length()
                 && faces[f].iter().all(|&v| (at(v) - origin).dot(normal).abs() <= weld)
         };
-        let (mut members, mut border, mut next) = (vec![seed], Vec::new(), 0);
+        let mut members = vec![seed];
+        let mut border = Vec::new();
+        let mut next = 0;
         while let Some(&member) = members.get(next) {
             next += 1;
             for (p, q) in sides(&faces[member]) {
                 match owners.get(&(q, p)) {
                     Some(&f) if seeds[f] == Some(seed) => {}
-                    Some(&f) if seeds[f].is_none() && coplanar(f) => {
+                    Some(&f) if seeds[f].is_none() && is_coplanar(f) => {
                         seeds[f] = Some(seed);
                         members.push(f);
                     }
@@ -201,25 +208,26 @@ impl Side {
     /// The index of a vertex that is farthest along `direction`.
     #[inline(always)]
     pub fn farthest(sides: &[Self], direction: DVec2) -> usize {
-        if sides.len() > MOST_SCANNED_SIDES {
+        if sides.len() > MAX_SCANNED_SIDES {
             return Self::farthest_of_many(sides, direction);
         }
         let heights = sides.iter().map(|side| side.start.dot(direction));
         heights.zip(0..).fold((f64::NEG_INFINITY, 0), higher).1
     }
 
-    /// By bisecting the normals, which turn anticlockwise from the first.
+    /// Finds that vertex by bisecting the normals, which turn anticlockwise from the first.
     #[inline(never)]
     fn farthest_of_many(sides: &[Self], direction: DVec2) -> usize {
-        // It grows with the angle from the first normal, from 0 to 4.
-        let turn = |way: DVec2| {
-            let cosine = sides[0].normal.dot(way);
-            let sine = sides[0].normal.perp_dot(way);
+        // A pseudo-angle: it grows with the angle from the first normal, from 0 to 4.
+        let pseudo_angle = |vector: DVec2| {
+            let cosine = sides[0].normal.dot(vector);
+            let sine = sides[0].normal.perp_dot(vector);
             let share = cosine / (cosine.abs() + sine.abs());
             if sine >= 0.0 { 1.0 - share } else { 3.0 + share }
         };
-        let wanted = turn(direction);
-        let mut vertex = sides.partition_point(|side| turn(side.normal) < wanted) % sides.len();
+        let wanted = pseudo_angle(direction);
+        let mut vertex =
+            sides.partition_point(|side| pseudo_angle(side.normal) < wanted) % sides.len();
         // Rounding may have put normals that are nearly equal out of order.
         let height = |vertex: usize| sides[vertex % sides.len()].start.dot(direction);
         for step in [1, sides.len() - 1] {

@@ -95,6 +95,7 @@ impl SupportMap {
         self.points[self.farthest(direction)]
     }
 
+    /// Fills the cells of a square. No point but the `candidates` is farthest for a direction in it.
     fn fill(&mut self, square: Square, candidates: &[u32]) {
         let Square { octant, corner: (i, j), width } = square;
         if i + j > self.side {
@@ -113,12 +114,7 @@ impl SupportMap {
             }
             return;
         }
-        let chain = |rest: Option<Group>, chunk: &[u32]| {
-            self.overflow.extend(rest);
-            let next = if rest.is_some() { self.overflow.len() as u32 } else { 0 };
-            Some(Group { points: std::array::from_fn(|k| chunk[k % chunk.len()]), next })
-        };
-        let first = candidates.chunks(4).fold(None, chain).unwrap_or_default();
+        let first = self.chained(candidates);
         let fits = first.next == 0 && first.points.iter().all(|&point| point < LISTED.into());
         self.cells[(octant * self.side + i) * self.side + j] = if fits {
             first.points.map(|point| point as u8)
@@ -129,7 +125,22 @@ impl SupportMap {
         };
     }
 
-    /// Drops each point that a leader beats at all four corners of the square, and so all over it.
+    /// Links the candidates in groups of four, and returns the first group. The others go to `overflow`.
+    fn chained(&mut self, candidates: &[u32]) -> Group {
+        let mut first: Option<Group> = None;
+        for chunk in candidates.chunks(4) {
+            let mut next = 0;
+            if let Some(rest) = first {
+                self.overflow.push(rest);
+                next = self.overflow.len() as u32;
+            }
+            first = Some(Group { points: std::array::from_fn(|k| chunk[k % chunk.len()]), next });
+        }
+        first.unwrap_or_default()
+    }
+
+    /// Drops each point that another beats at all four corners of the square, and so all over it. Only
+    /// the leaders, which are the farthest at each corner, are tried as that other.
     fn contenders(&self, square: Square, candidates: &[u32]) -> Vec<u32> {
         let sign = |bit: usize| if square.octant >> bit & 1 == 1 { -1.0 } else { 1.0 };
         let corners = [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(di, dj)| {
@@ -139,16 +150,16 @@ impl SupportMap {
         });
         let heights = |index: u32| corners.map(|corner| corner.dot(self.points[index as usize]));
         let mut leaders = [heights(candidates[0]); 4];
-        for mine in candidates.iter().map(|&index| heights(index)) {
+        for own in candidates.iter().map(|&index| heights(index)) {
             for (k, leader) in leaders.iter_mut().enumerate() {
-                if mine[k] > leader[k] {
-                    *leader = mine;
+                if own[k] > leader[k] {
+                    *leader = own;
                 }
             }
         }
         let contends = |&index: &u32| {
-            let mine = heights(index);
-            let beats = |leader: &[f64; 4]| *leader != mine && (0..4).all(|k| leader[k] >= mine[k]);
+            let own = heights(index);
+            let beats = |leader: &[f64; 4]| *leader != own && (0..4).all(|k| leader[k] >= own[k]);
             !leaders.iter().any(beats)
         };
         candidates.iter().copied().filter(contends).collect()

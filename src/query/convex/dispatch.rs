@@ -233,7 +233,7 @@ impl ConvexPair<'_> {
     }
 
     /// The goal of a search that converges, unless the cores touch or are farther apart than `limit`.
-    #[inline(always)]
+    #[inline]
     fn exact_goal(&self, limit: f64) -> Goal {
         Goal { max_distance: limit, near_enough: self.touch, threshold: limit }
     }

@@ -124,14 +124,14 @@ impl<T: Copy + Default> Default for Table<T> {
 impl<T> std::ops::Index<u16> for Table<T> {
     type Output = T;
 
-    #[inline(always)]
+    #[inline]
     fn index(&self, index: u16) -> &T {
         &self.0[usize::from(index) % TABLE_LEN]
     }
 }
 
 impl<T> std::ops::IndexMut<u16> for Table<T> {
-    #[inline(always)]
+    #[inline]
     fn index_mut(&mut self, index: u16) -> &mut T {
         &mut self.0[usize::from(index) % TABLE_LEN]
     }
@@ -140,7 +140,7 @@ impl<T> std::ops::IndexMut<u16> for Table<T> {
 /// A side of a facet: four times the facet's index, plus the corner at which the side starts.
 type Side = u16;
 
-#[inline(always)]
+#[inline]
 fn facet_and_corner(side: Side) -> (u16, usize) {
     (side / 4, usize::from(side % 4))
 }
@@ -239,12 +239,12 @@ impl ExpandingPolytope {
     }
 
     /// The ranks of the facets in use, of which `n` vertices have `2n - 4`.
-    #[inline(always)]
+    #[inline]
     fn ranks(&self) -> &[f64] {
         &self.ranks.0[..2 * self.vertices.len() - 4]
     }
 
-    #[inline(always)]
+    #[inline]
     fn corners(&self, [a, b, c, _]: [u16; 4]) -> [&Vertex; 3] {
         let at = |corner: u16| &self.vertices[usize::from(corner)];
         [at(a), at(b), at(c)]

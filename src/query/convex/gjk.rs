@@ -42,7 +42,7 @@ pub(super) enum Projection {
 
 /// Whether `scaled_gap / √axis_squared` is more than `√limit_squared`. A gap along an axis is kept
 /// multiplied by the length of the axis, which saves the square root.
-#[inline(always)]
+#[inline]
 fn exceeds(scaled_gap: f64, axis_squared: f64, limit_squared: f64) -> bool {
     signed_square(scaled_gap) > limit_squared * axis_squared
 }

@@ -32,13 +32,13 @@ impl ClosestPoints {
     }
 
     /// The points as seen from one shape, where a is side 0 and b is side 1. Doing it twice undoes it.
-    #[inline(always)]
+    #[inline]
     pub fn seen_from(self, side: usize) -> Self {
         if side == 0 { self } else { self.flipped() }
     }
 
     /// The closest points from a's, and the way from there to b's, which is not zero.
-    #[inline(always)]
+    #[inline]
     pub fn between(on_a: DVec3, a_to_b: DVec3) -> Self {
         let distance = a_to_b.length();
         Self { distance, normal: a_to_b * distance.recip(), on_a }
@@ -84,21 +84,21 @@ pub(crate) struct ConvexPair<'a> {
 }
 
 impl<'a> ConvexPair<'a> {
-    #[inline(always)]
+    #[inline]
     pub fn new(a: Placed<'a>, b: Placed<'a>) -> Self {
         let scale = a.scale() + b.scale();
         Self { a, b, scale, touch: TOUCH * scale, radii: a.convex.radius + b.convex.radius }
     }
 
     /// The smaller shape's size.
-    #[inline(always)]
+    #[inline]
     pub fn size(&self) -> f64 {
         let (a, b) = (self.a.convex.extent.size, self.b.convex.extent.size);
         if a < b { a } else { b }
     }
 
     /// How far from the truth a distance may be.
-    #[inline(always)]
+    #[inline]
     pub fn tolerance(&self) -> f64 {
         if self.a.convex.curved | self.b.convex.curved {
             CONVERGED_CURVED * self.size() + CONVERGED_FLOOR * self.scale
@@ -108,13 +108,13 @@ impl<'a> ConvexPair<'a> {
     }
 
     /// The distance between the cores at which the shapes are `margin` apart.
-    #[inline(always)]
+    #[inline]
     pub fn limit(&self, margin: f64) -> f64 {
         margin + self.radii + self.touch
     }
 
     /// The closest points of the shapes, from those of their cores.
-    #[inline(always)]
+    #[inline]
     pub fn grown(&self, cores: ClosestPoints) -> ClosestPoints {
         let on_a = cores.on_a + cores.normal * self.a.convex.radius;
         ClosestPoints { distance: cores.distance - self.radii, on_a, ..cores }

@@ -21,7 +21,7 @@ struct View {
     offset: DVec2,
 }
 
-#[inline(always)]
+#[inline]
 fn inverse(turn: DVec2) -> DVec2 {
     DVec2::new(turn.x, -turn.y)
 }

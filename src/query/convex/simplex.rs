@@ -46,12 +46,12 @@ impl Candidate {
     const NONE: Self =
         Self { away: DVec3::ZERO, factor: 0.0, squared: f64::MAX, kept: [0; 2], kept_len: 0 };
 
-    #[inline(always)]
+    #[inline]
     fn new(away: DVec3, factor: f64, kept: [u8; 2], kept_len: u8) -> Self {
         Self { away, factor, squared: away.length_squared() * factor * factor, kept, kept_len }
     }
 
-    #[inline(always)]
+    #[inline]
     fn or_nearer(self, other: Self) -> Self {
         if other.squared < self.squared { other } else { self }
     }

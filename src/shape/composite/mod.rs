@@ -91,7 +91,7 @@ pub(crate) type TriangleList = ArrayVec<ListedTriangle, LONGEST_LIST>;
 pub(crate) type Visit<'v, 'a> = dyn FnMut(PartGeometry<'a>, u32, f64) -> f64 + 'v;
 
 /// Whether these factors turn a shape into its mirror image.
-#[inline(always)]
+#[inline]
 fn is_mirroring(scale: DVec3) -> bool {
     scale.is_negative_bitmask().count_ones() % 2 == 1
 }
@@ -165,12 +165,12 @@ impl Composite {
     }
 
     /// Whether its parts are triangles that face out of an interior, which is no part.
-    #[inline(always)]
+    #[inline]
     pub fn is_solid(&self) -> bool {
         self.is_closed() || matches!(self.kind, Kind::HeightField(_))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn is_mesh(&self) -> bool {
         matches!(self.kind, Kind::Mesh(_))
     }
@@ -183,13 +183,13 @@ impl Composite {
     }
 
     /// Whether it is a solid mesh, whose triangles are around its interior but for any holes.
-    #[inline(always)]
+    #[inline]
     pub fn is_closed(&self) -> bool {
         matches!(&self.kind, Kind::Mesh(mesh) if mesh.is_solid())
     }
 
     /// Whether it or a part of it [`is_solid`](Self::is_solid).
-    #[inline(always)]
+    #[inline]
     pub fn has_interior(&self) -> bool {
         self.is_solid() || matches!(&self.kind, Kind::Compound(compound) if compound.has_interior)
     }
@@ -213,7 +213,7 @@ impl Composite {
     }
 
     /// Whether its parts are known to meet exactly, edge to edge, so that none buries another.
-    #[inline(always)]
+    #[inline]
     pub fn is_conforming(&self) -> bool {
         matches!(self.kind, Kind::HeightField(_))
     }
