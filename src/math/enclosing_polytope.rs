@@ -1,9 +1,10 @@
 //! A convex polytope of few corners around another.
 //!
-//! As in the progressive hulls of Sander, Gu, Gortler, Hoppe and Snyder, "Silhouette clipping" (2000), the
-//! two ends of an edge give way to the point that sees all their faces and adds the least volume. Here
-//! many edges go in each round, and the hull is then taken afresh of the old points and the new, so it
-//! holds the old one exactly. At the end each corner is drawn back in as far as the points allow.
+//! As in the progressive hulls of Sander, Gu, Gortler, Hoppe and Snyder, "Silhouette clipping"
+//! (2000), the two ends of an edge give way to the point that sees all their faces and adds the
+//! least volume. Here many edges go in each round, and the hull is then taken afresh of the old
+//! points and the new, so it holds the old one exactly. At the end each corner is drawn back in as
+//! far as the points allow.
 
 use glam::{DMat3, DVec3, Vec3};
 

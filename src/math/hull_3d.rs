@@ -68,8 +68,9 @@ pub(crate) fn partial_hull_3d(points: &[Vec3], mut steps: usize) -> Hull {
         return faceless(vec![points[a]]);
     }
 
-    // The first tetrahedron has the first and the last point in that order, the point that is farthest from
-    // their line in any of three projections, and the point that is farthest from the plane of those.
+    // The first tetrahedron has the first and the last point in that order, the point that is
+    // farthest from their line in any of three projections, and the point that is farthest from the
+    // plane of those.
     let projections: [fn(Vec3) -> Vec2; 3] = [Vec3::xy, Vec3::yz, Vec3::zx];
     let mut area = 0.0;
     let mut c = a;
@@ -187,7 +188,8 @@ impl<'a> Surface<'a> {
         };
     }
 
-    /// Replaces all that the farthest point above `start` sees with a cone from the horizon to that point.
+    /// Replaces all that the farthest point above `start` sees with a cone from the horizon to that
+    /// point.
     fn add_farthest(&mut self, start: u32) {
         let triangle = &mut self.triangles[start as usize];
         if mem::replace(&mut triangle.is_removed, true) {

@@ -387,5 +387,6 @@ pub(crate) const PADDING_PERIOD: f32 = 4.0 * f32::EPSILON;
 /// A sine. A half-space that slopes less along a periodic axis stays within that padding.
 pub(crate) const LEVEL_SLOPE: f64 = 2.0 * f32::EPSILON as f64;
 
-/// Of the greatest coordinate. The bounds of a shape's nodes grow by this for a traversal in single precision.
+/// Of the greatest coordinate. The bounds of a shape's nodes grow by this for a traversal
+/// in single precision.
 pub(crate) const PADDING_NODE: f32 = 4.0 * f32::EPSILON;

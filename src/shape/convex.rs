@@ -375,8 +375,8 @@ impl Convex {
         scaled
     }
 
-    /// The moments of a shape that is not [rounded](Self::is_rounded), if there is a formula for them. Any
-    /// other shape is measured by a mesh.
+    /// The moments of a shape that is not [rounded](Self::is_rounded), if there is a formula for
+    /// them. Any other shape is measured by a mesh.
     pub(super) fn exact_moments<V: Vector>(&self) -> Option<Moments> {
         debug_assert!(!self.is_rounded());
         match self.core {

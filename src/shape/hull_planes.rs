@@ -41,7 +41,8 @@ pub(crate) struct Edge {
 }
 
 impl HullPlanes {
-    /// `faces` has each face's normal and rim. The result is `None` if the hull is large, flat or has a knife's edge.
+    /// `faces` has each face's normal and rim. The result is `None` if the hull is large, flat or
+    /// has a knife's edge.
     pub fn new(map: &SupportMap, faces: &[(DVec3, &[u32])]) -> Option<Self> {
         let side_count: usize = faces.iter().map(|(_, rim)| rim.len()).sum();
         if faces.len() < 4 || side_count > 2 * MAX_EDGES {

@@ -8,7 +8,8 @@ use super::composite::{HeightField, Kind, Voxels};
 use super::{Geometry, Moments, Shape};
 use crate::math::{Pose, Vector, round, widen};
 
-/// The constructor of a shape, with those of its arguments that the geometry does not keep as they were given.
+/// The constructor of a shape, with those of its arguments that the geometry does not keep as they
+/// were given.
 #[derive(Clone, Debug)]
 pub(super) enum Recipe<V: Vector> {
     Sphere { radius: f32 },
@@ -60,7 +61,8 @@ pub enum ShapeKind<'a, V: Vector> {
     /// [`Shape::cone`].
     #[non_exhaustive]
     Cone { radius: f32, half_height: f32 },
-    /// [`Shape::convex_hull`] or [`Shape::enclosing_hull`], with only the points that are corners. In 2D they run anticlockwise.
+    /// [`Shape::convex_hull`] or [`Shape::enclosing_hull`], with only the points that are corners.
+    /// In 2D they run anticlockwise.
     #[non_exhaustive]
     ConvexHull { points: Vec<V> },
     /// [`Shape::half_space`].

@@ -61,9 +61,10 @@ impl Shape2 {
         Self::of_segments(points, closed, false)
     }
 
-    /// A [`polyline`](Self::polyline) that pushes only to its front, which is on the right of one who
-    /// follows the points. So an anticlockwise loop faces outward, and a platform runs from right to
-    /// left. It leaves a body alone while that body's middle is behind it, and rays and casts pass from there.
+    /// A [`polyline`](Self::polyline) that pushes only to its front, which is on the right of one
+    /// who follows the points. So an anticlockwise loop faces outward, and a platform runs from
+    /// right to left. It leaves a body alone while that body's middle is behind it, and rays and
+    /// casts pass from there.
     ///
     /// ```
     /// use jostle::{Shape2, glam::Vec2};

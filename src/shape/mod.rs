@@ -127,7 +127,8 @@ impl<V: Vector> Shape<V> {
     }
 }
 
-/// What a shape is to the queries, in either dimension. It is cheap to clone, as anything large is shared.
+/// What a shape is to the queries, in either dimension. It is cheap to clone, as anything large is
+/// shared.
 #[derive(Clone)]
 #[repr(u8)]
 pub(crate) enum Geometry {

@@ -40,8 +40,9 @@ impl Moments {
         Self::along_axes(volume, DVec3::Y * (-0.5 * half_height), sizes * sizes * 0.15)
     }
 
-    /// A rounded box is the sum of a piece for each choice of the axes along which to be past the box. That piece
-    /// is a ball in those axes, cut through its middle and moved apart, and the box in the others.
+    /// A rounded box is the sum of a piece for each choice of the axes along which to be past the
+    /// box. That piece is a ball in those axes, cut through its middle and moved apart, and the box
+    /// in the others.
     pub fn rounded_box<V: Vector>(half: DVec3, radius: f64) -> Self {
         // By its number of axes, the volume of a unit ball, and its mean distance from a middle plane.
         const VOLUMES: [f64; 4] = [1.0, 2.0, PI, 4.0 / 3.0 * PI];

@@ -18,7 +18,8 @@ struct Stretch {
 }
 
 impl Moments {
-    /// The solid mesh is not scaled. The result is exact if the mesh is closed and no shell overlaps another.
+    /// The solid mesh is not scaled. The result is exact if the mesh is closed and no shell
+    /// overlaps another.
     pub fn of_solid(solid: &Composite) -> Self {
         let (origin, solid) = solid.recentred();
         let DAabb { min, max } = solid.local_aabb;

@@ -19,10 +19,10 @@ const GRID_CELLS: i32 = 10;
 type Lines<V> = Vec<[V; 2]>;
 
 impl<V: Vector> Shape<V> {
-    /// Lines to draw the shape with when debugging, in its own coordinates: the edges of flat faces, all
-    /// those of a mesh or a height field, and the outlines of round shapes along each axis. A circle has
-    /// `segments` sides, or the next multiple of four. A half-space is a grid of 20 by 20 unit cells, with
-    /// its normal.
+    /// Lines to draw the shape with when debugging, in its own coordinates: the edges of flat
+    /// faces, all those of a mesh or a height field, and the outlines of round shapes along each
+    /// axis. A circle has `segments` sides, or the next multiple of four. A half-space is a grid of
+    /// 20 by 20 unit cells, with its normal.
     ///
     /// ```
     /// use jostle::{Shape3, glam::Vec3};

@@ -86,8 +86,8 @@ impl ConvexPair<'_> {
         self.closest_points(self.limit(cutoff)).filter(|points| points.distance <= cutoff)
     }
 
-    /// The closest points, or [`ClosestPoints::TOUCHING`]. It may be `None` if the cores are farther apart
-    /// than `limit`.
+    /// The closest points, or [`ClosestPoints::TOUCHING`]. It may be `None` if the cores are
+    /// farther apart than `limit`.
     #[inline(always)]
     fn closest_points(&self, limit: f64) -> Option<ClosestPoints> {
         match self.method() {

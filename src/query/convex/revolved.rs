@@ -59,8 +59,8 @@ impl ConvexPair<'_> {
     }
 }
 
-/// The angles at which a function on the circle is greatest locally. It is sampled evenly, and each sample
-/// that neither neighbour exceeds is refined in steps that halve.
+/// The angles at which a function on the circle is greatest locally. It is sampled evenly, and each
+/// sample that neither neighbour exceeds is refined in steps that halve.
 fn peaks(function: impl Fn(f64) -> f64) -> impl Iterator<Item = f64> {
     const SPACING: f64 = TAU / RING_SAMPLES as f64;
     let samples: [f64; RING_SAMPLES] = std::array::from_fn(|k| function(k as f64 * SPACING));

@@ -1,13 +1,13 @@
 //! The separating axis test for a small hull and a box or a segment, in place of EPA.
 //!
-//! In the box's frame, an edge of the hull gives an axis with one of the box's only if its two faces look
-//! to opposite sides along that: the test on the Gauss map of Gregorius, "The separating axis test between
-//! convex polyhedra" (2013). The axis is then the blend of those faces' normals that is perpendicular to
-//! the box's edge.
+//! In the box's frame, an edge of the hull gives an axis with one of the box's only if its two
+//! faces look to opposite sides along that: the test on the Gauss map of Gregorius, "The separating
+//! axis test between convex polyhedra" (2013). The axis is then the blend of those faces' normals
+//! that is perpendicular to the box's edge.
 //!
-//! All the axes are ranked in single precision, eight at a time. Only the best is measured in double
-//! precision, and that overlap parts the shapes whichever axis was taken. Every operation is exactly rounded,
-//! so the choice is the same at every SIMD level.
+//! All the axes are ranked in single precision, eight at a time. Only the best is measured in
+//! double precision, and that overlap parts the shapes whichever axis was taken. Every operation is
+//! exactly rounded, so the choice is the same at every SIMD level.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8};

@@ -273,7 +273,8 @@ impl<'a> WidestSide<'a> {
         Some(Self { pair, gap, is_of_a, outward })
     }
 
-    /// Its normal from a to b, and a point of each: the other's deepest vertex, and the side's nearest to that.
+    /// Its normal from a to b, and a point of each: the other's deepest vertex, and the side's
+    /// nearest to that.
     #[inline(always)]
     fn points(&self) -> (DVec3, [DVec3; 2]) {
         let ConvexPair { a, b, .. } = *self.pair;

@@ -188,8 +188,8 @@ fn triangle(tip: DVec3, [u, v]: [DVec3; 2], ends: [u8; 2]) -> Candidate {
     }
 }
 
-/// The nearest point of the tetrahedron whose edges `to` lead from `tip` to the three older vertices. It is
-/// `None` if the origin is inside.
+/// The nearest point of the tetrahedron whose edges `to` lead from `tip` to the three older
+/// vertices. It is `None` if the origin is inside.
 #[inline(always)]
 fn tetrahedron(tip: DVec3, to: [DVec3; 3]) -> Option<Candidate> {
     let [u, v, w] = to;

@@ -36,8 +36,8 @@ pub(super) struct Topology {
 }
 
 impl Topology {
-    /// `bounds` gives the least and the greatest corner of each of `count` parts, of which there is at least
-    /// one. A leaf has up to `leaf_size` parts.
+    /// `bounds` gives the least and the greatest corner of each of `count` parts, of which there is
+    /// at least one. A leaf has up to `leaf_size` parts.
     pub fn new(count: usize, leaf_size: usize, bounds: &(dyn Fn(u32) -> [Vec3; 2] + Sync)) -> Self {
         debug_assert!(count > 0 && (1..=WIDTH).contains(&leaf_size));
         let mut parts = vec![Primitive::default(); count];

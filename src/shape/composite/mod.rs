@@ -108,8 +108,8 @@ impl Composite {
         }
     }
 
-    /// Appends the triangles that [`Self::near`] would visit, in any order. It is `None` if they are too many,
-    /// or if there may be other parts among them.
+    /// Appends the triangles that [`Self::near`] would visit, in any order. It is `None` if they
+    /// are too many, or if there may be other parts among them.
     #[inline]
     pub fn list_triangles(&self, probe: &Probe, limit: f64, list: &mut TriangleList) -> Option<()> {
         let probe = probe.rounded(self.extent.reach, DVec3::ZERO);
@@ -126,8 +126,8 @@ impl Composite {
         self.is_solid() || matches!(&self.kind, Kind::Mesh(mesh) if mesh.is_one_sided())
     }
 
-    /// As [`Self::near`], for the parts that `probe` may touch once it has moved by `t * motion`, for a `t`
-    /// from 0 to `limit`, which is at most 1.
+    /// As [`Self::near`], for the parts that `probe` may touch once it has moved by `t * motion`,
+    /// for a `t` from 0 to `limit`, which is at most 1.
     pub fn along<'a>(
         &'a self,
         probe: &Probe,

@@ -86,8 +86,8 @@ impl Node {
         in_order((hits & self.used, costs), limit, visit)
     }
 
-    /// The least and the greatest coordinates of the children, in a tree that is stretched by `scale`. With
-    /// `flip` the greatest come first.
+    /// The least and the greatest coordinates of the children, in a tree that is stretched by
+    /// `scale`. With `flip` the greatest come first.
     #[inline(always)]
     fn ends<S: Simd>(&self, simd: S, scale: Vec3, axis: usize, flip: bool) -> [f32x8<S>; 2] {
         let flip = 3 * usize::from(flip != (scale[axis] < 0.0));

@@ -103,8 +103,8 @@ impl Octree {
             Self::Brick { corner, .. } => (*corner, 1),
             Self::Branch(branch) => (branch.member, branch.level),
         };
-        // The highest bit in which the brick differs from this subtree. If that is above the subtree's own
-        // level, the brick lies outside it, and a new branch must hold both.
+        // The highest bit in which the brick differs from this subtree. If that is above the
+        // subtree's own level, the brick lies outside it, and a new branch must hold both.
         let parting = ((member ^ corner).as_uvec3().max_element() | 1).ilog2();
         if parting > level {
             let mut branch = Branch {

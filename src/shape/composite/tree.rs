@@ -9,7 +9,8 @@ use crate::bvh::lanes;
 use crate::math::Aabb3;
 use crate::util::prefetch::hint;
 
-/// A search keeps at most seven waiting siblings on each free level, and on each of the eleven more that 2³¹ parts need.
+/// A search keeps at most seven waiting siblings on each free level, and on each of the eleven more
+/// that 2³¹ parts need.
 const STACK_LEN: usize = 7 * (FREE_DEPTH as usize + 11);
 
 pub(super) struct Tree {
@@ -165,9 +166,9 @@ impl Tree {
         }
     }
 
-    /// Searches depth first, the cheapest child first, and skips every node that costs more than the limit.
-    /// `visit` takes a leaf, its cost and the limit, and returns the new limit. `leaves` is what
-    /// it will read, which is fetched while other nodes are searched.
+    /// Searches depth first, the cheapest child first, and skips every node that costs more than
+    /// the limit. `visit` takes a leaf, its cost and the limit, and returns the new limit. `leaves`
+    /// is what it will read, which is fetched while other nodes are searched.
     #[inline(always)]
     pub fn search<T>(
         &self,

@@ -44,7 +44,9 @@ impl HeightField {
         Search {
             field: self,
             cull_boxes: &|node, limit| dispatch!(level, simd => node.near(simd, Vec3::ONE, probe, limit)),
-            cull_triangles: &|block, limit| dispatch!(level, simd => block.triangles().near(simd, Vec3::ONE, probe, limit)),
+            cull_triangles: &|block, limit| {
+                dispatch!(level, simd => block.triangles().near(simd, Vec3::ONE, probe, limit))
+            },
             visit,
         }
         .within(aabb(probe).grown(limit.max(0.0).into()), limit);
@@ -67,9 +69,11 @@ impl HeightField {
         dispatch!(level(), simd => {
             for place in super::rectangle(blocks) {
                 let tile = self.tile(place / BLOCKS).1;
-                let (hits, _) = self.block(tile, place).triangles().near(simd, Vec3::ONE, probe, limit);
+                let triangles = self.block(tile, place).triangles();
+                let (hits, _) = triangles.near(simd, Vec3::ONE, probe, limit);
                 for lane in lanes(hits) {
-                    if let Some((PartGeometry::Triangle { corners, .. }, index)) = self.triangle_of(tile, place, lane) {
+                    let triangle = self.triangle_of(tile, place, lane);
+                    if let Some((PartGeometry::Triangle { corners, .. }, index)) = triangle {
                         list.try_push(ListedTriangle { corners, index }).ok()?;
                     }
                 }
@@ -124,7 +128,9 @@ impl HeightField {
         Search {
             field: self,
             cull_boxes: &|node, limit| dispatch!(level, simd => node.along(simd, Vec3::ONE, probe, limit)),
-            cull_triangles: &|block, limit| dispatch!(level, simd => block.triangles().along(simd, Vec3::ONE, probe, limit)),
+            cull_triangles: &|block, limit| {
+                dispatch!(level, simd => block.triangles().along(simd, Vec3::ONE, probe, limit))
+            },
             visit,
         }
         .within(start.union(DAabb { min: start.min + shift, max: start.max + shift }), limit);

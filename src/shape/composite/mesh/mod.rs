@@ -262,7 +262,8 @@ impl Mesh {
         ));
     }
 
-    /// See [`Composite::list_triangles`]. The leaves are found first, so that they load while the nodes are searched.
+    /// See [`Composite::list_triangles`]. The leaves are found first, so that they load while the
+    /// nodes are searched.
     pub(super) fn list_triangles(
         &self,
         probe: &RoundedProbe,

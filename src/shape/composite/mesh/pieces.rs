@@ -1,4 +1,5 @@
-//! The connected pieces of a mesh. A piece that does not touch a closed surface is wholly on one side of it.
+//! The connected pieces of a mesh. A piece that does not touch a closed surface is wholly on one
+//! side of it.
 
 use glam::{DVec3, Vec3};
 

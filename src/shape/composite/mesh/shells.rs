@@ -15,7 +15,8 @@ use crate::shape::composite::Composite;
 /// These point to the vertices of a shell that must all be inside another for that one to hold it.
 const PROBES: [DVec3; 6] = [DVec3::X, DVec3::Y, DVec3::Z, DVec3::NEG_X, DVec3::NEG_Y, DVec3::NEG_Z];
 
-/// A shell with more than this share of its area facing one way, as a terrain has, is taken as it is wound.
+/// A shell with more than this share of its area facing one way, as a terrain has, is taken as it
+/// is wound.
 const MAX_ONE_WAY_SHARE: f64 = 0.6;
 
 #[derive(Clone)]

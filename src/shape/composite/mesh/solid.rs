@@ -15,7 +15,8 @@ use crate::math::tolerance::STRETCH_INSET;
 use crate::shape::composite::{Composite, Kind, PartGeometry};
 use crate::util::threads;
 
-/// A mesh that is more than this many of its sizes from its origin is copied nearer for queries of points.
+/// A mesh that is more than this many of its sizes from its origin is copied nearer for queries of
+/// points.
 const FAR_FROM_ORIGIN: f64 = 16.0;
 
 /// A line through a mesh with holes is tested at least this often in the mesh's size.

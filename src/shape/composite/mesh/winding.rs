@@ -22,7 +22,8 @@ const ROUGHLY_FAR: f64 = 1.5;
 /// That sum stands if it is this far from ½.
 const CLEAR: f64 = 0.3;
 
-/// Below this, three terms of its series give an arctangent to 10⁻⁴, which is far closer than clusters do.
+/// Below this, three terms of its series give an arctangent to 10⁻⁴, which is far closer than
+/// clusters do.
 const SMALL_TANGENT: f64 = 0.3;
 
 pub(super) struct WindingTree {
