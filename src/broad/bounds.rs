@@ -74,8 +74,7 @@ impl<V: Vector> Bounds<V> {
     #[inline]
     #[must_use]
     pub fn with_static(mut self, is_static: bool) -> Self {
-        self.0.sphere.flags = self.0.sphere.flags & !ProxySphere::STATIC
-            | if is_static { ProxySphere::STATIC } else { 0 };
+        self.set_flag(ProxySphere::STATIC, is_static);
         self
     }
 
@@ -84,8 +83,7 @@ impl<V: Vector> Bounds<V> {
     #[must_use]
     pub fn with_owner(mut self, owner: impl Into<Option<u32>>) -> Self {
         let owner = owner.into();
-        self.0.sphere.flags =
-            self.0.sphere.flags & !ProxySphere::OWNED | owner.map_or(0, |_| ProxySphere::OWNED);
+        self.set_flag(ProxySphere::OWNED, owner.is_some());
         self.0.sphere.owner = owner.unwrap_or_default();
         self
     }
@@ -141,6 +139,15 @@ impl<V: Vector> Bounds<V> {
         self.0.space.get()
     }
 
+    #[inline]
+    fn set_flag(&mut self, flag: u32, is_set: bool) {
+        if is_set {
+            self.0.sphere.flags |= flag;
+        } else {
+            self.0.sphere.flags &= !flag;
+        }
+    }
+
     /// Writes its image in the primary box. Returns false if it is not valid or is too wide.
     #[inline(always)]
     pub(super) fn wrap_into(&self, period: &Period<V>, image: &mut Proxy) -> bool {
@@ -167,7 +174,11 @@ impl<V: Vector> Bounds<V> {
         let index =
             bodies.iter().position(|body| !body.wrap_into(period, &mut Proxy::default()))?;
         let body @ Self(proxy, _) = &bodies[index];
-        let too_wide = || period.too_wide(proxy.aabb.min, proxy.aabb.max);
-        Some(if proxy.is_valid() { too_wide() } else { body.fault() }.of("body", index))
+        let fault = if proxy.is_valid() {
+            period.too_wide(proxy.aabb.min, proxy.aabb.max)
+        } else {
+            body.fault()
+        };
+        Some(fault.of("body", index))
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::cpu::CpuPairs;
+use super::cpu::UntrackedPairs;
 use crate::backend::{Backend, Dispatcher, unique};
 use crate::error::{Error, ErrorKind, Result};
 use crate::gpu::Submission;
@@ -14,14 +14,18 @@ use crate::stats::{Stage, Stats};
 use crate::util::pair_set::PairSet;
 use crate::util::threads;
 
+/// More searches than this in flight cost allocations.
+const MAX_SPARE: usize = 4;
+
 pub(crate) struct BroadPhaseDriver {
     pub dispatcher: Dispatcher,
     /// The pairs that searches leave out, from the next to begin on.
     pub ignored: Arc<PairSet>,
     identity: u64,
-    cpu: CpuPairs,
-    /// The result of the search that was finished last, and the memory of earlier ones.
+    cpu: UntrackedPairs,
+    /// The result of the search that was finished last.
     pairs: Vec<[u32; 2]>,
+    /// The memory of earlier results.
     spare: Vec<Vec<[u32; 2]>>,
     stats: Stats,
 }
@@ -49,7 +53,7 @@ enum State {
     Collected,
 }
 
-/// An upload checks those that have changed as it goes.
+/// Only a search on the CPU needs this. An upload to the device checks the changed proxies as it goes.
 fn all_valid(proxies: &[Proxy]) -> bool {
     const PER_JOB: usize = 16_384;
     let valid = AtomicBool::new(true);
@@ -69,7 +73,7 @@ impl BroadPhaseDriver {
             dispatcher,
             ignored: Arc::default(),
             identity: unique(),
-            cpu: CpuPairs::default(),
+            cpu: UntrackedPairs::default(),
             pairs: Vec::new(),
             spare: Vec::new(),
             stats: Stats::default(),
@@ -88,49 +92,44 @@ impl BroadPhaseDriver {
     /// that the device fails later still falls back on the driver's. The proxies are wrapped already.
     pub(crate) fn begin(
         &mut self,
-        (proxies, period): (&[Proxy], Period3),
+        proxies: &[Proxy],
+        period: Period3,
         on_cpu: Option<CpuSearch<'_>>,
     ) -> Result<PendingPairs> {
         let mut stats = Stats::default();
         let mut pairs = self.spare.pop().unwrap_or_else(|| std::mem::take(&mut self.pairs));
-        let state = stats.timed(Stage::Broad, |stats| {
-            self.start((proxies, period), on_cpu, &mut pairs, stats)
-        })?;
-        let (driver, ignored) = (self.identity, Arc::clone(&self.ignored));
-        Ok(PendingPairs { driver, period, ignored, state, pairs, stats })
-    }
-
-    pub(crate) fn began(&self, pending: &PendingPairs) -> bool {
-        pending.driver == self.identity
+        let state = stats
+            .timed(Stage::Broad, |stats| self.start(proxies, period, on_cpu, &mut pairs, stats))?;
+        let ignored = Arc::clone(&self.ignored);
+        Ok(PendingPairs { driver: self.identity, period, ignored, state, pairs, stats })
     }
 
     fn start(
         &mut self,
-        (proxies, period): (&[Proxy], Period3),
+        proxies: &[Proxy],
+        period: Period3,
         on_cpu: Option<CpuSearch<'_>>,
         pairs: &mut Vec<[u32; 2]>,
         stats: &mut Stats,
     ) -> Result<State> {
-        match self
-            .dispatcher
-            .launch(proxies.len(), |gpu_backend| gpu_backend.begin_pairs(proxies, period, stats))?
-        {
-            Some(submission) => Ok(State::Submitted {
-                submission: Box::new(submission),
-                epoch: self.dispatcher.epoch(),
-            }),
-            None => match on_cpu {
-                Some(search) => search(self.dispatcher.pair_limit(), pairs, stats),
-                None if !all_valid(proxies) => Err(invalid_bounds()),
-                None => self.cpu.find(proxies, period, self.dispatcher.pair_limit(), pairs, stats),
-            }
-            .map(|()| State::Found),
+        let launched =
+            self.dispatcher.launch(proxies.len(), |gpu| gpu.begin_pairs(proxies, period, stats))?;
+        if let Some(submission) = launched {
+            let epoch = self.dispatcher.epoch();
+            return Ok(State::Submitted { submission: Box::new(submission), epoch });
         }
+        let limit = self.dispatcher.pair_limit();
+        match on_cpu {
+            Some(search) => search(limit, pairs, stats)?,
+            None if all_valid(proxies) => self.cpu.find(proxies, period, limit, pairs, stats)?,
+            None => return Err(invalid_bounds()),
+        }
+        Ok(State::Found)
     }
 
     /// Does all that can be done without waiting. Returns true once [`Self::pairs`] is the result.
     pub(crate) fn advance(&mut self, pending: &mut PendingPairs) -> Result<bool> {
-        if !self.began(pending) {
+        if pending.driver != self.identity {
             let fault = "this search is of another broad phase: finish it where it began";
             return Err(Error::new(ErrorKind::Stale, fault));
         }
@@ -151,13 +150,18 @@ impl BroadPhaseDriver {
         if found {
             ignored.remove_from(pairs);
             let earlier = std::mem::replace(&mut self.pairs, std::mem::take(pairs));
-            self.spare.extend((earlier.capacity() > 0 && self.spare.len() < 4).then_some(earlier));
+            if earlier.capacity() > 0 && self.spare.len() < MAX_SPARE {
+                self.spare.push(earlier);
+            }
             self.dispatcher.record(stats);
-            (self.stats, *state) = (*stats, State::Collected);
+            self.stats = *stats;
+            *state = State::Collected;
         }
         Ok(found)
     }
 
+    /// Collects what the device has found so far. If the device that took the search has failed or been
+    /// replaced, the search starts again.
     fn follow(
         &mut self,
         mut submission: Box<Submission>,
@@ -166,16 +170,20 @@ impl BroadPhaseDriver {
         pairs: &mut Vec<[u32; 2]>,
         stats: &mut Stats,
     ) -> Result<State> {
-        let whole = match epoch == self.dispatcher.epoch() {
-            true if !submission.is_ready() => Some(false),
-            true => self.dispatcher.collect(&mut submission, Sink::Pairs(pairs), stats)?,
-            false => None,
-        };
-        match whole {
-            Some(true) => Ok(State::Found),
-            Some(false) => Ok(State::Submitted { submission, epoch }),
-            None => self.start((&submission.proxies(), period), None, pairs, stats),
+        if epoch == self.dispatcher.epoch() {
+            if !submission.is_ready() {
+                return Ok(State::Submitted { submission, epoch });
+            }
+            let collected = self.dispatcher.collect(&mut submission, Sink::Pairs(pairs), stats)?;
+            if let Some(is_complete) = collected {
+                return Ok(if is_complete {
+                    State::Found
+                } else {
+                    State::Submitted { submission, epoch }
+                });
+            }
         }
+        self.start(&submission.proxies(), period, None, pairs, stats)
     }
 
     pub(crate) fn finish(&mut self, pending: &mut PendingPairs) -> Result<()> {

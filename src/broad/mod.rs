@@ -58,9 +58,13 @@ impl<V: Vector> BroadPhase<V> {
     /// # Errors
     /// If a demanded adapter is missing.
     pub fn new(backend: Backend) -> Result<Self> {
-        let driver = BroadPhaseDriver::new(backend, V::DIM)?;
-        let (period, wrapped, sorter, sorted) = Default::default();
-        Ok(Self { driver, period, wrapped, sorter, sorted })
+        Ok(Self {
+            driver: BroadPhaseDriver::new(backend, V::DIM)?,
+            period: Period::default(),
+            wrapped: Vec::new(),
+            sorter: Sorter::default(),
+            sorted: Vec::new(),
+        })
     }
 
     /// See [`Self::set_period`].
@@ -80,7 +84,8 @@ impl<V: Vector> BroadPhase<V> {
     /// # Errors
     /// If a pair names one body twice.
     pub fn set_ignored(&mut self, pairs: &[[u32; 2]]) -> Result<()> {
-        PairSet::new(pairs).map(|set| self.driver.ignored = set.into())
+        self.driver.ignored = PairSet::new(pairs)?.into();
+        Ok(())
     }
 
     /// Finds the pairs and waits for them.
@@ -111,25 +116,33 @@ impl<V: Vector> BroadPhase<V> {
             V,
             fn(&mut BroadPhase<V>, &[Bounds<V>]) -> Result<PendingPairs>,
             |broad, bodies| {
-                let period = broad.period.to_3d();
-                let begun = match period.is_open() {
-                    true => broad.driver.begin((Bounds::peel_slice(bodies), period), None),
-                    false => broad
-                        .wrap(bodies)
-                        .and_then(|()| broad.driver.begin((&broad.wrapped, period), None)),
-                };
+                let begun = broad.wrap_and_begin(bodies);
                 begun.map_err(|error| Bounds::first_fault(bodies, &broad.period).unwrap_or(error))
             }
         )(self, bodies)
     }
 
+    fn wrap_and_begin(&mut self, bodies: &[Bounds<V>]) -> Result<PendingPairs> {
+        let period = self.period.to_3d();
+        if period.is_open() {
+            return self.driver.begin(Bounds::peel_slice(bodies), period, None);
+        }
+        self.wrap(bodies)?;
+        self.driver.begin(&self.wrapped, period, None)
+    }
+
+    /// Fills `wrapped`, on all threads.
     fn wrap(&mut self, bodies: &[Bounds<V>]) -> Result<()> {
         self.wrapped.resize(bodies.len(), Proxy::default());
         let jobs = self.wrapped.chunks_mut(BODIES_PER_JOB).zip(bodies.chunks(BODIES_PER_JOB));
         let has_fault = AtomicBool::new(false);
         threads::for_each(jobs, |(wrapped, bodies)| {
-            let (period, bodies) = (self.period, bodies.iter().zip(wrapped));
-            if !bodies.fold(true, |are_sound, (body, to)| are_sound & body.wrap_into(&period, to)) {
+            let period = self.period;
+            let mut are_valid = true;
+            for (body, image) in bodies.iter().zip(wrapped) {
+                are_valid &= body.wrap_into(&period, image);
+            }
+            if !are_valid {
                 has_fault.store(true, Ordering::Relaxed);
             }
         });

@@ -26,21 +26,23 @@ impl Volumes {
     }
 
     #[inline(always)]
-    pub(super) fn fit(self, aabb: &Aabb3) -> bool {
+    pub(super) fn is_inside(self, aabb: &Aabb3) -> bool {
         (Vec3A::from(aabb.min()).cmple(self.min) & self.max.cmple(aabb.max().into())).all()
     }
 
     #[inline(always)]
     pub(super) fn write_to(self, Proxy { aabb, sphere, .. }: &mut Proxy) {
         (aabb.min, aabb.max) = (self.min.into(), self.max.into());
-        (sphere.center, sphere.radius) = (self.sphere.truncate(), self.sphere.w);
+        sphere.center = self.sphere.truncate();
+        sphere.radius = self.sphere.w;
     }
 
-    /// Their image whose box has its middle in the primary box. It is padded for the rounding of this,
-    /// and of the images of a pose that is within `reach` of them.
+    /// The image of these volumes whose box has its middle in the primary box. It is padded for the rounding
+    /// of that shift, and of the images of any pose within `reach` of the volumes.
     #[inline(always)]
     pub(crate) fn wrapped(self, period: &Period3, reach: f32) -> Self {
-        let (Self { min, max, sphere }, center) = (self, Vec3A::from_vec4(self.sphere));
+        let Self { min, max, sphere } = self;
+        let center = Vec3A::from_vec4(sphere);
         let shift = period.whole(min * 0.5 + max * 0.5);
         let padding = period.padding(shift.abs().max(center.abs()) + reach);
         // A box about the sphere's centre stays so, which the shaders hold exactly.

@@ -18,6 +18,8 @@ mod rebuild_heuristic;
 mod spaces;
 mod traversal;
 
+use std::ops::Range;
+
 pub(crate) use cone::Cone;
 pub(crate) use half_space::HalfSpace;
 use node::Block;
@@ -28,22 +30,22 @@ pub(crate) use pair_traversal::PairTraversal;
 pub(crate) use rebuild_heuristic::RebuildHeuristic;
 use spaces::Spaces;
 pub(crate) use spaces::{SpaceBlock, SpaceRange};
-pub(crate) use traversal::Sight;
+pub(crate) use traversal::{Sight, TreeFilter};
 
 use crate::math::{Aabb3, Space};
 use crate::util::prefetch::prefetch;
 use crate::util::radix_sort::Sorter;
 use crate::util::threads;
 
-/// Leaf blocks that one thread fills at a time. A multiple of [`WIDTH`].
+/// How many leaf blocks one thread fills at a time. It is a multiple of [`WIDTH`].
 const BLOCKS_PER_JOB: usize = 512;
 
-/// Primitives fetched in one tight loop, so that their cache misses overlap.
+/// How many primitives are fetched in one tight loop, so that their cache misses overlap.
 const GATHERED: usize = 128;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Bvh {
-    /// Leaves first. The last level is one block, and an empty tree has no level.
+    /// The leaves come first. The last level is one block, and an empty tree has no level.
     levels: Vec<Vec<Block>>,
     /// The caller's index of the primitive in each slot.
     order: Vec<u32>,
@@ -105,6 +107,7 @@ impl Bvh {
 
     /// Has every search keep to its own spaces, until the next fill.
     pub(crate) fn set_spaces(&mut self, by_slot: &[Space]) {
+        debug_assert_eq!(by_slot.len(), self.order.len());
         self.spaces.fill(self.levels.len(), by_slot);
     }
 
@@ -138,32 +141,27 @@ impl Bvh {
         self.spaces.clear(self.order.len());
         extras.resize(self.order.len(), T::default());
         let [leaves, parents, ..] = &mut self.levels[..] else { return };
-        let slots = BLOCKS_PER_JOB * WIDTH;
+        let slots_per_job = BLOCKS_PER_JOB * WIDTH;
         let blocks =
             leaves.chunks_mut(BLOCKS_PER_JOB).zip(parents.chunks_mut(BLOCKS_PER_JOB / WIDTH));
-        let jobs = blocks.zip(self.order.chunks(slots).zip(extras.chunks_mut(slots)));
-        threads::for_each(jobs, |((leaves, parents), (order, extras))| {
-            let slots = order.chunks(GATHERED).zip(extras.chunks_mut(GATHERED));
-            let mut primitives = [FilteredAabb::NONE; GATHERED];
-            for (leaves, (order, extras)) in leaves.chunks_mut(GATHERED / WIDTH).zip(slots) {
-                prefetch(order, |index| fetch(index).0.min.x.to_bits());
-                for ((primitive, extra), &index) in primitives.iter_mut().zip(extras).zip(order) {
-                    (*primitive, *extra) = fetch(index as usize);
-                }
-                primitives[order.len()..].fill(FilteredAabb::NONE);
-                node::transpose(&primitives, leaves);
-            }
+        let slots = self.order.chunks(slots_per_job).zip(extras.chunks_mut(slots_per_job));
+        threads::for_each(blocks.zip(slots), |((leaves, parents), (order, extras))| {
+            fill_leaves(leaves, order, extras, &fetch);
             node::enclose(leaves, parents);
         });
         for height in 2..self.levels.len() {
             let (below, above) = self.levels.split_at_mut(height);
             node::enclose(&below[height - 1], &mut above[0]);
         }
+        if cfg!(debug_assertions) {
+            self.check(0..self.order.len());
+        }
     }
 
     /// A tree with any primitive has at least two levels, so that `fill` always has parents to write.
     fn resize(&mut self) {
-        let (mut nodes, mut height) = (self.order.len(), 0);
+        let mut nodes = self.order.len();
+        let mut height = 0;
         while nodes > 1 || (nodes == 1 && height < 2) {
             nodes = nodes.div_ceil(WIDTH);
             if self.levels.len() == height {
@@ -176,22 +174,58 @@ impl Bvh {
     }
 
     /// Replaces one primitive and refits its ancestors. The order ages, but every answer stays right.
-    pub(crate) fn update(&mut self, slot: usize, mut primitive: FilteredAabb) {
+    pub(crate) fn update(&mut self, slot: usize, primitive: FilteredAabb) {
         let mut node = slot;
+        let mut aabb = primitive;
         for level in &mut self.levels {
             let block = &mut level[node / WIDTH];
-            if block.get(node % WIDTH) == primitive {
-                return;
+            if block.get(node % WIDTH) == aabb {
+                break;
             }
-            block.set(node % WIDTH, primitive);
-            (primitive, node) = (block.union(), node / WIDTH);
+            block.set(node % WIDTH, aabb);
+            aabb = block.union();
+            node /= WIDTH;
         }
+        if cfg!(debug_assertions) {
+            self.check(slot..slot + 1);
+        }
+    }
+
+    /// Asserts the tree's invariants, for the nodes above the `slots` that have just been written.
+    ///
+    /// Each level has just the blocks that its nodes need, and the last has one. Lanes past a level's last
+    /// node are empty. Each inner node is exactly the union of its children, in box and in filter.
+    fn check(&self, slots: Range<usize>) {
+        assert!(self.levels.len() >= 2 && self.levels[self.levels.len() - 1].len() == 1);
+        let mut node_count = self.order.len();
+        let mut nodes = slots;
+        for (height, level) in self.levels.iter().enumerate() {
+            assert_eq!(level.len(), node_count.div_ceil(WIDTH));
+            for spare in node_count..level.len() * WIDTH {
+                assert_eq!(level[spare / WIDTH].get(spare % WIDTH), FilteredAabb::NONE);
+            }
+            let Some(above) = self.levels.get(height + 1) else { break };
+            node_count = level.len();
+            nodes = nodes.start / WIDTH..nodes.end.div_ceil(WIDTH);
+            for node in nodes.clone() {
+                let held = above[node / WIDTH].get(node % WIDTH);
+                assert!(
+                    held.is_same(&level[node].union()),
+                    "node {node} above level {height} is stale"
+                );
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn primitive(&self, slot: usize) -> FilteredAabb {
+        self.levels[0][slot / WIDTH].get(slot % WIDTH)
     }
 
     /// Whether the slot's primitive is on some layer.
     #[inline]
     pub(crate) fn is_occupied(&self, slot: usize) -> bool {
-        self.levels[0][slot / WIDTH].get(slot % WIDTH).layers != 0
+        self.primitive(slot).layers != 0
     }
 
     /// The box about each block of [`WIDTH`] slots.
@@ -204,6 +238,26 @@ impl Bvh {
     #[inline]
     pub(crate) fn order(&self) -> &[u32] {
         &self.order
+    }
+}
+
+/// Fetches the primitives that `order` names into `leaves`, and their second results into `extras`.
+#[inline]
+fn fill_leaves<T>(
+    leaves: &mut [Block],
+    order: &[u32],
+    extras: &mut [T],
+    fetch: &impl Fn(usize) -> (FilteredAabb, T),
+) {
+    let slots = order.chunks(GATHERED).zip(extras.chunks_mut(GATHERED));
+    let mut primitives = [FilteredAabb::NONE; GATHERED];
+    for (leaves, (order, extras)) in leaves.chunks_mut(GATHERED / WIDTH).zip(slots) {
+        prefetch(order, |index| fetch(index).0.min.x.to_bits());
+        for ((primitive, extra), &index) in primitives.iter_mut().zip(extras).zip(order) {
+            (*primitive, *extra) = fetch(index as usize);
+        }
+        primitives[order.len()..].fill(FilteredAabb::NONE);
+        node::transpose(&primitives, leaves);
     }
 }
 

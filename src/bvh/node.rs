@@ -34,6 +34,11 @@ impl FilteredAabb {
         self.min * 0.5 + self.max * 0.5
     }
 
+    /// Whether the two are equal. A NaN counts as equal to itself.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self == other || bytemuck::bytes_of(self) == bytemuck::bytes_of(other)
+    }
+
     /// [`Block::meets`] for one box.
     #[inline(always)]
     pub(crate) fn meets(&self, other: &Self) -> bool {

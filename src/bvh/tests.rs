@@ -80,7 +80,9 @@ fn walks_match_brute_force_after_updates() {
         }
         for probe in boxes(rng, 40) {
             let [mut touched, mut near, mut passed] = [vec![], vec![], vec![]];
-            tree.slots_touching(probe, (1, Space::EVERY), |slot| touched.push(tree.order[slot]));
+            tree.slots_touching(probe, TreeFilter { mask: 1, ..TreeFilter::ALL }, |slot| {
+                touched.push(tree.order[slot])
+            });
             assert_eq!(sorted(touched), those(&all, |other| probe.overlaps(other)));
 
             tree.nearest(probe, 3.0, |index| {
@@ -93,7 +95,7 @@ fn walks_match_brute_force_after_updates() {
             assert_eq!(sorted(near), those(&all, |other| gap(other).length_squared() <= 9.0));
 
             let motion = Vec3::from_array([0; 3].map(|_| rng.i32(-1..=1) as f32));
-            tree.slots_along(probe, motion, (u32::MAX, Space::EVERY), 9.0, |slot| {
+            tree.slots_along(probe, motion, TreeFilter::ALL, 9.0, |slot| {
                 passed.push(tree.order()[slot]);
                 9.0
             });

@@ -12,6 +12,17 @@ use crate::math::{Aabb3, Space};
 /// Seven waiting siblings on each of the eleven levels that 2³² primitives need.
 const STACK: usize = 80;
 
+/// Admits the primitives in `space` that have a layer in `mask`.
+#[derive(Clone, Copy)]
+pub(crate) struct TreeFilter {
+    pub mask: u32,
+    pub space: Space,
+}
+
+impl TreeFilter {
+    pub(crate) const ALL: Self = Self { mask: u32::MAX, space: Space::EVERY };
+}
+
 /// What a search looks at.
 #[derive(Clone, Copy)]
 pub(crate) struct Sight<'a> {
@@ -38,7 +49,7 @@ impl Bvh {
     pub(crate) fn slots_touching(
         &self,
         aabb: Aabb3,
-        (mask, space): (u32, Space),
+        TreeFilter { mask, space }: TreeFilter,
         visit: impl FnMut(usize),
     ) {
         let probe = FilteredAabb::new(aabb);
@@ -55,7 +66,8 @@ impl Bvh {
     pub(crate) fn slots_below(
         &self,
         half_space: &HalfSpace,
-        (probe, space): (&FilteredAabb, Space),
+        probe: &FilteredAabb,
+        space: Space,
         visit: impl FnMut(usize),
     ) {
         dispatch!(crate::util::simd::level(), simd => self.each_passing(
@@ -107,16 +119,14 @@ impl Bvh {
         max_distance: f32,
         mut visit: impl FnMut(u32) -> f32,
     ) {
-        self.nearest_slots(aabb, (u32::MAX, Space::EVERY), max_distance, |slot| {
-            visit(self.order[slot])
-        });
+        self.nearest_slots(aabb, TreeFilter::ALL, max_distance, |slot| visit(self.order[slot]));
     }
 
     /// As [`Self::nearest`], for the slots of primitives in `space` with a layer in `mask`.
     pub(crate) fn nearest_slots(
         &self,
         aabb: Aabb3,
-        (mask, space): (u32, Space),
+        TreeFilter { mask, space }: TreeFilter,
         max_distance: f32,
         visit: impl FnMut(usize) -> f32,
     ) {
@@ -183,7 +193,7 @@ impl Bvh {
         &self,
         start: Aabb3,
         motion: Vec3,
-        (mask, space): (u32, Space),
+        TreeFilter { mask, space }: TreeFilter,
         max_t: f32,
         visit: impl FnMut(usize) -> f32,
     ) {

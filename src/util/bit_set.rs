@@ -1,6 +1,6 @@
 //! A set of indices whose operations cost about what it holds, however large the indices are.
 
-const WORD: usize = u64::BITS as usize;
+pub(crate) const WORD: usize = u64::BITS as usize;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BitSet {
@@ -17,6 +17,7 @@ pub(crate) struct BitBlock {
     words: [u64; WORD],
 }
 
+/// The places of the set bits, lowest first.
 #[inline]
 pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
@@ -33,7 +34,8 @@ impl BitBlock {
     /// Adds an index of the whole set that is in this block.
     #[inline]
     pub(crate) fn insert(&mut self, index: u32) {
-        let (word, bit) = (index as usize / WORD % WORD, 1 << (index as usize % WORD));
+        let word = index as usize / WORD % WORD;
+        let bit = 1 << (index as usize % WORD);
         self.len += usize::from(self.words[word] & bit == 0);
         self.words[word] |= bit;
         self.occupied |= 1 << word;
@@ -41,7 +43,7 @@ impl BitBlock {
 
     /// The members in order, counted from the start of the block.
     #[inline]
-    fn iter(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = usize> {
         ones(self.occupied)
             .flat_map(|word| ones(self.words[word]).map(move |bit| word * WORD + bit))
     }
@@ -58,8 +60,9 @@ impl BitBlock {
         }
     }
 
+    /// Adds the members that `bits` marks among the [`WORD`] indices of one word.
     #[inline]
-    fn add_word(&mut self, word: usize, bits: u64) {
+    pub(crate) fn add_word(&mut self, word: usize, bits: u64) {
         self.len += (bits & !self.words[word]).count_ones() as usize;
         self.words[word] |= bits;
         self.occupied |= u64::from(bits != 0) << word;
@@ -94,7 +97,8 @@ impl BitSet {
     pub(crate) fn clear(&mut self) {
         for block in self.blocks.iter_mut().filter(|block| block.occupied != 0) {
             ones(block.occupied).for_each(|word| block.words[word] = 0);
-            (block.occupied, block.len) = (0, 0);
+            block.occupied = 0;
+            block.len = 0;
         }
     }
 
@@ -102,6 +106,12 @@ impl BitSet {
     pub(crate) fn iter(&self) -> impl Iterator<Item = u32> {
         let blocks = self.blocks.iter().zip((0..).step_by(BitBlock::SPAN));
         blocks.flat_map(|(block, first)| block.iter().map(move |index| (first + index) as u32))
+    }
+
+    pub(crate) fn has_same_members(&self, other: &Self) -> bool {
+        // Either set may have more blocks. If the lengths agree, those are empty.
+        let mut blocks = self.blocks.iter().zip(&other.blocks);
+        self.len() == other.len() && blocks.all(|(ours, theirs)| ours.words == theirs.words)
     }
 
     pub(crate) fn add(&mut self, other: &Self) {

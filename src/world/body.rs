@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3};
 
+use super::flags::{Flag, Flags};
 use crate::error::Result;
 use crate::math::{Pose, Space, Vector, check_length, check_point};
 use crate::shape::Shape;
@@ -15,7 +16,7 @@ use crate::shape::Shape;
 #[cfg_attr(feature = "serde", serde(deny_unknown_fields))]
 pub struct BodyId {
     pub(super) index: u32,
-    /// From 1 up, so that the default handle names no body.
+    /// It counts from 1, so that the default handle names no body.
     pub(super) generation: u32,
 }
 
@@ -63,7 +64,7 @@ impl Pair {
         Self { a: one.min(other), b: one.max(other) }
     }
 
-    /// For bodies that are in order already.
+    /// The pair of two bodies that are in order already.
     #[inline]
     pub(super) fn ordered(a: BodyId, b: BodyId) -> Self {
         Self { a, b }
@@ -95,7 +96,13 @@ impl Pair {
     /// The partner of `body`, if `body` is in the pair.
     #[inline]
     pub fn other(self, body: BodyId) -> Option<BodyId> {
-        (body == self.a).then_some(self.b).or((body == self.b).then_some(self.a))
+        if body == self.a {
+            Some(self.b)
+        } else if body == self.b {
+            Some(self.a)
+        } else {
+            None
+        }
     }
 }
 
@@ -105,10 +112,7 @@ pub(super) struct Settings {
     pub layers: u32,
     pub mask: u32,
     pub owner: Option<u32>,
-    pub is_static: bool,
-    pub is_sensor: bool,
-    pub is_fast: bool,
-    pub is_enabled: bool,
+    pub flags: Flags,
     pub user_value: u64,
     pub space: u32,
     pub margin: f32,
@@ -122,10 +126,7 @@ impl Default for Settings {
             layers: 1,
             mask: u32::MAX,
             owner: None,
-            is_static: false,
-            is_sensor: false,
-            is_fast: false,
-            is_enabled: true,
+            flags: Flags::OF_NEW_BODY,
             user_value: 0,
             space: Space::EVERY.0,
             margin: 0.0,
@@ -209,7 +210,7 @@ impl<V: Vector> Body<V> {
     #[doc(alias = "fixed")]
     #[must_use]
     pub fn with_static(mut self, is_static: bool) -> Self {
-        self.settings.is_static = is_static;
+        self.settings.flags.set(Flag::Static, is_static);
         self
     }
 
@@ -218,7 +219,7 @@ impl<V: Vector> Body<V> {
     #[doc(alias = "trigger")]
     #[must_use]
     pub fn with_sensor(mut self, is_sensor: bool) -> Self {
-        self.settings.is_sensor = is_sensor;
+        self.settings.flags.set(Flag::Sensor, is_sensor);
         self
     }
 
@@ -227,7 +228,7 @@ impl<V: Vector> Body<V> {
     #[doc(alias = "bullet", alias = "ccd", alias = "continuous")]
     #[must_use]
     pub fn with_fast(mut self, is_fast: bool) -> Self {
-        self.settings.is_fast = is_fast;
+        self.settings.flags.set(Flag::Fast, is_fast);
         self
     }
 
@@ -251,7 +252,7 @@ impl<V: Vector> Body<V> {
     /// A body that is not enabled keeps its handle, but is in no pair and answers no query.
     #[must_use]
     pub fn with_enabled(mut self, is_enabled: bool) -> Self {
-        self.settings.is_enabled = is_enabled;
+        self.settings.flags.set(Flag::Enabled, is_enabled);
         self
     }
 
@@ -295,17 +296,17 @@ impl<V: Vector> Body<V> {
 
     /// See [`Self::with_static`].
     pub fn is_static(&self) -> bool {
-        self.settings.is_static
+        self.settings.flags.has(Flag::Static)
     }
 
     /// See [`Self::with_sensor`].
     pub fn is_sensor(&self) -> bool {
-        self.settings.is_sensor
+        self.settings.flags.has(Flag::Sensor)
     }
 
     /// See [`Self::with_fast`].
     pub fn is_fast(&self) -> bool {
-        self.settings.is_fast
+        self.settings.flags.has(Flag::Fast)
     }
 
     /// See [`Self::with_margin`].
@@ -320,7 +321,7 @@ impl<V: Vector> Body<V> {
 
     /// See [`Self::with_enabled`].
     pub fn is_enabled(&self) -> bool {
-        self.settings.is_enabled
+        self.settings.flags.has(Flag::Enabled)
     }
 
     /// See [`Self::with_user_value`].

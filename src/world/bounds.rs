@@ -48,8 +48,8 @@ fn looking_ahead<V: Vector>(
         return Some(volumes);
     }
     let reach = Posed::trusted(shape, *pose).speculative_reach(widen(lookahead.motion));
-    let reach = in_space(V::from_vec3(Vec3::splat(round_up(reach))));
-    let halfway = in_space(lookahead.motion) * 0.5;
+    let reach = to_vec3a(V::from_vec3(Vec3::splat(round_up(reach))));
+    let halfway = to_vec3a(lookahead.motion) * 0.5;
     let (min, max) = (volumes.min + (halfway - reach), volumes.max + (halfway + reach));
     Some(Volumes { min, max, sphere: volumes.sphere.with_w(NO_RADIUS) })
 }
@@ -57,65 +57,78 @@ fn looking_ahead<V: Vector>(
 /// As [`Posed::padded_bounds`].
 #[inline(always)]
 fn padded<V: Vector>(shape: &Shape<V>, pose: &Pose<V>, margin: f32) -> Option<Volumes> {
-    of_rounded_box(shape, pose, margin).or_else(|| of_any(shape, pose, margin))
+    of_rounded_box(shape, pose, margin).or_else(|| of_any_shape(shape, pose, margin))
 }
 
 /// Bounds about all that a shape passes through between two poses.
 #[inline(never)]
 fn swept<V: Vector>(shape: &Shape<V>, poses: [&Pose<V>; 2], margin: f32) -> Option<Volumes> {
     let [start, end] = [padded(shape, poses[0], margin)?, padded(shape, poses[1], margin)?];
-    let (mut min, mut max) = (start.min.min(end.min), start.max.max(end.max));
+    let mut min = start.min.min(end.min);
+    let mut max = start.max.max(end.max);
     if poses[0].rotation() != poses[1].rotation() {
-        let [from, to] = poses.map(|pose| in_space(pose.position()));
-        // Wider than the narrow phase's tolerance, and than the rounding of the sums below.
+        let [from, to] = poses.map(|pose| to_vec3a(pose.position()));
+        // A shape that turns stays within its reach of its position. The slack is wider than the narrow
+        // phase's tolerance, and than the rounding of the sums below.
         let reach = shape.reach() * 1.01 + margin + from.abs().max(to.abs()) * (2.0 * f32::EPSILON);
-        let reach = in_space(V::from_vec3(reach.into()));
-        (min, max) = (min.min(from.min(to) - reach), max.max(from.max(to) + reach));
+        let reach = to_vec3a(V::from_vec3(reach.into()));
+        min = min.min(from.min(to) - reach);
+        max = max.max(from.max(to) + reach);
     }
     Some(Volumes { min, max, sphere: end.sphere.with_w(NO_RADIUS) })
 }
 
 #[inline(always)]
-fn in_space<V: Vector>(vector: V) -> Vec3A {
+fn to_vec3a<V: Vector>(vector: V) -> Vec3A {
     vector.to_vec3().into()
 }
 
 #[inline(never)]
-fn of_any<V: Vector>(shape: &Shape<V>, pose: &Pose<V>, margin: f32) -> Option<Volumes> {
+fn of_any_shape<V: Vector>(shape: &Shape<V>, pose: &Pose<V>, margin: f32) -> Option<Volumes> {
     let (aabb, sphere) = Posed::trusted(shape, *pose).padded_bounds(margin)?;
-    let sphere = in_space(sphere.center()).extend(sphere.radius());
-    Some(Volumes { min: in_space(aabb.min()), max: in_space(aabb.max()), sphere })
+    let sphere = to_vec3a(sphere.center()).extend(sphere.radius());
+    Some(Volumes { min: to_vec3a(aabb.min()), max: to_vec3a(aabb.max()), sphere })
 }
 
-/// `None` for any other shape, and for a quaternion whose squares might leave the range.
+/// The bounds of a sphere, a capsule or a box. It is `None` for any other shape, and as for
+/// [`rotated_half_extents`].
 #[inline(always)]
 fn of_rounded_box<V: Vector>(shape: &Shape<V>, pose: &Pose<V>, margin: f32) -> Option<Volumes> {
     let Geometry::Convex(convex) = shape.geometry() else { return None };
-    let (half, turn) = (convex.core.as_box()?.as_vec3a(), Vec4::from_array(pose.turn()));
-    let half = if convex.upright {
-        half
-    } else if V::DIM == 2 {
-        half * turn.x.abs() + half.yxz() * turn.y.abs()
-    } else {
-        let squared = turn.length_squared();
-        if !(1e-6..1e6).contains(&squared) {
-            return None;
-        }
-        // The rotation's diagonal, and the two cycles of entries beside it.
-        let (axis, scaled) = (Vec3A::from_vec4(turn), Vec3A::from_vec4(turn * (2.0 / squared)));
-        let (squares, products, sines) =
-            (axis * scaled, axis.yzx() * scaled.zxy(), scaled * turn.w);
-        (1.0 - squares.yzx() - squares.zxy()).abs() * half
-            + (products - sines).zxy().abs() * half.yzx()
-            + (products + sines).yzx().abs() * half.zxy()
-    };
+    let half = convex.core.as_box()?.as_vec3a();
+    let half = if convex.upright { half } else { rotated_half_extents(half, pose)? };
     let size = convex.extent.size as f32;
     let padding =
         (size + margin) * (PADDING + PADDING_SINGLE) as f32 + margin * 0.5 + f32::MIN_POSITIVE;
-    let center = in_space(pose.position());
+    let center = to_vec3a(pose.position());
     let half = half + (convex.radius as f32 + padding) + center.abs() * f32::EPSILON;
     let half = if V::DIM == 2 { half * Vec3A::new(1.0, 1.0, 0.0) } else { half };
     Some(Volumes { min: center - half, max: center + half, sphere: center.extend(size + padding) })
+}
+
+/// The half extents of the axis-aligned box about a rotated one. It is `None` for a quaternion whose
+/// squares might leave the range of `f32`.
+#[inline(always)]
+fn rotated_half_extents<V: Vector>(half: Vec3A, pose: &Pose<V>) -> Option<Vec3A> {
+    let turn = Vec4::from_array(pose.turn());
+    if V::DIM == 2 {
+        return Some(half * turn.x.abs() + half.yxz() * turn.y.abs());
+    }
+    let length_squared = turn.length_squared();
+    if !(1e-6..1e6).contains(&length_squared) {
+        return None;
+    }
+    let axis = Vec3A::from_vec4(turn);
+    let scaled = Vec3A::from_vec4(turn * (2.0 / length_squared));
+    let squares = axis * scaled;
+    let products = axis.yzx() * scaled.zxy();
+    let sines = scaled * turn.w;
+    // The terms are the rotation matrix's diagonal, and the two cycles of entries beside it.
+    Some(
+        (1.0 - squares.yzx() - squares.zxy()).abs() * half
+            + (products - sines).zxy().abs() * half.yzx()
+            + (products + sines).yzx().abs() * half.zxy(),
+    )
 }
 
 #[cfg(test)]

@@ -7,10 +7,16 @@ use crate::util::bit_set::BitSet;
 
 #[derive(Clone)]
 pub(super) struct ChangeLog {
-    /// The number of the first step to see a change, and the body.
-    entries: Vec<(u64, u32)>,
+    entries: Vec<Change>,
     /// No results older than this step's can be brought up to date.
     start: u64,
+}
+
+#[derive(Clone)]
+struct Change {
+    /// The number of the first step to see it.
+    step: u64,
+    body: u32,
 }
 
 impl Default for ChangeLog {
@@ -26,22 +32,22 @@ impl ChangeLog {
         self.start = step;
     }
 
-    /// Notes the changes that `step` is the first to see, or restarts if that makes over `most`.
-    pub(super) fn record(&mut self, step: u64, changed: &BitSet, most: usize) {
-        if self.entries.len() + changed.len() > most {
+    /// Notes the changes that `step` is the first to see, or restarts if that makes over `max_len`.
+    pub(super) fn record(&mut self, step: u64, changed: &BitSet, max_len: usize) {
+        if self.entries.len() + changed.len() > max_len {
             return self.restart(step);
         }
-        changed.iter().for_each(|body| self.entries.push((step, body)));
+        changed.iter().for_each(|body| self.entries.push(Change { step, body }));
     }
 
     /// Sets `changed` to the bodies that changed after `finished`, and returns whether they are known.
     pub(super) fn since(&self, finished: u64, changed: &mut BitSet) -> bool {
         changed.clear();
-        self.entries.iter().for_each(|&(_, body)| changed.insert(body));
+        self.entries.iter().for_each(|change| changed.insert(change.body));
         finished >= self.start
     }
 
     pub(super) fn forget_up_to(&mut self, finished: u64) {
-        self.entries.retain(|&(step, _)| step > finished);
+        self.entries.retain(|change| change.step > finished);
     }
 }

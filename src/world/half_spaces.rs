@@ -4,16 +4,18 @@
 use glam::Vec3;
 
 use super::body_set::Bodies;
-use super::proxies::Proxies;
+use super::flags::Flag;
+use super::proxies::{HalfSpaces, Proxies};
 use super::sweep_starts::Sweeps;
-use crate::broad::cpu::ProxyTree;
+use crate::broad::cpu::{Forest, ProxyTree};
 use crate::bvh::{FilteredAabb, HalfSpace};
 use crate::error::{Error, Result};
 use crate::math::Vector;
+use crate::protocol::proxy::Proxy;
 use crate::util::bit_set::BitSet;
 
 /// This many half-spaces test every body sooner than the trees are brought up to date for them.
-const FEW: usize = 4;
+const MAX_BRUTE_FORCE: usize = 4;
 
 pub(super) struct HalfSpaceSearch<'a, V: Vector> {
     pub bodies: Bodies<'a, V>,
@@ -30,62 +32,56 @@ impl<V: Vector> HalfSpaceSearch<'_, V> {
         changed: Option<&BitSet>,
         pairs: &mut Vec<[u32; 2]>,
     ) -> Result<()> {
-        let Proxies { list, tracked, half_spaces: [moving_planes, static_planes], .. } = proxies;
-        let count = moving_planes.len() + static_planes.len();
-        if count == 0 {
+        let Proxies { list, tracked, half_spaces, .. } = proxies;
+        if half_spaces.len() == 0 {
             return Ok(());
         }
-        if count > FEW || changed.is_some() {
+        if half_spaces.len() > MAX_BRUTE_FORCE || changed.is_some() {
             tracked.update(list);
         }
-        changed.inspect(|changed| tracked.set_probes(list, changed));
+        if let Some(changed) = changed {
+            tracked.set_probes(list, changed);
+        }
+        let trees = &tracked.trees;
         let is_changed = |body| changed.is_none_or(|changed| changed.contains(body));
-        for &plane in moving_planes.iter().chain(&*static_planes) {
-            let (Some(half_space), (filter, kin)) =
-                (self.half_space(plane), self.bodies.filter(plane))
-            else {
-                continue;
-            };
-            let is_static = self.bodies.slots[plane as usize].is_static;
-            let space = self.bodies.space(plane);
-            let groups = if is_static { 1 } else { 2 };
-            let anywhere = FilteredAabb { min: Vec3::MIN, max: Vec3::MAX, ..filter };
-            // A tree's box may be larger than the body's own, which decides.
-            let offer = |other: u32, pairs: &mut Vec<_>| {
-                let proxy = &list[other as usize];
-                if half_space.meets(&proxy.aabb)
-                    && anywhere.meets(&proxy.aabb)
-                    && !kin.related(&proxy.sphere)
-                    && space.meets(proxy.space)
-                {
-                    pairs.push([plane.min(other), plane.max(other)]);
+        for body in half_spaces.iter() {
+            let Some(half_space) = self.half_space(body) else { continue };
+            let plane = Plane::new(body, half_space, self.bodies.filter(body), list);
+            let pairs_with_statics = !self.bodies.is(body, Flag::Static);
+            if is_changed(body) {
+                plane.search_forest(&trees.moving, pairs);
+                if pairs_with_statics {
+                    plane.search_forest(&trees.statics, pairs);
                 }
-            };
-            let walk = |tree: &ProxyTree, pairs: &mut _| {
-                tree.bvh.slots_below(&half_space, (&anywhere, space), |slot| {
-                    offer(tree.bvh.order()[slot], pairs)
-                });
-            };
-            if is_changed(plane) {
-                for forest in &[&tracked.trees.moving, &tracked.trees.statics][..groups] {
-                    match forest.is_up_to_date() {
-                        true => forest.trees().for_each(|tree| walk(tree, pairs)),
-                        false => forest.members().iter().for_each(|other| offer(other, pairs)),
-                    }
-                }
-                let statics = static_planes.iter().take_while(|_| !is_static);
-                let others = moving_planes.iter().chain(statics).filter(|&&other| {
-                    (plane < other || !is_changed(other)) && self.bodies.may_pair(plane, other)
-                });
-                pairs.extend(others.map(|&other| [plane.min(other), plane.max(other)]));
+                self.pair_with_half_spaces(body, half_spaces, is_changed, pairs);
             } else {
-                tracked.trees.probes[..groups].iter().for_each(|tree| walk(tree, pairs));
+                plane.search_tree(&trees.moving_probes, pairs);
+                if pairs_with_statics {
+                    plane.search_tree(&trees.static_probes, pairs);
+                }
             }
             if pairs.len() > self.limit {
                 return Err(Error::over_pair_limit(self.limit));
             }
         }
         Ok(())
+    }
+
+    /// Adds the pairs of a changed half-space with the others. If both have changed, the lower adds the pair.
+    fn pair_with_half_spaces(
+        &self,
+        body: u32,
+        half_spaces: &HalfSpaces,
+        is_changed: impl Fn(u32) -> bool,
+        pairs: &mut Vec<[u32; 2]>,
+    ) {
+        let is_static = self.bodies.is(body, Flag::Static);
+        let count = if is_static { half_spaces.moving.len() } else { half_spaces.len() };
+        for other in half_spaces.iter().take(count) {
+            if (body < other || !is_changed(other)) && self.bodies.may_pair(body, other) {
+                pairs.push([body.min(other), body.max(other)]);
+            }
+        }
     }
 
     fn half_space(&self, plane: u32) -> Option<HalfSpace> {
@@ -98,5 +94,48 @@ impl<V: Vector> HalfSpaceSearch<'_, V> {
         let own = self.bodies.lookahead(plane).unwrap_or_default();
         let margin = self.margin + own.margin + own.motion.to_vec3().length();
         Some(HalfSpace { point: posed.pose().position().to_vec3(), normal, margin })
+    }
+}
+
+/// One half-space, as it searches for the bounded bodies that reach it.
+struct Plane<'a> {
+    body: u32,
+    half_space: HalfSpace,
+    /// The half-space's filter, with a box that meets every other.
+    filter: Proxy,
+    proxies: &'a [Proxy],
+}
+
+impl<'a> Plane<'a> {
+    fn new(body: u32, half_space: HalfSpace, filter: Proxy, proxies: &'a [Proxy]) -> Self {
+        let aabb = FilteredAabb { min: Vec3::MIN, max: Vec3::MAX, ..filter.aabb };
+        Self { body, half_space, filter: Proxy { aabb, ..filter }, proxies }
+    }
+
+    fn search_forest(&self, forest: &Forest, pairs: &mut Vec<[u32; 2]>) {
+        if forest.is_up_to_date() {
+            forest.trees().for_each(|tree| self.search_tree(tree, pairs));
+        } else {
+            forest.members().iter().for_each(|other| self.test(other, pairs));
+        }
+    }
+
+    fn search_tree(&self, tree: &ProxyTree, pairs: &mut Vec<[u32; 2]>) {
+        tree.bvh.slots_below(&self.half_space, &self.filter.aabb, self.filter.space, |slot| {
+            self.test(tree.bvh.order()[slot], pairs);
+        });
+    }
+
+    /// Adds the pair if the other body's own box reaches the half-space. Its box in a tree may be larger.
+    #[inline]
+    fn test(&self, other: u32, pairs: &mut Vec<[u32; 2]>) {
+        let proxy = &self.proxies[other as usize];
+        if self.half_space.meets(&proxy.aabb)
+            && self.filter.aabb.meets(&proxy.aabb)
+            && !self.filter.sphere.related(&proxy.sphere)
+            && self.filter.space.meets(proxy.space)
+        {
+            pairs.push([self.body.min(other), self.body.max(other)]);
+        }
     }
 }

@@ -8,8 +8,9 @@ use super::{Pair, World};
 use crate::error::Result;
 use crate::math::{Period, Pose, Vector};
 
-/// Of the shortest period. A body that reaches no farther from its position is placed by that alone.
-const SMALL: f32 = 0.125;
+/// A body that reaches less than this share of the shortest period from its position is *small*. Its
+/// position alone then decides which of its images another body meets.
+const MAX_SMALL_REACH: f32 = 0.125;
 
 impl<V: Vector> World<V> {
     /// See [`Self::set_period`].
@@ -49,11 +50,14 @@ impl<V: Vector> Bodies<'_, V> {
         start.shifted(self.period.image_offset(end, start.position()))
     }
 
-    /// Whether a body is placed by its position, unless it is swept.
+    /// Whether a body is small, if it is not swept; see [`MAX_SMALL_REACH`].
     #[inline(always)]
     pub(super) fn is_small(&self, body: u32, margin: f32) -> bool {
-        let most = SMALL * self.period.spans().min_element();
-        self.slots[body as usize].shape.as_ref().is_some_and(|shape| shape.reach() + margin < most)
+        let max_reach = MAX_SMALL_REACH * self.period.spans().min_element();
+        self.slots[body as usize]
+            .shape
+            .as_ref()
+            .is_some_and(|shape| shape.reach() + margin < max_reach)
             && self.lookahead(body).is_none()
     }
 

@@ -3,13 +3,12 @@
 //! As in Box2D 3, the pairs persist in a table and events come from its changes. Unlike there, no
 //! result outlives a move of either body, so the answers are those of a full pass.
 
-use std::cmp::Ordering;
-
 use glam::DVec3;
 
+use super::flags::Flag;
 use super::narrow_phase::{Findings, StepInput};
 use super::page::{Entry, Page};
-use super::pair_table::{PairTable, Place, Scratch};
+use super::pair_table::{Address, LocatedPair, PairTable, Scratch};
 use super::static_surface::SurfacePass;
 use super::{Pair, Step, speculation};
 use crate::error::{Error, Result};
@@ -22,28 +21,28 @@ use crate::util::threads;
 
 const PAIRS_PER_JOB: usize = 256;
 /// How many entries ahead the memory of their results is asked for.
-const AHEAD: usize = 8;
+const PREFETCH_DISTANCE: usize = 8;
 
 #[derive(Default)]
 pub(super) struct IncrementalPass<V: Vector> {
     /// The entries that the step replaces or removes, in order.
-    outdated: Vec<([u32; 2], Place)>,
+    outdated: Vec<LocatedPair>,
     scratch: Scratch,
-    /// For each page, the pairs of unchanged bodies on which the filter has changed its mind.
-    flipped: Vec<Vec<Place>>,
+    /// For each page, the pairs of unchanged bodies for which the filter now gives the other answer.
+    flipped: Vec<Vec<Address>>,
     /// Those of them that it now refuses, in order.
     vetoed: Vec<[u32; 2]>,
     /// The unchanged bodies beside which the static surface has changed.
     disturbed: Vec<u32>,
     /// The pairs that the step tests, in order.
     tested: Vec<[u32; 2]>,
-    /// One of each for every job.
+    /// There is one page, and one set of findings, for each job.
     pages: Vec<Page<V>>,
     findings: Vec<Findings<V>>,
     surface: SurfacePass<V>,
     impacts: Vec<(Pair, Impact<V>)>,
-    /// The job and place of each result that has no entry yet.
-    unplaced: Vec<(usize, usize)>,
+    /// Where in `pages` the results are that have no entry in the table yet.
+    unplaced: Vec<Address>,
 }
 
 impl<V: Vector> IncrementalPass<V> {
@@ -59,7 +58,7 @@ impl<V: Vector> IncrementalPass<V> {
         stats: &mut Stats,
     ) -> Result<()> {
         let jobs = stats.timed(Stage::Narrow, |_| {
-            step.table.list_places(changed, &mut self.scratch, &mut self.outdated);
+            step.table.locate_pairs_of(changed, &mut self.scratch, &mut self.outdated);
             if step.table.len() - self.outdated.len() + sorted.len() > limit {
                 return Err(Error::over_pair_limit(limit));
             }
@@ -87,16 +86,16 @@ impl<V: Vector> IncrementalPass<V> {
         let flipped = threads::at_least(&mut self.flipped, pages.len());
         threads::for_each(pages.iter().zip(&mut *flipped).enumerate(), |(at, (page, flipped))| {
             flipped.clear();
-            for (place, entry) in (0..).zip(page.entries_from(0)) {
+            for (place, entry) in page.entries_from(0).enumerate() {
                 let is_kept = entry.is_live() && !is_changed(changed, entry.indices);
                 if is_kept && input.keeps(entry.pair()) == entry.is_vetoed() {
-                    flipped.push([at as u32, place]);
+                    flipped.push(Address::new(at, place));
                 }
             }
         });
-        for &place in flipped.iter().flatten() {
-            let entry = table.at(place);
-            self.outdated.push((entry.indices, place));
+        for &address in flipped.iter().flatten() {
+            let entry = table.at(address);
+            self.outdated.push(LocatedPair { pair: entry.indices, address });
             self.tested.push(entry.indices);
             if !entry.is_vetoed() {
                 self.vetoed.push(entry.indices);
@@ -110,13 +109,13 @@ impl<V: Vector> IncrementalPass<V> {
     fn add_disturbed(&mut self, input: &StepInput<V>, changed: &BitSet, table: &PairTable<V>) {
         let bodies = input.bodies.view();
         let is_unchanged_mover =
-            |body: &u32| !changed.contains(*body) && !bodies.slots[*body as usize].is_static;
+            |body: &u32| !changed.contains(*body) && !bodies.is(*body, Flag::Static);
         self.disturbed.clear();
         let movers = self.tested.iter().filter_map(|&pair| bodies.mover_of(pair));
         self.disturbed.extend(movers.filter(is_unchanged_mover));
         // The partner may have been removed or set loose since, so only the entry knows what it was.
-        for (pair, place) in &self.outdated {
-            if table.at(*place).is_with_surface() {
+        for LocatedPair { pair, address } in &self.outdated {
+            if table.at(*address).is_with_surface() {
                 self.disturbed.extend(pair.iter().copied().filter(is_unchanged_mover));
             }
         }
@@ -125,13 +124,14 @@ impl<V: Vector> IncrementalPass<V> {
 
         for &mover in &self.disturbed {
             let is_moving = bodies.expected_motion(mover) != DVec3::ZERO;
-            for place in table.places_of(mover) {
-                let entry = table.at(place);
+            for address in table.addresses_of(mover) {
+                let entry = table.at(address);
                 let pair = entry.indices;
-                let is_on_way = is_moving && entry.is_live() && !entry.is_vetoed();
-                let has_say = entry.overlap().is_some() || is_on_way;
-                if has_say && !is_changed(changed, pair) && bodies.mover_of(pair).is_some() {
-                    self.outdated.push((pair, place));
+                let may_be_hit = is_moving && entry.is_live() && !entry.is_vetoed();
+                let affects_contacts = entry.overlap().is_some() || may_be_hit;
+                if affects_contacts && !is_changed(changed, pair) && bodies.mover_of(pair).is_some()
+                {
+                    self.outdated.push(LocatedPair { pair, address });
                     self.tested.push(pair);
                 }
             }
@@ -150,9 +150,12 @@ impl<V: Vector> IncrementalPass<V> {
     fn collide(&mut self, input: &StepInput<V>, changed: &BitSet) -> usize {
         debug_assert!(self.vetoed.is_sorted());
         // The filter is asked once a step about each pair.
-        let keeps = |pair: Pair| match is_changed(changed, pair.indices()) {
-            true => input.keeps(pair),
-            false => self.vetoed.binary_search(&pair.indices()).is_err(),
+        let keeps = |pair: Pair| {
+            if is_changed(changed, pair.indices()) {
+                input.keeps(pair)
+            } else {
+                self.vetoed.binary_search(&pair.indices()).is_err()
+            }
         };
         let chunks = self.tested.chunks(PAIRS_PER_JOB);
         let pages = threads::at_least(&mut self.pages, chunks.len());
@@ -165,42 +168,43 @@ impl<V: Vector> IncrementalPass<V> {
         pages.len()
     }
 
-    /// Merges the results of the first `jobs` with the outdated entries.
+    /// Merges the results in the first `jobs` pages with the outdated entries, and lists the events.
     fn apply(&mut self, jobs: usize, step: &mut Step<V>) {
+        debug_assert!(self.outdated.is_sorted());
         let Step { table, began, ended, overlaps, impacts, .. } = step;
         std::mem::swap(impacts, &mut self.impacts);
         began.clear();
         ended.clear();
         self.unplaced.clear();
-        let mut outdated = &self.outdated[..];
+        let mut outdated = self.outdated.iter();
         for (job, page) in self.pages[..jobs].iter().enumerate() {
-            for (at, new) in page.entries_from(0).enumerate() {
-                debug_assert!(!new.is_postponed());
-                outdated.get(AHEAD).inspect(|later| table.hint_results(later.1));
-                let mut place = None;
-                while let &[(pair, old), ref rest @ ..] = outdated
-                    && place.is_none()
-                {
-                    match key(pair).cmp(&key(new.indices)) {
-                        Ordering::Less => ended.extend(table.remove(old)),
-                        Ordering::Equal => place = Some(old),
-                        Ordering::Greater => break,
-                    }
-                    outdated = rest;
+            for (place, new) in page.entries_from(0).enumerate() {
+                if let Some(later) = outdated.as_slice().get(PREFETCH_DISTANCE) {
+                    table.hint_results(later.address);
                 }
-                let before = place.map(|place| table.at(place)).and_then(Entry::overlap);
+                // An outdated pair that was not tested again is no longer a candidate.
+                while let Some(gone) = next_if(&mut outdated, |old| key(old) < key(new.indices)) {
+                    ended.extend(table.remove(gone));
+                }
+                let address = next_if(&mut outdated, |old| old == new.indices);
+                let before = address.map(|address| table.at(address)).and_then(Entry::overlap);
                 if before != new.overlap() {
                     ended.extend(before);
                     began.extend(new.overlap());
                 }
-                match place {
-                    Some(place) => table.set(place, new),
-                    None => self.unplaced.push((job, at)),
+                match address {
+                    Some(address) => table.set(address, new),
+                    None => self.unplaced.push(Address::new(job, place)),
                 }
             }
         }
-        outdated.iter().for_each(|gone| ended.extend(table.remove(gone.1)));
-        self.unplaced.iter().for_each(|&(job, at)| table.insert(self.pages[job].entry(at)));
+        for gone in outdated {
+            ended.extend(table.remove(gone.address));
+        }
+        // Insertions move entries, so they wait until no address in the table is needed any more.
+        for &Address { page, place } in &self.unplaced {
+            table.insert(self.pages[page as usize].entry(place as usize));
+        }
         table.pack();
         if !(began.is_empty() && ended.is_empty()) {
             overlaps.take();
@@ -208,6 +212,19 @@ impl<V: Vector> IncrementalPass<V> {
     }
 }
 
+/// Takes the next entry if its pair passes `test`, and returns its address.
+#[inline]
+fn next_if(
+    entries: &mut std::slice::Iter<'_, LocatedPair>,
+    test: impl Fn([u32; 2]) -> bool,
+) -> Option<Address> {
+    if !test(entries.as_slice().first()?.pair) {
+        return None;
+    }
+    entries.next().map(|entry| entry.address)
+}
+
+#[inline]
 fn is_changed(changed: &BitSet, pair: [u32; 2]) -> bool {
     pair.into_iter().any(|body| changed.contains(body))
 }

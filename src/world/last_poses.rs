@@ -1,6 +1,6 @@
 //! Where each body with a one-sided part stood before its last move.
 //!
-//! A character passes through such a part or is pushed by it, by which of the two is the faster.
+//! Whether a character passes through such a part or is pushed by it depends on which of the two is faster.
 
 use std::collections::BTreeMap;
 
@@ -8,12 +8,12 @@ use super::body_set::Bodies;
 use crate::math::{Pose, Vector};
 use crate::shape::{Geometry, Shape, ShapeKind};
 
-/// It costs nothing in a world with no such bodies.
+/// The map costs nothing in a world with no such bodies.
 #[derive(Clone, Default)]
-pub(super) struct LastPoses<V: Vector>(BTreeMap<u32, Stride<V>>);
+pub(super) struct LastPoses<V: Vector>(BTreeMap<u32, LastMove<V>>);
 
 #[derive(Clone)]
-struct Stride<V: Vector> {
+struct LastMove<V: Vector> {
     from: Pose<V>,
     to: Pose<V>,
 }
@@ -23,7 +23,7 @@ impl<V: Vector> LastPoses<V> {
     pub(super) fn reset(&mut self, bodies: Bodies<'_, V>, body: u32) {
         let pose = bodies.poses[body as usize];
         if bodies.slots[body as usize].shape.as_ref().is_some_and(has_one_sided_part) {
-            self.0.insert(body, Stride { from: pose, to: pose });
+            self.0.insert(body, LastMove { from: pose, to: pose });
         } else {
             self.0.remove(&body);
         }
@@ -31,22 +31,22 @@ impl<V: Vector> LastPoses<V> {
 
     /// Notes a body's new pose. To be given the same one again brings it to rest.
     pub(super) fn note(&mut self, body: u32, pose: Pose<V>) {
-        if let Some(stride) = self.0.get_mut(&body) {
-            *stride = Stride { from: stride.to, to: pose };
+        if let Some(last_move) = self.0.get_mut(&body) {
+            *last_move = LastMove { from: last_move.to, to: pose };
         }
     }
 
     /// Notes whichever bodies have moved.
     pub(super) fn note_all(&mut self, poses: &[Pose<V>]) {
-        for (&body, stride) in &mut self.0 {
-            if stride.to != poses[body as usize] {
-                *stride = Stride { from: stride.to, to: poses[body as usize] };
+        for (&body, last_move) in &mut self.0 {
+            if last_move.to != poses[body as usize] {
+                *last_move = LastMove { from: last_move.to, to: poses[body as usize] };
             }
         }
     }
 
     pub(super) fn shift(&mut self, offset: V) {
-        for Stride { from, to } in self.0.values_mut() {
+        for LastMove { from, to } in self.0.values_mut() {
             (*from, *to) = (from.shifted(offset), to.shifted(offset));
         }
     }
@@ -54,18 +54,20 @@ impl<V: Vector> LastPoses<V> {
     /// Each body that is not at rest, in order, with the pose that it left.
     #[cfg(feature = "serde")]
     pub(super) fn moving(&self) -> impl Iterator<Item = (u32, Pose<V>)> {
-        let moving = self.0.iter().filter(|(_, stride)| stride.from != stride.to);
-        moving.map(|(&body, stride)| (body, stride.from))
+        let moving = self.0.iter().filter(|(_, last_move)| last_move.from != last_move.to);
+        moving.map(|(&body, last_move)| (body, last_move.from))
     }
 
-    /// Returns whether the body is one of those that are kept track of.
+    /// Sets the pose that a body left. Returns false if the body has no one-sided part.
     #[cfg(feature = "serde")]
     pub(super) fn set(&mut self, body: u32, from: Pose<V>) -> bool {
-        self.0.get_mut(&body).map(|stride| stride.from = from).is_some()
+        let Some(last_move) = self.0.get_mut(&body) else { return false };
+        last_move.from = from;
+        true
     }
 
     pub(super) fn get(&self, body: u32) -> Option<Pose<V>> {
-        self.0.get(&body).map(|stride| stride.from)
+        self.0.get(&body).map(|last_move| last_move.from)
     }
 }
 

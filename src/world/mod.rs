@@ -6,6 +6,9 @@ mod bounds;
 mod candidates;
 mod change_log;
 mod checksum;
+#[cfg(feature = "serde")]
+mod damage;
+mod flags;
 mod full_pass;
 mod half_spaces;
 mod images;
@@ -68,6 +71,7 @@ use crate::util::pair_set::same_body;
 /// field, and leaves the world as it was.
 #[doc(alias = "CollisionWorld", alias = "CollisionPipeline")]
 pub struct World<V: Vector> {
+    /// Tells the steps in flight of this world from those of another.
     identity: u64,
     bodies: BodySet<V>,
     last_poses: LastPoses<V>,
@@ -88,6 +92,7 @@ pub struct World<V: Vector> {
     full: FullPass<V>,
     incremental: IncrementalPass<V>,
 
+    /// How many steps have begun.
     begun: u64,
     step: Step<V>,
 }
@@ -204,7 +209,9 @@ impl<V: Vector> World<V> {
             return Err(same_body(pair.a().index));
         }
         if self.bodies.set_pair_ignored(pair.indices(), is_ignored) {
-            pair.indices().into_iter().for_each(|body| self.proxies.edit().stale.insert(body));
+            for body in pair.indices() {
+                self.proxies.edit().stale.insert(body);
+            }
         }
         Ok(())
     }
@@ -266,7 +273,7 @@ impl<V: Vector> World<V> {
     pub fn insert(&mut self, body: Body<V>) -> Result<BodyId> {
         compiled_once!(V, fn(&mut World<V>, Body<V>) -> Result<BodyId>, |world, body| {
             let id = world.bodies.insert(body)?;
-            world.changed(id);
+            world.note_edit(id);
             Ok(id)
         })(self, body)
     }
@@ -275,7 +282,7 @@ impl<V: Vector> World<V> {
     pub fn remove(&mut self, body: BodyId) -> Result<Body<V>> {
         compiled_once!(V, fn(&mut World<V>, BodyId) -> Result<Body<V>>, |world, body| {
             let removed = world.bodies.remove(body)?;
-            world.changed(body);
+            world.note_edit(body);
             Ok(removed)
         })(self, body)
     }
@@ -363,16 +370,17 @@ impl<V: Vector> World<V> {
         changed.check().map_err(|error| error.of("body", body.index()))?;
         compiled_once!(V, fn(&mut World<V>, BodyId, Body<V>), |world, id, body| {
             world.bodies.set(id, body);
-            world.changed(id);
+            world.note_edit(id);
         })(self, body, changed);
         Ok(())
     }
 
-    fn changed(&mut self, body: BodyId) {
+    /// Takes note of a body that was inserted, removed or edited.
+    fn note_edit(&mut self, body: BodyId) {
         self.last_poses.reset(self.bodies.view(), body.index);
-        let slot = &self.bodies.view().slots[body.index()];
+
         self.proxies.edit().reclassify(self.bodies.view(), body.index);
-        if !(slot.shape.is_some() && slot.is_fast && slot.is_enabled) {
+        if !self.bodies.view().slots[body.index()].is_swept() {
             self.sweep_starts.forget(body.index);
         }
     }

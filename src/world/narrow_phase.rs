@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::body_set::{Bodies, Snapshot};
+use super::flags::Flag;
 use super::page::{Page, State};
 use super::surface_settings::SurfaceSettings;
 use super::sweep_starts::Sweeps;
@@ -13,7 +14,7 @@ use crate::query::{CastOptions, Impact, Posed};
 use crate::shape::{Geometry, Shape};
 
 /// How many pairs ahead their bodies are asked for.
-const LOOKAHEAD: usize = 16;
+const PREFETCH_DISTANCE: usize = 16;
 
 pub(super) type Filter = Arc<dyn Fn(Pair, [u64; 2]) -> bool + Send + Sync>;
 
@@ -36,12 +37,41 @@ pub(super) struct StepInput<V: Vector> {
 #[derive(Default)]
 pub(super) struct Findings<V: Vector> {
     pub impacts: Vec<(Pair, Impact<V>)>,
-    /// The mover and the place of each pair that the pass over the static surface must look at.
-    pub surface_pairs: Vec<[u32; 2]>,
+    /// The pairs that the pass over the static surface must look at.
+    pub surface_pairs: Vec<SurfaceCandidate>,
     /// Whether it is left to that pass to say if some of them overlap.
     pub has_postponed: bool,
     /// The places of the pairs that may have speculative contacts.
     pub moving_pairs: Vec<u32>,
+}
+
+impl<V: Vector> Findings<V> {
+    fn clear(&mut self) {
+        self.impacts.clear();
+        self.surface_pairs.clear();
+        self.has_postponed = false;
+        self.moving_pairs.clear();
+    }
+}
+
+/// A pair of a body of the static surface with a *mover*, which is a body that is not static.
+#[derive(Clone, Copy)]
+pub(super) struct SurfaceCandidate {
+    pub mover: u32,
+    /// The pair's place in its page.
+    pub place: u32,
+}
+
+/// How a pair's shapes are to be tested.
+enum Route {
+    /// In a SIMD batch, if there is one for its two shapes.
+    Batched,
+    /// Alone, because it has a margin of its own.
+    Alone,
+    /// Alone, as a pair with a sensor.
+    Sensor,
+    /// Later, by the pass over the static surface.
+    Postponed,
 }
 
 impl<V: Vector> StepInput<V> {
@@ -63,15 +93,15 @@ impl<V: Vector> StepInput<V> {
         self.margin + (bodies.own_margin(a) + bodies.own_margin(b))
     }
 
-    /// What moves the second of two bodies to the image that the first can meet, if space repeats.
+    /// The offset that moves the second of two bodies to the image that the first can meet, if space repeats.
     #[inline(always)]
     pub(super) fn image_offset(&self, bodies: Bodies<'_, V>, pair: [u32; 2]) -> Option<V> {
         if bodies.period.is_open() {
             return None;
         }
-        let ([a, b], is_fast) = (pair, |body: u32| bodies.slots[body as usize].is_fast);
+        let [a, b] = pair;
         let are_small = bodies.is_small(a, self.margin) & bodies.is_small(b, self.margin);
-        if are_small & !is_fast(a) & !is_fast(b) {
+        if are_small & !bodies.is(a, Flag::Fast) & !bodies.is(b, Flag::Fast) {
             let position = |body: u32| bodies.poses[body as usize].position();
             return Some(bodies.period.image_offset(position(a), position(b)));
         }
@@ -79,7 +109,7 @@ impl<V: Vector> StepInput<V> {
         Some(bodies.image_offset(pair, self.margin, starts))
     }
 
-    /// That image of the second body.
+    /// The image of the second body that the first can meet.
     #[inline(always)]
     pub(super) fn image<'a>(&self, bodies: Bodies<'a, V>, pair: [u32; 2]) -> Option<Posed<'a, V>> {
         let posed = bodies.posed(pair[1])?;
@@ -96,61 +126,43 @@ impl<V: Vector> StepInput<V> {
         findings: &mut Findings<V>,
     ) {
         page.clear();
-        findings.impacts.clear();
-        findings.surface_pairs.clear();
-        findings.moving_pairs.clear();
-        findings.has_postponed = false;
+        findings.clear();
         let bodies = self.bodies.view();
         let keeps_all = self.filter.is_none() && bodies.ignored.is_empty();
         let is_open = bodies.period.is_open();
-        let has_lookaheads = !bodies.lookaheads.is_empty();
         let wants_contacts = self.detail != Detail::Overlaps;
-        // A batch has one margin and one detail, and a sensor has no margin and no contacts.
-        let batches_sensors = !wants_contacts && self.margin == 0.0;
         let mut batches = Batches::new(self.margin, wants_contacts);
-        pairs.iter().take(LOOKAHEAD).flatten().for_each(|&body| bodies.prefetch(body));
+        pairs.iter().take(PREFETCH_DISTANCE).flatten().for_each(|&body| bodies.prefetch(body));
         for (place, &[a, b]) in pairs.iter().enumerate() {
-            let later = pairs.get(place + LOOKAHEAD);
-            later.into_iter().flatten().for_each(|&body| bodies.prefetch(body));
+            if let Some(&[later_a, later_b]) = pairs.get(place + PREFETCH_DISTANCE) {
+                bodies.prefetch(later_a);
+                bodies.prefetch(later_b);
+            }
             let pair = Pair::ordered(bodies.id(a), bodies.id(b));
             let (ours, theirs) = (&bodies.slots[a as usize], &bodies.slots[b as usize]);
-            let is_kept = || ours.is_enabled && theirs.is_enabled && (keeps_all || keeps(pair));
-            let Some((first, second)) =
-                ours.shape.as_ref().zip(theirs.shape.as_ref()).filter(|_| is_kept())
-            else {
-                page.push(pair, State::Vetoed);
-                continue;
+            let [first, second] = match (ours.enabled_shape(), theirs.enabled_shape()) {
+                (Some(first), Some(second)) if keeps_all || keeps(pair) => [first, second],
+                _ => {
+                    page.push(pair, State::Vetoed);
+                    continue;
+                }
             };
             page.push(pair, State::Apart);
-            let is_fast = ours.is_fast || theirs.is_fast;
-            if ours.is_sensor || theirs.is_sensor {
-                if is_fast || !batches_sensors {
+            match self.route(bodies, pair, [first, second], page, findings) {
+                Route::Batched => {}
+                Route::Alone => {
+                    self.collide_one(page, place);
+                    continue;
+                }
+                Route::Sensor => {
                     self.sense(page, place, &mut findings.impacts);
                     continue;
                 }
-            } else if is_fast && let Some(impact) = self.impact([a, b], self.surfaces.sweeps) {
-                findings.impacts.push((pair, impact));
-            }
-            let looks_ahead = has_lookaheads
-                && (bodies.lookahead(a).is_some() || bodies.lookahead(b).is_some())
-                && !(ours.is_sensor || theirs.is_sensor);
-            if looks_ahead && wants_contacts && self.may_meet_on_way([a, b]) {
-                findings.moving_pairs.push(place as u32);
-            }
-            if self.has_seams
-                && let Some(mover) = bodies.mover_of([a, b])
-            {
-                page.mark_with_surface(place);
-                findings.surface_pairs.push([mover, place as u32]);
-                if wants_contacts && (has_parts(first) || has_parts(second)) {
+                Route::Postponed => {
                     page.postpone(place);
                     findings.has_postponed = true;
                     continue;
                 }
-            }
-            if looks_ahead && self.margin_of(bodies, [a, b]) != self.margin {
-                self.collide_one(page, place);
-                continue;
             }
             let mut poses = [&bodies.poses[a as usize], &bodies.poses[b as usize]];
             let image;
@@ -167,12 +179,54 @@ impl<V: Vector> StepInput<V> {
         Batches::<V>::all().for_each(|kind| self.run_batch(&mut batches, kind, page));
 
         // A static body that a mover does not touch matters only to its sweep.
-        findings.surface_pairs.retain(|&[mover, place]| {
+        findings.surface_pairs.retain(|&SurfaceCandidate { mover, place }| {
             let entry = page.entry(place as usize);
-            entry.contact().is_some()
-                || entry.is_postponed()
-                || bodies.slots[mover as usize].is_fast
+            entry.contact().is_some() || entry.is_postponed() || bodies.is(mover, Flag::Fast)
         });
+    }
+
+    /// Decides how to test the pair that was pushed to `page` last. It also sweeps a fast pair, and notes
+    /// the pair for the later passes that must see it.
+    #[inline(always)]
+    fn route(
+        &self,
+        bodies: Bodies<'_, V>,
+        pair: Pair,
+        shapes: [&Shape<V>; 2],
+        page: &mut Page<V>,
+        findings: &mut Findings<V>,
+    ) -> Route {
+        let indices @ [a, b] = pair.indices();
+        let place = page.len() - 1;
+        let wants_contacts = self.detail != Detail::Overlaps;
+        let is_fast = bodies.is(a, Flag::Fast) || bodies.is(b, Flag::Fast);
+        if bodies.is(a, Flag::Sensor) || bodies.is(b, Flag::Sensor) {
+            // A batch has one margin and one detail, and a sensor has no margin and no contacts.
+            let fits_batch = !is_fast && !wants_contacts && self.margin == 0.0;
+            return if fits_batch { Route::Batched } else { Route::Sensor };
+        }
+        if is_fast && let Some(impact) = self.impact(indices, self.surfaces.sweeps) {
+            findings.impacts.push((pair, impact));
+        }
+        let looks_ahead = !bodies.lookaheads.is_empty()
+            && (bodies.lookahead(a).is_some() || bodies.lookahead(b).is_some());
+        if looks_ahead && wants_contacts && self.may_meet_on_way(indices) {
+            findings.moving_pairs.push(place as u32);
+        }
+        if self.has_seams
+            && let Some(mover) = bodies.mover_of(indices)
+        {
+            page.mark_with_surface(place);
+            findings.surface_pairs.push(SurfaceCandidate { mover, place: place as u32 });
+            if wants_contacts && (has_parts(shapes[0]) || has_parts(shapes[1])) {
+                return Route::Postponed;
+            }
+        }
+        if looks_ahead && self.margin_of(bodies, indices) != self.margin {
+            Route::Alone
+        } else {
+            Route::Batched
+        }
     }
 
     fn run_batch(&self, batches: &mut Batches<V>, kind: usize, page: &mut Page<V>) {
@@ -211,8 +265,10 @@ impl<V: Vector> StepInput<V> {
         // Nothing slides on a sensor: a body that starts in one simply does not enter it.
         let impact = self.impact(pair.indices(), CastOptions::default());
         let has_entered = impact.is_some_and(|impact| impact.time() > 0.0);
-        if has_entered || !self.surfaces.sweeps.is_sliding {
-            impacts.extend(impact.map(|impact| (pair, impact)));
+        if let Some(impact) = impact
+            && (has_entered || !self.surfaces.sweeps.is_sliding)
+        {
+            impacts.push((pair, impact));
         }
         if has_entered || self.overlaps(pair.indices(), 0.0) {
             page.touch(place, None, 0..0);
@@ -229,12 +285,14 @@ impl<V: Vector> StepInput<V> {
         Some([bodies.posed(a)?, self.image(bodies, [a, b])?])
     }
 
-    /// `None` also if neither body is swept.
+    /// The first touch of a pair's sweeps. There is none if neither body is swept.
     fn impact(&self, pair: [u32; 2], options: CastOptions) -> Option<Impact<V>> {
         let bodies = self.bodies.view();
         let mut starts = pair.map(|body| self.sweep_start(bodies, body));
         let mut ends = pair.map(|body| bodies.poses[body as usize]);
-        starts[0].or(starts[1])?;
+        if starts.iter().all(Option::is_none) {
+            return None;
+        }
         if let Some(offset) = self.image_offset(bodies, pair) {
             starts[1] = starts[1].map(|start| start.shifted(offset));
             ends[1] = ends[1].shifted(offset);
@@ -247,7 +305,7 @@ impl<V: Vector> StepInput<V> {
 
     #[inline]
     fn sweep_start(&self, bodies: Bodies<'_, V>, body: u32) -> Option<Pose<V>> {
-        if bodies.slots[body as usize].is_fast { self.sweeps.origin_of(body) } else { None }
+        if bodies.is(body, Flag::Fast) { self.sweeps.origin_of(body) } else { None }
     }
 }
 

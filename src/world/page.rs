@@ -1,5 +1,7 @@
 //! A run of candidate pairs in order, each with what the narrow phase found for it.
 
+use std::ops::Range;
+
 use super::{BodyId, Pair};
 use crate::math::Vector;
 use crate::query::{Contact, Manifold};
@@ -9,25 +11,28 @@ use crate::util::prefetch::hint;
 /// The candidates of one job of the narrow phase.
 pub(super) const PAGE: usize = 1024;
 /// A page that grows past this is split.
-pub(super) const LONGEST_PAGE: usize = 2 * PAGE;
+pub(super) const MAX_PAGE_LEN: usize = 2 * PAGE;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum State {
-    /// No candidate any more. It keeps its place until the page is packed.
+    /// The pair is no longer a candidate. It keeps its place until the page is packed.
     Gone,
-    /// Dropped by the user's filter, and not tested.
+    /// The pair is ignored or the user's filter has dropped it, so it was not tested.
     Vetoed,
-    /// Left for the pass over the static surface, which gives it another state within the step.
+    /// The pair is left for the pass over the static surface, which gives it another state within the step.
     Postponed,
     Apart,
     Touching,
 }
 
 const NO_CONTACT: u32 = u32::MAX;
+/// A page is packed once its garbage is more than this plus a third of all that it holds.
+const TOLERATED_GARBAGE: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 struct Record {
     generations: [u32; 2],
+    /// An index into the page's contacts, or [`NO_CONTACT`].
     contact: u32,
     first_manifold: u32,
     manifold_count: u32,
@@ -112,12 +117,12 @@ impl<V: Vector> Page<V> {
         &mut self,
         place: usize,
         contact: Option<Contact<V>>,
-        manifolds: std::ops::Range<usize>,
+        manifolds: Range<usize>,
     ) {
         let record = &mut self.records[place];
         record.contact = if contact.is_some() { self.contacts.len() as u32 } else { NO_CONTACT };
-        (record.first_manifold, record.manifold_count) =
-            (manifolds.start as u32, manifolds.len() as u32);
+        record.first_manifold = manifolds.start as u32;
+        record.manifold_count = manifolds.len() as u32;
         record.state = State::Touching;
         self.contacts.extend(contact);
     }
@@ -134,7 +139,8 @@ impl<V: Vector> Page<V> {
             record.contact = self.contacts.len() as u32;
             self.contacts.push(contact);
         }
-        let (first, count) = (record.first_manifold as usize, record.manifold_count as usize);
+        let first = record.first_manifold as usize;
+        let count = record.manifold_count as usize;
         record.first_manifold = self.manifolds.len() as u32;
         record.manifold_count += manifolds.len() as u32;
         self.manifolds.extend_from_within(first..first + count);
@@ -181,12 +187,12 @@ impl<V: Vector> Page<V> {
         entries.map(|(&indices, record)| Entry { page: self, indices, record })
     }
 
-    /// Writes the pairs that touch after the first `count`, with no branch on which do.
+    /// Appends the pairs that touch, with no branch on which do. It first cuts the list to `count`.
     pub(super) fn list_overlaps(&self, overlaps: &mut Vec<Pair>, mut count: usize) {
         overlaps.resize(count + self.pairs.len(), Pair::default());
-        let room = &mut overlaps[..];
+        let out = &mut overlaps[..];
         for entry in self.entries_from(0) {
-            room[count] = entry.pair();
+            out[count] = entry.pair();
             count += usize::from(entry.record.state == State::Touching);
         }
         overlaps.truncate(count);
@@ -201,14 +207,19 @@ impl<V: Vector> Page<V> {
     /// Gives the pair at `place` the results of `new`, in its old memory if they fit.
     #[inline]
     pub(super) fn set(&mut self, place: usize, new: Entry<'_, V>) {
-        let (old, mut record) = (self.records[place], *new.record);
+        let old = self.records[place];
+        let mut record = *new.record;
         match (self.contacts.get_mut(old.contact as usize), new.contact()) {
-            (Some(held), Some(contact)) => (*held, record.contact) = (*contact, old.contact),
+            (Some(held), Some(contact)) => {
+                *held = *contact;
+                record.contact = old.contact;
+            }
             (None, Some(contact)) => {
                 record.contact = self.contacts.len() as u32;
                 self.contacts.push(*contact);
             }
-            (held, None) => self.garbage += usize::from(held.is_some()),
+            (Some(_), None) => self.garbage += 1,
+            (None, None) => {}
         }
         let manifolds = new.manifolds();
         self.garbage += old.manifold_count as usize;
@@ -226,13 +237,16 @@ impl<V: Vector> Page<V> {
 
     pub(super) fn remove(&mut self, place: usize) {
         let record = &mut self.records[place];
+        // The entry and its contact, which it may lack, count as one each.
         self.garbage += 2 + record.manifold_count as usize;
-        (record.state, record.contact, record.manifold_count) = (State::Gone, NO_CONTACT, 0);
+        record.state = State::Gone;
+        record.contact = NO_CONTACT;
+        record.manifold_count = 0;
     }
 
     pub(super) fn needs_packing(&self) -> bool {
         let held = self.pairs.len() + self.contacts.len() + self.manifolds.len();
-        self.pairs.len() > LONGEST_PAGE || self.garbage > 16 + held / 3
+        self.pairs.len() > MAX_PAGE_LEN || self.garbage > TOLERATED_GARBAGE + held / 3
     }
 
     /// The entries that are not gone, in as few pages as hold them, evenly.
@@ -248,6 +262,29 @@ impl<V: Vector> Page<V> {
         };
         let pages = live.len().div_ceil(PAGE).max(1);
         live.chunks(live.len().div_ceil(pages).max(1)).map(pack).collect()
+    }
+
+    /// Asserts the invariants of a finished page whose pairs must have their keys in `keys`.
+    pub(super) fn check(&self, keys: Range<u64>) {
+        assert_eq!(self.pairs.len(), self.records.len());
+        let mut min_key = keys.start;
+        for (&pair, record) in self.pairs.iter().zip(&self.records) {
+            assert!(pair[0] < pair[1], "{pair:?} does not have its lower body first");
+            assert!((min_key..keys.end).contains(&key(pair)), "{pair:?} is out of order");
+            min_key = key(pair) + 1;
+
+            let has_contact = record.contact != NO_CONTACT;
+            assert!(!has_contact || (record.contact as usize) < self.contacts.len());
+            assert!(
+                (record.first_manifold + record.manifold_count) as usize <= self.manifolds.len()
+            );
+            match record.state {
+                State::Gone | State::Vetoed => assert!(!has_contact && record.manifold_count == 0),
+                State::Postponed => panic!("the pass over the static surface has missed {pair:?}"),
+                // A pair that is apart may have speculative results.
+                State::Apart | State::Touching => {}
+            }
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Moving bodies.
 
+use std::ops::Range;
+
 use super::{BodyId, World};
 use crate::error::Result;
 use crate::math::{Pose, Vector, compiled_once};
@@ -11,14 +13,30 @@ const POSES_PER_JOB: usize = 16_384;
 /// Poses are checked this many at a time.
 const POSES_PER_CHUNK: usize = 64;
 
+/// A call that moves at most one body in this many moves them one by one. A step in flight then costs no
+/// copy of all the poses.
+const SPARSE_MOVES: usize = 64;
+
 /// Poses that wait until all have been checked.
 #[derive(Default)]
 pub(super) struct StagedPoses<V: Vector> {
     all: Vec<(u32, Pose<V>)>,
-    /// Those of bodies that are swept.
+    /// The poses of the bodies that are swept.
     fast: Vec<(u32, Pose<V>)>,
     /// Whether `all` is in order of body.
     is_sorted: bool,
+}
+
+impl<V: Vector> StagedPoses<V> {
+    /// A stretch of the poses that holds all those of `bodies`. Unless they are sorted, it holds others too.
+    fn covering(&self, bodies: Range<usize>) -> &[(u32, Pose<V>)] {
+        if !self.is_sorted {
+            return &self.all;
+        }
+        let count_below =
+            |bound: usize| self.all.partition_point(|&(body, _)| (body as usize) < bound);
+        &self.all[count_below(bodies.start)..count_below(bodies.end)]
+    }
 }
 
 impl<V: Vector> World<V> {
@@ -90,7 +108,7 @@ impl<V: Vector> World<V> {
     fn check_move(&self, body: BodyId, pose: &Pose<V>) -> Result<bool> {
         let (_, slot) = self.bodies.get(body)?;
         pose.check().map_err(|error| error.of("body", body.index()))?;
-        Ok(slot.is_fast && slot.is_enabled)
+        Ok(slot.is_swept())
     }
 
     /// Checks some moves, and keeps them until all have been checked.
@@ -126,27 +144,29 @@ impl<V: Vector> World<V> {
 
     /// Each thread takes a range of bodies, so the last of two poses for one body wins.
     fn commit(&mut self, staged: &StagedPoses<V>) {
-        staged.fast.iter().for_each(|&(body, pose)| self.start_sweep(body, pose));
-        // One at a time, a step in flight costs no copy of all the poses.
-        if staged.all.len() <= self.bodies.len() / 64 {
-            return staged.all.iter().for_each(|&(body, pose)| self.place(body, pose));
+        for &(body, pose) in &staged.fast {
+            self.start_sweep(body, pose);
+        }
+        if staged.all.len() <= self.bodies.len() / SPARSE_MOVES {
+            for &(body, pose) in &staged.all {
+                self.place(body, pose);
+            }
+            return;
         }
         let poses = self.bodies.poses_mut();
         let stale = self.proxies.edit().stale.blocks_mut(poses.len());
-        let blocks =
-            stale.len().div_ceil(threads::count().min(staged.all.len() / POSES_PER_JOB + 1));
-        let span = blocks * BitBlock::SPAN;
-        let jobs = poses.chunks_mut(span).zip(stale.chunks_mut(blocks)).enumerate();
-        threads::for_each(jobs, |(job, (poses, stale))| {
-            let from = |first| staged.all.partition_point(|entry| (entry.0 as usize) < first);
-            let ours = if staged.is_sorted {
-                from(job * span)..from((job + 1) * span)
-            } else {
-                0..staged.all.len()
-            };
-            for &(body, pose) in &staged.all[ours] {
-                let place = (body as usize).wrapping_sub(job * span);
-                if let Some(old) = poses.get_mut(place).filter(|old| !old.has_same_bits(&pose)) {
+        let job_count = threads::count().min(staged.all.len() / POSES_PER_JOB + 1);
+        let blocks_per_job = stale.len().div_ceil(job_count);
+        let bodies_per_job = blocks_per_job * BitBlock::SPAN;
+        let jobs = poses.chunks_mut(bodies_per_job).zip(stale.chunks_mut(blocks_per_job));
+        threads::for_each(jobs.enumerate(), |(job, (poses, stale))| {
+            let first = job * bodies_per_job;
+            for &(body, pose) in staged.covering(first..first + bodies_per_job) {
+                // The place of another job's body is out of range.
+                let place = (body as usize).wrapping_sub(first);
+                if let Some(old) = poses.get_mut(place)
+                    && !old.has_same_bits(&pose)
+                {
                     *old = pose;
                     stale[place / BitBlock::SPAN].insert(body);
                 }

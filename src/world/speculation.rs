@@ -72,7 +72,8 @@ struct MovingPair {
     place: usize,
 }
 
-/// Adds to the `pages`, each of which has its `findings`, once all their other results are in.
+/// Adds the speculative contacts to the `pages`, which must have all their other results. Each page has
+/// its own `findings`.
 pub(super) fn add_contacts<V: Vector>(
     input: &StepInput<V>,
     pages: &mut [Page<V>],
@@ -95,16 +96,11 @@ pub(super) fn add_contacts<V: Vector>(
     let mut manifolds = Vec::new();
     for (group, mut found) in groups.into_iter().zip(found) {
         found.sort_by_key(|&(member, _)| member);
-        for run in found.chunk_by(|one, other| one.0 == other.0) {
+        for of_one_pair in found.chunk_by(|(one, _), (other, _)| one == other) {
+            let (member, _) = of_one_pair[0];
             manifolds.clear();
-            manifolds.extend(run.iter().map(|&(_, manifold)| manifold));
-            let nearest = manifolds.iter().min_by(|p, q| p.distance().total_cmp(&q.distance()));
-            let Some(contact) = nearest.map(|manifold| manifold.to_contact()) else { continue };
-            if input.detail != Detail::Manifolds {
-                manifolds.clear();
-            }
-            let MovingPair { page, place, .. } = group[run[0].0];
-            pages[page].add_results(place, contact, &manifolds);
+            manifolds.extend(of_one_pair.iter().map(|&(_, manifold)| manifold));
+            group[member].add_results(&manifolds, input.detail, pages);
         }
     }
 }
@@ -120,8 +116,22 @@ impl MovingPair {
                 && size(mover).is_some_and(f64::is_finite)
                 && bodies.expected_motion(other_than(mover)) == DVec3::ZERO
         });
+        // Of any other pair, the smaller body is cast.
         let mover = on_surface.unwrap_or(if size(b) < size(a) { b } else { a });
         Self { is_joined: on_surface.is_some(), mover, partner: other_than(mover), page, place }
+    }
+
+    /// Gives the pair its speculative manifolds, and the nearest of them as its contact if it has none.
+    fn add_results<V: Vector>(
+        self,
+        manifolds: &[Manifold<V>],
+        detail: Detail,
+        pages: &mut [Page<V>],
+    ) {
+        let nearest = manifolds.iter().min_by(|p, q| p.distance().total_cmp(&q.distance()));
+        let Some(nearest) = nearest else { return };
+        let kept = if detail == Detail::Manifolds { manifolds } else { &[] };
+        pages[self.page].add_results(self.place, nearest.to_contact(), kept);
     }
 
     fn entry<V: Vector>(self, pages: &[Page<V>]) -> Entry<'_, V> {
@@ -165,8 +175,8 @@ fn speculate<V: Vector>(
     // In space that repeats, a result is given at the first body of its pair.
     for (member, manifold) in &mut found {
         let partner = group[*member].partner;
-        if let Some(offset) =
-            input.image_offset(bodies, [partner, mover]).filter(|_| partner < mover)
+        if partner < mover
+            && let Some(offset) = input.image_offset(bodies, [partner, mover])
         {
             *manifold = manifold.shifted(offset);
         }
@@ -183,13 +193,14 @@ impl<V: Vector> StepInput<V> {
         if motion == DVec3::ZERO {
             return false;
         }
-        // The static surface can be hit off the straight way.
+        // A mover that slides can hit static bodies that are off its straight path.
         if bodies.mover_of([a, b]).is_some() {
             return true;
         }
         let Some((first, second)) = bodies.posed(a).zip(self.image(bodies, [a, b])) else {
             return false;
         };
+        // Compare the bounding spheres at their closest approach.
         let apart = second.position() - first.position();
         let time = (-apart.dot(motion) / motion.length_squared()).clamp(0.0, 1.0);
         let reach = first.shape().reach() + second.shape().reach() + self.margin_of(bodies, [a, b]);

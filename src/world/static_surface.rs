@@ -10,6 +10,7 @@
 //! of those pairs must test them all.
 
 use super::body_set::Bodies;
+use super::flags::Flag;
 use super::narrow_phase::{Findings, StepInput};
 use super::page::{Entry, PAGE, Page, State};
 use super::{Detail, Pair};
@@ -24,16 +25,16 @@ const PAIRS_PER_JOB: usize = 256;
 impl<V: Vector> Bodies<'_, V> {
     pub(super) fn is_in_static_surface(&self, body: u32) -> bool {
         let slot = &self.slots[body as usize];
-        slot.is_static && !slot.is_sensor
+        slot.is(Flag::Static) && !slot.is(Flag::Sensor)
     }
 
     /// The body of a pair that is not static, if the other is in the surface and neither is a sensor.
     #[inline]
     pub(super) fn mover_of(&self, [a, b]: [u32; 2]) -> Option<u32> {
         let [first, second] = [a, b].map(|body| &self.slots[body as usize]);
-        let is_solid = !first.is_sensor && !second.is_sensor;
-        let mover = if first.is_static { b } else { a };
-        (is_solid && first.is_static != second.is_static).then_some(mover)
+        let is_solid = !first.is(Flag::Sensor) && !second.is(Flag::Sensor);
+        let mover = if first.is(Flag::Static) { b } else { a };
+        (is_solid && first.is(Flag::Static) != second.is(Flag::Static)).then_some(mover)
     }
 }
 
@@ -60,7 +61,7 @@ pub(super) struct SurfacePass<V: Vector> {
     /// The mover and the address of each pair, in order of address.
     listed: Vec<[u32; 2]>,
     sorter: Sorter,
-    /// The same in order of mover, and so for each mover in order of its partners.
+    /// The same pairs in order of mover, and so for each mover in order of its partners.
     grouped: Vec<SurfacePair>,
     jobs: Vec<Job<V>>,
 }
@@ -101,10 +102,10 @@ impl<V: Vector> SurfacePass<V> {
     fn group_by_mover(&mut self, findings: &[Findings<V>], body_count: usize) {
         self.listed.clear();
         for (page, found) in findings.iter().enumerate() {
-            debug_assert!(found.surface_pairs.iter().all(|&[_, place]| (place as usize) < PAGE));
+            debug_assert!(found.surface_pairs.iter().all(|pair| (pair.place as usize) < PAGE));
             let start = (page * PAGE) as u32;
             let pairs = found.surface_pairs.iter();
-            self.listed.extend(pairs.map(|&[mover, place]| [mover, start + place]));
+            self.listed.extend(pairs.map(|pair| [pair.mover, start + pair.place]));
         }
         let named = |[mover, address]: [u32; 2]| SurfacePair { mover, address };
         sort_pairs(&mut self.sorter, &self.listed, body_count, false, &mut self.grouped, named);
@@ -118,14 +119,16 @@ fn start_of_group(grouped: &[SurfacePair], from: usize) -> usize {
 }
 
 fn replace_impacts<V: Vector>(jobs: &[Job<V>], impacts: &mut Vec<(Pair, Impact<V>)>) {
-    for &(at, joined) in jobs.iter().flat_map(|job| &job.impacts) {
-        match joined {
-            Some(impact) => impacts[at].1 = impact,
-            // The default pair names no bodies.
-            None => impacts[at].0 = Pair::default(),
+    // The default pair names no bodies, so it can mark the impacts to remove.
+    let removed = Pair::default();
+    for joined in jobs.iter().flat_map(|job| &job.impacts) {
+        let (pair, impact) = &mut impacts[joined.place];
+        match joined.impact {
+            Some(new) => *impact = new,
+            None => *pair = removed,
         }
     }
-    impacts.retain(|(pair, _)| *pair != Pair::default());
+    impacts.retain(|(pair, _)| *pair != removed);
 }
 
 /// What the first half of the narrow phase was given, and what it found.
@@ -136,14 +139,21 @@ struct FirstHalf<'a, V: Vector> {
     impacts: &'a [(Pair, Impact<V>)],
 }
 
+/// What becomes of an impact once the neighbours of the body that was hit are taken into account.
+struct JoinedImpact<V: Vector> {
+    /// Its place among the step's impacts.
+    place: usize,
+    /// `None` if the mover only slides over a seam.
+    impact: Option<Impact<V>>,
+}
+
 /// The results that some movers get in place of those of the first half.
 #[derive(Default)]
 struct Job<V: Vector> {
     page: Page<V>,
     /// The pair of each entry of `page`.
     replaced: Vec<SurfacePair>,
-    /// A place among the step's impacts, and what becomes of that one.
-    impacts: Vec<(usize, Option<Impact<V>>)>,
+    impacts: Vec<JoinedImpact<V>>,
     /// The pairs in which the mover at hand overlaps its partner.
     touched: Vec<SurfacePair>,
 }
@@ -160,13 +170,13 @@ impl<V: Vector> Job<V> {
             if first_half.input.detail != Detail::Overlaps {
                 self.find_contacts(first_half, group, &mut surface);
             }
-            if group.len() > 1 && first_half.bodies.slots[group[0].mover as usize].is_fast {
+            if group.len() > 1 && first_half.bodies.is(group[0].mover, Flag::Fast) {
                 self.join_impacts(first_half, group, &mut obstacles);
             }
         }
     }
 
-    /// `group` are the pairs of one mover.
+    /// Completes the contacts of `group`, which holds the pairs of one mover.
     fn find_contacts<'a>(
         &mut self,
         first_half: &FirstHalf<'a, V>,
@@ -208,6 +218,7 @@ impl<V: Vector> Job<V> {
         place
     }
 
+    /// Tests a postponed pair whose mover touches no other body of the surface.
     fn finish_alone(&mut self, first_half: &FirstHalf<'_, V>, pair: SurfacePair) {
         if first_half.entry(pair).is_postponed() {
             let place = self.replace(first_half, pair);
@@ -220,13 +231,14 @@ impl<V: Vector> Job<V> {
         let FirstHalf { input, bodies, .. } = *first_half;
         for at in (0..self.touched.len()).filter(|&at| at != deepest) {
             let pair = self.touched[at];
-            let bears_load = !floor.is_touched_once();
-            if bears_load && first_half.bare_contact(pair).is_some_and(|it| floor.has_contact(&it))
+            let needs_contact = !floor.is_touched_once();
+            if needs_contact
+                && first_half.lone_contact(pair).is_some_and(|it| floor.has_contact(&it))
             {
                 continue;
             }
             let partner = first_half.partner(pair);
-            let tile = input.image(bodies, [pair.mover, partner]).filter(|_| bears_load);
+            let tile = input.image(bodies, [pair.mover, partner]).filter(|_| needs_contact);
             let margin = first_half.margin(pair);
             let found =
                 tile.and_then(|tile| floor.contact_with(&tile, partner < pair.mover, margin));
@@ -245,13 +257,12 @@ impl<V: Vector> Job<V> {
         &mut self,
         first_half: &FirstHalf<'_, V>,
         pair: SurfacePair,
-        contact: Option<Contact<V>>,
+        mut contact: Option<Contact<V>>,
         manifolds: impl IntoIterator<Item = Manifold<V>>,
     ) {
         let place = self.replace(first_half, pair);
         let start = self.page.manifolds.len();
         self.page.manifolds.extend(manifolds);
-        let mut contact = contact;
         if let Some(offset) = first_half.offset_to_first(pair) {
             contact = contact.map(|contact| contact.shifted(offset));
             for manifold in &mut self.page.manifolds[start..] {
@@ -303,8 +314,9 @@ impl<V: Vector> Job<V> {
             return;
         }
         for target in obstacles.iter() {
-            if let Some(at) = first_half.place_of_impact(target.pair) {
-                self.impacts.push((at, first_half.joined_impact(target, obstacles)));
+            if let Some(place) = first_half.place_of_impact(target.pair) {
+                let impact = first_half.joined_impact(target, obstacles);
+                self.impacts.push(JoinedImpact { place, impact });
             }
         }
     }
@@ -332,7 +344,7 @@ impl<'a, V: Vector> FirstHalf<'a, V> {
         if a == pair.mover { b } else { a }
     }
 
-    /// In space that repeats, what takes a result from beside the mover to the first body of the pair.
+    /// In space that repeats, the offset that takes a result from beside the mover to the first body of the pair.
     fn offset_to_first(&self, pair: SurfacePair) -> Option<V> {
         let indices @ [first, _] = self.entry(pair).indices;
         if first == pair.mover { None } else { self.input.image_offset(self.bodies, indices) }
@@ -341,24 +353,27 @@ impl<'a, V: Vector> FirstHalf<'a, V> {
     /// The plane of a convex mover's deepest contact, and that contact's place among the `touched`, if
     /// all the bodies that it touches are convex and end in that plane.
     fn flat_floor(&self, touched: &[SurfacePair]) -> Option<(FlatFloor<'a>, usize)> {
-        let mut deepest = (0, self.bare_contact(touched[0])?);
+        let mut deepest = self.lone_contact(touched[0])?;
+        let mut deepest_place = 0;
         for (at, &pair) in touched.iter().enumerate().skip(1) {
-            let contact = self.bare_contact(pair)?;
-            if contact.distance() < deepest.1.distance() {
-                deepest = (at, contact);
+            let contact = self.lone_contact(pair)?;
+            if contact.distance() < deepest.distance() {
+                deepest = contact;
+                deepest_place = at;
             }
         }
-        let floor = FlatFloor::new(&self.bodies.posed(touched[0].mover)?, &deepest.1)?;
+        let floor = FlatFloor::new(&self.bodies.posed(touched[0].mover)?, &deepest)?;
         let is_flush = |&pair: &SurfacePair| {
             let tile = || self.input.image(self.bodies, [pair.mover, self.partner(pair)]);
-            self.bare_contact(pair).is_some_and(|contact| floor.has_contact(&contact))
+            self.lone_contact(pair).is_some_and(|contact| floor.has_contact(&contact))
                 || tile().is_some_and(|tile| floor.has_tile(&tile))
         };
-        touched.iter().all(is_flush).then_some((floor, deepest.0))
+        touched.iter().all(is_flush).then_some((floor, deepest_place))
     }
 
-    /// The contact of a pair that the first half has tested: beside the mover, and with that as b.
-    fn bare_contact(&self, pair: SurfacePair) -> Option<Contact<V>> {
+    /// The contact that the first half found for a pair. It is given beside the mover, and with the mover
+    /// as the second body.
+    fn lone_contact(&self, pair: SurfacePair) -> Option<Contact<V>> {
         let entry = self.entry(pair);
         let contact = *entry.contact()?;
         if entry.indices[0] == pair.mover {
@@ -372,7 +387,7 @@ impl<'a, V: Vector> FirstHalf<'a, V> {
         self.impacts.binary_search_by_key(&sought, |(pair, _)| key(pair.indices())).ok()
     }
 
-    /// `None` for a static body that is swept itself, which is no part of the surface for impacts.
+    /// The mover's partner, unless that is swept itself and so is no part of the surface for impacts.
     fn obstacle(&self, pair: SurfacePair) -> Option<Obstacle<'a, V>> {
         let partner = self.partner(pair);
         if self.input.sweeps.origin_of(partner).is_some() {
@@ -383,6 +398,7 @@ impl<'a, V: Vector> FirstHalf<'a, V> {
         Some(Obstacle { pair, posed, bounds })
     }
 
+    /// Sweeps the mover at `target`, with the other `obstacles` as the neighbours of that.
     fn joined_impact(
         &self,
         target: &Obstacle<'a, V>,

@@ -31,9 +31,9 @@ pub enum Detail {
 pub struct Step<V: Vector> {
     pub(super) number: u64,
     pub(super) table: PairTable<V>,
-    /// Whether a filter had a say in `table`.
+    /// Whether the user's filter was applied to `table`.
     pub(super) is_filtered: bool,
-    /// After an incremental step it is listed when first asked for.
+    /// After an incremental step, the overlaps are listed when first asked for.
     pub(super) overlaps: OnceLock<Vec<Pair>>,
     pub(super) began: Vec<Pair>,
     pub(super) ended: Vec<Pair>,
@@ -147,7 +147,9 @@ impl<V: Vector> Step<V> {
     /// As `clone_from`, in the memory that it has.
     pub(super) fn copy_from(&mut self, source: &Self) {
         let Self { number, table, is_filtered, overlaps, began, ended, impacts, stats } = source;
-        (self.number, self.is_filtered, self.stats) = (*number, *is_filtered, *stats);
+        self.number = *number;
+        self.is_filtered = *is_filtered;
+        self.stats = *stats;
         self.table.copy_from(table);
         self.overlaps.clone_from(overlaps);
         self.began.clone_from(began);
@@ -156,11 +158,12 @@ impl<V: Vector> Step<V> {
     }
 
     fn entry(&self, pair: Pair) -> Option<Entry<'_, V>> {
-        Some(self.table.at(self.table.find(pair.indices())?)).filter(|entry| entry.pair() == pair)
+        let entry = self.table.at(self.table.find(pair.indices())?);
+        (entry.pair() == pair).then_some(entry)
     }
 
     fn entries_of(&self, body: BodyId) -> impl Iterator<Item = Entry<'_, V>> {
-        let entries = self.table.places_of(body.index).map(|place| self.table.at(place));
+        let entries = self.table.addresses_of(body.index).map(|address| self.table.at(address));
         entries.filter(move |entry| entry.pair().other(body).is_some())
     }
 }

@@ -7,10 +7,10 @@ use super::narrow_phase::StepInput;
 use super::{Step, World};
 use crate::error::{Error, ErrorKind, Result};
 use crate::math::{Vector, compiled_once};
-use crate::stats::Stage;
+use crate::stats::{Stage, Stats};
 
 /// More steps than this in flight cost allocations.
-const MOST_SPARE: usize = 4;
+const MAX_SPARE: usize = 4;
 
 /// A step that has begun. Its results will be those of the bodies as they were at that moment.
 ///
@@ -21,7 +21,7 @@ pub struct PendingStep<V: Vector> {
     world: u64,
     number: u64,
     candidates: Candidates,
-    /// Let go at the end, so that the world need not copy its bodies to change them.
+    /// It is dropped when the step ends, so that the world need not copy its bodies to change them.
     input: Option<StepInput<V>>,
 }
 
@@ -74,6 +74,7 @@ impl<V: Vector> World<V> {
         compiled_once!(V, fn(&mut World<V>) -> Result<PendingStep<V>>, World::first_half)(self)
     }
 
+    /// Starts the broad phase, and fixes what the narrow phase will read.
     fn first_half(&mut self) -> Result<PendingStep<V>> {
         let sweeps = self.sweep_starts.sweeps(self.bodies.view());
         let mut candidates = self.spare.pop().unwrap_or_default();
@@ -95,7 +96,9 @@ impl<V: Vector> World<V> {
     fn end_sweeps(&mut self) {
         compiled_once!(V, fn(&mut World<V>), |world| {
             let stale = &mut world.proxies.edit().stale;
-            world.sweep_starts.drain().for_each(|body| stale.insert(body));
+            for body in world.sweep_starts.drain() {
+                stale.insert(body);
+            }
         })(self)
     }
 
@@ -145,16 +148,17 @@ impl<V: Vector> World<V> {
     }
 
     fn check_turn(&self, pending: &PendingStep<V>) -> Result<()> {
-        let (number, last) = (pending.number, self.step.number);
-        let fault = match pending.world == self.identity {
-            true if number > last => return Ok(()),
-            true => {
-                format!("step {number} is out of turn, as step {last} has been finished: drop it")
-            }
-            false => format!(
+        let number = pending.number;
+        let last = self.step.number;
+        let fault = if pending.world != self.identity {
+            format!(
                 "step {number} is of another world, or of this one before `clone_from`: \
                  finish steps where they began"
-            ),
+            )
+        } else if number <= last {
+            format!("step {number} is out of turn, as step {last} has been finished: drop it")
+        } else {
+            return Ok(());
         };
         Err(Error::new(ErrorKind::Stale, fault))
     }
@@ -169,45 +173,62 @@ impl<V: Vector> World<V> {
         )
     }
 
+    /// Runs the narrow phase of a step whose search has ended, and makes its results the world's.
     fn second_half(&mut self, pending: &mut PendingStep<V>) -> Result<()> {
-        let PendingStep { number, candidates, input, .. } = pending;
-        let Some(given) =
-            input.as_ref().filter(|_| !(candidates.is_incremental && self.full.is_torn()))
-        else {
+        let PendingStep { number, candidates, .. } = pending;
+        let builds_on_torn_step = candidates.is_incremental && self.full.is_torn();
+        let Some(input) = pending.input.as_ref().filter(|_| !builds_on_torn_step) else {
             let fault = format!("step {number} has failed, or follows one that panicked: drop it");
             return Err(Error::new(ErrorKind::Stale, fault));
         };
-        let mut stats = candidates.stats;
-        if candidates.search.is_some() {
-            stats = *self.driver.stats();
-            candidates.stats.times().for_each(|(stage, time)| stats.add_time(stage, time));
-        }
-        let (bodies, limit) =
-            (given.bodies.view().slots.len(), self.driver.dispatcher.pair_limit());
-        let Candidates { is_incremental, changed, search, packed, pairs, unbounded, .. } =
-            candidates;
-        let mut found = if search.is_some() { self.driver.pairs() } else { &[] };
-        if !packed.is_empty() {
-            pairs.extend(found.iter().map(|pair| pair.map(|proxy| packed[proxy as usize])));
-        }
-        if !pairs.is_empty() {
-            found = pairs;
-        }
-        if found.len() + unbounded.len() > limit {
-            return Err(Error::over_pair_limit(limit));
-        }
-        let (sorter, step) = (&mut self.proxies.edit().tracked.sorter, &mut self.step);
-        let sorted = stats.timed(Stage::Narrow, move |_| sorter.union([found, unbounded], bodies));
-        if *is_incremental {
-            self.incremental.run(given, changed, sorted, limit, step, &mut stats)?;
-        } else {
-            self.full.run(given, sorted, step, &mut stats);
-        }
-        (step.number, step.stats, step.is_filtered) = (*number, stats, given.filter.is_some());
-        *input = None;
+        self.step.stats = self.test_candidates(input, candidates)?;
+        self.step.number = *number;
+        self.step.is_filtered = input.filter.is_some();
+
+        pending.input = None;
         self.changes.forget_up_to(*number);
-        self.spare.extend((self.spare.len() < MOST_SPARE).then(|| std::mem::take(candidates)));
+        if self.spare.len() < MAX_SPARE {
+            self.spare.push(std::mem::take(candidates));
+        }
         self.bodies.release_shapes();
         Ok(())
+    }
+
+    /// Sorts the candidates, hands them to the full or the incremental pass, and returns the step's cost.
+    fn test_candidates(
+        &mut self,
+        input: &StepInput<V>,
+        candidates: &mut Candidates,
+    ) -> Result<Stats> {
+        let Candidates { is_incremental, changed, search, packed, pairs, unbounded, .. } =
+            candidates;
+        let mut stats = candidates.stats;
+        let mut bounded: &[[u32; 2]] = &[];
+        if search.is_some() {
+            stats = *self.driver.stats();
+            candidates.stats.times().for_each(|(stage, time)| stats.add_time(stage, time));
+            bounded = self.driver.pairs();
+        }
+        if !packed.is_empty() {
+            pairs.extend(bounded.iter().map(|pair| pair.map(|proxy| packed[proxy as usize])));
+        }
+        if !pairs.is_empty() {
+            bounded = pairs;
+        }
+        let limit = self.driver.dispatcher.pair_limit();
+        if bounded.len() + unbounded.len() > limit {
+            return Err(Error::over_pair_limit(limit));
+        }
+
+        let slot_count = input.bodies.view().slots.len();
+        let sorter = &mut self.proxies.edit().tracked.sorter;
+        let sorted =
+            stats.timed(Stage::Narrow, move |_| sorter.union([bounded, unbounded], slot_count));
+        if *is_incremental {
+            self.incremental.run(input, changed, sorted, limit, &mut self.step, &mut stats)?;
+        } else {
+            self.full.run(input, sorted, &mut self.step, &mut stats);
+        }
+        Ok(stats)
     }
 }

@@ -9,7 +9,7 @@ pub(super) struct Sweeps<V: Vector>(Vec<(u32, Pose<V>)>);
 impl<V: Vector> Sweeps<V> {
     #[inline]
     pub(super) fn origin_of(&self, body: u32) -> Option<Pose<V>> {
-        self.0.binary_search_by_key(&body, |sweep| sweep.0).ok().map(|place| self.0[place].1)
+        self.0.binary_search_by_key(&body, |&(body, _)| body).ok().map(|place| self.0[place].1)
     }
 }
 
@@ -17,7 +17,7 @@ impl<V: Vector> Sweeps<V> {
 #[derive(Default)]
 pub(super) struct SweepStarts<V: Vector> {
     moved: Vec<(u32, Pose<V>)>,
-    /// By body. An entry counts only if that place in `moved` names the body.
+    /// Each body's place in `moved`. An entry counts only if that place in `moved` names the body.
     place_of: Vec<u32>,
 }
 
@@ -56,20 +56,20 @@ impl<V: Vector> SweepStarts<V> {
         self.moved.iter_mut().for_each(|(_, start)| *start = start.shifted(offset));
     }
 
-    /// In no fixed order.
+    /// Each body with the pose that it left, in no fixed order.
     pub(super) fn iter(&self) -> impl Iterator<Item = (u32, Pose<V>)> {
         self.moved.iter().copied()
     }
 
     /// Forgets every body, and lists them.
     pub(super) fn drain(&mut self) -> impl Iterator<Item = u32> {
-        self.moved.drain(..).map(|sweep| sweep.0)
+        self.moved.drain(..).map(|(body, _)| body)
     }
 
     pub(super) fn sweeps(&self, bodies: Bodies<'_, V>) -> Sweeps<V> {
         let moved = self.moved.iter().map(|&(body, start)| (body, bodies.sweep_start(body, start)));
         let mut sweeps: Vec<_> = moved.collect();
-        sweeps.sort_unstable_by_key(|sweep| sweep.0);
+        sweeps.sort_unstable_by_key(|&(body, _)| body);
         Sweeps(sweeps)
     }
 }

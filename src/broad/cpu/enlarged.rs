@@ -8,28 +8,30 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 
 use crate::broad::Volumes;
 use crate::bvh::FilteredAabb;
-use crate::math::Aabb3;
+use crate::math::{Aabb3, Space};
 use crate::protocol::proxy::{NO_RADIUS, Proxy, ProxySphere};
 use crate::util::bit_set::{BitBlock, BitSet};
 use crate::util::threads;
 
-/// The mean [`Motion::rate`] that a box makes room for.
-const ROOM: f32 = 0.8;
-/// The searches that a box is to last. Fewer than the least would not repay the extra pairs.
+/// The horizon is chosen so that it times the mean [`Motion::rate`] is this.
+const TARGET_ENLARGEMENT: f32 = 0.8;
+/// The *horizon* is the number of searches that a box is to last. A shorter one than these would not repay
+/// the extra pairs.
 const HORIZON: std::ops::RangeInclusive<u32> = 4..=32;
-/// A proxy that would need more room than this has jumped, and is left as it is.
-const MOST_ROOM: f32 = 6.0;
-/// How far a proxy may drift from its course, as a share of the way, and of its size.
+/// A proxy whose rate times the horizon is more than this has jumped, and its box is not enlarged.
+const MAX_ENLARGEMENT: f32 = 6.0;
+/// How far a proxy may drift from its course, as a share of its expected travel.
 const DRIFT: f32 = 0.125;
+/// How much farther it may drift, as a share of its size.
 const SKIN: f32 = 1.0 / 64.0;
-/// Searches without enlarged boxes, once they have failed.
+/// How many searches go without enlarged boxes, once those have failed.
 const PAUSE: u32 = 64;
 /// The rate of one proxy in this many is measured.
-const SAMPLED: u64 = 32;
+const SAMPLE_STRIDE: u64 = 32;
 /// Rates are summed as whole numbers, so that the order does not matter.
 const RATE_UNIT: f32 = 65_536.0;
 
@@ -37,11 +39,15 @@ const RATE_UNIT: f32 = 65_536.0;
 #[derive(Clone, Copy)]
 pub(super) struct ProxySource<'a> {
     exact: &'a [Proxy],
-    /// Empty for the exact boxes.
+    /// It is empty if the trees are to hold the exact boxes.
     enlarged: &'a [Aabb3],
 }
 
-impl ProxySource<'_> {
+impl<'a> ProxySource<'a> {
+    pub(super) fn exact(proxies: &'a [Proxy]) -> Self {
+        Self { exact: proxies, enlarged: &[] }
+    }
+
     /// Static proxies are held as they are.
     pub(super) fn without_enlarged(self) -> Self {
         Self { enlarged: &[], ..self }
@@ -49,6 +55,13 @@ impl ProxySource<'_> {
 
     pub(super) fn len(self) -> usize {
         self.exact.len()
+    }
+
+    /// The centre and the space by which a proxy is ordered.
+    #[inline(always)]
+    pub(super) fn place(self, index: usize) -> (Vec3, Space) {
+        let proxy = self.get(index);
+        (proxy.aabb.center(), proxy.space)
     }
 
     #[inline(always)]
@@ -64,15 +77,17 @@ impl ProxySource<'_> {
 
 #[derive(Default)]
 pub(super) struct EnlargedBoxes {
-    /// By proxy. They count only for moving proxies, and while there is a `horizon`.
+    /// Each proxy's enlarged box. These count only for moving proxies, and while there is a `horizon`.
     boxes: Vec<Aabb3>,
     horizon: Option<u32>,
-    /// Searches until the boxes are renewed, or if there are none until they are tried again.
+    /// How many searches remain until the boxes are renewed, or if there are none until
+    /// they are tried again.
     countdown: u32,
     /// How many proxies have left their boxes since the last renewal.
     escapes: usize,
-    /// The sum and the number of the rates that were measured since the last search.
-    samples: [AtomicU64; 2],
+    /// The sum of the rates that were measured since the last search, in [`RATE_UNIT`]s, and their number.
+    rate_sum: AtomicU64,
+    rate_count: AtomicU64,
     /// Whether a panic of the user's code cut the last refresh short, and may have hidden an escape.
     is_torn: bool,
 }
@@ -95,45 +110,37 @@ impl EnlargedBoxes {
         escaped: &mut BitSet,
         volumes_of: impl Fn(u32) -> Option<Volumes> + Sync,
     ) {
-        let is_due = std::mem::replace(&mut self.is_torn, true) || self.countdown == 0;
-        let (horizon, samples) = (self.horizon, &self.samples);
+        let renews_all = self.is_torn || self.countdown == 0;
+        self.is_torn = true;
+        let horizon = self.horizon;
         if horizon.is_some() {
             self.boxes.resize(proxies.len(), aabb_of(&Proxy::default()));
         }
-        let (mut boxes, escaped) =
-            (self.boxes.chunks_mut(BitBlock::SPAN), escaped.blocks_mut(proxies.len()));
-        let jobs = proxies.chunks_mut(BitBlock::SPAN).zip(stale.blocks().iter().zip(escaped));
-        let jobs = jobs.enumerate().map(|job| (job, boxes.next().unwrap_or_default()));
+        let escaped = escaped.blocks_mut(proxies.len());
+        let mut boxes = self.boxes.chunks_mut(BitBlock::SPAN);
+        let blocks = proxies.chunks_mut(BitBlock::SPAN).zip(stale.blocks().iter().zip(escaped));
+        let jobs = blocks.enumerate().map(|(block, (proxies, sets))| {
+            let job = RefreshJob {
+                first: block * BitBlock::SPAN,
+                proxies,
+                boxes: boxes.next().unwrap_or_default(),
+                horizon,
+                renews_all,
+                moved_count: 0,
+                rate_sum: 0,
+            };
+            (job, sets)
+        });
         threads::alone_if(stale.len() < BitBlock::SPAN, || {
-            threads::for_each(jobs, |((job, (proxies, (stale, escaped))), boxes)| {
-                let (mut seen, mut sum) = (0, 0);
+            threads::for_each(jobs, |(mut job, (stale, escaped))| {
                 escaped.add_where(
                     stale,
                     #[inline(always)]
-                    |place| {
-                        let (proxy, index) = (&mut proxies[place], job * BitBlock::SPAN + place);
-                        if proxy.aabb.layers == 0 {
-                            return true;
-                        }
-                        let Some(new) = volumes_of(index as u32) else { return true };
-                        let moves = !proxy.is_static() && proxy.aabb.min.x <= proxy.aabb.max.x;
-                        if moves && seen % SAMPLED == 0 {
-                            let rate = Motion::between(&proxy.aabb, new).rate;
-                            sum += (rate.min(ROOM / 2.0) * RATE_UNIT) as u64;
-                        }
-                        seen += u64::from(moves);
-                        let stays = horizon.is_some() && moves && !is_due && new.fit(&boxes[place]);
-                        if let Some(horizon) = horizon.filter(|_| !stays) {
-                            let enlarged = moves.then(|| enlarge(&proxy.aabb, new, horizon));
-                            boxes[place] = enlarged.flatten().unwrap_or(new.aabb());
-                        }
-                        new.write_to(proxy);
-                        !stays
-                    },
+                    |place| job.refresh(place, &volumes_of),
                 );
-                if seen > 0 {
-                    samples[0].fetch_add(sum, Relaxed);
-                    samples[1].fetch_add(seen.div_ceil(SAMPLED), Relaxed);
+                if job.moved_count > 0 {
+                    self.rate_sum.fetch_add(job.rate_sum, Relaxed);
+                    self.rate_count.fetch_add(job.moved_count.div_ceil(SAMPLE_STRIDE), Relaxed);
                 }
             });
         });
@@ -145,13 +152,16 @@ impl EnlargedBoxes {
         let wanted = self.take_wanted_horizon();
         let Some(horizon) = self.horizon else { return self.try_to_start(wanted, proxies, moving) };
         if self.countdown == 0 {
-            (self.countdown, self.escapes) = (horizon, 0);
+            self.countdown = horizon;
+            self.escapes = 0;
         } else {
             self.escapes += escaped;
         }
         self.countdown -= 1;
+        // Once a third of the proxies have escaped, all boxes are renewed early, or given up if that was soon.
         if self.escapes > moving.len() / 3 {
-            if horizon - self.countdown < *HORIZON.start() {
+            let searches_lasted = horizon - self.countdown;
+            if searches_lasted < *HORIZON.start() {
                 return self.give_up();
             }
             self.countdown = 0;
@@ -170,24 +180,74 @@ impl EnlargedBoxes {
         self.countdown = self.countdown.max(u32::from(self.are_used()));
     }
 
-    /// What suits the moves since the last search, if there were any.
+    /// The horizon that suits the moves since the last search, if there were any.
     fn take_wanted_horizon(&mut self) -> Option<u32> {
-        let [sum, count] = self.samples.each_mut().map(|it| std::mem::take(it.get_mut()) as f32);
-        (count > 0.0).then(|| ((ROOM * RATE_UNIT * count / sum) as u32).min(*HORIZON.end()))
+        let sum = std::mem::take(self.rate_sum.get_mut()) as f32;
+        let count = std::mem::take(self.rate_count.get_mut()) as f32;
+        (count > 0.0)
+            .then(|| ((TARGET_ENLARGEMENT * RATE_UNIT * count / sum) as u32).min(*HORIZON.end()))
     }
 
     fn try_to_start(&mut self, wanted: Option<u32>, proxies: &[Proxy], moving: &BitSet) {
         if self.countdown > 0 {
             self.countdown -= 1;
         } else if let Some(horizon) = wanted.filter(|it| HORIZON.contains(it)) {
-            (self.horizon, self.escapes) = (Some(horizon), 0);
+            self.horizon = Some(horizon);
+            self.escapes = 0;
             self.boxes.resize(proxies.len(), aabb_of(&Proxy::default()));
             moving.iter().for_each(|at| self.boxes[at as usize] = aabb_of(&proxies[at as usize]));
         }
     }
 
     pub(super) fn give_up(&mut self) {
-        (self.horizon, self.countdown) = (None, PAUSE);
+        self.horizon = None;
+        self.countdown = PAUSE;
+    }
+}
+
+/// One thread's share of a refresh.
+struct RefreshJob<'a> {
+    /// The index of the first of `proxies`.
+    first: usize,
+    proxies: &'a mut [Proxy],
+    /// Their enlarged boxes, if there is a `horizon`.
+    boxes: &'a mut [Aabb3],
+    horizon: Option<u32>,
+    /// Whether even a proxy that is still inside its box gets a new one.
+    renews_all: bool,
+    moved_count: u64,
+    rate_sum: u64,
+}
+
+impl RefreshJob<'_> {
+    /// Gives one proxy its new volumes, and returns whether the trees must take it anew.
+    #[inline(always)]
+    fn refresh(&mut self, place: usize, volumes_of: &impl Fn(u32) -> Option<Volumes>) -> bool {
+        let proxy = &mut self.proxies[place];
+        if proxy.aabb.layers == 0 {
+            return true;
+        }
+        let Some(new) = volumes_of((self.first + place) as u32) else { return true };
+        // A proxy with a new filter has an empty box, and so no move to measure.
+        let has_moved = !proxy.is_static() && proxy.aabb.min.x <= proxy.aabb.max.x;
+        if has_moved && self.moved_count.is_multiple_of(SAMPLE_STRIDE) {
+            let rate = Motion::between(&proxy.aabb, new).rate;
+            self.rate_sum += (rate.min(TARGET_ENLARGEMENT / 2.0) * RATE_UNIT) as u64;
+        }
+        self.moved_count += u64::from(has_moved);
+
+        let keeps_box = self.horizon.is_some()
+            && has_moved
+            && !self.renews_all
+            && new.is_inside(&self.boxes[place]);
+        if let Some(horizon) = self.horizon
+            && !keeps_box
+        {
+            let enlarged = if has_moved { enlarge(&proxy.aabb, new, horizon) } else { None };
+            self.boxes[place] = enlarged.unwrap_or(new.aabb());
+        }
+        new.write_to(proxy);
+        !keeps_box
     }
 }
 
@@ -201,7 +261,7 @@ struct Motion {
     shift: Vec3A,
     /// The most that a half extent changed, as it does when the body turns.
     growth: f32,
-    /// The box's middle side, which is fair to tall bodies and to flat ones.
+    /// The length of the box's median side, which is fair to tall bodies and to flat ones.
     size: f32,
     /// About the share by which one such move more would raise the number of its pairs.
     rate: f32,
@@ -210,9 +270,11 @@ struct Motion {
 impl Motion {
     #[inline(always)]
     fn between(old: &FilteredAabb, Volumes { min, max, .. }: Volumes) -> Self {
-        let (low, high, sides) =
-            (min - Vec3A::from(old.min), max - Vec3A::from(old.max), max - min);
-        let (shift, growth) = ((low + high) * 0.5, (high - low).abs().max_element() * 0.5);
+        let min_shift = min - Vec3A::from(old.min);
+        let max_shift = max - Vec3A::from(old.max);
+        let shift = (min_shift + max_shift) * 0.5;
+        let growth = (max_shift - min_shift).abs().max_element() * 0.5;
+        let sides = max - min;
         let size = sides.x.min(sides.y).max(sides.x.max(sides.y).min(sides.z));
         Self { shift, growth, size, rate: (shift.abs().element_sum() + 3.0 * growth) / size }
     }
@@ -221,14 +283,16 @@ impl Motion {
 /// A box about `new` and its next `horizon` moves, if they are like the last and not too long.
 #[inline(always)]
 fn enlarge(old: &FilteredAabb, new: Volumes, horizon: u32) -> Option<Aabb3> {
-    let (Motion { shift, growth, size, rate }, horizon) =
-        (Motion::between(old, new), horizon as f32);
-    let (Volumes { min, max, sphere }, center) = (new, Vec3A::from_vec4(new.sphere));
+    let Motion { shift, growth, size, rate } = Motion::between(old, new);
+    let horizon = horizon as f32;
+    let Volumes { min, max, sphere } = new;
+    let center = Vec3A::from_vec4(sphere);
     // However a body turns, it stays in its sphere.
     let min = (min - growth * horizon).max(center - sphere.w).min(min);
     let max = (max + growth * horizon).min(center + sphere.w).max(max);
-    let way = shift * horizon;
-    let skin = way.abs().max_element() * DRIFT + size * SKIN;
-    let (min, max) = (min + way.min(Vec3A::splat(-skin)), max + way.max(Vec3A::splat(skin)));
-    (rate * horizon <= MOST_ROOM).then(|| Aabb3::new(min.into(), max.into()))
+    let travel = shift * horizon;
+    let skin = travel.abs().max_element() * DRIFT + size * SKIN;
+    let min = min + travel.min(Vec3A::splat(-skin));
+    let max = max + travel.max(Vec3A::splat(skin));
+    (rate * horizon <= MAX_ENLARGEMENT).then(|| Aabb3::new(min.into(), max.into()))
 }

@@ -16,18 +16,20 @@ use crate::util::pair_lists::PairSorter;
 
 /// Adding one proxy's pairs to a cache costs about as much as this many proxies of a new one.
 const ESCAPE_COST: usize = 4;
-/// Testing cached pairs is slower than a search once they are more than this many for each true
-/// pair, and this many more for each moving proxy.
-const MOST_CACHED: [usize; 2] = [2, 3];
+/// Testing cached pairs is slower than a search once they are more than this many for each true pair,
+/// plus [`MAX_CACHED_PER_PROXY`] for each moving proxy.
+const MAX_CACHED_PER_PAIR: usize = 2;
+const MAX_CACHED_PER_PROXY: usize = 3;
 
 #[derive(Default)]
 pub(crate) struct TrackedPairs {
     pub trees: Trees,
     enlarged: EnlargedBoxes,
-    /// Those that left their enlarged boxes in one refresh.
+    /// The proxies that left their enlarged boxes in one refresh.
     escaped: BitSet,
-    /// For full searches, and for those of a few proxies, which are mostly the same each time.
+    /// The cache for full searches.
     all: Cached,
+    /// The cache for searches of a few proxies, which are mostly the same ones each time.
     few: Cached,
     /// The proxies whose pairs `few` is of.
     covered: BitSet,
@@ -89,8 +91,10 @@ impl TrackedPairs {
             self.plan(|enlarged, _| enlarged.give_up());
         }
         if self.enlarged.are_used() {
-            let exact = (proxies, self.trees.period);
-            stats.timed(Stage::Search, |_| self.all.pairs.find(exact, |_| true, limit, pairs))?;
+            let period = self.trees.period;
+            stats.timed(Stage::Search, |_| {
+                self.all.pairs.find(proxies, period, |_| true, limit, pairs)
+            })?;
         } else {
             self.trees.find_all(self.enlarged.source(proxies), limit, pairs, stats)?;
         }
@@ -117,8 +121,10 @@ impl TrackedPairs {
         }
         if self.enlarged.are_used() {
             let is_changed = |[a, b]: [u32; 2]| changed.contains(a) | changed.contains(b);
-            let exact = (proxies, self.trees.period);
-            stats.timed(Stage::Search, |_| self.few.pairs.find(exact, is_changed, limit, pairs))?;
+            let period = self.trees.period;
+            stats.timed(Stage::Search, |_| {
+                self.few.pairs.find(proxies, period, is_changed, limit, pairs)
+            })?;
         } else {
             self.trees.find_some(self.enlarged.source(proxies), changed, limit, pairs, stats)?;
         }
@@ -126,7 +132,8 @@ impl TrackedPairs {
         Ok(())
     }
 
-    /// Fails if the cache would be too long to help. `found` is only memory.
+    /// Brings the cache of all pairs up to date. It fails if the cache would be too long to help. `found` is
+    /// only scratch memory.
     fn cache_all(
         &mut self,
         proxies: &[Proxy],
@@ -134,9 +141,10 @@ impl TrackedPairs {
         stats: &mut Stats,
     ) -> Result<()> {
         let Self { trees, all, sorter, .. } = self;
-        let (source, moving) = (self.enlarged.source(proxies), trees.moving.len());
-        let limit = MOST_CACHED[0] * self.last_count + MOST_CACHED[1] * moving;
-        if all.missing.len() * ESCAPE_COST > moving || !all.pairs.is_fit() {
+        let source = self.enlarged.source(proxies);
+        let moving = trees.moving.len();
+        let limit = MAX_CACHED_PER_PAIR * self.last_count + MAX_CACHED_PER_PROXY * moving;
+        if all.missing.len() * ESCAPE_COST > moving || !all.pairs.is_usable() {
             all.pairs.clear();
             trees.find_all(source, limit, found, stats)?;
         } else if all.missing.len() > 0 {
@@ -158,8 +166,8 @@ impl TrackedPairs {
         stats: &mut Stats,
     ) -> Result<()> {
         let Self { trees, few, covered, sorter, .. } = self;
-        let count = changed.len();
-        if few.missing.len().max(covered.len() / 2) > count || !few.pairs.is_fit() {
+        // The cache starts again once it is mostly of other proxies than the changed ones.
+        if few.missing.len().max(covered.len() / 2) > changed.len() || !few.pairs.is_usable() {
             few.pairs.clear();
             few.missing.clear();
             covered.clear();

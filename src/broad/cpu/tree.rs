@@ -15,7 +15,7 @@ const _: () = assert!(SLOTS_PER_JOB.is_multiple_of(PairTraversal::ALIGNMENT));
 #[derive(Clone, Default)]
 pub(crate) struct ProxyTree {
     pub bvh: Bvh,
-    /// By slot.
+    /// The sphere in each slot.
     pub spheres: Vec<ProxySphere>,
     /// Memory for the space in each slot.
     spaces: Vec<Space>,
@@ -27,37 +27,39 @@ impl ProxyTree {
         self.spheres.len()
     }
 
+    /// Leaves the tree with no slot.
+    pub(super) fn clear(&mut self) {
+        self.bvh.set_order(std::iter::empty());
+        self.fill(|_| Proxy::default());
+    }
+
     /// Sets every slot, in the order that `bvh` has.
     pub(super) fn fill(&mut self, proxy: impl Fn(usize) -> Proxy + Sync) {
-        let [is_any_owned, has_spaces] = [false; 2].map(AtomicBool::new);
-        let note = |flag: &AtomicBool, is_so: bool| {
-            if is_so && !flag.load(Ordering::Relaxed) {
-                flag.store(true, Ordering::Relaxed);
-            }
-        };
+        let has_owners = AtomicBool::new(false);
+        let has_spaces = AtomicBool::new(false);
         self.bvh.fill(&mut self.spheres, |index| {
             let proxy = proxy(index);
-            note(&is_any_owned, proxy.sphere.owner().is_some());
-            note(&has_spaces, proxy.space != Space::EVERY);
+            raise_if(&has_owners, proxy.sphere.owner().is_some());
+            raise_if(&has_spaces, proxy.space != Space::EVERY);
             (proxy.aabb, proxy.sphere)
         });
-        if is_any_owned.into_inner() {
+        if has_owners.into_inner() {
             self.bvh.set_owners(self.spheres.iter().map(ProxySphere::owner));
         }
         if has_spaces.into_inner() {
-            self.spaces.resize(self.len(), Space::EVERY);
-            let jobs = self.spaces.chunks_mut(FILLED_PER_JOB);
-            threads::for_each(
-                jobs.zip(self.bvh.order().chunks(FILLED_PER_JOB)),
-                |(spaces, order)| {
-                    spaces
-                        .iter_mut()
-                        .zip(order)
-                        .for_each(|(to, &at)| *to = proxy(at as usize).space);
-                },
-            );
-            self.bvh.set_spaces(&self.spaces);
+            self.fill_spaces(|index| proxy(index).space);
         }
+    }
+
+    fn fill_spaces(&mut self, space_of: impl Fn(usize) -> Space + Sync) {
+        self.spaces.resize(self.len(), Space::EVERY);
+        let order = self.bvh.order().chunks(FILLED_PER_JOB);
+        threads::for_each(self.spaces.chunks_mut(FILLED_PER_JOB).zip(order), |(spaces, order)| {
+            for (space, &index) in spaces.iter_mut().zip(order) {
+                *space = space_of(index as usize);
+            }
+        });
+        self.bvh.set_spaces(&self.spaces);
     }
 
     /// Finds the pairs of `slots` with `other`, or within the tree if that is the same one.
@@ -72,7 +74,8 @@ impl ProxyTree {
         self.pairs_with_if(other, period, slots, sink, |_, _| true)
     }
 
-    /// As [`Self::pairs_with`], for those that are wanted, by our index and theirs.
+    /// As [`Self::pairs_with`], for the pairs that pass `is_wanted`. That gets the index of this tree's
+    /// proxy, and then that of the other's.
     #[inline]
     pub(super) fn pairs_with_if(
         &self,
@@ -97,5 +100,13 @@ impl ProxyTree {
                 )
             }
         })
+    }
+}
+
+/// Sets a flag that threads share. It is read first, so that they seldom write to its cache line.
+#[inline]
+fn raise_if(flag: &AtomicBool, condition: bool) {
+    if condition && !flag.load(Ordering::Relaxed) {
+        flag.store(true, Ordering::Relaxed);
     }
 }

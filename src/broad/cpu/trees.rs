@@ -1,10 +1,11 @@
-//! The trees of a tracked broad phase, and the searches of them.
+//! The trees of the moving and the static proxies, and the searches of them.
 
 use super::enlarged::ProxySource;
 use super::forest::Forest;
 use super::tree::ProxyTree;
 use crate::error::Result;
 use crate::math::Period3;
+use crate::protocol::proxy::Proxy;
 use crate::stats::{Stage, Stats};
 use crate::util::bit_set::BitSet;
 use crate::util::collector::PairCollector;
@@ -14,11 +15,18 @@ use crate::util::radix_sort::Sorter;
 pub(crate) struct Trees {
     pub moving: Forest,
     pub statics: Forest,
-    /// The proxies that were last searched for: the moving, and the static.
-    pub probes: [ProxyTree; 2],
+    /// The proxies whose pairs were last searched for.
+    pub moving_probes: ProxyTree,
+    pub static_probes: ProxyTree,
     pub period: Period3,
     sorter: Sorter,
     collector: PairCollector,
+}
+
+/// Whether a proxy can pair, and is static or not as asked.
+#[inline]
+pub(super) fn pairs_as(proxy: &Proxy, is_static: bool) -> bool {
+    proxy.can_pair() & (proxy.is_static() == is_static)
 }
 
 impl Trees {
@@ -66,30 +74,33 @@ impl Trees {
             self.update(source);
             self.set_probes(source, sought);
         });
-        let Self { moving, statics, probes, collector, period, .. } = self;
-        let count = probes[0].len().max(probes[1].len());
+        let Self { moving, statics, moving_probes, static_probes, collector, period, .. } = self;
+        // Two sought proxies each find the other, and the lower one reports the pair.
+        let is_wanted = |probe: u32, other: u32| (probe < other) | !sought.contains(other);
+        let slot_count = moving_probes.len().max(static_probes.len());
         stats.timed(Stage::Search, |_| {
-            collector.run(count, limit, pairs, |slots, sink| {
-                let searches = moving.trees().flat_map(|tree| [(0, tree), (1, tree)]);
-                searches.chain(statics.trees().map(|tree| (0, tree))).try_for_each(
-                    |(kind, tree)| {
-                        let slots = slots.start..slots.end.min(probes[kind].len());
-                        // Two sought proxies each find the other.
-                        probes[kind].pairs_with_if(tree, *period, slots, sink, |probe, other| {
-                            (probe < other) | !sought.contains(other)
-                        })
-                    },
-                )
+            collector.run(slot_count, limit, pairs, |slots, sink| {
+                let mut search = |probes: &ProxyTree, tree: &ProxyTree| {
+                    let slots = slots.start..slots.end.min(probes.len());
+                    probes.pairs_with_if(tree, *period, slots, sink, is_wanted)
+                };
+                for tree in moving.trees() {
+                    search(moving_probes, tree)?;
+                    search(static_probes, tree)?;
+                }
+                statics.trees().try_for_each(|tree| search(moving_probes, tree))
             })
         })
     }
 
+    /// Makes the two trees of probes hold the `sought` proxies.
     pub(super) fn set_probes(&mut self, source: ProxySource<'_>, sought: &BitSet) {
-        for (probes, is_static) in self.probes.iter_mut().zip([false, true]) {
-            let source = if is_static { source.without_enlarged() } else { source };
-            let belongs = |&index: &u32| super::belongs(&source.get(index as usize), is_static);
+        let fill = |probes: &mut ProxyTree, source: ProxySource<'_>, is_static: bool| {
+            let belongs = |&index: &u32| pairs_as(&source.get(index as usize), is_static);
             probes.bvh.set_order(sought.iter().filter(belongs));
             probes.fill(|index| source.get(index));
-        }
+        };
+        fill(&mut self.moving_probes, source, false);
+        fill(&mut self.static_probes, source.without_enlarged(), true);
     }
 }

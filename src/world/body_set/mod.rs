@@ -10,20 +10,21 @@ use std::sync::Arc;
 #[cfg(feature = "serde")]
 pub(super) use self::stored::StoredBodies;
 use super::body::{Body, BodyId, Settings};
+use super::flags::{Flag, Flags};
 use crate::backend::unique;
 use crate::bvh::FilteredAabb;
 use crate::error::{Error, ErrorKind, Result};
 use crate::math::{Period, Pose, Space, Vector};
-use crate::protocol::proxy::ProxySphere;
+use crate::protocol::proxy::{Proxy, ProxySphere};
 use crate::query::Posed;
 use crate::shape::Shape;
 use crate::util::cow_vec::CowVec;
 use crate::util::prefetch::hint;
 
-/// Leaves room for an index in a sort key's spare bits, and is beyond any machine's memory.
-const MOST_BODIES: usize = 1 << 30;
-/// The slots that share one revision.
-const BLOCK: usize = 64;
+/// This limit leaves room for an index in a sort key's spare bits, and is beyond any machine's memory.
+const MAX_BODIES: usize = 1 << 30;
+/// A rewind compares this many slots whenever one of them has changed.
+const SLOTS_PER_REVISION: usize = 64;
 
 /// What the narrow phase reads of a body, beside its pose. Four fit a cache line.
 #[derive(Clone, Debug, Default)]
@@ -31,13 +32,29 @@ pub(super) struct BodySlot<V: Vector> {
     /// `None` while the slot is free.
     pub shape: Option<Shape<V>>,
     pub generation: u32,
-    pub is_static: bool,
-    pub is_sensor: bool,
-    pub is_fast: bool,
-    pub is_enabled: bool,
+    pub flags: Flags,
 }
 
-/// The rest of its settings.
+impl<V: Vector> BodySlot<V> {
+    #[inline]
+    pub(super) fn is(&self, flag: Flag) -> bool {
+        self.flags.has(flag)
+    }
+
+    /// The shape, if the slot holds a body and that is enabled.
+    #[inline]
+    pub(super) fn enabled_shape(&self) -> Option<&Shape<V>> {
+        self.shape.as_ref().filter(|_| self.is(Flag::Enabled))
+    }
+
+    /// Whether the slot holds a body whose moves are swept.
+    #[inline]
+    pub(super) fn is_swept(&self) -> bool {
+        self.enabled_shape().is_some() && self.is(Flag::Fast)
+    }
+}
+
+/// The settings of a body that decide what it pairs with, and others that are seldom read.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct FilterData {
     pub layers: u32,
@@ -45,7 +62,7 @@ pub(super) struct FilterData {
     pub owner: Option<u32>,
     pub user_value: u64,
     pub space: Space,
-    /// How often it has been teleported, by which a character tells that from a move.
+    /// How often the body has been teleported. A character compares it to tell a teleport from a move.
     pub teleports: u32,
 }
 
@@ -64,7 +81,7 @@ pub(super) struct Bodies<'a, V: Vector> {
     pub filter_data: &'a [FilterData],
     /// The partners that each body ignores, up to the last body that has had one.
     pub ignored: &'a [BTreeSet<u32>],
-    /// Up to the last body that has had one.
+    /// The list ends at the last body that has had a lookahead.
     pub lookaheads: &'a [Lookahead<V>],
     pub period: &'a Period<V>,
 }
@@ -75,32 +92,44 @@ impl<'a, V: Vector> Bodies<'a, V> {
         BodyId { index, generation: self.slots[index as usize].generation }
     }
 
+    #[inline]
+    pub(super) fn is(&self, index: u32, flag: Flag) -> bool {
+        self.slots[index as usize].is(flag)
+    }
+
     /// Asks for a body's slot and pose to be brought into the cache.
-    #[inline(always)]
+    #[inline]
     pub(super) fn prefetch(&self, index: u32) {
         hint(self.slots, index as usize);
         hint(self.poses, index as usize);
     }
 
-    /// A body's filter as the broad phase takes it, with no volume.
+    /// A body's proxy with its filter and space, and an empty box. A disabled body is on no layer.
     #[inline]
-    pub(super) fn filter(&self, index: u32) -> (FilteredAabb, ProxySphere) {
-        let (slot, data) = (&self.slots[index as usize], &self.filter_data[index as usize]);
-        let flags = (u32::from(slot.is_static) * ProxySphere::STATIC)
+    pub(super) fn filter(&self, index: u32) -> Proxy {
+        let slot = &self.slots[index as usize];
+        let data = &self.filter_data[index as usize];
+        let flags = (u32::from(slot.is(Flag::Static)) * ProxySphere::STATIC)
             | (u32::from(data.owner.is_some()) * ProxySphere::OWNED);
-        let layers = if slot.is_enabled { data.layers } else { 0 };
-        (
-            FilteredAabb { layers, mask: data.mask, ..FilteredAabb::default() },
-            ProxySphere { owner: data.owner.unwrap_or_default(), flags, ..ProxySphere::default() },
-        )
+        let layers = if slot.is(Flag::Enabled) { data.layers } else { 0 };
+        Proxy {
+            aabb: FilteredAabb { layers, mask: data.mask, ..FilteredAabb::NONE },
+            sphere: ProxySphere {
+                owner: data.owner.unwrap_or_default(),
+                flags,
+                ..ProxySphere::default()
+            },
+            space: data.space,
+        }
     }
 
+    /// Whether the filters and spaces of two bodies let them pair.
     pub(super) fn may_pair(&self, one: u32, other: u32) -> bool {
-        let ((ours, sphere), (theirs, other_sphere)) = (self.filter(one), self.filter(other));
-        ours.layers & theirs.mask != 0
-            && theirs.layers & ours.mask != 0
-            && !sphere.related(&other_sphere)
-            && self.space(one).meets(self.space(other))
+        let (ours, theirs) = (self.filter(one), self.filter(other));
+        ours.aabb.layers & theirs.aabb.mask != 0
+            && theirs.aabb.layers & ours.aabb.mask != 0
+            && !ours.sphere.related(&theirs.sphere)
+            && ours.space.meets(theirs.space)
     }
 
     #[inline]
@@ -113,13 +142,13 @@ impl<'a, V: Vector> Bodies<'a, V> {
         self.ignored.get(a as usize).is_some_and(|partners| partners.contains(&b))
     }
 
-    /// `None` if it is the default.
-    #[inline(always)]
+    /// A body's lookahead, unless that is the default.
+    #[inline]
     pub(super) fn lookahead(&self, index: u32) -> Option<Lookahead<V>> {
         self.lookaheads.get(index as usize).copied().filter(|it| *it != Lookahead::default())
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn own_margin(&self, index: u32) -> f32 {
         self.lookaheads.get(index as usize).map_or(0.0, |lookahead| lookahead.margin)
     }
@@ -132,8 +161,7 @@ impl<'a, V: Vector> Bodies<'a, V> {
 
     #[inline]
     pub(super) fn posed_at(&self, index: u32, pose: Pose<V>) -> Option<Posed<'a, V>> {
-        let slot = &self.slots[index as usize];
-        slot.shape.as_ref().filter(|_| slot.is_enabled).map(|shape| Posed::trusted(shape, pose))
+        self.slots[index as usize].enabled_shape().map(|shape| Posed::trusted(shape, pose))
     }
 }
 
@@ -162,7 +190,7 @@ pub(super) struct BodySet<V: Vector> {
     filter_data: CowVec<FilterData>,
     ignored: CowVec<BTreeSet<u32>>,
     lookaheads: CowVec<Lookahead<V>>,
-    /// For each [`BLOCK`] of slots, a number that is new whenever their `slots`, `filter_data` or
+    /// For each block of slots, a number that is new whenever their `slots`, `filter_data` or
     /// `ignored` change. Two sets with the same number agree in those.
     revisions: Vec<u64>,
     pub period: Period<V>,
@@ -213,7 +241,7 @@ impl<V: Vector> BodySet<V> {
     }
 
     pub(super) fn body(&self, id: BodyId) -> Result<Body<V>> {
-        let (shape, &BodySlot { is_static, is_sensor, is_fast, is_enabled, .. }) = self.get(id)?;
+        let (shape, &BodySlot { flags, .. }) = self.get(id)?;
         let FilterData { layers, mask, owner, user_value, space: Space(space), .. } =
             self.filter_data[id.index()];
         let Lookahead { margin, motion } = self.view().lookahead(id.index).unwrap_or_default();
@@ -221,10 +249,7 @@ impl<V: Vector> BodySet<V> {
             layers,
             mask,
             owner,
-            is_static,
-            is_sensor,
-            is_fast,
-            is_enabled,
+            flags,
             user_value,
             space,
             margin,
@@ -236,10 +261,10 @@ impl<V: Vector> BodySet<V> {
     pub(super) fn insert(&mut self, body: Body<V>) -> Result<BodyId> {
         let index = self.free.last().map_or(self.slots.len(), |&index| index as usize);
         body.check().map_err(|error| error.of("body", index))?;
-        if index >= MOST_BODIES {
+        if index >= MAX_BODIES {
             return Err(Error::new(
                 ErrorKind::BodyLimit,
-                format!("a world's limit is {MOST_BODIES} bodies: use several"),
+                format!("a world's limit is {MAX_BODIES} bodies: use several"),
             ));
         }
         if self.free.pop().is_none() {
@@ -254,31 +279,19 @@ impl<V: Vector> BodySet<V> {
         Ok(id)
     }
 
-    /// Writes all but the pose.
+    /// Writes all of a body but its pose.
     pub(super) fn set(&mut self, BodyId { index, generation }: BodyId, body: Body<V>) {
-        let Settings {
-            layers,
-            mask,
-            owner,
-            is_static,
-            is_sensor,
-            is_fast,
-            is_enabled,
-            user_value,
-            space,
-            margin,
-            expected_motion,
-        } = body.settings;
+        let Settings { layers, mask, owner, flags, user_value, space, margin, expected_motion } =
+            body.settings;
         self.revise(index);
         self.set_lookahead(index, Lookahead { margin, motion: V::from_vec3(expected_motion) });
         let shape = Some(body.shape);
-        *self.slots.edit_at(index as usize) =
-            BodySlot { shape, generation, is_static, is_sensor, is_fast, is_enabled };
+        *self.slots.edit_at(index as usize) = BodySlot { shape, generation, flags };
         let data = self.filter_data.edit_at(index as usize);
         *data = FilterData { layers, mask, owner, user_value, space: Space(space), ..*data };
     }
 
-    /// Returns whether that is a change.
+    /// Returns whether the lookahead has changed.
     pub(super) fn set_lookahead(&mut self, index: u32, lookahead: Lookahead<V>) -> bool {
         if self.view().lookahead(index).unwrap_or_default() == lookahead {
             return false;
@@ -289,7 +302,7 @@ impl<V: Vector> BodySet<V> {
     }
 
     fn revise(&mut self, index: u32) {
-        let block = index as usize / BLOCK;
+        let block = index as usize / SLOTS_PER_REVISION;
         self.revisions.resize(self.revisions.len().max(block + 1), 0);
         self.revisions[block] = unique();
     }
@@ -309,11 +322,13 @@ impl<V: Vector> BodySet<V> {
             self.set_pair_ignored([id.index, partner], false);
         }
         // A slot whose generations are used up is left empty, or an old handle would come alive.
-        self.free.extend((id.generation < u32::MAX).then_some(id.index));
+        if id.generation < u32::MAX {
+            self.free.push(id.index);
+        }
         Ok(body)
     }
 
-    /// Returns whether that is a change.
+    /// Returns whether the pair's state has changed.
     pub(super) fn set_pair_ignored(&mut self, [a, b]: [u32; 2], is_ignored: bool) -> bool {
         if self.view().ignores([a, b]) == is_ignored {
             return false;
@@ -322,7 +337,11 @@ impl<V: Vector> BodySet<V> {
         for (body, partner) in [(a, b), (b, a)] {
             self.revise(body);
             let partners = self.ignored.edit_at(body as usize);
-            let _ = if is_ignored { partners.insert(partner) } else { partners.remove(&partner) };
+            if is_ignored {
+                partners.insert(partner);
+            } else {
+                partners.remove(&partner);
+            }
         }
         true
     }

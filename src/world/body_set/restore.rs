@@ -1,8 +1,6 @@
 //! Making one set of bodies equal to another, by copying only what differs.
 
-use std::collections::BTreeSet;
-
-use super::{BLOCK, BodySet, BodySlot};
+use super::{BodySet, BodySlot, SLOTS_PER_REVISION};
 use crate::math::Vector;
 use crate::shape::Shape;
 use crate::util::bit_set::BitSet;
@@ -37,7 +35,7 @@ impl<V: Vector> BodySet<V> {
             if std::mem::replace(&mut self.revisions[block], revision) == revision {
                 continue;
             }
-            for index in block * BLOCK..count.min((block + 1) * BLOCK) {
+            for index in block * SLOTS_PER_REVISION..count.min((block + 1) * SLOTS_PER_REVISION) {
                 if self.restore_slot(source, index) {
                     edited.push(index as u32);
                 }
@@ -54,8 +52,9 @@ impl<V: Vector> BodySet<V> {
 
     /// Returns whether the body differed in a way that the broad phase must know of.
     fn restore_slot(&mut self, source: &Self, index: usize) -> bool {
-        let partners: Option<&BTreeSet<u32>> = source.ignored.get(index);
-        if let Some(partners) = partners.filter(|&partners| *partners != self.ignored[index]) {
+        if let Some(partners) = source.ignored.get(index)
+            && *partners != self.ignored[index]
+        {
             self.ignored.edit_at(index).clone_from(partners);
         }
         let is_same = self.slots[index].is_same_as(&source.slots[index])
@@ -92,11 +91,9 @@ impl<V: Vector> BodySet<V> {
 
 impl<V: Vector> BodySlot<V> {
     fn is_same_as(&self, other: &Self) -> bool {
-        let fields = |slot: &Self| {
-            let Self { shape, generation, is_static, is_sensor, is_fast, is_enabled } = slot;
-            let flags = [*is_static, *is_sensor, *is_fast, *is_enabled];
-            (shape.as_ref().map(Shape::address), *generation, flags)
-        };
-        fields(self) == fields(other)
+        let Self { shape, generation, flags } = self;
+        shape.as_ref().map(Shape::address) == other.shape.as_ref().map(Shape::address)
+            && *generation == other.generation
+            && *flags == other.flags
     }
 }

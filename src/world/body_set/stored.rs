@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::math::{Period, Pose, Vector};
 use crate::shape::{ShapeTable, ShapeTableWriter};
 use crate::world::body::Settings;
-use crate::world::serial::damaged;
+use crate::world::damage::damaged;
 use crate::world::{Body, BodyId};
 
 /// `P` is the type of a pose.
@@ -57,8 +57,13 @@ impl<V: Vector> BodySet<V> {
         for (body, partners) in (0..).zip(self.ignored.iter()) {
             ignored.extend(partners.range(body..).map(|&partner| [body, partner]));
         }
-        let (free, period) = (self.free.clone(), self.period.lengths());
-        Ok(StoredBodies { shapes: shapes.finish(), slots, free, ignored, period })
+        Ok(StoredBodies {
+            shapes: shapes.finish(),
+            slots,
+            free: self.free.clone(),
+            ignored,
+            period: self.period.lengths(),
+        })
     }
 
     pub(in crate::world) fn load(stored: StoredBodies<V, Pose<V>>) -> Result<Self> {

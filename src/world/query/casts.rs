@@ -3,6 +3,7 @@
 //! Each body on the way is cast at alone. Only a hit that is returned is then found again with the
 //! static bodies beside it, which may give it the normal of their surface, or let a sliding shape pass.
 
+use super::search::Path;
 use super::{Best, Query, box_of};
 use crate::error::Result;
 use crate::math::tolerance::{CAST_BACK_OFF, WELD};
@@ -23,7 +24,7 @@ struct ShapeCast<'s, V: Vector> {
     shape: &'s Posed<'s, V>,
     motion: V,
     options: CastOptions,
-    /// About the shape and its skin, before it moves.
+    /// The box about the shape and its skin, before it moves.
     start: Aabb3,
 }
 
@@ -144,7 +145,7 @@ impl<'a, V: Vector> Query<'a, V> {
     fn along_ray(&self, ray: &Ray<V>, mut visit: impl FnMut(LoneHit<'a, V>) -> f32) {
         let start = Aabb::new(ray.origin(), ray.origin()).to_3d();
         let mut limit = ray.max_distance();
-        self.along((start, ray.direction().to_vec3()), limit, |body, target| {
+        self.along(Path { start, motion: ray.direction().to_vec3() }, limit, |body, target| {
             if let Some(hit) = target.ray_hit(ray, None) {
                 limit = limit.min(visit(LoneHit { body, target, hit }));
             }
@@ -152,6 +153,7 @@ impl<'a, V: Vector> Query<'a, V> {
         });
     }
 
+    /// Finds a lone hit again with the static bodies beside its target, if it is near a seam.
     fn joined_ray_hit(&self, ray: &Ray<V>, lone: &LoneHit<'a, V>) -> (BodyId, Hit<V>) {
         let LoneHit { body, target, hit } = *lone;
         let point = DAabb::of([widen(hit.point())]);
@@ -177,18 +179,22 @@ impl<'a, V: Vector> Query<'a, V> {
     /// `visit` returns the distance that is still of interest.
     fn along_cast(&self, cast: &ShapeCast<'_, V>, mut visit: impl FnMut(LoneHit<'a, V>) -> f32) {
         let length = widen(cast.motion).length();
-        let mut share = 1.0;
-        self.along((cast.start, cast.motion.to_vec3()), share, |body, target| {
-            if let Some(hit) = target.hit_by(cast.shape, cast.motion, cast.options, None) {
-                let distance = visit(LoneHit { body, target, hit });
-                // A move of no length divides to NaN, which `min` drops.
-                share = ((f64::from(distance) / length) as f32).next_up().min(1.0);
-            }
-            share
-        });
+        let mut max_fraction = 1.0;
+        self.along(
+            Path { start: cast.start, motion: cast.motion.to_vec3() },
+            max_fraction,
+            |body, target| {
+                if let Some(hit) = target.hit_by(cast.shape, cast.motion, cast.options, None) {
+                    let distance = visit(LoneHit { body, target, hit });
+                    // A move of no length divides to NaN, which `min` drops.
+                    max_fraction = ((f64::from(distance) / length) as f32).next_up().min(1.0);
+                }
+                max_fraction
+            },
+        );
     }
 
-    /// Nearest first, and of those that tie the lowest.
+    /// Every lone hit of a cast, nearest first. Hits that tie are in order of body.
     fn lone_hits(&self, cast: &ShapeCast<'_, V>) -> Vec<LoneHit<'a, V>> {
         let mut hits = Vec::new();
         self.along_cast(cast, |lone| {
@@ -201,7 +207,7 @@ impl<'a, V: Vector> Query<'a, V> {
         hits
     }
 
-    /// For a sliding shape whose first lone hit was a seam. The surface can put a hit off but never
+    /// The first hit of a sliding shape whose first lone hit was a seam. The surface can put a hit off but never
     /// bring it forward, so the search ends at the first lone hit that is beyond a real one.
     fn first_hit_past_seams(&self, cast: &ShapeCast<'_, V>) -> Option<(BodyId, Hit<V>)> {
         let mut best = Best::within(f32::INFINITY);
@@ -216,6 +222,7 @@ impl<'a, V: Vector> Query<'a, V> {
         best.found
     }
 
+    /// Finds a lone hit again with the static bodies beside its target. A sliding shape may then pass.
     fn joined_shape_hit(
         &self,
         cast: &ShapeCast<'_, V>,
@@ -259,7 +266,9 @@ impl<'a, V: Vector> Query<'a, V> {
 
     /// Leaves each body its first hit, and puts those in order.
     fn nearest_first(&self, mut hits: Vec<(BodyId, Hit<V>)>) -> Vec<(BodyId, Hit<V>)> {
-        hits.sort_by(|a, b| a.1.distance().total_cmp(&b.1.distance()).then(a.0.cmp(&b.0)));
+        hits.sort_by(|(a, hit_a), (b, hit_b)| {
+            hit_a.distance().total_cmp(&hit_b.distance()).then(a.cmp(b))
+        });
         if !self.period().is_open() {
             let mut seen = std::collections::BTreeSet::new();
             hits.retain(|&(body, _)| seen.insert(body));

@@ -5,7 +5,9 @@ mod search;
 
 use glam::{DVec3, Vec2, Vec3};
 
+use self::search::Path;
 use super::body_set::Bodies;
+use super::flags::Flag;
 use super::last_poses::LastPoses;
 use super::proxies::Proxies;
 use super::{BodyId, Pair, World};
@@ -191,29 +193,7 @@ impl<'a, V: Vector> Query<'a, V> {
         compiled_once!(
             V,
             fn(&Query<V>, V, f32) -> Result<Option<(BodyId, Contact<V>)>>,
-            |query, point, max_distance| {
-                if max_distance.is_nan() || max_distance < 0.0 {
-                    return Err(Error::invalid("max_distance", max_distance, "use 0 or more"));
-                }
-                check_point("point", point)?;
-                let dot = Shape::sphere(0.0)?;
-                let dot = dot.at(point)?;
-                let mut best = Best::within(max_distance);
-                let visit = |body, posed: Posed<'_, _>| {
-                    let margin = (best.limit.max(0.0) * WIDEN_LIMIT).min(f32::MAX);
-                    if let Some(contact) = dot.contact(&posed, margin) {
-                        best.offer(body, contact.distance(), contact);
-                    }
-                    best.limit.max(0.0)
-                };
-                let (probe, half) =
-                    (Aabb::new(point, point).to_3d(), query.bodies.period.lengths() * 0.5);
-                let path = (Aabb::new(point - half, point + half).to_3d(), Vec3::ZERO);
-                query.walk(probe, path, max_distance, visit, |tree, probe, limit, visit| {
-                    tree.nearest_slots(probe, (query.mask, query.space), limit, visit)
-                });
-                Ok(best.found)
-            }
+            |query, point, max_distance| query.find_nearest(point, max_distance)
         )(self, point, max_distance)
     }
 
@@ -240,7 +220,7 @@ impl<'a, V: Vector> Query<'a, V> {
     pub(crate) fn solids(&self, aabb: Aabb3) -> impl Iterator<Item = (BodyId, Posed<'a, V>, bool)> {
         self.near(aabb).filter_map(|(body, posed)| {
             let slot = &self.bodies.slots[body.index()];
-            (!slot.is_sensor).then_some((body, posed, slot.is_static))
+            (!slot.is(Flag::Sensor)).then_some((body, posed, slot.is(Flag::Static)))
         })
     }
 
@@ -274,13 +254,39 @@ impl<'a, V: Vector> Query<'a, V> {
     /// The image of a body that is nearest to a point on it, if it is one of those that are asked.
     pub(crate) fn posed_near(&self, body: BodyId, point: V) -> Option<Posed<'a, V>> {
         self.bodies.slots.get(body.index())?;
-        let (_, posed) = self.admitted(body.index).filter(|found| found.0 == body)?;
+        let (_, posed) = self.admitted(body.index).filter(|&(found, _)| found == body)?;
         Some(self.image_near(body.index, posed, widen(point)))
     }
 
+    fn find_nearest(&self, point: V, max_distance: f32) -> Result<Option<(BodyId, Contact<V>)>> {
+        if max_distance.is_nan() || max_distance < 0.0 {
+            return Err(Error::invalid("max_distance", max_distance, "use 0 or more"));
+        }
+        check_point("point", point)?;
+        let dot = Shape::sphere(0.0)?;
+        let dot = dot.at(point)?;
+        let mut best = Best::within(max_distance);
+        let visit = |body, posed: Posed<'_, _>| {
+            let margin = (best.limit.max(0.0) * WIDEN_LIMIT).min(f32::MAX);
+            if let Some(contact) = dot.contact(&posed, margin) {
+                best.offer(body, contact.distance(), contact);
+            }
+            best.limit.max(0.0)
+        };
+        let probe = Aabb::new(point, point).to_3d();
+        // The nearest image of any body is within half a period.
+        let half_period = self.bodies.period.lengths() * 0.5;
+        let path = Path::at_rest(Aabb::new(point - half_period, point + half_period).to_3d());
+        self.walk(probe, path, max_distance, visit, |tree, probe, limit, visit| {
+            tree.nearest_slots(probe, self.tree_filter(), limit, visit)
+        });
+        Ok(best.found)
+    }
+
+    /// The bodies whose bounds meet a box and that pass `test`, in order and once each.
     fn touching(&self, aabb: Aabb3, test: impl Fn(&Posed<'_, V>) -> bool) -> Vec<BodyId> {
         let skips_sensors = self.sees_sensors == Some(false);
-        let is_skipped = |body: BodyId| skips_sensors && self.bodies.slots[body.index()].is_sensor;
+        let is_skipped = |body: BodyId| skips_sensors && self.bodies.is(body.index, Flag::Sensor);
         let touching = self.near(aabb).filter(|(body, posed)| !is_skipped(*body) && test(posed));
         let mut bodies: Vec<_> = touching.map(|(body, _)| body).collect();
         bodies.dedup();
@@ -288,6 +294,7 @@ impl<'a, V: Vector> Query<'a, V> {
     }
 }
 
+/// A box about a shape and its skin. That of a half-space holds everything.
 fn box_of<V: Vector>(shape: &Posed<'_, V>, skin: f32) -> Aabb3 {
     let everything = Aabb::new(Vec3::splat(-1e30), Vec3::splat(1e30));
     // Each of two bodies has half of a margin.

@@ -4,26 +4,38 @@ use glam::{DVec3, Vec3};
 
 use super::Query;
 use crate::broad::cpu::ProxyTree;
-use crate::bvh::{Bvh, FilteredAabb, HalfSpace};
+use crate::bvh::{Bvh, FilteredAabb, HalfSpace, TreeFilter};
 use crate::math::{Aabb3, Vector, round, widen};
 use crate::query::Posed;
 use crate::world::BodyId;
+use crate::world::flags::Flag;
 
-/// A box, and its motion in one unit of time.
-type Path = (Aabb3, Vec3);
+/// The straight path of a box.
+#[derive(Clone, Copy)]
+pub(super) struct Path {
+    pub start: Aabb3,
+    /// How far the box moves in one unit of time.
+    pub motion: Vec3,
+}
+
+impl Path {
+    pub(super) fn at_rest(aabb: Aabb3) -> Self {
+        Self { start: aabb, motion: Vec3::ZERO }
+    }
+}
 
 impl<'a, V: Vector> Query<'a, V> {
     /// The half-spaces, and the bodies whose bounds meet a box, in order. A body comes once for each image.
     pub(super) fn near(&self, aabb: Aabb3) -> impl Iterator<Item = (BodyId, Posed<'a, V>)> {
-        // Each with its place in `shifts`, if it has one.
+        // Each body is listed with the place of its image's shift in `shifts`. In open space there is none.
         let mut found: Vec<_> = self.half_spaces().map(|index| (index, u32::MAX)).collect();
         let mut shifts = Vec::new();
         let trees = self.proxies.tracked.trees.iter();
-        self.each_tree(trees, aabb, (aabb, Vec3::ZERO), 0.0, |tree, probe, shift, _| {
+        self.each_tree(trees, aabb, Path::at_rest(aabb), 0.0, |tree, probe, shift, _| {
             let image = shifts.len() as u32;
             shifts.extend(shift);
             let list = |slot: usize| found.push((tree.order()[slot], image));
-            tree.slots_touching(probe, (self.mask, self.space), list);
+            tree.slots_touching(probe, self.tree_filter(), list);
             0.0
         });
         found.sort_unstable();
@@ -34,13 +46,13 @@ impl<'a, V: Vector> Query<'a, V> {
     /// Whether `test` holds for a static body that is asked, and whose bounds meet a box.
     pub(super) fn any_static(&self, aabb: Aabb3, test: impl Fn(BodyId) -> bool) -> bool {
         let passes = |index: u32| test(self.bodies.id(index)) && self.admitted(index).is_some();
-        let [_, static_planes] = &self.proxies.half_spaces;
+        let static_planes = &self.proxies.half_spaces.statics;
         let mut is_found =
             static_planes.iter().any(|&plane| passes(plane) && self.plane_meets(plane, aabb));
         let trees = self.proxies.tracked.trees.statics.trees();
-        self.each_tree(trees, aabb, (aabb, Vec3::ZERO), 0.0, |tree, probe, _, _| {
+        self.each_tree(trees, aabb, Path::at_rest(aabb), 0.0, |tree, probe, _, _| {
             let visit = |slot: usize| is_found = is_found || passes(tree.order()[slot]);
-            tree.slots_touching(probe, (self.mask, self.space), visit);
+            tree.slots_touching(probe, self.tree_filter(), visit);
             0.0
         });
         is_found
@@ -59,12 +71,12 @@ impl<'a, V: Vector> Query<'a, V> {
     #[inline]
     pub(super) fn along(
         &self,
-        path @ (start, motion): Path,
+        path: Path,
         limit: f32,
         visit: impl FnMut(BodyId, Posed<'a, V>) -> f32,
     ) {
-        self.walk(start, path, limit, visit, |tree, start, limit, visit| {
-            tree.slots_along(start, motion, (self.mask, self.space), limit, visit)
+        self.walk(path.start, path, limit, visit, |tree, start, limit, visit| {
+            tree.slots_along(start, path.motion, self.tree_filter(), limit, visit)
         });
     }
 
@@ -81,7 +93,7 @@ impl<'a, V: Vector> Query<'a, V> {
     ) {
         let skips_sensors = self.sees_sensors != Some(true);
         let mut offer = |index: u32, shift, limit: f32| {
-            if limit < 0.0 || (skips_sensors && self.bodies.slots[index as usize].is_sensor) {
+            if limit < 0.0 || (skips_sensors && self.bodies.is(index, Flag::Sensor)) {
                 return limit;
             }
             self.image(index, shift).map_or(limit, |(body, posed)| visit(body, posed))
@@ -97,7 +109,8 @@ impl<'a, V: Vector> Query<'a, V> {
         });
     }
 
-    /// `search` gets a tree, the probe as it stands to one image of that, the image's shift, and the limit.
+    /// Calls `search` for each image of each tree that is on `path`. It gets the tree, the probe moved from
+    /// that image to the tree itself, the image's shift and the limit, and returns the new limit.
     #[inline(always)]
     fn each_tree(
         &self,
@@ -109,21 +122,30 @@ impl<'a, V: Vector> Query<'a, V> {
     ) {
         let period = self.period().to_3d();
         for tree in trees.map(|tree| &tree.bvh) {
-            limit = match period.is_open() {
-                true => search(tree, probe, None, limit),
-                false => period.images(tree.bounds(), path, limit, &mut |shift, limit| {
-                    search(tree, period.towards_primary(probe, shift), Some(shift), limit)
-                }),
+            limit = if period.is_open() {
+                search(tree, probe, None, limit)
+            } else {
+                period.images(
+                    tree.bounds(),
+                    (path.start, path.motion),
+                    limit,
+                    &mut |shift, limit| {
+                        search(tree, period.towards_primary(probe, shift), Some(shift), limit)
+                    },
+                )
             };
         }
     }
 
-    fn half_spaces(&self) -> impl Iterator<Item = u32> {
-        let planes = self.proxies.half_spaces.iter().flatten().copied();
-        planes.filter(|&index| self.space.meets(self.bodies.space(index)))
+    pub(super) fn tree_filter(&self) -> TreeFilter {
+        TreeFilter { mask: self.mask, space: self.space }
     }
 
-    /// A body that is asked, at `shift` from its proxy.
+    fn half_spaces(&self) -> impl Iterator<Item = u32> {
+        self.proxies.half_spaces.iter().filter(|&index| self.space.meets(self.bodies.space(index)))
+    }
+
+    /// The image of a body that lies at `shift` from its proxy, if the query admits the body.
     #[inline(always)]
     fn image(&self, index: u32, shift: Option<DVec3>) -> Option<(BodyId, Posed<'a, V>)> {
         let (body, posed) = self.admitted(index)?;
@@ -132,15 +154,20 @@ impl<'a, V: Vector> Query<'a, V> {
         Some((body, self.image_near(index, posed, center.as_dvec3() + shift)))
     }
 
+    /// The image of a body that is nearest to `point`.
     pub(super) fn image_near(&self, index: u32, posed: Posed<'a, V>, point: DVec3) -> Posed<'a, V> {
-        let anchor = (!self.period().is_open()).then(|| self.bodies.anchor(index, 0.0, None));
-        let Some(anchor) = anchor.flatten() else { return posed };
+        if self.period().is_open() {
+            return posed;
+        }
+        let Some(anchor) = self.bodies.anchor(index, 0.0, None) else { return posed };
         let apart = (point - widen(anchor)).as_vec3a();
         posed.shifted(round(self.period().whole(apart).as_dvec3()))
     }
 
+    /// A body, if it is enabled and passes the query's mask, space, exclusions and predicate.
     pub(super) fn admitted(&self, index: u32) -> Option<(BodyId, Posed<'a, V>)> {
-        let (body, data) = (self.bodies.id(index), &self.bodies.filter_data[index as usize]);
+        let body = self.bodies.id(index);
+        let data = &self.bodies.filter_data[index as usize];
         let posed = self.bodies.posed(index)?;
         let is_asked = data.layers & self.mask != 0
             && data.space.meets(self.space)

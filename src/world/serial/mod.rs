@@ -11,10 +11,11 @@ use glam::DVec3;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use self::step::StoredStep;
-use super::body_set::{BodySet, StoredBodies};
+use super::body_set::{BodySet, BodySlot, StoredBodies};
+use super::damage::damaged;
 use super::{BodyId, Detail, Pair, World};
 use crate::backend::Backend;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::math::{Pose, Vector, compiled_once};
 
 /// A change to the form is a new variant, which goes last, as binary formats store its index.
@@ -47,12 +48,7 @@ struct StoredWorld<V, P> {
 type StoredOf<V> = StoredWorld<V, Pose<V>>;
 
 /// No program counts this far, and counting on from here can't overflow.
-const MOST_STEPS: u64 = 1 << 62;
-
-/// For stored data that no world could have written.
-pub(super) fn damaged(fault: &str) -> Error {
-    Error::new(ErrorKind::InvalidInput, format!("the stored world is damaged: {fault}"))
-}
+const MAX_STEPS: u64 = 1 << 62;
 
 impl<V: Vector<Rotation: Serialize> + Serialize> Serialize for World<V> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -118,12 +114,14 @@ impl<V: Vector> World<V> {
         let bodies = world.bodies.view();
         for (body, start) in stored.sweep_starts {
             let slot = bodies.slots.get(body as usize);
-            if !slot.is_some_and(|slot| slot.shape.is_some() && slot.is_fast && slot.is_enabled) {
+            if !slot.is_some_and(BodySlot::is_swept) {
                 return Err(damaged("a sweep is not of a fast body"));
             }
             world.sweep_starts.leave(body, start);
         }
-        (0..bodies.slots.len() as u32).for_each(|body| world.last_poses.reset(bodies, body));
+        for body in 0..bodies.slots.len() as u32 {
+            world.last_poses.reset(bodies, body);
+        }
         for (body, pose) in stored.last_poses {
             if !world.last_poses.set(body, pose) {
                 return Err(damaged("a last pose is not of a one-sided body"));
@@ -131,7 +129,7 @@ impl<V: Vector> World<V> {
         }
 
         world.step = stored.last_step.build(bodies)?;
-        if !(world.step.number..MOST_STEPS).contains(&stored.steps_begun) {
+        if !(world.step.number..MAX_STEPS).contains(&stored.steps_begun) {
             return Err(damaged("its count of steps is impossible"));
         }
         world.begun = stored.steps_begun;

@@ -5,44 +5,64 @@ use glam::Vec3;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::world::body::Settings;
+use crate::world::flags::Flag;
 
+/// Each row names a stored variant, its type, and the field of [`Settings`] or the [`Flag`] that it holds.
 macro_rules! stored_settings {
-    ($($variant:ident($field:ident: $type:ty),)*) => {
-        #[derive(Serialize, Deserialize)]
+    ($($variant:ident($type:ty) = $(field $field:ident)? $(flag $flag:ident)?,)*) => {
+        #[derive(PartialEq, Serialize, Deserialize)]
         #[serde(rename_all = "snake_case")]
         enum Setting { $($variant($type)),* }
 
-        impl Serialize for Settings {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                let (Self { $($field),* }, default) = (*self, Self::default());
-                let changed = [$(($field != default.$field).then_some(Setting::$variant($field))),*];
-                changed.into_iter().flatten().collect::<Vec<_>>().serialize(serializer)
+        impl Settings {
+            fn list(self) -> impl Iterator<Item = Setting> {
+                // Neither of these two patterns compiles while a field or a flag has no row.
+                let Self { flags, $($($field,)?)* } = self;
+                let _ = |flag: Flag| match flag { $($(Flag::$flag => {})?)* };
+                [$(Setting::$variant($($field)? $(flags.has(Flag::$flag))?)),*].into_iter()
             }
-        }
 
-        impl<'de> Deserialize<'de> for Settings {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                let mut settings = Self::default();
-                for setting in Vec::deserialize(deserializer)? {
-                    match setting { $(Setting::$variant(value) => settings.$field = value),* }
+            fn apply(&mut self, setting: Setting) {
+                match setting {
+                    $(Setting::$variant(value) => {
+                        $(self.$field = value;)?
+                        $(self.flags.set(Flag::$flag, value);)?
+                    })*
                 }
-                Ok(settings)
             }
         }
     };
 }
 
-// Binary formats store a variant's index, so new ones go last.
+// Binary formats store a variant's index, so new rows go last.
 stored_settings! {
-    Layers(layers: u32),
-    Mask(mask: u32),
-    Owner(owner: Option<u32>),
-    Static(is_static: bool),
-    Sensor(is_sensor: bool),
-    Fast(is_fast: bool),
-    Enabled(is_enabled: bool),
-    UserValue(user_value: u64),
-    Space(space: u32),
-    Margin(margin: f32),
-    ExpectedMotion(expected_motion: Vec3),
+    Layers(u32) = field layers,
+    Mask(u32) = field mask,
+    Owner(Option<u32>) = field owner,
+    Static(bool) = flag Static,
+    Sensor(bool) = flag Sensor,
+    Fast(bool) = flag Fast,
+    Enabled(bool) = flag Enabled,
+    UserValue(u64) = field user_value,
+    Space(u32) = field space,
+    Margin(f32) = field margin,
+    ExpectedMotion(Vec3) = field expected_motion,
+}
+
+impl Serialize for Settings {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let with_defaults = self.list().zip(Self::default().list());
+        let changed = with_defaults.filter(|(setting, default)| setting != default);
+        changed.map(|(setting, _)| setting).collect::<Vec<_>>().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Settings {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut settings = Self::default();
+        for setting in Vec::deserialize(deserializer)? {
+            settings.apply(setting);
+        }
+        Ok(settings)
+    }
 }

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::damaged;
 use crate::error::Result;
 use crate::math::Vector;
 use crate::query::{Contact, Impact, Manifold, StoredContact, StoredImpact, StoredManifold};
 use crate::world::body_set::Bodies;
+use crate::world::damage::damaged;
 use crate::world::page::{PAGE, State};
 use crate::world::{BodyId, Pair, Step};
 
@@ -73,11 +73,14 @@ impl<V: Vector> StoredStep<V> {
                 None => return Err(damaged("a pair has manifolds but no contact")),
             }
         }
+        if cfg!(debug_assertions) {
+            step.table.check(0..step.table.pages().len());
+        }
         Ok(step)
     }
 }
 
-/// A step's pairs are in order, and name bodies that the world has had.
+/// Fails unless the pairs are in order, and name bodies that the world has had.
 fn check_pairs<V: Vector>(pairs: impl Iterator<Item = Pair>, bodies: Bodies<'_, V>) -> Result<()> {
     let has_lived = |body: BodyId| {
         let slot = bodies.slots.get(body.index());
