@@ -32,7 +32,8 @@ impl<V: Vector> Ground<V> {
 }
 
 impl<V: Vector> Ride<V> {
-    /// `None` if the shape does not stand on `ground`, as after a removal of that body or a teleport of either.
+    /// `None` if the shape does not stand on `ground`, as when that body has been removed, or either
+    /// has been teleported.
     pub fn new(
         ground: Ground<V>,
         query: &Query<'_, V>,

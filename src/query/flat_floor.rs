@@ -73,7 +73,7 @@ impl<'a> FlatFloor<'a> {
         let aim = Aim {
             side: usize::from(!is_tile_first),
             outward: self.up,
-            least: self.distance,
+            min_distance: self.distance,
             slack,
         };
         let (mut nearest, mut points) = aim.clip(pair, f64::from(margin) + slack)?;

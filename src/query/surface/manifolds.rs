@@ -2,8 +2,9 @@
 
 use glam::DVec3;
 
+use super::contact::SurfaceContact;
 use super::merge::{merge_by_normal, separate_keys};
-use super::touches::{Site, SurfaceContact, Touches};
+use super::touches::{Site, Touches};
 use crate::math::higher;
 use crate::math::tolerance::{COPLANAR, SAME_CONTACT};
 use crate::query::convex::pair::ClosestPoints;
@@ -21,7 +22,7 @@ pub(crate) enum Merging {
 }
 
 /// Equal contacts are equally deep, so each is compared with only this many before it.
-const RECENT: usize = 8;
+const MAX_COMPARISONS: usize = 8;
 
 /// An odd number that scatters the numbers of parts over all bits.
 const PART_HASH: u32 = 0x85eb_ca6b;
@@ -34,21 +35,15 @@ impl Touches<'_> {
         margin: f64,
         merging: Merging,
     ) {
-        let mut kept = 0usize;
-        for index in 0..contacts.len() {
-            let contact = self.with_points(contacts[index], margin);
-            let radius = self.same_point_radius(contact.touch);
-            if !repeats_any(&contact, &contacts[..kept], radius) {
-                contacts[kept] = contact;
-                kept += 1;
-            }
-        }
-        contacts.truncate(kept);
+        self.add_distinct_points(contacts, margin);
+
+        // Manifolds name only outermost parts, so the points of nested ones differ by their paths.
 
         let has_paths = contacts.iter().any(|contact| contact.ids.iter().any(|id| id.path != 0));
         if merging == Merging::ByNormal {
             rename_points(contacts, merged_tag);
-            merge_by_normal(contacts, self.weld, self.leaves(0).iter().any(|it| it.is_planar()));
+            let is_planar = self.pair(0).iter().any(|part| part.is_planar());
+            merge_by_normal(contacts, self.weld, is_planar);
         } else if has_paths {
             rename_points(contacts, |[a, b]| a.path ^ b.path.rotate_left(16));
         }
@@ -62,13 +57,28 @@ impl Touches<'_> {
         }
     }
 
+    /// Gives each contact its manifold, and drops those that only repeat a deeper one, as the two triangles
+    /// under a sphere on their seam do.
+    #[inline]
+    fn add_distinct_points(&self, contacts: &mut Vec<SurfaceContact>, margin: f64) {
+        let mut kept = 0;
+        for index in 0..contacts.len() {
+            let contact = self.with_points(contacts[index], margin);
+            let radius = self.same_point_radius(contact.touch);
+            if !repeats_any(&contact, &contacts[..kept], radius) {
+                contacts[kept] = contact;
+                kept += 1;
+            }
+        }
+        contacts.truncate(kept);
+    }
+
     fn with_points(&self, mut contact: SurfaceContact, margin: f64) -> SurfaceContact {
         if contact.points.is_empty()
-            && let Some(leaves) = PartPair::new(self.leaves(contact.touch))
+            && let Some(pair) = PartPair::new(self.pair(contact.touch))
         {
             let lone_corner = self.lone_corner(&contact);
-            contact.points =
-                lone_corner.unwrap_or_else(|| leaves.manifold(&contact.nearest, margin));
+            contact.points = lone_corner.unwrap_or_else(|| pair.manifold(&contact.nearest, margin));
         }
         if contact.points.len() > 2 && self.list.len() > 1 {
             for site in self.joined_sites(contact.touch) {
@@ -80,9 +90,9 @@ impl Touches<'_> {
 
     /// Points of different parts that are this near each other stand for the same one.
     fn same_point_radius(&self, touch: usize) -> f64 {
-        let roundness = PartPair::new(self.leaves(touch)).and_then(|leaves| {
-            let pair = leaves.convex()?;
-            Some(pair.radii + if leaves.is_curved() { pair.size() } else { 0.0 })
+        let roundness = PartPair::new(self.pair(touch)).and_then(|pair| {
+            let convex = pair.convex()?;
+            Some(convex.radii + if pair.is_curved() { convex.size() } else { 0.0 })
         });
         2.0 * self.weld + SAME_CONTACT * roundness.unwrap_or(0.0)
     }
@@ -90,11 +100,12 @@ impl Touches<'_> {
     /// The manifold of a box or a capsule that touches a triangle with one corner, and has no other
     /// within the margin. Its edges cross seams on their way up, but bear on nothing there.
     pub fn lone_corner(&self, contact: &SurfaceContact) -> Option<Points> {
-        let leaves = self.leaves(contact.touch);
-        let side = usize::from(leaves[0].triangle().is_some());
-        leaves[1 - side].triangle()?;
+        let pair = self.pair(contact.touch);
+        // The body is on this side, and a triangle must be on the other.
+        let side = usize::from(pair[0].triangle().is_some());
+        pair[1 - side].triangle()?;
         let seen = contact.nearest.seen_from(side);
-        let corner = LowestCorner::of(leaves[side].placed()?, -seen.normal)?;
+        let corner = LowestCorner::of(pair[side].placed()?, -seen.normal)?;
         let is_lone = corner.rise.is_finite()
             && seen.distance + corner.rise > self.margin + 2.0 * self.weld
             && corner.point.distance_squared(seen.on_a) <= self.weld * self.weld;
@@ -104,7 +115,7 @@ impl Touches<'_> {
     }
 
     /// A patch that seams cut may have more corners than a manifold has points. Those of the other
-    /// leaf bear its load, so each of them takes the place of the nearest point.
+    /// part bear its load, so each of them takes the place of the nearest point.
     fn restore_corners(&self, contact: &mut SurfaceContact, site: Site, margin: f64) {
         let outward = contact.nearest.seen_from(site.side).normal;
         let deepest = contact.nearest.distance;
@@ -113,13 +124,13 @@ impl Touches<'_> {
             let on_a = corner.on_a + outward * if site.side == 0 { 0.0 } else { corner.distance };
             // The manifold must keep a point that is as deep as its contact.
             let is_as_deep = corner.distance <= deepest + self.weld;
-            let is_free = |&(point, index): &(&ContactPoint, usize)| {
-                !is_taken[index] && (is_as_deep || point.distance > deepest)
-            };
-            let free = contact.points.iter().zip(0..).filter(is_free);
-            let nearness =
-                free.map(|(point, index)| (-point.on_a.distance_squared(on_a), Some(index)));
-            if let Some(index) = nearness.fold((f64::MIN, None), higher).1 {
+            let mut nearest = (f64::MIN, None);
+            for (index, point) in contact.points.iter().enumerate() {
+                if !is_taken[index] && (is_as_deep || point.distance > deepest) {
+                    nearest = higher(nearest, (-point.on_a.distance_squared(on_a), Some(index)));
+                }
+            }
+            if let (_, Some(index)) = nearest {
                 let point = &mut contact.points[index];
                 if point.distance > deepest {
                     point.distance = corner.distance.max(deepest);
@@ -130,7 +141,7 @@ impl Touches<'_> {
         }
     }
 
-    /// The feet of the other leaf's corners on the own leaf's face along `outward`, if it has one.
+    /// The feet of the other part's corners on the own part's face along `outward`, if it has one.
     fn corners_over_face(&self, site: Site, outward: DVec3, margin: f64) -> Points {
         let own = self.own(site);
         let other = self.other(site).placed().filter(|other| !other.convex.curved);
@@ -155,7 +166,7 @@ pub(super) fn repeats_any(
     earlier: &[SurfaceContact],
     radius: f64,
 ) -> bool {
-    earlier.iter().rev().take(RECENT).any(|earlier| repeats(contact, earlier, radius))
+    earlier.iter().rev().take(MAX_COMPARISONS).any(|earlier| repeats(contact, earlier, radius))
 }
 
 /// What tells the points of these parts from others in a merged manifold.
@@ -165,6 +176,7 @@ pub(super) fn merged_tag(ids: [PartId; 2]) -> u32 {
     a ^ b.rotate_left(16)
 }
 
+/// Whether `contact` has the normal of an `earlier` one, and no point farther than `radius` from its points.
 fn repeats(contact: &SurfaceContact, earlier: &SurfaceContact, radius: f64) -> bool {
     let is_known = |point: &ContactPoint| {
         earlier

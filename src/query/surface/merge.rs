@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use glam::{DVec2, DVec3};
 
-use super::touches::SurfaceContact;
+use super::contact::SurfaceContact;
 use crate::math::tolerance::{COPLANAR, REDUCTION_SKEW};
 use crate::math::{DAabb, by_value};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::manifold::reduce::{self, Candidate};
 use crate::query::manifold::{ContactPoint, Limits, Points, WidePoint};
 
-/// A unit vector that is square to no direction that is common in a level.
+/// Normals are sorted along this unit vector, which is perpendicular to no common direction.
 const SKEW: DVec3 = DVec3::new(0.48, 0.6, 0.64);
 
 /// `contacts` come with the deepest first. A merged manifold has the normal of its deepest member,
@@ -34,7 +34,8 @@ pub(super) fn merge_by_normal(contacts: &mut Vec<SurfaceContact>, weld: f64, is_
             let contact = &contacts[index];
             if bodies(contact) != bodies(&first) || key(contact) > key(&first) + window {
                 break;
-            } else if contact.nearest.normal.dot(first.nearest.normal) > COPLANAR {
+            }
+            if contact.nearest.normal.dot(first.nearest.normal) > COPLANAR {
                 contacts[end..=index].rotate_right(1);
                 end += 1;
             }
@@ -47,6 +48,7 @@ pub(super) fn merge_by_normal(contacts: &mut Vec<SurfaceContact>, weld: f64, is_
 }
 
 fn merge(members: &mut [SurfaceContact], weld: f64, is_planar: bool) -> SurfaceContact {
+    debug_assert!(!members.is_empty());
     if let [only] = members {
         return *only;
     }
@@ -54,7 +56,7 @@ fn merge(members: &mut [SurfaceContact], weld: f64, is_planar: bool) -> SurfaceC
     let deepest = members.iter().min_by(|p, q| by_value(p.nearest.distance, q.nearest.distance));
     let deepest = deepest.unwrap_or(&members[0]);
     let all: Vec<_> = members.iter().flat_map(|member| member.points.iter().copied()).collect();
-    let points = spanning(&all, &deepest.nearest, weld, is_planar);
+    let points = reduce_points(&all, &deepest.nearest, weld, is_planar);
     let mut point_parts = [[0; 2]; 4];
     for (parts, point) in point_parts.iter_mut().zip(points.iter()) {
         let has_point =
@@ -70,7 +72,7 @@ fn merge(members: &mut [SurfaceContact], weld: f64, is_planar: bool) -> SurfaceC
 }
 
 /// The deepest of the points and those that span the most.
-fn spanning(
+fn reduce_points(
     points: &[ContactPoint],
     nearest: &ClosestPoints,
     weld: f64,
@@ -94,9 +96,10 @@ fn spanning(
         choices.map(|it| WidePoint::from(points[it.tag as usize]).only_if(it.is_present()));
     let contact = (*nearest).into();
     // A manifold in 2D has room for only two points.
-    let kept: &[_] = match is_planar {
-        true => &reduce::with_deepest([chosen[0], chosen[1]], &contact, &limits),
-        false => &reduce::with_deepest(chosen, &contact, &limits),
+    let kept: &[_] = if is_planar {
+        &reduce::with_deepest([chosen[0], chosen[1]], &contact, &limits)
+    } else {
+        &reduce::with_deepest(chosen, &contact, &limits)
     };
     let mut found = Points::NONE;
     for point in kept {
@@ -115,10 +118,15 @@ fn spanning(
 /// order of parts.
 pub(super) fn separate_keys(contacts: &mut [SurfaceContact]) {
     let parts = |contact: &SurfaceContact| contact.ids.map(|id| (id.body, id.part));
+    debug_assert!(
+        contacts.is_sorted_by_key(|SurfaceContact { ids: [a, b], .. }| (
+            a.body, b.body, a.part, b.part
+        ))
+    );
     for run in contacts.chunk_by_mut(|p, q| parts(p) == parts(q)) {
+        // The usual case needs no set.
         if let [only] = run
-            && (1..only.points.len())
-                .all(|k| only.points[..k].iter().all(|it| it.id != only.points[k].id))
+            && has_distinct_ids(&only.points)
         {
             continue;
         }
@@ -129,4 +137,8 @@ pub(super) fn separate_keys(contacts: &mut [SurfaceContact]) {
             }
         }
     }
+}
+
+fn has_distinct_ids(points: &[ContactPoint]) -> bool {
+    (1..points.len()).all(|k| points[..k].iter().all(|earlier| earlier.id != points[k].id))
 }

@@ -6,25 +6,16 @@
 //! between its part and one that is pushed the other way. The jaws of a hook do leave room, and so
 //! each keeps its own side.
 
-use glam::DVec3;
-
+use super::contact::SurfaceContact;
 use super::exposure::ExposedFace;
-use super::touches::{Site, SurfaceContact, Touches, Wanted};
+use super::touches::{Push, Site, Touches, Wanted};
 use crate::math::tolerance::{BLUNT_EDGE, COPLANAR, OPPOSED};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::part_pair::is_backward;
 use crate::query::parts::Part;
 
 /// Only the deepest pushes in different directions are kept, so that the work stays linear.
-const MOST_PUSHES: usize = 8;
-
-/// A part of a body that a thin surface pushes toward the body's middle.
-#[derive(Clone)]
-pub(super) struct Push<'a> {
-    part: Part<'a>,
-    outward: DVec3,
-    distance: f64,
-}
+const MAX_PUSHES: usize = 8;
 
 impl<'a> Touches<'a> {
     /// Whether a search to this depth may find a part that has passed through a thin surface.
@@ -36,21 +27,19 @@ impl<'a> Touches<'a> {
         };
         let mut sites =
             (0..self.list.len()).filter_map(|touch| self.thin_site(touch)).filter(is_sought);
+        // The list already reaches that deep, so a part that has passed through is in it.
         if self.wanted == Wanted::All && depth <= self.margin {
             return sites.any(|site| self.leaves_middle_behind(site, self.bare(site)));
         }
-        sites.any(|site| self.list[site.touch].nearest.distance < 0.0)
+        sites.any(|site| self.distance(site.touch) < 0.0)
     }
 
     /// Takes on the pushes among the `contacts` of a narrower search, which come deepest first.
     pub fn remember_pushes(&mut self, narrower: &Self, contacts: &[SurfaceContact]) {
         for contact in contacts.iter().take_while(|contact| contact.nearest.distance < 0.0) {
             if let Some(site) = narrower.thin_site(contact.touch) {
-                keep_push(
-                    &mut self.pushes,
-                    narrower.other(site),
-                    contact.nearest.seen_from(site.side),
-                );
+                let seen = contact.nearest.seen_from(site.side);
+                keep_push(&mut self.pushes, narrower.other(site), seen);
             }
         }
     }
@@ -59,7 +48,7 @@ impl<'a> Touches<'a> {
     pub fn find_pushes(&mut self) {
         let mut pushes = std::mem::take(&mut self.pushes);
         for site in (0..self.list.len()).filter_map(|touch| self.thin_site(touch)) {
-            let is_in_reach = self.list[site.touch].nearest.distance <= self.search_depth;
+            let is_in_reach = self.distance(site.touch) <= self.search_depth;
             if is_in_reach && !self.leaves_middle_behind(site, self.bare(site)) {
                 keep_push(&mut pushes, self.other(site), self.bare(site));
             }
@@ -69,13 +58,14 @@ impl<'a> Touches<'a> {
 
     /// The site of a touch that pushes a body to the wrong side of a thin surface, if it does.
     pub fn backward_site(&self, touch: usize) -> Option<Site> {
-        if let Some(site) =
-            self.thin_site(touch).filter(|&site| self.splits_body(site, self.bare(site)))
+        if let Some(site) = self.thin_site(touch)
+            && self.splits_body(site, self.bare(site))
         {
             return Some(site);
         }
+        // Otherwise a contact is backward only if it leaves a one-sided part by its back.
         let bare = &self.list[touch];
-        if bare.is_behind || !is_backward(self.leaves(touch), bare.nearest.normal) {
+        if bare.is_behind || !is_backward(self.pair(touch), bare.nearest.normal) {
             return None;
         }
         self.joined_sites(touch).find(|&site| {
@@ -85,15 +75,14 @@ impl<'a> Touches<'a> {
 
     /// Whether re-aiming a buried touch along a face would push the body to the wrong side of that.
     pub fn is_wrong_side(&self, face: &ExposedFace) -> bool {
-        let site = self.thin_site(face.site.touch).filter(|site| site.side == face.site.side);
-        let lowest = site.and_then(|site| self.other(site).lowest(face.outward));
-        lowest.is_some_and(|lowest| {
-            let on_a = lowest - face.outward * face.gap;
-            self.splits_body(
-                face.site,
-                ClosestPoints { distance: face.gap, normal: face.outward, on_a },
-            )
-        })
+        let &ExposedFace { site, outward, gap } = face;
+        if self.thin_site(site.touch).is_none_or(|thin| thin.side != site.side) {
+            return false;
+        }
+        let Some(lowest) = self.other(site).lowest(outward) else { return false };
+        let contact =
+            ClosestPoints { distance: gap, normal: outward, on_a: lowest - outward * gap };
+        self.splits_body(site, contact)
     }
 
     /// Whether a touch that seems to split the body may be that of a part that hooks over a sharp edge.
@@ -108,14 +97,14 @@ impl<'a> Touches<'a> {
     /// The site at which a triangle or a segment meets a part of a smaller shape.
     #[inline]
     fn thin_site(&self, touch: usize) -> Option<Site> {
-        let [a, b] = self.leaves(touch);
+        let [a, b] = self.pair(touch);
         if !(a.is_part && b.is_part) {
             return None;
         }
         self.joined_sites(touch).next().filter(|&site| self.own(site).is_thin())
     }
 
-    /// Whether following a contact, as seen from the own leaf, would leave the body's middle behind it.
+    /// Whether following a contact, as seen from the own part, would leave the body's middle behind it.
     fn leaves_middle_behind(&self, site: Site, contact: ClosestPoints) -> bool {
         let middle = self.other(site).body_middle();
         middle.is_some_and(|middle| (middle - contact.on_b()).dot(contact.normal) < 0.0)
@@ -130,12 +119,15 @@ impl<'a> Touches<'a> {
         if is_decided || !is_in_reach || !self.leaves_middle_behind(site, contact) {
             return false;
         }
-        // The surface would have to lie here, at the end of the other leaf.
+        // The surface would have to lie here, at the end of the other part.
         let level = contact.on_b().dot(contact.normal) - 2.0 * self.weld;
-        let leaves_no_room = |push: &Push| match push.part.id == self.other(site).id {
-            // One thin part that lies through a bump is pushed both ways by itself.
-            true => contact.distance + push.distance < 0.0,
-            false => push.part.top(contact.normal) >= level,
+        let leaves_no_room = |push: &Push| {
+            if push.part.id == self.other(site).id {
+                // One thin part that lies through a bump is pushed both ways by itself.
+                contact.distance + push.distance < 0.0
+            } else {
+                push.part.top(contact.normal) >= level
+            }
         };
         self.pushes
             .iter()
@@ -143,10 +135,11 @@ impl<'a> Touches<'a> {
     }
 }
 
+/// Adds a push, unless one like it is known.
 fn keep_push<'a>(pushes: &mut Vec<Push<'a>>, part: &Part<'a>, contact: ClosestPoints) {
     let outward = contact.normal;
     let is_known = |push: &Push| push.part.id == part.id && push.outward.dot(outward) > COPLANAR;
-    if pushes.len() < MOST_PUSHES && !pushes.iter().any(is_known) {
+    if pushes.len() < MAX_PUSHES && !pushes.iter().any(is_known) {
         pushes.push(Push { part: part.clone(), outward, distance: contact.distance });
     }
 }

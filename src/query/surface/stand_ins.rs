@@ -7,7 +7,7 @@
 
 use std::borrow::Cow;
 
-use super::touches::SurfaceContact;
+use super::contact::SurfaceContact;
 use crate::math::Isometry;
 use crate::math::tolerance::{BODY_SIZE, STAND_IN_SLACK};
 use crate::query::parts::Part;
@@ -19,7 +19,7 @@ pub(super) struct StandIns<'s, 'a> {
     originals: [&'s [Part<'a>]; 2],
     /// The originals, with the meshes that have stand-ins replaced.
     shapes: [Cow<'s, [Part<'a>]>; 2],
-    /// The size of the largest mesh that is replaced, or 0.
+    /// The size of the largest mesh that is replaced, or 0 if none is.
     largest: f64,
 }
 
@@ -58,7 +58,10 @@ impl<'s, 'a> StandIns<'s, 'a> {
     /// Gives a contact with a hull the number of the mesh's nearest triangle.
     #[inline]
     pub fn name_triangles(&self, contact: &mut SurfaceContact) {
-        for side in (0..2).filter(|_| self.largest > 0.0) {
+        if self.largest == 0.0 {
+            return;
+        }
+        for side in 0..2 {
             let body = contact.ids[side].body as usize;
             let original = &self.originals[side][body];
             if let Some(mesh) = original.composite()
@@ -71,20 +74,23 @@ impl<'s, 'a> StandIns<'s, 'a> {
     }
 }
 
+/// The solid that takes the place of `shape` where it meets the `others`, if it has one.
 #[inline]
 pub(super) fn stand_in<'a>(shape: &Part<'a>, others: &[Part<'a>]) -> Option<Part<'a>> {
     let mesh = shape.composite().filter(|whole| whole.is_mesh())?;
+    // A mesh that is much larger than all that it meets is a level.
     if others.iter().all(|other| BODY_SIZE * other.size() < shape.size()) {
         return None;
     }
     let stand_in = shape.with_geometry(mesh.stand_in()?);
     // A mesh with no inside is a room to what is smaller and within it.
-    let is_within = |other: &Part| {
-        other.body_middle().is_some_and(|middle| {
-            let dot = point(false);
-            within(Part::whole(&dot, &Isometry::at(middle)), stand_in.clone(), 0.0)
-        })
-    };
-    let is_room = || others.iter().any(|other| other.size() < shape.size() && is_within(other));
-    (mesh.is_solid() || !is_room()).then_some(stand_in)
+    let is_occupant = |other: &Part| other.size() < shape.size() && has_middle_in(other, &stand_in);
+    let is_room = !mesh.is_solid() && others.iter().any(is_occupant);
+    if is_room { None } else { Some(stand_in) }
+}
+
+fn has_middle_in(shape: &Part, solid: &Part) -> bool {
+    let Some(middle) = shape.body_middle() else { return false };
+    let geometry = point(false);
+    within(Part::whole(&geometry, &Isometry::at(middle)), solid.clone(), 0.0)
 }

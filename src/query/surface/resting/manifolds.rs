@@ -1,53 +1,22 @@
 //! From the patches of the triangles to contacts and manifolds. The corners of all the patches that share a
 //! manifold are put together first, so that the few that stand for them are chosen once.
 
-use std::ops::Range;
-
 use arrayvec::ArrayVec;
 use glam::{DVec2, DVec3};
 
-use super::{MOST_TRIANGLES, Request, Scene, Undecided};
+use super::Request;
+use super::clip::BOX_CORNERS;
+use super::patch::{Corner, MAX_CORNERS, Patch, Patches};
+use super::scene::{MAX_TRIANGLES, Scene, Undecided};
 use crate::math::by_value;
 use crate::math::tolerance::{COPLANAR, REDUCTION_SKEW, SAME_CONTACT};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::manifold::reduce::{self, Candidate, Choice};
 use crate::query::manifold::{ABSENT, ContactPoint, Limits, WidePoint};
 use crate::query::parts::PartId;
-use crate::query::surface::manifolds::{merged_tag, repeats_any};
-use crate::query::surface::{Merging, SurfaceContact};
+use crate::query::surface::contact::SurfaceContact;
+use crate::query::surface::manifolds::{Merging, merged_tag, repeats_any};
 use crate::shape::Primitive;
-
-/// A kernel has a slot for each corner that a patch may have: the bare contact's own point, the four corners
-/// of a box's face, and two points on each edge of the triangle.
-pub(super) const SLOTS: usize = 11;
-pub(super) const BOX_CORNERS: Range<usize> = 1..5;
-
-/// A triangle that is wholly under a box gives three corners, and few give more.
-const MOST_CORNERS: usize = 4 * MOST_TRIANGLES;
-
-/// The triangles that have contacts, in the body's frame and with the ground as a.
-#[derive(Default)]
-pub(super) struct Patches {
-    pub list: ArrayVec<Patch, MOST_TRIANGLES>,
-    pub corners: ArrayVec<Corner, MOST_CORNERS>,
-}
-
-pub(super) struct Patch {
-    pub triangle: u32,
-    pub nearest: ClosestPoints,
-    pub is_re_aimed: bool,
-    /// That of the smaller of the triangle and the body.
-    pub size: f64,
-    /// Its run of [`Patches::corners`], which is not empty.
-    pub corners: Range<usize>,
-}
-
-pub(super) struct Corner {
-    pub point: WidePoint<f64>,
-    pub triangle: u32,
-    /// The slot of the kernel that it came from.
-    pub slot: u32,
-}
 
 /// Patches that share a manifold, the deepest first.
 type Group<'p> = [&'p Patch];
@@ -56,20 +25,25 @@ type Group<'p> = [&'p Patch];
 type Chosen = ArrayVec<(WidePoint<f64>, u32), 4>;
 
 impl Patches {
-    /// `least` is the distance of the deepest bare contact.
+    /// `min_distance` is that of the deepest bare contact.
     #[inline(always)]
-    pub fn emit(&self, scene: &Scene, least: f64, request: Request) -> Result<(), Undecided> {
-        let horizon = least.max(0.0) + scene.slack();
-        let mut patches = ArrayVec::<_, MOST_TRIANGLES>::new();
-        let reach = scene.margin.max(horizon);
-        patches.extend(self.list.iter().filter(|patch| patch.nearest.distance <= reach));
+    pub fn emit(
+        &self,
+        scene: &Scene,
+        min_distance: f64,
+        request: Request,
+    ) -> Result<(), Undecided> {
+        let range = min_distance.max(0.0) + scene.slack();
+        let max_distance = scene.margin.max(range);
+        let mut patches = ArrayVec::<_, MAX_TRIANGLES>::new();
+        patches.extend(self.list.iter().filter(|patch| patch.nearest.distance <= max_distance));
+        // Of equally deep contacts, an exposed one comes first.
         patches.sort_unstable_by(|p, q| {
             let by_depth = by_value(p.nearest.distance, q.nearest.distance);
             by_depth.then((p.is_re_aimed, p.triangle).cmp(&(q.is_re_aimed, q.triangle)))
         });
-        // The general code has a last resort for a body that the rule would leave with no contact.
-        let deepest =
-            patches.first().filter(|it| it.nearest.distance <= horizon).ok_or(Undecided)?;
+        // The general code has a fallback for a body that the rule would leave with no contact.
+        let deepest = patches.first().filter(|it| it.nearest.distance <= range).ok_or(Undecided)?;
         (request.emit_deepest)(&scene.contact(deepest.triangle, &deepest.nearest));
         match request.manifolds {
             Some((Merging::ByNormal, emit)) => self.emit_by_normal(scene, &mut patches, emit),
@@ -86,14 +60,18 @@ impl Patches {
         mut patches: &mut Group,
         emit: &mut dyn FnMut(&SurfaceContact),
     ) {
-        let mut groups = ArrayVec::<(u32, &Group), MOST_TRIANGLES>::new();
+        // Each group is named after the lowest of its triangles.
+        let mut groups = ArrayVec::<(u32, &Group), MAX_TRIANGLES>::new();
         while let Some(&first) = patches.first() {
             let mut count = 1;
             let mut lowest = first.triangle;
             for index in 1..patches.len() {
                 if patches[index].nearest.normal.dot(first.nearest.normal) > COPLANAR {
                     lowest = lowest.min(patches[index].triangle);
-                    (count..index).rev().for_each(|place| patches.swap(place, place + 1));
+                    // The patch moves up to its group, and the others keep their order.
+                    for place in (count..index).rev() {
+                        patches.swap(place, place + 1);
+                    }
                     count += 1;
                 }
             }
@@ -103,14 +81,14 @@ impl Patches {
         }
         groups.sort_unstable_by_key(|&(lowest, _)| lowest);
         for &(lowest, group) in &groups {
-            let mut manifold = scene.contact(lowest, &group[0].nearest);
+            let nearest = &group[0].nearest;
+            let mut manifold = scene.contact(lowest, nearest);
             let mut point_parts = [[0; 2]; 4];
-            for (&(point, triangle), parts) in
-                self.reduce(scene, group).iter().zip(&mut point_parts)
-            {
+            let chosen = self.reduce(scene, group);
+            for (&(point, triangle), parts) in chosen.iter().zip(&mut point_parts) {
                 let ids = scene.ids(triangle);
                 *parts = ids.map(|id| id.part);
-                manifold.points.push(scene.point(point, group[0].nearest.normal, merged_tag(ids)));
+                manifold.points.push(scene.point(point, nearest.normal, merged_tag(ids)));
             }
             manifold.point_parts = Some(point_parts);
             emit(&manifold);
@@ -120,8 +98,8 @@ impl Patches {
     #[inline(never)]
     fn emit_by_part(&self, scene: &Scene, patches: &Group, emit: &mut dyn FnMut(&SurfaceContact)) {
         let same_point_radius = 2.0 * scene.weld + SAME_CONTACT * scene.radius;
-        let mut manifolds = ArrayVec::<SurfaceContact, MOST_TRIANGLES>::new();
-        let mut by_part = ArrayVec::<(u32, usize), MOST_TRIANGLES>::new();
+        let mut manifolds = ArrayVec::<SurfaceContact, MAX_TRIANGLES>::new();
+        let mut by_part = ArrayVec::<(u32, usize), MAX_TRIANGLES>::new();
         for &patch in patches {
             let mut manifold = scene.contact(patch.triangle, &patch.nearest);
             for &(point, _) in &self.reduce(scene, &[patch]) {
@@ -133,7 +111,9 @@ impl Patches {
             }
         }
         by_part.sort_unstable();
-        by_part.iter().for_each(|&(_, index)| emit(&manifolds[index]));
+        for &(_, index) in &by_part {
+            emit(&manifolds[index]);
+        }
     }
 
     /// The points that stand for a group's patches, in the order in which a solver should take them.
@@ -143,34 +123,39 @@ impl Patches {
         let mut chosen = Chosen::new();
         if scene.kind == Primitive::Sphere || (group.len() == 1 && deepest.corners.len() == 1) {
             let point = self.corners[deepest.corners.start].point;
-            chosen.push((
-                WidePoint { distance: deepest.nearest.distance, ..point },
-                deepest.triangle,
-            ));
+            let point = WidePoint { distance: deepest.nearest.distance, ..point };
+            chosen.push((point, deepest.triangle));
             return chosen;
         }
         let breadth = 2.0 * scene.half.max(DVec3::splat(scene.radius)).min_element();
         let limits = scene.limits(deepest.size).for_breadth(breadth);
         let choices = match scene.kind {
-            Primitive::Capsule => self.ends(group, &limits),
-            _ => self.spanning(group, &limits),
+            Primitive::Capsule => self.capsule_ends(group, &limits),
+            _ => self.spanning_corners(group, &limits),
         };
-        let corners = choices.map(|choice| &self.corners[choice.tag as u32 as usize]);
+        let corners = choices.map(|choice| self.tagged(choice.tag));
         let mut points = corners.map(|corner| corner.point);
         for (point, choice) in points.iter_mut().zip(&choices) {
             *point = WidePoint { id: choice.id, ..*point }.only_if(choice.is_present());
         }
         let points = reduce::with_deepest(points, &deepest.nearest.into(), &limits);
         for (point, corner) in points.into_iter().zip(corners).filter(|it| it.0.is_present()) {
+            // A point that has given way to the deepest belongs to that one's triangle.
             let is_replaced = DVec3::from(point.on_a) != corner.point.on_a.into();
             chosen.push((point, if is_replaced { deepest.triangle } else { corner.triangle }));
         }
         chosen
     }
 
+    /// A candidate's tag is the index of its corner.
+    #[inline(always)]
+    fn tagged(&self, tag: f64) -> &Corner {
+        &self.corners[tag as u32 as usize]
+    }
+
     /// The two corners that are farthest apart along a capsule.
     #[inline(always)]
-    fn ends(&self, group: &Group, limits: &Limits<f64>) -> [Choice<f64>; 4] {
+    fn capsule_ends(&self, group: &Group, limits: &Limits<f64>) -> [Choice<f64>; 4] {
         let along = |corner: usize| self.corners[corner].point.on_a.y;
         let mut ends = [group[0].corners.start; 2];
         for corner in group.iter().flat_map(|patch| patch.corners.clone()) {
@@ -185,16 +170,17 @@ impl Patches {
         if along(ends[1]) - along(ends[0]) <= limits.spacing {
             return [first, none, none, none];
         }
+        // The ends come in order of id, and never share one.
         let [first, second] = if second.id < first.id { [second, first] } else { [first, second] };
         [first, Choice { id: second.id.max(first.id + 1.0), ..second }, none, none]
     }
 
     /// Up to four corners that span the patches under a box.
     #[inline(always)]
-    fn spanning(&self, group: &Group, limits: &Limits<f64>) -> [Choice<f64>; 4] {
+    fn spanning_corners(&self, group: &Group, limits: &Limits<f64>) -> [Choice<f64>; 4] {
         // Seen along the body's nearest axis, the corners keep their places while the normal wavers.
         let axis = group[0].nearest.normal.abs().max_position();
-        let mut candidates = ArrayVec::<Candidate<f64>, MOST_CORNERS>::new();
+        let mut candidates = ArrayVec::<Candidate<f64>, MAX_CORNERS>::new();
         for corner in group.iter().flat_map(|patch| patch.corners.clone()) {
             let on_a = self.corners[corner].point.on_a.to_array();
             let at = DVec2::new(on_a[(axis + 1) % 3], on_a[(axis + 2) % 3]);
@@ -210,7 +196,7 @@ impl Patches {
             self.restore_box_corners(&mut choices, &candidates);
         }
         for choice in choices.iter_mut().filter(|choice| choice.is_present()) {
-            choice.id = self.corners[choice.tag as u32 as usize].point.id;
+            choice.id = self.tagged(choice.tag).point.id;
         }
         reduce::sort(&mut choices);
         choices
@@ -219,18 +205,21 @@ impl Patches {
     /// A patch that seams cut may have more corners than a manifold has points. Those of the box bear its
     /// load, so each of them takes the place of the nearest choice that is not one.
     fn restore_box_corners(&self, choices: &mut [Choice<f64>; 4], candidates: &[Candidate<f64>]) {
-        let slot = |tag: f64| self.corners[tag as u32 as usize].slot as usize;
+        let slot = |tag: f64| self.tagged(tag).slot as usize;
         for corner in candidates.iter().filter(|it| BOX_CORNERS.contains(&slot(it.tag))) {
             // A corner on a seam is a candidate of both triangles.
             if choices.iter().any(|it| it.is_present() && slot(it.tag) == slot(corner.tag)) {
                 continue;
             }
-            let away = |choice: &Choice<f64>| (choice.at - corner.at).length_squared();
+            let squared_distance = |choice: &Choice<f64>| (choice.at - corner.at).length_squared();
             let others = choices
                 .iter_mut()
                 .filter(|it| it.is_present() && !BOX_CORNERS.contains(&slot(it.tag)));
-            if let Some(nearest) = others.min_by(|p, q| away(p).total_cmp(&away(q))) {
-                (nearest.at, nearest.tag) = (corner.at, corner.tag);
+            if let Some(nearest) =
+                others.min_by(|p, q| squared_distance(p).total_cmp(&squared_distance(q)))
+            {
+                nearest.at = corner.at;
+                nearest.tag = corner.tag;
             }
         }
     }
@@ -244,7 +233,7 @@ impl Scene<'_, '_> {
         if self.is_ground_first { [ground, self.body.id] } else { [self.body.id, ground] }
     }
 
-    /// With no points yet.
+    /// The contact has no points yet.
     #[inline(always)]
     fn contact(&self, triangle: u32, nearest: &ClosestPoints) -> SurfaceContact {
         let frame = &self.body.frame;
@@ -260,8 +249,8 @@ impl Scene<'_, '_> {
     #[inline(always)]
     fn point(&self, point: WidePoint<f64>, normal: DVec3, tag: u32) -> ContactPoint {
         let distance = point.distance.min(self.margin);
-        let on_a =
-            DVec3::from(point.on_a) + normal * if self.is_ground_first { 0.0 } else { distance };
+        let to_a = if self.is_ground_first { 0.0 } else { distance };
+        let on_a = DVec3::from(point.on_a) + normal * to_a;
         ContactPoint { on_a: self.body.frame.point(on_a), distance, id: point.id as u32 ^ tag }
     }
 }

@@ -1,77 +1,49 @@
-//! The corners of the patch that each triangle shares with the body, as seen along its contact's normal.
-//!
-//! They are those that `manifold/patch.rs` finds, and have the same ids.
+//! The *patch* that each triangle shares with the body. Its corners are filtered here, and taken out of
+//! their lanes.
 
 use std::hint::select_unpredictable;
+use std::ops::Range;
 
 use arrayvec::ArrayVec;
 
 use super::bare::{Body, Touch};
-use super::manifolds::{BOX_CORNERS, Corner, Patch, Patches, SLOTS};
-use super::triangle::{Plane, Triangle};
-use super::{Scene, Undecided};
-use crate::math::tolerance::{ALONGSIDE, EDGE_ON, FLUSH};
-use crate::math::{AxisChoice, Lanes, Wide3};
+use super::clip::{OWN_POINT, Slots};
+use super::scene::{MAX_TRIANGLES, Scene, Undecided};
+use crate::math::Lanes;
 use crate::query::convex::pair::ClosestPoints;
-use crate::query::manifold::box_face::{BoxFace, crossing_id};
-use crate::query::manifold::edges::{Capsule, Edge, alongside};
-use crate::query::manifold::{
-    ABSENT, CORNER_STRIDE, DEEPEST, EDGE_STRIDE, Limits, WidePoint, corner_id,
-};
-use crate::shape::{ListedTriangle, Primitive};
+use crate::query::manifold::{ABSENT, WidePoint};
+use crate::shape::ListedTriangle;
 use crate::util::bit_set::ones;
 
-/// The bare contact's own point is in this slot.
-const OWN_POINT: usize = 0;
+/// A triangle that is wholly under a box gives three corners, and few give more.
+pub(super) const MAX_CORNERS: usize = 4 * MAX_TRIANGLES;
 
-/// The points of one pack of triangles, on those triangles.
-type Slots<L> = ArrayVec<WidePoint<L>, SLOTS>;
-
-/// The key of the triangle's edge `k`, for a crossing's id.
-const fn edge_key(k: usize) -> f64 {
-    [1, EDGE_STRIDE + 2, 2][k] as f64
+/// The triangles that have contacts, in the body's frame and with the ground as a.
+#[derive(Default)]
+pub(super) struct Patches {
+    pub list: ArrayVec<Patch, MAX_TRIANGLES>,
+    pub corners: ArrayVec<Corner, MAX_CORNERS>,
 }
 
-impl Scene<'_, '_> {
-    #[inline(always)]
-    fn body_corner_id<L: Lanes>(&self, vertex: L) -> L {
-        vertex * f64::from(CORNER_STRIDE) + f64::from(corner_id(0, self.is_ground_first))
-    }
+pub(super) struct Patch {
+    pub triangle: u32,
+    pub nearest: ClosestPoints,
+    pub is_re_aimed: bool,
+    /// The size of the triangle or of the body, whichever is smaller.
+    pub size: f64,
+    /// Its run of [`Patches::corners`], which is not empty.
+    pub corners: Range<usize>,
+}
 
-    #[inline(always)]
-    fn triangle_corner_id<L: Lanes>(&self, zero: L, corner: usize) -> L {
-        zero.splat(corner_id(corner as u32 % 3, !self.is_ground_first).into())
-    }
-
-    #[inline(always)]
-    fn crossing_id<L: Lanes>(&self, triangle_edge: L, body_edge: L) -> L {
-        match self.is_ground_first {
-            true => crossing_id(triangle_edge, body_edge),
-            false => crossing_id(body_edge, triangle_edge),
-        }
-    }
-
-    #[inline(always)]
-    pub fn limits<L: Lanes>(&self, size: L) -> Limits<L> {
-        let margin = size.splat(self.margin + 2.0 * self.weld);
-        Limits::new(margin, size, size.splat(self.tolerance()), false)
-    }
+pub(super) struct Corner {
+    pub point: WidePoint<f64>,
+    pub triangle: u32,
+    /// Its index in the [`Slots`] that it came from.
+    pub slot: u32,
 }
 
 impl<L: Lanes> Body<L> {
-    /// Whether the bare contact is on a corner of the core, and no other corner is within the margin. The
-    /// edges from there cross seams on their way up, but bear on nothing.
-    #[inline(always)]
-    pub fn is_on_lone_corner(&self, scene: &Scene, touch: &Touch<L>) -> L::Mask {
-        let rises = touch.normal.abs().times(self.half);
-        let rise = if scene.kind == Primitive::Box { -(-rises).max_element() } else { rises.y };
-        let on_core = touch.point + touch.normal * (touch.distance + self.radius);
-        let miss = (on_core - self.lowest_corner(touch.normal)).length_squared();
-        miss.at_most(miss.splat(scene.weld * scene.weld))
-            & (touch.distance + rise * 2.0).above(miss.splat(scene.margin + 2.0 * scene.weld))
-    }
-
-    /// Adds the patches of one pack, whose triangles are `nearby`. Contacts that stand get more than their
+    /// Adds the patches of one pack, whose triangles are `nearby`. Contacts that are kept get more than their
     /// own points only if `wants_points`.
     #[inline(always)]
     pub fn add_patches(
@@ -90,39 +62,39 @@ impl<L: Lanes> Body<L> {
 
         // A point that is well below the least distance is behind the triangle, and not on it.
         let gap = self.gap(&touch.triangle, touch.normal);
-        let floor = touch.least.min(gap.max(zero)) - zero.splat(scene.slack());
+        let cutoff = touch.min_distance.min(gap.max(zero)) - zero.splat(scene.slack());
         let absent = zero.splat(ABSENT);
         let mut deepest = absent;
-        // Each lane's slots are the bits of a whole number.
-        let mut kept = zero;
+        // Each lane holds a whole number, with a bit for each slot that is a corner of its patch.
+        let mut slot_bits = zero;
         for (slot, point) in slots.iter_mut().enumerate().skip(OWN_POINT + 1) {
-            let is_kept = is_clipped
+            let is_corner = is_clipped
                 & limits.admits(point.distance)
-                & (touch.stands | floor.at_most(point.distance));
-            point.distance = point.distance.min(limits.margin).max(touch.least);
-            kept = kept + L::select(is_kept, zero.splat(f64::from(1 << slot)), zero);
-            deepest = L::select(is_kept, point.distance, absent).min(deepest);
+                & (touch.is_kept | cutoff.at_most(point.distance));
+            point.distance = point.distance.min(limits.margin).max(touch.min_distance);
+            slot_bits = slot_bits + L::select(is_corner, zero.splat(f64::from(1 << slot)), zero);
+            deepest = L::select(is_corner, point.distance, absent).min(deepest);
         }
         // The contact's own point is needed only if no corner of the patch is as deep.
-        let is_lacking = touch.stands & deepest.above(touch.distance + limits.slack);
-        kept = kept + L::select(is_lacking, zero.splat(f64::from(1 << OWN_POINT)), zero);
+        let needs_own_point = touch.is_kept & deepest.above(touch.distance + limits.slack);
+        slot_bits =
+            slot_bits + L::select(needs_own_point, zero.splat(f64::from(1 << OWN_POINT)), zero);
 
-        for lane in ones(L::bits(kept.above(zero)).into()) {
+        for lane in ones(L::bits(slot_bits.above(zero)).into()) {
             let triangle = nearby[lane].index;
             let is_re_aimed = L::bits(touch.is_re_aimed) >> lane & 1 == 1;
             let distance = if is_re_aimed { &deepest } else { &touch.distance }.lane(lane);
             let mut on_a = touch.point.lane(lane);
             let first = patches.corners.len();
-            for slot in ones((kept.lane(lane) as u32).into()) {
+            for slot in ones((slot_bits.lane(lane) as u32).into()) {
                 let point = slots[slot].lane(lane);
-                on_a = select_unpredictable(
-                    is_re_aimed & (point.distance == distance),
-                    point.on_a.into(),
-                    on_a,
-                );
+                // A re-aimed contact has no witness point but its deepest corner.
+                let is_witness = is_re_aimed & (point.distance == distance);
+                on_a = select_unpredictable(is_witness, point.on_a.into(), on_a);
                 let corner = Corner { point, triangle, slot: slot as u32 };
                 patches.corners.try_push(corner).map_err(|_| Undecided)?;
             }
+            debug_assert!(patches.corners.len() > first);
             patches.list.push(Patch {
                 triangle,
                 nearest: ClosestPoints { distance, normal: touch.normal.lane(lane), on_a },
@@ -132,228 +104,5 @@ impl<L: Lanes> Body<L> {
             });
         }
         Ok(())
-    }
-
-    /// Fills the slots, and returns the lanes in which more than the contact's own point count.
-    #[inline(always)]
-    fn add_points(
-        &self,
-        scene: &Scene,
-        touch: &Touch<L>,
-        limits: &Limits<L>,
-        wants_points: bool,
-        slots: &mut Slots<L>,
-    ) -> L::Mask {
-        let id = self.zero.splat(DEEPEST.into());
-        slots.push(WidePoint { on_a: touch.point, distance: touch.distance, id });
-        let mut is_clipped = touch.is_re_aimed;
-        if scene.kind != Primitive::Sphere && wants_points {
-            let mut is_lone = self.is_on_lone_corner(scene, touch);
-            if scene.kind == Primitive::Capsule {
-                is_lone = is_lone | self.capsule().is_steep(touch.normal);
-            }
-            let lone_id = scene.body_corner_id(self.lowest_vertex(scene, touch.normal));
-            slots[OWN_POINT].id = L::select(is_lone, lone_id, id);
-            is_clipped = is_clipped | (touch.stands & !is_lone);
-        }
-        if L::any(is_clipped) {
-            match scene.kind {
-                Primitive::Box => self.clip_box(scene, touch, limits, slots),
-                _ => slots.extend(self.clip_capsule(scene, touch, limits)),
-            }
-        }
-        is_clipped
-    }
-
-    /// The number of the core's corner that is farthest against a direction.
-    #[inline(always)]
-    fn lowest_vertex(&self, scene: &Scene, up: Wide3<L>) -> L {
-        let corner = self.lowest_corner(up);
-        let zero = self.zero;
-        if scene.kind == Primitive::Capsule {
-            return L::select(corner.y.above(zero), zero.splat(1.0), zero);
-        }
-        L::select(corner.x.above(zero), zero.splat(1.0), zero)
-            + L::select(corner.y.above(zero), zero.splat(2.0), zero)
-            + L::select(corner.z.above(zero), zero.splat(4.0), zero)
-    }
-
-    #[inline(always)]
-    fn capsule(&self) -> Capsule<L> {
-        let zero = self.zero;
-        let axis = Wide3::new(zero, zero.splat(1.0), zero);
-        Capsule { center: Wide3::splat(zero), axis, half_height: self.half.y, radius: self.radius }
-    }
-
-    /// The ends of the line on which a capsule lies. A steep one has only its lower end.
-    #[inline(always)]
-    fn clip_capsule(
-        &self,
-        scene: &Scene,
-        touch: &Touch<L>,
-        limits: &Limits<L>,
-    ) -> [WidePoint<L>; 2] {
-        let zero = self.zero;
-        let one = zero.splat(1.0);
-        let (triangle, normal) = (&touch.triangle, touch.normal);
-        let capsule = self.capsule();
-        let segment = Edge {
-            ends: [-self.half, self.half],
-            ids: [scene.body_corner_id(zero), scene.body_corner_id(one)],
-        };
-        let prism = Prism::new(scene, triangle, normal);
-        // For each end: the share of the segment that is cut off there, and the edge that cuts it.
-        let mut cuts = [(zero, zero); 2];
-        for (k, side) in prism.sides.iter().enumerate() {
-            let heights = [side.height(segment.ends[0]), side.height(segment.ends[1])];
-            for (end, cut) in cuts.iter_mut().enumerate() {
-                // With both ends outside, this is more than all of it.
-                let share = -heights[end] / (heights[1 - end] - heights[end]).max(zero);
-                let cuts_more = heights[end].below(zero) & share.above(cut.0);
-                cut.0 = L::select(cuts_more, share, cut.0);
-                cut.1 = L::select(cuts_more, zero.splat(edge_key(k)), cut.1);
-            }
-        }
-        let is_over = prism.faces & (cuts[0].0 + cuts[1].0).at_most(one);
-        let mut ends = [WidePoint { on_a: normal, distance: zero, id: zero }; 2];
-        for (end, (share, edge)) in cuts.into_iter().enumerate() {
-            let on_core = segment.ends[end] * (one - share * 2.0);
-            let is_at_end = (share * self.half.y * 2.0).at_most(limits.corner_reach);
-            let id = L::select(is_at_end, segment.ids[end], scene.crossing_id(edge, one));
-            ends[end] = prism.foot(on_core, id).only_if(is_over);
-        }
-        let uncut = [cuts[0].0.at_most(zero), cuts[1].0.at_most(zero)];
-
-        // Along the rim of a face that is turned away, the least noise would clip the segment off.
-        let is_steep = capsule.is_steep(normal);
-        let is_turned =
-            prism.facing.at_most(zero.splat(1.0 - ALONGSIDE * ALONGSIDE / 2.0)) & !is_steep;
-        if L::any(is_turned) {
-            let rim = outermost_edge(scene, triangle, normal);
-            let [p, q] = alongside(rim, segment, normal, self.radius, limits);
-            let is_along = is_turned & p.is_present() & q.is_present();
-            ends =
-                [WidePoint::select(is_along, p, ends[0]), WidePoint::select(is_along, q, ends[1])];
-        }
-        let lowest = self.gap(triangle, normal) + scene.weld;
-        for (end, point) in ends.iter_mut().enumerate() {
-            let skin = capsule.skin(point.on_a + normal * point.distance, -normal);
-            let distance = point.distance - L::select(is_steep, self.radius, skin);
-            let bears = !is_steep | (uncut[end] & distance.at_most(lowest));
-            *point = WidePoint { distance, ..*point }.only_if(point.is_present() & bears);
-        }
-        ends
-    }
-
-    /// The corners of the box's face that are over the triangle, and the triangle's edges clipped to it.
-    #[inline(always)]
-    fn clip_box(&self, scene: &Scene, touch: &Touch<L>, limits: &Limits<L>, slots: &mut Slots<L>) {
-        let zero = self.zero;
-        let one = zero.splat(1.0);
-        let triangle = &touch.triangle;
-        let face = BoxFace::new(self.half, -touch.normal, zero.splat(scene.rounding()));
-        let prism = Prism::new(scene, triangle, touch.normal);
-        let lowest = self.lowest_corner(touch.normal);
-        debug_assert_eq!(slots.len(), BOX_CORNERS.start);
-        for [x, y] in [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]] {
-            let signs = face.axis.restored(Wide3::new(zero.splat(x), zero.splat(y), one));
-            let corner = lowest.times(signs);
-            let [p, q, r] = &prism.sides;
-            let is_over =
-                zero.at_most(p.height(corner).min(q.height(corner)).min(r.height(corner)));
-            let id = scene.body_corner_id(self.lowest_vertex(scene, -corner));
-            slots.push(prism.foot(corner, id).only_if(prism.faces & is_over));
-        }
-
-        let [a, b, c] = triangle.corners;
-        let seen = [face.project_point(a), face.project_point(b), face.project_point(c)];
-        let reach = limits.corner_reach;
-        for k in 0..3 {
-            let along = seen[(k + 1) % 3] - seen[k];
-            let stretch = face.clip(seen[k].xy(), BoxFace::inverse(along.xy()));
-            let shares = [stretch.enter.max(zero), stretch.leave.min(one)];
-            let is_over = shares[0].at_most(shares[1]);
-            let is_cut = [shares[0].above(zero), shares[1].below(one)];
-            let to_third = (seen[(k + 2) % 3] - seen[k]).xy();
-            for (end, share) in shares.into_iter().enumerate() {
-                let point = seen[k] + along * share;
-                let nearest = face.nearest(point.xy());
-                let cut_off = if end == 0 { share } else { one - share };
-                let id = L::select(
-                    (cut_off * triangle.lengths[k]).at_most(reach),
-                    scene.triangle_corner_id(zero, k + end),
-                    scene.crossing_id(zero.splat(edge_key(k)), nearest.edge),
-                );
-                let is_at_corner = nearest.squared.at_most(reach * reach);
-                let id = L::select(is_at_corner, scene.body_corner_id(nearest.vertex), id);
-
-                // Noise decides where an edge crosses one that it is flush with, so that is no corner.
-                let at_x = stretch.at_x[end];
-                let across = L::select(at_x, along.x, along.y).abs();
-                let lengthwise = L::select(at_x, along.y, along.x).abs();
-                let half_length = L::select(at_x, face.half.y, face.half.x);
-                let outward = L::select(at_x, to_third.x * point.x, to_third.y * point.y);
-                let is_flush = is_cut[end]
-                    & outward.below(zero)
-                    & across.below(lengthwise * FLUSH)
-                    & (across * half_length * 2.0).below(lengthwise * limits.spacing);
-                // The next edge starts with this one's end.
-                let counts = if end == 0 { is_over } else { is_over & is_cut[end] };
-                let on_a = triangle.corners[k] + triangle.edge(k) * share;
-                slots.push(WidePoint { on_a, distance: point.z, id }.only_if(counts & !is_flush));
-            }
-        }
-    }
-}
-
-/// All that is over a triangle along a normal.
-struct Prism<L: Lanes> {
-    /// Their normals point inward, and are not of unit length.
-    sides: [Plane<L>; 3],
-    face: Plane<L>,
-    normal: Wide3<L>,
-    /// The cosine between that normal and the triangle's, without its sign.
-    facing: L,
-    /// Whether the triangle is not edge-on.
-    faces: L::Mask,
-    per_cosine: L,
-}
-
-impl<L: Lanes> Prism<L> {
-    #[inline(always)]
-    fn new(scene: &Scene, triangle: &Triangle<L>, normal: Wide3<L>) -> Self {
-        let cosine = triangle.face.normal.dot(normal);
-        let up = normal * (triangle.winding * cosine.sign());
-        let mut sides = triangle.sides;
-        for (k, side) in sides.iter_mut().enumerate() {
-            *side = Plane::through(triangle.corners[k], up.cross(triangle.edge(k)));
-            side.offset = side.offset + triangle.lengths[k] * scene.rounding();
-        }
-        let facing = cosine.abs();
-        let faces = facing.above(facing.splat(EDGE_ON));
-        Self { sides, face: triangle.face, normal, facing, faces, per_cosine: cosine.recip() }
-    }
-
-    /// The point of the triangle's plane that is under `point`, and the distance between them.
-    #[inline(always)]
-    fn foot(&self, point: Wide3<L>, id: L) -> WidePoint<L> {
-        let distance = self.face.height(point) * self.per_cosine;
-        WidePoint { on_a: point - self.normal * distance, distance, id }
-    }
-}
-
-/// The edge that does not have the lowest corner.
-#[inline(always)]
-fn outermost_edge<L: Lanes>(scene: &Scene, triangle: &Triangle<L>, up: Wide3<L>) -> Edge<L> {
-    let [a, b, c] = triangle.corners;
-    let lowest = AxisChoice::of_greatest(-Wide3::new(a.dot(up), b.dot(up), c.dot(up)));
-    let [i, j, k] = [
-        scene.triangle_corner_id(up.x, 0),
-        scene.triangle_corner_id(up.x, 1),
-        scene.triangle_corner_id(up.x, 2),
-    ];
-    Edge {
-        ends: [lowest.pick_vector(b, c, a), lowest.pick_vector(c, a, b)],
-        ids: [lowest.pick(j, k, i), lowest.pick(k, i, j)],
     }
 }

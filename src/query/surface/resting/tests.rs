@@ -32,7 +32,9 @@ fn grounds(rng: &mut Rng, roughness: f32) -> [Shape3; 2] {
 /// Lying, standing or at any rotation, and from 3 cm deep to 1 cm above the ground.
 fn let_down(rng: &mut Rng, ground: &Shape3, body: &Shape3) -> Pose3 {
     let mut vector = || Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
-    let (place, tilt, turn) = (vector() + 2.5, vector(), vector().x * 3.0);
+    let place = vector() + 2.5;
+    let tilt = vector();
+    let turn = vector().x * 3.0;
     let tilt = Quat::from_scaled_axis(tilt * [0.0, 0.03, 0.1, 3.0][rng.usize(..4)]);
     let lying = Quat::from_rotation_z([std::f32::consts::FRAC_PI_2, 0.0][rng.usize(..3) / 2]);
     let start = Pose3::new(place.with_y(2.0), tilt * Quat::from_rotation_y(turn) * lying);
@@ -43,7 +45,10 @@ fn let_down(rng: &mut Rng, ground: &Shape3, body: &Shape3) -> Pose3 {
 }
 
 /// The manifolds of the kernels, unless they are undecided, and those of the general code.
-fn both(pair: [Part; 2], merging: Merging) -> Option<[Vec<SurfaceContact>; 2]> {
+fn by_kernels_and_general_code(
+    pair: [Part; 2],
+    merging: Merging,
+) -> Option<[Vec<SurfaceContact>; 2]> {
     let shapes = [&pair[..1], &pair[1..]];
     let mut ours = Vec::new();
     let emit: &mut dyn FnMut(&SurfaceContact) = &mut |manifold| ours.push(*manifold);
@@ -77,7 +82,8 @@ fn the_kernels_decide_most_poses_of_rest_as_the_general_code_does() {
         let body = body.as_ref().unwrap();
         for ground in grounds(rng, roughness) {
             const TRIALS: usize = 400;
-            let (mut undecided, mut differing) = (0, 0);
+            let mut undecided = 0;
+            let mut differing = 0;
             for trial in 0..TRIALS {
                 let posed = [ground.at(Vec3::ZERO), body.at(let_down(rng, &ground, body))]
                     .map(Result::unwrap);
@@ -85,7 +91,7 @@ fn the_kernels_decide_most_poses_of_rest_as_the_general_code_does() {
                     posed.map(|it| Part::whole(it.geometry(), &it.frame(posed[1].position())));
                 pair.rotate_left(trial % 2);
                 let merging = [Merging::ByPart, Merging::ByNormal][trial / 2 % 2];
-                let Some([ours, general]) = both(pair, merging) else {
+                let Some([ours, general]) = by_kernels_and_general_code(pair, merging) else {
                     undecided += 1;
                     continue;
                 };
@@ -98,11 +104,11 @@ fn the_kernels_decide_most_poses_of_rest_as_the_general_code_does() {
                     usize::from(difference > 1e-3 || (our_depth - general_depth).abs() > 1e-4);
                 assert_eq!(ours.is_empty(), general.is_empty());
             }
-            // On rough ground, merged patches are not flat, and either may choose other points to stand for them.
-            let most_differing = if roughness == 0.0 { 0 } else { TRIALS / 50 };
+            // On rough ground, merged patches are not flat, and the two may choose different points.
+            let max_differing = if roughness == 0.0 { 0 } else { TRIALS / 50 };
             let name =
                 format!("{body:?} on {roughness}: {undecided} undecided, {differing} differ");
-            assert!(10 * undecided < TRIALS && differing <= most_differing, "{name}");
+            assert!(10 * undecided < TRIALS && differing <= max_differing, "{name}");
         }
     }
 }

@@ -21,7 +21,7 @@ impl<L: Lanes> Plane<L> {
         self.normal.dot(point) + self.offset
     }
 
-    /// That of one lane, in every lane.
+    /// The plane of one lane, in every lane.
     #[inline(always)]
     pub fn broadcast(&self, lane: usize) -> Self {
         Self { normal: self.normal.broadcast(lane), offset: self.offset.broadcast(lane) }
@@ -31,22 +31,24 @@ impl<L: Lanes> Plane<L> {
 #[derive(Clone, Copy)]
 pub(super) struct Triangle<L> {
     pub corners: [Wide3<L>; 3],
-    /// Its unit normal points to the side that the body's middle is on, so its offset is that one's height.
+    /// Its unit normal points to the side that the body's middle is on, so its offset is the middle's height.
     pub face: Plane<L>,
     /// 1 if the corners run anticlockwise about that normal, and -1 if not.
     pub winding: L,
-    /// The plane through each edge that is square to the face, with a unit normal that points inward.
+    /// The plane through each edge that is perpendicular to the face, with a unit normal that points inward.
     /// An edge runs from its own corner to the next.
     pub sides: [Plane<L>; 3],
+    /// The lengths of the edges.
     pub lengths: [L; 3],
     /// The least of its three heights.
     pub width: L,
 }
 
 impl<L: Lanes> Triangle<L> {
-    /// Spare lanes repeat the last of `nearby`, which is not empty.
+    /// Spare lanes repeat the last of `nearby`.
     #[inline(always)]
     pub fn new(zero: L, nearby: &[ListedTriangle], body_in_ground: &Isometry) -> Self {
+        debug_assert!((1..=L::LEN).contains(&nearby.len()));
         let Isometry { rotation, position } = body_in_ground;
         let mut corners = [Wide3::splat(zero); 3];
         for (k, corner) in corners.iter_mut().enumerate() {
@@ -62,7 +64,7 @@ impl<L: Lanes> Triangle<L> {
             );
         }
         let [a, b, c] = corners;
-        let (area, front) = (b - a).cross(c - b).length_and_direction();
+        let (twice_area, front) = (b - a).cross(c - b).length_and_direction();
         let winding = -front.dot(a).sign();
         let face = Plane::through(a, front * winding);
         let mut triangle =
@@ -72,7 +74,7 @@ impl<L: Lanes> Triangle<L> {
             triangle.sides[k] = Plane::through(corner, front.cross(along));
             triangle.lengths[k] = length;
         }
-        triangle.width = area / triangle.longest();
+        triangle.width = twice_area / triangle.longest();
         triangle
     }
 
@@ -101,7 +103,7 @@ impl<L: Lanes> Triangle<L> {
         p.height(point).min(q.height(point)).min(r.height(point))
     }
 
-    /// That of one lane, in every lane.
+    /// The triangle of one lane, in every lane.
     #[inline(always)]
     pub fn broadcast(&self, lane: usize) -> Self {
         let [a, b, c] = &self.corners;

@@ -9,23 +9,23 @@ use std::collections::HashMap;
 use crate::query::parts::PartId;
 
 /// The overlaps that are taken before any are counted.
-const FREE_OVERLAPS: usize = 4096;
+const UNCOUNTED_OVERLAPS: usize = 4096;
 
 /// A part needs no more overlaps than this.
-const ENOUGH_OVERLAPS: u32 = 8;
+const OVERLAPS_PER_PART: u32 = 8;
 
 #[derive(Default)]
-pub(super) struct Tangle {
+pub(super) struct OverlapLimit {
     overlaps: usize,
-    /// For each side, the overlaps of each part since the free ones. It costs nothing until then.
+    /// For each side, the overlaps of each part since counting began. It costs nothing until then.
     counts: Option<[HashMap<PartId, u32>; 2]>,
 }
 
-impl Tangle {
+impl OverlapLimit {
     #[inline]
-    pub fn note(&mut self, ids: [PartId; 2], distance: f64) {
+    pub fn count(&mut self, ids: [PartId; 2], distance: f64) {
         self.overlaps += usize::from(distance < 0.0);
-        if distance < 0.0 && self.overlaps > FREE_OVERLAPS {
+        if distance < 0.0 && self.overlaps > UNCOUNTED_OVERLAPS {
             for (counts, id) in self.counts.get_or_insert_default().iter_mut().zip(ids) {
                 *counts.entry(id).or_default() += 1;
             }
@@ -34,9 +34,9 @@ impl Tangle {
 
     /// Whether both parts have enough overlaps.
     #[inline]
-    pub fn is_saturated(&self, ids: [PartId; 2]) -> bool {
+    pub fn is_reached(&self, ids: [PartId; 2]) -> bool {
         let has_enough = |(counts, id): (&HashMap<PartId, u32>, PartId)| {
-            counts.get(&id).is_some_and(|&count| count >= ENOUGH_OVERLAPS)
+            counts.get(&id).is_some_and(|&count| count >= OVERLAPS_PER_PART)
         };
         self.counts.as_ref().is_some_and(|counts| counts.iter().zip(ids).all(has_enough))
     }
