@@ -11,7 +11,7 @@ fn interior_depth(root: u32) -> f32 {
 // 1 or -1, by the way that it faces, if a triangle is crossed on the way from `point` to `point + Y * depth`.
 //
 // Each edge is tested with its ends in one order, so the two triangles that share it agree however it rounds. A
-// point on its line counts as moved aside, as in `src/shape/composite/solid.rs`.
+// point on its line counts as moved aside, as in `src/shape/composite/mesh/solid.rs`.
 fn crossing(rows: Rows, point: vec3<f32>, depth: f32) -> i32 {
     let corners = corners_from(rows, point);
     let x = vec3(corners[0].x, corners[1].x, corners[2].x);
