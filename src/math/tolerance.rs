@@ -18,6 +18,9 @@ pub(crate) const TOUCH: f64 = 1e-10;
 /// Of the scale. What a few double-precision sums and products can lose.
 pub(crate) const ROUNDING: f64 = 1e-14;
 
+/// Of the scale. In clipping, a point that is this far outside an edge is on it.
+pub(crate) const CLIP_ROUNDING: f64 = 16.0 * ROUNDING;
+
 /// Of the size. GJK and EPA stop when their bounds are this close. Shapes with flat faces nearly
 /// always reach the exact answer first.
 pub(crate) const CONVERGED_FLAT: f64 = 1e-6;
@@ -108,6 +111,9 @@ pub(crate) const EDGE_ON: f64 = 0.2;
 
 /// A sine. Edges closer to parallel (3°) lie along each other and touch at two points.
 pub(crate) const ALONGSIDE: f64 = 0.05;
+
+/// The cosine of that angle. A face whose normal is closer to the contact's meets it squarely.
+pub(crate) const SQUARE_ON: f64 = 1.0 - ALONGSIDE * ALONGSIDE / 2.0;
 
 /// A cosine. A capsule that slopes more (18°) touches with its lower end alone.
 pub(crate) const CAPSULE_SLOPE: f64 = 0.95;

@@ -1,4 +1,4 @@
-//! What a leaf tells its neighbours: its flat faces, how high it reaches, and what it touches.
+//! What a part tells its neighbours: its flat faces, how high it reaches, and what it touches.
 
 use glam::{DVec2, DVec3};
 
@@ -35,10 +35,11 @@ impl Face {
     }
 
     fn of_triangle([a, b, c]: [DVec3; 3]) -> Self {
-        let (u, v, w) = (b.distance(c), c.distance(a), a.distance(b));
-        let (normal, area) = (b - a).cross(c - a).normalize_and_length();
-        let per_length = (u + v + w).recip();
-        Self { normal, center: (a * u + b * v + c * w) * per_length, inradius: area * per_length }
+        let [bc, ca, ab] = [b.distance(c), c.distance(a), a.distance(b)];
+        let (normal, twice_area) = (b - a).cross(c - a).normalize_and_length();
+        let per_perimeter = (bc + ca + ab).recip();
+        let incenter = (a * bc + b * ca + c * ab) * per_perimeter;
+        Self { normal, center: incenter, inradius: twice_area * per_perimeter }
     }
 
     fn of_side(from: DVec2, to: DVec2, normal: DVec2) -> Self {
@@ -68,12 +69,12 @@ fn hull_faces(polytope: &Polytope, scale: DVec3, visit: &mut dyn FnMut(Face)) {
     }
 }
 
-/// In the shape's own frame. A triangle has only its front.
+/// Visits the faces in the shape's own frame. A triangle has only its front.
 fn local_faces(convex: &Convex, visit: &mut dyn FnMut(Face)) {
     let visit = &mut |face: Face| {
         visit(Face { center: face.center + face.normal * convex.radius, ..face });
     };
-    let mut square = |normal: DVec3, height: f64, inradius: f64| {
+    let mut centered_face = |normal: DVec3, height: f64, inradius: f64| {
         visit(Face { normal, center: normal * height, inradius });
     };
     match convex.core {
@@ -83,19 +84,20 @@ fn local_faces(convex: &Convex, visit: &mut dyn FnMut(Face)) {
             for axis in axes.clone() {
                 let others = axes.clone().filter(|&other| other != axis);
                 let inradius = others.map(|other| half[other]).fold(f64::MAX, f64::min);
-                square(DVec3::AXES[axis], half[axis], inradius);
-                square(DVec3::ZERO - DVec3::AXES[axis], half[axis], inradius);
+                centered_face(DVec3::AXES[axis], half[axis], inradius);
+                centered_face(DVec3::ZERO - DVec3::AXES[axis], half[axis], inradius);
             }
         }
         Core::Cylinder { radius, half_height } => {
-            square(DVec3::Y, half_height, radius);
-            square(DVec3::NEG_Y, half_height, radius);
+            centered_face(DVec3::Y, half_height, radius);
+            centered_face(DVec3::NEG_Y, half_height, radius);
         }
-        Core::Cone { radius, half_height } => square(DVec3::NEG_Y, half_height, radius),
+        Core::Cone { radius, half_height } => centered_face(DVec3::NEG_Y, half_height, radius),
         Core::Triangle(corners) => visit(Face::of_triangle(corners)),
         Core::Polygon(ref sides) => {
-            let ends = sides.iter().zip(sides.iter().cycle().skip(1));
-            ends.for_each(|(side, next)| visit(Face::of_side(side.start, next.start, side.normal)));
+            for (side, next) in sides.iter().zip(sides.iter().cycle().skip(1)) {
+                visit(Face::of_side(side.start, next.start, side.normal));
+            }
         }
         Core::Hull { ref polytope, scale } => {
             hull_faces(polytope, scale.unwrap_or(DVec3::ONE), visit)
@@ -118,7 +120,8 @@ impl Part<'_> {
         let has_back = self.is_thin() && !self.is_one_sided;
         let mut place = |Face { normal, center, inradius }| {
             if inradius > weld {
-                let (normal, center) = (self.frame.vector(normal), self.frame.point(center));
+                let normal = self.frame.vector(normal);
+                let center = self.frame.point(center);
                 visit(Face { normal, center, inradius });
                 if has_back {
                     visit(Face { normal: DVec3::ZERO - normal, center, inradius });
@@ -152,15 +155,17 @@ impl Part<'_> {
         best.1
     }
 
+    /// Whether one of its faces has `direction` as its normal.
     pub fn has_face_along(&self, direction: DVec3) -> bool {
         let Some(&[a, b, c]) = self.triangle() else {
             return self.face_toward(direction).is_some_and(|face| face.is_along(direction));
         };
         let area = (b - a).cross(c - a);
-        let girth = ((b - a).abs() + (c - a).abs()).element_sum() * self.weld();
+        // Rounding leaves a triangle of less area than this no normal.
+        let min_area = ((b - a).abs() + (c - a).abs()).element_sum() * self.weld();
         let facing = area.dot(self.frame.local_vector(direction));
         let facing = if self.is_one_sided { signed_square(facing) } else { facing * facing };
-        facing > COPLANAR * COPLANAR * area.length_squared() && facing > girth * girth
+        facing > COPLANAR * COPLANAR * area.length_squared() && facing > min_area * min_area
     }
 
     /// Whether it is a triangle whose front looks at all along `direction`.
@@ -183,7 +188,8 @@ impl Part<'_> {
     /// Whether it is a triangle with this normal, and `point` is clear of its edges.
     pub fn is_amid_triangle(&self, point: DVec3, normal: DVec3) -> bool {
         let Some(&[a, b, c]) = self.triangle() else { return false };
-        let (point, normal) = (self.frame.local_point(point), self.frame.local_vector(normal));
+        let point = self.frame.local_point(point);
+        let normal = self.frame.local_vector(normal);
         let area = (b - a).cross(c - a);
         let sign = 1f64.copysign(area.dot(normal));
         let inset = FACE_INSET * self.weld();
@@ -211,7 +217,7 @@ impl Part<'_> {
         }
     }
 
-    /// The point of a convex leaf that is farthest against a unit vector.
+    /// The point of a convex part that is farthest against a unit vector.
     #[inline]
     pub fn lowest(&self, up: DVec3) -> Option<DVec3> {
         let shape = self.placed()?;
@@ -235,24 +241,25 @@ impl Part<'_> {
         ConvexPair::new(Placed { convex, frame: &Isometry::at(point) }, shape).within(distance)
     }
 
-    /// Whether it is a triangle or a segment that stands between `point` and `eye`.
-    pub fn hides(&self, point: DVec3, eye: DVec3, weld: f64) -> bool {
-        let (corners @ [a, ..], area) = match self.triangle() {
+    /// Whether it is a triangle or a segment that stands between `point` and `viewpoint`.
+    pub fn hides(&self, point: DVec3, viewpoint: DVec3, weld: f64) -> bool {
+        let (corners, area) = match self.triangle() {
             Some(&[a, b, c]) => ([a, b, c], (b - a).cross(c - a)),
             None if self.is_segment => {
                 ([-1.0, 1.0, 1.0].map(|x| DVec3::X * x * self.size()), DVec3::Y)
             }
             None => return false,
         };
-        let [point, eye] = [point, eye].map(|place| self.frame.local_point(place));
-        let (depth, height) = (area.dot(a - point), area.dot(eye - a));
-        if depth * height <= 0.0
-            || depth * depth <= weld * weld * area.length_squared()
-            || (self.is_one_sided && height < 0.0)
-        {
+        let point = self.frame.local_point(point);
+        let viewpoint = self.frame.local_point(viewpoint);
+        let depth = area.dot(corners[0] - point);
+        let height = area.dot(viewpoint - corners[0]);
+        let are_on_one_side = depth * height <= 0.0;
+        let is_in_plane = depth * depth <= weld * weld * area.length_squared();
+        if are_on_one_side || is_in_plane || (self.is_one_sided && height < 0.0) {
             return false;
         }
-        let crossing = point.lerp(eye, depth / (depth + height));
+        let crossing = point.lerp(viewpoint, depth / (depth + height));
         is_near_triangle(&corners, crossing, weld)
     }
 }

@@ -23,7 +23,7 @@ pub(crate) struct Line {
     pub length: f64,
 }
 
-/// Where a line passes through the boundary of a leaf.
+/// Where a line passes through the boundary of a part.
 #[derive(Clone, Copy)]
 pub(crate) struct Crossing {
     pub distance: f64,
@@ -33,7 +33,15 @@ pub(crate) struct Crossing {
     pub is_amid_face: bool,
 }
 
-/// What a closed form says.
+impl Crossing {
+    /// Whether it is nearer than `best`. Of two that tie, the lower part comes first.
+    #[inline]
+    pub fn is_before(&self, best: Option<Self>) -> bool {
+        best.is_none_or(|best| (self.distance, self.id) < (best.distance, best.id))
+    }
+}
+
+/// The answer of a closed form.
 enum ClosedForm {
     Misses,
     /// At this distance, where the outward normal is this.
@@ -44,37 +52,39 @@ enum ClosedForm {
 }
 
 impl Line {
+    /// The same line in the coordinates of `frame`.
+    #[inline]
+    pub fn in_frame(self, frame: &Isometry) -> Self {
+        Self {
+            origin: frame.local_point(self.origin),
+            direction: frame.local_vector(self.direction),
+            ..self
+        }
+    }
+
     /// The first touch of a shape. Of parts that tie, the lowest has it.
     #[inline]
     pub fn enter(self, shape: &Part) -> Option<Crossing> {
-        let frame = &shape.frame;
-        let (origin, direction) =
-            (frame.local_point(self.origin), frame.local_vector(self.direction));
-        let line = Self { origin, direction, ..self };
+        let line = self.in_frame(&shape.frame);
         let verdict = match &*shape.geometry {
             Geometry::Convex(convex) => line.convex(convex, shape.weld()),
             Geometry::HalfSpace(outward) => line.half_space(*outward),
             Geometry::Composite(_) => return self.enter_parts(line, shape),
         };
-        let found = match verdict {
+        let verdict = match verdict {
             ClosedForm::Undecided => {
                 let touch = line.as_moving_point(&shape.geometry)?;
-                line.crossing(
-                    ClosedForm::Enters(touch.time, -touch.nearest.normal),
-                    frame,
-                    shape.id,
-                )
+                ClosedForm::Enters(touch.time, -touch.nearest.normal)
             }
-            verdict => line.crossing(verdict, frame, shape.id),
+            verdict => verdict,
         };
-        let is_frontal = |found: &Crossing| {
-            shape
-                .front()
-                .is_none_or(|front| found.distance == 0.0 || front.dot(self.direction) < PARALLEL)
-        };
-        found.filter(is_frontal)
+        let found = line.crossing(verdict, &shape.frame, shape.id)?;
+        let is_frontal =
+            |front: DVec3| found.distance == 0.0 || front.dot(self.direction) < PARALLEL;
+        shape.front().is_none_or(is_frontal).then_some(found)
     }
 
+    /// The first touch of a composite. `local` is this line in the composite's frame.
     #[inline(always)]
     fn enter_parts(mut self, mut local: Self, shape: &Part) -> Option<Crossing> {
         let whole = shape.composite()?;
@@ -84,8 +94,8 @@ impl Line {
             let start = ClosedForm::Enters(0.0, outward);
             return local.crossing(start, &shape.frame, shape.part_id(index));
         }
-        let (mut best, weld) =
-            (None::<Crossing>, if whole.is_conforming() { 0.0 } else { shape.weld() });
+        let weld = if whole.is_conforming() { 0.0 } else { shape.weld() };
+        let mut best = None::<Crossing>;
         whole.on_ray(local.origin, local.direction, self.length, &mut |part, index, _| {
             let verdict = match part {
                 PartGeometry::Triangle { corners, one_sided } => {
@@ -101,15 +111,18 @@ impl Line {
                 verdict => local.crossing(verdict, &shape.frame, shape.part_id(index)),
             };
             if let Some(found) = found
-                && best.is_none_or(|best| (found.distance, found.id) < (best.distance, best.id))
+                && found.is_before(best)
             {
-                (best, self.length, local.length) = (Some(found), found.distance, found.distance);
+                best = Some(found);
+                self.length = found.distance;
+                local.length = found.distance;
             }
             if best.is_none() || self.length > 0.0 { self.length } else { STOP }
         });
         best
     }
 
+    /// The crossing that a verdict in `frame` stands for, if the line is long enough to reach it.
     #[inline(always)]
     fn crossing(self, verdict: ClosedForm, frame: &Isometry, id: PartId) -> Option<Crossing> {
         let (ClosedForm::Enters(distance, outward) | ClosedForm::EntersFace(distance, outward)) =
@@ -147,48 +160,56 @@ impl Line {
         Some(Crossing { outward: whole.frame.vector(front) + 0.0, ..found })
     }
 
-    /// Where the whole line, of any length, last touches a leaf. It is infinitely far if it stays in.
-    pub fn leave(self, leaf: &Part) -> Option<Crossing> {
-        if let Geometry::HalfSpace(outward) = *leaf.geometry {
-            let outward = leaf.frame.vector(outward);
-            let (depth, rise) =
-                ((leaf.frame.position - self.origin).dot(outward), self.direction.dot(outward));
+    /// Where the whole line, of any length, last touches a part. It is infinitely far if it stays in.
+    pub fn leave(self, part: &Part) -> Option<Crossing> {
+        if let Geometry::HalfSpace(outward) = *part.geometry {
+            let outward = part.frame.vector(outward);
+            let depth = (part.frame.position - self.origin).dot(outward);
+            let rise = self.direction.dot(outward);
             let distance = if rise > 0.0 { depth / rise } else { f64::INFINITY };
-            return Some(Crossing { distance, outward, id: leaf.id, is_amid_face: false });
+            return Some(Crossing { distance, outward, id: part.id, is_amid_face: false });
         }
-        let extent = leaf.geometry.extent();
-        let middle = (leaf.frame.point(extent.center) - self.origin).dot(self.direction);
+        // The exit is where a line that comes back from beyond the part enters it.
+        let extent = part.geometry.extent();
+        let middle = (part.frame.point(extent.center) - self.origin).dot(self.direction);
         let beyond = middle + 2.0 * extent.size;
         let back = Self {
             origin: self.origin + self.direction * beyond,
             direction: -self.direction,
             length: 4.0 * extent.size,
         };
-        let mut leaf = leaf.clone();
-        leaf.is_one_sided = false;
-        back.enter(&leaf).map(|found| Crossing { distance: beyond - found.distance, ..found })
+        let mut part = part.clone();
+        part.is_one_sided = false;
+        back.enter(&part).map(|found| Crossing { distance: beyond - found.distance, ..found })
     }
 
     /// Where the line next comes out of a solid, which it is in at the distance `from`.
     fn leave_solid(self, solid: &Part, from: f64) -> Option<Crossing> {
         let origin = self.origin + self.direction * from;
-        let (mut rest, mut best) =
-            (Self { origin, length: f64::INFINITY, ..self }, None::<Crossing>);
-        let (origin, along) =
-            (solid.frame.local_point(origin), solid.frame.local_vector(self.direction));
-        solid.composite()?.on_ray(origin, along, rest.length, &mut |part, index, _| {
-            if let PartGeometry::Triangle { corners: [a, b, c], .. }
-            | PartGeometry::Wall { corners: [a, b, c], .. } = part
-                && let back = solid
-                    .part(PartGeometry::Triangle { corners: [a, c, b], one_sided: true }, index)
-                && let Some(found) = rest.enter(&back)
-                && best.is_none_or(|best| (found.distance, found.id) < (best.distance, best.id))
-            {
-                let outward = solid.frame.vector((b - a).cross(c - a).normalize_or(along));
-                (best, rest.length) = (Some(Crossing { outward, ..found }), found.distance);
-            }
-            rest.length
-        });
+        let mut rest = Self { origin, length: f64::INFINITY, ..self };
+        let local = rest.in_frame(&solid.frame);
+        let mut best = None::<Crossing>;
+        solid.composite()?.on_ray(
+            local.origin,
+            local.direction,
+            rest.length,
+            &mut |part, index, _| {
+                if let PartGeometry::Triangle { corners: [a, b, c], .. }
+                | PartGeometry::Wall { corners: [a, b, c], .. } = part
+                {
+                    let back = PartGeometry::Triangle { corners: [a, c, b], one_sided: true };
+                    if let Some(found) = rest.enter(&solid.part(back, index))
+                        && found.is_before(best)
+                    {
+                        let outward =
+                            solid.frame.vector((b - a).cross(c - a).normalize_or(local.direction));
+                        best = Some(Crossing { outward, ..found });
+                        rest.length = found.distance;
+                    }
+                }
+                rest.length
+            },
+        );
         best.map(|exit| Crossing { distance: from + exit.distance, ..exit })
     }
 
@@ -198,33 +219,44 @@ impl Line {
         let mut last = None::<Crossing>;
         loop {
             let reached = last.map_or(0.0, |last| last.distance);
-            let point = self.origin + self.direction * reached;
-            let mut next = last;
-            let mut offer = |exit: Option<Crossing>| {
-                if let Some(exit) =
-                    exit.filter(|exit| next.is_none_or(|next| exit.distance > next.distance))
-                {
-                    next = Some(Crossing { distance: exit.distance.max(0.0), ..exit });
-                }
-            };
-            any_part_near(shapes, point, weld, &mut |leaf| {
-                offer(leaf.touches(point, leaf.weld()).then(|| self.leave(leaf)).flatten());
-                false
-            });
-            // On the surface of a solid, the line may be about to go into it.
-            for from in [reached, reached + weld] {
-                let start = self.origin + self.direction * from;
-                interior::solids_around(shapes, start, &mut |solid| {
-                    offer(self.leave_solid(solid, from))
-                });
+            let next = self.farthest_exit(shapes, last, weld)?;
+            if !(next.distance <= self.length && next.distance.is_finite()) {
+                return None;
             }
-            let next =
-                next.filter(|next| next.distance <= self.length && next.distance.is_finite())?;
             if next.distance <= reached {
                 return Some(next);
             }
             last = Some(next);
         }
+    }
+
+    /// The farthest exit from any part or solid that holds the line at the `last` exit, or at its origin if
+    /// there is none. It is `last` if no exit is farther.
+    fn farthest_exit(self, shapes: &[Part], last: Option<Crossing>, weld: f64) -> Option<Crossing> {
+        let reached = last.map_or(0.0, |last| last.distance);
+        let point = self.origin + self.direction * reached;
+        let mut farthest = last;
+        let mut offer = |exit: Option<Crossing>| {
+            if let Some(exit) = exit
+                && farthest.is_none_or(|farthest| exit.distance > farthest.distance)
+            {
+                farthest = Some(Crossing { distance: exit.distance.max(0.0), ..exit });
+            }
+        };
+        any_part_near(shapes, point, weld, &mut |part| {
+            if part.touches(point, part.weld()) {
+                offer(self.leave(part));
+            }
+            false
+        });
+        // On the surface of a solid, the line may be about to go into it.
+        for from in [reached, reached + weld] {
+            let start = self.origin + self.direction * from;
+            interior::solids_around(shapes, start, &mut |solid| {
+                offer(self.leave_solid(solid, from))
+            });
+        }
+        farthest
     }
 
     fn convex(self, convex: &Convex, weld: f64) -> ClosedForm {
@@ -238,7 +270,8 @@ impl Line {
     }
 
     fn half_space(self, outward: DVec3) -> ClosedForm {
-        let (height, descent) = (self.origin.dot(outward), -self.direction.dot(outward));
+        let height = self.origin.dot(outward);
+        let descent = -self.direction.dot(outward);
         if height <= TOUCH * self.origin.length() {
             ClosedForm::Undecided
         } else if descent > TOUCH {
@@ -264,23 +297,26 @@ impl Line {
 
     /// Kay and Kajiya's slabs (1986), each widened by `touch`.
     fn cuboid(self, half: DVec3, touch: f64) -> ClosedForm {
-        let (mut enters, mut leaves, mut face) = (0.0, f64::INFINITY, None);
+        let mut entry = 0.0;
+        let mut exit = f64::INFINITY;
+        let mut verdict = ClosedForm::Undecided;
         for axis in 0..3 {
-            let (side, speed) = (1f64.copysign(self.direction[axis]), self.direction[axis].abs());
-            let (near, far) =
-                (-half[axis] - self.origin[axis] * side, half[axis] - self.origin[axis] * side);
+            let side = 1f64.copysign(self.direction[axis]);
+            let speed = self.direction[axis].abs();
+            let near = -half[axis] - self.origin[axis] * side;
+            let far = half[axis] - self.origin[axis] * side;
             if far < -touch || (near > touch && speed == 0.0) {
                 return ClosedForm::Misses;
             }
             if speed > 0.0 {
-                leaves = leaves.min((far + touch) / speed);
+                exit = exit.min((far + touch) / speed);
             }
-            if near > touch && (near - touch) / speed > enters {
-                enters = (near - touch) / speed;
-                face = Some(ClosedForm::Enters(near / speed, DVec3::AXES[axis] * -side));
+            if near > touch && (near - touch) / speed > entry {
+                entry = (near - touch) / speed;
+                verdict = ClosedForm::Enters(near / speed, DVec3::AXES[axis] * -side);
             }
         }
-        if enters > leaves { ClosedForm::Misses } else { face.unwrap_or(ClosedForm::Undecided) }
+        if entry > exit { ClosedForm::Misses } else { verdict }
     }
 
     /// Each edge is tested on its own, and a ray within `touch` of it passes on both sides. That is
@@ -288,29 +324,34 @@ impl Line {
     #[inline(always)]
     fn triangle(self, &[a, b, c]: &[DVec3; 3], one_sided: bool, weld: f64) -> ClosedForm {
         let (ab, bc, ca) = (b - a, c - b, a - c);
-        let (area, longest) =
-            (ab.cross(bc), ab.length_squared().max(bc.length_squared()).max(ca.length_squared()));
+        let area = ab.cross(bc);
+        let area_squared = area.length_squared();
+        let longest_squared = ab.length_squared().max(bc.length_squared()).max(ca.length_squared());
         let facing = area.dot(self.direction);
-        let (side, from_a) = (-1f64.copysign(facing), self.origin - a);
+        let side = -1f64.copysign(facing);
+        let from_a = self.origin - a;
         let height = from_a.dot(area) * side;
         let touch = TOUCH * (self.origin.abs() + a.abs() + ab.abs() + ca.abs()).element_sum();
-        let squared = area.length_squared();
-        if facing.abs() <= PARALLEL * longest || height * height <= touch * touch * squared {
+        if facing.abs() <= PARALLEL * longest_squared
+            || height * height <= touch * touch * area_squared
+        {
             return ClosedForm::Undecided;
         }
-        let edges = [(ab, from_a), (bc, self.origin - b), (ca, self.origin - c)];
-        // How far within an edge the ray passes times its length, as a square with a sign.
+        let edges = [ab, bc, ca];
+        let from_corners = [from_a, self.origin - b, self.origin - c];
+        // The signed square of how far within an edge the ray passes, times the edge's length.
         let within =
-            |k: usize| signed_square(edges[k].1.dot(self.direction.cross(edges[k].0)) * -side);
-        let is_amid = DVec3::new(within(0), within(1), within(2)).min_element()
-            > (FACE_INSET * weld).powi(2) * longest;
+            |k: usize| signed_square(from_corners[k].dot(self.direction.cross(edges[k])) * -side);
         let passes = |k: usize| {
-            within(k) >= -touch * touch * self.direction.cross(edges[k].0).length_squared()
+            within(k) >= -touch * touch * self.direction.cross(edges[k]).length_squared()
         };
+        let is_amid = DVec3::new(within(0), within(1), within(2)).min_element()
+            > (FACE_INSET * weld).powi(2) * longest_squared;
         if height < 0.0 || (one_sided && facing > 0.0) || !(is_amid || (0..3).all(passes)) {
             return ClosedForm::Misses;
         }
-        let (distance, outward) = (height / facing.abs(), area * (side / squared.sqrt()) + 0.0);
+        let distance = height / facing.abs();
+        let outward = area * (side / area_squared.sqrt()) + 0.0;
         if is_amid {
             ClosedForm::EntersFace(distance, outward)
         } else {
@@ -344,6 +385,7 @@ impl Line {
     }
 }
 
+/// A point as a shape, in 2D if it is `planar`.
 pub(crate) fn point(planar: bool) -> Geometry {
     Geometry::Convex(Convex::new(Core::Point, 0.0, planar))
 }

@@ -7,7 +7,7 @@ use crate::math::{Vector, compiled_once};
 use crate::query::Posed;
 use crate::query::parts::Part;
 use crate::query::raycast::{Crossing, Line};
-use crate::shape::PartGeometry;
+use crate::shape::{Composite, PartGeometry};
 
 impl<V: Vector> Posed<'_, V> {
     /// Where the ray first meets the shape's surface. Unlike [`cast_ray`](Self::cast_ray), a ray that
@@ -55,7 +55,7 @@ impl<V: Vector> Posed<'_, V> {
     pub fn ray_crossings(&self, ray: &Ray<V>) -> Vec<Hit<V>> {
         compiled_once!(V, fn(&Posed<V>, &Ray<V>) -> Vec<Hit<V>>, |posed, ray| {
             let (line, shape) = posed.line(ray);
-            let mut found = Found::default();
+            let mut found = Crossings::default();
             found.gather(line, &shape);
             let crossings = found.in_order(shape.weld());
             let reached = crossings.iter().filter(|crossing| crossing.distance <= line.length);
@@ -64,19 +64,14 @@ impl<V: Vector> Posed<'_, V> {
     }
 }
 
-fn in_frame_of(line: Line, shape: &Part) -> Line {
-    let origin = shape.frame.local_point(line.origin);
-    Line { origin, direction: shape.frame.local_vector(line.direction), ..line }
-}
-
-/// Of a solid mesh, from either side.
+/// The first triangle of a solid mesh that the line passes through, from either side.
 fn first_triangle(line: Line, mesh: &Part) -> Option<Crossing> {
-    let mut local = in_frame_of(line, mesh);
+    let mut local = line.in_frame(&mesh.frame);
     let mut best = None::<Crossing>;
     mesh.composite()?.on_ray(local.origin, local.direction, local.length, &mut |part, index, _| {
         if let PartGeometry::Triangle { corners, .. } = part
             && let Some(found) = local.through_triangle(mesh, corners, index)
-            && best.is_none_or(|best| (found.distance, found.id) < (best.distance, best.id))
+            && found.is_before(best)
         {
             best = Some(found);
             local.length = found.distance;
@@ -86,7 +81,7 @@ fn first_triangle(line: Line, mesh: &Part) -> Option<Crossing> {
     best
 }
 
-/// The part of a ray that is in a convex leaf, or in several that touch.
+/// The stretch of a ray that is in a convex part, or in several that touch.
 struct Stretch {
     /// `None` if the ray starts inside.
     entry: Option<Crossing>,
@@ -100,27 +95,29 @@ impl Stretch {
     }
 }
 
-#[derive(Default)]
-struct Found {
-    stretches: Vec<Stretch>,
-    /// Of triangles and segments, each with whether the ray meets its front.
-    thin: Vec<(Crossing, bool)>,
+/// A crossing of a triangle or a segment.
+struct ThinCrossing {
+    crossing: Crossing,
+    /// Whether the ray meets its front.
+    is_frontal: bool,
 }
 
-impl Found {
+/// All that a ray passes through, in no order.
+#[derive(Default)]
+struct Crossings {
+    stretches: Vec<Stretch>,
+    thin: Vec<ThinCrossing>,
+}
+
+impl Crossings {
     fn gather(&mut self, line: Line, shape: &Part) {
-        let Some(whole) = shape.composite() else { return self.add_leaf(line, shape) };
-        let local = in_frame_of(line, shape);
+        let Some(whole) = shape.composite() else { return self.add_part(line, shape) };
+        let local = line.in_frame(&shape.frame);
         whole.on_ray(local.origin, local.direction, line.length, &mut |part, index, _| {
             match part {
                 PartGeometry::Triangle { corners, .. } | PartGeometry::Wall { corners, .. } => {
-                    if let Some(found) = local.through_triangle(shape, corners, index) {
-                        let is_frontal = found.outward.dot(line.direction) <= 0.0;
-                        let sign = if is_frontal || whole.is_solid() { 1.0 } else { -1.0 };
-                        if is_frontal || whole.is_solid() || !whole.is_one_sided() {
-                            let outward = found.outward * sign + 0.0;
-                            self.thin.push((Crossing { outward, ..found }, is_frontal));
-                        }
+                    if let Some(crossing) = local.through_triangle(shape, corners, index) {
+                        self.add_triangle(line, whole, crossing);
                     }
                 }
                 _ => self.gather(line, &shape.part(part, index)),
@@ -129,21 +126,62 @@ impl Found {
         });
     }
 
-    fn add_leaf(&mut self, line: Line, leaf: &Part) {
-        let Some(entry) = line.enter(leaf) else { return };
-        if leaf.is_thin() {
-            let is_frontal = leaf.frame.vector(DVec3::Y).dot(line.direction) <= 0.0;
-            return self.thin.push((entry, is_frontal));
+    /// `crossing` has the normal of the triangle's front.
+    fn add_triangle(&mut self, line: Line, whole: &Composite, mut crossing: Crossing) {
+        let is_frontal = crossing.outward.dot(line.direction) <= 0.0;
+        if !is_frontal && !whole.is_solid() {
+            if whole.is_one_sided() {
+                return;
+            }
+            crossing.outward = -crossing.outward + 0.0;
         }
-        let exit = line.leave(leaf).filter(|exit| exit.distance > entry.distance).unwrap_or(entry);
+        self.thin.push(ThinCrossing { crossing, is_frontal });
+    }
+
+    fn add_part(&mut self, line: Line, part: &Part) {
+        let Some(entry) = line.enter(part) else { return };
+        if part.is_thin() {
+            let is_frontal = part.frame.vector(DVec3::Y).dot(line.direction) <= 0.0;
+            self.thin.push(ThinCrossing { crossing: entry, is_frontal });
+            return;
+        }
+        let exit = line.leave(part).filter(|exit| exit.distance > entry.distance).unwrap_or(entry);
         let backward = Line { direction: -line.direction, ..line };
         let starts_inside = entry.distance == 0.0
-            && backward.leave(leaf).is_some_and(|behind| behind.distance > leaf.weld());
+            && backward.leave(part).is_some_and(|behind| behind.distance > part.weld());
         self.stretches.push(Stretch { entry: (!starts_inside).then_some(entry), exit });
     }
 
-    /// Crossings that are within `weld` of each other are in one place.
+    /// The crossings, nearest first. Those that are within `weld` of each other count as one.
     fn in_order(mut self, weld: f64) -> Vec<Crossing> {
+        self.join_stretches(weld);
+        let mut crossings = Vec::new();
+        for stretch in &self.stretches {
+            if let Some(entry) = stretch.entry {
+                crossings.push(entry);
+            }
+            if stretch.exit.distance > stretch.start() + weld && stretch.exit.distance.is_finite() {
+                crossings.push(stretch.exit);
+            }
+        }
+
+        self.thin.sort_by(|ThinCrossing { crossing: p, .. }, ThinCrossing { crossing: q, .. }| {
+            p.distance.total_cmp(&q.distance).then(p.id.cmp(&q.id))
+        });
+        let mut last_by_side = [f64::NEG_INFINITY; 2];
+        for &ThinCrossing { crossing, is_frontal } in &self.thin {
+            let last = &mut last_by_side[usize::from(is_frontal)];
+            if crossing.distance > *last + weld && !self.is_in_stretch(crossing.distance, weld) {
+                crossings.push(crossing);
+            }
+            *last = crossing.distance;
+        }
+        crossings.sort_by(|p, q| p.distance.total_cmp(&q.distance));
+        crossings
+    }
+
+    /// Sorts the stretches, and makes one of those that touch.
+    fn join_stretches(&mut self, weld: f64) {
         self.stretches
             .sort_by(|p, q| p.start().total_cmp(&q.start()).then(p.exit.id.cmp(&q.exit.id)));
         self.stretches.dedup_by(|next, last| {
@@ -153,28 +191,13 @@ impl Found {
             }
             is_joined
         });
-        let mut crossings = Vec::new();
-        for stretch in &self.stretches {
-            crossings.extend(stretch.entry);
-            if stretch.exit.distance > stretch.start() + weld && stretch.exit.distance.is_finite() {
-                crossings.push(stretch.exit);
-            }
-        }
+    }
 
-        self.thin.sort_by(|(p, _), (q, _)| p.distance.total_cmp(&q.distance).then(p.id.cmp(&q.id)));
-        let mut last_by_side = [f64::NEG_INFINITY; 2];
-        for (crossing, is_frontal) in self.thin {
-            let last =
-                std::mem::replace(&mut last_by_side[usize::from(is_frontal)], crossing.distance);
-            let begun = self.stretches.partition_point(|it| it.start() - weld <= crossing.distance);
-            let is_buried = self.stretches[..begun]
-                .last()
-                .is_some_and(|stretch| crossing.distance <= stretch.exit.distance + weld);
-            if crossing.distance > last + weld && !is_buried {
-                crossings.push(crossing);
-            }
-        }
-        crossings.sort_by(|p, q| p.distance.total_cmp(&q.distance));
-        crossings
+    /// Whether the ray is in a convex part at this distance. The stretches must have been joined.
+    fn is_in_stretch(&self, distance: f64, weld: f64) -> bool {
+        let begun = self.stretches.partition_point(|stretch| stretch.start() - weld <= distance);
+        self.stretches[..begun]
+            .last()
+            .is_some_and(|stretch| distance <= stretch.exit.distance + weld)
     }
 }

@@ -3,7 +3,8 @@
 use crate::error::Result;
 use crate::math::check_length;
 
-/// Options for [`Posed::cast_shape_with`](crate::Posed::cast_shape_with) and its kin.
+/// Options for [`Posed::cast_shape_with`](crate::Posed::cast_shape_with) and
+/// [`Posed::sweep_with`](crate::Posed::sweep_with).
 ///
 /// ```
 /// use jostle::{CastOptions, Shape3, glam::Vec3};
@@ -28,7 +29,7 @@ pub struct CastOptions {
 
 impl CastOptions {
     /// Stops the shapes this far apart, and counts those that start no farther apart as touching.
-    /// It starts at 0. A cast refuses one that is not from 0 to 1e17.
+    /// The default is 0. A cast refuses one that is not from 0 to 1e17.
     #[must_use]
     #[doc(alias = "target_distance")]
     pub fn with_skin(self, skin: f32) -> Self {
@@ -36,7 +37,7 @@ impl CastOptions {
     }
 
     /// Skips, part by part, the touches that the motion does not deepen. A shape can then leave what
-    /// it rests on, or slide along it as far as a wall. It starts off.
+    /// it rests on, or slide along it as far as a wall. It is off by default.
     #[must_use]
     #[doc(alias = "stop_at_penetration")]
     pub fn with_sliding(self, is_sliding: bool) -> Self {

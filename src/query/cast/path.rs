@@ -1,4 +1,4 @@
-//! The search for the leaves of two moving shapes that may meet.
+//! The search for the parts of two moving shapes that may meet.
 
 use glam::{DVec3, FloatExt};
 
@@ -10,7 +10,7 @@ use crate::query::time_of_impact::MovingPart;
 use crate::query::walk::{Search, Span, VisitPart};
 use crate::shape::{Composite, Geometry, Probe};
 
-/// Two bodies' motions. Its spans are times, and its shapes' frames are within their bodies.
+/// The motions of two bodies. In this search a span is of times, and a part's frame is within its body.
 pub(super) struct Paths {
     pub motions: [Motion; 2],
     /// The gap at which they count as touching.
@@ -43,7 +43,8 @@ impl Search for Paths {
         visit: &mut VisitPart<'_, 'a>,
     ) {
         // A probe moves in a straight line, so a curved path is followed in slices.
-        let (moving, end) = (self.moving(pair), limit);
+        let moving = self.moving(pair);
+        let end = limit;
         let turn = (self.motions[0].spin.length() + self.motions[1].spin.length()) * (end - start);
         let slices = (turn / SWEEP_SLICE).ceil().max(1.0);
         for slice in 0..slices as u32 {
@@ -53,17 +54,13 @@ impl Search for Paths {
             }
             let share = |limit: f64| (limit.min(to) - from) / (to - from).max(f64::MIN_POSITIVE);
             let (probe, motion) = probe(moving[1 - side], moving[side], whole, [from, to]);
-            whole.along(
-                &probe.grown(self.skin),
-                motion,
-                share(limit),
-                &mut |part, index, soonest| {
-                    let until = limit.min(to);
-                    limit =
-                        limit.min(visit(part, index, [from.lerp(to, soonest).min(until), until]));
-                    share(limit)
-                },
-            );
+            let probe = probe.grown(self.skin);
+            whole.along(&probe, motion, share(limit), &mut |part, index, soonest| {
+                let until = limit.min(to);
+                let span = [from.lerp(to, soonest).min(until), until];
+                limit = limit.min(visit(part, index, span));
+                share(limit)
+            });
         }
     }
 }
@@ -76,7 +73,10 @@ fn probe(shape: MovingPart, carrier: MovingPart, whole: &Composite, times: Span)
     if shape.motion.spin == DVec3::ZERO && carrier.motion.spin == DVec3::ZERO {
         let shift = (shape.motion.velocity - carrier.motion.velocity) * (times[1] - times[0]);
         let shift = carrier.frame(times[0]).local_vector(shift);
-        return (Probe::around(shape.geometry, &first, whole), rise(shape.geometry, &first, shift));
+        return (
+            Probe::around(shape.geometry, &first, whole),
+            effective_shift(shape.geometry, &first, shift),
+        );
     }
     // No point strays further than this from the chord between its first and last place.
     let sag = |shape: MovingPart, carrier: MovingPart| {
@@ -85,8 +85,8 @@ fn probe(shape: MovingPart, carrier: MovingPart, whole: &Composite, times: Span)
     let last = frame(times[1]);
     if let Geometry::HalfSpace(outward) = *shape.geometry {
         let [from, to] = [first, last].map(|frame| frame.vector(outward));
-        let (center, size) = (whole.extent.center, whole.extent.size);
-        let slack = from.distance(to) * size + sag(carrier, shape);
+        let center = whole.extent.center;
+        let slack = from.distance(to) * whole.extent.size + sag(carrier, shape);
         let rise = from.dot(center - first.position) - to.dot(center - last.position);
         return (Probe::behind(from, from.dot(first.position) + slack, whole), from * rise);
     }
@@ -98,7 +98,7 @@ fn probe(shape: MovingPart, carrier: MovingPart, whole: &Composite, times: Span)
 }
 
 /// As much of a shift as changes a shape: for a half-space, that along its normal.
-fn rise(geometry: &Geometry, frame: &Isometry, shift: DVec3) -> DVec3 {
+fn effective_shift(geometry: &Geometry, frame: &Isometry, shift: DVec3) -> DVec3 {
     match *geometry {
         Geometry::HalfSpace(outward) => shift.project_onto_normalized(frame.vector(outward)),
         _ => shift,

@@ -49,7 +49,8 @@ impl<V: Vector> Ray<V> {
         check_point("from", from)?;
         check_point("to", to)?;
         let path = widen(to) - widen(from);
-        let (direction, length) = (path.normalize_or(DVec3::X), path.length());
+        let direction = path.normalize_or(DVec3::X);
+        let length = path.length();
         Ok(Self { origin: from, space: Space::EVERY, direction, length })
     }
 

@@ -81,7 +81,8 @@ impl<V: Vector> Impact<V> {
 
     /// The same with the shapes swapped.
     pub(crate) fn flipped(self) -> Self {
-        let ([a, b], [in_a, in_b]) = (self.parts, self.subparts);
+        let [a, b] = self.parts;
+        let [in_a, in_b] = self.subparts;
         Self { normal: -self.normal, parts: [b, a], subparts: [in_b, in_a], ..self }
     }
 

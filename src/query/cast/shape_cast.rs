@@ -1,4 +1,4 @@
-//! The first touch of two moving shapes: the first among their leaves, with the surface's normal.
+//! The first touch of two moving shapes: the first among their parts, with the surface's normal.
 
 use std::cell::LazyCell;
 
@@ -26,7 +26,7 @@ pub(super) struct Cast<'s, 'a> {
     pub paths: Paths,
     /// `None` if the target is a surface by itself.
     pub surroundings: Option<Surroundings<'s, 'a>>,
-    /// How far the target is from the origin of the world, if it is not.
+    /// How far the target is from the world's origin if it has surroundings, and otherwise 0.
     pub offset: f64,
 }
 
@@ -39,12 +39,13 @@ pub(super) struct Found {
 }
 
 impl<'a> Cast<'_, 'a> {
-    /// From time 0 to 1.
+    /// The first touch from time 0 to 1.
     pub fn first_touch(&self, is_sliding: bool) -> Option<Found> {
         let [a, b] = self.shapes.map(|shape| Part::whole(shape, &Isometry::IDENTITY));
-        let is_plain = !(a.is_joined || b.is_joined || self.surroundings.is_some());
+        let has_seams = a.is_joined || b.is_joined || self.surroundings.is_some();
         let rests = is_sliding.then(|| LazyCell::new(|| self.rests()));
-        let mut best: Option<(Found, bool)> = None;
+        let mut best = None::<Found>;
+        let mut may_be_on_seam = false;
         let mut offer = |pair: [&Part<'a>; 2], span: Span| {
             let touch = match &rests {
                 Some(rests) => self.deepening_touch(pair, span, rests),
@@ -52,21 +53,24 @@ impl<'a> Cast<'_, 'a> {
             };
             if let Some(TimeOfImpact { time, nearest }) = touch {
                 let ids = [pair[0].id, pair[1].id];
-                if best.is_none_or(|(best, _)| (time, ids) < (best.time, best.ids)) {
-                    let is_sure = is_plain || self.is_amid_face(pair, time, &nearest);
-                    best = Some((Found { time, nearest, ids }, is_sure));
+                if best.is_none_or(|best| (time, ids) < (best.time, best.ids)) {
+                    best = Some(Found { time, nearest, ids });
+                    may_be_on_seam = has_seams && !self.is_amid_face(pair, time, &nearest);
                 }
             }
-            best.map_or(1.0, |(best, _)| if best.time > 0.0 { best.time } else { STOP })
+            best.map_or(1.0, |best| if best.time > 0.0 { best.time } else { STOP })
         };
         self.sunk_at_start([&a, &b], &mut |pair| _ = offer(pair, [0.0, 1.0]));
         self.paths.walk([&a, &b], [0.0, 1.0], &mut offer);
-        let (found, is_sure) = best?;
-        Some(match found.time == 0.0 && !is_sliding && !is_plain {
-            true => self.at_start(found),
-            false if is_sure => found,
-            false => self.smoothed(found),
-        })
+
+        let found = best?;
+        if found.time == 0.0 && !is_sliding && has_seams {
+            Some(self.at_start(found))
+        } else if may_be_on_seam {
+            Some(self.smoothed(found))
+        } else {
+            Some(found)
+        }
     }
 
     /// Visits the pairs that [`interior::sunk`] finds at time 0, with their frames within their bodies.
@@ -74,16 +78,16 @@ impl<'a> Cast<'_, 'a> {
     fn sunk_at_start(&self, pair: [&Part<'a>; 2], visit: &mut dyn FnMut([&Part<'a>; 2])) {
         if self.shapes.iter().any(|shape| shape.has_interior()) {
             interior::sunk(self.placed(pair, 0.0).each_ref(), &mut |pair| {
-                let mut leaves = pair.map(Part::clone);
-                for (leaf, motion) in leaves.iter_mut().zip(&self.paths.motions) {
-                    leaf.frame = motion.start.local(&leaf.frame);
+                let mut parts = pair.map(Part::clone);
+                for (part, motion) in parts.iter_mut().zip(&self.paths.motions) {
+                    part.frame = motion.start.local(&part.frame);
                 }
-                visit(leaves.each_ref());
+                visit(parts.each_ref());
             });
         }
     }
 
-    /// The first touch of two leaves. A one-sided surface stops only what comes from its front.
+    /// The first touch of two parts. A one-sided surface stops only what comes from its front.
     #[inline]
     pub fn touch(&self, pair: [&Part<'a>; 2], span: Span) -> Option<TimeOfImpact> {
         let [a, b] = self.paths.moving(pair);
@@ -115,31 +119,32 @@ impl<'a> Cast<'_, 'a> {
             let ClosestPoints { on_a: point, .. } = touch.nearest.seen_from(side);
             let against = if side == 0 { closing } else { -closing };
             let weld = pair[side].weld();
-            let mut is_met = |leaf: &Part| {
-                leaf.front().is_some_and(|front| front.dot(against) > 0.0)
-                    && leaf.touches(point, weld)
+            let mut is_met = |part: &Part| {
+                part.front().is_some_and(|front| front.dot(against) > 0.0)
+                    && part.touches(point, weld)
             };
             Surface::new(sides[side]).any_part([point; 2], weld, &mut is_met)
                 && !is_covered(sides[side], touch.nearest.seen_from(side), pair[side].id)
         })
     }
 
-    /// Two leaves as they stand at `time`.
+    /// Two parts as they stand at `time`.
     pub fn placed(&self, pair: [&Part<'a>; 2], time: f64) -> [Part<'a>; 2] {
         [0, 1].map(|side| {
-            let mut leaf = pair[side].clone();
-            leaf.frame = self.paths.motions[side].at(time).outer(&leaf.frame);
-            leaf
+            let mut part = pair[side].clone();
+            part.frame = self.paths.motions[side].at(time).outer(&part.frame);
+            part
         })
     }
 
-    /// The two sides of the contacts at `time`, as far as they matter within `distance`.
+    /// The moving shape at `time`, and the shapes of the target's surface that may be within `distance`.
     pub fn sides(&self, time: f64, distance: f64) -> (Part<'a>, Vec<Part<'a>>) {
         let [a, b] =
             [0, 1].map(|side| Part::whole(self.shapes[side], &self.paths.motions[side].at(time)));
-        let surface = self
-            .surroundings
-            .map_or_else(|| vec![b], |near| near(self.shapes[0], &a.frame, distance));
+        let surface = match self.surroundings {
+            Some(near) => near(self.shapes[0], &a.frame, distance),
+            None => vec![b],
+        };
         (a, surface)
     }
 
@@ -151,16 +156,17 @@ impl<'a> Cast<'_, 'a> {
 
     /// Whether the touch is with a triangle's face, where it has no neighbour.
     fn is_amid_face(&self, pair: [&Part; 2], time: f64, nearest: &ClosestPoints) -> bool {
-        let is_sure = |side: usize| {
-            let (frame, seen) = (self.paths.motions[side].at(time), nearest.seen_from(side));
+        let is_clear_of_seams = |side: usize| {
+            let frame = self.paths.motions[side].at(time);
+            let seen = nearest.seen_from(side);
             !pair[side].is_joined
                 || pair[side]
                     .is_amid_triangle(frame.local_point(seen.on_a), frame.local_vector(seen.normal))
         };
-        time > 0.0 && self.surroundings.is_none() && is_sure(0) && is_sure(1)
+        time > 0.0 && self.surroundings.is_none() && is_clear_of_seams(0) && is_clear_of_seams(1)
     }
 
-    /// The deepest contact of shapes that touch from the start. A walk stops at the first it finds.
+    /// Gives a touch at time 0 the deepest contact, as the walk stopped at the first one that it found.
     pub fn at_start(&self, found: Found) -> Found {
         let (a, surface) = self.sides(0.0, self.paths.skin);
         let margin = self.paths.skin.max(found.nearest.distance);
@@ -191,12 +197,13 @@ impl<'a> Cast<'_, 'a> {
         let closing = |contact: &ClosestPoints| {
             self.closing_velocity(contact.on_a, before).dot(contact.normal)
         };
-        let all = surface::contacts([&[a], &surface], margin);
-        let most = all.iter().map(|contact| closing(&contact.nearest)).fold(0.0, f64::max);
-        // Of contacts with much the same normal, the touch's own parts keep theirs.
-        let fastest = all.iter().filter(|contact| {
-            closing(&contact.nearest) > most * COPLANAR.powi(2) && most > WELD * speed
+        let contacts = surface::contacts([&[a], &surface], margin);
+        let max_closing =
+            contacts.iter().map(|contact| closing(&contact.nearest)).fold(0.0, f64::max);
+        let fastest = contacts.iter().filter(|contact| {
+            closing(&contact.nearest) > max_closing * COPLANAR.powi(2) && max_closing > WELD * speed
         });
+        // Among contacts with much the same normal, prefer the touch's own parts, and then the target's.
         match fastest.min_by_key(|contact| (contact.ids != ids, contact.ids[1].body)) {
             Some(contact) if contact.ids[1].body == 0 => {
                 Found { ids: contact.ids, ..found.with_normal(contact.nearest.normal) }
@@ -211,15 +218,15 @@ impl<'a> Cast<'_, 'a> {
 fn is_covered(shapes: &[Part], touch: ClosestPoints, own: PartId) -> bool {
     let ClosestPoints { on_a: point, normal, .. } = touch;
     let weld = shapes.iter().map(Part::weld).fold(0.0, f64::max);
-    let mut covers = |leaf: &Part| {
-        let rises = leaf.top(normal) > point.dot(normal) + leaf.weld();
-        leaf.id != own && rises && leaf.touches(point, leaf.weld())
+    let mut covers = |part: &Part| {
+        let rises = part.top(normal) > point.dot(normal) + part.weld();
+        part.id != own && rises && part.touches(point, part.weld())
     };
     shapes[0].is_joined && Surface::new(shapes).any_part([point; 2], weld, &mut covers)
 }
 
 impl Found {
-    /// At the same point of b.
+    /// The touch with another normal, at the same point of b.
     fn with_normal(self, normal: DVec3) -> Self {
         // Across so short a gap, rounding would show in a normal that is along an axis.
         let normal = normal.map(|share| if share.abs() < PARALLEL { 0.0 } else { share });

@@ -29,13 +29,14 @@ impl<L: Lanes> BoxFace<L> {
     #[inline(always)]
     pub fn new(half: Wide3<L>, normal: Wide3<L>, rounding: L) -> Self {
         let axis = AxisChoice::of_greatest(normal.abs());
-        let (half, normal) = (axis.last(half), axis.last(normal));
+        let half = axis.last(half);
+        let normal = axis.last(normal);
         let bits = axis.last(Wide3::new(half.x.splat(1.0), half.x.splat(2.0), half.x.splat(4.0)));
         Self { axis, half: half.xy(), level: half.z.copysign(normal.z), normal, bits, rounding }
     }
 
-    /// From the box's coordinates: the part of a vector in the face, and as z the part along the
-    /// normal.
+    /// Projects a vector in the box's coordinates onto the face, along the normal. Its length along the
+    /// normal becomes z.
     #[inline(always)]
     pub fn project_vector(&self, vector: Wide3<L>) -> Wide3<L> {
         self.sheared(self.axis.last(vector))
@@ -65,23 +66,26 @@ impl<L: Lanes> BoxFace<L> {
     #[inline(always)]
     pub fn clip(&self, middle: Wide2<L>, inverse: Wide2<L>) -> Stretch<L> {
         let ahead = (self.half + Wide2::splat(self.rounding)).copysign(inverse);
-        let (enter, leave) = ((-ahead - middle).times(inverse), (ahead - middle).times(inverse));
+        let enter = (-ahead - middle).times(inverse);
+        let leave = (ahead - middle).times(inverse);
         let at_x = [enter.x.above(enter.y), leave.x.below(leave.y)];
         Stretch { enter: enter.max_element(), leave: leave.x.min(leave.y), at_x }
     }
 
-    /// What a point of the face is nearest.
+    /// The vertex and the edge that are nearest a point of the face.
     #[inline(always)]
     pub fn nearest(&self, at: Wide2<L>) -> Nearest<L> {
         let zero = at.x.splat(0.0);
         // A face of no width has one side, whatever the rounding.
-        let least = self.rounding * 4.0;
-        let x = L::select(at.x.above(least), self.bits.x, zero);
-        let y = L::select(at.y.above(least), self.bits.y, zero);
+        let middle_band = self.rounding * 4.0;
+        let x = L::select(at.x.above(middle_band), self.bits.x, zero);
+        let y = L::select(at.y.above(middle_band), self.bits.y, zero);
         let z = L::select(self.level.above(zero), self.bits.z, zero);
         let inset = self.half - at.abs();
         let at_x = inset.x.below(inset.y);
-        let (start, step) = (L::select(at_x, x, y) + z, L::select(at_x, self.bits.y, self.bits.x));
+        // The edge joins the vertices `start` and `start + step`.
+        let start = L::select(at_x, x, y) + z;
+        let step = L::select(at_x, self.bits.y, self.bits.x);
         let edge = start * f64::from(EDGE_STRIDE + 1) + step;
         Nearest { vertex: x + y + z, squared: inset.length_squared(), edge }
     }
@@ -96,7 +100,7 @@ pub(crate) struct Nearest<L> {
     pub edge: L,
 }
 
-/// As `manifold::crossing_id`.
+/// The id of the point where two edges cross, as [`super::ids::crossing_id`] makes it.
 #[inline(always)]
 pub(crate) fn crossing_id<L: Lanes>(of_a: L, of_b: L) -> L {
     (of_a * f64::from(CROSSING_STRIDE) + of_b) * f64::from(CORNER_STRIDE) + f64::from(CROSSING)

@@ -26,11 +26,23 @@ pub(super) struct Clipper<'a> {
     pub spacing: f64,
 }
 
-/// An end of what remains of an edge: how far along it is, and the edge of the face that cut it.
-type Cut = (f64, usize);
+/// An end of what remains of an edge.
+#[derive(Clone, Copy)]
+struct Cut {
+    /// How far along the edge it is, from 0 to 1.
+    share: f64,
+    /// The edge of the face that cut it, or [`UNCUT`].
+    cutter: usize,
+}
 
-/// In place of that edge.
 const UNCUT: usize = usize::MAX;
+
+/// The two ends, each from a share and its cutter. The share of the second is negated, so that both can
+/// be found with [`higher`].
+#[inline(always)]
+fn cuts(enter: (f64, usize), leave: (f64, usize)) -> [Cut; 2] {
+    [Cut { share: enter.0, cutter: enter.1 }, Cut { share: -leave.0, cutter: leave.1 }]
+}
 
 /// An ellipse, as the map that makes it the unit circle.
 struct Ellipse {
@@ -40,6 +52,7 @@ struct Ellipse {
 
 impl Ellipse {
     fn of(face: &Feature) -> Self {
+        debug_assert_eq!(face.corners.len(), 12);
         let [first, quarter, opposite] = [0, 3, 6].map(|k| face.corners[k].point.xy());
         let center = first.midpoint(opposite);
         Self { center, to_circle: DMat2::from_cols(first - center, quarter - center).inverse() }
@@ -48,15 +61,14 @@ impl Ellipse {
     /// The rim can cut an edge twice, so it counts as two edges.
     #[inline(always)]
     fn clip(&self, from: DVec2, to: DVec2) -> [Cut; 2] {
-        let (start, along) = (self.to_circle * (from - self.center), self.to_circle * (to - from));
-        let per_length = along.length_squared().max(1e-100).recip();
-        let middle = -start.dot(along) * per_length;
-        let squared = (1.0 - (start + along * middle).length_squared()) * per_length;
+        let start = self.to_circle * (from - self.center);
+        let along = self.to_circle * (to - from);
+        let per_length_squared = along.length_squared().max(1e-100).recip();
+        let middle = -start.dot(along) * per_length_squared;
+        let half_squared = (1.0 - (start + along * middle).length_squared()) * per_length_squared;
         // A line that passes by leaves before it enters.
-        let half = squared.abs().sqrt().copysign(squared);
-        let (enter, leave) =
-            (higher((0.0, UNCUT), (middle - half, 0)), higher((-1.0, UNCUT), (-middle - half, 1)));
-        [enter, (-leave.0, leave.1)]
+        let half = half_squared.abs().sqrt().copysign(half_squared);
+        cuts(higher((0.0, UNCUT), (middle - half, 0)), higher((-1.0, UNCUT), (-middle - half, 1)))
     }
 }
 
@@ -64,7 +76,8 @@ impl Clipper<'_> {
     /// Adds the corners of the patch that lie on the edges of `other`.
     pub fn clip_edges(&self, other: &Feature, points: &mut Vec<ContactPoint>) {
         let ellipse = self.face.round.then(|| Ellipse::of(self.face));
-        let (is_polygon, sign) = (other.corners.len() > 2, if self.of_b { -1.0 } else { 1.0 });
+        let is_polygon = other.is_polygon();
+        let sign = if self.of_b { -1.0 } else { 1.0 };
         let distance = |end: &Corner| (end.point.z - self.face.height(end.point.xy())) * sign;
         for edge @ [from, to] in other.edges() {
             let (start, end) = (distance(from), distance(to));
@@ -76,23 +89,28 @@ impl Clipper<'_> {
                 Some(ellipse) => ellipse.clip(p, q),
                 None => self.clip_to_polygon(p, q),
             };
-            let is_chord = self.face.round & is_polygon & (enter.1.max(leave.1) != UNCUT);
-            if enter.0 > leave.0 || (is_chord && self.grazes(edge, leave.0 - enter.0)) {
+            let is_chord = self.face.round & is_polygon & (enter.cutter.max(leave.cutter) != UNCUT);
+            if enter.share > leave.share
+                || (is_chord && self.grazes(edge, leave.share - enter.share))
+            {
                 continue;
             }
             // A polygon's next edge starts with this one's end.
-            let has_end = (leave.1 != UNCUT) | !is_polygon;
-            for ((share, cutter), corner, counts) in [(enter, from, true), (leave, to, has_end)] {
-                let (distance, mut id) = (start + (end - start) * share, corner.id);
-                if !counts | (distance > self.reach) {
+            let has_end = (leave.cutter != UNCUT) | !is_polygon;
+            for (Cut { share, cutter }, corner, is_wanted) in
+                [(enter, from, true), (leave, to, has_end)]
+            {
+                let distance = start + (end - start) * share;
+                if !is_wanted | (distance > self.reach) {
                     continue;
-                } else if cutter != UNCUT {
+                }
+                let mut id = corner.id;
+                if cutter != UNCUT {
                     let cutter = self.face.edge(cutter);
                     if is_polygon && self.is_flush(cutter, q - p) {
                         continue;
                     }
-                    let (own, other) = ([cutter[0].id, cutter[1].id], [from.id, to.id]);
-                    id = if self.of_b { crossing_id(other, own) } else { crossing_id(own, other) };
+                    id = self.crossing_id(cutter, edge);
                 }
                 let point = from.point + (to.point - from.point) * share;
                 let on_a = point.with_z(point.z - if self.of_b { 0.0 } else { distance });
@@ -114,6 +132,14 @@ impl Clipper<'_> {
         }
     }
 
+    /// The id of the point where an edge of the face crosses one of the other feature.
+    #[inline(always)]
+    fn crossing_id(&self, own: [&Corner; 2], other: [&Corner; 2]) -> u32 {
+        let own = [own[0].id, own[1].id];
+        let other = [other[0].id, other[1].id];
+        if self.of_b { crossing_id(other, own) } else { crossing_id(own, other) }
+    }
+
     /// Whether an edge of the face runs with one of the other polygon's.
     #[inline(always)]
     fn is_flush(&self, [from, to]: [&Corner; 2], other: DVec2) -> bool {
@@ -126,8 +152,10 @@ impl Clipper<'_> {
 
     /// Whether a chord of the ellipse, which is this share of an edge, cuts off nothing that matters.
     fn grazes(&self, edge @ [from, to]: [&Corner; 2], share: f64) -> bool {
-        let (corners, chord) = (&self.face.corners, (to.point - from.point).xy() * share);
-        chord.length_squared() < 4.0 * self.spacing * corners[0].point.distance(corners[6].point)
+        let corners = &self.face.corners;
+        let chord = (to.point - from.point).xy() * share;
+        let diameter = corners[0].point.distance(corners[6].point);
+        chord.length_squared() < 4.0 * self.spacing * diameter
             && corners.iter().all(|corner| self.inset(edge, corner.point.xy()) >= 0.0)
     }
 
@@ -141,13 +169,14 @@ impl Clipper<'_> {
     /// With both ends outside an edge, the cut is beyond one of them and so leaves nothing.
     #[inline(always)]
     fn clip_to_polygon(&self, from: DVec2, to: DVec2) -> [Cut; 2] {
-        let (mut enter, mut leave) = ((0.0, UNCUT), (-1.0, UNCUT));
+        let mut enter = (0.0, UNCUT);
+        let mut leave = (-1.0, UNCUT);
         for (k, edge) in self.face.edges().enumerate() {
             let (start, end) = (self.inset(edge, from), self.inset(edge, to));
             let share = start / (start - end);
             enter = higher(enter, (if start < 0.0 { share } else { 0.0 }, k));
             leave = higher(leave, (if end < 0.0 { -share } else { -1.0 }, k));
         }
-        [enter, (-leave.0, leave.1)]
+        cuts(enter, leave)
     }
 }

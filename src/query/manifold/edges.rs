@@ -19,12 +19,18 @@ impl<L: Lanes> Edge<L> {
 
     #[inline(always)]
     pub fn reversed_if(self, mask: L::Mask) -> Self {
-        let (Self { ends: [p, q], .. }, [j, k]) = (self, self.ids);
+        let Self { ends: [p, q], ids: [j, k] } = self;
         Self {
             ends: [Wide3::select(mask, q, p), Wide3::select(mask, p, q)],
             ids: [L::select(mask, k, j), L::select(mask, j, k)],
         }
     }
+}
+
+/// An edge as it is seen along some direction. Its ends are in ascending order.
+struct Interval<L> {
+    ends: [L; 2],
+    ids: [L; 2],
 }
 
 /// An end of the stretch that two intervals share.
@@ -36,6 +42,7 @@ struct SharedEnd<L> {
 }
 
 impl<L: Lanes> SharedEnd<L> {
+    /// The point at this end of two sides in 2D, which run along x and have z as their normal.
     #[inline(always)]
     fn between(self, a: Edge<L>, b: Edge<L>) -> WidePoint<L> {
         let on_a = a.ends[0] + a.along() * self.shares[0];
@@ -48,14 +55,18 @@ impl<L: Lanes> SharedEnd<L> {
 /// the id of the first interval's if that is near.
 #[inline(always)]
 fn shared_stretch<L: Lanes>(
-    (a, ids_a): ([L; 2], [L; 2]),
-    (b, ids_b): ([L; 2], [L; 2]),
+    Interval { ends: a, ids: ids_a }: Interval<L>,
+    Interval { ends: b, ids: ids_b }: Interval<L>,
     limits: &Limits<L>,
 ) -> ([SharedEnd<L>; 2], L::Mask) {
     let reach = limits.corner_reach;
-    let (low, high, tiny) = (a[0].max(b[0]), a[1].min(b[1]), reach.splat(1e-150));
-    let (per_a, per_b) = ((a[1] - a[0]).max(tiny).recip(), (b[1] - b[0]).max(tiny).recip());
-    let (zero, one) = (reach.splat(0.0), reach.splat(1.0));
+    let zero = reach.splat(0.0);
+    let one = reach.splat(1.0);
+    let min_length = reach.splat(1e-150);
+    let low = a[0].max(b[0]);
+    let high = a[1].min(b[1]);
+    let per_a = (a[1] - a[0]).max(min_length).recip();
+    let per_b = (b[1] - b[0]).max(min_length).recip();
     let start = SharedEnd {
         shares: [((low - a[0]) * per_a).min(one), ((low - b[0]) * per_b).min(one)],
         id: L::select((low - a[0]).at_most(reach), ids_a[0], ids_b[0]),
@@ -72,8 +83,8 @@ fn shared_stretch<L: Lanes>(
 #[inline(always)]
 pub(crate) fn facing<L: Lanes>(a: Edge<L>, b: Edge<L>, limits: &Limits<L>) -> [WidePoint<L>; 2] {
     let ([start, end], meet) = shared_stretch(
-        ([a.ends[0].x, a.ends[1].x], a.ids),
-        ([b.ends[0].x, b.ends[1].x], b.ids),
+        Interval { ends: [a.ends[0].x, a.ends[1].x], ids: a.ids },
+        Interval { ends: [b.ends[0].x, b.ends[1].x], ids: b.ids },
         limits,
     );
     [start.between(a, b).only_if(meet), end.between(a, b).only_if(meet)]
@@ -89,9 +100,12 @@ pub(crate) fn alongside<L: Lanes>(
     radius: L,
     limits: &Limits<L>,
 ) -> [WidePoint<L>; 2] {
-    let (zero, slack) = (radius.splat(0.0), limits.slack);
-    let (across_a, across_b) = (normal.cross(a.along()), normal.cross(b.along()));
-    let (cosine, sine) = (across_a.dot(across_b), across_a.cross(across_b).dot(normal));
+    let zero = radius.splat(0.0);
+    let slack = limits.slack;
+    let across_a = normal.cross(a.along());
+    let across_b = normal.cross(b.along());
+    let cosine = across_a.dot(across_b);
+    let sine = across_a.cross(across_b).dot(normal);
     let parallel = sine.abs().below(cosine.abs() * ALONGSIDE);
     let mut points = [WidePoint { on_a: a.ends[0], distance: zero, id: zero }.only_if(parallel); 2];
     if !L::any(parallel) {
@@ -101,21 +115,22 @@ pub(crate) fn alongside<L: Lanes>(
     let across = across_a * across_a.length_squared().sqrt().recip();
     let tangent = across.cross(normal);
     let (ends, meet) = shared_stretch(
-        ([tangent.dot(a.ends[0]), tangent.dot(a.ends[1])], a.ids),
-        ([tangent.dot(b.ends[0]), tangent.dot(b.ends[1])], b.ids),
+        Interval { ends: [tangent.dot(a.ends[0]), tangent.dot(a.ends[1])], ids: a.ids },
+        Interval { ends: [tangent.dot(b.ends[0]), tangent.dot(b.ends[1])], ids: b.ids },
         limits,
     );
     for (point, SharedEnd { shares, id }) in points.iter_mut().zip(ends) {
         let on_a = a.ends[0] + a.along() * shares[0];
         let to_b = b.ends[0] + b.along() * shares[1] - on_a;
         let aside = across.dot(to_b);
+        // How far the round side has curved away from its crest there.
         let sag = radius - (radius * radius - aside * aside).max(zero).sqrt();
-        // The sag is that of a level side.
-        let is_true = (sag * normal.dot(b.along())).abs().at_most(slack * tangent.dot(b.along()));
-        let bears =
-            aside.abs().at_most(slack) | (sag.below(radius * (1.0 - CAPSULE_SLOPE)) & is_true);
+        // That formula is for a level side, so it is exact enough only if b slopes little.
+        let is_exact = (sag * normal.dot(b.along())).abs().at_most(slack * tangent.dot(b.along()));
+        let is_under_b =
+            aside.abs().at_most(slack) | (sag.below(radius * (1.0 - CAPSULE_SLOPE)) & is_exact);
         let distance = normal.dot(to_b) + sag;
-        *point = WidePoint { on_a, distance, id }.only_if(parallel & meet & bears);
+        *point = WidePoint { on_a, distance, id }.only_if(parallel & meet & is_under_b);
     }
     points
 }
@@ -140,7 +155,8 @@ impl<L: Lanes> Capsule<L> {
     /// How far the surface is from a point of the segment along `direction`, if that is not steep.
     #[inline(always)]
     pub fn skin(&self, point: Wide3<L>, direction: Wide3<L>) -> L {
-        let (cosine, radius) = (self.axis.dot(direction), self.radius);
+        let cosine = self.axis.dot(direction);
+        let radius = self.radius;
         let to_end = self.half_height - self.axis.dot(point - self.center) * cosine.sign();
         let sine_squared = cosine.splat(1.0) - cosine * cosine;
         let aside = to_end * to_end * sine_squared;

@@ -1,16 +1,20 @@
 //! The face, edge or point with which a convex core meets something in a given direction.
 
+use std::f64::consts::TAU;
 use std::hint::select_unpredictable;
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::corner_id;
 use crate::math::tolerance::{END_ON, HYSTERESIS, PROBE_SPACING, PROBE_TILT, WELD};
-use crate::math::{Isometry, greatest, higher};
+use crate::math::{Isometry, greatest, higher, trig};
 use crate::shape::{Convex, Core, Placed, Polytope, Side};
 
 /// Clipping is quadratic, so a face with more corners stands in with this many of them.
-const MOST_CORNERS: usize = 64;
+const MAX_CORNERS: usize = 64;
+
+/// A shape that has only a support function is asked in this many directions around the normal.
+const PROBES: usize = 8;
 
 const SIN_60: f64 = 0.866_025_403_784_438_6;
 
@@ -46,8 +50,10 @@ impl Feature {
     #[inline]
     pub fn find(&mut self, shape: Placed, view: &Isometry, second: bool) {
         self.corners.clear();
-        (self.normal, self.area, self.breadth, self.round) =
-            (DVec3::ZERO, 0.0, f64::INFINITY, false);
+        self.normal = DVec3::ZERO;
+        self.area = 0.0;
+        self.breadth = f64::INFINITY;
+        self.round = false;
         let direction = shape.frame.local_vector(view.rotation.z_axis);
         self.collect(shape.convex, direction * if second { -1.0 } else { 1.0 });
         let frame = view.local(shape.frame);
@@ -55,38 +61,53 @@ impl Feature {
         for corner in &mut self.corners {
             *corner = Corner { point: frame.point(corner.point), id: corner_id(corner.id, second) };
         }
-        if self.corners.len() > 2 {
+        if self.is_polygon() {
             self.measure();
         }
     }
 
-    /// A polygon with no area bounds nothing along its length, so it becomes a segment.
+    #[inline(always)]
+    pub fn is_polygon(&self) -> bool {
+        self.corners.len() > 2
+    }
+
+    /// Finds a polygon's area, breadth and slope, and makes it anticlockwise.
     #[inline(always)]
     fn measure(&mut self) {
         let first = &self.corners[0];
-        let (mut area, mut farthest, mut spoke) = (DVec3::ZERO, (0.0, first), DVec3::ZERO);
+        let mut twice_area = DVec3::ZERO;
+        let mut farthest = (0.0, first);
+        let mut last_spoke = DVec3::ZERO;
         for corner in &self.corners[1..] {
-            let next = corner.point - first.point;
-            area += spoke.cross(next);
-            (farthest, spoke) = (higher(farthest, (next.length_squared(), corner)), next);
+            let spoke = corner.point - first.point;
+            twice_area += last_spoke.cross(spoke);
+            farthest = higher(farthest, (spoke.length_squared(), corner));
+            last_spoke = spoke;
         }
-        self.area = area.dot(self.normal).abs() / 2.0;
-        if self.area > WELD * farthest.0 {
-            self.breadth = self.area / farthest.0.sqrt();
+        let (length_squared, &farthest) = farthest;
+        self.area = twice_area.dot(self.normal).abs() / 2.0;
+        if self.area > WELD * length_squared {
+            self.breadth = self.area / length_squared.sqrt();
             self.slope = self.normal.xy() / -self.normal.z;
-            if area.z < 0.0 {
+            if twice_area.z < 0.0 {
                 self.corners[1..].reverse();
             }
         } else {
-            let end = *farthest.1;
-            let reaches = self.corners.iter().map(|c| (c.point.distance_squared(end.point), *c));
-            let (length, start) = reaches.fold((0.0, end), higher);
-            self.corners.clear();
-            if length > 0.0 {
-                self.corners.extend([start, end]);
-            }
-            (self.area, self.round) = (0.0, false);
+            self.collapse(farthest);
         }
+    }
+
+    /// A polygon with no area bounds nothing along its length, so it becomes a segment with this `end`.
+    fn collapse(&mut self, end: Corner) {
+        let from_end =
+            self.corners.iter().map(|corner| (corner.point.distance_squared(end.point), *corner));
+        let (length_squared, start) = from_end.fold((0.0, end), higher);
+        self.corners.clear();
+        if length_squared > 0.0 {
+            self.corners.extend([start, end]);
+        }
+        self.area = 0.0;
+        self.round = false;
     }
 
     /// The z at which the plane of a polygon passes `at`.
@@ -120,6 +141,7 @@ impl Feature {
         self.corners.push(Corner { point, id: vertex as u32 });
     }
 
+    /// Lists the corners in the shape's own frame, each with its vertex's number as its id.
     #[inline(always)]
     fn collect(&mut self, convex: &Convex, direction: DVec3) {
         match convex.core {
@@ -150,7 +172,9 @@ impl Feature {
             }
             Core::Triangle(corners @ [a, b, c]) => {
                 self.normal = (b - a).cross(c - a).normalize_or_zero();
-                corners.into_iter().enumerate().for_each(|(k, corner)| self.push(corner, k));
+                for (vertex, corner) in corners.into_iter().enumerate() {
+                    self.push(corner, vertex);
+                }
             }
             Core::Polygon(ref sides) => {
                 let vertex = Side::farthest(sides, direction.xy());
@@ -184,7 +208,8 @@ impl Feature {
             let side = axis + 2 * usize::from(direction[axis] < 0.0);
             let along = self.normal.xy().perp().extend(0.0) * half;
             self.push(middle - along, side);
-            return self.push(middle + along, (side + 1) % 4);
+            self.push(middle + along, (side + 1) % 4);
+            return;
         }
         let (u, v) = (self.normal.yzx() * half, self.normal.zxy() * half);
         let corner = |point: DVec3| Corner { point, id: point.cmpgt(DVec3::ZERO).bitmask() };
@@ -193,12 +218,14 @@ impl Feature {
     }
 
     fn disc(&mut self, radius: f64, y: f64) {
-        (self.normal, self.round) = (DVec3::Y * 1f64.copysign(y), true);
+        self.normal = DVec3::Y * 1f64.copysign(y);
+        self.round = true;
+        let first_vertex = if y < 0.0 { 16 } else { 32 };
         let quarters = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y];
         let rim =
             quarters.into_iter().flat_map(|turn| DISC.map(|p| turn.rotate(p.into()) * radius));
         for (k, point) in rim.enumerate() {
-            self.push(DVec3::new(point.x, y, point.y), if y < 0.0 { 16 + k } else { 32 + k });
+            self.push(DVec3::new(point.x, y, point.y), first_vertex + k);
         }
     }
 
@@ -217,12 +244,16 @@ impl Feature {
             best = higher(best, (tilted(face.normal).dot(direction), Some(face)));
         }
         let Some(face) = best.1 else {
-            return points.iter().take(2).enumerate().for_each(|(k, p)| self.push(p * scale, k));
+            // A hull with no faces is a point or a segment.
+            for (vertex, point) in points.iter().take(2).enumerate() {
+                self.push(point * scale, vertex);
+            }
+            return;
         };
         self.normal = tilted(face.normal);
         let vertices = &polytope.corners[face.corners()];
         let corner = |&id: &u32| Corner { point: points[id as usize] * scale, id };
-        match vertices.len().div_ceil(MOST_CORNERS) {
+        match vertices.len().div_ceil(MAX_CORNERS) {
             1 => self.corners.extend(vertices.iter().map(corner)),
             step => self.corners.extend(vertices.iter().step_by(step).map(corner)),
         }
@@ -232,7 +263,9 @@ impl Feature {
     fn of_stretched(&mut self, base: &Convex, scale: DVec3, direction: DVec3) {
         self.collect(base, (direction * scale).normalize());
         self.normal = (self.normal / scale).normalize_or_zero();
-        self.corners.iter_mut().for_each(|corner| corner.point *= scale);
+        for corner in &mut self.corners {
+            corner.point *= scale;
+        }
     }
 
     /// Finds the corners by asking for support all around the direction.
@@ -245,12 +278,11 @@ impl Feature {
         let u = direction.cross(across).normalize_or(DVec3::X);
         let v = if convex.planar { DVec3::ZERO } else { direction.cross(u) };
         let spacing = PROBE_SPACING * convex.extent.size;
-        for k in 0..8 {
-            let turn = crate::math::trig::direction((k as f64 + 0.5) * std::f64::consts::FRAC_PI_4)
-                * PROBE_TILT;
+        for k in 0..PROBES {
+            let turn = trig::direction((k as f64 + 0.5) * (TAU / PROBES as f64)) * PROBE_TILT;
             let point = convex.core.support(direction + u * turn.x + v * turn.y);
             if self.corners.iter().all(|corner| corner.point.distance(point) > spacing) {
-                self.push(point, 8 * axis + k);
+                self.push(point, PROBES * axis + k);
             }
         }
         match self.corners[..] {

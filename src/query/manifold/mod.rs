@@ -1,9 +1,9 @@
-//! Contact manifolds in one shot: `feature` finds what each shape turns to the other, `clip` and
-//! `edges` the patch that those share, and `reduce` the few points that stand for it.
+//! One-shot contact manifolds. `feature` finds the face or edge that each shape turns to the other,
+//! `clip` and `edges` find the patch that those share, and `reduce` picks the few points that stand for it.
 //!
-//! With no history, ids and order can survive noise only if no choice is a tie in a pose that is
-//! common, such as equal faces that are flush. So a point near a corner takes that corner's id,
-//! whichever edges made it; reduction leans to one side; and points come in a fixed order.
+//! No history is kept. So ids and order survive noise only if no choice is a tie in a common pose, such
+//! as equal faces that are flush. That is why a point near a corner takes the corner's id whichever edges
+//! made it, why reduction leans to one side, and why points come in a fixed order.
 
 pub(super) mod box_face;
 mod clip;
@@ -58,6 +58,7 @@ pub(crate) fn between(
     }
 }
 
+/// The manifold of shapes that may meet in more than one point.
 #[inline(never)]
 fn of_patch(pair: &ConvexPair, contact: &ClosestPoints, margin: f64) -> Points {
     if pair.a.convex.is_rounded() || pair.b.convex.is_rounded() {
@@ -69,7 +70,8 @@ fn of_patch(pair: &ConvexPair, contact: &ClosestPoints, margin: f64) -> Points {
     scratch::with(&PATCH, |patch| patch.between(pair, &view))
 }
 
-/// The same for a half-space and a shape, which is b unless they are `swapped`.
+/// Gives `emit` the points around the contact of a half-space and a shape, which is b unless they are
+/// `swapped`.
 pub(crate) fn on_plane(
     shape: Placed,
     swapped: bool,
@@ -80,7 +82,8 @@ pub(crate) fn on_plane(
     if let Some(id) = lone_id(shape, !swapped, contact.normal) {
         return emit(&[ContactPoint::of(contact, id)]);
     }
-    let (convex, extent) = (shape.convex, shape.convex.extent);
+    let convex = shape.convex;
+    let extent = convex.extent;
     let rounding = WELD * extent.reach + TOUCH * shape.scale();
     let limits = Limits::new(margin, extent.size, rounding, convex.curved);
     let view = View::new(contact, limits, convex.planar);

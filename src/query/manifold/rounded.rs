@@ -12,7 +12,8 @@ pub(super) fn between(pair: &ConvexPair, contact: &ClosestPoints, margin: f64) -
     });
     let cores =
         ConvexPair::new(Placed { convex: &core_a, ..pair.a }, Placed { convex: &core_b, ..pair.b });
-    let (outward, radii) = (contact.normal * radius_a, radius_a + radius_b);
+    let outward = contact.normal * radius_a;
+    let radii = radius_a + radius_b;
     let of_cores = ClosestPoints {
         distance: contact.distance + radii,
         on_a: contact.on_a - outward,

@@ -1,4 +1,4 @@
-//! The way in: one pair at once, or many that are sorted by kind as they come.
+//! The entry points of the kernels: for one pair, or for many that are sorted by kind as they come.
 
 use std::ops::Range;
 
@@ -80,9 +80,10 @@ pub(crate) struct Batches<'a, V: Vector> {
 pub(crate) struct Outcome<'a, V> {
     tags: &'a [u32; BATCH],
     contacts: &'a [Contact<V>],
+    /// A bit for each pair, as in [`Output`].
     touching: u32,
     undecided: u32,
-    /// Those that were appended.
+    /// Where the batch's manifolds are in the caller's list.
     manifolds: Range<usize>,
 }
 
@@ -90,8 +91,12 @@ impl<'a, V: Vector> Batches<'a, V> {
     /// The margin is checked, but may be -0.
     #[inline]
     pub fn new(margin: f32, wants_contacts: bool) -> Self {
-        let (batches, contacts) = ([const { None }; KINDS * KINDS], [Contact::blank(); BATCH]);
-        Self { batches, margin: margin.abs().into(), contacts, wants_contacts }
+        Self {
+            batches: [const { None }; KINDS * KINDS],
+            margin: margin.abs().into(),
+            contacts: [Contact::blank(); BATCH],
+            wants_contacts,
+        }
     }
 
     /// Adds a pair if there is a kernel for it, and gives its batch's number and whether that is
@@ -104,14 +109,17 @@ impl<'a, V: Vector> Batches<'a, V> {
         tag: u32,
     ) -> Option<(usize, bool)> {
         let shapes @ [a, b] = primitives(shapes)?;
+        // The remainders here change nothing, but spare the bounds checks.
         let kind = (a.primitive as usize * KINDS + b.primitive as usize) % (KINDS * KINDS);
         let batch = match &mut self.batches[kind] {
             Some(batch) => batch,
             unused => Self::start(unused, a, b),
         };
+        debug_assert!(batch.len < BATCH, "a full batch was not run");
         let place = batch.len % BATCH;
         batch.inputs[place / MAX_LANES].set(place % MAX_LANES, shapes, poses);
-        (batch.tags[place], batch.len) = (tag, place + 1);
+        batch.tags[place] = tag;
+        batch.len = place + 1;
         Some((kind, place + 1 == BATCH))
     }
 
@@ -153,9 +161,10 @@ impl<V: Vector> Outcome<'_, V> {
     /// The tag of each pair that touches, its contact, and its range of the manifolds.
     #[inline]
     pub fn touching(&self) -> impl Iterator<Item = (u32, Option<Contact<V>>, Range<usize>)> {
-        let (Range { start, end }, each) = (self.manifolds.clone(), !self.manifolds.is_empty());
+        let Range { start, end } = self.manifolds;
+        let has_manifolds = start < end;
         ones(self.touching.into()).zip(start..).map(move |(pair, at)| {
-            let manifolds = if each { at..at + 1 } else { end..end };
+            let manifolds = if has_manifolds { at..at + 1 } else { end..end };
             (self.tags[pair % BATCH], self.contacts.get(pair).copied(), manifolds)
         })
     }
@@ -179,7 +188,8 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut vector = move || Vec3::new(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0;
         for (a, b) in shapes.iter().flat_map(|a| shapes.iter().map(move |b| (a, b))) {
-            let (mut touching, mut undecided) = (0, 0);
+            let mut touching = 0;
+            let mut undecided = 0;
             for _ in 0..1000 {
                 let mut pose = || Pose::new(V::from_vec3(vector() * 0.6), rotation(vector() * 3.0));
                 let (a, b) = (a.at(pose()).unwrap(), b.at(pose()).unwrap());

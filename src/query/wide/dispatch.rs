@@ -22,15 +22,17 @@ pub(super) struct Run<'a, const WIDTH: usize> {
 /// Whether there is a kernel for shapes of these kinds.
 #[inline(always)]
 pub(super) fn has_kernel(a: Primitive, b: Primitive) -> bool {
+    // A set of kinds has a bit for each.
     let kinds = 1 << a as u8 | 1 << b as u8;
-    let unsuited = 1 << Polygon as u8 | 1 << Capsule as u8;
-    (kinds < 1 << Primitive::Other as u8) & (kinds != unsuited)
+    let polygon_and_capsule = 1 << Polygon as u8 | 1 << Capsule as u8;
+    (kinds < 1 << Primitive::Other as u8) & (kinds != polygon_and_capsule)
 }
 
 /// Runs a kernel on `input`, as pair number `first` of the output.
 #[inline(never)]
 fn without_simd<K: Kernel, V: Vector>(
-    (input, first): (&Input<1>, usize),
+    input: &Input<1>,
+    first: usize,
     is_swapped: bool,
     margin: f64,
     output: &mut Output<V>,
@@ -63,7 +65,7 @@ impl<const WIDTH: usize> Run<'_, WIDTH> {
         (a.max(b), a.min(b), a < b)
     }
 
-    /// Says whether the pairs are of a kind that has a short kernel, and runs it.
+    /// Runs the kernel if the pairs have one of the short ones in `round`, and returns whether they do.
     #[inline(always)]
     fn collide_round<V: Vector>(&self, output: &mut Output<V>) -> bool {
         match self.kinds() {
@@ -76,7 +78,7 @@ impl<const WIDTH: usize> Run<'_, WIDTH> {
         true
     }
 
-    /// For one pair, such a kernel gains less from SIMD than the call would cost.
+    /// Runs a short kernel. For one pair it gains less from SIMD than the dispatch would cost.
     #[inline(always)]
     pub fn with_short<K: Kernel, V: Vector>(&self, is_swapped: bool, output: &mut Output<V>) {
         if const { WIDTH == 1 } {
@@ -97,7 +99,8 @@ impl<const WIDTH: usize> Run<'_, WIDTH> {
         simd.vectorize(
             #[inline(always)]
             || {
-                let (zero, len) = (Pack::<S, S::f64s>::zero(simd), Pack::<S, S::f64s>::LEN);
+                let zero = Pack::<S, S::f64s>::zero(simd);
+                let len = Pack::<S, S::f64s>::LEN;
                 for first in (0..self.count).step_by(len) {
                     let input = &self.inputs[first / WIDTH];
                     let pairs = Pairs::new(zero, input, first, is_swapped, self.margin);
@@ -111,11 +114,12 @@ impl<const WIDTH: usize> Run<'_, WIDTH> {
     fn one_by_one<K: Kernel, V: Vector>(&self, is_swapped: bool, output: &mut Output<V>) {
         for pair in 0..self.count {
             let input = self.inputs[pair / WIDTH].lane(pair % WIDTH);
-            without_simd::<K, V>((&input, pair), is_swapped, self.margin, output);
+            without_simd::<K, V>(&input, pair, is_swapped, self.margin, output);
         }
     }
 
-    /// Two lanes with no blend instruction would gain little, so below AVX2 there is one.
+    /// Runs a kernel in the widest lanes. Below AVX2 there is only one, as two lanes with no blend
+    /// instruction would gain little.
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     #[inline(always)]
     fn with<K: Kernel, V: Vector>(&self, is_swapped: bool, output: &mut Output<V>) {
@@ -146,11 +150,12 @@ impl<const WIDTH: usize> Run<'_, WIDTH> {
             self.one_by_one::<K, V>(is_swapped, output);
         } else {
             let level = simd::level();
-            fearless_simd::dispatch!(level, it => self.in_packs::<K, _, V>(it, is_swapped, output));
+            fearless_simd::dispatch!(level, simd => self.in_packs::<K, _, V>(simd, is_swapped, output));
         }
     }
 }
 
+/// Runs the kernel for the run's kind. A single pair has tried the short kernels already.
 fn choose<V: Vector, const WIDTH: usize>(run: &Run<WIDTH>, output: &mut Output<V>) {
     if const { WIDTH > 1 } && run.collide_round(output) {
         return;

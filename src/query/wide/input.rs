@@ -3,7 +3,7 @@
 use crate::math::{Pose, Vector};
 use crate::shape::{Convex, Primitive};
 
-/// A position, then a rotation as a pose has it.
+/// The numbers of a pose: its position, and then its packed rotation.
 pub(super) const NUMBERS: usize = 7;
 
 /// The first of the rotation's numbers.
@@ -26,14 +26,21 @@ impl<'a, const WIDTH: usize> Input<'a, WIDTH> {
     #[inline(always)]
     pub fn set<V: Vector>(&mut self, lane: usize, shapes: [&'a Convex; 2], poses: [&Pose<V>; 2]) {
         for side in 0..2 {
-            let (convex, columns) = (shapes[side], &mut self.poses[side]);
-            let (position, turn) = (poses[side].position().to_vec3(), poses[side].turn());
+            let convex = shapes[side];
             self.shapes[side][lane] = convex;
-            (0..V::DIM).for_each(|axis| columns[axis][lane] = position[axis]);
+            let columns = &mut self.poses[side];
+            let position = poses[side].position().to_vec3();
+            for axis in 0..V::DIM {
+                columns[axis][lane] = position[axis];
+            }
+            let turn_len = if V::DIM == 2 { 2 } else { 4 };
             let mut set_turn = |turn: [f32; 4]| {
-                (0..2 * V::DIM - 2).for_each(|k| columns[TURN + k][lane] = turn[k]);
+                for k in 0..turn_len {
+                    columns[TURN + k][lane] = turn[k];
+                }
             };
-            set_turn(turn);
+            set_turn(poses[side].turn());
+            // An axis-aligned box ignores its pose's rotation.
             if convex.upright & (convex.primitive == Primitive::Box) {
                 std::hint::cold_path();
                 set_turn(if V::DIM == 2 { [1.0, 0.0, 0.0, 0.0] } else { [0.0, 0.0, 0.0, 1.0] });

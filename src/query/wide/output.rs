@@ -55,6 +55,7 @@ fn rounded<L: Lanes>(numbers: L) -> [f32; MAX_LANES] {
     rounded
 }
 
+/// A vector for each lane, in single precision.
 #[derive(Clone, Copy)]
 struct Rounded([[f32; MAX_LANES]; 3]);
 
@@ -95,6 +96,25 @@ impl Witnesses {
     }
 }
 
+/// One point of each lane's manifold, ready to be copied out lane by lane.
+#[derive(Clone, Copy)]
+struct RoundedPoint<L> {
+    witnesses: Witnesses,
+    /// The id is in the lowest bits of this number.
+    id: L,
+    /// A bit for each lane that has the point.
+    present: u32,
+}
+
+impl<L: Lanes> RoundedPoint<L> {
+    #[inline(always)]
+    fn lane<V: Vector>(&self, lane: usize) -> ManifoldPoint<V> {
+        let Witnesses { points: [on_a, on_b], distance } = &self.witnesses;
+        let id = self.id.lane(lane).to_bits() as u32;
+        ManifoldPoint::new([on_a.lane(lane), on_b.lane(lane)], distance[lane], id)
+    }
+}
+
 impl<'a, 'o, V: Vector> Block<'a, 'o, V> {
     #[inline(always)]
     pub fn new(output: &'a mut Output<'o, V>, first: usize, count: usize) -> Self {
@@ -112,17 +132,17 @@ impl<'a, 'o, V: Vector> Block<'a, 'o, V> {
         self.output.manifolds.is_some()
     }
 
-    /// Records which lanes touch, given bounds on the distance and whether the contact is `sound`.
-    /// Says whether any does.
+    /// Records which lanes touch, given bounds on the distance and whether the contact `is_sound`.
+    /// Returns whether any lane does.
     #[inline(always)]
     pub fn decide<L: Lanes>(
         &mut self,
         pairs: &Pairs<L, V>,
-        [least, most]: [L; 2],
-        sound: L::Mask,
+        [lower_bound, upper_bound]: [L; 2],
+        is_sound: L::Mask,
     ) -> bool {
-        let near = L::bits(pairs.may_touch(least)) & self.lanes;
-        self.lanes = near & L::bits(most.at_most(pairs.margin) & sound);
+        let near = L::bits(pairs.may_touch(lower_bound)) & self.lanes;
+        self.lanes = near & L::bits(upper_bound.at_most(pairs.margin) & is_sound);
         self.output.touching |= self.lanes << self.first;
         self.output.undecided |= (near & !self.lanes) << self.first;
         self.lanes != 0
@@ -154,7 +174,7 @@ impl<'a, 'o, V: Vector> Block<'a, 'o, V> {
         self.wants_manifolds()
     }
 
-    /// Records the touching lanes' manifolds, of no more places than a manifold has room for.
+    /// Records the touching lanes' manifolds from the first `N` points, which a manifold must be able to hold.
     #[inline(always)]
     pub fn manifold<L: Lanes, const N: usize>(
         &mut self,
@@ -164,25 +184,21 @@ impl<'a, 'o, V: Vector> Block<'a, 'o, V> {
     ) {
         let lanes = self.each_lane::<L>();
         let Some(manifolds) = &mut self.output.manifolds else { return };
-        let mut places = [(Witnesses::ZERO, pairs.zero, 0); N];
+        let mut places =
+            [RoundedPoint { witnesses: Witnesses::ZERO, id: pairs.zero, present: 0 }; N];
         for (place, point) in places.iter_mut().zip(points) {
-            // Adding 2⁵² leaves a whole number in the lowest bits.
-            let id = point.id + (1u64 << 52) as f64;
-            let witnesses = Witnesses::new(pairs, normal, point.on_a, point.distance);
-            *place = (witnesses, id, L::bits(point.is_present()));
+            *place = RoundedPoint {
+                witnesses: Witnesses::new(pairs, normal, point.on_a, point.distance),
+                // Adding 2⁵² leaves a whole number in the lowest bits.
+                id: point.id + (1u64 << 52) as f64,
+                present: L::bits(point.is_present()),
+            };
         }
         let normal = Rounded::new(if pairs.is_swapped() { -normal } else { normal });
         for lane in lanes {
             let points = places.iter().map(
                 #[inline(always)]
-                |(Witnesses { points: [on_a, on_b], distance }, id, present)| {
-                    let (points, id) =
-                        ([on_a.lane(lane), on_b.lane(lane)], id.lane(lane).to_bits());
-                    (
-                        ManifoldPoint::new(points, distance[lane], id as u32),
-                        N == 1 || present >> lane & 1 == 1,
-                    )
-                },
+                |point| (point.lane(lane), N == 1 || point.present >> lane & 1 == 1),
             );
             manifolds.push_mut(Manifold::unfilled(normal.lane(lane))).fill(points);
         }
@@ -190,19 +206,29 @@ impl<'a, 'o, V: Vector> Block<'a, 'o, V> {
 
     /// Records a contact that is the whole of its manifold.
     #[inline(always)]
-    pub fn lone<L: Lanes>(&mut self, pairs: &Pairs<L, V>, normal: Wide3<L>, it: WideContact<L>) {
-        if self.contact(pairs, normal, it) {
-            self.manifold::<L, 1>(pairs, normal, &[WidePoint::deepest(&it)]);
+    pub fn lone<L: Lanes>(
+        &mut self,
+        pairs: &Pairs<L, V>,
+        normal: Wide3<L>,
+        contact: WideContact<L>,
+    ) {
+        if self.contact(pairs, normal, contact) {
+            self.manifold::<L, 1>(pairs, normal, &[WidePoint::deepest(&contact)]);
         }
     }
 
     /// Records a manifold from `reduce::line`.
     #[inline(always)]
-    pub fn line<L: Lanes>(&mut self, pairs: &Pairs<L, V>, normal: Wide3<L>, it: [WidePoint<L>; 3]) {
-        if V::DIM == 3 && self.any::<L>(it[2].is_present()) {
-            self.manifold::<L, 3>(pairs, normal, &it);
+    pub fn line<L: Lanes>(
+        &mut self,
+        pairs: &Pairs<L, V>,
+        normal: Wide3<L>,
+        points: [WidePoint<L>; 3],
+    ) {
+        if V::DIM == 3 && self.any::<L>(points[2].is_present()) {
+            self.manifold::<L, 3>(pairs, normal, &points);
         } else {
-            self.manifold::<L, 2>(pairs, normal, &it);
+            self.manifold::<L, 2>(pairs, normal, &points);
         }
     }
 }

@@ -32,9 +32,11 @@ impl<'a, L: Lanes, V: Vector> Shapes<'a, L, V> {
         first: usize,
         is_second: bool,
     ) -> Self {
-        let (side, first) = (usize::from(is_second), first % WIDTH / L::LEN * L::LEN);
-        let (lanes, poses) =
-            (&input.shapes[side][first..][..L::LEN], &input.poses[side].as_flattened()[first..]);
+        let side = usize::from(is_second);
+        // Rounding down to whole packs shows the compiler that the slices are in bounds.
+        let first = first % WIDTH / L::LEN * L::LEN;
+        let lanes = &input.shapes[side][first..][..L::LEN];
+        let poses = &input.poses[side].as_flattened()[first..];
         Self { zero, lanes, poses, width: WIDTH, is_second, dimension: PhantomData }
     }
 
@@ -84,7 +86,7 @@ impl<'a, L: Lanes, V: Vector> Shapes<'a, L, V> {
         self.gather(|convex| convex.radius)
     }
 
-    /// Of a box.
+    /// The half extents of a box.
     #[inline(always)]
     pub fn half(&self) -> Wide3<L> {
         let mut halves = [&DVec3::ZERO; MAX_LANES];
@@ -101,7 +103,7 @@ impl<'a, L: Lanes, V: Vector> Shapes<'a, L, V> {
         )
     }
 
-    /// Of a capsule.
+    /// Half the length of a capsule's segment.
     #[inline(always)]
     pub fn half_height(&self) -> L {
         self.gather(|convex| match convex.core {
@@ -146,11 +148,13 @@ impl<'a, L: Lanes, V: Vector> Pairs<'a, L, V> {
     ) -> Self {
         let a = Shapes::new(zero, input, first, is_swapped);
         let b = Shapes::new(zero, input, first, !is_swapped);
-        let (origin, margin) = (a.columns(0), zero.splat(margin));
+        let margin = zero.splat(margin);
+        let origin = a.columns(0);
         let offset = b.columns(0) - origin;
-        let (reach, size) = (|it: &Convex| it.extent.reach, |it: &Convex| it.extent.size);
+        let reach = |convex: &Convex| convex.extent.reach;
         let scale =
             a.gather(reach) + b.gather(reach) + offset.x.abs() + offset.y.abs() + offset.z.abs();
+        let size = |convex: &Convex| convex.extent.size;
         let size = a.gather(size).min(b.gather(size));
         Self { a, b, zero, margin, origin, offset, scale, touch: scale * TOUCH, size }
     }
@@ -171,7 +175,7 @@ impl<'a, L: Lanes, V: Vector> Pairs<'a, L, V> {
         Limits::new(self.margin, self.size, self.tolerance(), false)
     }
 
-    /// Whether a lower bound on the distance leaves in doubt that the shapes are beyond the margin.
+    /// Whether the shapes may be within the margin, given a lower bound of their `distance`.
     #[inline(always)]
     pub fn may_touch(&self, distance: L) -> L::Mask {
         !distance.above(self.margin + self.touch * 2.0)

@@ -26,13 +26,9 @@ pub(super) struct PolygonRectangle;
 impl Kernel for PolygonRectangle {
     #[inline(always)]
     fn collide<L: Lanes, V: Vector>(pairs: &Pairs<L, V>, block: &mut Block<V>) {
-        let room = &mut Polygon::side_buffer(pairs.zero);
-        outlines(
-            &Polygon::new(pairs.zero, pairs.a.lanes, room),
-            &Rectangle(pairs.b.half().xy()),
-            pairs,
-            block,
-        );
+        let buffer = &mut Polygon::side_buffer(pairs.zero);
+        let a = Polygon::new(pairs.zero, pairs.a.lanes, buffer);
+        outlines(&a, &Rectangle(pairs.b.half().xy()), pairs, block);
     }
 }
 
@@ -41,14 +37,11 @@ pub(super) struct Polygons;
 impl Kernel for Polygons {
     #[inline(always)]
     fn collide<L: Lanes, V: Vector>(pairs: &Pairs<L, V>, block: &mut Block<V>) {
-        let (room_a, room_b) =
-            (&mut Polygon::side_buffer(pairs.zero), &mut Polygon::side_buffer(pairs.zero));
-        outlines(
-            &Polygon::new(pairs.zero, pairs.a.lanes, room_a),
-            &Polygon::new(pairs.zero, pairs.b.lanes, room_b),
-            pairs,
-            block,
-        );
+        let buffer_a = &mut Polygon::side_buffer(pairs.zero);
+        let buffer_b = &mut Polygon::side_buffer(pairs.zero);
+        let a = Polygon::new(pairs.zero, pairs.a.lanes, buffer_a);
+        let b = Polygon::new(pairs.zero, pairs.b.lanes, buffer_b);
+        outlines(&a, &b, pairs, block);
     }
 }
 
@@ -57,15 +50,17 @@ pub(super) struct PolygonDisc;
 impl Kernel for PolygonDisc {
     #[inline(always)]
     fn collide<L: Lanes, V: Vector>(pairs: &Pairs<L, V>, block: &mut Block<V>) {
-        let (room, zero, turn) =
-            (&mut Polygon::side_buffer(pairs.zero), pairs.zero, pairs.a.turn());
+        let zero = pairs.zero;
+        let turn = pairs.a.turn();
         let center = turn.unrotate(pairs.offset.xy());
+        let buffer = &mut Polygon::side_buffer(zero);
         let (Segment { ends: [start, end], .. }, normal) =
-            Polygon::new(pairs.zero, pairs.a.lanes, room).best_side(
+            Polygon::new(zero, pairs.a.lanes, buffer).best_side(
                 #[inline(always)]
                 |side| side.normal.dot(center - side.start),
             );
-        let (gap, along) = (normal.dot(center - start), normal.cross(center - start));
+        let gap = normal.dot(center - start);
+        let along = normal.cross(center - start);
         let within = along.max(zero).min(normal.cross(end - start));
         let aside = along - within;
         let is_corner = gap.above(pairs.touch) & aside.abs().above(zero);
@@ -83,7 +78,8 @@ impl Kernel for PolygonDisc {
 }
 
 impl<L: Lanes, V: Vector> Shapes<'_, L, V> {
-    /// A side with x across `normal` and z along it, from where the shape's origin is `at` in those.
+    /// A side in coordinates with x across `normal` and z along it, in which the shape's origin is `at`.
+    /// Its ends come in this `order`.
     #[inline(always)]
     fn seen(
         &self,
@@ -111,12 +107,13 @@ struct Sides<'a, L, V> {
 }
 
 impl<L: Lanes, V: Vector> Sides<'_, L, V> {
-    /// Both run along x, and z is the normal.
+    /// The sides in coordinates with z along `normal`. Both run along x.
     #[inline(always)]
     fn seen(&self, normal: Wide2<L>) -> [Edge<L>; 2] {
-        let (pairs, offset) = (self.pairs, self.pairs.offset.xy());
-        let (at_a, at_b) =
-            (Wide2::splat(pairs.zero), Wide2::new(normal.cross(offset), normal.dot(offset)));
+        let pairs = self.pairs;
+        let offset = pairs.offset.xy();
+        let at_a = Wide2::splat(pairs.zero);
+        let at_b = Wide2::new(normal.cross(offset), normal.dot(offset));
         [
             pairs.a.seen(&self.segments[0], self.turns[0].unrotate(normal), at_a, [0, 1]),
             pairs.b.seen(&self.segments[1], self.turns[1].unrotate(normal), at_b, [1, 0]),
@@ -127,24 +124,24 @@ impl<L: Lanes, V: Vector> Sides<'_, L, V> {
 /// The nearest ends of two edges: a's, and the way from there to b's.
 #[inline(always)]
 fn nearest_ends<L: Lanes>(a: &Edge<L>, b: &Edge<L>) -> (Wide3<L>, Wide3<L>) {
-    let mut nearest = (a.ends[0], b.ends[0] - a.ends[0]);
+    let mut on_a = a.ends[0];
+    let mut a_to_b = b.ends[0] - a.ends[0];
     for (j, k) in [(0, 1), (1, 0), (1, 1)] {
         let way = b.ends[k] - a.ends[j];
-        let is_nearer = way.length_squared().below(nearest.1.length_squared());
-        nearest = (
-            Wide3::select(is_nearer, a.ends[j], nearest.0),
-            Wide3::select(is_nearer, way, nearest.1),
-        );
+        let is_nearer = way.length_squared().below(a_to_b.length_squared());
+        on_a = Wide3::select(is_nearer, a.ends[j], on_a);
+        a_to_b = Wide3::select(is_nearer, way, a_to_b);
     }
-    nearest
+    (on_a, a_to_b)
 }
 
-/// From coordinates across a normal and along it.
+/// Takes a point back from coordinates with x across `normal` and z along it.
 #[inline(always)]
 fn placed<L: Lanes>(point: Wide3<L>, normal: Wide2<L>) -> Wide2<L> {
     normal.rotate(Wide2::new(point.z, point.x))
 }
 
+/// The kernel for any two outlines.
 #[inline(always)]
 fn outlines<L: Lanes, V: Vector>(
     a: &impl Outline<L>,
@@ -152,47 +149,55 @@ fn outlines<L: Lanes, V: Vector>(
     pairs: &Pairs<L, V>,
     block: &mut Block<V>,
 ) {
-    let (turn_a, turn_b, offset) = (pairs.a.turn(), pairs.b.turn(), pairs.offset.xy());
-    let (zero, turn) = (pairs.zero, turn_a.unrotate(turn_b));
-    let (gap_a, of_a) = a.widest_gap(b, Relative { turn, offset: turn_a.unrotate(offset) });
+    let zero = pairs.zero;
+    let offset = pairs.offset.xy();
+    let (turn_a, turn_b) = (pairs.a.turn(), pairs.b.turn());
+
+    // The separating-axis test, with the sides of a and then those of b.
+    let turn = turn_a.unrotate(turn_b);
+    let (gap_a, normal_a) = a.widest_gap(b, Relative { turn, offset: turn_a.unrotate(offset) });
     if !block.any::<L>(pairs.may_touch(gap_a)) {
         return;
     }
     let back = Relative { turn: Wide2::new(turn.x, -turn.y), offset: -turn_b.unrotate(offset) };
-    let (gap_b, of_b) = b.widest_gap(a, back);
-    let (gap, by_b) = (gap_b.max(gap_a), gap_b.above(gap_a));
+    let (gap_b, normal_b) = b.widest_gap(a, back);
+    let gap = gap_b.max(gap_a);
     if !block.any::<L>(pairs.may_touch(gap)) {
         return;
     }
-    let mut normal = Wide2::select(by_b, -turn_b.rotate(of_b), turn_a.rotate(of_a));
+    let mut normal =
+        Wide2::select(gap_b.above(gap_a), -turn_b.rotate(normal_b), turn_a.rotate(normal_a));
     let segments = [a.facing(turn_a.unrotate(normal)), b.facing(-turn_b.unrotate(normal))];
-    let (sides, limits) = (Sides { pairs, turns: [turn_a, turn_b], segments }, pairs.limits());
+    let sides = Sides { pairs, turns: [turn_a, turn_b], segments };
+    let limits = pairs.limits();
 
+    // The gap is the distance if the two sides have points that are as near as that.
     let [side_a, side_b] = sides.seen(normal);
     let mut ends = facing(side_a, side_b, &limits);
     let deepest =
         Wide3::select(ends[1].distance.below(ends[0].distance), ends[1].on_a, ends[0].on_a);
-    let (low, high) =
-        (side_a.ends[0].x.max(side_b.ends[0].x), side_a.ends[1].x.min(side_b.ends[1].x));
+    let low = side_a.ends[0].x.max(side_b.ends[0].x);
+    let high = side_a.ends[1].x.min(side_b.ends[1].x);
     let across = ends[0].distance.min(ends[1].distance) + (low - high).max(zero);
     let is_flat = across.at_most(gap + pairs.tolerance());
     let is_corner = !is_flat & gap.above(pairs.touch);
     let mut contact = WideContact { distance: gap, on_a: deepest };
-    let mut most = L::select(gap.above(zero), across.max(gap), gap);
+    let mut upper_bound = L::select(gap.above(zero), across.max(gap), gap);
     if block.any::<L>(is_corner & pairs.may_touch(gap)) {
+        // Two corners are nearest, and the line between them is the normal.
         let (corner, way) = nearest_ends(&side_a, &side_b);
         let length = way.length_squared().sqrt();
         let slanted = placed(way, normal) * length.recip();
         let corner = placed(corner, normal);
         let corner = Wide3::new(slanted.cross(corner), zero, slanted.dot(corner));
         contact.on_a = Wide3::select(is_corner, corner, contact.on_a);
-        (contact.distance, most) =
-            (L::select(is_corner, length, gap), L::select(is_corner, length, most));
+        contact.distance = L::select(is_corner, length, gap);
+        upper_bound = L::select(is_corner, length, upper_bound);
         normal = Wide2::select(is_corner, slanted, normal);
         let [side_a, side_b] = sides.seen(normal);
         ends = facing(side_a, side_b, &limits);
     }
-    if !block.decide(pairs, [contact.distance, most], is_flat | is_corner) {
+    if !block.decide(pairs, [contact.distance, upper_bound], is_flat | is_corner) {
         return;
     }
     let on_a = placed(contact.on_a, normal).extend(zero);

@@ -20,7 +20,8 @@ fn between_cores<L: Lanes, V: Vector>(
     on_a: Wide3<L>,
     a_to_b: Wide3<L>,
 ) -> Option<(Wide3<L>, WideContact<L>)> {
-    let ((length, normal), radius) = (a_to_b.length_and_direction(), pairs.a.radius());
+    let (length, normal) = a_to_b.length_and_direction();
+    let radius = pairs.a.radius();
     let distance = length - (radius + pairs.b.radius());
     if !block.decide(pairs, [distance; 2], length.above(pairs.touch)) {
         return None;
@@ -62,7 +63,8 @@ impl<L: Lanes, V: Vector> Shapes<'_, L, V> {
     /// A capsule's segment.
     #[inline(always)]
     pub(super) fn edge(&self, capsule: &Capsule<L>) -> Edge<L> {
-        let (center, arm) = (capsule.center, capsule.axis * capsule.half_height);
+        let center = capsule.center;
+        let arm = capsule.axis * capsule.half_height;
         let ids = [self.corner_id(self.zero), self.corner_id(self.zero.splat(1.0))];
         Edge { ends: [center - arm, center + arm], ids }
     }
@@ -101,7 +103,8 @@ impl Kernel for Capsules {
         if !block.contact(pairs, normal, contact) {
             return;
         }
-        let (limits, steep_a, steep_b) = (pairs.limits(), a.is_steep(normal), b.is_steep(normal));
+        let limits = pairs.limits();
+        let (steep_a, steep_b) = (a.is_steep(normal), b.is_steep(normal));
         let mut ends = alongside(pairs.a.edge(&a), pairs.b.edge(&b), normal, b.radius, &limits);
         let id = L::select(steep_b, pairs.b.end_id(&b, -normal), pairs.a.end_id(&a, normal));
         let lone = steep_a | steep_b;
@@ -110,10 +113,12 @@ impl Kernel for Capsules {
             let point = WidePoint { id: L::select(lone, id, deepest.id), ..deepest };
             return block.manifold::<L, 1>(pairs, normal, &[point]);
         }
+        // The ends move from the segments out to the surfaces.
         for end in &mut ends {
-            let (of_a, on_b) = (a.skin(end.on_a, normal), end.on_a + normal * end.distance);
-            let distance = end.distance - (of_a + b.skin(on_b, -normal));
-            let on_a = end.on_a + normal * of_a;
+            let skin_a = a.skin(end.on_a, normal);
+            let skin_b = b.skin(end.on_a + normal * end.distance, -normal);
+            let distance = end.distance - (skin_a + skin_b);
+            let on_a = end.on_a + normal * skin_a;
             *end = WidePoint { on_a, distance, id: end.id }.only_if(end.is_present());
         }
         let ends = ends_or_lone(ends, lone, &contact, id);
@@ -126,12 +131,15 @@ pub(super) struct BoxSphere;
 impl Kernel for BoxSphere {
     #[inline(always)]
     fn collide<L: Lanes, V: Vector>(pairs: &Pairs<L, V>, block: &mut Block<V>) {
-        let (axes, half) = (pairs.a.axes(), pairs.a.half());
+        let axes = pairs.a.axes();
+        let half = pairs.a.half();
         let center = axes.local(pairs.offset);
         let mut on_a = center.limited(half);
         let (mut gap, mut normal) = (center - on_a).length_and_direction();
-        let (inside, most) = (gap.at_most(pairs.touch), gap - pairs.b.radius());
+        let upper_bound = gap - pairs.b.radius();
+        let inside = gap.at_most(pairs.touch);
         if block.any::<L>(inside) {
+            // A centre that is in the box comes out by the nearest face.
             let mut gaps = center.abs() - half;
             if V::DIM == 2 {
                 gaps.z = gap.splat(f64::MIN);
@@ -143,12 +151,9 @@ impl Kernel for BoxSphere {
             on_a = Wide3::select(inside, center - out * gap, on_a);
         }
         let distance = gap - pairs.b.radius();
-        if block.decide(pairs, [distance, most], distance.at_most(pairs.margin)) {
-            block.lone(
-                pairs,
-                axes.vector(normal),
-                WideContact { distance, on_a: axes.vector(on_a) },
-            );
+        if block.decide(pairs, [distance, upper_bound], distance.at_most(pairs.margin)) {
+            let contact = WideContact { distance, on_a: axes.vector(on_a) };
+            block.lone(pairs, axes.vector(normal), contact);
         }
     }
 }

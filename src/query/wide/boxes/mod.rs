@@ -16,7 +16,8 @@ pub(super) struct Boxes;
 impl Kernel for Boxes {
     #[inline(always)]
     fn collide<L: Lanes, V: Vector>(pairs: &Pairs<L, V>, block: &mut Block<V>) {
-        let (axes, zero) = (pairs.a.axes(), pairs.zero);
+        let zero = pairs.zero;
+        let axes = pairs.a.axes();
         let boxes = BoxPair {
             half_a: pairs.a.half(),
             half_b: pairs.b.half(),
@@ -28,41 +29,45 @@ impl Kernel for Boxes {
             return;
         }
         let widest = boxes.widest(face_gaps, pairs.tolerance(), pairs.scale);
-        let (gap, near) = (widest.gap, pairs.may_touch(widest.least));
+        let gap = widest.gap;
+        let near = pairs.may_touch(widest.least);
         let is_apart = gap.above(zero) | widest.edges_part;
-        let (normal, has_witness) =
-            (axes.vector(widest.normal), widest.miss.at_most(pairs.tolerance()));
+        let normal = axes.vector(widest.normal);
+        let has_witness = widest.miss.at_most(pairs.tolerance());
         // A witness that misses each box by little is near a point of each.
-        let most = L::select(is_apart, gap.max(pairs.touch) + widest.miss * 4.0, gap);
+        let mut upper_bound = L::select(is_apart, gap.max(pairs.touch) + widest.miss * 4.0, gap);
         let mut contact = WideContact { distance: gap, on_a: axes.vector(widest.on_a) };
-        if !block.any::<L>(if block.wants_manifolds() { near } else { near & !has_witness }) {
-            if block.decide(pairs, [widest.least, most], has_witness) {
+        let needs_patch = if block.wants_manifolds() { near } else { near & !has_witness };
+        if !block.any::<L>(needs_patch) {
+            if block.decide(pairs, [widest.least, upper_bound], has_witness) {
                 block.contact(pairs, normal, contact);
             }
             return;
         }
 
         let faces = Faces::new(&boxes, widest.normal, pairs);
-        let room = &mut [Candidate { at: Wide2::splat(zero), tag: zero, weight: zero }; _];
-        let (corners, axes) = (faces.corners(room), faces.a.axis.last_of_axes(&axes));
-        let (mut on_face, mut most, mut is_sound) =
-            (faces.a.axis.last(widest.on_a), most, has_witness);
+        let buffer = &mut [Candidate { at: Wide2::splat(zero), tag: zero, weight: zero }; _];
+        let corners = faces.corners(buffer);
+        let face_axes = faces.a.axis.last_of_axes(&axes);
+        let mut on_face = faces.a.axis.last(widest.on_a);
+        let mut is_sound = has_witness;
         if block.any::<L>(near & !has_witness) {
             // Parallel faces or edges tie, and the corner that set the gap is beside the patch.
             let (deepest, distance) = faces.deepest(corners);
             on_face = Wide3::select(has_witness, on_face, deepest);
-            contact.on_a = Wide3::select(has_witness, contact.on_a, axes.vector(deepest));
-            most = L::select(is_apart & !has_witness, distance.max(gap).max(pairs.touch), most);
+            contact.on_a = Wide3::select(has_witness, contact.on_a, face_axes.vector(deepest));
+            upper_bound =
+                L::select(is_apart & !has_witness, distance.max(gap).max(pairs.touch), upper_bound);
             is_sound = has_witness | distance.at_most(gap + faces.limits.slack);
         }
-        if block.decide(pairs, [widest.least, most], is_sound)
+        if block.decide(pairs, [widest.least, upper_bound], is_sound)
             && block.contact(pairs, normal, contact)
         {
             let contact = WideContact { distance: gap, on_a: on_face };
             let mut points =
                 reduce::with_deepest(faces.reduce(corners, pairs), &contact, &faces.limits);
             for point in &mut points {
-                point.on_a = axes.vector(point.on_a);
+                point.on_a = face_axes.vector(point.on_a);
             }
             block.manifold::<L, 4>(pairs, normal, &points);
         }
