@@ -5,18 +5,18 @@
 
 use std::time::Duration;
 
-/// Searches whose times are compared. A frame often has two or three of different kinds.
+/// How many searches have their times compared. A frame often has two or three of different kinds.
 const WINDOW: usize = 6;
-/// Searches of a trial that are not compared, as they allocate, upload and build what later ones reuse.
+/// How many searches of a trial are not compared, as they allocate, upload and build what later ones reuse.
 const WARM_UP: usize = 3;
 /// A program that searches for less than this in all never opens a device.
 const FIRST_TRIAL_AFTER: Duration = Duration::from_millis(250);
 /// The time before the next trial, as a multiple of what the last one lost.
-const PATIENCE: std::ops::RangeInclusive<u32> = 100..=3200;
+const BACKOFF: std::ops::RangeInclusive<u32> = 100..=3200;
 /// The share of the time that the other side must save.
-const LEAST_GAIN: f64 = 0.1;
+const MIN_GAIN: f64 = 0.1;
 /// A trial ends at once if one search, not its first, takes as long as this many usually do.
-const HOPELESS: u32 = 4;
+const ABORT_RATIO: u32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Side {
@@ -27,14 +27,16 @@ pub(super) enum Side {
 #[derive(Debug)]
 pub(super) struct Chooser {
     in_use: Side,
-    /// Its latest times, and how many there have been.
+    /// The latest times of the side in use. Their sum is the *baseline* for a trial.
     window: [Duration; WINDOW],
+    /// How many searches that side has had.
     searches: usize,
-    /// The time that it must still take before the next trial.
+    /// The time that its searches must still take before the next trial.
     wait: Duration,
-    patience: u32,
-    /// The sum of the window when the last trial ended.
-    usual_then: Duration,
+    backoff: u32,
+
+    baseline_at_last_trial: Duration,
+    /// The other side's times in the current trial.
     trial: Vec<Duration>,
 }
 
@@ -45,8 +47,8 @@ impl Chooser {
             window: Default::default(),
             searches: 0,
             wait: FIRST_TRIAL_AFTER,
-            patience: *PATIENCE.start(),
-            usual_then: Duration::ZERO,
+            backoff: *BACKOFF.start(),
+            baseline_at_last_trial: Duration::ZERO,
             trial: Vec::new(),
         }
     }
@@ -65,35 +67,46 @@ impl Chooser {
 
     /// Notes a search, which need not have run where [`Self::side`] said.
     pub(super) fn record(&mut self, side: Side, time: Duration) {
-        let usual: Duration = self.window.iter().sum();
+        let baseline = self.window.iter().sum();
         if side == self.in_use {
-            self.window[self.searches % WINDOW] = time;
-            self.searches += 1;
-            // Work that has changed much is not owed the patience that the old had earned.
-            if self.patience > *PATIENCE.start() && usual > 2 * self.usual_then {
-                self.wait = self.wait / self.patience * *PATIENCE.start();
-                self.patience = *PATIENCE.start();
-            }
-            self.wait = self.wait.saturating_sub(time);
+            self.record_in_use(time, baseline);
         } else if self.is_trying() {
-            self.trial.push(time);
-            let compared: Duration = self.trial.iter().skip(WARM_UP).sum();
-            let is_hopeless = self.trial.len() > 1 && time > usual * HOPELESS / WINDOW as u32;
-            if is_hopeless || compared > usual.mul_f64(1.0 - LEAST_GAIN) {
-                let lost = (self.trial.iter().sum::<Duration>())
-                    .saturating_sub(usual * self.trial.len() as u32 / WINDOW as u32);
-                self.end_trial(lost.max(usual / WINDOW as u32), usual);
-                self.patience = (2 * self.patience).min(*PATIENCE.end());
-            } else if self.trial.len() == WARM_UP + WINDOW {
-                (self.in_use, self.searches, self.patience) = (side, 0, *PATIENCE.start());
-                // What trying the other side again will lose.
-                self.end_trial((usual - compared) / 2, compared);
-            }
+            self.record_trial(side, time, baseline);
         }
     }
 
-    fn end_trial(&mut self, lost: Duration, usual: Duration) {
-        (self.wait, self.usual_then) = (lost * self.patience, usual);
+    fn record_in_use(&mut self, time: Duration, baseline: Duration) {
+        self.window[self.searches % WINDOW] = time;
+        self.searches += 1;
+        // Earlier verdicts say little about work that has doubled, so the back-off starts again.
+        if self.backoff > *BACKOFF.start() && baseline > 2 * self.baseline_at_last_trial {
+            self.wait = self.wait / self.backoff * *BACKOFF.start();
+            self.backoff = *BACKOFF.start();
+        }
+        self.wait = self.wait.saturating_sub(time);
+    }
+
+    fn record_trial(&mut self, side: Side, time: Duration, baseline: Duration) {
+        self.trial.push(time);
+        let compared: Duration = self.trial.iter().skip(WARM_UP).sum();
+        let is_far_slower = self.trial.len() > 1 && time > baseline * ABORT_RATIO / WINDOW as u32;
+        if is_far_slower || compared > baseline.mul_f64(1.0 - MIN_GAIN) {
+            let taken: Duration = self.trial.iter().sum();
+            let lost = taken.saturating_sub(baseline * self.trial.len() as u32 / WINDOW as u32);
+            self.end_trial(lost.max(baseline / WINDOW as u32), baseline);
+            self.backoff = (2 * self.backoff).min(*BACKOFF.end());
+        } else if self.trial.len() == WARM_UP + WINDOW {
+            self.in_use = side;
+            self.searches = 0;
+            self.backoff = *BACKOFF.start();
+            let expected_loss_of_next_trial = (baseline - compared) / 2;
+            self.end_trial(expected_loss_of_next_trial, compared);
+        }
+    }
+
+    fn end_trial(&mut self, lost: Duration, baseline: Duration) {
+        self.wait = lost * self.backoff;
+        self.baseline_at_last_trial = baseline;
         self.trial.clear();
     }
 }

@@ -17,14 +17,16 @@ pub(crate) struct Dispatcher {
     backend: Backend,
     dim: usize,
     device: Device,
-    /// Made on first use, and again after a failure, which may have left it half done.
+    /// It is made on first use, and again after a failure, which may have left it half done.
     gpu_backend: Option<GpuBackend>,
     /// Names `gpu_backend` among all that there ever were: only it can collect its submissions.
     epoch: u64,
-    /// For a back end that goes by the clock.
+    /// Only a back end that times both sides has one.
     chooser: Option<Chooser>,
     cpu: BackendInfo,
+    /// Whether the last search went to the device.
     on_device: bool,
+    /// Whether the last search was large enough for the device.
     is_above_threshold: bool,
 }
 
@@ -55,7 +57,7 @@ impl Dispatcher {
         Ok(dispatcher)
     }
 
-    /// Another on the same back end and device, with no buffers yet.
+    /// Another dispatcher on the same back end and device, with no buffers yet.
     pub(crate) fn twin(&self) -> Self {
         let device = match &self.device {
             Device::Unopened | Device::Opening(_) => Device::Unopened,
@@ -68,8 +70,8 @@ impl Dispatcher {
 
     fn unopened(backend: Backend, dim: usize) -> Self {
         let plural = if threads::count() == 1 { "" } else { "s" };
-        let (name, reason) =
-            (format!("CPU, {} thread{plural}", threads::count()), TOO_SMALL.into());
+        let name = format!("CPU, {} thread{plural}", threads::count());
+        let reason = TOO_SMALL.to_owned();
         Self {
             chooser: backend.is_timed.then(Chooser::new),
             backend,
@@ -87,9 +89,12 @@ impl Dispatcher {
         self.device = Device::Absent;
         match self.backend.device() {
             Some(Ok(gpu)) => {
-                let (name, reason) = (gpu.name(), self.backend.reason.to_owned());
-                let info =
-                    BackendInfo { name, reason, is_gpu: true, is_hardware: gpu.is_hardware() };
+                let info = BackendInfo {
+                    name: gpu.name(),
+                    reason: self.backend.reason.to_owned(),
+                    is_gpu: true,
+                    is_hardware: gpu.is_hardware(),
+                };
                 self.device = Device::Open(gpu.clone(), info);
             }
             Some(Err(error)) if !self.backend.falls_back => return Err(error.clone()),
@@ -133,8 +138,12 @@ impl Dispatcher {
         }
         let gpu = match &self.device {
             Device::Open(gpu, _) if wants_device => gpu,
-            _ if self.is_above_threshold => return Ok(self.leave("no GPU has proved quicker")),
-            _ => return Ok(self.leave(TOO_SMALL)),
+            _ => {
+                let reason =
+                    if self.is_above_threshold { "no GPU has proved quicker" } else { TOO_SMALL };
+                self.leave_to_cpu(reason);
+                return Ok(None);
+            }
         };
         self.on_device = true;
         let launched = match &mut self.gpu_backend {
@@ -145,13 +154,12 @@ impl Dispatcher {
         launched.map(Some).or_else(|error| self.recover(error).map(|()| None))
     }
 
-    /// Leaves a search to the CPU.
-    pub(crate) fn leave(&mut self, reason: &str) -> Option<Submission> {
+    /// Notes that a search runs on the CPU, and why. The reason for which a device is absent takes precedence.
+    pub(crate) fn leave_to_cpu(&mut self, reason: &str) {
         if !matches!(self.device, Device::Absent) {
             reason.clone_into(&mut self.cpu.reason);
         }
         self.on_device = false;
-        None
     }
 
     /// As [`GpuBackend::collect`], for a submission of this epoch. `None` means that the search has to
@@ -168,8 +176,9 @@ impl Dispatcher {
 
     /// Notes how long a search that has ended kept its caller.
     pub(crate) fn record(&mut self, stats: &Stats) {
-        if let (Some(chooser), Some(time), true) =
-            (&mut self.chooser, stats.time(Stage::Broad), self.is_above_threshold)
+        if self.is_above_threshold
+            && let Some(chooser) = &mut self.chooser
+            && let Some(time) = stats.time(Stage::Broad)
         {
             chooser.record(if stats.submits > 0 { Side::Gpu } else { Side::Cpu }, time);
         }
@@ -178,15 +187,17 @@ impl Dispatcher {
     /// Returns the error, unless the CPU is to take over.
     fn recover(&mut self, error: Error) -> Result<()> {
         if error.kind() == ErrorKind::Device {
-            (self.gpu_backend, self.epoch) = (None, unique());
+            self.gpu_backend = None;
+            self.epoch = unique();
         }
         match error.kind() {
             ErrorKind::Device if self.backend.falls_back => {
                 log::warn!("going on with the CPU, as {error}");
-                (self.device, self.cpu.reason) = (Device::Absent, error.to_string());
+                self.device = Device::Absent;
+                self.cpu.reason = error.to_string();
             }
             ErrorKind::BodyLimit if self.backend.falls_back => {
-                self.leave("the scene is too large for the device");
+                self.leave_to_cpu("the scene is too large for the device");
             }
             _ => return Err(error),
         }

@@ -15,7 +15,7 @@ use crate::gpu::Gpu;
 use crate::protocol::adapter::Adapter;
 
 pub(crate) const DEFAULT_PAIR_LIMIT: usize = 1 << 25;
-/// Leaves the device's 32-bit counter room to overshoot.
+/// This limit leaves the device's 32-bit counter room to overshoot.
 pub(crate) const HIGHEST_PAIR_LIMIT: usize = 1 << 30;
 /// Below this the CPU answers in about the time of one round trip to a GPU.
 const DEFAULT_GPU_THRESHOLD: usize = 10_000;
@@ -101,7 +101,9 @@ impl Backend {
     /// Looks for the adapter without blocking, which is the only way in a browser. If it is missing,
     /// that is reported where the back end is used.
     pub async fn open(self) -> Self {
-        if let (Some(wanted), None) = (self.wanted, self.opened.get()) {
+        if let Some(wanted) = self.wanted
+            && self.opened.get().is_none()
+        {
             let opened = gpu::open(wanted).await;
             self.opened.get_or_init(|| opened);
         }

@@ -41,6 +41,9 @@ impl Opening {
 impl Drop for Opening {
     fn drop(&mut self) {
         self.is_cancelled.store(true, Ordering::Relaxed);
-        drop(self.thread.take().map(JoinHandle::join));
+        if let Some(thread) = self.thread.take() {
+            // A panic on that thread has been reported there, and the device is not wanted any more.
+            let _ = thread.join();
+        }
     }
 }

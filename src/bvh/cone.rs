@@ -12,7 +12,7 @@ use crate::math::tolerance::{CONE_COSINE, CONE_DISTANCE, CONE_NEAR};
 pub(crate) struct Cone {
     apex: FilteredAabb,
     axis: Vec3,
-    /// Of the angle from the axis to the side, which may be obtuse.
+    /// The cosine and sine of the angle from the axis to the side, which may be obtuse.
     cos: f32,
     sin: f32,
 }
@@ -37,31 +37,39 @@ impl Cone {
     #[inline(always)]
     pub(super) fn may_meet<S: Simd>(&self, simd: S, block: &Block) -> u32 {
         let zero = f32x8::splat(simd, 0.0);
-        let (mut center, mut half, mut along, mut size) = ([zero; 3], [zero; 3], zero, zero);
+        // Each box's centre is taken from the apex, and split into its parts along the axis and across it.
+        let mut center = [zero; 3];
+        let mut half = [zero; 3];
+        let mut along = zero;
+        let mut size = zero;
         for axis in 0..3 {
             let (low, high) = block.shifts(simd, &self.apex, axis);
-            (center[axis], half[axis]) = ((low + high) * 0.5, (high - low) * 0.5);
+            center[axis] = (low + high) * 0.5;
+            half[axis] = (high - low) * 0.5;
             along += center[axis] * self.axis[axis];
             size += center[axis].abs() + half[axis];
         }
-        let (mut aside, mut squared) = ([zero; 3], zero);
+        let mut radial = [zero; 3];
+        let mut radial_squared = zero;
         for axis in 0..3 {
-            aside[axis] = center[axis] - along * self.axis[axis];
-            squared += aside[axis] * aside[axis];
+            radial[axis] = center[axis] - along * self.axis[axis];
+            radial_squared += radial[axis] * radial[axis];
         }
         let gap = if self.cos < 0.0 {
             let radius = (half[0] * half[0] + half[1] * half[1] + half[2] * half[2]).sqrt();
-            squared.sqrt() * self.cos - along * self.sin - radius
+            radial_squared.sqrt() * self.cos - along * self.sin - radius
         } else {
-            // Near the axis `aside` is mostly rounding, so there it is not scaled up to unit length.
-            let scale = f32x8::splat(simd, self.cos) / squared.sqrt().max(size * 0.02 + CONE_NEAR);
-            let (mut beside, mut behind) = (zero, -along);
+            // Near the axis `radial` is mostly rounding, so there it is not scaled up to unit length.
+            let scale =
+                f32x8::splat(simd, self.cos) / radial_squared.sqrt().max(size * 0.02 + CONE_NEAR);
+            let mut gap_to_side = zero;
+            let mut gap_behind_apex = -along;
             for axis in 0..3 {
-                let normal = aside[axis] * scale - self.axis[axis] * self.sin;
-                beside += center[axis] * normal - half[axis] * normal.abs();
-                behind -= half[axis] * self.axis[axis].abs();
+                let normal = radial[axis] * scale - self.axis[axis] * self.sin;
+                gap_to_side += center[axis] * normal - half[axis] * normal.abs();
+                gap_behind_apex -= half[axis] * self.axis[axis].abs();
             }
-            beside.max(behind)
+            gap_to_side.max(gap_behind_apex)
         };
         !gap.simd_gt(size * CONE_DISTANCE + CONE_NEAR).to_bitmask() as u32
     }

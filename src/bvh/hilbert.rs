@@ -9,7 +9,8 @@ pub(super) const KEY_BITS: u32 = 24;
 /// a plane jumps about in it.
 const FLAT: f32 = 1.0 / 32.0;
 
-/// Indexed by state and six bits of coordinates; holds the next state and six bits of key.
+/// A table is indexed by a state and six bits of coordinates, and holds the next state and six bits of
+/// key. A state is the corner at which the curve enters a cell, and the axis along which it crosses that.
 type Table = [u16; 32 << 6];
 
 static SQUARE: Table = tabulate(2);
@@ -19,30 +20,41 @@ const fn rotate_left(bits: u32, by: u32, dim: u32) -> u32 {
     (bits << (by % dim) | bits >> (dim - by % dim)) & ((1 << dim) - 1)
 }
 
+/// The corner at which the curve enters a cell's child number `digit`: Hamilton's e(i).
+const fn child_entry(digit: u32) -> u32 {
+    let even = digit.saturating_sub(1) & !1;
+    even ^ even >> 1
+}
+
+/// The axis along which the curve crosses that child, up to a multiple of the dimension: Hamilton's d(i).
+const fn child_direction(digit: u32) -> u32 {
+    if digit == 0 { 0 } else { ((digit - 1) | 1).trailing_ones() }
+}
+
 const fn tabulate(dim: u32) -> Table {
     let levels = 6 / dim;
     let mut table = [0; 32 << 6];
     let mut index = 0;
     while index < (dim << dim) << 6 {
-        let (mut entry, mut direction) = ((index >> 6) % (1 << dim), (index >> 6) >> dim);
-        let (mut key, mut level) = (0, levels);
+        let state = index >> 6;
+        let mut entry = state % (1 << dim);
+        let mut direction = state >> dim;
+        let mut key = 0;
+        let mut level = levels;
         while level > 0 {
             level -= 1;
-            let (mut corner, mut axis) = (0, 0);
+            let mut corner = 0;
+            let mut axis = 0;
             while axis < dim {
                 corner |= (index >> (axis * levels + level) & 1) << axis;
                 axis += 1;
             }
+            // In the cell's own frame, the corners lie along the curve in the order of a Gray code.
             let gray = rotate_left(corner ^ entry, 2 * dim - direction - 1, dim);
             let digit = gray ^ gray >> 1 ^ gray >> 2;
             key = key << dim | digit;
-            let (mut enters, mut turns) = (0, 0);
-            if digit > 0 {
-                let even = (digit - 1) & !1;
-                (enters, turns) = (even ^ even >> 1, ((digit - 1) | 1).trailing_ones());
-            }
-            entry ^= rotate_left(enters, direction + 1, dim);
-            direction = (direction + turns + 1) % dim;
+            entry ^= rotate_left(child_entry(digit), direction + 1, dim);
+            direction = (direction + child_direction(digit) + 1) % dim;
         }
         table[index as usize] = ((direction << dim | entry) << 6 | key) as u16;
         index += 1;
@@ -55,6 +67,7 @@ const fn tabulate(dim: u32) -> Table {
 pub(super) struct Curve {
     origin: Vec3A,
     scale: f32,
+    /// The coordinates of the last cell.
     last: Vec3A,
     /// The two axes that a flat set spreads along.
     plane: Option<[usize; 2]>,
@@ -85,17 +98,20 @@ impl Curve {
     }
 }
 
+/// A cell's position along the curve, in four look-ups of six bits each.
 #[inline(always)]
 fn follow<const DIM: usize>(table: &Table, cell: [u32; DIM]) -> u32 {
     let levels = 6 / DIM;
-    let (mut state, mut key) = (0, 0);
+    let mut state = 0;
+    let mut key = 0;
     for step in (0..4).rev() {
         let mut index = state;
         for (axis, along) in cell.iter().enumerate() {
             index |= (along >> (step * levels) & ((1 << levels) - 1)) << (axis * levels);
         }
         let found = u32::from(table[index as usize % table.len()]);
-        (state, key) = (found & !63, key << 6 | found & 63);
+        state = found & !63;
+        key = key << 6 | found & 63;
     }
     key
 }

@@ -30,7 +30,7 @@ pub(crate) use pair_traversal::PairTraversal;
 pub(crate) use rebuild_heuristic::RebuildHeuristic;
 use spaces::Spaces;
 pub(crate) use spaces::{SpaceBlock, SpaceRange};
-pub(crate) use traversal::{Sight, TreeFilter};
+pub(crate) use traversal::{SearchVolume, TreeFilter};
 
 use crate::math::{Aabb3, Space};
 use crate::util::prefetch::prefetch;

@@ -20,7 +20,7 @@ pub(crate) struct FilteredAabb {
 }
 
 impl FilteredAabb {
-    /// Meets nothing, and leaves a union as it was.
+    /// The empty box, which meets nothing and leaves a union as it was.
     pub(crate) const NONE: Self =
         Self { min: Vec3::INFINITY, layers: 0, max: Vec3::NEG_INFINITY, mask: 0 };
 
@@ -42,11 +42,13 @@ impl FilteredAabb {
     /// [`Block::meets`] for one box.
     #[inline(always)]
     pub(crate) fn meets(&self, other: &Self) -> bool {
-        let ([min, max], [other_min, other_max]) = (self.corners(), other.corners());
-        ((min.cmple(other_max) & other_min.cmple(max)).bitmask() & 7 == 7) & self.agrees(other)
+        let [min, max] = self.corners();
+        let [other_min, other_max] = other.corners();
+        ((min.cmple(other_max) & other_min.cmple(max)).bitmask() & 7 == 7)
+            & self.filters_agree(other)
     }
 
-    /// One load each. The fourth lanes hold the filters.
+    /// The two corners, in one load each. Their fourth lanes hold the filters.
     #[inline(always)]
     fn corners(&self) -> [Vec4; 2] {
         bytemuck::cast_ref::<_, [[f32; 4]; 2]>(self).each_ref().map(|it| Vec4::from_slice(it))
@@ -64,15 +66,16 @@ impl FilteredAabb {
         let [min, max, other_min, other_max] =
             [self.min, self.max, other.min, other.max].map(Vec3A::from);
         let across = min.cmple(other_max - spans) | max.cmpge(other_min + spans);
-        ((min.cmple(other_max) & other_min.cmple(max)) | across).all() & self.agrees(other)
+        ((min.cmple(other_max) & other_min.cmple(max)) | across).all() & self.filters_agree(other)
     }
 
     #[inline(always)]
-    fn agrees(&self, other: &Self) -> bool {
+    fn filters_agree(&self, other: &Self) -> bool {
         (self.layers & other.mask != 0) & (self.mask & other.layers != 0)
     }
 }
 
+/// The boxes and filters of eight sibling nodes, one in each lane.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub(super) struct Block {
@@ -142,8 +145,8 @@ impl Block {
     pub(super) fn meets_images<S: Simd>(&self, simd: S, probe: &FilteredAabb, spans: Vec3A) -> u32 {
         let mut hit = !self.refuses(simd, probe);
         for axis in 0..3 {
-            let (min, max) =
-                (f32x8::load_array(simd, self.min[axis]), f32x8::load_array(simd, self.max[axis]));
+            let min = f32x8::load_array(simd, self.min[axis]);
+            let max = f32x8::load_array(simd, self.max[axis]);
             hit &= (min.simd_le(probe.max[axis]) & max.simd_ge(probe.min[axis]))
                 | min.simd_le(probe.max[axis] - spans[axis])
                 | max.simd_ge(probe.min[axis] + spans[axis]);
@@ -151,6 +154,7 @@ impl Block {
         hit.to_bitmask() as u32
     }
 
+    /// The lanes whose filter does not agree with `probe`'s.
     #[inline(always)]
     fn refuses<S: Simd>(&self, simd: S, probe: &FilteredAabb) -> mask32x8<S> {
         (u32x8::load_array(simd, self.layers) & probe.mask).simd_eq(0)
@@ -222,14 +226,16 @@ pub(super) fn transpose(primitives: &[FilteredAabb], blocks: &mut [Block]) {
             for _ in 0..3 {
                 let before = words;
                 for row in 0..WIDTH / 2 {
-                    (words[2 * row], words[2 * row + 1]) = before[row].interleave(before[row + WIDTH / 2]);
+                    (words[2 * row], words[2 * row + 1]) =
+                        before[row].interleave(before[row + WIDTH / 2]);
                 }
             }
             for axis in 0..3 {
                 block.min[axis] = bytemuck::cast(words[axis].to_array());
                 block.max[axis] = bytemuck::cast(words[4 + axis].to_array());
             }
-            (block.layers, block.mask) = (words[3].to_array(), words[7].to_array());
+            block.layers = words[3].to_array();
+            block.mask = words[7].to_array();
         }
     });
 }
@@ -239,7 +245,11 @@ pub(super) fn enclose(children: &[Block], parents: &mut [Block]) {
     dispatch!(crate::util::simd::level(), simd => {
         for (parent, children) in parents.iter_mut().zip(children.chunks(WIDTH)) {
             for lane in 0..WIDTH {
-                parent.set(lane, if lane < children.len() { children[lane].union_with(simd) } else { FilteredAabb::NONE });
+                let union = match children.get(lane) {
+                    Some(block) => block.union_with(simd),
+                    None => FilteredAabb::NONE,
+                };
+                parent.set(lane, union);
             }
         }
     });

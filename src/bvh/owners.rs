@@ -3,7 +3,7 @@
 
 use super::WIDTH;
 
-/// By height and node. It is empty for a tree in which nothing has an owner.
+/// The shared owners, by height and node. It is empty for a tree in which nothing has an owner.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Owners(Vec<Vec<Option<u32>>>);
 
@@ -12,8 +12,8 @@ impl Owners {
         self.0.clear();
     }
 
-    /// From the owner in each slot. It stays true while primitives leave, or move and keep their
-    /// owner.
+    /// Sets every node from the owner in each slot. The result stays valid while primitives leave, or move
+    /// and keep their owner.
     pub(super) fn fill(&mut self, heights: usize, slots: impl Iterator<Item = Option<u32>>) {
         self.0.resize_with(heights, Vec::new);
         self.0.iter_mut().for_each(Vec::clear);

@@ -13,13 +13,14 @@ use super::node::WIDTH;
 use crate::math::Period3;
 use crate::util::scratch::{self, Slot};
 
-/// Pairs opened at a time. Their children still fit the first-level cache.
+/// How many pairs are opened at a time. Their children still fit the first-level cache.
 const BATCH: usize = 128;
 /// The height of the nodes that a descent starts from, if both trees are that tall.
 const SEED_HEIGHT: usize = 2;
-/// A node of several spaces is as large as they are, and would meet all the nodes of what they share.
-/// So if that is more primitives than this, the first tree's descend one by one.
-const FEW_SHARED: usize = 64;
+/// A node that holds several spaces is as large as they are, and would meet every node of the primitives
+/// that are in all spaces. If the second tree has more of those than this, the first tree is opened down
+/// to its primitives before the second is.
+const MAX_SHARED_FOR_BATCHES: usize = 64;
 
 /// For each set of lanes, their indices packed to the front.
 static PACKED: [[u32; WIDTH]; 256] = {
@@ -35,10 +36,18 @@ static PACKED: [[u32; WIDTH]; 256] = {
     table
 };
 
+/// The pairs that one round of opening leaves: a node that was kept whole, and a child of the opened one.
 #[derive(Clone)]
 struct Batch {
     kept: [u32; (BATCH + 1) * WIDTH],
     opened: [u32; (BATCH + 1) * WIDTH],
+}
+
+/// The nodes of one height in one tree.
+#[derive(Clone, Copy)]
+struct Row<'a> {
+    tree: &'a Bvh,
+    height: usize,
 }
 
 type Sink<'a> = dyn FnMut(&[u32], &[u32]) -> ControlFlow<()> + 'a;
@@ -65,7 +74,8 @@ impl<'a> PairTraversal<'a> {
 
     pub(crate) fn new(first: &'a Bvh, second: &'a Bvh, period: Period3) -> Self {
         let [ours, theirs] = [first, second].map(|tree| tree.order.len().max(1).ilog2() as isize);
-        let is_stacked = !first.spaces.levels().is_empty() && second.spaces.shared > FEW_SHARED;
+        let is_stacked =
+            !first.spaces.levels().is_empty() && second.spaces.shared > MAX_SHARED_FOR_BATCHES;
         Self {
             first,
             second,
@@ -86,6 +96,7 @@ impl<'a> PairTraversal<'a> {
             return ControlFlow::Continue(());
         }
         let shorter = self.first.levels.len().min(self.second.levels.len());
+        // Each seed of the first tree starts paired with the second tree's root.
         let heights = [SEED_HEIGHT.min(shorter - 1), self.second.levels.len()];
         let span = WIDTH.pow(heights[0] as u32);
         scratch::with(&BATCHES, |batches| {
@@ -101,75 +112,106 @@ impl<'a> PairTraversal<'a> {
         })
     }
 
+    /// Takes pairs of nodes of these `heights`, one of each tree, down to pairs of slots. Each level of the
+    /// recursion uses one of the `batches`.
     fn descend(
         &self,
         heights: [usize; 2],
-        nodes: [&[u32]; 2],
+        [firsts, seconds]: [&[u32]; 2],
         batches: &mut [Batch],
         sink: &mut Sink<'_>,
     ) -> ControlFlow<()> {
         let [a, b] = heights;
-        let [batch, deeper @ ..] = &mut batches[..a + b] else { return sink(nodes[0], nodes[1]) };
-        let (first, second) = (self.first, self.second);
-        for (firsts, seconds) in nodes[0].chunks(BATCH).zip(nodes[1].chunks(BATCH)) {
-            // The larger node is opened. The second tree's root has no box, so it goes first.
-            let opens_second = a == 0
-                || b == second.levels.len()
-                || (b > 0 && b as isize - a as isize > self.skew);
-            let (heights, count) = if opens_second {
-                let (levels, nodes) = ([(first, a), (second, b - 1)], [firsts, seconds]);
-                let count = if self.reflexive {
-                    // Only nodes that hold a slot after the probe's first one can pair with it.
-                    let (shift, past_itself) = (3 * (b - 1 - a), u32::from(b == 1));
-                    self.open(levels, nodes, |probe| (probe >> shift) + past_itself, batch)
-                } else {
-                    self.open(levels, nodes, |_| 0, batch)
-                };
-                ([a, b - 1], count)
+        let [batch, deeper @ ..] = &mut batches[..a + b] else { return sink(firsts, seconds) };
+        // The larger node is opened. The second tree's root has no box, so it goes first.
+        let opens_second = a == 0
+            || b == self.second.levels.len()
+            || (b > 0 && b as isize - a as isize > self.skew);
+        let lower = if opens_second { [a, b - 1] } else { [a - 1, b] };
+        for (firsts, seconds) in firsts.chunks(BATCH).zip(seconds.chunks(BATCH)) {
+            let mut nodes = if opens_second {
+                let count = self.open_second(lower, [firsts, seconds], batch);
+                [&mut batch.kept[..count], &mut batch.opened[..count]]
             } else {
-                (
-                    [a - 1, b],
-                    self.open([(second, b), (first, a - 1)], [seconds, firsts], |_| 0, batch),
-                )
+                let count = self.open_first(lower, [firsts, seconds], batch);
+                [&mut batch.opened[..count], &mut batch.kept[..count]]
             };
-            let mut nodes = [&mut batch.kept[..count], &mut batch.opened[..count]];
-            if !opens_second {
-                nodes.reverse();
-            }
-            let count = self.drop_same_owner(heights, &mut nodes);
-            self.descend(heights, [&nodes[0][..count], &nodes[1][..count]], deeper, sink)?;
+            let count = self.drop_same_owner(lower, &mut nodes);
+            self.descend(lower, [&nodes[0][..count], &nodes[1][..count]], deeper, sink)?;
         }
         ControlFlow::Continue(())
     }
 
-    /// Tests nodes on the first of two levels against children on the second. Open space with no
-    /// spaces in it has a loop of its own.
+    /// Opens the first node of each pair, which leaves pairs of the heights `[a, b]`, and counts those.
+    #[inline(always)]
+    fn open_first(
+        &self,
+        [a, b]: [usize; 2],
+        [firsts, seconds]: [&[u32]; 2],
+        out: &mut Batch,
+    ) -> usize {
+        let kept = Row { tree: self.second, height: b };
+        let children = Row { tree: self.first, height: a };
+        self.open(kept, children, [seconds, firsts], |_| 0, out)
+    }
+
+    /// As [`Self::open_first`], for the second node of each pair.
+    #[inline(always)]
+    fn open_second(&self, [a, b]: [usize; 2], nodes: [&[u32]; 2], out: &mut Batch) -> usize {
+        let kept = Row { tree: self.first, height: a };
+        let children = Row { tree: self.second, height: b };
+        if !self.reflexive {
+            return self.open(kept, children, nodes, |_| 0, out);
+        }
+        // Only nodes that hold a slot after the probe's first one can pair with it.
+        let shift = WIDTH.ilog2() as usize * (b - a);
+        let past_itself = u32::from(b == 0);
+        self.open(kept, children, nodes, |probe| (probe >> shift) + past_itself, out)
+    }
+
+    /// Tests each kept node against the children of its partner, from the child `first_wanted` on. Open space
+    /// with no spaces in it has a loop of its own.
     #[inline(always)]
     fn open(
         &self,
-        [(ours, a), (theirs, b)]: [(&Bvh, usize); 2],
+        kept: Row<'_>,
+        children: Row<'_>,
         nodes: [&[u32]; 2],
-        least: impl Fn(u32) -> u32,
+        first_wanted: impl Fn(u32) -> u32,
         out: &mut Batch,
     ) -> usize {
-        let (probes, blocks) = (&ours.levels[a][..], &theirs.levels[b][..]);
-        let spaces = ours.spaces.levels().get(a).zip(theirs.spaces.levels().get(b));
+        let probes = &kept.tree.levels[kept.height][..];
+        let blocks = &children.tree.levels[children.height][..];
+        let probe_spaces = kept.tree.spaces.levels().get(kept.height);
+        let spaces = probe_spaces.zip(children.tree.spaces.levels().get(children.height));
         let spans = (!self.period.is_open()).then(|| self.period.spans());
         if spaces.is_none() && spans.is_none() {
-            return dispatch!(self.level, simd => pack_hits(simd, nodes, least, out, #[inline(always)] |probe, parent| {
-                blocks[parent].meets(simd, &probes[probe / WIDTH].get(probe % WIDTH))
-            }));
+            return dispatch!(self.level, simd => pack_hits(
+                simd,
+                nodes,
+                first_wanted,
+                out,
+                #[inline(always)]
+                |probe, parent| blocks[parent].meets(simd, &probes[probe / WIDTH].get(probe % WIDTH)),
+            ));
         }
-        dispatch!(self.level, simd => pack_hits(simd, nodes, least, out, #[inline(always)] |probe, parent| {
-            let primitive = probes[probe / WIDTH].get(probe % WIDTH);
-            let hits = match spans {
-                Some(spans) => blocks[parent].meets_images(simd, &primitive, spans),
-                None => blocks[parent].meets(simd, &primitive),
-            };
-            let Some((ours, theirs)) = spaces else { return hits };
-            let range = ours[probe / WIDTH].get(probe % WIDTH);
-            hits & theirs[parent].meets(simd, range).to_bitmask() as u32
-        }))
+        dispatch!(self.level, simd => pack_hits(
+            simd,
+            nodes,
+            first_wanted,
+            out,
+            #[inline(always)]
+            |probe, parent| {
+                let aabb = probes[probe / WIDTH].get(probe % WIDTH);
+                let hits = match spans {
+                    Some(spans) => blocks[parent].meets_images(simd, &aabb, spans),
+                    None => blocks[parent].meets(simd, &aabb),
+                };
+                let Some((ours, theirs)) = spaces else { return hits };
+                let range = ours[probe / WIDTH].get(probe % WIDTH);
+                hits & theirs[parent].meets(simd, range).to_bitmask() as u32
+            },
+        ))
     }
 
     /// Packs the pairs of nodes that are not all of one owner to the front, and counts them.
@@ -190,22 +232,22 @@ impl<'a> PairTraversal<'a> {
     }
 }
 
-/// Pairs each node of `kept` with those children, from `least` on, of its partner in `opened` that pass
+/// Pairs each node of `kept` with those children, from `first_wanted` on, of its partner in `opened` that pass
 /// `test`.
 #[inline(always)]
 fn pack_hits<S: Simd>(
     simd: S,
     [kept, opened]: [&[u32]; 2],
-    least: impl Fn(u32) -> u32,
+    first_wanted: impl Fn(u32) -> u32,
     out: &mut Batch,
     test: impl Fn(usize, usize) -> u32,
 ) -> usize {
     let mut count = 0;
     for (&probe, &parent) in kept.iter().zip(opened) {
         let first_child = parent * WIDTH as u32;
-        let skipped = least(probe).saturating_sub(first_child).min(WIDTH as u32);
+        let skipped = first_wanted(probe).saturating_sub(first_child).min(WIDTH as u32);
         let hits = (test(probe as usize, parent as usize) & u32::MAX << skipped) as u8;
-        // Never wraps: it only shows the compiler that the stores are in range.
+        // The remainder never wraps. It only shows the compiler that the stores are in range.
         let at = count % (BATCH * WIDTH);
         u32x8::splat(simd, probe).store_slice(&mut out.kept[at..at + WIDTH]);
         (u32x8::load_array(simd, PACKED[usize::from(hits)]) + first_child)

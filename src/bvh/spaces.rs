@@ -69,7 +69,7 @@ impl SpaceBlock {
     }
 }
 
-/// Laid out as the tree's levels are. It is empty for a tree in which nothing has a space.
+/// The ranges of a tree's nodes, laid out as its levels are. It is empty for a tree in which nothing has a space.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Spaces {
     levels: Vec<Vec<SpaceBlock>>,
@@ -83,10 +83,12 @@ pub(super) struct Spaces {
 
 impl Spaces {
     pub(super) fn clear(&mut self, primitives: usize) {
-        (self.heights, self.shared, self.is_mixed) = (0, primitives, false);
+        self.heights = 0;
+        self.shared = primitives;
+        self.is_mixed = false;
     }
 
-    /// It stays true while primitives leave, or move and keep their space.
+    /// Sets every range from the space in each slot. The ranges stay valid while primitives leave, or move and keep their space.
     pub(super) fn fill(&mut self, heights: usize, by_slot: &[Space]) {
         self.levels.resize_with(heights, Vec::new);
         self.levels.iter_mut().for_each(Vec::clear);
@@ -99,7 +101,8 @@ impl Spaces {
             above[0].extend(below[height - 1].chunks(WIDTH).map(parent));
         }
         self.shared = by_slot.iter().filter(|&&space| space == Space::EVERY).count();
-        (self.heights, self.is_mixed) = (heights, !by_slot.is_sorted());
+        self.heights = heights;
+        self.is_mixed = !by_slot.is_sorted();
     }
 
     #[inline(always)]

@@ -28,8 +28,8 @@ fn those(boxes: &[Aabb3], wanted: impl Fn(&Aabb3) -> bool) -> Vec<u32> {
     (0..boxes.len() as u32).filter(|&index| wanted(&boxes[index as usize])).collect()
 }
 
-fn sight(aabb: Aabb3, cone: Option<&Cone>) -> Sight<'_> {
-    Sight { probe: FilteredAabb::new(aabb), spaces: SpaceRange::ALL, cone, spans: None }
+fn search_volume(aabb: Aabb3, cone: Option<&Cone>) -> SearchVolume<'_> {
+    SearchVolume { probe: FilteredAabb::new(aabb), spaces: SpaceRange::ALL, cone, spans: None }
 }
 
 fn pairs_between(first: &Bvh, second: &Bvh) -> Vec<[u32; 2]> {
@@ -138,7 +138,7 @@ fn a_heap_of_points_is_entered_at_its_lowest_indices_and_no_further() {
     fearless_simd::dispatch!(fearless_simd::Level::new(), simd => tree.nearest_nodes(
         simd,
         0,
-        &sight(Aabb3::new(Vec3::ZERO, Vec3::ZERO), None),
+        &search_volume(Aabb3::new(Vec3::ZERO, Vec3::ZERO), None),
         2.0,
         Some(|squared, index| squared == 3.0 && index > lowest.get()),
         |slot| {
@@ -189,7 +189,7 @@ fn a_cone_keeps_every_leaf_with_a_point_in_it_and_few_others() {
                 (points[trial] - apex).normalize() * if trial % 2 == 0 { 1.0 } else { -1.0 };
             let cosine = [1.0, 0.999, 0.7, 0.0, -1e-3, -0.6, -0.99][trial % 7];
             let cone = Cone::new(apex, heading, cosine);
-            let probe = &sight(everything, cone.as_ref());
+            let probe = &search_volume(everything, cone.as_ref());
             fearless_simd::dispatch!(fearless_simd::Level::new(), simd => {
                 tree.leaves_meeting(simd, probe, usize::MAX, &mut leaves)
             });

@@ -9,8 +9,8 @@ use super::{Bvh, Cone, HalfSpace, SpaceRange};
 use crate::math::tolerance::SHORTEN;
 use crate::math::{Aabb3, Space};
 
-/// Seven waiting siblings on each of the eleven levels that 2³² primitives need.
-const STACK: usize = 80;
+/// The stack holds seven waiting siblings on each of the eleven levels that 2³² primitives need.
+const STACK_LEN: usize = 80;
 
 /// Admits the primitives in `space` that have a layer in `mask`.
 #[derive(Clone, Copy)]
@@ -23,18 +23,18 @@ impl TreeFilter {
     pub(crate) const ALL: Self = Self { mask: u32::MAX, space: Space::EVERY };
 }
 
-/// What a search looks at.
+/// The part of space, and the spaces and layers, that a search looks at.
 #[derive(Clone, Copy)]
-pub(crate) struct Sight<'a> {
+pub(crate) struct SearchVolume<'a> {
     pub probe: FilteredAabb,
     pub spaces: SpaceRange,
     pub cone: Option<&'a Cone>,
-    /// The period, if it is to see across a seam. It then has no cone.
+    /// The lengths of the period, if the search is to look across a seam. It then has no cone.
     pub spans: Option<Vec3A>,
 }
 
-impl Sight<'_> {
-    /// Those of `hits` that may meet the cone.
+impl SearchVolume<'_> {
+    /// The lanes among `hits` that may meet the cone.
     #[inline(always)]
     fn in_cone<S: Simd>(&self, simd: S, block: &Block, hits: u32) -> u32 {
         match self.cone {
@@ -42,6 +42,80 @@ impl Sight<'_> {
             _ => hits,
         }
     }
+}
+
+/// A node, by its height and its index among the nodes of that height.
+#[derive(Clone, Copy)]
+struct Node {
+    height: u32,
+    index: u32,
+}
+
+/// A node on the stack of a walk.
+#[derive(Clone, Copy)]
+struct Waiting {
+    /// A lower bound on the distance or time of all that is below the node.
+    cost: f32,
+    node: Node,
+}
+
+/// The children of a node that pass a test.
+struct Hits {
+    /// A bit for each of them.
+    lanes: u32,
+    costs: [f32; WIDTH],
+}
+
+impl Hits {
+    /// The hits of a walk that takes children in their order.
+    #[inline(always)]
+    fn unranked(lanes: u32) -> Self {
+        Self { lanes, costs: [0.0; WIDTH] }
+    }
+}
+
+/// The square of the distance from the search's probe to each lane's box, or to its nearest image.
+#[inline(always)]
+fn squared_distances<S: Simd>(simd: S, block: &Block, volume: &SearchVolume<'_>) -> f32x8<S> {
+    let mut squared = f32x8::splat(simd, 0.0);
+    for axis in 0..3 {
+        let (low, high) = block.shifts(simd, &volume.probe, axis);
+        let mut gap = low.max(-high);
+        if let Some(spans) = volume.spans {
+            gap = gap.min(low.min(-high) + spans[axis]);
+        }
+        gap = gap.max(0.0);
+        squared += gap * gap;
+    }
+    squared
+}
+
+/// The slab test of a moving box: the lanes that `probe` touches by the time `limit`, each with the time
+/// at which it enters. `inverse` holds the reciprocals of its motion.
+#[inline(always)]
+fn slab_test<S: Simd>(
+    simd: S,
+    block: &Block,
+    probe: &FilteredAabb,
+    inverse: Vec3,
+    limit: f32,
+) -> Hits {
+    let mut entry = f32x8::splat(simd, 0.0);
+    let mut exit = f32x8::splat(simd, limit);
+    let mut lanes = u32::MAX;
+    for axis in 0..3 {
+        let (low, high) = block.shifts(simd, probe, axis);
+        if inverse[axis].is_finite() {
+            let (low, high) = (low * inverse[axis], high * inverse[axis]);
+            entry = entry.max(low.min(high));
+            exit = exit.min(low.max(high));
+        } else {
+            // The probe does not move along this axis, so it must overlap there from the start.
+            lanes &= (low.simd_le(0.0) & high.simd_ge(0.0)).to_bitmask() as u32;
+        }
+    }
+    entry *= SHORTEN;
+    Hits { lanes: lanes & entry.simd_le(exit).to_bitmask() as u32, costs: entry.to_array() }
 }
 
 impl Bvh {
@@ -79,32 +153,33 @@ impl Bvh {
         ));
     }
 
-    /// Lists the leaf blocks that hold a primitive that may be in `sight`. It gives up, and
-    /// returns false, if they are more than `most`.
+    /// Lists the leaf blocks that hold a primitive that may be in `volume`. It gives up, and
+    /// returns false, if they are more than `max_leaves`.
     #[inline(always)]
     pub(crate) fn leaves_meeting<S: Simd>(
         &self,
         simd: S,
-        sight: &Sight<'_>,
-        most: usize,
+        volume: &SearchVolume<'_>,
+        max_leaves: usize,
         leaves: &mut Vec<u32>,
     ) -> bool {
         leaves.clear();
         let visit = |leaf| {
             leaves.push(leaf as u32);
-            if leaves.len() > most { -1.0 } else { 0.0 }
+            if leaves.len() > max_leaves { -1.0 } else { 0.0 }
         };
         let limit = self.best_first(
-            (simd, sight.spaces),
+            simd,
+            volume.spaces,
             1,
             0.0,
             #[inline(always)]
             |block, _, _| {
-                let hits = match sight.spans {
-                    Some(spans) => block.meets_images(simd, &sight.probe, spans),
-                    None => sight.in_cone(simd, block, block.meets(simd, &sight.probe)),
+                let hits = match volume.spans {
+                    Some(spans) => block.meets_images(simd, &volume.probe, spans),
+                    None => volume.in_cone(simd, block, block.meets(simd, &volume.probe)),
                 };
-                (hits, [0.0; WIDTH])
+                Hits::unranked(hits)
             },
             visit,
         );
@@ -131,59 +206,64 @@ impl Bvh {
         visit: impl FnMut(usize) -> f32,
     ) {
         let probe = FilteredAabb { mask, ..FilteredAabb::new(aabb) };
-        let sight = Sight { probe, spaces: space.into(), cone: None, spans: None };
-        dispatch!(crate::util::simd::level(), simd => self.nearest_nodes(simd, 0, &sight, max_distance, None::<fn(_, _) -> _>, visit));
+        let volume = SearchVolume { probe, spaces: space.into(), cone: None, spans: None };
+        let keeps_ties = None::<fn(f32, u32) -> bool>;
+        dispatch!(crate::util::simd::level(), simd => {
+            self.nearest_nodes(simd, 0, &volume, max_distance, keeps_ties, visit)
+        });
     }
 
     /// As [`Self::nearest_slots`], for the nodes of a height: slots at 0, and leaf blocks at 1.
     ///
-    /// A node whose primitives are all one point is left out if `loses` says so of the square of its
-    /// distance and its lowest index.
+    /// No distance can cull a heap of primitives at one point. So `is_outranked` is asked about each node that
+    /// is a point, with its squared distance and its lowest index, and the node is left out if that says so.
     #[inline(always)]
     pub(crate) fn nearest_nodes<S: Simd>(
         &self,
         simd: S,
         height: u32,
-        sight: &Sight<'_>,
+        volume: &SearchVolume<'_>,
         max_distance: f32,
-        loses: Option<impl Fn(f32, u32) -> bool>,
+        is_outranked: Option<impl Fn(f32, u32) -> bool>,
         visit: impl FnMut(usize) -> f32,
     ) {
-        let probe = &sight.probe;
         self.best_first(
-            (simd, sight.spaces),
+            simd,
+            volume.spaces,
             height,
             max_distance,
             #[inline(always)]
-            |block, (height, node), limit| {
-                let mut squared = f32x8::splat(simd, 0.0);
-                for axis in 0..3 {
-                    let (low, high) = block.shifts(simd, probe, axis);
-                    let mut gap = low.max(-high);
-                    if let Some(spans) = sight.spans {
-                        gap = gap.min(low.min(-high) + spans[axis]);
-                    }
-                    gap = gap.max(0.0);
-                    squared += gap * gap;
-                }
+            |block, parent, limit| {
+                let squared = squared_distances(simd, block, volume);
                 let distance = squared.min(f32::MAX).sqrt() * SHORTEN;
                 let near = distance.simd_le(limit).to_bitmask() as u32;
-                let mut hits = sight.in_cone(simd, block, near & block.on_layers(simd, probe.mask));
-                if let Some(loses) = &loses {
+                let mut hits =
+                    volume.in_cone(simd, block, near & block.on_layers(simd, volume.probe.mask));
+                if let Some(is_outranked) = &is_outranked {
                     for lane in lanes(hits & block.points(simd)) {
-                        // The sort is stable, so those in one place and space are in order of index.
-                        let spaces = self.spaces.levels().get(height as usize - 1);
-                        if spaces.is_some_and(|spaces| !spaces[node].get(lane).is_one()) {
-                            continue;
+                        if let Some(index) = self.lowest_index_of_point(parent, lane) {
+                            hits ^= u32::from(is_outranked(squared[lane], index)) << lane;
                         }
-                        let first = (node * WIDTH + lane) * WIDTH.pow(height - 1);
-                        hits ^= u32::from(loses(squared[lane], self.order[first])) << lane;
                     }
                 }
-                (hits, distance.to_array())
+                Hits { lanes: hits, costs: distance.to_array() }
             },
             visit,
         );
+    }
+
+    /// The lowest index below a child whose box is a point, unless it holds several spaces. The sort is
+    /// stable, so primitives in one place and one space are in order of index.
+    #[inline(always)]
+    fn lowest_index_of_point(&self, parent: Node, lane: usize) -> Option<u32> {
+        let block = parent.index as usize;
+        let height = parent.height - 1;
+        if let Some(spaces) = self.spaces.levels().get(height as usize)
+            && !spaces[block].get(lane).is_one()
+        {
+            return None;
+        }
+        Some(self.order[(block * WIDTH + lane) * WIDTH.pow(height)])
     }
 
     /// Visits the slots of primitives in `space` with a layer in `mask` that `start + t * motion` touches
@@ -197,26 +277,17 @@ impl Bvh {
         max_t: f32,
         visit: impl FnMut(usize) -> f32,
     ) {
-        let (probe, inverse) = (FilteredAabb::new(start), motion.recip());
+        let probe = FilteredAabb::new(start);
+        let inverse = motion.recip();
         dispatch!(crate::util::simd::level(), simd => self.best_first(
-            (simd, space.into()),
+            simd,
+            space.into(),
             0,
             max_t,
             #[inline(always)]
             |block, _, limit| {
-                let (mut enters, mut leaves) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, limit));
-                let mut hits = block.on_layers(simd, mask);
-                for axis in 0..3 {
-                    let (low, high) = block.shifts(simd, &probe, axis);
-                    if inverse[axis].is_finite() {
-                        let (low, high) = (low * inverse[axis], high * inverse[axis]);
-                        (enters, leaves) = (enters.max(low.min(high)), leaves.min(low.max(high)));
-                    } else {
-                        hits &= (low.simd_le(0.0) & high.simd_ge(0.0)).to_bitmask() as u32;
-                    }
-                }
-                enters *= SHORTEN;
-                (hits & enters.simd_le(leaves).to_bitmask() as u32, enters.to_array())
+                let hits = slab_test(simd, block, &probe, inverse, limit);
+                Hits { lanes: hits.lanes & block.on_layers(simd, mask), ..hits }
             },
             visit,
         ));
@@ -232,11 +303,12 @@ impl Bvh {
         mut visit: impl FnMut(usize),
     ) {
         self.best_first(
-            (simd, space.into()),
+            simd,
+            space.into(),
             0,
             0.0,
             #[inline(always)]
-            |block, _, _| (test(block), [0.0; WIDTH]),
+            |block, _, _| Hits::unranked(test(block)),
             |slot| {
                 visit(slot);
                 0.0
@@ -244,48 +316,54 @@ impl Bvh {
         );
     }
 
-    /// Depth first, the child of least cost first, past every node that costs more than the limit.
-    /// Visits the nodes of height `floor`, and returns the last limit. `test` gets the children of
-    /// a node, its height and index, and the limit. Of children that tie, the first goes first.
+    /// Walks depth first, to the cheapest child first, and skips every node that costs more than the limit.
+    /// Of children that tie, the lowest lane goes first.
+    ///
+    /// `test` gets the children of a node, the node and the limit. `visit` gets each node of height `floor`
+    /// and returns the new limit, and a negative one ends the walk. The last limit is returned.
     #[inline(always)]
     fn best_first<S: Simd>(
         &self,
-        (simd, range): (S, SpaceRange),
+        simd: S,
+        range: SpaceRange,
         floor: u32,
         mut limit: f32,
-        test: impl Fn(&Block, (u32, usize), f32) -> (u32, [f32; WIDTH]),
+        test: impl Fn(&Block, Node, f32) -> Hits,
         mut visit: impl FnMut(usize) -> f32,
     ) -> f32 {
         let spaces = if range == SpaceRange::ALL { &[] } else { self.spaces.levels() };
-        let mut stack = [(0.0, 0, 0); STACK];
-        stack[0] = (0.0, self.levels.len() as u32, 0);
-        let mut waiting = usize::from(!self.levels.is_empty());
-        while waiting > 0 && limit >= 0.0 {
-            waiting -= 1;
-            let (cost, height, node) = stack[waiting];
+        let mut stack = [Waiting { cost: 0.0, node: Node { height: 0, index: 0 } }; STACK_LEN];
+        stack[0].node.height = self.levels.len() as u32;
+        let mut len = usize::from(!self.levels.is_empty());
+        while len > 0 && limit >= 0.0 {
+            len -= 1;
+            let Waiting { cost, node } = stack[len];
             if cost > limit {
                 continue;
             }
-            if height == floor {
-                limit = visit(node as usize);
+            if node.height == floor {
+                limit = visit(node.index as usize);
                 continue;
             }
-            let children = &self.levels[height as usize - 1][node as usize];
-            let (mut hits, costs) = test(children, (height, node as usize), limit);
-            if let Some(spaces) = spaces.get(height as usize - 1) {
-                hits &= spaces[node as usize].meets(simd, range).to_bitmask() as u32;
+            let height = node.height - 1;
+            let children = &self.levels[height as usize][node.index as usize];
+            let Hits { lanes: mut hits, costs } = test(children, node, limit);
+            if let Some(spaces) = spaces.get(height as usize) {
+                hits &= spaces[node.index as usize].meets(simd, range).to_bitmask() as u32;
             }
-            let siblings = waiting;
+            // An insertion sort leaves the cheapest child on top.
+            let first_sibling = len;
             while let Some(lane) = hits.checked_ilog2() {
                 hits ^= 1 << lane;
                 let lane = lane as usize % WIDTH;
-                let mut place = waiting;
-                while place > siblings && stack[place - 1].0 < costs[lane] {
+                let mut place = len;
+                while place > first_sibling && stack[place - 1].cost < costs[lane] {
                     stack[place] = stack[place - 1];
                     place -= 1;
                 }
-                stack[place] = (costs[lane], height - 1, node * WIDTH as u32 + lane as u32);
-                waiting += 1;
+                let child = Node { height, index: node.index * WIDTH as u32 + lane as u32 };
+                stack[place] = Waiting { cost: costs[lane], node: child };
+                len += 1;
             }
         }
         limit

@@ -1,4 +1,4 @@
-//! Those who look, and those who are looked for.
+//! The agents of a neighbour search, and the targets that they look for.
 
 use std::marker::PhantomData;
 
@@ -9,7 +9,7 @@ use crate::math::{Period, Space, Vector, check_point};
 use crate::protocol::proxy::{ALL_ROUND, AgentProxy, NO_RADIUS, TargetProxy, cone_of};
 
 /// The most nearest neighbours that the shaders find.
-pub(super) const MOST_NEAREST: usize = 32;
+pub(super) const MAX_NEAREST: usize = 32;
 
 /// A point that agents can see.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -119,9 +119,11 @@ impl<V: Vector> Agent<V> {
     #[must_use]
     pub fn facing(mut self, heading: V, field_of_view: f32) -> Self {
         let heading = heading.to_vec3();
+        // A power of two scales the heading to about unit size, with no rounding.
         let exponent = (heading.abs().max_element().to_bits() >> 23).min(253);
         self.0.heading = heading * f32::from_bits((254 - exponent) << 23);
-        (self.0.cone, self.0.field_of_view) = (cone_of(field_of_view), field_of_view);
+        self.0.cone = cone_of(field_of_view);
+        self.0.field_of_view = field_of_view;
         self
     }
 
@@ -208,7 +210,7 @@ pub(crate) fn check_field_of_view(angle: f32) -> Result<()> {
 
 #[cfg(feature = "gpu")]
 pub(crate) fn check_k(k: usize) -> Result<usize> {
-    if (1..=MOST_NEAREST).contains(&k) {
+    if (1..=MAX_NEAREST).contains(&k) {
         Ok(k)
     } else {
         Err(Error::invalid("k", k, "ask for 1 to 32 neighbours"))

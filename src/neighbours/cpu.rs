@@ -1,6 +1,6 @@
 //! Neighbour searches on the CPU. Agents are taken along the curve, so that eight that stand close
-//! together share one walk of the targets' tree, and each then tests eight targets at a time. One that
-//! sees much farther than the rest makes its own, as do all if the shared walk would find too much.
+//! together share one walk of the targets' tree, and each then tests eight targets at a time. An agent
+//! that sees much farther than the rest makes its own walk, as do all if the shared walk would find too much.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -9,11 +9,11 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x8, mask32x8, u32x8};
 use glam::{Vec3, Vec3A};
 
-use super::Lists;
-use super::agent::MOST_NEAREST;
-use super::shortlist::{Few, Many, Shortlist};
+use super::agent::MAX_NEAREST;
+use super::shortlist::{Heap, Shortlist, SortedArray};
+use super::{ALL_IN_SIGHT, Lists};
 use crate::bvh::{
-    Bvh, Cone, FilteredAabb, Sight, SpaceBlock, SpaceRange, WIDTH, along_curve, lanes,
+    Bvh, Cone, FilteredAabb, SearchVolume, SpaceBlock, SpaceRange, WIDTH, along_curve, lanes,
 };
 use crate::error::Result;
 use crate::math::tolerance::{VANISHING, WIDEN_RADIUS};
@@ -26,11 +26,11 @@ use crate::util::simd::level;
 use crate::util::threads;
 
 /// The longest list that is sorted by counting, for each entry, those below it.
-const LONGEST_RANKED: usize = 64;
+const MAX_RANKED_LEN: usize = 64;
 /// A group whose walk finds more leaves than this is of agents that are unlike, far apart or see far.
-const MOST_SHARED_LEAVES: usize = 128;
+const MAX_SHARED_LEAVES: usize = 128;
 /// An agent walks alone if its radius is more than this many times the median of its group.
-const MOST_SHARED_RADIUS: f32 = 2.0;
+const MAX_SHARED_RADIUS: f32 = 2.0;
 const LEAVES_PER_JOB: usize = 1024;
 
 #[derive(Default)]
@@ -38,7 +38,7 @@ pub(super) struct CpuNeighbours {
     tree: Bvh,
     /// The targets of each of the tree's leaf blocks, in less memory.
     leaves: Vec<Leaf>,
-    /// By slot.
+    /// The target in each slot.
     targets: Vec<TargetProxy>,
     spaces: Vec<Space>,
     period: Period3,
@@ -48,7 +48,7 @@ pub(super) struct CpuNeighbours {
     collector: PairCollector<u32>,
 }
 
-/// Spare lanes are on no layer.
+/// Eight targets side by side. Spare lanes are on no layer.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
 struct Leaf {
@@ -57,18 +57,41 @@ struct Leaf {
     index: [u32; WIDTH],
 }
 
+#[derive(Default)]
+struct Scratch {
+    /// The leaves that a group's shared walk has found.
+    shared_leaves: Vec<u32>,
+    /// The leaves that one agent's own walk has found.
+    own_leaves: Vec<u32>,
+    /// The targets that one agent sees, in no order.
+    seen: Vec<u32>,
+}
+
 thread_local! {
-    static SCRATCH: Slot<[Vec<u32>; 3]> = const { Slot::new(None) };
+    static SCRATCH: Slot<Scratch> = const { Slot::new(None) };
 }
 
 impl Leaf {
-    /// The squares of the distances, and which targets the agent sees within `horizon`, a square too.
-    /// With `spans` it looks at their nearest images.
+    #[inline]
+    fn set(&mut self, targets: &[TargetProxy], indices: &[u32]) {
+        self.layers = [0; WIDTH];
+        for (lane, (target, &index)) in targets.iter().zip(indices).enumerate() {
+            for axis in 0..3 {
+                self.position[axis][lane] = target.position[axis];
+            }
+            self.layers[lane] = target.layers;
+            self.index[lane] = index;
+        }
+    }
+
+    /// The squared distances of the targets, and which of them the agent sees up to `max_squared`. With the
+    /// `spans` of a period it looks at their nearest images.
     #[inline(always)]
-    fn sight<S: Simd>(
+    fn visible_to<S: Simd>(
         &self,
         simd: S,
-        (agent, horizon): (&AgentProxy, f32),
+        agent: &AgentProxy,
+        max_squared: f32,
         spaces: Option<&SpaceBlock>,
         spans: Option<Vec3A>,
     ) -> (f32x8<S>, mask32x8<S>) {
@@ -84,7 +107,7 @@ impl Leaf {
         let squared = x * x + y * y + z * z;
         let refused = (u32x8::load_array(simd, self.layers) & agent.mask).simd_eq(0)
             | u32x8::load_array(simd, self.index).simd_eq(agent.excluded);
-        let mut seen = squared.simd_le(horizon) & !refused;
+        let mut seen = squared.simd_le(max_squared) & !refused;
         if let Some(spaces) = spaces {
             seen &= spaces.meets(simd, agent.space.into());
         }
@@ -102,7 +125,7 @@ fn widened(radius: f32) -> f32 {
 }
 
 #[inline(always)]
-fn view_of(agent: &AgentProxy) -> Option<Cone> {
+fn cone_of_view(agent: &AgentProxy) -> Option<Cone> {
     Cone::new(agent.position, agent.heading, agent.cone.abs().sqrt().copysign(agent.cone))
 }
 
@@ -129,27 +152,18 @@ impl CpuNeighbours {
             self.tree.set_spaces(&self.spaces);
         }
         self.leaves.resize(count.div_ceil(WIDTH), Leaf::default());
-        let slots = self
-            .targets
-            .chunks(LEAVES_PER_JOB * WIDTH)
-            .zip(self.tree.order().chunks(LEAVES_PER_JOB * WIDTH));
-        threads::for_each(
-            self.leaves.chunks_mut(LEAVES_PER_JOB).zip(slots),
-            |(leaves, (targets, order))| {
-                for (leaf, (targets, order)) in
-                    leaves.iter_mut().zip(targets.chunks(WIDTH).zip(order.chunks(WIDTH)))
-                {
-                    leaf.layers = [0; WIDTH];
-                    for (lane, (target, &index)) in targets.iter().zip(order).enumerate() {
-                        (0..3).for_each(|axis| leaf.position[axis][lane] = target.position[axis]);
-                        (leaf.layers[lane], leaf.index[lane]) = (target.layers, index);
-                    }
-                }
-            },
-        );
+        let slots_per_job = LEAVES_PER_JOB * WIDTH;
+        let slots = self.targets.chunks(slots_per_job).zip(self.tree.order().chunks(slots_per_job));
+        let jobs = self.leaves.chunks_mut(LEAVES_PER_JOB).zip(slots);
+        threads::for_each(jobs, |(leaves, (targets, order))| {
+            let by_leaf = targets.chunks(WIDTH).zip(order.chunks(WIDTH));
+            for (leaf, (targets, indices)) in leaves.iter_mut().zip(by_leaf) {
+                leaf.set(targets, indices);
+            }
+        });
     }
 
-    /// Finds each agent's `nearest` targets, or if that is 0 all that it sees.
+    /// Finds each agent's `nearest` targets, or with [`ALL_IN_SIGHT`] all that it sees.
     pub(super) fn search(
         &mut self,
         agents: &[AgentProxy],
@@ -157,32 +171,16 @@ impl CpuNeighbours {
         limit: usize,
         lists: &mut Lists,
     ) -> Result<()> {
-        along_curve(
-            &mut self.sorter,
-            agents.len(),
-            |index| Some((agents[index].position, agents[index].space)),
-            &mut self.order,
-        );
+        let place = |index: usize| Some((agents[index].position, agents[index].space));
+        along_curve(&mut self.sorter, agents.len(), place, &mut self.order);
         let mut collector = std::mem::take(&mut self.collector);
         let search = |slots: Range<usize>, sink: &mut PairSink<'_, u32>| {
             scratch::with(&SCRATCH, |scratch| {
                 self.order[slots].chunks(WIDTH).try_for_each(|indices| {
-                    let mut group = [AgentProxy::default(); WIDTH];
-                    for (agent, &index) in group.iter_mut().zip(indices) {
-                        *agent = agents[index as usize];
-                    }
-                    let (group, out) = (&group[..indices.len()], &mut *sink.found);
-                    let before = out.len() + group.len();
-                    match nearest {
-                        0 => dispatch!(level(), simd => self.within(simd, group, scratch, out)),
-                        k @ ..=MOST_NEAREST => group.iter().for_each(|agent| {
-                            dispatch!(level(), simd => self.nearest(simd, agent, Few::new(k), out));
-                        }),
-                        k => group.iter().for_each(|agent| {
-                            dispatch!(level(), simd => self.nearest(simd, agent, Many::new(k), out));
-                        }),
-                    }
-                    sink.count(sink.found.len() - before)
+                    let before = sink.found.len();
+                    self.search_group(agents, indices, nearest, scratch, sink.found);
+                    // Each list is preceded by its length, which does not count towards the limit.
+                    sink.count(sink.found.len() - before - indices.len())
                 })
             })
         };
@@ -192,30 +190,60 @@ impl CpuNeighbours {
         outcome
     }
 
-    /// All that the agents can see, on all their layers.
+    /// Appends the length and then the list of each of up to eight agents.
+    #[inline]
+    fn search_group(
+        &self,
+        agents: &[AgentProxy],
+        indices: &[u32],
+        nearest: usize,
+        scratch: &mut Scratch,
+        out: &mut Vec<u32>,
+    ) {
+        let mut group = [AgentProxy::default(); WIDTH];
+        for (agent, &index) in group.iter_mut().zip(indices) {
+            *agent = agents[index as usize];
+        }
+        let group = &group[..indices.len()];
+        if nearest == ALL_IN_SIGHT {
+            return dispatch!(level(), simd => self.within(simd, group, scratch, out));
+        }
+        for agent in group {
+            if nearest <= MAX_NEAREST {
+                dispatch!(level(), simd => self.nearest(simd, agent, SortedArray::new(nearest), out));
+            } else {
+                dispatch!(level(), simd => self.nearest(simd, agent, Heap::new(nearest), out));
+            }
+        }
+    }
+
+    /// A volume about all that the agents can see, on all their layers. It looks across the seams of a period
+    /// only if it reaches one.
     #[inline(always)]
-    fn sight_of<'a, 'c>(
+    fn volume_of<'a, 'c>(
         &self,
         agents: impl IntoIterator<Item = &'a AgentProxy>,
         cone: Option<&'c Cone>,
-    ) -> Sight<'c> {
+    ) -> SearchVolume<'c> {
         let mut probe = FilteredAabb { layers: u32::MAX, ..FilteredAabb::NONE };
-        let (mut spaces, spans) = (SpaceRange::EMPTY, self.period.spans());
+        let mut spaces = SpaceRange::EMPTY;
+        let spans = self.period.spans();
         let mut farthest = Vec3A::ZERO;
         for agent in agents {
             let reach = Vec3::splat(widened(agent.radius));
-            (probe.min, probe.max) =
-                (probe.min.min(agent.position - reach), probe.max.max(agent.position + reach));
+            probe.min = probe.min.min(agent.position - reach);
+            probe.max = probe.max.max(agent.position + reach);
             probe.mask |= agent.mask;
             spaces = spaces.union(agent.space.into());
             farthest = farthest.max((agent.position.abs() + reach).into());
         }
         let padding = self.period.padding(Vec3A::ZERO);
         if (farthest + padding).cmplt(spans * 0.5).all() {
-            return Sight { probe, spaces, cone, spans: None };
+            return SearchVolume { probe, spaces, cone, spans: None };
         }
-        (probe.min, probe.max) = (probe.min - Vec3::from(padding), probe.max + Vec3::from(padding));
-        Sight { probe, spaces, cone: None, spans: Some(spans) }
+        probe.min -= Vec3::from(padding);
+        probe.max += Vec3::from(padding);
+        SearchVolume { probe, spaces, cone: None, spans: Some(spans) }
     }
 
     #[inline(always)]
@@ -223,31 +251,29 @@ impl CpuNeighbours {
         &self,
         simd: S,
         group: &[AgentProxy],
-        [shared, own, seen]: &mut [Vec<u32>; 3],
+        Scratch { shared_leaves, own_leaves, seen }: &mut Scratch,
         out: &mut Vec<u32>,
     ) {
-        let mut radii = [0; WIDTH];
-        radii.iter_mut().zip(group).for_each(|(bits, agent)| *bits = agent.radius.abs().to_bits());
-        radii[..group.len()].sort_unstable();
-        let widest = f32::from_bits(radii[group.len() / 2]) * MOST_SHARED_RADIUS;
-        let all = self.sight_of(group.iter().filter(|agent| agent.radius <= widest), None);
-        let is_shared = self.tree.leaves_meeting(simd, &all, MOST_SHARED_LEAVES, shared);
+        let widest = median_radius(group) * MAX_SHARED_RADIUS;
+        let all = self.volume_of(group.iter().filter(|agent| agent.radius <= widest), None);
+        let is_shared = self.tree.leaves_meeting(simd, &all, MAX_SHARED_LEAVES, shared_leaves);
         let spaces = self.tree.leaf_spaces();
         for agent in group {
             let (leaves, spans) = if is_shared && agent.radius <= widest {
-                (&*shared, all.spans)
+                (&*shared_leaves, all.spans)
             } else {
-                let view = view_of(agent);
-                let sight = self.sight_of([agent], view.as_ref());
-                self.tree.leaves_meeting(simd, &sight, usize::MAX, own);
-                (&*own, sight.spans)
+                let view = cone_of_view(agent);
+                let volume = self.volume_of([agent], view.as_ref());
+                self.tree.leaves_meeting(simd, &volume, usize::MAX, own_leaves);
+                (&*own_leaves, volume.spans)
             };
             let seen = threads::at_least(seen, (leaves.len() + 1) * WIDTH);
             let mut count = 0;
             for &leaf in leaves.iter() {
-                let (leaf, spaces) = (&self.leaves[leaf as usize], spaces.get(leaf as usize));
+                let spaces = spaces.get(leaf as usize);
+                let leaf = &self.leaves[leaf as usize];
                 let (_, visible) =
-                    leaf.sight(simd, (agent, agent.radius * agent.radius), spaces, spans);
+                    leaf.visible_to(simd, agent, agent.radius * agent.radius, spaces, spans);
                 u32x8::load_array(simd, leaf.index)
                     .compress(visible)
                     .store_slice(&mut seen[count..count + WIDTH]);
@@ -266,41 +292,58 @@ impl CpuNeighbours {
         mut best: impl Shortlist,
         out: &mut Vec<u32>,
     ) {
-        let (mut horizon, worst) = (agent.radius * agent.radius, Cell::new(u64::MAX));
-        let (view, spaces) = (view_of(agent), self.tree.leaf_spaces());
-        let mut sight = self.sight_of([agent], view.as_ref());
-        (sight.probe.min, sight.probe.max) = (agent.position, agent.position);
+        // Both bounds tighten once the shortlist is full.
+        let mut max_squared = agent.radius * agent.radius;
+        let worst = Cell::new(u64::MAX);
+        let view = cone_of_view(agent);
+        let spaces = self.tree.leaf_spaces();
+        let mut volume = self.volume_of([agent], view.as_ref());
+        (volume.probe.min, volume.probe.max) = (agent.position, agent.position);
         self.tree.nearest_nodes(
             simd,
             1,
-            &sight,
+            &volume,
             widened(agent.radius),
             Some(|squared: f32, index| entry(squared.to_bits(), index) > worst.get()),
             #[inline(always)]
             |leaf| {
-                let (leaf, spaces) = (&self.leaves[leaf], spaces.get(leaf));
-                let (squared, visible) = leaf.sight(simd, (agent, horizon), spaces, sight.spans);
+                let spaces = spaces.get(leaf);
+                let leaf = &self.leaves[leaf];
+                let (squared, visible) =
+                    leaf.visible_to(simd, agent, max_squared, spaces, volume.spans);
                 for lane in lanes(visible.to_bitmask() as u32) {
                     best.offer(entry(squared[lane].to_bits(), leaf.index[lane]));
                 }
                 if let Some(entry) = best.worst() {
                     worst.set(entry);
-                    horizon = f32::from_bits(key(entry));
+                    max_squared = f32::from_bits(key(entry));
                 }
-                widened(horizon.sqrt())
+                widened(max_squared.sqrt())
             },
         );
         best.append_to(out);
     }
 }
 
-/// Appends the first `count` of `values`, which all differ and are below 2³¹, in order. There is room for eight more.
+#[inline(always)]
+fn median_radius(group: &[AgentProxy]) -> f32 {
+    // Floats that are not negative sort as their bits do.
+    let mut radii = [0; WIDTH];
+    for (bits, agent) in radii.iter_mut().zip(group) {
+        *bits = agent.radius.abs().to_bits();
+    }
+    radii[..group.len()].sort_unstable();
+    f32::from_bits(radii[group.len() / 2])
+}
+
+/// Appends the first `count` of `values` in order. They must all differ and be below 2³¹.
 #[inline(always)]
 fn append_sorted<S: Simd>(simd: S, values: &[u32], count: usize, out: &mut Vec<u32>) {
+    debug_assert!(values.len() >= count + WIDTH, "the last load may pass the end of the list");
     let start = out.len();
     out.extend_from_slice(&values[..count]);
     let sorted = &mut out[start..];
-    if count > LONGEST_RANKED {
+    if count > MAX_RANKED_LEN {
         return sorted.sort_unstable();
     }
     for first in (0..count).step_by(WIDTH) {

@@ -78,14 +78,21 @@ impl Lists {
         sort_pairs(sorter, pairs, count, sorted, &mut self.entries, |[_, entry]| entry);
         self.spans.clear();
         self.spans.resize(count, [0; 2]);
-        pairs.iter().for_each(|&[list, _]| self.spans[list as usize][1] += 1);
-        let mut end = 0;
-        self.spans.iter_mut().for_each(|span| (*span, end) = ([end, end + span[1]], end + span[1]));
+        // Each span first counts its list's entries, and a running sum then puts it in place.
+        for &[list, _] in pairs {
+            self.spans[list as usize][1] += 1;
+        }
+        let mut start = 0;
+        for span in &mut self.spans {
+            let [_, len] = *span;
+            *span = [start, start + len];
+            start += len;
+        }
         self.total = pairs.len();
     }
 
-    /// Takes in the lists that `offsets` mark in `entries`, and sorts each if asked. Unless they are
-    /// the first, an empty one leaves the agent's list as it is.
+    /// Takes in one part of a device's results, in which `offsets` mark each agent's list in `entries`, and
+    /// sorts each list if asked. In any part but the first, an empty list leaves the agent's as it is.
     pub(super) fn append(&mut self, is_first: bool, offsets: &[u32], entries: &[u32], sorts: bool) {
         if is_first {
             self.spans.clear();
@@ -114,7 +121,8 @@ impl Lists {
         });
     }
 
-    /// Has `write` put down the lists of `agents`, which are all of them, each after its length.
+    /// Lets `write` fill the entries with every agent's list, each preceded by its length. `agents` gives the
+    /// order in which it writes them.
     pub(super) fn write(
         &mut self,
         agents: &[u32],

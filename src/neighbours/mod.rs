@@ -7,7 +7,7 @@ mod shortlist;
 
 use std::time::Duration;
 
-use agent::MOST_NEAREST;
+use agent::MAX_NEAREST;
 pub use agent::{Agent, Agent2, Agent3, Target, Target2, Target3};
 use bytemuck::TransparentWrapper;
 use cpu::CpuNeighbours;
@@ -20,6 +20,9 @@ use crate::math::{Period, Vector, compiled_once};
 use crate::protocol::proxy::{AgentProxy, NO_RADIUS};
 use crate::protocol::sink::{Sink, Wait};
 use crate::stats::{Stage, Stats};
+
+/// The number of nearest targets that stands for all the targets in sight.
+const ALL_IN_SIGHT: usize = 0;
 
 /// Finds, for all agents at once, the targets that each one sees.
 ///
@@ -46,6 +49,7 @@ pub struct Neighbours<V> {
     wrapped: Vec<AgentProxy>,
     /// The dispatcher's epoch when the device took the targets.
     on_device: Option<u64>,
+    /// Whether the CPU's tree holds the targets.
     on_cpu: bool,
     cpu: CpuNeighbours,
     lists: Lists,
@@ -87,7 +91,7 @@ impl<V: Vector> Neighbours<V> {
     /// A radius must then be under half a period, or in a search for the nearest be infinite.
     pub fn set_period(&mut self, period: Period<V>) {
         if std::mem::replace(&mut self.period, period) != period {
-            (self.on_device, self.on_cpu) = (None, false);
+            self.outdate_trees();
         }
     }
 
@@ -102,7 +106,7 @@ impl<V: Vector> Neighbours<V> {
             })?;
             search.targets.clear();
             search.targets.extend_from_slice(targets);
-            (search.on_device, search.on_cpu) = (None, false);
+            search.outdate_trees();
             Ok(())
         })(self, targets)
     }
@@ -113,7 +117,7 @@ impl<V: Vector> Neighbours<V> {
     /// If an agent has a bad value, a limit is passed, or the device fails.
     #[doc(alias("radius_search"))]
     pub fn within(&mut self, agents: &[Agent<V>]) -> Result<&Lists> {
-        self.search_and_wait(agents, 0)
+        self.search_and_wait(agents, ALL_IN_SIGHT)
     }
 
     /// The `k` nearest targets that each agent sees: nearest first, and ties in order of index. A search
@@ -131,7 +135,7 @@ impl<V: Vector> Neighbours<V> {
     /// # Errors
     /// As [`Self::within`].
     pub async fn within_async(&mut self, agents: &[Agent<V>]) -> Result<&Lists> {
-        self.search(agents, 0, Wait::Yielding).await
+        self.search(agents, ALL_IN_SIGHT, Wait::Yielding).await
     }
 
     /// [`Self::nearest`], awaited on any executor.
@@ -161,6 +165,11 @@ impl<V: Vector> Neighbours<V> {
         Ok(())
     }
 
+    fn outdate_trees(&mut self) {
+        self.on_device = None;
+        self.on_cpu = false;
+    }
+
     fn search_and_wait(&mut self, agents: &[Agent<V>], nearest: usize) -> Result<&Lists> {
         compiled_once!(
             V,
@@ -173,46 +182,66 @@ impl<V: Vector> Neighbours<V> {
     }
 
     async fn search(&mut self, agents: &[Agent<V>], nearest: usize, wait: Wait) -> Result<&Lists> {
-        let (started, mut stats) = (web_time::Instant::now(), Stats::default());
-        agents.iter().enumerate().try_for_each(|(index, agent)| {
-            agent.check().map_err(|error| error.of("agent", index))
-        })?;
-        let (mut agents, mut wrapped) =
-            (Agent::peel_slice(agents), std::mem::take(&mut self.wrapped));
+        let started = web_time::Instant::now();
+        let mut stats = Stats::default();
+        for (index, agent) in agents.iter().enumerate() {
+            agent.check().map_err(|error| error.of("agent", index))?;
+        }
+        let mut agents = Agent::peel_slice(agents);
+        let mut wrapped = std::mem::take(&mut self.wrapped);
         if !self.period.is_open() {
-            wrapped.clear();
-            for (index, agent) in agents.iter().enumerate() {
-                if nearest == 0 || agent.radius != NO_RADIUS {
-                    self.period
-                        .check_radius(agent.radius)
-                        .map_err(|error| error.of("agent", index))?;
-                }
-                wrapped
-                    .push(AgentProxy { position: self.period.centered(agent.position), ..*agent });
-            }
+            self.wrap(agents, nearest, &mut wrapped)?;
             agents = &wrapped;
         }
-        let suits_device = nearest <= MOST_NEAREST;
-        if !(suits_device && self.search_on_device(agents, nearest, wait, &mut stats).await?) {
-            if !std::mem::replace(&mut self.on_cpu, true) {
-                stats.timed(Stage::Order, |_| {
-                    let target = |index: usize| self.targets[index].proxy(&self.period);
-                    self.cpu.build(self.targets.len(), self.period.to_3d(), target);
-                });
-            }
-            let limit = self.dispatcher.pair_limit();
-            stats.timed(Stage::Search, |_| {
-                self.cpu.search(agents, nearest, limit, &mut self.lists)
-            })?;
+        let suits_device = nearest <= MAX_NEAREST;
+        let is_done =
+            suits_device && self.search_on_device(agents, nearest, wait, &mut stats).await?;
+        if !is_done {
+            self.search_on_cpu(agents, nearest, &mut stats)?;
         }
         stats.add_time(Stage::Broad, started.elapsed());
         if suits_device {
             self.dispatcher.record(&stats);
         } else {
-            self.dispatcher.leave("the shaders find at most 32 nearest neighbours");
+            self.dispatcher.leave_to_cpu("the shaders find at most 32 nearest neighbours");
         }
-        (self.stats, self.wrapped) = (stats, wrapped);
+        self.stats = stats;
+        self.wrapped = wrapped;
         Ok(&self.lists)
+    }
+
+    /// Lists the agents' images in the primary box. It refuses an agent that could see two images of a target.
+    fn wrap(
+        &self,
+        agents: &[AgentProxy],
+        nearest: usize,
+        images: &mut Vec<AgentProxy>,
+    ) -> Result<()> {
+        images.clear();
+        for (index, agent) in agents.iter().enumerate() {
+            if nearest == ALL_IN_SIGHT || agent.radius != NO_RADIUS {
+                self.period.check_radius(agent.radius).map_err(|error| error.of("agent", index))?;
+            }
+            images.push(AgentProxy { position: self.period.centered(agent.position), ..*agent });
+        }
+        Ok(())
+    }
+
+    fn search_on_cpu(
+        &mut self,
+        agents: &[AgentProxy],
+        nearest: usize,
+        stats: &mut Stats,
+    ) -> Result<()> {
+        if !self.on_cpu {
+            self.on_cpu = true;
+            stats.timed(Stage::Order, |_| {
+                let target = |index: usize| self.targets[index].proxy(&self.period);
+                self.cpu.build(self.targets.len(), self.period.to_3d(), target);
+            });
+        }
+        let limit = self.dispatcher.pair_limit();
+        stats.timed(Stage::Search, |_| self.cpu.search(agents, nearest, limit, &mut self.lists))
     }
 
     /// Returns false if the CPU is to do the search.
@@ -235,13 +264,14 @@ impl<V: Vector> Neighbours<V> {
             let mut listing = Duration::ZERO;
             let append = &mut |is_first, offsets: &[u32], entries: &[u32]| {
                 let started = web_time::Instant::now();
-                self.lists.append(is_first, offsets, entries, nearest == 0);
+                self.lists.append(is_first, offsets, entries, nearest == ALL_IN_SIGHT);
                 listing = started.elapsed();
             };
-            let whole = self.dispatcher.collect(&mut submission, Sink::Lists(append), stats)?;
+            let collected = self.dispatcher.collect(&mut submission, Sink::Lists(append), stats)?;
             stats.add_time(Stage::Lists, listing);
-            if whole != Some(false) {
-                return Ok(whole.is_some());
+            let Some(is_complete) = collected else { return Ok(false) };
+            if is_complete {
+                return Ok(true);
             }
         }
     }

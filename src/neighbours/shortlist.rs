@@ -3,7 +3,7 @@
 
 use std::collections::BinaryHeap;
 
-use super::agent::MOST_NEAREST;
+use super::agent::MAX_NEAREST;
 
 /// Keeps the least `k` of the entries that it is offered.
 pub(super) trait Shortlist {
@@ -16,21 +16,21 @@ pub(super) trait Shortlist {
     fn append_to(self, out: &mut Vec<u32>);
 }
 
-/// For a `k` of at most [`MOST_NEAREST`].
-pub(super) struct Few {
-    sorted: [u64; MOST_NEAREST + 1],
+/// The shortlist for a `k` of at most [`MAX_NEAREST`].
+pub(super) struct SortedArray {
+    sorted: [u64; MAX_NEAREST + 1],
     held: usize,
     k: usize,
 }
 
-impl Few {
+impl SortedArray {
     #[inline(always)]
     pub fn new(k: usize) -> Self {
-        Self { sorted: [0; MOST_NEAREST + 1], held: 0, k }
+        Self { sorted: [0; MAX_NEAREST + 1], held: 0, k }
     }
 }
 
-impl Shortlist for Few {
+impl Shortlist for SortedArray {
     #[inline(always)]
     fn offer(&mut self, entry: u64) {
         let mut place = self.held;
@@ -53,18 +53,19 @@ impl Shortlist for Few {
     }
 }
 
-pub(super) struct Many {
+/// The shortlist for any larger `k`.
+pub(super) struct Heap {
     heap: BinaryHeap<u64>,
     k: usize,
 }
 
-impl Many {
+impl Heap {
     pub fn new(k: usize) -> Self {
         Self { heap: BinaryHeap::new(), k }
     }
 }
 
-impl Shortlist for Many {
+impl Shortlist for Heap {
     fn offer(&mut self, entry: u64) {
         if self.heap.len() < self.k {
             self.heap.push(entry);

@@ -1,4 +1,5 @@
-//! Bodies, agents and the elements of soft meshes as both back ends read them. The shaders declare the same layouts and tests.
+//! Bodies, agents and the elements of soft meshes as both back ends read them. The shaders declare the
+//! same layouts and tests.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec3A, Vec4};
@@ -54,7 +55,7 @@ impl Proxy {
     }
 }
 
-/// For a search that has met a proxy that is not valid. Its caller can say which, and why.
+/// The error of a search that has met a proxy that is not valid. Its caller can say which, and why.
 pub(crate) fn invalid_bounds() -> Error {
     Error::invalid("bounds", "not finite or inside out", "mend the body that has them")
 }
@@ -145,7 +146,7 @@ pub(crate) fn cone_of(field_of_view: f32) -> f32 {
 pub(crate) struct ElementTable {
     pub rows: Vec<[u32; 4]>,
     pub layout: ElementLayout,
-    /// No other table has it.
+    /// No other table has this number.
     pub version: u64,
 }
 
@@ -169,7 +170,7 @@ pub(crate) enum ElementQuery {
     Crossings,
 }
 
-/// The straight way of a vertex.
+/// The straight path of a vertex.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Path {

@@ -6,7 +6,8 @@ pub(crate) enum Wait {
     Yielding,
 }
 
-/// Takes whether this is the first part, where each agent's list starts and ends, and the entries.
+/// Receives one part of a neighbour search's results. Its arguments are whether this is the first part,
+/// the offsets at which the agents' lists start and end, and the entries.
 pub(crate) type AppendLists<'a> = &'a mut dyn FnMut(bool, &[u32], &[u32]);
 
 /// Results too large for one binding come in several parts.

@@ -43,9 +43,10 @@ impl PairSink<'_> {
     ) -> ControlFlow<()> {
         let before = self.found.len();
         self.found.resize(before + offers.len(), [0; 2]);
-        let (room, mut kept) = (&mut self.found[before..], 0);
+        let out = &mut self.found[before..];
+        let mut kept = 0;
         for (pair, keep) in offers {
-            room[kept] = pair;
+            out[kept] = pair;
             kept += usize::from(keep);
         }
         self.found.truncate(before + kept);
@@ -62,12 +63,11 @@ impl<T: Copy + Send + Sync> PairCollector<T> {
         out: &mut Vec<T>,
         search: impl Fn(Range<usize>, &mut PairSink<'_, T>) -> ControlFlow<()> + Sync,
     ) -> Result<()> {
-        let (by_job, total) = (
-            threads::at_least(&mut self.by_job, slots.div_ceil(SLOTS_PER_JOB)),
-            &AtomicUsize::new(0),
-        );
+        let by_job = threads::at_least(&mut self.by_job, slots.div_ceil(SLOTS_PER_JOB));
+        let total = &AtomicUsize::new(0);
         threads::for_each(by_job.iter_mut().enumerate(), |(job, found)| {
             found.clear();
+            // A break means that the limit was passed, which `total` shows too.
             let _ = search(
                 job * SLOTS_PER_JOB..slots.min((job + 1) * SLOTS_PER_JOB),
                 &mut PairSink { found, total, limit },

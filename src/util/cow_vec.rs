@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-/// Retired versions that are kept for reuse. More steps than this in flight cost an allocation each.
-const KEPT: usize = 4;
+/// How many retired versions are kept for reuse. More steps than this in flight cost an allocation each.
+const MAX_RETIRED: usize = 4;
 
 #[derive(Debug)]
 pub(crate) struct CowVec<T> {
@@ -68,7 +68,11 @@ impl<T: Clone> CowVec<T> {
         for version in &mut self.retired {
             match version.differences {
                 Some(_) => version.catch_up(&self.current),
-                None => Arc::get_mut(&mut version.list).into_iter().for_each(Vec::clear),
+                None => {
+                    if let Some(list) = Arc::get_mut(&mut version.list) {
+                        list.clear();
+                    }
+                }
             }
         }
     }
@@ -86,10 +90,12 @@ impl<T: Clone> CowVec<T> {
     pub(crate) fn edit_at(&mut self, index: usize) -> &mut T {
         self.unshare();
         for Retired { differences, .. } in &mut self.retired {
-            differences.take_if(|known| {
-                known.push(index as u32);
-                known.len() > self.current.len() / 8
-            });
+            let Some(known) = differences else { continue };
+            known.push(index as u32);
+            // Past this, one copy of the whole list is quicker.
+            if known.len() > self.current.len() / 8 {
+                *differences = None;
+            }
         }
         &mut Arc::make_mut(&mut self.current)[index]
     }
@@ -119,6 +125,7 @@ impl<T: Clone> CowVec<T> {
         }
     }
 
+    /// Leaves the current list to its readers, and goes on with a copy in the memory of a retired one.
     fn retire(&mut self) {
         let free = self.retired.iter().position(|version| Arc::strong_count(&version.list) == 1);
         let fresh = || Retired { list: Arc::default(), differences: None };
@@ -126,7 +133,9 @@ impl<T: Clone> CowVec<T> {
         version.catch_up(&self.current);
         std::mem::swap(&mut version.list, &mut self.current);
         version.differences.get_or_insert_default();
-        self.retired.extend((self.retired.len() < KEPT).then_some(version));
+        if self.retired.len() < MAX_RETIRED {
+            self.retired.push(version);
+        }
     }
 }
 

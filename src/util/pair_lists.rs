@@ -54,6 +54,7 @@ impl PairSorter {
         if short.is_empty() {
             return long;
         }
+        // Where the short list is cut, for a job that starts at this place in the long one.
         let cut = |at: usize| match long.get(at) {
             Some(&first) if at > 0 => short.partition_point(|&pair| key(pair) < key(first)),
             Some(_) => 0,

@@ -7,18 +7,18 @@ const EMPTY: [u32; 2] = [u32::MAX; 2];
 /// A pair is at its hash, or in the first free slot after that. Its lower index comes first.
 #[derive(Debug, Default)]
 pub(crate) struct PairSet {
-    /// None, or a power of two of which at least half are empty.
+    /// Their number is 0 or a power of two, and at least half of them are empty.
     slots: Vec<[u32; 2]>,
 }
 
-/// As in `shaders/shared/common.wgsl`.
+/// The same hash as in `shaders/shared/common.wgsl`.
 fn scramble(value: u32) -> u32 {
     let mixed = (value ^ (value >> 16)).wrapping_mul(0x9e37_79b1);
     mixed ^ (mixed >> 15)
 }
 
 impl PairSet {
-    /// Of pairs of bodies in any order, which may come more than once.
+    /// The set of these pairs. Each may name its bodies in either order, and may come more than once.
     pub(crate) fn new(pairs: &[[u32; 2]]) -> Result<Self> {
         let size = if pairs.is_empty() { 0 } else { (2 * pairs.len()).next_power_of_two() };
         let mut set = Self { slots: vec![EMPTY; size] };

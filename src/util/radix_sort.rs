@@ -26,6 +26,11 @@ pub(crate) fn key(entry: Entry) -> u32 {
     (entry >> 32) as u32
 }
 
+#[inline(always)]
+pub(crate) fn value(entry: Entry) -> u32 {
+    entry as u32
+}
+
 /// The bits of an entry that hold a key of this `width`.
 pub(crate) const fn key_bits(width: u32) -> Range<u32> {
     32..32 + width
@@ -56,9 +61,11 @@ fn with_scratch(work: impl FnOnce(&mut Vec<Entry>, &mut Vec<Entry>)) {
 }
 
 impl Sorter {
-    /// Sorts what `produce` appends for ranges of `0..count`, by the entries' `bits`, above which
-    /// they are zero. `finish` turns each sorted stretch,
-    /// which splits no run of equal keys, into its part of `out`, with as much scratch space again.
+    /// Sorts the entries that `produce` appends for ranges of `0..count`, by their `bits`. All higher bits
+    /// must be zero.
+    ///
+    /// `finish` gets a sorted stretch, scratch space of the same length, and the part of `out` to write. No
+    /// run of equal keys is split between stretches.
     pub(crate) fn sort<T: Copy + Default + Send>(
         &mut self,
         count: usize,
@@ -90,10 +97,8 @@ impl Sorter {
             let buckets = shares.iter().map(move |share| {
                 &share.scattered[share.starts[first] as usize..share.starts[end] as usize]
             });
-            let claimed;
-            (claimed, unclaimed) =
-                std::mem::take(&mut unclaimed).split_at_mut(buckets.clone().map(<[_]>::len).sum());
-            (buckets, claimed)
+            let len: usize = buckets.clone().map(<[_]>::len).sum();
+            (buckets, unclaimed.split_off_mut(..len).unwrap_or_default())
         });
         threads::for_each(jobs, |(buckets, out)| {
             with_scratch(|entries, spare| {
@@ -106,14 +111,18 @@ impl Sorter {
     }
 }
 
-/// One stable counting pass on the digit at `shift`, which has as many values as `next` has zeros.
-/// Leaves there where each bucket ends.
+/// One stable counting pass on the digit at `shift`. `next` must hold a zero for each value of the digit,
+/// and afterwards holds the end of each bucket.
 fn scatter(from: &[Entry], to: &mut [Entry], shift: u32, next: &mut [u32]) {
-    let digits = next.len() - 1;
-    let bucket = |entry: Entry| (entry >> shift) as usize & digits;
+    debug_assert!(next.len().is_power_of_two());
+    let digit_mask = next.len() - 1;
+    let bucket = |entry: Entry| (entry >> shift) as usize & digit_mask;
     from.iter().for_each(|&entry| next[bucket(entry)] += 1);
     let mut start = 0;
-    next.iter_mut().for_each(|count| (*count, start) = (start, start + *count));
+    for slot in next.iter_mut() {
+        let count = std::mem::replace(slot, start);
+        start += count;
+    }
     for &entry in from {
         to[next[bucket(entry)] as usize] = entry;
         next[bucket(entry)] += 1;
@@ -162,7 +171,7 @@ pub(crate) fn sort_pairs<T: Copy + Default + Send>(
             }
             out.iter_mut()
                 .zip(entries)
-                .for_each(|(out, &mut entry)| *out = convert([key(entry), entry as u32]));
+                .for_each(|(out, &mut entry)| *out = convert([key(entry), value(entry)]));
         },
     );
 }

@@ -19,7 +19,7 @@ thread_local! {
 /// Keeps [`for_each`] and [`map`] on this thread during `work`. Work done under a lock needs this, since the
 /// pool's threads may all be waiting for that lock.
 pub(crate) fn alone<R>(work: impl FnOnce() -> R) -> R {
-    /// Also when `work` panics.
+    /// Puts the old state back, also when `work` panics.
     struct Restore(bool);
     impl Drop for Restore {
         fn drop(&mut self) {
@@ -59,11 +59,7 @@ pub(crate) fn concatenate<'a, T: Copy + Send + Sync + 'a>(
         }
     }
     let mut unclaimed = &mut out[..];
-    let jobs = parts.map(|part| {
-        let claimed;
-        (claimed, unclaimed) = std::mem::take(&mut unclaimed).split_at_mut(part.len());
-        (part, claimed)
-    });
+    let jobs = parts.map(|part| (part, unclaimed.split_off_mut(..part.len()).unwrap_or_default()));
     for_each(jobs, |(part, claimed)| claimed.copy_from_slice(part));
 }
 
