@@ -7,7 +7,8 @@ use std::time::Duration;
 
 /// How many searches have their times compared. A frame often has two or three of different kinds.
 const WINDOW: usize = 6;
-/// How many searches of a trial are not compared, as they allocate, upload and build what later ones reuse.
+/// How many searches of a trial are not compared, as they allocate, upload and build what later
+/// ones reuse.
 const WARM_UP: usize = 3;
 /// A program that searches for less than this in all never opens a device.
 const FIRST_TRIAL_AFTER: Duration = Duration::from_millis(250);
@@ -119,13 +120,18 @@ mod tests {
     /// search on the other side than the last takes three times as long. Returns the sides, and the
     /// time as a multiple of the best possible.
     fn run(searches: usize, clock: impl Fn(usize) -> [f64; 2]) -> (Vec<Side>, f64) {
-        let (mut chooser, mut sides, mut total, mut best) = (Chooser::new(), vec![], 0.0, 0.0);
+        let mut chooser = Chooser::new();
+        let mut sides = vec![];
+        let mut total = 0.0;
+        let mut best = 0.0;
         for search in 0..searches {
-            let (side, times) = (chooser.side(), clock(search));
+            let side = chooser.side();
+            let times = clock(search);
             let is_cold = sides.last().is_some_and(|&last| last != side);
             let time = times[side as usize] * if is_cold { 3.0 } else { 1.0 };
             chooser.record(side, Duration::from_secs_f64(time / 1000.0));
-            (total, best) = (total + time, best + times[0].min(times[1]));
+            total += time;
+            best += times[0].min(times[1]);
             sides.push(side);
         }
         (sides, total / best)

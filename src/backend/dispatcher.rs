@@ -154,7 +154,8 @@ impl Dispatcher {
         launched.map(Some).or_else(|error| self.recover(error).map(|()| None))
     }
 
-    /// Notes that a search runs on the CPU, and why. The reason for which a device is absent takes precedence.
+    /// Notes that a search runs on the CPU, and why. The reason for which a device is absent takes
+    /// precedence.
     pub(crate) fn leave_to_cpu(&mut self, reason: &str) {
         if !matches!(self.device, Device::Absent) {
             reason.clone_into(&mut self.cpu.reason);

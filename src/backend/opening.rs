@@ -21,7 +21,8 @@ impl Opening {
         let thread = None;
         #[cfg(not(target_family = "wasm"))]
         let thread = {
-            let (backend, is_cancelled) = (backend.clone(), Arc::clone(&is_cancelled));
+            let backend = backend.clone();
+            let is_cancelled = Arc::clone(&is_cancelled);
             let open = move || {
                 if let Some(Ok(gpu)) = backend.device() {
                     gpu.compile_while(|| !is_cancelled.load(Ordering::Relaxed));

@@ -78,8 +78,8 @@ impl<V: Vector> BroadPhase<V> {
         self.period = period;
     }
 
-    /// Leaves these pairs of indices out of every search, in place of any given before. They still count
-    /// towards the pair limit.
+    /// Leaves these pairs of indices out of every search, in place of any given before. They still
+    /// count towards the pair limit.
     ///
     /// # Errors
     /// If a pair names one body twice.
@@ -91,7 +91,8 @@ impl<V: Vector> BroadPhase<V> {
     /// Finds the pairs and waits for them.
     ///
     /// # Errors
-    /// If a body's bounds are not finite, are inside out or are too wide for the period, a limit is passed, or the device fails.
+    /// If a body's bounds are not finite, are inside out or are too wide for the period, a limit is
+    /// passed, or the device fails.
     pub fn find_pairs(&mut self, bodies: &[Bounds<V>]) -> Result<&[[u32; 2]]> {
         let pending = self.begin(bodies)?;
         self.finish(pending)

@@ -37,8 +37,8 @@ impl Volumes {
         sphere.radius = self.sphere.w;
     }
 
-    /// The image of these volumes whose box has its middle in the primary box. It is padded for the rounding
-    /// of that shift, and of the images of any pose within `reach` of the volumes.
+    /// The image of these volumes whose box has its middle in the primary box. It is padded for the
+    /// rounding of that shift, and of the images of any pose within `reach` of the volumes.
     #[inline(always)]
     pub(crate) fn wrapped(self, period: &Period3, reach: f32) -> Self {
         let Self { min, max, sphere } = self;

@@ -37,7 +37,8 @@ impl Cone {
     #[inline(always)]
     pub(super) fn may_meet<S: Simd>(&self, simd: S, block: &Block) -> u32 {
         let zero = f32x8::splat(simd, 0.0);
-        // Each box's centre is taken from the apex, and split into its parts along the axis and across it.
+        // Each box's centre is taken from the apex, and split into its parts along the axis and
+        // across it.
         let mut center = [zero; 3];
         let mut half = [zero; 3];
         let mut along = zero;

@@ -9,8 +9,9 @@ pub(super) const KEY_BITS: u32 = 24;
 /// a plane jumps about in it.
 const FLAT: f32 = 1.0 / 32.0;
 
-/// A table is indexed by a state and six bits of coordinates, and holds the next state and six bits of
-/// key. A state is the corner at which the curve enters a cell, and the axis along which it crosses that.
+/// A table is indexed by a state and six bits of coordinates, and holds the next state and six bits
+/// of key. A state is the corner at which the curve enters a cell, and the axis along which it
+/// crosses that.
 type Table = [u16; 32 << 6];
 
 static SQUARE: Table = tabulate(2);
@@ -26,7 +27,8 @@ const fn child_entry(digit: u32) -> u32 {
     even ^ even >> 1
 }
 
-/// The axis along which the curve crosses that child, up to a multiple of the dimension: Hamilton's d(i).
+/// The axis along which the curve crosses that child, up to a multiple of the dimension: Hamilton's
+/// d(i).
 const fn child_direction(digit: u32) -> u32 {
     if digit == 0 { 0 } else { ((digit - 1) | 1).trailing_ones() }
 }

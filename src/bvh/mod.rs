@@ -193,8 +193,9 @@ impl Bvh {
 
     /// Asserts the tree's invariants, for the nodes above the `slots` that have just been written.
     ///
-    /// Each level has just the blocks that its nodes need, and the last has one. Lanes past a level's last
-    /// node are empty. Each inner node is exactly the union of its children, in box and in filter.
+    /// Each level has just the blocks that its nodes need, and the last has one. Lanes past a
+    /// level's last node are empty. Each inner node is exactly the union of its children, in box
+    /// and in filter.
     fn check(&self, slots: Range<usize>) {
         assert!(self.levels.len() >= 2 && self.levels[self.levels.len() - 1].len() == 1);
         let mut node_count = self.order.len();

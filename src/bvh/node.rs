@@ -139,8 +139,9 @@ impl Block {
         (!self.refuses(simd, probe) & self.touches(simd, probe)).to_bitmask() as u32
     }
 
-    /// As [`Self::meets`], where space repeats after `spans` and every box has its middle in the primary
-    /// box. An image one period on then ends after the probe starts, so only its start is compared.
+    /// As [`Self::meets`], where space repeats after `spans` and every box has its middle in the
+    /// primary box. An image one period on then ends after the probe starts, so only its start is
+    /// compared.
     #[inline(always)]
     pub(super) fn meets_images<S: Simd>(&self, simd: S, probe: &FilteredAabb, spans: Vec3A) -> u32 {
         let mut hit = !self.refuses(simd, probe);

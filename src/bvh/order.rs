@@ -115,7 +115,8 @@ fn sampled_curve(count: usize, point: &impl Fn(usize) -> Option<Vec3>) -> Curve 
     Curve::over(min, max)
 }
 
-/// Sorts each long run of equal keys along a curve over just its points. `spare` and `points` are scratch.
+/// Sorts each long run of equal keys along a curve over just its points. `spare` and `points` are
+/// scratch.
 ///
 /// Each round narrows a tie's box about 255 times, so the range of `f32` bounds the depth.
 fn break_ties(

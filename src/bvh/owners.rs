@@ -12,8 +12,8 @@ impl Owners {
         self.0.clear();
     }
 
-    /// Sets every node from the owner in each slot. The result stays valid while primitives leave, or move
-    /// and keep their owner.
+    /// Sets every node from the owner in each slot. The result stays valid while primitives leave,
+    /// or move and keep their owner.
     pub(super) fn fill(&mut self, heights: usize, slots: impl Iterator<Item = Option<u32>>) {
         self.0.resize_with(heights, Vec::new);
         self.0.iter_mut().for_each(Vec::clear);

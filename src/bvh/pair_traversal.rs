@@ -17,9 +17,9 @@ use crate::util::scratch::{self, Slot};
 const BATCH: usize = 128;
 /// The height of the nodes that a descent starts from, if both trees are that tall.
 const SEED_HEIGHT: usize = 2;
-/// A node that holds several spaces is as large as they are, and would meet every node of the primitives
-/// that are in all spaces. If the second tree has more of those than this, the first tree is opened down
-/// to its primitives before the second is.
+/// A node that holds several spaces is as large as they are, and would meet every node of the
+/// primitives that are in all spaces. If the second tree has more of those than this, the first
+/// tree is opened down to its primitives before the second is.
 const MAX_SHARED_FOR_BATCHES: usize = 64;
 
 /// For each set of lanes, their indices packed to the front.
@@ -27,7 +27,8 @@ static PACKED: [[u32; WIDTH]; 256] = {
     let mut table = [[0; WIDTH]; 256];
     let mut index = 0;
     while index < 256 * WIDTH {
-        let (bits, lane) = (index / WIDTH, index % WIDTH);
+        let bits = index / WIDTH;
+        let lane = index % WIDTH;
         if bits >> lane & 1 == 1 {
             table[bits][(bits & ((1 << lane) - 1)).count_ones() as usize] = lane as u32;
         }
@@ -36,7 +37,8 @@ static PACKED: [[u32; WIDTH]; 256] = {
     table
 };
 
-/// The pairs that one round of opening leaves: a node that was kept whole, and a child of the opened one.
+/// The pairs that one round of opening leaves: a node that was kept whole, and a child of the
+/// opened one.
 #[derive(Clone)]
 struct Batch {
     kept: [u32; (BATCH + 1) * WIDTH],
@@ -112,8 +114,8 @@ impl<'a> PairTraversal<'a> {
         })
     }
 
-    /// Takes pairs of nodes of these `heights`, one of each tree, down to pairs of slots. Each level of the
-    /// recursion uses one of the `batches`.
+    /// Takes pairs of nodes of these `heights`, one of each tree, down to pairs of slots. Each
+    /// level of the recursion uses one of the `batches`.
     fn descend(
         &self,
         heights: [usize; 2],
@@ -169,8 +171,8 @@ impl<'a> PairTraversal<'a> {
         self.open(kept, children, nodes, |probe| (probe >> shift) + past_itself, out)
     }
 
-    /// Tests each kept node against the children of its partner, from the child `first_wanted` on. Open space
-    /// with no spaces in it has a loop of its own.
+    /// Tests each kept node against the children of its partner, from the child `first_wanted` on.
+    /// Open space with no spaces in it has a loop of its own.
     #[inline(always)]
     fn open(
         &self,
@@ -232,8 +234,8 @@ impl<'a> PairTraversal<'a> {
     }
 }
 
-/// Pairs each node of `kept` with those children, from `first_wanted` on, of its partner in `opened` that pass
-/// `test`.
+/// Pairs each node of `kept` with the children of its partner in `opened` that pass `test`. Children
+/// before `first_wanted` are skipped.
 #[inline(always)]
 fn pack_hits<S: Simd>(
     simd: S,

@@ -47,8 +47,8 @@ impl RebuildHeuristic {
     }
 }
 
-/// The sum over one level's nodes of the share by which the larger of the old and new volumes exceeds the
-/// smaller. Volumes are estimated from perimeters, which a flat box has too.
+/// The sum over one level's nodes of the share by which the larger of the old and new volumes
+/// exceeds the smaller. Volumes are estimated from perimeters, which a flat box has too.
 fn total_volume_change(level: &[Block], fresh: &[[f32; WIDTH]]) -> f32 {
     let mut by_lane = [0.0; WIDTH];
     for (block, fresh) in level.iter().zip(fresh) {

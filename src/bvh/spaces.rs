@@ -69,7 +69,8 @@ impl SpaceBlock {
     }
 }
 
-/// The ranges of a tree's nodes, laid out as its levels are. It is empty for a tree in which nothing has a space.
+/// The ranges of a tree's nodes, laid out as its levels are. It is empty for a tree in which
+/// nothing has a space.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Spaces {
     levels: Vec<Vec<SpaceBlock>>,
@@ -88,7 +89,8 @@ impl Spaces {
         self.is_mixed = false;
     }
 
-    /// Sets every range from the space in each slot. The ranges stay valid while primitives leave, or move and keep their space.
+    /// Sets every range from the space in each slot. The ranges stay valid while primitives leave,
+    /// or move and keep their space.
     pub(super) fn fill(&mut self, heights: usize, by_slot: &[Space]) {
         self.levels.resize_with(heights, Vec::new);
         self.levels.iter_mut().for_each(Vec::clear);

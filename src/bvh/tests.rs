@@ -134,7 +134,8 @@ fn outliers_and_tight_clusters_keep_neighbours_close_in_the_order() {
 #[test]
 fn a_heap_of_points_is_entered_at_its_lowest_indices_and_no_further() {
     let tree = Bvh::from_boxes(&vec![Aabb3::new(Vec3::ONE, Vec3::ONE); 50_000]);
-    let (lowest, mut visits) = (std::cell::Cell::new(u32::MAX), 0);
+    let lowest = std::cell::Cell::new(u32::MAX);
+    let mut visits = 0;
     fearless_simd::dispatch!(fearless_simd::Level::new(), simd => tree.nearest_nodes(
         simd,
         0,
@@ -181,8 +182,10 @@ fn a_cone_keeps_every_leaf_with_a_point_in_it_and_few_others() {
             (0..8000).map(|_| unit() * Vec3::new(1.0, flatness, 1.0) * scale).collect();
         let tree =
             Bvh::from_boxes(&points.iter().map(|&at| Aabb3::new(at, at)).collect::<Vec<_>>());
-        let (everything, mut leaves) = (Aabb3::new(Vec3::MIN, Vec3::MAX), Vec::new());
-        let (mut kept, mut needed) = (0, 0);
+        let everything = Aabb3::new(Vec3::MIN, Vec3::MAX);
+        let mut leaves = Vec::new();
+        let mut kept = 0;
+        let mut needed = 0;
         for trial in 0..210 {
             let apex = unit() * scale;
             let heading =

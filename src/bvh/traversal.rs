@@ -90,8 +90,8 @@ fn squared_distances<S: Simd>(simd: S, block: &Block, volume: &SearchVolume<'_>)
     squared
 }
 
-/// The slab test of a moving box: the lanes that `probe` touches by the time `limit`, each with the time
-/// at which it enters. `inverse` holds the reciprocals of its motion.
+/// The slab test of a moving box: the lanes that `probe` touches by the time `limit`, each with the
+/// time at which it enters. `inverse` holds the reciprocals of its motion.
 #[inline(always)]
 fn slab_test<S: Simd>(
     simd: S,
@@ -215,8 +215,9 @@ impl Bvh {
 
     /// As [`Self::nearest_slots`], for the nodes of a height: slots at 0, and leaf blocks at 1.
     ///
-    /// No distance can cull a heap of primitives at one point. So `is_outranked` is asked about each node that
-    /// is a point, with its squared distance and its lowest index, and the node is left out if that says so.
+    /// No distance can cull a heap of primitives at one point. So `is_outranked` is asked about
+    /// each node that is a point, with its squared distance and its lowest index, and the node is
+    /// left out if that says so.
     #[inline(always)]
     pub(crate) fn nearest_nodes<S: Simd>(
         &self,
@@ -266,9 +267,9 @@ impl Bvh {
         Some(self.order[(block * WIDTH + lane) * WIDTH.pow(height)])
     }
 
-    /// Visits the slots of primitives in `space` with a layer in `mask` that `start + t * motion` touches
-    /// for a `t` in `0..=max_t`, earlier ones early. `visit` returns the new `max_t`, and a negative one
-    /// ends the walk.
+    /// Visits the slots of primitives in `space` with a layer in `mask` that `start + t * motion`
+    /// touches for a `t` in `0..=max_t`, earlier ones early. `visit` returns the new `max_t`, and a
+    /// negative one ends the walk.
     pub(crate) fn slots_along(
         &self,
         start: Aabb3,
@@ -316,11 +317,12 @@ impl Bvh {
         );
     }
 
-    /// Walks depth first, to the cheapest child first, and skips every node that costs more than the limit.
-    /// Of children that tie, the lowest lane goes first.
+    /// Walks depth first, to the cheapest child first, and skips every node that costs more than
+    /// the limit. Of children that tie, the lowest lane goes first.
     ///
-    /// `test` gets the children of a node, the node and the limit. `visit` gets each node of height `floor`
-    /// and returns the new limit, and a negative one ends the walk. The last limit is returned.
+    /// `test` gets the children of a node, the node and the limit. `visit` gets each node of height
+    /// `floor` and returns the new limit, and a negative one ends the walk. The last limit is
+    /// returned.
     #[inline(always)]
     fn best_first<S: Simd>(
         &self,

@@ -38,7 +38,8 @@ impl<V: Vector> Target<V> {
         Self { layers, ..self }
     }
 
-    /// Only agents in this space, or in none, see it; see [`Body::with_space`](crate::Body::with_space).
+    /// Only agents in this space, or in none, see it; see
+    /// [`Body::with_space`](crate::Body::with_space).
     #[inline]
     #[must_use]
     pub fn with_space(self, space: impl Into<Option<u32>>) -> Self {
@@ -135,7 +136,8 @@ impl<V: Vector> Agent<V> {
         self
     }
 
-    /// It sees only targets in this space, or in none; see [`Body::with_space`](crate::Body::with_space).
+    /// It sees only targets in this space, or in none; see
+    /// [`Body::with_space`](crate::Body::with_space).
     #[inline]
     #[must_use]
     pub fn with_space(mut self, space: impl Into<Option<u32>>) -> Self {

@@ -1,6 +1,7 @@
 //! Neighbour searches on the CPU. Agents are taken along the curve, so that eight that stand close
-//! together share one walk of the targets' tree, and each then tests eight targets at a time. An agent
-//! that sees much farther than the rest makes its own walk, as do all if the shared walk would find too much.
+//! together share one walk of the targets' tree, and each then tests eight targets at a time. An
+//! agent that sees much farther than the rest makes its own walk, as do all if the shared walk
+//! would find too much.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -84,8 +85,8 @@ impl Leaf {
         }
     }
 
-    /// The squared distances of the targets, and which of them the agent sees up to `max_squared`. With the
-    /// `spans` of a period it looks at their nearest images.
+    /// The squared distances of the targets, and which of them the agent sees up to `max_squared`.
+    /// With the `spans` of a period it looks at their nearest images.
     #[inline(always)]
     fn visible_to<S: Simd>(
         &self,
@@ -217,8 +218,8 @@ impl CpuNeighbours {
         }
     }
 
-    /// A volume about all that the agents can see, on all their layers. It looks across the seams of a period
-    /// only if it reaches one.
+    /// A volume about all that the agents can see, on all their layers. It looks across the seams
+    /// of a period only if it reaches one.
     #[inline(always)]
     fn volume_of<'a, 'c>(
         &self,

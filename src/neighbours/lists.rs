@@ -91,8 +91,9 @@ impl Lists {
         self.total = pairs.len();
     }
 
-    /// Takes in one part of a device's results, in which `offsets` mark each agent's list in `entries`, and
-    /// sorts each list if asked. In any part but the first, an empty list leaves the agent's as it is.
+    /// Takes in one part of a device's results, in which `offsets` mark each agent's list in
+    /// `entries`, and sorts each list if asked. In any part but the first, an empty list leaves the
+    /// agent's as it is.
     pub(super) fn append(&mut self, is_first: bool, offsets: &[u32], entries: &[u32], sorts: bool) {
         if is_first {
             self.spans.clear();
@@ -121,8 +122,8 @@ impl Lists {
         });
     }
 
-    /// Lets `write` fill the entries with every agent's list, each preceded by its length. `agents` gives the
-    /// order in which it writes them.
+    /// Lets `write` fill the entries with every agent's list, each preceded by its length. `agents`
+    /// gives the order in which it writes them.
     pub(super) fn write(
         &mut self,
         agents: &[u32],

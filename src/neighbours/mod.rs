@@ -120,8 +120,8 @@ impl<V: Vector> Neighbours<V> {
         self.search_and_wait(agents, ALL_IN_SIGHT)
     }
 
-    /// The `k` nearest targets that each agent sees: nearest first, and ties in order of index. A search
-    /// for more than 32 runs on the CPU.
+    /// The `k` nearest targets that each agent sees: nearest first, and ties in order of index. A
+    /// search for more than 32 runs on the CPU.
     ///
     /// # Errors
     /// As [`Self::within`], and if `k` is 0.
@@ -210,7 +210,8 @@ impl<V: Vector> Neighbours<V> {
         Ok(&self.lists)
     }
 
-    /// Lists the agents' images in the primary box. It refuses an agent that could see two images of a target.
+    /// Lists the agents' images in the primary box. It refuses an agent that could see two images
+    /// of a target.
     fn wrap(
         &self,
         agents: &[AgentProxy],

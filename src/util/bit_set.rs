@@ -179,6 +179,10 @@ mod tests {
         model.extend(c.1.difference(&b.1));
         assert!(a.iter().eq(model.iter().copied()) && a.len() == model.len());
         assert!((0..40_000).all(|index| a.contains(index) == model.contains(&index)));
+        let mut copy = BitSet::default();
+        copy.blocks_mut(100_000);
+        copy.add(&a);
+        assert!(copy.has_same_members(&a) && !copy.has_same_members(&b.0));
         a.clear();
         assert_eq!((a.len(), a.iter().count()), (0, 0));
     }

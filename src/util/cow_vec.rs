@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-/// How many retired versions are kept for reuse. More steps than this in flight cost an allocation each.
+/// How many retired versions are kept for reuse. More steps than this in flight cost an allocation
+/// each.
 const MAX_RETIRED: usize = 4;
 
 #[derive(Debug)]
@@ -147,8 +148,10 @@ mod tests {
 
     #[test]
     fn shared_versions_stay_as_they_were() {
-        let (mut rng, mut list) = (fastrand::Rng::with_seed(1), CowVec::default());
-        let (mut plain, mut shared) = (vec![0; 64], Vec::new());
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut list = CowVec::default();
+        let mut plain = vec![0; 64];
+        let mut shared = Vec::new();
         list.edit().clone_from(&plain);
         for value in 0..5000 {
             let at = rng.usize(..plain.len());
@@ -176,7 +179,8 @@ mod tests {
                 Self(Rc::clone(&self.0))
             }
         }
-        let (clones, mut list) = (Rc::default(), CowVec::default());
+        let clones = Rc::default();
+        let mut list = CowVec::default();
         (0..1000).for_each(|_| list.push(Counted(Rc::clone(&clones))));
         for frame in 0..100 {
             let _in_flight = list.share();

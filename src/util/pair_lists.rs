@@ -79,7 +79,8 @@ mod tests {
 
     #[test]
     fn lists_join_as_ordered_sets_do() {
-        let (mut rng, mut sorter) = (fastrand::Rng::with_seed(1), PairSorter::default());
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut sorter = PairSorter::default();
         for lengths in [[0, 0], [0, 9], [1, 1], [700, 5], [3, 5000], [30_000, 20_000]] {
             let sets = lengths.map(|length| {
                 (0..length).map(|_| [rng.u32(..300), rng.u32(..300)]).collect::<BTreeSet<_>>()

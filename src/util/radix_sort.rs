@@ -61,11 +61,11 @@ fn with_scratch(work: impl FnOnce(&mut Vec<Entry>, &mut Vec<Entry>)) {
 }
 
 impl Sorter {
-    /// Sorts the entries that `produce` appends for ranges of `0..count`, by their `bits`. All higher bits
-    /// must be zero.
+    /// Sorts the entries that `produce` appends for ranges of `0..count`, by their `bits`. All
+    /// higher bits must be zero.
     ///
-    /// `finish` gets a sorted stretch, scratch space of the same length, and the part of `out` to write. No
-    /// run of equal keys is split between stretches.
+    /// `finish` gets a sorted stretch, scratch space of the same length, and the part of `out` to
+    /// write. No run of equal keys is split between stretches.
     pub(crate) fn sort<T: Copy + Default + Send>(
         &mut self,
         count: usize,
@@ -111,8 +111,8 @@ impl Sorter {
     }
 }
 
-/// One stable counting pass on the digit at `shift`. `next` must hold a zero for each value of the digit,
-/// and afterwards holds the end of each bucket.
+/// One stable counting pass on the digit at `shift`. `next` must hold a zero for each value of the
+/// digit, and afterwards holds the end of each bucket.
 fn scatter(from: &[Entry], to: &mut [Entry], shift: u32, next: &mut [u32]) {
     debug_assert!(next.len().is_power_of_two());
     let digit_mask = next.len() - 1;
@@ -205,8 +205,9 @@ mod tests {
 
     #[test]
     fn pairs_sort_as_the_standard_library_does() {
-        let (mut rng, mut sorter, mut out) =
-            (fastrand::Rng::with_seed(1), Sorter::default(), Vec::new());
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut sorter = Sorter::default();
+        let mut out = Vec::new();
         for (count, firsts) in
             [(0, 0), (1, 1), (300, 7), (40_000, 200), (70_000, 5_000_000), (9000, 1)]
         {

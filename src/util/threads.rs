@@ -16,8 +16,8 @@ thread_local! {
     static ALONE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
 }
 
-/// Keeps [`for_each`] and [`map`] on this thread during `work`. Work done under a lock needs this, since the
-/// pool's threads may all be waiting for that lock.
+/// Keeps [`for_each`] and [`map`] on this thread during `work`. Work done under a lock needs this,
+/// since the pool's threads may all be waiting for that lock.
 pub(crate) fn alone<R>(work: impl FnOnce() -> R) -> R {
     /// Puts the old state back, also when `work` panics.
     struct Restore(bool);

@@ -242,7 +242,8 @@ impl<V: Vector> Body<V> {
         self
     }
 
-    /// How far it is about to move; see [`World::set_expected_motion`](crate::World::set_expected_motion).
+    /// How far it is about to move; see
+    /// [`World::set_expected_motion`](crate::World::set_expected_motion).
     #[must_use]
     pub fn with_expected_motion(mut self, motion: V) -> Self {
         self.settings.expected_motion = motion.to_vec3();

@@ -149,7 +149,8 @@ mod tests {
                 2 => Shape::aabb(V::from_vec3(half.truncate())),
                 _ => Shape::cuboid(V::from_vec3(half.truncate())),
             };
-            let (shape, margin) = (shape.unwrap(), if trial % 3 == 0 { half.w } else { 0.0 });
+            let shape = shape.unwrap();
+            let margin = if trial % 3 == 0 { half.w } else { 0.0 };
             let position = V::from_vec3(vector().truncate() * distance);
             let turn = rotation(vector() * if trial % 5 == 0 { turn } else { 3.0 });
             let posed = shape.at(Pose::new(position, turn)).unwrap();

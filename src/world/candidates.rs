@@ -21,7 +21,8 @@ const ALWAYS_INCREMENTAL: usize = 16;
 /// The CPU's trees answer for this many changed bodies in about one round trip to a device.
 const MAX_CHANGED_ON_CPU: usize = 4096;
 
-/// An incremental step gives way to a full one if its pairs are more than this plus half of the last step's.
+/// An incremental step gives way to a full one if its pairs are more than this plus half of the
+/// last step's.
 const TOLERATED_PAIRS: usize = 4096;
 
 /// The broad phase's part of a step. Its memory is used again by later ones.

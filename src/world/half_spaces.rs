@@ -67,7 +67,8 @@ impl<V: Vector> HalfSpaceSearch<'_, V> {
         Ok(())
     }
 
-    /// Adds the pairs of a changed half-space with the others. If both have changed, the lower adds the pair.
+    /// Adds the pairs of a changed half-space with the others. If both have changed, the lower adds
+    /// the pair.
     fn pair_with_half_spaces(
         &self,
         body: u32,
@@ -126,7 +127,8 @@ impl<'a> Plane<'a> {
         });
     }
 
-    /// Adds the pair if the other body's own box reaches the half-space. Its box in a tree may be larger.
+    /// Adds the pair if the other body's own box reaches the half-space. Its box in a tree may be
+    /// larger.
     #[inline]
     fn test(&self, other: u32, pairs: &mut Vec<[u32; 2]>) {
         let proxy = &self.proxies[other as usize];

@@ -1,7 +1,7 @@
 //! Which image of a body another meets, in space that repeats.
 //!
-//! Poses stay as they were given. Only the broad phase's proxies are wrapped, and the narrow phase moves
-//! the second body of a pair to the first.
+//! Poses stay as they were given. Only the broad phase's proxies are wrapped, and the narrow phase
+//! moves the second body of a pair to the first.
 
 use super::body_set::Bodies;
 use super::{Pair, World};

@@ -1,6 +1,7 @@
 //! Where each body with a one-sided part stood before its last move.
 //!
-//! Whether a character passes through such a part or is pushed by it depends on which of the two is faster.
+//! Whether a character passes through such a part or is pushed by it depends on which of the two is
+//! faster.
 
 use std::collections::BTreeMap;
 

@@ -63,8 +63,9 @@ use crate::util::pair_set::same_body;
 ///
 /// A step costs what changed since the last: a body that is not moved is free, and keeps its contacts.
 ///
-/// [`clone`](Clone::clone) saves a world, and [`clone_from`](Self::clone_from) rewinds it to a saved one.
-/// With the `serde` feature a world can be stored, and is read back onto [`Backend::auto`].
+/// [`clone`](Clone::clone) saves a world, and [`clone_from`](Self::clone_from) rewinds it to a
+/// saved one. With the `serde` feature a world can be stored, and is read back onto
+/// [`Backend::auto`].
 ///
 /// # Errors
 /// A call that is given a stale handle or a bad pose returns an error that names the body and the
@@ -159,8 +160,9 @@ impl<V: Vector> World<V> {
         self.margin
     }
 
-    /// Makes bodies that are at most `margin` apart count as overlapping, so that they have contacts
-    /// before they touch. It starts at 0. A body may add [its own](Body::with_margin). Sensors have no margin.
+    /// Makes bodies that are at most `margin` apart count as overlapping, so that they have
+    /// contacts before they touch. It starts at 0. A body may add [its own](Body::with_margin).
+    /// Sensors have no margin.
     ///
     /// # Errors
     /// Unless it is from 0 to 1e17.
@@ -327,7 +329,8 @@ impl<V: Vector> World<V> {
     /// ```
     /// use jostle::{Backend, Body, Shape2, World2};
     ///
-    /// let (mut world, brick) = (World2::new(Backend::cpu())?, Shape2::sphere(0.5)?);
+    /// let mut world = World2::new(Backend::cpu())?;
+    /// let brick = Shape2::sphere(0.5)?;
     /// world.insert(Body::new(&brick).with_static(true))?;
     /// let loose = world.insert(Body::new(&brick))?;
     /// assert_eq!(world.step()?.began().len(), 1);

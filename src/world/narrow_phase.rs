@@ -93,7 +93,8 @@ impl<V: Vector> StepInput<V> {
         self.margin + (bodies.own_margin(a) + bodies.own_margin(b))
     }
 
-    /// The offset that moves the second of two bodies to the image that the first can meet, if space repeats.
+    /// The offset that moves the second of two bodies to the image that the first can meet, if
+    /// space repeats.
     #[inline(always)]
     pub(super) fn image_offset(&self, bodies: Bodies<'_, V>, pair: [u32; 2]) -> Option<V> {
         if bodies.period.is_open() {
@@ -185,8 +186,8 @@ impl<V: Vector> StepInput<V> {
         });
     }
 
-    /// Decides how to test the pair that was pushed to `page` last. It also sweeps a fast pair, and notes
-    /// the pair for the later passes that must see it.
+    /// Decides how to test the pair that was pushed to `page` last. It also sweeps a fast pair, and
+    /// notes the pair for the later passes that must see it.
     #[inline(always)]
     fn route(
         &self,

@@ -19,7 +19,8 @@ pub(super) enum State {
     Gone,
     /// The pair is ignored or the user's filter has dropped it, so it was not tested.
     Vetoed,
-    /// The pair is left for the pass over the static surface, which gives it another state within the step.
+    /// The pair is left for the pass over the static surface, which gives it another state within
+    /// the step.
     Postponed,
     Apart,
     Touching,
@@ -111,7 +112,8 @@ impl<V: Vector> Page<V> {
         self.pairs.len()
     }
 
-    /// Gives results to a pair that was pushed as apart. `manifolds` is its range of [`Self::manifolds`].
+    /// Gives results to a pair that was pushed as apart. `manifolds` is its range of
+    /// [`Self::manifolds`].
     #[inline(always)]
     pub(super) fn touch(
         &mut self,

@@ -56,7 +56,8 @@ pub(super) struct PairTable<V: Vector> {
 #[derive(Default)]
 pub(super) struct Scratch {
     bodies: Vec<u32>,
-    /// The pairs to look up, in order. `[body, body]` stands for all the pairs in which `body` is first.
+    /// The pairs to look up, in order. `[body, body]` stands for all the pairs in which `body` is
+    /// first.
     sought: Vec<[u32; 2]>,
     /// For each sought pair, the first entry that is not before it.
     lower_bounds: Vec<Cursor>,
@@ -353,9 +354,9 @@ impl<V: Vector> PairTable<V> {
         }
     }
 
-    /// Asserts the table's invariants for the `pages` that have just been written: each holds, in order,
-    /// only pairs whose keys lie between its start and the next. If these are all the pages, their live
-    /// entries must also add up to the table's length.
+    /// Asserts the table's invariants for the `pages` that have just been written: each holds, in
+    /// order, only pairs whose keys lie between its start and the next. If these are all the pages,
+    /// their live entries must also add up to the table's length.
     pub(super) fn check(&self, pages: Range<usize>) {
         assert_eq!(self.starts.first(), Some(&0));
         for page in pages.clone() {

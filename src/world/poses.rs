@@ -13,8 +13,8 @@ const POSES_PER_JOB: usize = 16_384;
 /// Poses are checked this many at a time.
 const POSES_PER_CHUNK: usize = 64;
 
-/// A call that moves at most one body in this many moves them one by one. A step in flight then costs no
-/// copy of all the poses.
+/// A call that moves at most one body in this many moves them one by one. A step in flight then
+/// costs no copy of all the poses.
 const SPARSE_MOVES: usize = 64;
 
 /// Poses that wait until all have been checked.
@@ -28,7 +28,8 @@ pub(super) struct StagedPoses<V: Vector> {
 }
 
 impl<V: Vector> StagedPoses<V> {
-    /// A stretch of the poses that holds all those of `bodies`. Unless they are sorted, it holds others too.
+    /// A stretch of the poses that holds all those of `bodies`. Unless they are sorted, it holds
+    /// others too.
     fn covering(&self, bodies: Range<usize>) -> &[(u32, Pose<V>)] {
         if !self.is_sorted {
             return &self.all;

@@ -26,7 +26,8 @@ impl<V: Vector> Clone for World<V> {
     /// ```
     /// use jostle::{Backend, Body, Shape2, World2};
     ///
-    /// let (mut world, disc) = (World2::new(Backend::cpu())?, Shape2::sphere(0.5)?);
+    /// let mut world = World2::new(Backend::cpu())?;
+    /// let disc = Shape2::sphere(0.5)?;
     /// world.insert(Body::new(&disc))?;
     /// let saved = world.clone();
     /// let bullet = world.insert(Body::new(&disc))?;

@@ -21,10 +21,11 @@ impl<V: Vector> World<V> {
     /// Says how far a body is about to move: for a solver, its velocity times the time step. It holds
     /// until it is set again.
     ///
-    /// Steps then give the body *speculative* contacts and manifolds with what it would hit on that way,
-    /// and with the static bodies that it would slide into next. Each has the normal of the hit, and as
-    /// its distance the gap along that normal now. A solver that closes no more than each gap so stops
-    /// the body at the surface. What it would pass by gives no contact, and no overlap or event changes.
+    /// Steps then give the body *speculative* contacts and manifolds with what it would hit on that
+    /// way, and with the static bodies that it would slide into next. Each has the normal of the
+    /// hit, and as its distance the gap along that normal now. A solver that closes no more than
+    /// each gap so stops the body at the surface. What it would pass by gives no contact, and no
+    /// overlap or event changes.
     ///
     /// ```
     /// use jostle::{Backend, Body, Shape3, World3, glam::Vec3};

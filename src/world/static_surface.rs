@@ -344,7 +344,8 @@ impl<'a, V: Vector> FirstHalf<'a, V> {
         if a == pair.mover { b } else { a }
     }
 
-    /// In space that repeats, the offset that takes a result from beside the mover to the first body of the pair.
+    /// In space that repeats, the offset that takes a result from beside the mover to the first
+    /// body of the pair.
     fn offset_to_first(&self, pair: SurfacePair) -> Option<V> {
         let indices @ [first, _] = self.entry(pair).indices;
         if first == pair.mover { None } else { self.input.image_offset(self.bodies, indices) }
@@ -371,8 +372,8 @@ impl<'a, V: Vector> FirstHalf<'a, V> {
         touched.iter().all(is_flush).then_some((floor, deepest_place))
     }
 
-    /// The contact that the first half found for a pair. It is given beside the mover, and with the mover
-    /// as the second body.
+    /// The contact that the first half found for a pair. It is given beside the mover, and with the
+    /// mover as the second body.
     fn lone_contact(&self, pair: SurfacePair) -> Option<Contact<V>> {
         let entry = self.entry(pair);
         let contact = *entry.contact()?;

@@ -194,7 +194,8 @@ impl<V: Vector> World<V> {
         Ok(())
     }
 
-    /// Sorts the candidates, hands them to the full or the incremental pass, and returns the step's cost.
+    /// Sorts the candidates, hands them to the full or the incremental pass, and returns the step's
+    /// cost.
     fn test_candidates(
         &mut self,
         input: &StepInput<V>,

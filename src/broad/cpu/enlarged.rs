@@ -19,8 +19,8 @@ use crate::util::threads;
 
 /// The horizon is chosen so that it times the mean [`Motion::rate`] is this.
 const TARGET_ENLARGEMENT: f32 = 0.8;
-/// The *horizon* is the number of searches that a box is to last. A shorter one than these would not repay
-/// the extra pairs.
+/// The *horizon* is the number of searches that a box is to last. A shorter one than these would
+/// not repay the extra pairs.
 const HORIZON: std::ops::RangeInclusive<u32> = 4..=32;
 /// A proxy whose rate times the horizon is more than this has jumped, and its box is not enlarged.
 const MAX_ENLARGEMENT: f32 = 6.0;
@@ -85,7 +85,8 @@ pub(super) struct EnlargedBoxes {
     countdown: u32,
     /// How many proxies have left their boxes since the last renewal.
     escapes: usize,
-    /// The sum of the rates that were measured since the last search, in [`RATE_UNIT`]s, and their number.
+    /// The sum of the rates that were measured since the last search, in [`RATE_UNIT`]s, and their
+    /// number.
     rate_sum: AtomicU64,
     rate_count: AtomicU64,
     /// Whether a panic of the user's code cut the last refresh short, and may have hidden an escape.
@@ -158,7 +159,8 @@ impl EnlargedBoxes {
             self.escapes += escaped;
         }
         self.countdown -= 1;
-        // Once a third of the proxies have escaped, all boxes are renewed early, or given up if that was soon.
+        // Once a third of the proxies have escaped, all boxes are renewed early, or given up if
+        // that was soon.
         if self.escapes > moving.len() / 3 {
             let searches_lasted = horizon - self.countdown;
             if searches_lasted < *HORIZON.start() {

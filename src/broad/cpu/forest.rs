@@ -211,8 +211,8 @@ impl Forest {
         }
     }
 
-    /// Changes a proxy in its slot, or empties that if the proxy no longer belongs there. Returns whether
-    /// the proxy has a slot afterwards.
+    /// Changes a proxy in its slot, or empties that if the proxy no longer belongs there. Returns
+    /// whether the proxy has a slot afterwards.
     #[inline]
     fn update_slot(&mut self, index: u32, proxies: ProxySource<'_>) -> bool {
         let location = self.locations[index as usize];
@@ -272,10 +272,11 @@ impl Forest {
         }
     }
 
-    /// Asserts the forest's invariants, and those of the `slots` that have just been written in one tree.
+    /// Asserts the forest's invariants, and those of the `slots` that have just been written in one
+    /// tree.
     ///
-    /// Each of those slots holds a member as it now is. The trees have a slot for every member, and until
-    /// the members are regrouped the first tree has exactly those and the others have none.
+    /// Each of those slots holds a member as it now is. The trees have a slot for every member, and
+    /// until the members are regrouped the first tree has exactly those and the others have none.
     fn check(&self, tier: usize, slots: Range<usize>, proxies: ProxySource<'_>) {
         let tree = &self.trees[tier];
         assert_eq!(tree.len(), tree.bvh.order().len());

@@ -71,8 +71,8 @@ impl Page {
         self.scratch.truncate(kept);
     }
 
-    /// Replaces the pairs. It leaves capacity for those that are usually added, which would otherwise double
-    /// both lists.
+    /// Replaces the pairs. It leaves capacity for those that are usually added, which would
+    /// otherwise double both lists.
     fn assign(&mut self, sorted: &[[u32; 2]]) {
         for list in [&mut self.pairs, &mut self.scratch] {
             list.clear();
@@ -87,8 +87,9 @@ impl Page {
         std::mem::swap(&mut self.pairs, &mut self.scratch);
     }
 
-    /// Asserts the cache's invariants for a page that has just been written: its pairs are in order, each
-    /// once and with the lower index first, and all have their keys in the page's range.
+    /// Asserts the cache's invariants for a page that has just been written: its pairs are in
+    /// order, each once and with the lower index first, and all have their keys in the page's
+    /// range.
     fn check(&self, keys: Range<u64>) {
         let mut min_key = keys.start;
         for &pair in &self.pairs {
@@ -104,8 +105,8 @@ impl PairCache {
         self.starts.clear();
     }
 
-    /// Whether the pairs are known, and have not grown by much. No pair is ever taken out, so a cache that
-    /// has grown holds many that have parted.
+    /// Whether the pairs are known, and have not grown by much. No pair is ever taken out, so a
+    /// cache that has grown holds many that have parted.
     pub(super) fn is_usable(&self) -> bool {
         let len: usize = self.pages[..self.starts.len()].iter().map(|page| page.pairs.len()).sum();
         !self.starts.is_empty() && len <= self.fresh_len * 3 / 2 + 64

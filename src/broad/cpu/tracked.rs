@@ -132,8 +132,8 @@ impl TrackedPairs {
         Ok(())
     }
 
-    /// Brings the cache of all pairs up to date. It fails if the cache would be too long to help. `found` is
-    /// only scratch memory.
+    /// Brings the cache of all pairs up to date. It fails if the cache would be too long to help.
+    /// `found` is only scratch memory.
     fn cache_all(
         &mut self,
         proxies: &[Proxy],
@@ -215,15 +215,19 @@ mod tests {
     /// How many of 100 searches use the cache, and how many proxies the trees take anew, as 500 balls
     /// are moved by `shift`. Every search is checked against brute force.
     fn work_for(mut shift: impl FnMut(usize, Vec3A) -> Vec3A) -> (usize, usize) {
-        let (mut rng, mut tracked) = (fastrand::Rng::with_seed(1), TrackedPairs::default());
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut tracked = TrackedPairs::default();
         let mut vector = || Vec3A::new(rng.f32(), rng.f32(), rng.f32()) - 0.5;
         let mut balls: Vec<_> = (0..500).map(|_| (vector() * 9.0, vector())).collect();
-        let (mut proxies, mut all) = (unplaced(500), BitSet::default());
+        let mut proxies = unplaced(500);
+        let mut all = BitSet::default();
         for index in 0..500 {
             all.insert(index);
             tracked.trees.moving.set_member(index, true);
         }
-        let (mut cached, mut escapes, mut pairs) = (0, 0, Vec::new());
+        let mut cached = 0;
+        let mut escapes = 0;
+        let mut pairs = Vec::new();
         for frame in 0..100 {
             balls.iter_mut().for_each(|(center, heading)| *center += shift(frame, *heading));
             tracked.refresh(&mut proxies, &all, |index| ball(balls[index as usize].0));
@@ -255,8 +259,11 @@ mod tests {
 
     #[test]
     fn a_few_that_creep_are_not_searched_for_again() {
-        let (mut tracked, mut proxies) = (TrackedPairs::default(), unplaced(500));
-        let (mut changed, mut pairs, mut searches) = (BitSet::default(), Vec::new(), 0);
+        let mut tracked = TrackedPairs::default();
+        let mut proxies = unplaced(500);
+        let mut changed = BitSet::default();
+        let mut pairs = Vec::new();
+        let mut searches = 0;
         for frame in 0..100 {
             changed.clear();
             (0..500).step_by(if frame == 0 { 1 } else { 50 }).for_each(|it| changed.insert(it));

@@ -1,7 +1,7 @@
 //! The broad phase for a caller that does not say which proxies have changed.
 //!
-//! Every moving proxy counts as changed. The static ones are compared with a copy, so that their tree is
-//! kept for as long as they stay as they are.
+//! Every moving proxy counts as changed. The static ones are compared with a copy, so that their
+//! tree is kept for as long as they stay as they are.
 
 use super::enlarged::ProxySource;
 use super::trees::{Trees, pairs_as};
@@ -80,7 +80,8 @@ fn classify_block(proxies: &[Proxy], moving: &mut BitBlock, statics: &mut BitBlo
 }
 
 impl StaticCopy {
-    /// Compares the copy with the `statics` among `proxies`, whose indices start at `first`, and renews it.
+    /// Compares the copy with the `statics` among `proxies`, whose indices start at `first`, and
+    /// renews it.
     fn update(&mut self, first: usize, proxies: &[Proxy], statics: &BitBlock) {
         let current = || statics.iter().map(|place| ((first + place) as u32, &proxies[place]));
         let mut copied = self.proxies.iter();

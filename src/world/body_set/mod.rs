@@ -66,7 +66,8 @@ pub(super) struct FilterData {
     pub teleports: u32,
 }
 
-/// How far beyond its shape a body looks for contacts. Most bodies have the default, which is not at all.
+/// How far beyond its shape a body looks for contacts. Most bodies have the default, which is not
+/// at all.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Lookahead<V> {
     pub margin: f32,

@@ -125,7 +125,8 @@ impl<'a, V: Vector> Query<'a, V> {
                 let cast = query.checked_cast(shape, motion, options)?;
                 let lone_hits = query.lone_hits(&cast);
                 let joined = lone_hits.iter().enumerate().filter_map(|(rank, lone)| {
-                    // The first hit must be that of `cast_shape`, and a sliding shape may rest on any body.
+                    // The first hit must be that of `cast_shape`, and a sliding shape may rest on
+                    // any body.
                     let needs_all = rank == 0 || options.is_sliding;
                     let around =
                         if needs_all { Neighbourhood::OfShape } else { Neighbourhood::OfTarget };
@@ -207,8 +208,9 @@ impl<'a, V: Vector> Query<'a, V> {
         hits
     }
 
-    /// The first hit of a sliding shape whose first lone hit was a seam. The surface can put a hit off but never
-    /// bring it forward, so the search ends at the first lone hit that is beyond a real one.
+    /// The first hit of a sliding shape whose first lone hit was a seam. The surface can put a hit
+    /// off but never bring it forward, so the search ends at the first lone hit that is beyond a
+    /// real one.
     fn first_hit_past_seams(&self, cast: &ShapeCast<'_, V>) -> Option<(BodyId, Hit<V>)> {
         let mut best = Best::within(f32::INFINITY);
         for lone in self.lone_hits(cast) {

@@ -21,9 +21,9 @@ use crate::util::threads;
 /// Questions about a world's true shapes at their current poses, answered on the CPU.
 ///
 /// Rays, casts and [`nearest`](Self::nearest) pass through sensors, unless
-/// [`with_sensors`](Self::with_sensors) asks for them. The world's margin and filter play no part. Lists
-/// are in order of body, and of bodies that tie the lowest wins. In space that repeats, an answer is
-/// given at the image that was met, and a ray goes through at most 64 periods.
+/// [`with_sensors`](Self::with_sensors) asks for them. The world's margin and filter play no part.
+/// Lists are in order of body, and of bodies that tie the lowest wins. In space that repeats, an
+/// answer is given at the image that was met, and a ray goes through at most 64 periods.
 ///
 /// ```
 /// use jostle::{Backend, Body, Ray, Shape3, World3, glam::Vec3};
@@ -132,7 +132,8 @@ impl<'a, V: Vector> Query<'a, V> {
     /// ```
     /// use jostle::{Backend, Body, Shape2, World2, glam::Vec2};
     ///
-    /// let (mut world, disc) = (World2::new(Backend::cpu())?, Shape2::sphere(1.0)?);
+    /// let mut world = World2::new(Backend::cpu())?;
+    /// let disc = Shape2::sphere(1.0)?;
     /// world.insert(Body::new(&disc))?;
     /// let rock = world.insert(Body::new(&disc).with_user_value(7))?;
     /// let is_rock = |body| world.user_value(body).is_ok_and(|value| value == 7);

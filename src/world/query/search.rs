@@ -25,9 +25,11 @@ impl Path {
 }
 
 impl<'a, V: Vector> Query<'a, V> {
-    /// The half-spaces, and the bodies whose bounds meet a box, in order. A body comes once for each image.
+    /// The half-spaces, and the bodies whose bounds meet a box, in order. A body comes once for
+    /// each image.
     pub(super) fn near(&self, aabb: Aabb3) -> impl Iterator<Item = (BodyId, Posed<'a, V>)> {
-        // Each body is listed with the place of its image's shift in `shifts`. In open space there is none.
+        // Each body is listed with the place of its image's shift in `shifts`. In open space there
+        // is none.
         let mut found: Vec<_> = self.half_spaces().map(|index| (index, u32::MAX)).collect();
         let mut shifts = Vec::new();
         let trees = self.proxies.tracked.trees.iter();
@@ -80,9 +82,9 @@ impl<'a, V: Vector> Query<'a, V> {
         });
     }
 
-    /// Visits the half-spaces, then the bodies that `descend` finds for `probe` in each image of a tree that
-    /// is on `path`. `visit` returns the walk's new limit, and a negative one ends it. Sensors are left out,
-    /// unless the query asks for them.
+    /// Visits the half-spaces, then the bodies that `descend` finds for `probe` in each image of a
+    /// tree that is on `path`. `visit` returns the walk's new limit, and a negative one ends it.
+    /// Sensors are left out, unless the query asks for them.
     pub(super) fn walk(
         &self,
         probe: Aabb3,
@@ -109,8 +111,9 @@ impl<'a, V: Vector> Query<'a, V> {
         });
     }
 
-    /// Calls `search` for each image of each tree that is on `path`. It gets the tree, the probe moved from
-    /// that image to the tree itself, the image's shift and the limit, and returns the new limit.
+    /// Calls `search` for each image of each tree that is on `path`. It gets the tree, the probe
+    /// moved from that image to the tree itself, the image's shift and the limit, and returns the
+    /// new limit.
     #[inline(always)]
     fn each_tree(
         &self,

@@ -7,7 +7,8 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::world::body::Settings;
 use crate::world::flags::Flag;
 
-/// Each row names a stored variant, its type, and the field of [`Settings`] or the [`Flag`] that it holds.
+/// Each row names a stored variant, its type, and the field of [`Settings`] or the [`Flag`] that it
+/// holds.
 macro_rules! stored_settings {
     ($($variant:ident($type:ty) = $(field $field:ident)? $(flag $flag:ident)?,)*) => {
         #[derive(PartialEq, Serialize, Deserialize)]
