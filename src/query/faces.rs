@@ -161,7 +161,7 @@ impl Part<'_> {
             return self.face_toward(direction).is_some_and(|face| face.is_along(direction));
         };
         let area = (b - a).cross(c - a);
-        // Rounding leaves a triangle of less area than this no normal.
+        // Below this area, rounding may have given the triangle any normal.
         let min_area = ((b - a).abs() + (c - a).abs()).element_sum() * self.weld();
         let facing = area.dot(self.frame.local_vector(direction));
         let facing = if self.is_one_sided { signed_square(facing) } else { facing * facing };

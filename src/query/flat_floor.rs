@@ -1,6 +1,7 @@
 //! A convex body on convex bodies that all end in one plane, as tiles do.
 //!
-//! This is the short cut of `surface/floor.rs`, for a caller that has each pair's bare contact already.
+//! This is the short cut of `surface/floor.rs`, for a caller that has each pair's bare contact
+//! already.
 
 use glam::DVec3;
 

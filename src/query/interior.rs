@@ -1,9 +1,9 @@
 //! What is inside a solid mesh or a polygon, or in the ground of a height field.
 //!
-//! A solid mesh's or a height field's parts are the one-sided triangles of its surface, which answer
-//! for all that crosses it. A part that has sunk past them meets the solid's *tangent* instead: the
-//! half-space behind the point of the surface that is nearest the part's middle. So does a disc whose
-//! middle is in a polygon.
+//! A solid mesh's or a height field's parts are the one-sided triangles of its surface, which
+//! answer for all that crosses it. A part that has sunk past them meets the solid's *tangent*
+//! instead: the half-space behind the point of the surface that is nearest the part's middle. So
+//! does a disc whose middle is in a polygon.
 
 use std::cell::LazyCell;
 
@@ -54,8 +54,9 @@ fn encloses_a_piece(pair @ [solid, other]: [&Part; 2]) -> bool {
     any_opened_part(opened, pair, side, &mut encloses_a_piece)
 }
 
-/// Visits each part that has sunk into a solid of the other shape, paired with that solid's tangent.
-/// It skips a part whose depth the tangent would overstate, if the surface's triangles show the way out.
+/// Visits each part that has sunk into a solid of the other shape, paired with that solid's
+/// tangent. It skips a part whose depth the tangent would overstate, if the surface's triangles
+/// show the way out.
 #[inline(always)]
 pub(crate) fn sunk<'a>(pair: [&Part<'a>; 2], visit: &mut dyn FnMut([&Part<'a>; 2])) {
     for side in (0..2).filter(|&side| pair[side].geometry.has_interior()) {
@@ -96,9 +97,9 @@ pub(crate) fn solids_around(shapes: &[Part], point: DVec3, visit: &mut dyn FnMut
     }
 }
 
-/// Whether the plane at the end of `way` makes the part not much deeper than it is proven to be. That
-/// fails for a plank whose middle is just under a bump, and for a part that is just within a wall of
-/// the ground.
+/// Whether the plane at the end of `way` makes the part not much deeper than it is proven to be.
+/// That fails for a plank whose middle is just under a bump, and for a part that is just within a
+/// wall of the ground.
 fn is_bounded(solid: &Part, part: &Part, middle: DVec3, way: &WayOut) -> bool {
     let Some(whole) = solid.composite() else { return false };
     let Some(shape) = part.placed() else { return false };
@@ -141,8 +142,8 @@ fn side_to_open(first: &Composite) -> usize {
     usize::from(first.is_solid())
 }
 
-/// Whether `test` holds with a part of `opened`, which is `pair[side]`, in its place. Only the parts that
-/// may touch the other shape's bounds are tried.
+/// Whether `test` holds with a part of `opened`, which is `pair[side]`, in its place. Only the
+/// parts that may touch the other shape's bounds are tried.
 fn any_opened_part<'a>(
     opened: &'a Composite,
     pair: [&Part<'a>; 2],

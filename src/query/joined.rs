@@ -10,8 +10,8 @@ use crate::query::results::{Contact, Manifold};
 type PairResults<V> = (Option<Contact<V>>, Vec<Manifold<V>>);
 
 impl<V: Vector> Posed<'_, V> {
-    /// The results of this body with each body of the `surface`, which comes with whether it is the first
-    /// of their pair. There are manifolds only with a `merging`.
+    /// The results of this body with each body of the `surface`, which comes with whether it is the
+    /// first of their pair. There are manifolds only with a `merging`.
     pub(crate) fn contacts_with_surface(
         &self,
         surface: &[(Posed<'_, V>, bool)],

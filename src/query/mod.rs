@@ -1,11 +1,12 @@
 //! The narrow phase: exact queries on two posed shapes.
 //!
-//! `pair_queries` and `cast` take the calls. `walk` breaks composite shapes into pairs of convex parts,
-//! and `convex` and `manifold` answer for each pair, unless `wide` has a SIMD kernel for it. `interior`
-//! adds what is inside a solid, and `surface` turns the parts' contacts into those of one surface.
+//! `pair_queries` and `cast` take the calls. `walk` breaks composite shapes into pairs of convex
+//! parts, and `convex` and `manifold` answer for each pair, unless `wide` has a SIMD kernel for it.
+//! `interior` adds what is inside a solid, and `surface` turns the parts' contacts into those of
+//! one surface.
 //!
-//! All of it runs in double precision, in coordinates that have the world's axes and their origin at
-//! the first shape. 2D is the plane z = 0.
+//! All of it runs in double precision, in coordinates that have the world's axes and their origin
+//! at the first shape. 2D is the plane z = 0.
 
 mod cast;
 mod convex;

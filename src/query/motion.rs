@@ -66,7 +66,8 @@ impl Motion {
         let velocity = self.velocity - carrier.velocity;
         let offset = self.start.position - carrier.start.position;
         let [first, last] = times.map(|time| (offset + velocity * time).length());
-        // The axis turns with the carrier, so more of the body's own spin may come to lie across it.
+        // The axis turns with the carrier, so more of the body's own spin may come to lie across
+        // it.
         let drift = own_rate * carrier_across * (times[1] - times[0]);
         let own_across = own_rate.min(across(self.spin) + drift);
         let centrifugal = carrier_across * carrier.spin.length() * (first.max(last) + arm);

@@ -1,7 +1,7 @@
 //! The queries on two posed shapes that stand still: overlap, distance, contact and manifolds.
 //!
-//! Each query takes the quickest way that fits the pair: a kernel of `wide`, then the algorithms for
-//! two convex shapes, and only then the walk over parts.
+//! Each query takes the quickest way that fits the pair: a kernel of `wide`, then the algorithms
+//! for two convex shapes, and only then the walk over parts.
 
 use glam::DVec3;
 
@@ -142,8 +142,9 @@ impl<V: Vector> Posed<'_, V> {
         }
     }
 
-    /// As [`manifolds`](Self::manifolds), with one manifold for all that share a normal. It names the
-    /// lowest of their parts, and each of its points names [its own](crate::ManifoldPoint::part_a).
+    /// As [`manifolds`](Self::manifolds), with one manifold for all that share a normal. It names
+    /// the lowest of their parts, and each of its points names [its
+    /// own](crate::ManifoldPoint::part_a).
     ///
     /// ```
     /// use jostle::{Shape2, glam::Vec2};
@@ -287,7 +288,8 @@ impl<V: Vector> Posed<'_, V> {
         (Part::whole(self.geometry(), &frames[0]), Part::whole(other.geometry(), &frames[1]))
     }
 
-    /// Runs `query` if both shapes are rectangles, whose exact test costs less than the early exits.
+    /// Runs `query` if both shapes are rectangles, whose exact test costs less than the early
+    /// exits.
     #[inline(always)]
     fn as_rectangles<R>(
         &self,

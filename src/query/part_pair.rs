@@ -39,8 +39,8 @@ pub(crate) fn exits_by_back(shapes: [&Part; 2], normal: DVec3) -> bool {
     is_back(shapes[0], normal) || is_back(shapes[1], -normal)
 }
 
-/// The same for a contact. A sphere in a solid mesh has one only with its tangent, so a sphere that has
-/// one with a triangle is outside, even where the mesh folds through itself and shows its back.
+/// The same for a contact. A sphere in a solid mesh has one only with its tangent, so a sphere that
+/// has one with a triangle is outside, even where the mesh folds through itself and shows its back.
 #[inline]
 pub(crate) fn is_backward(shapes @ [a, b]: [&Part; 2], normal: DVec3) -> bool {
     let is_sphere = |shape: &Part| matches!(shape.core(), Some(Core::Point));
@@ -48,8 +48,8 @@ pub(crate) fn is_backward(shapes @ [a, b]: [&Part; 2], normal: DVec3) -> bool {
     !is_outside && exits_by_back(shapes, normal)
 }
 
-/// Whether one part is a one-sided segment that ignores the other's body. As with Box2D's chains, it
-/// does so until the body's middle has passed to its front.
+/// Whether one part is a one-sided segment that ignores the other's body. As with Box2D's chains,
+/// it does so until the body's middle has passed to its front.
 #[inline]
 pub(crate) fn is_behind_line([a, b]: [&Part; 2]) -> bool {
     let is_behind = |line: &Part, body: &Part| {
@@ -89,7 +89,8 @@ impl Geometry {
     }
 }
 
-/// Whether any two convex parts of these shapes are within `margin`. A solid's interior is not a part.
+/// Whether any two convex parts of these shapes are within `margin`. A solid's interior is not a
+/// part.
 pub(crate) fn parts_within<'a>(pair: [&Part<'a>; 2], margin: f64) -> bool {
     let mut visit = |pair: [&Part; 2], _| match PartPair::new(pair) {
         Some(parts) if parts.within(margin) => STOP,

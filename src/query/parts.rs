@@ -81,8 +81,8 @@ pub(crate) struct Part<'a> {
     pub is_closed: bool,
     /// Whether it is a polyline's: a rectangle with no height, whose front is along its own Y axis.
     pub is_segment: bool,
-    /// For a one-sided segment, the fronts of its neighbours at +X and at -X, in its own frame. Where
-    /// it has none, or the corner is concave, this is its own front.
+    /// For a one-sided segment, the fronts of its neighbours at +X and at -X, in its own frame.
+    /// Where it has none, or the corner is concave, this is its own front.
     pub corner_fronts: [Vec2; 2],
 }
 

@@ -109,7 +109,8 @@ impl<'a, V: Vector> Posed<'a, V> {
         Self { pose: self.pose.shifted(offset), ..self }
     }
 
-    /// The shape as number `body` of several that make one surface, in coordinates that start at `origin`.
+    /// The shape as number `body` of several that make one surface, in coordinates that start at
+    /// `origin`.
     pub(super) fn joined(&self, body: usize, origin: DVec3) -> Part<'a> {
         Part::whole(self.geometry(), &self.frame(origin)).joined(body, self.position())
     }

@@ -43,7 +43,8 @@ impl DistanceGoal {
     pub const EXACT: Self = Self { cutoff: f64::INFINITY, enough: 0.0, axis: DVec3::ZERO };
 }
 
-/// The closest points. `None` beyond the cutoff, for two half-spaces, and for a shape with no parts.
+/// The closest points. `None` beyond the cutoff, for two half-spaces, and for a shape with no
+/// parts.
 pub(crate) fn distance(a: Part, b: Part, goal: DistanceGoal) -> Option<ClosestPoints> {
     let search = Nearest { axis: Cell::new(goal.axis) };
     let mut best = None::<ClosestPoints>;

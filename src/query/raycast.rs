@@ -139,8 +139,8 @@ impl Line {
         })
     }
 
-    /// Where it passes through a triangle of `whole` from either side, with the normal of its front.
-    /// The line is in the frame of `whole`.
+    /// Where it passes through a triangle of `whole` from either side, with the normal of its
+    /// front. The line is in the frame of `whole`.
     #[inline]
     pub fn through_triangle(
         self,
@@ -160,7 +160,8 @@ impl Line {
         Some(Crossing { outward: whole.frame.vector(front) + 0.0, ..found })
     }
 
-    /// Where the whole line, of any length, last touches a part. It is infinitely far if it stays in.
+    /// Where the whole line, of any length, last touches a part. It is infinitely far if it stays
+    /// in.
     pub fn leave(self, part: &Part) -> Option<Crossing> {
         if let Geometry::HalfSpace(outward) = *part.geometry {
             let outward = part.frame.vector(outward);
@@ -230,8 +231,8 @@ impl Line {
         }
     }
 
-    /// The farthest exit from any part or solid that holds the line at the `last` exit, or at its origin if
-    /// there is none. It is `last` if no exit is farther.
+    /// The farthest exit from any part or solid that holds the line at the `last` exit, or at its
+    /// origin if there is none. It is `last` if no exit is farther.
     fn farthest_exit(self, shapes: &[Part], last: Option<Crossing>, weld: f64) -> Option<Crossing> {
         let reached = last.map_or(0.0, |last| last.distance);
         let point = self.origin + self.direction * reached;

@@ -1,11 +1,13 @@
 //! Speculative contacts: those that a shape will have if it makes the move that is expected of it.
 //!
-//! Firth's "Speculative contacts" (2011) gives a solver all that is within the length of a body's move.
-//! The body then also hits the planes of things that it would have passed by. Here the shape is cast
-//! along its move, and a contact is made only where it hits, with the normal that it has there.
+//! Firth's "Speculative contacts" (2011) gives a solver all that is within the length of a body's
+//! move. The body then also hits the planes of things that it would have passed by. Here the shape
+//! is cast along its move, and a contact is made only where it hits, with the normal that it has
+//! there.
 //!
-//! A solver answers a contact by turning the move aside, perhaps into something else. So the move is
-//! projected onto the planes found so far, as a solver with no friction would, and is cast again.
+//! A solver answers a contact by turning the move aside, perhaps into something else. So the move
+//! is projected onto the planes found so far, as a solver with no friction would, and is cast
+//! again.
 
 use glam::DVec3;
 
@@ -67,20 +69,22 @@ pub(crate) struct Speculation<'s, 'a, V: Vector> {
 }
 
 impl<V: Vector> Posed<'_, V> {
-    /// No speculative contact is farther than this, and the margin, from the shape as it stands halfway
-    /// through `motion`. A move that is turned aside ends in the sphere that has the move as a diameter.
+    /// No speculative contact is farther than this, and the margin, from the shape as it stands
+    /// halfway through `motion`. A move that is turned aside ends in the sphere that has the move
+    /// as a diameter.
     pub(crate) fn speculative_reach(&self, motion: DVec3) -> f64 {
         0.5 * motion.length() + self.corner_reach(motion) + 8.0 * self.clearance(motion)
     }
 
-    /// How far from an obstacle a move that is turned aside stays, so that it does not hit it again.
+    /// How far from an obstacle a move that is turned aside stays, so that it does not hit it
+    /// again.
     fn clearance(&self, motion: DVec3) -> f64 {
         let size = self.geometry().extent().size;
         SPECULATIVE_CLEARANCE * (size + motion.length()) + WELD * self.position().length()
     }
 
-    /// A shape that is stopped at one corner turns about it, so its other corners within this distance
-    /// need contacts too. A sphere has none.
+    /// A shape that is stopped at one corner turns about it, so its other corners within this
+    /// distance need contacts too. A sphere has none.
     fn corner_reach(&self, motion: DVec3) -> f64 {
         let extent = self.geometry().extent();
         if extent.inner >= extent.reach { 0.0 } else { motion.length().min(2.0 * extent.size) }
@@ -105,7 +109,8 @@ impl<'a, V: Vector> Speculation<'_, 'a, V> {
                 self.is_needed(self.limit(*index, manifold), path, &limits)
             });
             if new.is_empty() {
-                // A shape that has sunk into a curved floor goes on touching it, which must not hide a wall.
+                // A shape that has sunk into a curved floor goes on touching it, which must not
+                // hide a wall.
                 passed = time + 0.5 * self.shape.geometry().extent().size / path.length();
             } else {
                 limits.extend(new.iter().map(|(index, manifold)| self.limit(*index, manifold)));
@@ -175,7 +180,8 @@ impl<'a, V: Vector> Speculation<'_, 'a, V> {
         Posed::trusted(self.shape.shape(), self.shape.pose().with_position(position))
     }
 
-    /// The least share of `path`, from `passed` on, at which the shape goes deeper into an obstacle.
+    /// The least share of `path`, from `passed` on, at which the shape goes deeper into an
+    /// obstacle.
     fn first_hit(&self, path: DVec3, passed: f64, bounds: &[Option<Aabb3>]) -> Option<f64> {
         if passed >= 1.0 || path == DVec3::ZERO {
             return None;
@@ -252,9 +258,9 @@ impl<'a, V: Vector> Speculation<'_, 'a, V> {
         found
     }
 
-    /// A manifold of one point right under the shape's origin, with the normal of the manifold in `found`
-    /// that the move strikes hardest. That manifold may hold only one end of the shape, and without this
-    /// point the rest would swing round it and through the floor.
+    /// A manifold of one point right under the shape's origin, with the normal of the manifold in
+    /// `found` that the move strikes hardest. That manifold may hold only one end of the shape, and
+    /// without this point the rest would swing round it and through the floor.
     fn under_middle(
         &self,
         shape: Posed<'_, V>,

@@ -72,8 +72,8 @@ impl<'a> MovingPart<'a> {
         self.local.position.length() + self.geometry.extent().reach - radius
     }
 
-    /// See [`Motion::acceleration`]. A shape of revolution looks the same however it turns about its
-    /// own axis, so a wheel's spin costs nothing.
+    /// See [`Motion::acceleration`]. A shape of revolution looks the same however it turns about
+    /// its own axis, so a wheel's spin costs nothing.
     pub fn acceleration(&self, carrier: &Motion, axis: Option<DVec3>, times: [f64; 2]) -> f64 {
         if self.motion.spin == DVec3::ZERO && carrier.spin == DVec3::ZERO {
             return 0.0;
@@ -110,8 +110,8 @@ pub(crate) fn first_touch(
     Approach::new(a, b, skin)?.advance(times)
 }
 
-/// A time before which the gap along an axis stays above `min_gap`, or infinity if it does throughout
-/// `times`. The axis is `normal` at first, from a to b, and turns with b.
+/// A time before which the gap along an axis stays above `min_gap`, or infinity if it does
+/// throughout `times`. The axis is `normal` at first, from a to b, and turns with b.
 pub(crate) fn time_to_sink(
     a: MovingPart,
     b: MovingPart,

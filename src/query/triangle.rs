@@ -78,7 +78,8 @@ pub(crate) fn signed_distance(pair: &ConvexPair) -> Result<ClosestPoints, f64> {
 /// When a moving shape comes within a gap of another.
 pub(crate) struct Arrival {
     pub time: f64,
-    /// The closest points at that time, if b stays still. Without them the time is only a lower bound.
+    /// The closest points at that time, if b stays still. Without them the time is only a lower
+    /// bound.
     pub nearest: Option<ClosestPoints>,
 }
 
@@ -91,7 +92,8 @@ impl Arrival {
     }
 }
 
-/// When a comes within `gap` of b at `velocity`. It says something only if one of them is a triangle.
+/// When a comes within `gap` of b at `velocity`. It says something only if one of them is a
+/// triangle.
 #[inline]
 pub(crate) fn time_to_reach(pair: &ConvexPair, velocity: DVec3, gap: f64) -> Arrival {
     let Some(TrianglePair { corners: &[a, b, c], frame, side, other }) = TrianglePair::new(pair)
@@ -108,7 +110,8 @@ pub(crate) fn time_to_reach(pair: &ConvexPair, velocity: DVec3, gap: f64) -> Arr
         Arrival { time, nearest: Some(nearest.seen_from(side)) }
     };
 
-    // In the triangle's frame, the tip of the other shape's core moves from `start` towards the plane.
+    // In the triangle's frame, the tip of the other shape's core moves from `start` towards the
+    // plane.
     let normal =
         area * area.length_recip().copysign(area.dot(frame.local_point(other.center()) - a));
     let tip = other.support(-frame.vector(normal));
@@ -129,7 +132,8 @@ pub(crate) fn time_to_reach(pair: &ConvexPair, velocity: DVec3, gap: f64) -> Arr
             return arrival(time_to_plane, foot, normal);
         }
     }
-    // The end of a capsule that reaches right through the plane may meet the face from the other side.
+    // The end of a capsule that reaches right through the plane may meet the face from the other
+    // side.
     if height < -2.0 * reach {
         return Arrival::UNKNOWN;
     }
@@ -185,7 +189,8 @@ fn time_to_origin(point: DVec3, velocity: DVec3, reach: f64) -> f64 {
     }
 }
 
-/// The closest points of a triangle and a box at the origin, or else a lower bound of their distance.
+/// The closest points of a triangle and a box at the origin, or else a lower bound of their
+/// distance.
 #[inline(always)]
 fn triangle_to_box(
     corners @ &[a, b, c]: &[DVec3; 3],

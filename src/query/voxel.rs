@@ -5,8 +5,8 @@ use crate::math::{Vector, widen};
 use crate::shape::Geometry;
 
 impl<V: Vector> Posed<'_, V> {
-    /// The cell of a grid of [`voxels`](crate::Shape::voxels) that a hit or a contact is with, from its
-    /// part and its point. `None` if the shape is no such grid or has no such voxel.
+    /// The cell of a grid of [`voxels`](crate::Shape::voxels) that a hit or a contact is with, from
+    /// its part and its point. `None` if the shape is no such grid or has no such voxel.
     ///
     /// ```
     /// use jostle::{Ray, Shape2, glam::{Vec2, ivec2}};

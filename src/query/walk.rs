@@ -13,8 +13,8 @@ pub(crate) type Span = [f64; 2];
 /// The limit that a visitor returns to end a walk.
 pub(crate) const STOP: f64 = -1.0;
 
-/// Takes a part, its index, and the span in which it may meet the other shape. Returns the walk's new
-/// limit, which is the greatest distance or time that is still of interest.
+/// Takes a part, its index, and the span in which it may meet the other shape. Returns the walk's
+/// new limit, which is the greatest distance or time that is still of interest.
 pub(crate) type VisitPart<'v, 'a> = dyn FnMut(PartGeometry<'a>, u32, Span) -> f64 + 'v;
 
 /// The same for two convex parts.

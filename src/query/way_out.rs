@@ -48,7 +48,8 @@ impl WayOut {
         }
     }
 
-    /// The way out of a mesh with no holes. It counts only if a point `nudge` beyond its end is outside.
+    /// The way out of a mesh with no holes. It counts only if a point `nudge` beyond its end is
+    /// outside.
     fn to_outside(solid: &Composite, point: DVec3, nudge: f64) -> Option<Self> {
         let leads_out = |way: &Self, outward: DVec3| !solid.encloses(way.foot + outward * nudge);
         let nearest = Self::nearest(solid, point, &mut |_| true)?;
@@ -65,7 +66,8 @@ impl WayOut {
         });
         inner.sort_by(|p, q| by_value(p.way.depth, q.way.depth));
         inner.truncate(MAX_INNER_TRIANGLES);
-        // Where two shells cross, the nearest point of the outside may be on the crease between them.
+        // Where two shells cross, the nearest point of the outside may be on the crease between
+        // them.
         for (index, first) in inner.iter().enumerate() {
             for second in &inner[..index] {
                 let Some([from, to]) = crease(first, second) else { continue };
@@ -80,8 +82,8 @@ impl WayOut {
         best.or(Some(nearest))
     }
 
-    /// The way out of a mesh with holes. A way past the rim of a hole may stay inside, so a triangle counts
-    /// if a point `nudge` in front of it is outside.
+    /// The way out of a mesh with holes. A way past the rim of a hole may stay inside, so a
+    /// triangle counts if a point `nudge` in front of it is outside.
     fn to_exposed_triangle(solid: &Composite, point: DVec3, nudge: f64) -> Option<Self> {
         let mut is_exposed = |&Candidate { corners: [a, b, c], front, way }: &Candidate| {
             !solid.encloses(way.foot.lerp((a + b + c) / 3.0, RIM_INSET) + front * nudge)
@@ -196,7 +198,8 @@ pub(super) fn has_wall_within(ground: &Composite, point: DVec3, distance: f64) -
     is_found
 }
 
-/// The triangle of any mesh that is nearest a point, if that is within `limit`, and its nearest point.
+/// The triangle of any mesh that is nearest a point, if that is within `limit`, and its nearest
+/// point.
 pub(crate) fn nearest_on_mesh(mesh: &Composite, point: DVec3, limit: f64) -> Option<(u32, DVec3)> {
     let mut best_distance = limit;
     let mut best_index = u32::MAX;

@@ -10,8 +10,8 @@ use crate::query::raycast::{Crossing, Line};
 use crate::shape::{Composite, PartGeometry};
 
 impl<V: Vector> Posed<'_, V> {
-    /// Where the ray first meets the shape's surface. Unlike [`cast_ray`](Self::cast_ray), a ray that
-    /// starts inside goes on to where it comes out. It is the first of the
+    /// Where the ray first meets the shape's surface. Unlike [`cast_ray`](Self::cast_ray), a ray
+    /// that starts inside goes on to where it comes out. It is the first of the
     /// [`ray_crossings`](Self::ray_crossings).
     ///
     /// ```
@@ -38,9 +38,9 @@ impl<V: Vector> Posed<'_, V> {
 
     /// Every place where the ray passes into or out of the shape, nearest first.
     ///
-    /// Convex parts that touch count as one solid. Each triangle or segment outside them counts once,
-    /// and so does an edge between two. A normal points out of a solid, and otherwise against the ray.
-    /// The ground of a height field has no floor to pass through.
+    /// Convex parts that touch count as one solid. Each triangle or segment outside them counts
+    /// once, and so does an edge between two. A normal points out of a solid, and otherwise against
+    /// the ray. The ground of a height field has no floor to pass through.
     ///
     /// ```
     /// use jostle::{Ray, Shape2, glam::Vec2};

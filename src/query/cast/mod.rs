@@ -1,8 +1,8 @@
 //! Point containment, rays, shape casts and time of impact.
 //!
-//! `ray_queries`, `crossings` and `shape_queries` take the calls. `path` finds the parts of moving shapes
-//! that may meet, and `shape_cast` the touch that counts, with `sliding` if that is asked for.
-//! Coordinates have the world's axes, and their origin moves with the target.
+//! `ray_queries`, `crossings` and `shape_queries` take the calls. `path` finds the parts of moving
+//! shapes that may meet, and `shape_cast` the touch that counts, with `sliding` if that is asked
+//! for. Coordinates have the world's axes, and their origin moves with the target.
 
 mod crossings;
 mod options;

@@ -36,8 +36,8 @@ impl CastOptions {
         Self { skin, ..self }
     }
 
-    /// Skips, part by part, the touches that the motion does not deepen. A shape can then leave what
-    /// it rests on, or slide along it as far as a wall. It is off by default.
+    /// Skips, part by part, the touches that the motion does not deepen. A shape can then leave
+    /// what it rests on, or slide along it as far as a wall. It is off by default.
     #[must_use]
     #[doc(alias = "stop_at_penetration")]
     pub fn with_sliding(self, is_sliding: bool) -> Self {

@@ -10,7 +10,8 @@ use crate::query::time_of_impact::MovingPart;
 use crate::query::walk::{Search, Span, VisitPart};
 use crate::shape::{Composite, Geometry, Probe};
 
-/// The motions of two bodies. In this search a span is of times, and a part's frame is within its body.
+/// The motions of two bodies. In this search a span is of times, and a part's frame is within its
+/// body.
 pub(super) struct Paths {
     pub motions: [Motion; 2],
     /// The gap at which they count as touching.

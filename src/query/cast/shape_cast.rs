@@ -73,7 +73,8 @@ impl<'a> Cast<'_, 'a> {
         }
     }
 
-    /// Visits the pairs that [`interior::sunk`] finds at time 0, with their frames within their bodies.
+    /// Visits the pairs that [`interior::sunk`] finds at time 0, with their frames within their
+    /// bodies.
     #[inline]
     fn sunk_at_start(&self, pair: [&Part<'a>; 2], visit: &mut dyn FnMut([&Part<'a>; 2])) {
         if self.shapes.iter().any(|shape| shape.has_interior()) {
@@ -106,8 +107,8 @@ impl<'a> Cast<'_, 'a> {
         is_from_front.then_some(touch)
     }
 
-    /// Whether the motion is against the front of the surface at a touch. At a sharp ridge, that may
-    /// be the front of a neighbour, while only the touched triangle looks along the normal.
+    /// Whether the motion is against the front of the surface at a touch. At a sharp ridge, that
+    /// may be the front of a neighbour, while only the touched triangle looks along the normal.
     fn meets_a_front(&self, pair: [&Part<'a>; 2], touch: &TimeOfImpact) -> bool {
         let closing = self.closing_velocity(touch.nearest.on_a, touch.time);
         if !exits_by_back(pair, closing) {
@@ -137,7 +138,8 @@ impl<'a> Cast<'_, 'a> {
         })
     }
 
-    /// The moving shape at `time`, and the shapes of the target's surface that may be within `distance`.
+    /// The moving shape at `time`, and the shapes of the target's surface that may be within
+    /// `distance`.
     pub fn sides(&self, time: f64, distance: f64) -> (Part<'a>, Vec<Part<'a>>) {
         let [a, b] =
             [0, 1].map(|side| Part::whole(self.shapes[side], &self.paths.motions[side].at(time)));
@@ -166,7 +168,8 @@ impl<'a> Cast<'_, 'a> {
         time > 0.0 && self.surroundings.is_none() && is_clear_of_seams(0) && is_clear_of_seams(1)
     }
 
-    /// Gives a touch at time 0 the deepest contact, as the walk stopped at the first one that it found.
+    /// Gives a touch at time 0 the deepest contact, as the walk stopped at the first one that it
+    /// found.
     pub fn at_start(&self, found: Found) -> Found {
         let (a, surface) = self.sides(0.0, self.paths.skin);
         let margin = self.paths.skin.max(found.nearest.distance);
@@ -203,7 +206,8 @@ impl<'a> Cast<'_, 'a> {
         let fastest = contacts.iter().filter(|contact| {
             closing(&contact.nearest) > max_closing * COPLANAR.powi(2) && max_closing > WELD * speed
         });
-        // Among contacts with much the same normal, prefer the touch's own parts, and then the target's.
+        // Among contacts with much the same normal, prefer the touch's own parts, and then the
+        // target's.
         match fastest.min_by_key(|contact| (contact.ids != ids, contact.ids[1].body)) {
             Some(contact) if contact.ids[1].body == 0 => {
                 Found { ids: contact.ids, ..found.with_normal(contact.nearest.normal) }

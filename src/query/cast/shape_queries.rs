@@ -1,4 +1,5 @@
-//! Shape casts, which move one shape in a straight line, and sweeps, in which both may move and turn.
+//! Shape casts, which move one shape in a straight line, and sweeps, in which both may move and
+//! turn.
 
 use glam::DVec3;
 

@@ -1,4 +1,5 @@
-//! Casts that slide: a touch counts only if the motion takes the shape deeper than it was at the start.
+//! Casts that slide: a touch counts only if the motion takes the shape deeper than it was at the
+//! start.
 
 use std::ops::Deref;
 
@@ -101,8 +102,8 @@ impl<'a> Cast<'_, 'a> {
     }
 
     /// The first touch of two parts, unless there is an axis along which they overlap no more than
-    /// the shapes did at the start, and along which the motion takes them no deeper. The `rests` are
-    /// read only if the parts touch.
+    /// the shapes did at the start, and along which the motion takes them no deeper. The `rests`
+    /// are read only if the parts touch.
     pub fn deepening_touch(
         &self,
         pair: [&Part<'a>; 2],
@@ -113,7 +114,8 @@ impl<'a> Cast<'_, 'a> {
         let [a, b] = self.placed(pair, touch.time);
         let mut slide = self.slide(pair, [&a, &b], &touch, rests.depth);
 
-        // The axes to try are the faces of both parts, the normals at the start, and that of the touch.
+        // The axes to try are the faces of both parts, the normals at the start, and that of the
+        // touch.
         let closing = self.closing_velocity(touch.nearest.on_a, touch.time);
         let mut met_face = (f64::MIN, None);
         b.faces(|face| {

@@ -15,8 +15,8 @@ use crate::shape::Geometry;
 pub(crate) type Joined<'j, 'a, V> = Option<&'j dyn Fn(Aabb3) -> Vec<Posed<'a, V>>>;
 
 impl<'a, V: Vector> Posed<'a, V> {
-    /// Lends `ask` the cast of `shape` at this target. The shape's `motion` is relative to the target's
-    /// origin, and `spin` is the target's own.
+    /// Lends `ask` the cast of `shape` at this target. The shape's `motion` is relative to the
+    /// target's origin, and `spin` is the target's own.
     #[inline(always)]
     pub(super) fn cast<R>(
         &self,

@@ -35,8 +35,8 @@ impl<L: Lanes> BoxFace<L> {
         Self { axis, half: half.xy(), level: half.z.copysign(normal.z), normal, bits, rounding }
     }
 
-    /// Projects a vector in the box's coordinates onto the face, along the normal. Its length along the
-    /// normal becomes z.
+    /// Projects a vector in the box's coordinates onto the face, along the normal. Its length along
+    /// the normal becomes z.
     #[inline(always)]
     pub fn project_vector(&self, vector: Wide3<L>) -> Wide3<L> {
         self.sheared(self.axis.last(vector))
@@ -62,7 +62,8 @@ impl<L: Lanes> BoxFace<L> {
         Wide2::new(size.x.recip(), size.y.recip()).copysign(direction)
     }
 
-    /// Where the line through `middle` is over the face. If it never is, it leaves before it enters.
+    /// Where the line through `middle` is over the face. If it never is, it leaves before it
+    /// enters.
     #[inline(always)]
     pub fn clip(&self, middle: Wide2<L>, inverse: Wide2<L>) -> Stretch<L> {
         let ahead = (self.half + Wide2::splat(self.rounding)).copysign(inverse);

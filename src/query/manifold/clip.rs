@@ -37,8 +37,8 @@ struct Cut {
 
 const UNCUT: usize = usize::MAX;
 
-/// The two ends, each from a share and its cutter. The share of the second is negated, so that both can
-/// be found with [`higher`].
+/// The two ends, each from a share and its cutter. The share of the second is negated, so that both
+/// can be found with [`higher`].
 #[inline(always)]
 fn cuts(enter: (f64, usize), leave: (f64, usize)) -> [Cut; 2] {
     [Cut { share: enter.0, cutter: enter.1 }, Cut { share: -leave.0, cutter: leave.1 }]
@@ -150,7 +150,8 @@ impl Clipper<'_> {
             && aside < self.spacing * along.length()
     }
 
-    /// Whether a chord of the ellipse, which is this share of an edge, cuts off nothing that matters.
+    /// Whether a chord of the ellipse, which is this share of an edge, cuts off nothing that
+    /// matters.
     fn grazes(&self, edge @ [from, to]: [&Corner; 2], share: f64) -> bool {
         let corners = &self.face.corners;
         let chord = (to.point - from.point).xy() * share;

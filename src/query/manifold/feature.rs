@@ -97,7 +97,8 @@ impl Feature {
         }
     }
 
-    /// A polygon with no area bounds nothing along its length, so it becomes a segment with this `end`.
+    /// A polygon with no area bounds nothing along its length, so it becomes a segment with this
+    /// `end`.
     fn collapse(&mut self, end: Corner) {
         let from_end =
             self.corners.iter().map(|corner| (corner.point.distance_squared(end.point), *corner));

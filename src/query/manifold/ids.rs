@@ -23,7 +23,8 @@ pub(super) const fn is_corner_of(id: u32, second: bool) -> bool {
     id / SECOND_SHAPE == second as u32
 }
 
-/// The id of the point where an edge of a crosses one of b, given the ids of their ends in any order.
+/// The id of the point where an edge of a crosses one of b, given the ids of their ends in any
+/// order.
 #[inline(always)]
 pub(super) fn crossing_id(of_a: [u32; 2], of_b: [u32; 2]) -> u32 {
     let key = |ends: [u32; 2]| {

@@ -1,9 +1,10 @@
 //! One-shot contact manifolds. `feature` finds the face or edge that each shape turns to the other,
-//! `clip` and `edges` find the patch that those share, and `reduce` picks the few points that stand for it.
+//! `clip` and `edges` find the patch that those share, and `reduce` picks the few points that stand
+//! for it.
 //!
-//! No history is kept. So ids and order survive noise only if no choice is a tie in a common pose, such
-//! as equal faces that are flush. That is why a point near a corner takes the corner's id whichever edges
-//! made it, why reduction leans to one side, and why points come in a fixed order.
+//! No history is kept. So ids and order survive noise only if no choice is a tie in a common pose,
+//! such as equal faces that are flush. That is why a point near a corner takes the corner's id
+//! whichever edges made it, why reduction leans to one side, and why points come in a fixed order.
 
 pub(super) mod box_face;
 mod clip;
@@ -70,8 +71,8 @@ fn of_patch(pair: &ConvexPair, contact: &ClosestPoints, margin: f64) -> Points {
     scratch::with(&PATCH, |patch| patch.between(pair, &view))
 }
 
-/// Gives `emit` the points around the contact of a half-space and a shape, which is b unless they are
-/// `swapped`.
+/// Gives `emit` the points around the contact of a half-space and a shape, which is b unless they
+/// are `swapped`.
 pub(crate) fn on_plane(
     shape: Placed,
     swapped: bool,

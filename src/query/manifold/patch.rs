@@ -109,7 +109,8 @@ impl Patch {
         let b_is_face = facing(b) > EDGE_ON;
         let has_face = a_is_face || b_is_face;
 
-        // The larger face clips the other feature, except that an ellipse is exact only if it clips.
+        // The larger face clips the other feature, except that an ellipse is exact only if it
+        // clips.
         let b_is_larger = b.area > a.area * HYSTERESIS;
         let prefers_b = if a.round == b.round { b_is_larger } else { b.round };
         let b_clips = b_is_face && (!a_is_face || prefers_b);
@@ -130,8 +131,8 @@ impl Patch {
             return self.spanned(view, b_is_larger);
         }
 
-        // The patch is a line. Along the rim of a face that is turned away, the least noise would clip a
-        // segment off, so the edges are tried first.
+        // The patch is a line. Along the rim of a face that is turned away, the least noise would
+        // clip a segment off, so the edges are tried first.
         let mut ends = if facing(face) > SQUARE_ON {
             [NO_POINT.into(); 2]
         } else {
@@ -146,7 +147,8 @@ impl Patch {
         view.line(ends.map(|end| onto_surfaces(pair, view.contact.normal, view.placed(end))))
     }
 
-    /// Gives the ends of a line the ids of the corners that they are near, unless that is the same corner.
+    /// Gives the ends of a line the ids of the corners that they are near, unless that is the same
+    /// corner.
     #[inline]
     fn named_ends(
         &self,
@@ -205,8 +207,8 @@ impl Patch {
         })
     }
 
-    /// The id of the corner that a point is at or near, or else its own. A corner of a is preferred if
-    /// `a_first`, and otherwise one of b.
+    /// The id of the corner that a point is at or near, or else its own. A corner of a is preferred
+    /// if `a_first`, and otherwise one of b.
     #[inline]
     fn corner_near(&self, point: ContactPoint, limits: &Limits<f64>, a_first: bool) -> u32 {
         if is_corner_of(point.id, !a_first) {
@@ -224,8 +226,8 @@ impl Patch {
         corner.unwrap_or(point.id)
     }
 
-    /// The manifold of a patch with an area. The smaller feature names and chooses the points, which
-    /// therefore stay with a small shape that moves on a large one.
+    /// The manifold of a patch with an area. The smaller feature names and chooses the points,
+    /// which therefore stay with a small shape that moves on a large one.
     fn spanned(&mut self, view: &View, a_is_smaller: bool) -> Points {
         let limits = view.limits.for_breadth(self.a.breadth.min(self.b.breadth));
         self.points.retain(|point| limits.admits(point.distance));

@@ -1,9 +1,9 @@
 //! The choice of a manifold's few points from the corners of a patch.
 //!
-//! After Gregorius, "Robust contact creation for physics simulations" (2015): two corners far apart,
-//! then the two that add the most area. Unlike there, the choice does not start from the deepest
-//! corner, which the slightest tilt changes. It starts from a direction that is fixed to one of the
-//! shapes, and the deepest point comes in afterwards if no chosen one is as deep.
+//! After Gregorius, "Robust contact creation for physics simulations" (2015): two corners far
+//! apart, then the two that add the most area. Unlike there, the choice does not start from the
+//! deepest corner, which the slightest tilt changes. It starts from a direction that is fixed to
+//! one of the shapes, and the deepest point comes in afterwards if no chosen one is as deep.
 
 use std::hint::select_unpredictable;
 
@@ -52,7 +52,8 @@ impl<L: Lanes> Choice<L> {
     }
 }
 
-/// The highest score above `min_score` and its candidate, or `min_score` and `otherwise` if there is none.
+/// The highest score above `min_score` and its candidate, or `min_score` and `otherwise` if there
+/// is none.
 #[inline(always)]
 fn highest<L: Lanes>(
     candidates: &[Candidate<L>],
@@ -96,7 +97,8 @@ fn best<L: Lanes>(
     )
 }
 
-/// Weights the candidates by how far they lie along `skew`, and returns the farthest and their number.
+/// Weights the candidates by how far they lie along `skew`, and returns the farthest and their
+/// number.
 #[inline(always)]
 fn weigh<L: Lanes>(candidates: &mut [Candidate<L>], skew: Wide2<L>) -> (Choice<L>, L) {
     let zero = skew.x.splat(0.0);
@@ -222,9 +224,9 @@ pub(crate) fn span<L: Lanes>(
     improved([first, second, third, fourth], candidates, count)
 }
 
-/// With more than four of the `count` candidates to choose from, each of the first three choices may have
-/// a better rival, given the rest. A patch of many corners is round, and there the first two are as good
-/// as any.
+/// With more than four of the `count` candidates to choose from, each of the first three choices
+/// may have a better rival, given the rest. A patch of many corners is round, and there the first
+/// two are as good as any.
 #[inline(always)]
 fn improved<L: Lanes>(
     mut four: [Choice<L>; 4],
@@ -243,9 +245,9 @@ fn improved<L: Lanes>(
     four
 }
 
-/// Puts the choices in order of id, and makes equal ids distinct. Of four, the one opposite the first
-/// then comes last, and the longer side first: a solver that works its way around a face, or along
-/// its short sides, sets a tall stack swaying.
+/// Puts the choices in order of id, and makes equal ids distinct. Of four, the one opposite the
+/// first then comes last, and the longer side first: a solver that works its way around a face, or
+/// along its short sides, sets a tall stack swaying.
 #[inline(always)]
 pub(crate) fn sort<L: Lanes>(choices: &mut [Choice<L>; 4]) {
     if !L::any(choices[1].is_present()) {
@@ -286,8 +288,8 @@ fn sort_by_id<L: Lanes>(choices: &mut [Choice<L>; 4]) {
     }
 }
 
-/// In the lanes that have four choices, puts the corner opposite the first last, and the far end of the
-/// first's longer side second.
+/// In the lanes that have four choices, puts the corner opposite the first last, and the far end of
+/// the first's longer side second.
 #[inline(always)]
 fn put_opposite_last<L: Lanes>(choices: &mut [Choice<L>; 4]) {
     let [first, p, q, r] = *choices;
@@ -357,9 +359,9 @@ pub(crate) fn with_deepest<L: Lanes, const N: usize>(
     insert_deepest(points, lacking, contact, limits)
 }
 
-/// In the lanes that are `lacking` it, puts the contact's own point in a free place, or else in that of
-/// the nearest point. It takes over the id only of a point that is very near, because a solver that
-/// carries a load over to another place makes a stack sway.
+/// In the lanes that are `lacking` it, puts the contact's own point in a free place, or else in
+/// that of the nearest point. It takes over the id only of a point that is very near, because a
+/// solver that carries a load over to another place makes a stack sway.
 #[inline(always)]
 fn insert_deepest<L: Lanes, const N: usize>(
     mut points: [WidePoint<L>; N],

@@ -9,8 +9,9 @@ use crate::query::surface::SurfaceContact;
 
 /// Where two shapes, a and b, overlap most deeply or come closest.
 ///
-/// `point_b - point_a` is `normal * distance`. In a [speculative](crate::World::set_expected_motion)
-/// contact that holds only along the normal, as the points are the two that will meet.
+/// `point_b - point_a` is `normal * distance`. In a
+/// [speculative](crate::World::set_expected_motion) contact that holds only along the normal, as
+/// the points are the two that will meet.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contact<V> {
     pub(super) distance: f32,

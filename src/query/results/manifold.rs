@@ -87,15 +87,16 @@ impl<V: Vector> Manifold<V> {
         manifold
     }
 
-    /// A manifold of two shapes that have no parts. It is not valid until it is [filled](Self::fill).
+    /// A manifold of two shapes that have no parts. It is not valid until it is
+    /// [filled](Self::fill).
     #[inline(always)]
     pub(crate) fn unfilled(normal: V) -> Self {
         let points = V::manifold_points(ManifoldPoint::blank());
         Self { normal, parts: [0; 2], subparts: [0; 2], len: 0, points }
     }
 
-    /// Takes the points that are marked as present, with no branch. An absent point is written too, and
-    /// then overwritten, so the manifold must have a place for every one.
+    /// Takes the points that are marked as present, with no branch. An absent point is written too,
+    /// and then overwritten, so the manifold must have a place for every one.
     #[inline(always)]
     pub(crate) fn fill(&mut self, points: impl Iterator<Item = (ManifoldPoint<V>, bool)>) {
         let places = self.points.as_mut();
@@ -120,8 +121,8 @@ impl<V: Vector> Manifold<V> {
         self
     }
 
-    /// The same points of the two shapes, before the one on `side` (0 for a, 1 for b) moved by `offset`.
-    /// The shapes were apart then, so no distance is negative, whatever rounding says.
+    /// The same points of the two shapes, before the one on `side` (0 for a, 1 for b) moved by
+    /// `offset`. The shapes were apart then, so no distance is negative, whatever rounding says.
     pub(crate) fn before_move(mut self, side: usize, offset: DVec3) -> Self {
         let closing = widen(self.normal).dot(if side == 0 { offset } else { -offset });
         for point in self.points_mut() {

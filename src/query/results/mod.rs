@@ -1,6 +1,7 @@
 //! What the queries return, in world space and in single precision.
 //!
-//! Every contact and manifold that a query makes keeps these invariants, which a debug build checks:
+//! Every contact and manifold that a query makes keeps these invariants, which a debug build
+//! checks:
 //!
 //! - Its normal has unit length.
 //! - Its distances and points are finite.

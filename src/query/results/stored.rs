@@ -1,5 +1,5 @@
-//! Contacts, manifolds and impacts as a stored world holds them. Reading a damaged one is an error that
-//! says what is wrong with it.
+//! Contacts, manifolds and impacts as a stored world holds them. Reading a damaged one is an error
+//! that says what is wrong with it.
 
 use serde::{Deserialize, Serialize};
 

@@ -106,7 +106,8 @@ fn lying<L: Lanes, V: Vector>(
     ends
 }
 
-/// The ends of the stretch of a capsule's segment that is over the face. The segment's own have `ids`.
+/// The ends of the stretch of a capsule's segment that is over the face. The segment's own have
+/// `ids`.
 #[inline(always)]
 fn clipped<L: Lanes, V: Vector>(
     capsule: &Capsule<L>,
@@ -127,7 +128,8 @@ fn clipped<L: Lanes, V: Vector>(
         [(enter, enter + half), (leave, half - leave)].into_iter().enumerate()
     {
         let point = middle + axis * along;
-        // The point is named after the segment's end, or else a corner, or else the edge that cuts it.
+        // The point is named after the segment's end, or else a corner, or else the edge that cuts
+        // it.
         let nearest = face.nearest(point.xy());
         let crossing = crossing_id(nearest.edge, half.splat(1.0));
         let is_near_corner = nearest.squared.at_most(reach * reach);

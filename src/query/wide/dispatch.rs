@@ -65,7 +65,8 @@ impl<const WIDTH: usize> Run<'_, WIDTH> {
         (a.max(b), a.min(b), a < b)
     }
 
-    /// Runs the kernel if the pairs have one of the short ones in `round`, and returns whether they do.
+    /// Runs the kernel if the pairs have one of the short ones in `round`, and returns whether they
+    /// do.
     #[inline(always)]
     fn collide_round<V: Vector>(&self, output: &mut Output<V>) -> bool {
         match self.kinds() {

@@ -174,7 +174,8 @@ impl<'a, 'o, V: Vector> Block<'a, 'o, V> {
         self.wants_manifolds()
     }
 
-    /// Records the touching lanes' manifolds from the first `N` points, which a manifold must be able to hold.
+    /// Records the touching lanes' manifolds from the first `N` points, which a manifold must be
+    /// able to hold.
     #[inline(always)]
     pub fn manifold<L: Lanes, const N: usize>(
         &mut self,

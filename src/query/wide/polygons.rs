@@ -1,7 +1,8 @@
 //! Kernels for rectangles and small polygons in 2D, with each other and with a disc.
 //!
 //! The side with the widest gap gives the normal. Shapes that are apart may
-//! instead be closest at two corners, which are then ends of that side and of the one that faces it.
+//! instead be closest at two corners, which are then ends of that side and of the one that faces
+//! it.
 
 use super::kernel::Kernel;
 use super::output::Block;
@@ -78,8 +79,8 @@ impl Kernel for PolygonDisc {
 }
 
 impl<L: Lanes, V: Vector> Shapes<'_, L, V> {
-    /// A side in coordinates with x across `normal` and z along it, in which the shape's origin is `at`.
-    /// Its ends come in this `order`.
+    /// A side in coordinates with x across `normal` and z along it, in which the shape's origin is
+    /// `at`. Its ends come in this `order`.
     #[inline(always)]
     fn seen(
         &self,

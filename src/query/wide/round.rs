@@ -11,8 +11,8 @@ use crate::query::manifold::WidePoint;
 use crate::query::manifold::edges::{Capsule, Edge, alongside};
 use crate::query::manifold::reduce;
 
-/// The normal and the contact of two round shapes, from a's closest point of its core and the way to
-/// b's. `None` if no lane touches. Cores that meet have no such normal, and are left undecided.
+/// The normal and the contact of two round shapes, from a's closest point of its core and the way
+/// to b's. `None` if no lane touches. Cores that meet have no such normal, and are left undecided.
 #[inline(always)]
 fn between_cores<L: Lanes, V: Vector>(
     pairs: &Pairs<L, V>,

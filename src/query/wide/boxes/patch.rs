@@ -49,7 +49,8 @@ impl<L: Lanes> Faces<L> {
         Wide2::new(self.duals[0].dot(from_center), self.duals[1].dot(from_center))
     }
 
-    /// Writes a corner after the first `len`, and counts it only if some lane has it. That needs no branch.
+    /// Writes a corner after the first `len`, and counts it only if some lane has it. That needs no
+    /// branch.
     #[inline(always)]
     fn offer(&self, buffer: &mut Corners<L>, len: &mut usize, point: Wide3<L>, present: L::Mask) {
         let zero = point.z.splat(0.0);
@@ -76,7 +77,8 @@ impl<L: Lanes> Faces<L> {
         &mut buffer[..len]
     }
 
-    /// Offers the ends of what lies over a's face of the two edges of b's face that run along its axis `k`.
+    /// Offers the ends of what lies over a's face of the two edges of b's face that run along its
+    /// axis `k`.
     #[inline(always)]
     fn clip_edges_of_b(&self, k: usize, buffer: &mut Corners<L>, len: &mut usize) {
         let zero = self.rounding.splat(0.0);
