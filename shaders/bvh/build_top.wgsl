@@ -1,8 +1,8 @@
 // Builds the rest of the nodes in one workgroup. The keys are then of no more use, and their buffer
 // becomes the empty lists of deferred traversals.
 //
-// In round 1 it ends the pass that fills the grid. The bodies may then be changes to an earlier upload, and
-// are right only if that one was.
+// In round 1 it also stamps the pass that fills the grid. If the bodies were uploaded as changes to an earlier upload,
+// it writes the stamp only if that upload had its own.
 // #use shared/round bvh/enclose
 
 var<storage, read_write> tree: Counts;

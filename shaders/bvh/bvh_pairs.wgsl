@@ -1,4 +1,4 @@
-// Pairs with a BVH's leaves. One of its own leaves looks only among those after itself.
+// Finds each body's pairs with the leaves of a BVH. A body that is itself a leaf searches only the leaves after it.
 // #use bvh/overlaps bvh/defer
 
 var<uniform> counts: Counts;
@@ -6,7 +6,7 @@ var<uniform> counts: Counts;
 @compute @workgroup_size(GROUP)
 fn main(thread: Thread) {
     var slot = select(NONE, thread_index(thread), thread_index(thread) < counts.in_grid + counts.leaves);
-    // Most bodies are far from all that lie across a seam.
+    // If the BVH holds only bodies that cross a seam, a body in the grid that is far from every seam can skip it.
     if WRAPS && slot < counts.in_grid && this_round() == 0u {
         let aabb = aabb_of(sorted[slot]);
         slot = select(NONE, slot, any(reaches_seam(max(-aabb.lo, aabb.hi) + counts.seam_depth)));

@@ -1,11 +1,11 @@
 // Traversals that spend their budget are listed, and a later dispatch finishes each with many
-// threads. A kernel's two rounds have a list each, entry by entry in turn.
+// threads. A kernel's two rounds have a list each, and the two lists are interleaved.
 // #use shared/round bvh/search
 
 struct Deferred {
     // For each round: the arguments of that dispatch, and the length of the list.
     headers: array<atomic<u32>, 8>,
-    // Who was searching, and the leaf that it had reached.
+    // The index of the body or agent that was searching, and the leaf that it had reached.
     entries: array<vec2<u32>>,
 }
 

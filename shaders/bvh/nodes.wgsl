@@ -5,8 +5,8 @@
 struct Node {
     low: vec4<u32>,
     high: vec4<u32>,
-    // Their least index, with the flags STATIC and OWNED if all below have them; their one owner; and the
-    // range of their spaces.
+    // Of the bodies below: the least index, with the flags STATIC and OWNED if all have them; the owner that they share; and
+    // the range of their spaces.
     kin: vec4<u32>,
 }
 

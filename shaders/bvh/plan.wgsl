@@ -1,4 +1,4 @@
-// Sizes the dispatches that a BVH with no leaves or no use can do without.
+// Sizes the indirect dispatches of a BVH, so that one with no leaves or no searchers costs no workgroups.
 // #use bvh/levels
 
 // For the kernels with a workgroup to a tile of leaves, for the traversal, for lists, and for `merge_runs`.

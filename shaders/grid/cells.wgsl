@@ -36,7 +36,7 @@ fn level_of(lo: vec3<i32>, hi: vec3<i32>) -> u32 {
 }
 
 // The upper levels share a quarter as many buckets again, after those of the lowest. They are mostly
-// empty, so a search for larger bodies meets few strangers.
+// empty, so a search for larger bodies meets few bodies of other cells.
 fn bucket_bits(level: u32) -> u32 {
     return params.cell_bits - select(0u, 2u, level > 0u);
 }

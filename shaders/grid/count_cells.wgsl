@@ -7,8 +7,8 @@ var<storage, read_write> keys: array<vec4<u32>>;
 var<storage, read_write> sorted: array<Body>;
 var<storage, read_write> counts: array<atomic<u32>, 8>;
 
-// Later arrivals in a bucket go to the BVH, which bounds every search for pairs. Targets all stay.
-const BUCKET_ROOM: u32 = 32u;
+// Bodies that arrive in a full bucket go to the BVH, which bounds the work of a search for pairs. Targets have no limit.
+const BUCKET_CAPACITY: u32 = 32u;
 
 fn list_for_bvh(index: u32, depth: f32) {
     keys[atomicAdd(&counts[LEAVES], 1u)].w = index;
@@ -21,8 +21,8 @@ fn list_for_bvh(index: u32, depth: f32) {
 fn take_rank(index: u32, body: Body) -> u32 {
     let place = place_of(body);
     let rank = atomicAdd(&starts[place.bucket], 1u);
-    if (rank >= BUCKET_ROOM) & !is_set(ARE_TARGETS) {
-        // The count never drops below BUCKET_ROOM again, so no rank is given twice.
+    if (rank >= BUCKET_CAPACITY) & !is_set(ARE_TARGETS) {
+        // The count never drops below BUCKET_CAPACITY again, so no rank is given twice.
         atomicSub(&starts[place.bucket], 1u);
         list_for_bvh(index, NO_RADIUS);
         return NONE;
@@ -35,9 +35,10 @@ fn take_rank(index: u32, body: Body) -> u32 {
     return rank;
 }
 
+// `grid_pairs` finds an image's level from its stored box, so this kernel must test that same box, rounded alike.
 fn shifted(body: Body, shift: vec3<f32>) -> Body {
-    let low = bitcast<vec3<f32>>(body.low.xyz) + shift;
-    let high = bitcast<vec3<f32>>(body.high.xyz) + select(shift, vec3(0.0), has(body, CENTERED));
+    let low = rounded_vector(bitcast<vec3<f32>>(body.low.xyz) + shift);
+    let high = rounded_vector(bitcast<vec3<f32>>(body.high.xyz) + select(shift, vec3(0.0), has(body, CENTERED)));
     return Body(vec4(bitcast<vec3<u32>>(low), body.low.w), vec4(bitcast<vec3<u32>>(high), body.high.w));
 }
 
@@ -71,7 +72,7 @@ fn take_rank_with_images(index: u32, body: Body) -> u32 {
     var at = 0u;
     if images != 0u {
         at = atomicAdd(&counts[IMAGES], countOneBits(images));
-        stays = at + countOneBits(images) <= image_room();
+        stays = at + countOneBits(images) <= image_capacity();
     }
     var rank = NONE;
     if stays {
@@ -85,7 +86,7 @@ fn take_rank_with_images(index: u32, body: Body) -> u32 {
             let axes = firstTrailingBit(images);
             var image = shifted(body, select(vec3(0.0), shift, (vec3(axes) & vec3(1u, 2u, 4u)) != vec3(0u)));
             image.low.w = select(body.low.w | (((~positive >> axes) & 1u) * ABOVE_ONLY), 0u, rank == NONE);
-            if at < image_room() {
+            if at < image_capacity() {
                 sorted[params.bodies + at] = image;
             }
             at++;
@@ -108,7 +109,7 @@ fn main(thread: Thread) {
     var rank = NONE;
     if belongs_in_grid(body) | is_set(ARE_TARGETS) {
         if HAS_SPACES && !is_set(ARE_TARGETS) && space_of(body) == NONE {
-            // It meets bodies all over the grid.
+            // A body with no space can meet bodies of every space, which lie all over the grid.
             list_for_bvh(index, NO_RADIUS);
         } else if WRAPS && !is_set(ARE_TARGETS) {
             rank = take_rank_with_images(index, body);

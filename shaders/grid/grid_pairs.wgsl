@@ -153,7 +153,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
     let index = first + lane;
     var slot = select(NONE, index, index < counts.in_grid);
     if WRAPS {
-        let probes = counts.in_grid + min(counts.images, image_room());
+        let probes = counts.in_grid + min(counts.images, image_capacity());
         if first >= probes {
             return;
         }

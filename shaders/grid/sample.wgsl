@@ -1,5 +1,5 @@
-// Sizes the lowest cells from a sample: just large enough for the like-sized bulk. The kernel
-// supplies `population`, and `half_size`, which is negative for a member that does not count.
+// Sizes the lowest cells from a sample, so that they just hold the *bulk*: the members of about the median size. The
+// kernel supplies `population`, and `half_size`, which is negative for a member that does not count.
 
 var<storage, read_write> scale: vec3<f32>;
 
@@ -7,8 +7,8 @@ const SAMPLES: u32 = 128u;
 // The bulk goes up to this many times the median.
 const HEADROOM: f32 = 2.0;
 // Cells are no smaller than this share of the ninth decile, or points would make them vanish.
-const LEAST: f32 = 1.0 / 64.0;
-// Steps across half of the bulk's largest sample. Half a cell is 8, so a body can be a little larger.
+const MIN_SHARE: f32 = 1.0 / 64.0;
+// The fixed-point steps in the bulk's largest half extent. Half a cell is 8 steps, so a body can be a little larger.
 const HALF_STEPS: f32 = 7.375;
 // Cells are no flatter than this, or a slight tilt would take a plate up many levels.
 const FLATTEST: f32 = 0.125;
@@ -21,7 +21,7 @@ var<workgroup> wg_largest: array<atomic<u32>, 3>;
 @compute @workgroup_size(SAMPLES)
 fn main(@builtin(local_invocation_index) lane: u32) {
     var size = vec3(-1.0);
-    // Ever shorter prefixes find the live bodies of an emitter that is nearly empty.
+    // Each attempt samples a prefix half as long, to find the live bodies of a particle buffer that is nearly empty.
     for (var attempt = 0u; attempt < 16u && size.x < 0.0; attempt++) {
         let found = half_size(scramble(lane * 16u + attempt + 1u) % max(population() >> attempt, 1u));
         size = select(clamp(found, vec3(1e-25), vec3(NO_RADIUS)), size, found.x < 0.0);
@@ -44,7 +44,7 @@ fn main(@builtin(local_invocation_index) lane: u32) {
             atomicMax(&wg_largest[axis], bitcast<u32>(abs(size[axis])));
         }
         if rank[axis] == SAMPLES - 1u - (SAMPLES - missing) / 10u {
-            atomicMax(&wg_largest[axis], bitcast<u32>(abs(size[axis]) * LEAST));
+            atomicMax(&wg_largest[axis], bitcast<u32>(abs(size[axis]) * MIN_SHARE));
         }
     }
     workgroupBarrier();

@@ -12,7 +12,7 @@ var<storage, read> other_history: History;
 var<storage, read_write> previous: array<u32>;
 var<storage, read_write> changed_pairs: array<vec2<u32>>;
 
-// The index of the other step's contact with this key, or NONE. For an entry OF_PAIR the point has no say.
+// The index of the other step's contact with this key, or NONE. An entry OF_PAIR is matched by its bodies alone.
 fn look_up(kind: u32, hash: u32, pair: vec2<u32>, point: vec3<u32>) -> u32 {
     let slots = other_history.memory.slots;
     var slot = hash % max(slots, 1u);

@@ -1,5 +1,5 @@
 // Copies bodies with shapes out of the host's buffers, and gives them their boxes and spheres.
-// #use shared/body shape/leaf input/columns
+// #use shared/body shape/part input/columns
 
 // `shape/poses` reads them.
 var<storage, read_write> poses: array<vec4<u32>>;
@@ -49,14 +49,14 @@ fn rotation_of(row: u32) -> vec4<f32> {
 // The bounds of a whole shape, with no index. They are absent if it is too large, or too wide for the period.
 // `src/gpu/level.rs` bounds the level's bodies alike.
 fn bounds_of(root: u32, frame: Frame, own_margin: f32) -> Body {
-    let leaf = load_stored_leaf(root, frame);
-    // The level is bounded once, with no margin, so beside one a moving body takes it all.
+    let part = load_stored_part(root, frame);
+    // Two moving bodies take half the margin each. The level's bounds have none, so with a level a moving body takes it all.
     let margin = own_margin + params.margin * select(0.5, 1.0, stamp_of(params.kept) != 0u);
-    let reach = leaf.size + largest(abs(row_vector(root))) * frame.scale;
-    let padding = margin + PADDING * (reach + margin) + TOUCH * largest(abs(leaf.frame.position));
-    var extents = vec4(min(extents_of(axes_of(leaf.frame.rotation), leaf.half) + leaf.radius, vec3(leaf.size)), leaf.size) + padding;
+    let reach = part.size + largest(abs(row_vector(root))) * frame.scale;
+    let padding = margin + PADDING * (reach + margin) + TOUCH * largest(abs(part.frame.position));
+    var extents = vec4(min(extents_of(axes_of(part.frame.rotation), part.half) + part.radius, vec3(part.size)), part.size) + padding;
     extents.z *= f32(params.dim == 3u);
-    var center = leaf.frame.position;
+    var center = part.frame.position;
     var fits = reach < NO_RADIUS;
     if WRAPS {
         let shift = whole_periods(center);

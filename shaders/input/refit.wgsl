@@ -76,7 +76,7 @@ fn main(thread: Thread) {
     }
     let task = refit_tasks[tasks.x + thread_index(thread)];
     let node = record_of(params.refitted_shape, false) + task.x;
-    // By the node and not by the round, for a driver that compiles a kernel again for each branch on a uniform.
+    // This tests the node and not the round, as some drivers compile a kernel again for each branch on a uniform.
     if task.x != 0u && geometry[node].w == NODE_ROWS {
         move_triangle(node, task.yzw);
     } else {

@@ -1,4 +1,4 @@
-// Where the contact of a pair of leaves goes. A thread decides that alone, and then all call `hand_over`.
+// Where the contact of a pair of parts goes. A thread decides that alone, and then all call `hand_over`.
 // #use narrow/enqueue narrow/link narrow/output
 
 // The queues that find the pair's depth and that write its contact, or NONE.

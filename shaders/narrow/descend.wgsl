@@ -1,11 +1,11 @@
-// Breaks pairs of bodies into pairs of leaves, and queues each for its first algorithm. Each round walks one tree
-// with the other side's box, and leaves to the next round what is not yet two leaves. A walk that spends its
-// budget leaves the small subtrees that it meets too, so each tree takes two rounds at most.
+// Breaks pairs of bodies into pairs of parts, and queues each for its first algorithm. Each round walks one tree with
+// the other side's box, and defers to the next round whatever is not yet two parts. A walk that has spent its budget
+// also defers the small subtrees that it meets, so each tree takes two rounds at most.
 //
 // A thread walks twice: to count what it finds, and once its workgroup has claimed the room, to store it.
 // #use shared/round output/claims narrow/bodies narrow/queues narrow/schedule narrow/sizing shape/interior
 
-// Each side is a range of a tree, or a leaf's record and 0.
+// Each side is a range of a tree, or a part's record and 0.
 struct Walk {
     a: u32,
     b: u32,
@@ -23,10 +23,11 @@ const WALK_BUDGET: u32 = 2048u;
 // In place of a queue: it goes to the next round.
 const NEXT_ROUND: u32 = 3u;
 
-// For the three first queues and the next round: how many it has found, and later the next place in each.
+// A component for each of the three first queues, and one for the next round. In the first walk it counts the thread's
+// entries, and in the second it is the next place to store one.
 var<private> places: vec4<u32>;
 var<private> is_storing: bool;
-// Or NONE if there is no room for all of the thread's.
+// The next place in `part_pairs`, or NONE if there is no room for all of the thread's pairs.
 var<private> next_part_pair: u32;
 
 fn first_queue(tag_a: u32, tag_b: u32) -> u32 {
@@ -37,7 +38,7 @@ fn first_queue(tag_a: u32, tag_b: u32) -> u32 {
     return select(select(GJK, CLOSED_FORMS, is_closed), SUNKEN, kinds.y == COMPOSITE);
 }
 
-fn hand_on(walk: Walk) {
+fn emit_walk(walk: Walk) {
     let waits_for_level = this_round() < params.level_rounds && max(walk.a, walk.b) < JOSTLE_LEVEL;
     var queue = NEXT_ROUND;
     if (walk.side_a.y | walk.side_b.y) == 0u && !waits_for_level {
@@ -64,12 +65,12 @@ struct BoxProbe {
     reach: f32,
 }
 
-fn probe_of(leaf: Leaf, opened: Frame, margin: f32) -> BoxProbe {
-    var other = leaf;
-    if kind_of(leaf) == TRIANGLE {
-        let lo = min(vec3(0.0), min(leaf.half, leaf.third));
-        let hi = max(vec3(0.0), max(leaf.half, leaf.third));
-        other.frame.position += rotate(leaf.frame.rotation, 0.5 * (hi + lo));
+fn probe_of(part: Part, opened: Frame, margin: f32) -> BoxProbe {
+    var other = part;
+    if kind_of(part) == TRIANGLE {
+        let lo = min(vec3(0.0), min(part.half, part.third));
+        let hi = max(vec3(0.0), max(part.half, part.third));
+        other.frame.position += rotate(part.frame.rotation, 0.5 * (hi + lo));
         other.half = 0.5 * (hi - lo);
     }
     let center = to_local(opened, other.frame.position);
@@ -95,13 +96,13 @@ fn reaches_plane(probe: BoxProbe, node: TreeNode, margin: f32) -> bool {
     return dot(middle - probe.center, probe.axes[1]) - dot(half, abs(probe.axes[1])) <= margin + rounding;
 }
 
-// A sloping triangle's box holds much that its plane rules out.
-fn meets_leaf(probe: BoxProbe, record: u32, scale: f32) -> bool {
+// Tests the probe against a triangle's plane, which rules out much of a sloping triangle's box.
+fn meets_part(probe: BoxProbe, record: u32, scale: f32) -> bool {
     let rows = rows_of(record);
     if (rows.first.w & KIND) != TRIANGLE {
         return true;
     }
-    let triangle = leaf_from(rows, record, Frame(-probe.center, UNTURNED, scale));
+    let triangle = part_from(rows, record, Frame(-probe.center, UNTURNED, scale));
     let front = front_of(triangle);
     let corners = vec3(0.0, dot(triangle.half, front), dot(triangle.third, front)) + dot(triangle.frame.position, front);
     let reach = dot(abs(front * probe.axes), probe.half) + probe.reach + PADDING * triangle.size;
@@ -132,23 +133,23 @@ fn open_tree(walk: Walk, stretch: Stretch) -> Stretch {
     let root = root_of(opened);
     let closed = select(walk.side_a, walk.side_b, opens_a);
     let margin = margin_between(walk.a, walk.b);
-    let probe = probe_of(load_stored_leaf(select(root_of(other), closed.x, closed.y == 0u), other.frame), opened.frame, margin);
+    let probe = probe_of(load_stored_part(select(root_of(other), closed.x, closed.y == 0u), other.frame), opened.frame, margin);
     let has_budget = all(select(walk.side_b, walk.side_a, opens_a) == tree_of(root));
     var found: Stretch;
     var spent = stretch.spent;
     for (var cursor = stretch.start; cursor < stretch.end; spent++) {
         let node = load_scaled_node(root, cursor, opened.frame.scale);
         let is_near = select(meets_box(probe, node), reaches_plane(probe, node, margin), probe.reach == NO_RADIUS);
-        let is_left = has_budget && spent >= WALK_BUDGET && node.below != node.after && is_small(root, cursor, node.after);
-        if is_near && (is_left || (node.leaf != 0u && meets_leaf(probe, node.leaf, opened.frame.scale))) {
-            let side = select(vec2(node.leaf, 0u), vec2(cursor, node.after), is_left);
-            hand_on(Walk(walk.a, walk.b, select(closed, side, opens_a), select(side, closed, opens_a), walk.candidate));
+        let is_deferred = has_budget && spent >= WALK_BUDGET && node.below != node.after && is_small(root, cursor, node.after);
+        if is_near && (is_deferred || (node.record != 0u && meets_part(probe, node.record, opened.frame.scale))) {
+            let side = select(vec2(node.record, 0u), vec2(cursor, node.after), is_deferred);
+            emit_walk(Walk(walk.a, walk.b, select(closed, side, opens_a), select(side, closed, opens_a), walk.candidate));
             if found.end == 0u {
                 found = Stretch(cursor, 0u, spent);
             }
             found.end = cursor + 1u;
         }
-        cursor = select(node.after, node.below, is_near && !is_left);
+        cursor = select(node.after, node.below, is_near && !is_deferred);
     }
     return found;
 }
@@ -189,18 +190,18 @@ fn take_walk(index: u32) -> Walk {
 }
 
 // Turns the counts in `places` into places. Every thread calls it.
-fn claim_room(lane: u32) {
+fn claim_capacity(lane: u32) {
     let next_walks = WALKS + this_round() + 1u;
-    let leaves = places.x + places.y + places.z;
-    let tickets = vec2(claim(PART_PAIRS, leaves), claim(next_walks, places.w));
+    let pair_total = places.x + places.y + places.z;
+    let tickets = vec2(claim(PART_PAIRS, pair_total), claim(next_walks, places.w));
     settle_claims(lane, (1u << QUEUES) - 1u);
     let firsts = vec2(first_place(PART_PAIRS, tickets.x), first_place(next_walks, tickets.y));
-    if any((firsts > vec2(params.limit)) & (vec2(leaves, places.w) > vec2(0u))) {
+    if any((firsts > vec2(params.limit)) & (vec2(pair_total, places.w) > vec2(0u))) {
         atomicStore(&pair_counts[CUT_SHORT], 1u);
     }
     size_dispatch(next_walks, firsts.y, places.w, groups_for(fresh_pairs_of(this_round() + 1u)));
 
-    let has_room = firsts.x <= params.part_pair_capacity && leaves <= params.part_pair_capacity - firsts.x;
+    let has_room = firsts.x <= params.part_pair_capacity && pair_total <= params.part_pair_capacity - firsts.x;
     next_part_pair = select(NONE, firsts.x, has_room);
     let counts = select(vec3(0u), places.xyz, has_room);
     let in_queues = vec3(claim(QUEUES + CLOSED_FORMS, counts.x), claim(QUEUES + GJK, counts.y), claim(QUEUES + SUNKEN, counts.z));
@@ -216,12 +217,12 @@ fn claim_room(lane: u32) {
 @compute @workgroup_size(GROUP)
 fn main(thread: Thread) {
     begin_claims(thread.lane);
-    // For what earlier rounds have queued.
+    // The last round also sizes the dispatches for what earlier rounds have queued.
     if this_round() == params.last_round && thread_index(thread) <= SUNKEN {
         size_dispatch(QUEUES + thread.lane, 0u, queue_length(thread.lane), 0u);
     }
     let walk = take_walk(thread_index(thread));
-    // What needs no walk: two leaves, or a leaf and the inside of a solid.
+    // Some pairs need no walk: two parts, or a part and the inside of a solid.
     var direct = walk.side_b;
     var stretch: Stretch;
     if (walk.side_a.y | walk.side_b.y) != 0u {
@@ -235,13 +236,13 @@ fn main(thread: Thread) {
     for (var turn = 0u; turn < 2u; turn++) {
         is_storing = turn == 1u;
         if direct.x != 0u {
-            hand_on(Walk(walk.a, walk.b, walk.side_a, direct, walk.candidate));
+            emit_walk(Walk(walk.a, walk.b, walk.side_a, direct, walk.candidate));
         }
         if stretch.end != 0u {
             stretch = open_tree(walk, stretch);
         }
         if turn == 0u {
-            claim_room(thread.lane);
+            claim_capacity(thread.lane);
         }
     }
     report_cut_loops();

@@ -2,9 +2,9 @@
 // #use narrow/gjk narrow/conclude
 
 fn test_pair() {
-    var start = direction_or(leaf_b.frame.position - leaf_a.frame.position, X);
-    if kind_of(leaf_b) == TRIANGLE {
-        let front = front_of(leaf_b);
+    var start = direction_or(part_b.frame.position - part_a.frame.position, X);
+    if kind_of(part_b) == TRIANGLE {
+        let front = front_of(part_b);
         start = select(front, -front, dot(front, start) < 0.0);
     }
     let reach = contact_reach() + radii();

@@ -1,7 +1,7 @@
-// Puts the thread's pair of leaves in a later queue. Its place is claimed first, with those of the whole workgroup.
+// Puts the thread's pair of parts in a later queue. Its place is claimed first, with those of the whole workgroup.
 // #use output/claims narrow/pair narrow/sizing
 
-// A queue of NONE is none.
+// For the queue NONE, nothing is claimed.
 fn claim_in_queue(queue: u32) -> u32 {
     return claim(QUEUES + queue, u32(queue != NONE));
 }

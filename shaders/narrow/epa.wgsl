@@ -5,17 +5,17 @@
 // direction that was tried, so it parts the cores even if the polytope fills up or rounding spoils it.
 // #use narrow/gjk
 
-const MOST_VERTICES: u32 = 48u;
-const MOST_FACES: u32 = 2u * MOST_VERTICES - 4u;
-const MOST_EDGES: u32 = 32u;
+const MAX_VERTICES: u32 = 48u;
+const MAX_FACES: u32 = 2u * MAX_VERTICES - 4u;
+const MAX_EDGES: u32 = 32u;
 
-var<private> vertices: array<vec3<f32>, MOST_VERTICES>;
+var<private> vertices: array<vec3<f32>, MAX_VERTICES>;
 // A byte for each corner, anticlockwise from outside.
-var<private> faces: array<u32, MOST_FACES>;
-var<private> planes: array<vec4<f32>, MOST_FACES>;
+var<private> faces: array<u32, MAX_FACES>;
+var<private> planes: array<vec4<f32>, MAX_FACES>;
 var<private> face_total: u32;
 // Edges as two bytes.
-var<private> horizon: array<u32, MOST_EDGES>;
+var<private> horizon: array<u32, MAX_EDGES>;
 var<private> edge_total: u32;
 // The normal with the widest gap so far, and that gap.
 var<private> best_axis: vec4<f32>;
@@ -27,7 +27,7 @@ fn farthest_vertex(outward: vec3<f32>) -> vec3<f32> {
     return vertex;
 }
 
-// One with no area is never the nearest, and is replaced when a neighbour is.
+// A face with no area is never the nearest, and is removed along with a neighbour.
 fn add_face(corners: u32) {
     let first = vertices[corners & 255u];
     let area = area_of(first, vertices[(corners >> 8u) & 255u], vertices[corners >> 16u]);
@@ -37,10 +37,10 @@ fn add_face(corners: u32) {
     face_total++;
 }
 
-// Each vertex is the farther of the two extremes square to those before it. If the cores' difference is
-// flat, one of those directions has found its depth of nothing.
+// Each vertex is the farther of the two support points perpendicular to the vertices before it. If the cores' Minkowski
+// difference is flat, one of those directions has already found its depth of zero.
 fn first_tetrahedron() {
-    var outward = direction_or(leaf_a.frame.position - leaf_b.frame.position, X);
+    var outward = direction_or(part_a.frame.position - part_b.frame.position, X);
     for (var probe = 0u; probe < 6u; probe++) {
         let vertex = farthest_vertex(outward);
         let place = max(probe / 2u + 1u, 2u) - select(0u, 2u - probe, probe < 2u);
@@ -69,15 +69,15 @@ fn first_tetrahedron() {
 // An edge that two removed faces share is no part of the horizon.
 fn toggle_edge(edge: u32) {
     let opposite = (edge >> 8u) | ((edge & 255u) << 8u);
-    for (var place = 0u; place < min(edge_total, MOST_EDGES); place++) {
+    for (var place = 0u; place < min(edge_total, MAX_EDGES); place++) {
         if horizon[place] == opposite {
             edge_total--;
-            horizon[place] = horizon[min(edge_total, MOST_EDGES - 1u)];
+            horizon[place] = horizon[min(edge_total, MAX_EDGES - 1u)];
             return;
         }
     }
-    horizon[min(edge_total, MOST_EDGES - 1u)] = edge;
-    edge_total = select(edge_total + 1u, 1u << 16u, edge_total >= MOST_EDGES);
+    horizon[min(edge_total, MAX_EDGES - 1u)] = edge;
+    edge_total = select(edge_total + 1u, 1u << 16u, edge_total >= MAX_EDGES);
 }
 
 fn remove_faces_under(vertex: vec3<f32>) {
@@ -101,7 +101,7 @@ fn remove_faces_under(vertex: vec3<f32>) {
 }
 
 fn expand() {
-    for (var newest = 3u; edge_total <= MOST_EDGES && face_total + edge_total <= MOST_FACES; newest++) {
+    for (var newest = 3u; edge_total <= MAX_EDGES && face_total + edge_total <= MAX_FACES; newest++) {
         for (var edge = 0u; edge < edge_total; edge++) {
             add_face(horizon[edge] | (newest << 16u));
         }
@@ -110,7 +110,7 @@ fn expand() {
             nearest = select(nearest, planes[face], planes[face].w < nearest.w);
         }
         let vertex = farthest_vertex(nearest.xyz);
-        if -best_axis.w - max(nearest.w, 0.0) <= converged() || newest + 1u == MOST_VERTICES {
+        if -best_axis.w - max(nearest.w, 0.0) <= converged() || newest + 1u == MAX_VERTICES {
             break;
         }
         vertices[newest + 1u] = vertex;

@@ -5,7 +5,7 @@
 // #use narrow/pair shape/support
 
 const GJK_ITERATIONS: u32 = 48u;
-// Of those, how many may bring no gain.
+// How many of those iterations may fail to reduce the distance.
 const GJK_STALLS: u32 = 3u;
 
 // A point of b less a point of a.
@@ -24,8 +24,8 @@ struct Simplex {
 
 // The vertex that leaves the least gap along `normal`, with b moved by `shift`.
 fn lowest_vertex(normal: vec3<f32>, shift: vec3<f32>) -> Vertex {
-    let on_a = support(leaf_a, normal);
-    return Vertex((support(leaf_b, -normal) - on_a + shift) / pair_scale(), on_a);
+    let on_a = support(part_a, normal);
+    return Vertex((support(part_b, -normal) - on_a + shift) / pair_scale(), on_a);
 }
 
 fn on_edge(p: Vertex, q: Vertex) -> Simplex {
@@ -38,7 +38,7 @@ fn on_edge(p: Vertex, q: Vertex) -> Simplex {
     return Simplex(p, q, q, Closest(direction_or(nearest, X), length(nearest), mix(p.on_a, q.on_a, share)));
 }
 
-// Far away unless the origin's foot is within the face.
+// The distance is FAR unless the origin projects to a point within the face.
 fn on_face(p: Vertex, q: Vertex, r: Vertex) -> Simplex {
     let area = area_of(p.offset, q.offset, r.offset);
     let normal = direction_or(area, X);
@@ -97,20 +97,20 @@ struct Separation {
 fn gjk(start: vec3<f32>, shift: vec3<f32>, reach: f32) -> Separation {
     let scale = pair_scale();
     var simplex: Simplex;
-    simplex.nearest = Closest(start, FAR, leaf_a.frame.position);
+    simplex.nearest = Closest(start, FAR, part_a.frame.position);
     var found = Separation(simplex.nearest, -FAR);
-    var least_doubt = FAR;
+    var least_error = FAR;
     var stalls = 0u;
     for (var iteration = 0u; iteration < GJK_ITERATIONS; iteration++) {
         let nearest = simplex.nearest;
         let newest = lowest_vertex(nearest.normal, shift);
         let gap = dot(newest.offset, nearest.normal);
         found.least = max(found.least, gap * scale);
-        if nearest.distance - gap < least_doubt {
-            least_doubt = nearest.distance - gap;
+        if nearest.distance - gap < least_error {
+            least_error = nearest.distance - gap;
             found.closest = Closest(nearest.normal, nearest.distance * scale, nearest.point_a);
         }
-        if found.least > reach || least_doubt <= converged() || stalls == GJK_STALLS {
+        if found.least > reach || least_error <= converged() || stalls == GJK_STALLS {
             break;
         }
         if iteration == 0u {

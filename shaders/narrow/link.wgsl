@@ -1,4 +1,4 @@
-// Links the touches of one surface with one body in a list; `surface/touch` says what for.
+// Links the touches of one surface with one body in a list; `surface/touch` says what a touch is, and how the lists are used.
 // #use narrow/pair
 
 // One more than the last touch of each list, or 0. First come those of the moving bodies with the level, and

@@ -58,15 +58,15 @@ fn facing_of(feature: Feature, other: Feature) -> f32 {
 fn find_manifold(normal: vec3<f32>, edge: vec3<f32>) {
     var face: Feature;
     var other: Feature;
-    var own_leaf = leaf_b;
-    var other_leaf = leaf_a;
+    var own_part = part_b;
+    var other_part = part_a;
     for (var side = -1.0; side <= 1.0; side += 2.0) {
         other = face;
-        face = feature_of(own_leaf, normal * side, other_leaf);
-        own_leaf = leaf_a;
-        other_leaf = leaf_b;
+        face = feature_of(own_part, normal * side, other_part);
+        own_part = part_a;
+        other_part = part_b;
     }
-    let a_is_smaller = pair_size() == leaf_a.size;
+    let a_is_smaller = pair_size() == part_a.size;
     let own_edge = select(other.u, face.u, a_is_smaller);
     let u = direction_or(reject(select(edge, own_edge, all(edge == vec3(0.0))), normal), perpendicular(normal));
     start_manifold(normal, skewed(mat2x3(u, cross(normal, u))), 8u * select(other.id, face.id, a_is_smaller));

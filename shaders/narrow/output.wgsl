@@ -28,8 +28,8 @@ fn put_contact(place: u32, part_pair: u32, closest: Closest, id: u32) {
         return;
     }
     let bodies = vec2(part_pairs[part_pair].a, part_pairs[part_pair].b);
-    let first = stored_rows(part_pairs[part_pair].leaf_a);
-    let second = rows_of(part_pairs[part_pair].leaf_b);
+    let first = stored_rows(part_pairs[part_pair].record_a);
+    let second = rows_of(part_pairs[part_pair].record_b);
     let distance = min(closest.distance, margin_between(bodies.x, bodies.y));
     let whole_id = id + (first.first.w & PATH) + scramble(second.first.w & PATH);
     var contact = JostleContact(bodies.x, bodies.y, first.second.w, second.second.w, closest.normal, distance, closest.point_a, whole_id);

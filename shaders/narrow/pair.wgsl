@@ -1,9 +1,9 @@
-// The pair of leaves that a thread works on.
+// The pair of parts that a thread works on.
 // #use narrow/bodies narrow/queues
 
 var<private> pair_index: u32;
-var<private> leaf_a: Leaf;
-var<private> leaf_b: Leaf;
+var<private> part_a: Part;
+var<private> part_b: Part;
 
 // Returns false if the queue has nothing for this thread.
 fn take_index(queue: u32, thread: Thread) -> bool {
@@ -16,8 +16,8 @@ fn take_index(queue: u32, thread: Thread) -> bool {
 
 fn load_pair() {
     load_bodies(part_pairs[pair_index].a, part_pairs[pair_index].b);
-    leaf_a = load_stored_leaf(part_pairs[pair_index].leaf_a, body_a.frame);
-    leaf_b = load_leaf(part_pairs[pair_index].leaf_b, body_b.frame);
+    part_a = load_stored_part(part_pairs[pair_index].record_a, body_a.frame);
+    part_b = load_part(part_pairs[pair_index].record_b, body_b.frame);
 }
 
 // The same as `take_index`, but it loads the pair too.
@@ -34,16 +34,16 @@ fn pair_margin() -> f32 {
 }
 
 fn kinds() -> vec2<u32> {
-    return vec2(kind_of(leaf_a), kind_of(leaf_b));
+    return vec2(kind_of(part_a), kind_of(part_b));
 }
 
 // A half-space has no size of its own.
 fn pair_size() -> f32 {
-    return select(min(leaf_a.size, leaf_b.size), leaf_a.size, kind_of(leaf_b) == HALF_SPACE);
+    return select(min(part_a.size, part_b.size), part_a.size, kind_of(part_b) == HALF_SPACE);
 }
 
 fn pair_scale() -> f32 {
-    return leaf_a.size + leaf_b.size + largest(abs(leaf_a.frame.position) + abs(leaf_b.frame.position)) + TINY;
+    return part_a.size + part_b.size + largest(abs(part_a.frame.position) + abs(part_b.frame.position)) + TINY;
 }
 
 // How near their bounds must be for GJK and EPA to stop, in units of the scale.
@@ -58,12 +58,12 @@ fn contact_reach() -> f32 {
 }
 
 fn radii() -> f32 {
-    return leaf_a.radius + leaf_b.radius;
+    return part_a.radius + part_b.radius;
 }
 
-// The same for the whole shapes as `cores` is for their cores.
+// Turns the contact of two cores into that of the rounded shapes around them.
 fn with_radii(cores: Closest) -> Closest {
-    return Closest(cores.normal, cores.distance - radii(), cores.point_a + cores.normal * leaf_a.radius);
+    return Closest(cores.normal, cores.distance - radii(), cores.point_a + cores.normal * part_a.radius);
 }
 
 fn flipped(closest: Closest) -> Closest {
@@ -86,7 +86,7 @@ fn is_in_joined_level() -> bool {
 }
 
 fn is_with_surface() -> bool {
-    return ((leaf_a.tag | leaf_b.tag) & IS_PART) != 0u || ((body_a.is_level || body_b.is_level) && is_set(HAS_SURFACES));
+    return ((part_a.tag | part_b.tag) & IS_PART) != 0u || ((body_a.is_level || body_b.is_level) && is_set(HAS_SURFACES));
 }
 
 fn needs_manifold() -> bool {

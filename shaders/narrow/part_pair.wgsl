@@ -1,11 +1,11 @@
-// A pair of leaves on its way through the narrow phase.
+// A pair of parts on its way through the narrow phase.
 // #use shared/host output/counter
 
 struct PartPair {
     a: u32,
     b: u32,
-    leaf_a: u32,
-    leaf_b: u32,
+    record_a: u32,
+    record_b: u32,
     // Their contact, in the pair's coordinates.
     normal: vec3<f32>,
     distance: f32,

@@ -1,4 +1,4 @@
-// The queues that take a pair of leaves from one algorithm to the next. A pair starts in one of the first three.
+// The queues that take a pair of parts from one algorithm to the next. A pair starts in one of the first three.
 const CLOSED_FORMS: u32 = 0u;
 const GJK: u32 = 1u;
 const SUNKEN: u32 = 2u;

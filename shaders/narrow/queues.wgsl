@@ -1,7 +1,7 @@
-// The lists of pairs of leaves that wait for each kernel, and after them a link for each pair.
+// The lists of pairs of parts that wait for each kernel, and after them a link for each pair.
 //
-// Two queues that no pair is in both of share one array, and fill it from its two ends. SUNKEN is served before
-// SAT is filled, and so takes the same end.
+// Two queues share one array if no pair can be in both, and fill it from its two ends. SUNKEN is emptied before SAT is
+// filled, so those two use the same end.
 // #use narrow/part_pair narrow/queue_numbers
 
 var<storage, read_write> queues: array<u32>;
@@ -15,7 +15,8 @@ const LINKS: u32 = 3u;
 const LINK: u32 = (1u << 29u) - 1u;
 // It is the one touch that stands for its body of the level.
 const FIRST_OF_BODY: u32 = 1u << 29u;
-// It is with the plane that `sunken` finds, and that is not much deeper than the leaf is proven to be.
+// TANGENT marks a touch with the tangent plane that `sunken` finds. IS_BOUNDED says that this touch is not much deeper
+// than the part is proven to be.
 const TANGENT: u32 = 1u << 30u;
 const IS_BOUNDED: u32 = 1u << 31u;
 

@@ -1,7 +1,7 @@
 // Which round of `descend` takes which of the broad phase's pairs.
 //
-// Those with the level are taken first, and are all pairs of leaves after `params.level_rounds`. No other pair of
-// leaves is stored before then, so if room runs out, it is not the level's that are dropped.
+// Those with the level are taken first, and are all pairs of parts after `params.level_rounds`. No other pair
+// of parts is stored before then, so if room runs out, it is not the level's that are dropped.
 
 // The range of the pairs that a round looks at.
 fn fresh_pairs(round_at: u32, level_pairs: u32, found: u32) -> vec2<u32> {

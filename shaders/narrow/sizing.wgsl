@@ -7,7 +7,7 @@ var<storage, read_write> next_dispatches: array<atomic<u32>, 4u * COUNTERS>;
 // For a thread that has put so many entries in a list from `first` on. The dispatch also has `other_groups`.
 fn size_dispatch(list: u32, first: u32, count: u32, other_groups: u32) {
     let groups = div_ceil(min(first + count, params.part_pair_capacity), GROUP);
-    // Only the thread that starts a workgroup's share has anything to say.
+    // The dispatch grows only if one of these entries is the first of a workgroup.
     if groups > div_ceil(first, GROUP) {
         let wanted = folded(groups + other_groups);
         atomicMax(&next_dispatches[4u * list], wanted.x);

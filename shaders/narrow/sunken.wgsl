@@ -1,8 +1,8 @@
-// A leaf whose middle is inside a solid mesh, or in a height field's ground, meets the plane that touches the surface
+// A part whose middle is inside a solid mesh, or in a height field's ground, meets the plane that touches the surface
 // nearest that middle, as in `src/query/interior.rs`. `surface/expose` chooses between that and the triangles.
 // #use narrow/enqueue narrow/link shape/descent shape/interior shape/distance_field shape/support
 
-// In nodes. A search that spends it keeps the nearest triangle so far, which still leads out.
+// The nodes that one search may test. If it runs out, it keeps the nearest triangle so far, which still leads outside.
 const SEARCH_BUDGET: u32 = 4096u;
 
 struct WayOut {
@@ -21,11 +21,11 @@ fn way_out(root: u32, middle: vec3<f32>, minds_walls: bool) -> WayOut {
     begin_descent(root);
     steps_left = SEARCH_BUDGET;
     loop {
-        let record = next_leaf(Probe(middle, 0.0, vec3(0.0), best.length, false));
+        let record = next_part(Probe(middle, 0.0, vec3(0.0), best.length, false));
         if record == 0u {
             break;
         }
-        let triangle = load_leaf(record, Frame(-middle, UNTURNED, 1.0));
+        let triangle = load_part(record, Frame(-middle, UNTURNED, 1.0));
         let way = from_triangle(triangle, -triangle.frame.position);
         if kind_of(triangle) == TRIANGLE && dot(triangle.frame.position, front_of(triangle)) > 0.0 {
             if (triangle.tag & BOUNDS_INSIDE) != 0u && way.w < best.length {
@@ -37,26 +37,26 @@ fn way_out(root: u32, middle: vec3<f32>, minds_walls: bool) -> WayOut {
     return best;
 }
 
-// Returns whether the leaf has sunk.
+// Returns whether the part has sunk.
 fn test_pair() -> bool {
     let scale = body_b.frame.scale;
-    let middle = to_local(body_b.frame, leaf_a.frame.position) / scale;
-    if triangle_over(leaf_b.record, middle) == 0u {
+    let middle = to_local(body_b.frame, part_a.frame.position) / scale;
+    if triangle_over(part_b.record, middle) == 0u {
         return false;
     }
     // A whole body whose middle is in the ground is pushed up, however near a wall it is.
-    let way = way_out(leaf_b.record, middle, (leaf_a.tag & IS_PART) != 0u);
+    let way = way_out(part_b.record, middle, (part_a.tag & IS_PART) != 0u);
     if way.triangle == 0u {
         return false;
     }
-    // The leaves are loaded again, so that no register has held them while the tree was searched.
-    part_pairs[pair_index].leaf_b = way.triangle;
+    // The parts are loaded again, so that no register has held them while the tree was searched.
+    part_pairs[pair_index].record_b = way.triangle;
     load_pair();
-    let lowest = support(leaf_a, way.normal) + way.normal * leaf_a.radius;
-    let depth = way.length * scale + dot(lowest - leaf_a.frame.position, way.normal);
-    let proven_depth = way.clearance * scale + leaf_a.radius - min(from_core(leaf_a, leaf_a.frame.position).w, 0.0);
+    let lowest = support(part_a, way.normal) + way.normal * part_a.radius;
+    let depth = way.length * scale + dot(lowest - part_a.frame.position, way.normal);
+    let proven_depth = way.clearance * scale + part_a.radius - min(from_core(part_a, part_a.frame.position).w, 0.0);
     store(Closest(way.normal, -depth, lowest));
-    link(TANGENT | select(0u, IS_BOUNDED, depth <= DEPTH_BOUND * proven_depth + WELD * leaf_a.size));
+    link(TANGENT | select(0u, IS_BOUNDED, depth <= DEPTH_BOUND * proven_depth + WELD * part_a.size));
     return true;
 }
 

@@ -1,10 +1,10 @@
-// The nearest targets so far, in registers. A search for more than BATCH is made again for those
-// that come after. A rank is the bits of a squared distance plus one, and the target.
+// The nearest targets so far, in registers. A search for more than BATCH is repeated, each time for the targets that come
+// after the last batch. A *rank* orders targets: it is the bits of the squared distance plus one, and then the index.
 // #use neighbours/list
 
 const BATCH: u32 = 8u;
 
-// In order. A short batch starts with ranks of 0, so that the last is always the one to beat.
+// The ranks are kept in order. A short batch starts with ranks of 0, so that the last place always holds the one to beat.
 var<private> early_distances: vec4<u32>;
 var<private> late_distances: vec4<u32>;
 var<private> early_targets: vec4<u32>;

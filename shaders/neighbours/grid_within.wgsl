@@ -1,5 +1,5 @@
-// Counts what each agent sees in the grid, or leaves it to the BVH. Then fills the lists, unless
-// they are of the nearest.
+// Round 0 counts the targets that each agent sees in the grid, or routes the agent to the BVH. Round 1 fills the lists,
+// except in a search for the nearest, where `grid_nearest` does that.
 // #use neighbours/cells
 
 var<storage, read_write> agents: array<Agent>;
@@ -7,8 +7,8 @@ var<storage, read_write> agents: array<Agent>;
 // The most cells along an axis, and the most targets in them, that an agent searches. The BVH finds
 // the nearest of many without looking at them all.
 const WIDEST: i32 = 7;
-const MOST_TARGETS: u32 = 4096u;
-const MOST_FOR_NEAREST: u32 = 512u;
+const MAX_TARGETS: u32 = 4096u;
+const MAX_TARGETS_FOR_NEAREST: u32 = 512u;
 
 var<private> start: u32;
 
@@ -34,7 +34,7 @@ fn needs_bvh() -> bool {
             break;
         }
     }
-    return targets > select(MOST_TARGETS, MOST_FOR_NEAREST, params.nearest > 0u);
+    return targets > select(MAX_TARGETS, MAX_TARGETS_FOR_NEAREST, params.nearest > 0u);
 }
 
 @compute @workgroup_size(GROUP)
@@ -49,7 +49,7 @@ fn main(thread: Thread) {
         start = list_start();
     } else {
         route = NO_SEARCH;
-        if agent.mask != 0u && (agent_index & (params.parts - 1u)) == params.part {
+        if agent.mask != 0u && (agent_index & (params.shares - 1u)) == params.share {
             route = select(BY_GRID, BY_BVH, needs_bvh());
         }
         agents[agent_index].route = route;

@@ -1,7 +1,7 @@
 // Writing an agent's list in place: round 0 counts, and after a scan round 1 fills.
 //
-// A list's length is counted one place late. The scan then leaves its start there, and filling
-// moves that to its end, which is the next list's start.
+// The length of list `i` is counted in `offsets[i + 1]`. The exclusive scan turns that word into the list's start, and
+// filling advances it to the list's end, which is the start of list `i + 1`.
 // #use shared/round output/counter neighbours/sight
 
 var<storage, read_write> offsets: array<atomic<u32>>;

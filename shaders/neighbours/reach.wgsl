@@ -9,7 +9,7 @@ const COSINE_SLACK: f32 = 4e-6;
 const DISTANCE_SLACK: f32 = 1e-4;
 const NEAR: f32 = 1e-15;
 
-// Of the angle from the heading to the side of the view. At -1 or less nothing is culled by it.
+// The cosine of the angle from the heading to the side of the view. At -1 or less, the view culls nothing.
 var<private> cosine: f32;
 
 fn take_viewer(index: u32) {
@@ -17,7 +17,7 @@ fn take_viewer(index: u32) {
     cosine = select(-1.0, sign(agent.cone) * sqrt(abs(agent.cone)) - COSINE_SLACK, dot(agent.heading, agent.heading) > 0.25 && !any(sees_seam()));
 }
 
-// As `take_thread`, in the order of the leaves. Returns whether the agent is the BVH's to serve.
+// As `take_thread`, in the order of the leaves. Returns whether the agent was routed to the BVH.
 fn take_routed(thread: u32) -> bool {
     check_limit();
     if thread >= params.agents {
@@ -31,8 +31,8 @@ fn take_routed(thread: u32) -> bool {
     return agent.route == BY_BVH && !over_limit;
 }
 
-// A convex view is behind the plane that touches its side nearest to the box's centre. What an obtuse
-// one leaves out is convex, and must hold the sphere about the box.
+// A view of up to 180° is convex, and lies behind the plane that touches its side nearest to the box's centre. For a wider
+// view the blind cone is convex, and the box is culled only if that cone holds the sphere about it.
 fn may_be_in_view(near: vec3<f32>, far: vec3<f32>) -> bool {
     let axis = normalize(agent.heading);
     let sine = sqrt(1.0 - cosine * cosine);

@@ -4,14 +4,14 @@
 
 // A thread for each node four levels below the root.
 const RESUMING_GROUP: u32 = 256u;
-const MOST_DRAWS: u32 = 32u;
+const MAX_DRAWS: u32 = 32u;
 
-var<workgroup> wg_distances: array<atomic<u32>, MOST_DRAWS>;
-var<workgroup> wg_targets: array<atomic<u32>, MOST_DRAWS>;
+var<workgroup> wg_distances: array<atomic<u32>, MAX_DRAWS>;
+var<workgroup> wg_targets: array<atomic<u32>, MAX_DRAWS>;
 
 @compute @workgroup_size(RESUMING_GROUP)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
-    if lane < MOST_DRAWS {
+    if lane < MAX_DRAWS {
         atomicStore(&wg_distances[lane], NONE);
         atomicStore(&wg_targets[lane], NONE);
     }

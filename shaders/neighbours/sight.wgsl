@@ -8,10 +8,6 @@ var<private> agent: Agent;
 var<private> horizon: f32;
 var<private> cone: f32;
 
-fn rounded(value: f32) -> f32 {
-    return bitcast<f32>(bitcast<u32>(value) | params.zero);
-}
-
 fn exact_dot(a: vec3<f32>, b: vec3<f32>) -> f32 {
     return rounded(rounded(rounded(a.x * b.x) + rounded(a.y * b.y)) + rounded(a.z * b.z));
 }
@@ -37,7 +33,8 @@ fn sees_seam() -> vec3<bool> {
 fn sight_of(point: Body) -> f32 {
     var offset = bitcast<vec3<f32>>(point.low.xyz) - agent.position;
     if WRAPS {
-        offset -= select(vec3(0.0), sign(offset) * period(), is_across_seam(point));
+        let shift = select(vec3(0.0), sign(offset) * period(), is_across_seam(point));
+        offset = rounded_vector(rounded_vector(offset) - shift);
     }
     let squared = exact_dot(offset, offset);
     let ahead = exact_dot(offset, agent.heading);

@@ -5,7 +5,7 @@ fn may_hold(node: u32) -> bool {
     return reach_of(node) >= 0.0;
 }
 
-// Other threads may be filling the same list. The last of them to pass the capacity moves back to it.
+// Other threads may be filling the same list. Each that passes the capacity sets the list's end back to the capacity.
 fn visit(leaf: u32) -> bool {
     let point = leaves[leaf];
     if sight_of(point) >= 0.0 {

@@ -1,5 +1,5 @@
-// The true test of a probe against another body. The kernel supplies `PROBES_WRAP`: whether a probe meets the
-// images of others.
+// The exact test of a probe against another body. The kernel supplies `PROBES_WRAP`, which says whether a probe meets the
+// images of other bodies.
 // #use output/ignored
 
 var<storage, read> leaf_filters: array<Filter>;
@@ -11,7 +11,7 @@ const UNKNOWN: u32 = 0xffffffffu;
 
 const APART: u32 = 0u;
 const SURE: u32 = 1u;
-const IN_DOUBT: u32 = 2u;
+const UNCERTAIN: u32 = 2u;
 
 // The true sphere's surface is within `error` of this one's.
 struct Sphere {
@@ -81,5 +81,5 @@ fn test_candidate(probe: Body, other: Body) -> u32 {
     let error = a.error + b.error;
     let is_sure = (reach >= NO_RADIUS) | (dot(apart, apart) <= (reach - error) * abs(reach - error) * SPHERE_SLACK);
     let passes = (reach + error >= NO_RADIUS) | (dot(apart, apart) <= (reach + error) * (reach + error) * SPHERE_SLACK);
-    return select(APART, select(IN_DOUBT, SURE, is_sure), passes);
+    return select(APART, select(UNCERTAIN, SURE, is_sure), passes);
 }

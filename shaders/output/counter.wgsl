@@ -13,7 +13,7 @@ fn check_limit() {
 
 fn reserve(counter: u32, count: u32) -> u32 {
     let first = atomicAdd(&pair_counts[counter], count);
-    if first > select(params.limit, MOST_UNSURE, counter == UNSURE) {
+    if first > select(params.limit, MAX_UNSURE, counter == UNSURE) {
         over_limit = true;
         atomicStore(&pair_counts[CUT_SHORT], 1u);
     }

@@ -3,7 +3,7 @@
 // returns whether it has ended.
 // #use output/counter output/candidate
 
-// Those that the host must test again fill it from the end.
+// Sure pairs fill this buffer from the front. Unsure pairs, which the host must test again, fill it from the end.
 var<storage, read_write> pairs: array<vec2<u32>>;
 // The probes, and the bodies that they search among.
 var<storage, read> sorted: array<Body>;
@@ -23,7 +23,7 @@ var<workgroup> wg_first: u32;
 var<private> own_lane: u32;
 var<private> offered: u32;
 
-// The first of so many places in the queue.
+// Takes `count` places in the thread's queue, and returns the first.
 fn claim(count: u32) -> u32 {
     offered += count;
     return offered - count;
@@ -37,7 +37,7 @@ fn offer(place: u32, leaf: u32) -> bool {
     return place < QUEUE;
 }
 
-// A set of entries is a bit for each. This is where the first of a set lies.
+// `entries` has a bit for each entry of the thread's queue. Returns where the lowest of them lies in `wg_queues`.
 fn first_entry(entries: u32) -> u32 {
     return firstTrailingBit(entries) * GROUP + own_lane;
 }
@@ -62,11 +62,11 @@ fn test_bounds(probe: Body, entries: u32) -> Sifted {
         let pair = pair_of(probe.low.w, other.low.w);
         // A body's pairs with a level that acts as one surface must be in the same share.
         let partner = select(pair.y, 0u, is_set(JOINS_LEVEL) & (pair.y >= params.bodies));
-        let is_in_part = (scramble(scramble(pair.x) + partner) & (params.parts - 1u)) == params.part;
-        let verdict = select(APART, test_candidate(probe, other), is_in_part);
+        let is_in_share = (scramble(scramble(pair.x) + partner) & (params.shares - 1u)) == params.share;
+        let verdict = select(APART, test_candidate(probe, other), is_in_share);
         let bit = select(left & ~(left - 1u), 0u, verdict == APART);
         sifted.passed |= bit;
-        sifted.unsure |= select(0u, bit, verdict == IN_DOUBT);
+        sifted.unsure |= select(0u, bit, verdict == UNCERTAIN);
         sifted.filtered |= select(0u, bit, IGNORES | has(probe, FILTERED) | has(other, FILTERED));
         left &= left - 1u;
         if left == 0u {

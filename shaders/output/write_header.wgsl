@@ -15,8 +15,8 @@ fn shortfall(count: u32, room: u32) -> f32 {
     return select(1.0, f32(count) / f32(max(room, 1u)), count > room);
 }
 
-// The room that pairs of parts and contacts need. What an earlier stage dropped is taken to be like what it kept,
-// and each dropped pair of parts to have all the contacts that it can.
+// The capacities that pairs of parts and contacts need. The estimate assumes that what an earlier stage dropped is like
+// what it kept, and that each dropped pair of parts has as many contacts as it can.
 fn later_needs(pairs: u32, part_pairs: u32, contacts: u32) -> vec2<u32> {
     let room = params.part_pair_capacity;
     var factor = shortfall(pairs, params.capacity);
@@ -40,7 +40,7 @@ fn main() {
     let walks = max(max(pair_counts[WALKS + 1u], pair_counts[WALKS + 2u]), max(pair_counts[WALKS + 3u], pair_counts[WALKS + 4u]));
     let part_pairs = max(pair_counts[PART_PAIRS], walks);
     let contacts = pair_counts[CONTACTS] + pair_counts[LEVEL_CONTACTS];
-    let over_limit = (max(pair_counts[FOUND], part_pairs) > params.limit) | (pair_counts[UNSURE] > MOST_UNSURE);
+    let over_limit = (max(pair_counts[FOUND], part_pairs) > params.limit) | (pair_counts[UNSURE] > MAX_UNSURE);
     let fits = all(vec3(pairs, part_pairs, contacts) <= vec3(params.capacity, params.part_pair_capacity, params.contact_capacity));
 
     var status = select(JOSTLE_OUT_OF_ROOM, JOSTLE_COMPLETE, fits);

@@ -1,7 +1,7 @@
 // Queries whose values lie in the host's buffers.
 // #use output/counter input/columns query/best
 
-// One that is dead sees nothing.
+// A query past the live count gets an empty mask, and so sees nothing.
 fn scope_of(row: u32) -> JostleScope {
     return JostleScope(select(0u, value_of(MASKS, row), is_live(row)), value_of(SPACES, row), value_of(EXCLUDED, row), NONE);
 }

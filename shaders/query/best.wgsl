@@ -1,24 +1,24 @@
-// The first hit of a cast, or the least signed distance from a point. Of equal answers the lowest body has it.
+// The first hit of a cast, or the least signed distance from a point. A tie goes to the body with the lowest number.
 // #use shared/bits query/search query/intersect shape/interior
 
-// A leaf, or 0, and how far away it is.
+// A part, or 0, and how far away it is.
 struct Found {
     record: u32,
     distance: f32,
 }
 
 // There is no margin behind a one-sided triangle. From inside a solid, only the backs of its triangles count.
-fn distance_to_leaf(record: u32, point: vec3<f32>, is_inside: bool) -> f32 {
-    let leaf = load_leaf(record, IDENTITY);
-    if kind_of(leaf) != TRIANGLE {
-        return select(from_surface(leaf, point).w, FAR, is_inside);
+fn distance_to_part(record: u32, point: vec3<f32>, is_inside: bool) -> f32 {
+    let part = load_part(record, IDENTITY);
+    if kind_of(part) != TRIANGLE {
+        return select(from_surface(part, point).w, FAR, is_inside);
     }
-    let way = from_triangle(leaf, point - leaf.frame.position);
-    let facing = dot(way.xyz, front_of(leaf));
+    let way = from_triangle(part, point - part.frame.position);
+    let facing = dot(way.xyz, front_of(part));
     if is_inside {
-        return select(FAR, way.w, (leaf.tag & BOUNDS_INSIDE) != 0u && facing <= FACE_LEAN);
+        return select(FAR, way.w, (part.tag & BOUNDS_INSIDE) != 0u && facing <= FACE_LEAN);
     }
-    let is_behind = (leaf.tag & ONE_SIDED) != 0u && facing < -FACE_LEAN && way.w > TOUCH * (leaf.size + largest(abs(point)));
+    let is_behind = (part.tag & ONE_SIDED) != 0u && facing < -FACE_LEAN && way.w > TOUCH * (part.size + largest(abs(point)));
     return select(way.w, FAR, is_behind);
 }
 
@@ -33,15 +33,15 @@ fn best_in_shape(root: u32, given: Probe, stops_at_any: bool) -> Found {
     var best = 0u;
     begin_descent(root);
     loop {
-        let record = next_leaf(probe);
+        let record = next_part(probe);
         if record == 0u {
             break;
         }
         var distance: f32;
         if probe.is_cast {
-            distance = enter_leaf(record, probe);
+            distance = enter_part(record, probe);
         } else {
-            distance = distance_to_leaf(record, probe.origin, over != 0u);
+            distance = distance_to_part(record, probe.origin, over != 0u);
         }
         if distance < probe.reach || (distance == probe.reach && best == 0u) {
             probe.reach = distance;
@@ -54,7 +54,7 @@ fn best_in_shape(root: u32, given: Probe, stops_at_any: bool) -> Found {
     return Found(best, select(probe.reach, -probe.reach, over != 0u));
 }
 
-// A leaf of the body at a place, in one image. With no record it is none.
+// A part of the body at a place, in one image. A record of 0 means that nothing was found.
 struct Best {
     place: u32,
     image: u32,
@@ -95,19 +95,19 @@ fn begin_near(point: vec3<u32>, reach: u32, scope: JostleScope) -> bool {
     return is_valid;
 }
 
-// The surface of a leaf that is at a signed `distance` from the search's point.
+// The surface of a part that is at a signed `distance` from the search's point.
 fn describe(best: Best, distance: f32, point: vec3<f32>, status: u32) -> JostleNearest {
     if best.record == 0u {
         return JostleNearest(vec3(0.0), distance, vec3(0.0), JOSTLE_NO_BODY, vec3(0.0), 0u, 0u, status);
     }
     let frame = frame_at(best.place);
     let local = probe_in(frame, best.image).origin;
-    let leaf = load_leaf(best.record, IDENTITY);
-    let way = from_surface(leaf, local);
-    let is_triangle = kind_of(leaf) == TRIANGLE;
+    let part = load_part(best.record, IDENTITY);
+    let way = from_surface(part, local);
+    let is_triangle = kind_of(part) == TRIANGLE;
     let normal = rotate(frame.rotation, select(way.xyz, -way.xyz, is_triangle && distance < 0.0));
-    let weights = select(vec3(0.0), barycentrics_of(leaf, local - way.xyz * way.w), is_triangle);
-    return JostleNearest(point - normal * distance, distance, normal, body_at(best.place), weights, part_of(best.record), subpart_of(best.record), status);
+    let weights = select(vec3(0.0), barycentrics_of(part, local - way.xyz * way.w), is_triangle);
+    return JostleNearest(point - normal * distance, distance, normal, body_at(best.place), weights, part_index_of(best.record), subpart_index_of(best.record), status);
 }
 
 fn find_nearest(point: vec3<u32>, reach: u32, scope: JostleScope) -> JostleNearest {
@@ -120,11 +120,11 @@ fn normal_at_hit(best: Best) -> vec3<f32> {
     let frame = frame_at(best.place);
     let probe = probe_in(frame, best.image);
     let time = search.probe.reach / frame.scale;
-    let leaf = load_leaf(best.record, Frame(-probe.origin, UNTURNED, 1.0));
-    let is_triangle = kind_of(leaf) == TRIANGLE;
-    var normal = front_of(leaf);
+    let part = load_part(best.record, Frame(-probe.origin, UNTURNED, 1.0));
+    let is_triangle = kind_of(part) == TRIANGLE;
+    var normal = front_of(part);
     if !is_triangle || probe.radius > 0.0 {
-        normal = from_surface(leaf, probe.direction * time).xyz;
+        normal = from_surface(part, probe.direction * time).xyz;
     }
     // A shape with no thickness has two faces there.
     let is_turned = dot(normal, probe.direction) > 0.0 && probe.radius == 0.0 && (time > 0.0 || is_triangle);
@@ -145,5 +145,5 @@ fn find_hit(origin: vec3<u32>, radius: u32, along: vec3<u32>, reach: u32, scope:
     if best.record == 0u {
         return JostleHit(vec3(0.0), search.probe.reach, JOSTLE_NO_BODY, 0u, 0u, status);
     }
-    return JostleHit(normal_at_hit(best), search.probe.reach, body_at(best.place), part_of(best.record), subpart_of(best.record), status);
+    return JostleHit(normal_at_hit(best), search.probe.reach, body_at(best.place), part_index_of(best.record), subpart_index_of(best.record), status);
 }

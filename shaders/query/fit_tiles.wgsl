@@ -16,7 +16,7 @@ fn write_leaf(row: u32, index: u32) -> Branch {
     }
     let placed = pose_of(index + select(0u, JOSTLE_LEVEL, is_set(ARE_STATIC)));
     let center = bitcast<vec3<f32>>(body.low.xyz);
-    // It lies beside its bounds, which are in the primary box.
+    // The position is moved by whole periods to lie beside its bounds, which are in the primary box.
     let position = placed.frame.position - whole_periods(placed.frame.position + to_middle(placed) - center);
     let reach = (distance(position, center) + bitcast<f32>(body.high.w)) * (1.0 + PADDING);
     query_tree[row] = vec4(bitcast<vec3<u32>>(position), rules.layers);

@@ -1,19 +1,19 @@
 // Fits the rest of the nodes in one workgroup. Round 0 then decides whether to sort, and round 1 vouches for the tree.
 // #use query/fit bvh/plan
 
-// Those of the sort, and of the recording that took the moving bodies in.
+// The counts of the sort, and those of the recording that gathered the moving bodies.
 var<storage, read_write> tree: Counts;
 var<storage, read> counts: Counts;
 
-// The bodies are sorted when the cost has grown so many times, or has changed so many times. The second is for an
-// outlier, whose nodes can hide all the others' growth.
-const MOST_GROWTH: f32 = 1.5;
-const MOST_AGE: u32 = 64u;
+// The bodies are sorted again when the cost has grown by MAX_GROWTH, or has changed in MAX_AGE recordings. The second rule
+// is needed because the huge nodes over one outlier can hide the growth of all the others.
+const MAX_GROWTH: f32 = 1.5;
+const MAX_AGE: u32 = 64u;
 
 fn plan_sort(cost: u32) {
     let header = query_tree[0];
     let age = header.z + u32(cost != header.w);
-    let sorts = !has_order() | (bitcast<f32>(cost) > MOST_GROWTH * bitcast<f32>(header.w)) | (age > MOST_AGE);
+    let sorts = !has_order() | (bitcast<f32>(cost) > MAX_GROWTH * bitcast<f32>(header.w)) | (age > MAX_AGE);
     query_tree[0] = vec4(header.x, 0u, select(age, UNSORTED, sorts), header.w);
     tree.leaves = select(0u, params.bodies, sorts);
     plan_bvh(tree.leaves, 0u);

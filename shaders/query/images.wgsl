@@ -15,7 +15,7 @@ fn periods_of(image: u32) -> vec3<f32> {
     return vec3<f32>((vec3(image) >> IMAGE_SHIFTS) & vec3(1023u)) - IMAGE_BIAS;
 }
 
-// The probe as it stands to the primary box, when it is to meet an image.
+// The probe, shifted by whole periods so that testing it against the primary box tests it against the image.
 fn towards_image(probe: Probe, image: u32) -> Probe {
     var shifted = probe;
     if WRAPS {

@@ -1,4 +1,4 @@
-// How far a ray or a sphere goes before it touches a leaf, or FAR. It is 0 for one that starts inside.
+// How far a ray or a sphere goes before it touches a part, or FAR. It is 0 for one that starts inside.
 // #use shape/descent query/surface
 
 const CAST_ITERATIONS: u32 = 32u;
@@ -19,15 +19,15 @@ fn enter_side(start: vec3<f32>, direction: vec3<f32>, radius: f32, widening: f32
     return first_root(a, dot(start.xz, direction.xz) - radius * widening, dot(start.xz, start.xz) - radius * radius);
 }
 
-fn enter_capsule(leaf: Leaf, start: vec3<f32>, direction: vec3<f32>, padding: f32) -> f32 {
+fn enter_capsule(part: Part, start: vec3<f32>, direction: vec3<f32>, padding: f32) -> f32 {
     // A bare segment is hit wherever its box is.
-    let radius = max(leaf.radius, 2.0 * padding);
+    let radius = max(part.radius, 2.0 * padding);
     let to_side = enter_side(start, direction, radius, 0.0);
     let on_side = start + direction * min(to_side, NO_RADIUS);
-    if abs(on_side.y) < leaf.half.y || to_side == FAR {
+    if abs(on_side.y) < part.half.y || to_side == FAR {
         return to_side;
     }
-    let from_end = on_side - Y * clamp(on_side.y, -leaf.half.y, leaf.half.y);
+    let from_end = on_side - Y * clamp(on_side.y, -part.half.y, part.half.y);
     return to_side + first_root(1.0, dot(from_end, direction), dot(from_end, from_end) - radius * radius);
 }
 
@@ -43,28 +43,28 @@ fn enter_hull(hull: Hull, start: vec3<f32>, direction: vec3<f32>, padding: f32) 
     return select(FAR, times.x, times.x <= times.y);
 }
 
-// The ray is brought to the leaf's box first, so that nothing large is squared.
-fn enter_solid(leaf: Leaf, origin: vec3<f32>, along: vec3<f32>) -> f32 {
-    let kind = kind_of(leaf);
-    let direction = unrotate(leaf.frame.rotation, along);
-    var start = to_local(leaf.frame, origin);
+// The ray is brought to the part's box first, so that nothing large is squared.
+fn enter_solid(part: Part, origin: vec3<f32>, along: vec3<f32>) -> f32 {
+    let kind = kind_of(part);
+    let direction = unrotate(part.frame.rotation, along);
+    var start = to_local(part.frame, origin);
     if kind == HALF_SPACE {
         return select(select(FAR, start.y / max(-direction.y, 1e-18), direction.y < 0.0), 0.0, start.y <= 0.0);
     }
-    let padding = TOUCH * (leaf.size + largest(abs(start)));
-    let times = times_in_box(-leaf.half - leaf.radius, leaf.half + leaf.radius, start, direction, padding);
+    let padding = TOUCH * (part.size + largest(abs(start)));
+    let times = times_in_box(-part.half - part.radius, part.half + part.radius, start, direction, padding);
     if times.x > times.y {
         return FAR;
     }
     start += direction * times.x;
     var further = 0.0;
     if kind <= SEGMENT {
-        further = enter_capsule(leaf, start, direction, padding);
+        further = enter_capsule(part, start, direction, padding);
     } else if kind == HULL {
-        further = enter_hull(hull_of(leaf), start, direction, padding);
+        further = enter_hull(hull_of(part), start, direction, padding);
     } else if kind != BOX {
-        let slope = select(0.0, 0.5 * leaf.half.x / max(leaf.half.y, 1e-6 * leaf.half.x + TINY), kind == CONE);
-        further = enter_side(start, direction, leaf.half.x - slope * clamp(start.y + leaf.half.y, 0.0, 2.0 * leaf.half.y), -slope * direction.y);
+        let slope = select(0.0, 0.5 * part.half.x / max(part.half.y, 1e-6 * part.half.x + TINY), kind == CONE);
+        further = enter_side(start, direction, part.half.x - slope * clamp(start.y + part.half.y, 0.0, 2.0 * part.half.y), -slope * direction.y);
     }
     return select(FAR, times.x + further, times.x + further <= times.y);
 }
@@ -113,29 +113,29 @@ fn enter_triangle(rows: Rows, origin: vec3<f32>, direction: vec3<f32>) -> f32 {
 }
 
 // From behind, a sphere passes a one-sided triangle unless it starts in it, and a segment even then.
-fn passes_behind(leaf: Leaf, outward: vec3<f32>, direction: vec3<f32>, time: f32) -> bool {
-    let front = front_of(leaf);
+fn passes_behind(part: Part, outward: vec3<f32>, direction: vec3<f32>, time: f32) -> bool {
+    let front = front_of(part);
     let is_at_back = dot(outward, front) < -FACE_LEAN;
-    return (leaf.tag & ONE_SIDED) != 0u && select(is_at_back || dot(direction, front) > 0.0, is_at_back && params.dim == 2u, time == 0.0);
+    return (part.tag & ONE_SIDED) != 0u && select(is_at_back || dot(direction, front) > 0.0, is_at_back && params.dim == 2u, time == 0.0);
 }
 
 // Newton's method on the distance, which is convex along the path: each step goes to the plane that touches the
-// leaf at its nearest point, and so never passes the first touch. A cast that runs out of steps hits early.
+// part at its nearest point, and so never passes the first touch. A cast that runs out of steps hits early.
 //
-// Each step loads the leaf again, which takes fewer registers than holding it.
+// Each step loads the part again, which takes fewer registers than holding it.
 fn advance_to(record: u32, probe: Probe) -> f32 {
     var time = 0.0;
     var passes = false;
     for (var iteration = 0u; iteration < CAST_ITERATIONS; iteration++) {
         let center = probe.origin + probe.direction * time;
-        let leaf = load_leaf(record, IDENTITY);
-        let rounding = TOUCH * (leaf.size + probe.radius + largest(abs(center)) + time);
+        let part = load_part(record, IDENTITY);
+        let rounding = TOUCH * (part.size + probe.radius + largest(abs(center)) + time);
         var way: vec4<f32>;
-        if kind_of(leaf) == TRIANGLE {
-            way = from_triangle(leaf, center - leaf.frame.position);
-            passes = passes_behind(leaf, way.xyz, probe.direction, time);
+        if kind_of(part) == TRIANGLE {
+            way = from_triangle(part, center - part.frame.position);
+            passes = passes_behind(part, way.xyz, probe.direction, time);
         } else {
-            way = from_surface(leaf, center);
+            way = from_surface(part, center);
         }
         let gap = way.w - probe.radius;
         if gap <= rounding {
@@ -150,15 +150,15 @@ fn advance_to(record: u32, probe: Probe) -> f32 {
     return select(time, FAR, passes);
 }
 
-fn enter_leaf(record: u32, probe: Probe) -> f32 {
+fn enter_part(record: u32, probe: Probe) -> f32 {
     if probe.radius == 0.0 {
         let rows = rows_of(record);
         if (rows.first.w & KIND) == TRIANGLE {
             return enter_triangle(rows, probe.origin, probe.direction);
         }
-        let leaf = leaf_from(rows, record, IDENTITY);
-        if leaf.radius == 0.0 || kind_of(leaf) <= SEGMENT {
-            return enter_solid(leaf, probe.origin, probe.direction);
+        let part = part_from(rows, record, IDENTITY);
+        if part.radius == 0.0 || kind_of(part) <= SEGMENT {
+            return enter_solid(part, probe.origin, probe.direction);
         }
     }
     return advance_to(record, probe);

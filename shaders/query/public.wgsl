@@ -1,4 +1,4 @@
-// The queries of a host's own shader. In 2D each vector's z counts for nothing, and is 0 in the answers. A direction
+// The queries of a host's own shader. In 2D each vector's z is ignored, and is 0 in the answers. A direction
 // may have any length but zero.
 // #use query/best
 
@@ -87,10 +87,10 @@ fn jostle_next_part(near: ptr<function, JostleNear>) -> bool {
         var record = 0u;
         if place != 0u {
             probe = probe_in(frame_at(place), search.image);
-            record = next_leaf(probe);
+            record = next_part(probe);
         }
         if record != 0u {
-            let distance = from_surface(load_leaf(record, IDENTITY), probe.origin).w;
+            let distance = from_surface(load_part(record, IDENTITY), probe.origin).w;
             found = Found(select(0u, record, distance <= probe.reach), distance);
         } else {
             place = next_body();

@@ -1,4 +1,4 @@
-// The nearest point of a leaf's surface. The leaf is not scaled.
+// The nearest point of a part's surface. The part is not scaled.
 // #use shape/descent shape/distance_field
 
 fn face_row(hull: Hull, face: u32) -> u32 {
@@ -54,23 +54,23 @@ fn from_outside(hull: Hull, point: vec3<f32>) -> vec4<f32> {
 }
 
 // The outward normal at the nearest point, and the signed distance.
-fn from_surface(leaf: Leaf, point: vec3<f32>) -> vec4<f32> {
-    var way = from_core(leaf, point);
-    if kind_of(leaf) == HULL && way.w > CORES_MEET * leaf.size {
-        let local = from_outside(hull_of(leaf), to_local(leaf.frame, point));
-        way = vec4(rotate(leaf.frame.rotation, local.xyz), local.w);
+fn from_surface(part: Part, point: vec3<f32>) -> vec4<f32> {
+    var way = from_core(part, point);
+    if kind_of(part) == HULL && way.w > CORES_MEET * part.size {
+        let local = from_outside(hull_of(part), to_local(part.frame, point));
+        way = vec4(rotate(part.frame.rotation, local.xyz), local.w);
     }
-    return vec4(way.xyz, way.w - leaf.radius);
+    return vec4(way.xyz, way.w - part.radius);
 }
 
 // The weights of the vertices, in the order that the mesh gave them, at a point of a triangle or segment.
-fn barycentrics_of(leaf: Leaf, point: vec3<f32>) -> vec3<f32> {
-    let is_flipped = (leaf.tag & FLIPPED) != 0u;
+fn barycentrics_of(part: Part, point: vec3<f32>) -> vec3<f32> {
+    let is_flipped = (part.tag & FLIPPED) != 0u;
     // In units of the triangle's size, so that an area can be squared.
-    let unit = max(leaf.size, TINY);
-    let offset = (point - leaf.frame.position) / unit;
-    let b = leaf.half / unit;
-    let c = leaf.third / unit;
+    let unit = max(part.size, TINY);
+    let offset = (point - part.frame.position) / unit;
+    let b = part.half / unit;
+    let c = part.third / unit;
     let area = cross(b, c);
     var shares = vec2(dot(cross(offset, c), area), dot(cross(b, offset), area)) / max(dot(area, area), TINY);
     if params.dim == 2u || dot(area, area) < TOUCH * TOUCH {

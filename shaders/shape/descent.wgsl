@@ -1,9 +1,9 @@
 // Walks a shape's tree from near to far, for a probe whose reach may shrink on the way.
 //
-// It has no stack. A node's children are tested in turn: leaves are given out at once, and of the others the
+// It has no stack. A node's children are tested in turn: leaves are returned at once, and of the others the
 // nearest is opened. A *trail* holds a byte for each open node, with a bit for each child that is still to come.
 // Those are tested again on the way back (compare Áfra and Szirmay-Kalos, "Stackless multi-BVH traversal", 2014).
-// #use shape/leaf
+// #use shape/part
 
 // A sphere that moves along a unit vector, or a point that looks all round, as far as `reach`.
 struct Probe {
@@ -29,7 +29,7 @@ struct Descent {
 }
 
 var<private> descent: Descent;
-// Of the nodes and leaves that may be tested. A walk ends when none is left.
+// How many more nodes and parts may be tested. A walk ends when this reaches 0.
 var<private> steps_left: u32;
 
 fn spend(steps: u32) {
@@ -87,11 +87,11 @@ fn begin_descent(root: u32) {
     descent = Descent(root, 0u, whole.x, whole.y, 0u, 0u, NONE, vec4(255u, 0u, 0u, 0u));
 }
 
-// Tests the child at the cursor, and returns its leaf if the probe meets that.
+// Tests the child at the cursor, and returns its part's record if it is a leaf that the probe meets.
 fn test_child(probe: Probe) -> u32 {
     let node = load_node(descent.root, descent.cursor);
     // A child with no bit is not ranked, but walked in the tree's own order.
-    let bit = select(0u, 1u << descent.child, descent.child < MOST_CHILDREN);
+    let bit = select(0u, 1u << descent.child, descent.child < MAX_CHILDREN);
     let is_due = (descent.trail.x & bit) == bit;
     let cost = select(FAR, cost_of(probe, node.lo, node.hi), is_due);
     let is_open = cost < FAR && node.below != node.after;
@@ -104,7 +104,7 @@ fn test_child(probe: Probe) -> u32 {
     }
     descent.cursor = select(node.after, node.below, is_open && bit == 0u);
     descent.child += u32(bit != 0u);
-    return select(0u, node.leaf, cost < FAR);
+    return select(0u, node.record, cost < FAR);
 }
 
 // Once the children are tested, opens the nearest of them, or else goes back to the parent.
@@ -114,12 +114,12 @@ fn open_next() {
     let trail = descent.trail;
     descent.child = 0u;
     if descent.rank != NONE {
-        let left = vec4(trail.x & ~(1u << (descent.rank % MOST_CHILDREN)), trail.yzw);
+        let left = vec4(trail.x & ~(1u << (descent.rank % MAX_CHILDREN)), trail.yzw);
         descent.trail = (left << vec4(8u)) | vec4(255u, left.xyz >> vec3(24u));
         descent.open = descent.nearest;
         descent.rank = NONE;
         // A full trail could not take another byte.
-        descent.child = select(0u, MOST_CHILDREN, (descent.trail.w >> 24u) != 0u);
+        descent.child = select(0u, MAX_CHILDREN, (descent.trail.w >> 24u) != 0u);
     } else {
         descent.trail = (trail >> vec4(8u)) | vec4(trail.yzw << vec3(24u), 0u);
         if all(descent.trail == vec4(0u)) {
@@ -134,15 +134,15 @@ fn open_next() {
     descent.end = children.y;
 }
 
-// The record of the next leaf whose box the probe meets, or 0 at the end. A shape with no tree is its only leaf.
-fn next_leaf(probe: Probe) -> u32 {
+// The record of the next part whose box the probe meets, or 0 at the end. A shape with no tree is its only part.
+fn next_part(probe: Probe) -> u32 {
     var record = 0u;
     if descent.end == 0u {
         record = descent.cursor;
         descent.cursor = 0u;
     }
     while (record == 0u) & (descent.end != 0u) & (steps_left > 0u) {
-        let has_more = descent.child >= MOST_CHILDREN || ((descent.trail.x & 255u) >> descent.child) != 0u;
+        let has_more = descent.child >= MAX_CHILDREN || ((descent.trail.x & 255u) >> descent.child) != 0u;
         if descent.cursor < descent.end && has_more {
             record = test_child(probe);
         } else {

@@ -1,6 +1,6 @@
 // The signed distance from a core to a point, in closed form. Each function gives the outward normal at
 // the nearest point of the surface, and then the distance.
-// #use shape/leaf
+// #use shape/part
 
 fn from_box(half: vec3<f32>, point: vec3<f32>) -> vec4<f32> {
     let excess = abs(point) - half;
@@ -32,10 +32,10 @@ fn from_cone(half: vec2<f32>, point: vec2<f32>) -> vec3<f32> {
 }
 
 // It has no inside, so the distance is never negative.
-fn from_triangle(leaf: Leaf, point: vec3<f32>) -> vec4<f32> {
-    let front = front_of(leaf);
-    let b = leaf.half;
-    let c = leaf.third;
+fn from_triangle(part: Part, point: vec3<f32>) -> vec4<f32> {
+    let front = front_of(part);
+    let b = part.half;
+    let c = part.third;
     var offset = point - b * share_along(b, point);
     var is_over = (dot(point, b) > 0.0) & (dot(point - b, b) < 0.0);
     if params.dim == 3u {
@@ -44,10 +44,10 @@ fn from_triangle(leaf: Leaf, point: vec3<f32>) -> vec4<f32> {
         offset = select(offset, second, dot(second, second) < dot(offset, offset));
         offset = select(offset, third, dot(third, third) < dot(offset, offset));
         let within = vec3(dot(cross(b, point), front), dot(cross(c - b, point - b), front), dot(cross(point, c), front));
-        is_over = all(within > vec3(TOUCH * leaf.size * (leaf.size + largest(abs(point)))));
+        is_over = all(within > vec3(TOUCH * part.size * (part.size + largest(abs(point)))));
     }
     let facing = front * select(1.0, -1.0, dot(point, front) < 0.0);
-    let is_on = dot(offset, offset) <= TOUCH * TOUCH * leaf.size * leaf.size;
+    let is_on = dot(offset, offset) <= TOUCH * TOUCH * part.size * part.size;
     let outward = select(direction_or(offset, facing), facing, is_over | is_on);
     return vec4(outward, select(length(offset), dot(point, facing), is_over));
 }
@@ -63,21 +63,21 @@ fn from_hull(hull: Hull, point: vec3<f32>) -> vec4<f32> {
     return nearest;
 }
 
-fn from_core(leaf: Leaf, point: vec3<f32>) -> vec4<f32> {
-    let kind = kind_of(leaf);
-    let local = to_local(leaf.frame, point);
+fn from_core(part: Part, point: vec3<f32>) -> vec4<f32> {
+    let kind = kind_of(part);
+    let local = to_local(part.frame, point);
     var nearest = vec4(Y, local.y);
     if kind <= BOX {
-        nearest = from_box(leaf.half, local);
+        nearest = from_box(part.half, local);
     } else if kind == TRIANGLE {
-        nearest = from_triangle(leaf, local);
+        nearest = from_triangle(part, local);
     } else if kind == HULL {
-        nearest = from_hull(hull_of(leaf), local / leaf.frame.scale) * vec4(vec3(1.0), leaf.frame.scale);
+        nearest = from_hull(hull_of(part), local / part.frame.scale) * vec4(vec3(1.0), part.frame.scale);
     } else if kind != HALF_SPACE {
         let outward = direction_or(local * (X + Z), X);
         let in_profile = vec2(dot(outward, local), local.y);
-        let found = select(from_cylinder(leaf.half.xy, in_profile), from_cone(leaf.half.xy, in_profile), kind == CONE);
+        let found = select(from_cylinder(part.half.xy, in_profile), from_cone(part.half.xy, in_profile), kind == CONE);
         nearest = vec4(outward * found.x + Y * found.y, found.z);
     }
-    return vec4(rotate(leaf.frame.rotation, nearest.xyz), nearest.w);
+    return vec4(rotate(part.frame.rotation, nearest.xyz), nearest.w);
 }

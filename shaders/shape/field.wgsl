@@ -106,7 +106,7 @@ fn node_in_tile(slot: u32, cursor: u32, stored: TreeNode) -> TreeNode {
         if code > CELL {
             let number = code - CELL - 1u;
             let is_present = number < 2u || ((flags >> (number / 2u - 1u)) & 1u) != 0u;
-            node.leaf = select(0u, IN_FIELD | (slot << SLOT_SHIFT) | (cell.y << 8u) | (cell.x << 4u) | number, is_present);
+            node.record = select(0u, IN_FIELD | (slot << SLOT_SHIFT) | (cell.y << 8u) | (cell.x << 4u) | number, is_present);
             node.after = select(cursor + 1u, node.after, number == select(1u, 9u, flags > IS_GROUND));
         }
     }

@@ -1,6 +1,6 @@
-// The inside of a solid mesh and the ground under a height field, which are solid but are no leaf. Points are in
+// The inside of a solid mesh and the ground under a height field, which are solid but belong to no part. Points are in
 // the shape's own coordinates, and not scaled.
-// #use shape/leaf
+// #use shape/part
 
 // How far the surface can lie above a point inside, or below if that is negative. It is 0 for a whole shape with no
 // such inside.
@@ -38,11 +38,11 @@ fn triangle_over(root: u32, point: vec3<f32>) -> u32 {
         let node = load_node(root, cursor);
         let is_near = all(node.lo <= hi) & all(lo <= node.hi);
         cursor = select(node.after, node.below, is_near);
-        if is_near && node.leaf != 0u {
-            let rows = rows_of(node.leaf);
+        if is_near && node.record != 0u {
+            let rows = rows_of(node.record);
             let side = select(0, crossing(rows, point, depth), (rows.first.w & BOUNDS_INSIDE) != 0u);
             winding += side;
-            found = select(found, node.leaf, side != 0);
+            found = select(found, node.record, side != 0);
         }
     }
     return select(0u, found, winding != 0);

@@ -1,12 +1,12 @@
 // The poses of the moving bodies and the level's. Each has two rows: (position, shape) (rotation). With
 // HAS_SIZES a moving body has a row of its scale and margin too, which lies apart.
-// #use shared/host shape/leaf
+// #use shared/host shape/part
 
 var<storage, read> poses: array<vec4<u32>>;
 
 struct Placed {
     frame: Frame,
-    // Of its whole shape.
+    // The index of its shape in the table of the moving bodies' shapes, or of the level's.
     shape: u32,
     is_level: bool,
 }

@@ -1,5 +1,5 @@
 // Support functions and face planes.
-// #use shape/leaf
+// #use shape/part
 
 // A hull with more vertices is climbed from the highest of these, which are spread over it.
 const SAMPLED: u32 = 32u;
@@ -29,55 +29,55 @@ fn hull_support(hull: Hull, direction: vec3<f32>) -> vec3<f32> {
     return bitcast<vec3<f32>>(best.xyz);
 }
 
-fn local_support(leaf: Leaf, direction: vec3<f32>) -> vec3<f32> {
-    let kind = kind_of(leaf);
+fn local_support(part: Part, direction: vec3<f32>) -> vec3<f32> {
+    let kind = kind_of(part);
     if kind <= BOX {
-        return leaf.half * signs(direction);
+        return part.half * signs(direction);
     }
     if kind == HULL {
-        return hull_support(hull_of(leaf), direction) * leaf.frame.scale;
+        return hull_support(hull_of(part), direction) * part.frame.scale;
     }
     if kind == TRIANGLE {
-        let other = select(leaf.half, leaf.third, dot(leaf.third - leaf.half, direction) > 0.0);
+        let other = select(part.half, part.third, dot(part.third - part.half, direction) > 0.0);
         return select(vec3(0.0), other, dot(other, direction) > 0.0);
     }
-    let rim = direction_or(direction * (X + Z), X) * leaf.half.x;
-    let base = rim - Y * leaf.half.y;
-    let top = select(rim, vec3(0.0), kind == CONE) + Y * leaf.half.y;
+    let rim = direction_or(direction * (X + Z), X) * part.half.x;
+    let base = rim - Y * part.half.y;
+    let top = select(rim, vec3(0.0), kind == CONE) + Y * part.half.y;
     return select(top, base, dot(base - top, direction) > 0.0);
 }
 
 // A point of the core that is farthest along `direction`.
-fn support(leaf: Leaf, direction: vec3<f32>) -> vec3<f32> {
-    return leaf.frame.position + rotate(leaf.frame.rotation, local_support(leaf, unrotate(leaf.frame.rotation, direction)));
+fn support(part: Part, direction: vec3<f32>) -> vec3<f32> {
+    return part.frame.position + rotate(part.frame.rotation, local_support(part, unrotate(part.frame.rotation, direction)));
 }
 
 // A point and a segment count as boxes, and a triangle's front comes first.
-fn face_count(leaf: Leaf) -> u32 {
-    let kind = kind_of(leaf);
+fn face_count(part: Part) -> u32 {
+    let kind = kind_of(part);
     if kind == HULL {
-        return hull_of(leaf).face_count;
+        return hull_of(part).face_count;
     }
     return select(select(2u, 1u, kind == CONE), 2u * params.dim, kind <= BOX);
 }
 
 // The outward normal of one of the core's faces, and its height along that.
-fn face_plane(leaf: Leaf, face: u32) -> vec4<f32> {
-    let kind = kind_of(leaf);
+fn face_plane(part: Part, face: u32) -> vec4<f32> {
+    let kind = kind_of(part);
     let side = select(1.0, -1.0, (face & 1u) == 1u);
-    var plane = vec4(-side * Y, leaf.half.y);
+    var plane = vec4(-side * Y, part.half.y);
     if kind <= BOX {
-        plane = vec4(side * axis_vector(face / 2u), dot(leaf.half, axis_vector(face / 2u)));
+        plane = vec4(side * axis_vector(face / 2u), dot(part.half, axis_vector(face / 2u)));
     } else if kind == TRIANGLE {
-        plane = vec4(side * front_of(leaf), 0.0);
+        plane = vec4(side * front_of(part), 0.0);
     } else if kind == HULL {
-        plane = bitcast<vec4<f32>>(geometry[hull_of(leaf).planes + face]) * vec4(vec3(1.0), leaf.frame.scale);
+        plane = bitcast<vec4<f32>>(geometry[hull_of(part).planes + face]) * vec4(vec3(1.0), part.frame.scale);
     }
-    let normal = rotate(leaf.frame.rotation, plane.xyz);
-    return vec4(normal, plane.w + dot(normal, leaf.frame.position));
+    let normal = rotate(part.frame.rotation, plane.xyz);
+    return vec4(normal, plane.w + dot(normal, part.frame.position));
 }
 
 // How far a core lies above a plane.
-fn gap_above(plane: vec4<f32>, leaf: Leaf) -> f32 {
-    return dot(support(leaf, -plane.xyz), plane.xyz) - plane.w;
+fn gap_above(plane: vec4<f32>, part: Part) -> f32 {
+    return dot(support(part, -plane.xyz), plane.xyz) - plane.w;
 }

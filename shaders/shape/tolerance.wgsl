@@ -1,23 +1,23 @@
-// The tolerances of the shaders' narrow phase. A leaf's *size* is the radius of its bounding sphere. A
+// The tolerances of the shaders' narrow phase. A part's *size* is the radius of its bounding sphere. A
 // pair's size is the smaller of the two, and its *scale* bounds every coordinate in the calculation.
 
-// Of the scale. A gap this small is touching, so that rounding never hides an exact contact.
+// A share of the scale. A gap this small is touching, so that rounding never hides an exact contact.
 const TOUCH: f32 = 5e-7;
-// Of the scale. Bounds grow by this, which is more than rounding and that gap together.
+// A share of the scale. Bounds grow by this, which is more than rounding and that gap together.
 const PADDING: f32 = 2e-6;
-// Of the scale. Parts that are this near each other are flush.
+// A share of the scale. Parts that are this near each other are flush.
 const WELD: f32 = 1e-6;
-// Of the scale. Cores that are nearer have no reliable direction between them, and count as overlapping.
+// A share of the scale. Cores that are nearer have no reliable direction between them, and count as overlapping.
 const CORES_MEET: f32 = 4e-6;
 
-// Of the size. GJK and EPA stop when their bounds are this close, or as close as TOUCH.
+// A share of the size. GJK and EPA stop when their bounds are this close, or as close as TOUCH.
 const CONVERGED_FLAT: f32 = 2e-5;
 const CONVERGED_CURVED: f32 = 2e-4;
-// Of the size. Shapes that overlap are set this far apart to find their witness points.
+// A share of the size. Shapes that overlap are set this far apart to find their witness points.
 const WITNESS_GAP: f32 = 0.01;
 // Those points are within so many times the closeness of the bounds.
 const WITNESS_ERROR: f32 = 4.0;
-// Of the size. Manifold points that are nearer are one, and a point this near the greatest depth
+// A share of the size. Manifold points that are nearer are one, and a point this near the greatest depth
 // stands for the deepest.
 const MANIFOLD_SPACING: f32 = 4e-3;
 const MANIFOLD_SLACK: f32 = 5e-4;
@@ -41,7 +41,7 @@ const BLUNT_EDGE: f32 = 0.9;
 const COPLANAR: f32 = 0.99995;
 const FACE_LEAN: f32 = 2e-4;
 const LEAST_LEAN: f32 = 1e-3;
-// In welds. A face is sampled this far within its edges.
+// A multiple of the weld distance. A face is sampled this far within its edges.
 const FACE_INSET: f32 = 8.0;
-// Of the size. The farthest that a contact's point is taken to be from the edge that it stands for.
+// A share of the size. The farthest that a contact's point is taken to be from the edge that it stands for.
 const MOST_POINT_ERROR: f32 = 0.05;

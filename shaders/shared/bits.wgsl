@@ -14,12 +14,12 @@ fn is_length(bits: u32, most: u32) -> bool {
     return bits <= most || bits == ~MAGNITUDE;
 }
 
-// A length that may be infinite, as one that can be squared.
+// Clamps a length that may be infinite, so that its square is finite.
 fn finite_length(bits: u32) -> f32 {
     return bitcast<f32>(min(bits & MAGNITUDE, bitcast<u32>(NO_RADIUS)));
 }
 
-// In 2D, z counts for nothing.
+// Sets z to 0 in 2D.
 fn in_space(bits: vec3<u32>) -> vec3<u32> {
     return vec3(bits.xy, select(0u, bits.z, params.dim == 3u));
 }

@@ -1,10 +1,10 @@
 // Declarations that every kernel gets. A file names the others that it uses in a `#use` comment, and
 // supplies what those say that they need. Buffers are bound by name, so they have no binding numbers.
 
-// Whether a workgroup reserves room for all its pairs at once. Hardware wants that, as one counter
-// serves thousands of threads. On a software adapter the barriers cost more.
+// Whether a workgroup reserves the output for all its pairs with one atomic. That is quicker on hardware, where
+// thousands of threads contend for one counter. On a software adapter the barriers cost more than they save.
 override GATHERS: bool = true;
-// Each is on only in the recordings that need it, so the others pay nothing. `params.variant` has them too.
+// Each of these features is compiled in only for the recordings that use it. `params.variant` has a bit for each.
 override HAS_SPACES: bool = false;
 override WRAPS: bool = false;
 override IGNORES: bool = false;
@@ -12,7 +12,7 @@ override IGNORES: bool = false;
 override HAS_SIZES: bool = false;
 // The level has a height field.
 override HAS_FIELDS: bool = false;
-// For the tests.
+// The kernels count the nodes that they visit and the atomics that they use, for the tests.
 override COUNTS_WORK: bool = false;
 
 const GROUP: u32 = 64u;
@@ -42,40 +42,42 @@ const UNIFORM: u32 = 3u;
 const COLUMNS: u32 = 9u;
 
 struct Params {
-    // The stamp of this recording, and that of the kept BVH that it searches, or 0. See `stamp_of`.
+    // The stamp of this recording, and that of the kept BVH that it searches, or 0. A *stamp* is a number that names one
+    // recording; see `stamp_of`. The *kept* BVH is that of the static bodies or targets, which many searches share.
     serial: vec2<u32>,
     kept: vec2<u32>,
-    // That of an earlier recording whose moving bodies it uses, or 0.
+    // The stamp of an earlier recording whose moving bodies this one uses, or 0.
     earlier: vec2<u32>,
-    // How many of the host's rows are live. With FOLLOWS_LIVE the next two are for those alone.
+    // How many of the host's rows are live. With FOLLOWS_LIVE, `bodies` and `cell_bits` are for the live rows alone.
     live: u32,
     bodies: u32,
     // The grid's lowest level has 2^cell_bits buckets. With 0 there is no grid.
     cell_bits: u32,
-    // The bodies, live or not.
+    // The number of bodies, live or not.
     rows: u32,
     // The word of the host's live count.
     live_offset: u32,
     flags: u32,
     columns: array<Column, COLUMNS>,
     dim: u32,
-    // Uploaded bodies and filters that wait to be put in place, and the stamp of the upload before.
+    // How many uploaded bodies and filters wait to be put in place, and the stamp of the upload that they change.
     changes: u32,
     filter_changes: u32,
     base: u32,
     // Added to the indices in the static BVH.
     first_static: u32,
-    // Or rays, points or vertices.
+    // The number of agents, rays, points or vertices.
     agents: u32,
     cone: f32,
     // Neighbours wanted of each agent; 0 for all within its radius.
     nearest: u32,
-    // Room for pairs, and the count at which a search gives up.
+    // The capacity of the buffer of pairs, and the count at which a search gives up.
     capacity: u32,
     limit: u32,
-    // Output too large for one binding comes in several runs, each keeping one part.
-    part: u32,
-    parts: u32,
+    // Output that is too large for one binding comes in `shares` runs. This run keeps the pairs that hash to `share`.
+    share: u32,
+    shares: u32,
+    // The workgroup size of the host's indirect dispatch, and the vertices of an instance in its indirect draw.
     host_group: u32,
     host_vertices: u32,
     // How many shapes moving bodies can have, and the rows of the two tables of shapes.
@@ -84,14 +86,14 @@ struct Params {
     level_table: u32,
     // The moving shape whose vertices change.
     refitted_shape: u32,
-    // The rows of `poses` at which the level's start, and the scales and margins.
+    // The rows of `poses` at which the level's poses start, and at which the scales and margins start.
     first_level_pose: u32,
     first_size: u32,
     // The schedule of `descend`.
     level_rounds: u32,
     first_composite_round: u32,
     last_round: u32,
-    // Or the distance or thickness within which the elements of a soft mesh meet.
+    // The margin of contacts, or the distance or thickness within which the elements of a soft mesh meet.
     margin: f32,
     // Where three groups of those elements start; see `soft/elements.wgsl`. Its triangles start at `agents`.
     first_loose_point: u32,
@@ -99,7 +101,7 @@ struct Params {
     first_side: u32,
     part_pair_capacity: u32,
     contact_capacity: u32,
-    // The compiler can't know that it is 0.
+    // Always 0, which the compiler can't know; see `rounded`.
     zero: u32,
     // The slots of the table of pairs to ignore.
     ignored: u32,
@@ -123,11 +125,11 @@ const ANSWERS_QUERIES: u32 = 128u;
 const SORTS_LISTS: u32 = 256u;
 // The level has several bodies.
 const JOINS_LEVEL: u32 = 512u;
-// That, or some shape has parts.
+// The level has several bodies, or some shape has parts.
 const HAS_SURFACES: u32 = 1024u;
 const FOLLOWS_LIVE: u32 = 2048u;
 const STOPS_AT_ANY: u32 = 4096u;
-// The bodies are the elements of a soft mesh. With neither of the next two, it finds those that are near.
+// The bodies are the elements of a soft mesh. With neither of the next two flags, the query is for proximity.
 const ARE_ELEMENTS: u32 = 8192u;
 const FINDS_COLLISIONS: u32 = 16384u;
 const FINDS_CROSSINGS: u32 = 32768u;
@@ -136,9 +138,19 @@ fn is_set(flag: u32) -> bool {
     return (params.flags & flag) != 0u;
 }
 
-// Stamps come in two parts, each copied from a table of 2,048 numbers.
-fn stamp_of(parts: vec2<u32>) -> u32 {
-    return parts.x | (parts.y << 11u);
+// Makes the compiler round a value here, so that it can't fuse or reorder the operations on either side. Two kernels
+// that must decide alike need this, above all on Metal, where fast math is on.
+fn rounded(value: f32) -> f32 {
+    return bitcast<f32>(bitcast<u32>(value) | params.zero);
+}
+
+fn rounded_vector(value: vec3<f32>) -> vec3<f32> {
+    return bitcast<vec3<f32>>(bitcast<vec3<u32>>(value) | vec3(params.zero));
+}
+
+// A stamp comes as two digits, each copied from a table of 2,048 numbers.
+fn stamp_of(digits: vec2<u32>) -> u32 {
+    return digits.x | (digits.y << 11u);
 }
 
 // What a grid and a BVH hold.
@@ -151,7 +163,7 @@ struct Counts {
     invalid: u32,
     // How far from a seam the bodies that were left out of the grid reach.
     seam_depth: f32,
-    // Those that found no room too.
+    // The number of images, including those for which `sorted` had no room.
     images: u32,
     is_built: u32,
     // Set by the last dispatch of the pass that fills them: a driver can abandon a pass, and a host
@@ -165,10 +177,10 @@ const LEAVES: u32 = 3u;
 const INVALID: u32 = 4u;
 const SEAM_DEPTH: u32 = 5u;
 const IMAGES: u32 = 6u;
-// Among the levels: some target is in every space.
+// A bit of `levels`, which says that some target is in every space.
 const SHARED_TARGETS: u32 = 1u;
 
-// Words of `pair_counts`, which follows one search.
+// Words of `pair_counts`, which holds the counters of one search.
 const FOUND: u32 = 0u;
 const UNSURE: u32 = 1u;
 const CUT_SHORT: u32 = 2u;
@@ -180,7 +192,7 @@ const INVALID_QUERIES: u32 = 7u;
 // The pairs with the level, which come first.
 const LEVEL_PAIRS: u32 = 8u;
 const PART_PAIRS: u32 = 9u;
-// Between moving bodies, and with the level.
+// The contacts between moving bodies, and those with the level.
 const CONTACTS: u32 = 10u;
 const LEVEL_CONTACTS: u32 = 11u;
 const BEGAN: u32 = 12u;
@@ -192,8 +204,8 @@ const QUEUES: u32 = 19u;
 const MEAN_EDGE: u32 = 31u;
 const COUNTERS: u32 = 32u;
 
-// Unsure pairs may all turn out to be none, so only their counter's range limits them.
-const MOST_UNSURE: u32 = 1u << 30u;
+// The host may reject every unsure pair, so the pair limit does not apply to them. This keeps their counter in range.
+const MAX_UNSURE: u32 = 1u << 30u;
 
 struct Thread {
     @builtin(workgroup_id) group: vec3<u32>,

@@ -1,5 +1,5 @@
-// Which of its runs this is, for a kernel that runs more than once. A uniform binding starts at a
-// multiple of 256 bytes, which in the table of numbers is every 64th.
+// The number of the current round, for a kernel that is dispatched several times. The host binds the table of numbers
+// at an offset. That must be a multiple of 256 bytes, so the first number seen is 64 times the round.
 
 var<uniform> round_number: vec4<u32>;
 

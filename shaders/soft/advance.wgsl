@@ -5,7 +5,7 @@
 // few roundings of that extent, which come to under ROUNDING / 2. Every step stops with a gap of at least that much.
 // #use soft/closest soft/elements soft/safe_motion
 
-// Of a pair's extent.
+// A share of a pair's extent.
 const ROUNDING: f32 = 1e-5;
 
 struct Motion {
@@ -52,7 +52,7 @@ fn advanced(motion: Motion, time: f32, axis: vec3<f32>, tolerance: f32) -> f32 {
     return time + (1.0 - time) * least(shares);
 }
 
-// What a pair leaves of its vertices' motion: a share of the step, or else a radius.
+// The motion that a pair allows its vertices: a share of the step for collisions, and otherwise a radius.
 fn allowed_motion(motion: Motion, time: f32, gap: f32) -> f32 {
     return select(SAFE_SHARE * max(gap - 0.5 * ROUNDING, 0.0) * motion.extent, time, is_set(FINDS_COLLISIONS));
 }

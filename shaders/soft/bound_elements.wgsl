@@ -7,7 +7,7 @@ var<storage, read_write> keys: array<vec4<u32>>;
 var<storage, read_write> counts: array<atomic<u32>, 8>;
 var<storage, read_write> tile_sums: array<f32>;
 
-// Of a coordinate: more than the two roundings that grow a box.
+// A share of a coordinate, which is more than the two roundings in growing a box.
 const BOX_ROUNDING: f32 = 4e-7;
 
 var<workgroup> wg_lengths: array<f32, GROUP>;

@@ -7,7 +7,7 @@
 const TINY: f32 = 1e-30;
 
 struct Closest {
-    // Of the four corners. Those of the first element are negative.
+    // The weights of the four corners. Those of the first element are negative.
     weights: vec4<f32>,
     // Two directions that lie in the elements, of which the first is through a closest point.
     along: vec3<f32>,
@@ -89,8 +89,8 @@ struct Separation {
     gap: f32,
 }
 
-// In single precision, the way between two close points of large elements is too bent to part those elements.
-// So it is also tried square to each direction that they span.
+// In single precision, the direction between two close points of large elements is too inexact to separate them.
+// So the axis is also tried perpendicular to each direction that the elements span.
 fn separation_of(corners: mat3x3<f32>, has_triangle: bool) -> Separation {
     var closest: Closest;
     if has_triangle {

@@ -63,8 +63,8 @@ fn visit(leaf: u32) -> bool {
     if !is_full && meets_probe(aabb_of(leaves[leaf]), geometry[other].x, geometry[other].y) {
         let vertices = simplex_of(other).vertices;
         let shares_vertex = any((vertices == probe_ends.xxx) | (vertices == probe_ends.yyy));
-        let part = scramble(scramble(min(probe, other)) + max(probe, other)) & (params.parts - 1u);
-        if !shares_vertex && part == params.part {
+        let share = scramble(scramble(min(probe, other)) + max(probe, other)) & (params.shares - 1u);
+        if !shares_vertex && share == params.share {
             wg_queues[queued * GROUP + own_lane] = other;
             queued++;
             budget_left -= i32(CULLING_STEPS);
@@ -79,7 +79,7 @@ fn keep(other: u32, allowed: f32) {
     if place < params.capacity {
         pairs[place] = vec2(probe, other);
     } else {
-        // Nothing will decide this pair, so its vertices get no more than that.
+        // The pair was not stored and will not be decided, so its vertices get only the motion that is proved safe so far.
         hold_back(simplex_of(probe).vertices, simplex_of(other).vertices, allowed);
     }
 }
@@ -121,7 +121,7 @@ fn find_pairs(lane: u32, slot: u32) {
     own_lane = lane;
     var has_ended = false;
     while !has_ended && !over_limit {
-        // Loading it anew frees its registers for the culling.
+        // The probe is loaded again each time, which frees its registers for the culling.
         take_probe(slot);
         queued = 0u;
         has_ended = traverse();

@@ -5,12 +5,12 @@ var<storage, read> paths: array<Path>;
 var<storage, read> pairs: array<vec2<u32>>;
 var<storage, read_write> contacts: array<JostleSoftContact>;
 
-// Of the mean edge. How far beyond the thickness a pair may be at its time: half the documented accuracy.
+// How far beyond the thickness a pair may be at its time, as a share of the mean edge. It is half the documented accuracy.
 const TOLERANCE: f32 = 5e-3;
 // These three are as in `src/soft/advance.rs`, but that the steps stay within a software adapter's limit on loops.
 const GAP_SHARE: f32 = 0.1;
 const STRICT_STEPS: u32 = 32u;
-const MOST_STEPS: u32 = 20000u;
+const MAX_STEPS: u32 = 20000u;
 
 var<private> contact: JostleSoftContact;
 
@@ -46,7 +46,7 @@ fn advance(first: Simplex, second: Simplex) -> bool {
         if step == 0u {
             tolerance = max(min(GAP_SHARE * clearance, widest), ROUNDING);
         }
-        if clearance <= select(max(tolerance, widest), tolerance, step < STRICT_STEPS) || step == MOST_STEPS {
+        if clearance <= select(max(tolerance, widest), tolerance, step < STRICT_STEPS) || step == MAX_STEPS {
             break;
         }
         time = advanced(motion, time, separation.axis, tolerance);

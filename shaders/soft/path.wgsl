@@ -1,4 +1,4 @@
-// The straight way of a vertex.
+// The straight path of a vertex during a step.
 
 struct Path {
     start: vec3<f32>,

@@ -2,7 +2,7 @@
 
 var<storage, read_write> safe_motion: array<atomic<u32>>;
 
-// Of the gap between two elements. Both may move by this much, and still leave a tenth of it.
+// A share of the gap between two elements. Both may move by this much, and still leave a tenth of the gap.
 const SAFE_SHARE: f32 = 0.45;
 
 // The load spares most threads a write to a word that many share.

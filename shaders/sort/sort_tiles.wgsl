@@ -9,7 +9,7 @@ var<storage, read> bodies: array<Body>;
 
 var<workgroup> wg_keys: array<vec4<u32>, TILE>;
 
-// The early return must be uniform, and to WGSL no part of a `Thread` with a lane in it is.
+// The early return must be uniform. WGSL takes no member of a `Thread` for uniform, so the built-ins come separately.
 @compute @workgroup_size(TILE)
 fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {
     let first = group_index(group) * TILE;
@@ -25,7 +25,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         let size = ((bitcast<u32>(largest(half_extents(aabb))) >> 23u) & 255u) / 4u;
         key = key_of(select(128u, size, has(bodies[index], PRESENT)), center_of(aabb), index);
         if HAS_SPACES {
-            // The curve's finest ten levels make room.
+            // The curve's finest ten levels are dropped, to make room in the key for the space.
             key = vec4(space_of(bodies[index]), key.xyw);
         }
     }
@@ -42,7 +42,7 @@ fn main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index
         place = (place & ~width) + before;
         workgroupBarrier();
     }
-    // The place was another thread's to read.
+    // Another thread read its index from this place, and the barrier orders the write after that.
     storageBarrier();
     if first + place < count {
         keys[first + place] = key;

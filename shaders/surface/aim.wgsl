@@ -14,13 +14,13 @@ fn proven_depth() -> f32 {
     return proven;
 }
 
-// Whether the part has some exposed surface that can bear along a normal from a to b.
+// Whether the part has some exposed surface that can push along this normal from a to b.
 fn faces_along(normal: vec3<f32>, state: u32, face: vec3<f32>) -> bool {
     let is_round = own.radius > 0.0 || kind_of(own) == CYLINDER || kind_of(own) == CONE;
     return ((state & HAS_FACE) != 0u && dot(face, normal) > EDGE_ON) || (is_round && dot(stored().normal, normal) > FACE_ON);
 }
 
-// By the gap in w, and among equals by the normal itself, so that the order of a list has no say.
+// By the gap in w, and among equals by the normal itself, so that the result does not depend on the order of a list.
 fn is_better(next: vec4<f32>, best: vec4<f32>) -> bool {
     return next.w > best.w || (next.w == best.w && precedes(bitcast<vec4<u32>>(next), bitcast<vec4<u32>>(best)));
 }
@@ -44,17 +44,17 @@ fn aim(state: u32) -> vec3<f32> {
         let normal = unrotate(pair_frame.rotation, verdicts[lender].axis);
         // On a flat floor nearly all lend the same normal.
         if any(normal != last.xyz) {
-            last = vec4(normal, -top(leaf_a, normal) - top(leaf_b, -normal));
+            last = vec4(normal, -top(part_a, normal) - top(part_b, -normal));
         }
         // A part that gives no contact must be cleared by following the one that lends the normal.
         let bound = select(min(greatest_depth, DEPTH_BOUND * max(-lent_gap, 0.0)), greatest_depth, faces_along(normal, state, face));
         best = select(best, last, last.w >= -bound - slack() && is_better(last, best));
     }
     if best.w == -FAR && (state & HAS_FACE) != 0u {
-        // The other leaf's own face lifts a thin plate off the top of a bump, where the slope's normal would
+        // The other part's own face lifts a thin plate off the top of a bump, where the slope's normal would
         // measure to the plate's far corner.
         let normal = -from_a_to_b(face_toward(other, -from_a_to_b(face)));
-        let gap = -top(leaf_a, normal) - top(leaf_b, -normal);
+        let gap = -top(part_a, normal) - top(part_b, -normal);
         best = select(best, vec4(normal, gap), gap >= -greatest_depth - slack() && faces_along(normal, state, face));
     }
     if best.w == -FAR {

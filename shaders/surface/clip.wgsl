@@ -7,9 +7,9 @@ fn main(thread: Thread) {
         return;
     }
     let aim = verdicts[pair_index].aim;
-    let has_say = (verdicts[pair_index].state & (EXPOSED | BURIED | BACKWARD)) != 0u;
+    let is_active = (verdicts[pair_index].state & (EXPOSED | BURIED | BACKWARD)) != 0u;
     let is_turned = any(aim != stored().normal);
-    let is_dropped = !has_say || all(aim == vec3(0.0));
+    let is_dropped = !is_active || all(aim == vec3(0.0));
     let is_tangent = (link_of(pair_index) & TANGENT) != 0u;
     start_manifold(aim, mat2x3<f32>(), 0u);
     if !is_dropped && (is_turned || (needs_manifold() && !is_tangent)) {
@@ -24,7 +24,7 @@ fn main(thread: Thread) {
     if is_turned {
         deepest = manifold.deepest;
     }
-    // Leaves that are apart stay apart when turned, unless one has passed through the surface.
+    // Parts that are apart stay apart when turned, unless one has passed through the surface.
     let is_apart = contact.distance > WELD * pair_scale() && (verdict.state & BACKWARD) == 0u;
     let has_points = !is_dropped && deepest.distance < FAR && !(is_apart && deepest.distance < -WELD * pair_scale());
     if !has_points {
@@ -42,7 +42,7 @@ fn main(thread: Thread) {
         let point = point_at(place);
         patches[pair_index][place] = vec4(rotate(rotation, point.point_a), point.distance);
     }
-    let outcome = select(select(0u, IS_SPARE | (verdict.state & BACKWARD), has_say), HAS_POINTS, has_points);
+    let outcome = select(select(0u, IS_SPARE | (verdict.state & BACKWARD), is_active), HAS_POINTS, has_points);
     verdicts[pair_index] = Verdict(rotate(rotation, deepest.normal), deepest.distance, deepest.normal, outcome + manifold.ids.x);
     report_cut_loops();
 }

@@ -15,7 +15,7 @@ fn share_a_manifold(first: u32, second: u32) -> bool {
     return (verdicts[second].state & HAS_POINTS) != 0u && part_pairs[first].b == part_pairs[second].b && is_same_normal;
 }
 
-// Whether the touch is the one to write its manifold. A spare one is if the rule has left nothing as near.
+// Whether this touch is the one that writes its manifold. A spare touch writes only if no other contact is as near.
 fn leads(touch: u32) -> bool {
     let is_spare = (verdicts[touch].state & IS_SPARE) != 0u;
     let distance = part_pairs[touch].distance;
@@ -40,7 +40,7 @@ fn leads(touch: u32) -> bool {
 }
 
 fn size_of_a(touch: u32) -> f32 {
-    return load_stored_leaf(part_pairs[touch].leaf_a, pose_of(part_pairs[touch].a).frame).size;
+    return load_stored_part(part_pairs[touch].record_a, pose_of(part_pairs[touch].a).frame).size;
 }
 
 // Offers the points of one touch. The id of each is its place in `patches`.
@@ -53,7 +53,7 @@ fn offer_patch(touch: u32) {
     }
 }
 
-// Of points that reach equally far, that of the lowest parts is kept, so that the order of a list has no say.
+// Of points that reach equally far, that of the lowest parts is kept, so the result does not depend on the order of a list.
 fn offer_in_order(point: Closest, touch: u32, place: u32) {
     let reaches = reaches_of(point.point_a);
     var places = reaches > manifold.reaches;
@@ -72,7 +72,7 @@ fn merge_patches(touch: u32) {
     let normal = verdicts[touch].axis;
     start_manifold(normal, skewed(patch_directions(normal, pose_of(part_pairs[touch].a).frame.rotation)), 0u);
     let merges = is_set(FINDS_MANIFOLDS) && (verdicts[touch].state & HAS_POINTS) != 0u;
-    var cursor = Cursor(select(LINK, list_of(touch).touch, merges), MOST_SCANNED);
+    var cursor = Cursor(select(LINK, list_of(touch).touch, merges), MAX_SCANNED);
     for (var member = touch; member != LINK; ) {
         offer_patch(member);
         while is_in_list(cursor) && (cursor.touch == touch || !share_a_manifold(touch, cursor.touch)) {

@@ -1,6 +1,6 @@
-// Whether a neighbour of the own leaf *covers* a point, by touching it and reaching farther along a normal,
-// or *hides* it, by standing between it and an eye. Neighbours are found in the trees, so vertices need not be
-// welded. Those of a level's leaf are in all the level's bodies that the moving one touches.
+// Whether a neighbour of the own part *covers* a point, by touching it and reaching farther along a normal,
+// or *hides* it, by standing between it and a viewpoint. Neighbours are found in the trees, so vertices need not be
+// welded. Those of a level's part are in all the level's bodies that the moving one touches.
 // #use surface/site shape/distance_field
 
 struct Spot {
@@ -10,8 +10,8 @@ struct Spot {
     outward: vec3<f32>,
     level: f32,
     // The point itself, if nothing is to hide it.
-    eye: vec3<f32>,
-    // Whether the own leaf has no face that looks nearly along `outward`.
+    viewpoint: vec3<f32>,
+    // Whether the own part has no face that looks nearly along `outward`.
     is_on_edge: bool,
 }
 
@@ -23,18 +23,18 @@ fn segment_meets(middle: vec3<f32>, along: vec3<f32>, node: TreeNode, padding: f
     return all(abs(offset) <= half + reach) & all(abs(cross(offset, along)) <= half.yzx * reach.zxy + half.zxy * reach.yzx);
 }
 
-fn buries(neighbour: Leaf, spot: Spot, rounding: f32) -> bool {
+fn buries(neighbour: Part, spot: Spot, rounding: f32) -> bool {
     let near = rounding + WELD * neighbour.size;
     var probe = spot.point;
     var hides = false;
     var least_rise = near;
     if kind_of(neighbour) == TRIANGLE {
         let front = front_of(neighbour);
-        let heights = vec2(dot(front, spot.point), dot(front, spot.eye)) - dot(front, neighbour.frame.position);
+        let heights = vec2(dot(front, spot.point), dot(front, spot.viewpoint)) - dot(front, neighbour.frame.position);
         hides = heights.x * sign(heights.y) < -near && (heights.y > 0.0 || !is_one_sided(neighbour));
         // An edge that ends in a triangle's face, as a wall's does in a floor, is no edge of the surface.
         least_rise = select(near, -near, spot.is_on_edge && abs(dot(front, spot.outward)) > COPLANAR);
-        probe = mix(spot.point, spot.eye, select(0.0, heights.x / (heights.x - heights.y), hides));
+        probe = mix(spot.point, spot.viewpoint, select(0.0, heights.x / (heights.x - heights.y), hides));
     }
     let distance = from_core(neighbour, probe).w - neighbour.radius;
     let rises = kind_of(neighbour) == HALF_SPACE || top(neighbour, spot.outward) > spot.level + least_rise;
@@ -42,14 +42,14 @@ fn buries(neighbour: Leaf, spot: Spot, rounding: f32) -> bool {
     return covers || (hides && distance <= 2.0 * near);
 }
 
-// Asks each leaf of one body but the one with the `skipped` record.
+// Tests each part of one body, except the one whose record is `skipped`.
 fn is_buried_in(body: Placed, spot: Spot, skipped: u32) -> bool {
     let outward = unrotate(body.frame.rotation, spot.outward);
     let level = spot.level - dot(spot.outward, body.frame.position);
-    let local = Spot(to_local(body.frame, spot.point), spot.radius, outward, level, to_local(body.frame, spot.eye), spot.is_on_edge);
-    let along = 0.5 * (local.eye - local.point);
+    let local = Spot(to_local(body.frame, spot.point), spot.radius, outward, level, to_local(body.frame, spot.viewpoint), spot.is_on_edge);
+    let along = 0.5 * (local.viewpoint - local.point);
     let rounding = weld();
-    // A shape with no tree is walked as one that is only its leaf.
+    // A shape with no tree is walked as one that is only its part.
     let root = root_of(body);
     let cursors = tree_of(root);
     var record = select(0u, root, cursors.y == 0u);
@@ -59,16 +59,16 @@ fn is_buried_in(body: Placed, spot: Spot, skipped: u32) -> bool {
             let node = load_scaled_node(root, at, body.frame.scale);
             let is_near = segment_meets(local.point + along, along, node, 4.0 * rounding + spot.radius);
             at = select(node.after, node.below, is_near);
-            record = select(0u, node.leaf, is_near);
+            record = select(0u, node.record, is_near);
         }
         if record != 0u && record != skipped {
-            is_found = buries(load_leaf(record, Frame(vec3(0.0), UNTURNED, body.frame.scale)), local, rounding);
+            is_found = buries(load_part(record, Frame(vec3(0.0), UNTURNED, body.frame.scale)), local, rounding);
         }
     }
     return is_found;
 }
 
-// `list` is that of the touch. The own leaf is asked too only if `asks_own`.
+// `list` is the touch's list. The own part is tested too only if `asks_own` is set.
 fn is_buried(spot: Spot, list: Cursor, asks_own: bool) -> bool {
     var body = body_b;
     if own_is_a {

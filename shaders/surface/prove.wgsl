@@ -1,4 +1,4 @@
-// Marks the touches whose other leaf has no short way out from behind the exposed face. A sharp corner that has
+// Marks the touches whose other part has no short way out from behind the exposed face. A sharp corner that has
 // pierced a seam can leave each part sideways, so that no bare contact shows how deep it is. But it can't leave
 // the surface so, if that goes on all round it for as far as it is deep.
 // #use surface/neighbours

@@ -1,33 +1,33 @@
-// One of the two leaves of a touch, which is called the *own* leaf, and its partner, the *other*.
+// One of the two parts of a touch, which is called the *own* part, and its partner, the *other*.
 // #use surface/touch narrow/pair shape/support
 
-var<private> own: Leaf;
-var<private> other: Leaf;
+var<private> own: Part;
+var<private> other: Part;
 var<private> own_is_a: bool;
 
 fn choose_site(is_a: bool) {
     own_is_a = is_a;
-    own = leaf_b;
-    other = leaf_a;
+    own = part_b;
+    other = part_a;
     if is_a {
-        own = leaf_a;
-        other = leaf_b;
+        own = part_a;
+        other = part_b;
     }
 }
 
-// Turns the own leaf's outward normal into one from a to b, or back again.
+// Turns the own part's outward normal into one from a to b, or back again.
 fn from_a_to_b(normal: vec3<f32>) -> vec3<f32> {
     return select(-normal, normal, own_is_a);
 }
 
-// The bare contact, with its normal and point those of the own leaf.
+// The bare contact, with its normal and point those of the own part.
 fn bare() -> Closest {
     let closest = stored();
     let point = closest.point_a + closest.normal * select(closest.distance, 0.0, own_is_a);
     return Closest(from_a_to_b(closest.normal), closest.distance, point);
 }
 
-// The most that rounding may have moved a leaf from its neighbours.
+// The most that rounding may have moved a part from its neighbours.
 fn weld() -> f32 {
     return WELD * (pair_scale() + largest(abs(body_b.frame.position)));
 }
@@ -41,13 +41,13 @@ fn slack() -> f32 {
     return 2.0 * weld() + tolerance();
 }
 
-// How far a leaf reaches along a unit vector.
-fn top(leaf: Leaf, direction: vec3<f32>) -> f32 {
-    return dot(support(leaf, direction), direction) + leaf.radius;
+// How far a part reaches along a unit vector.
+fn top(part: Part, direction: vec3<f32>) -> f32 {
+    return dot(support(part, direction), direction) + part.radius;
 }
 
-fn is_one_sided(leaf: Leaf) -> bool {
-    return (leaf.tag & ONE_SIDED) != 0u;
+fn is_one_sided(part: Part) -> bool {
+    return (part.tag & ONE_SIDED) != 0u;
 }
 
 // The middle of the whole of body a.
@@ -55,34 +55,34 @@ fn body_middle() -> vec3<f32> {
     return to_middle(body_a);
 }
 
-// Whether the touch is buried and with a sphere whose middle is outside the own leaf. Such a sphere is nearer to
-// whatever buries the touch, and so has no need of it.
+// Whether the touch is buried and with a sphere whose middle is outside the own part. Such a sphere is nearer to
+// the neighbour that buries the touch, so the touch can be dropped.
 fn is_needless(state: u32) -> bool {
     return (state & BURIED) != 0u && kind_of(other) == POINT && stored().distance > -other.radius;
 }
 
-// The normal of a leaf's face that looks most nearly along `direction`, or zero if it has none.
-fn face_toward(leaf: Leaf, direction: vec3<f32>) -> vec3<f32> {
-    let kind = kind_of(leaf);
-    let local = unrotate(leaf.frame.rotation, direction);
+// The normal of a part's face that looks most nearly along `direction`, or zero if it has none.
+fn face_toward(part: Part, direction: vec3<f32>) -> vec3<f32> {
+    let kind = kind_of(part);
+    let local = unrotate(part.frame.rotation, direction);
     var normal = Y * select(signs(local).y, -1.0, kind == CONE) * f32(kind > SEGMENT);
     if kind == BOX {
         normal = axis_vector(greatest_axis(abs(local))) * signs(local);
     } else if kind == TRIANGLE {
-        normal = front_of(leaf);
-        normal = select(normal, -normal, dot(normal, local) < 0.0 && !is_one_sided(leaf));
+        normal = front_of(part);
+        normal = select(normal, -normal, dot(normal, local) < 0.0 && !is_one_sided(part));
     } else if kind == HULL {
-        let hull = hull_of(leaf);
+        let hull = hull_of(part);
         normal = row_vector(hull.planes);
         for (var face = 1u; face < hull.face_count; face++) {
             let next = row_vector(hull.planes + face);
             normal = select(normal, next, dot(next - normal, local) > 0.0);
         }
     }
-    return rotate(leaf.frame.rotation, normal);
+    return rotate(part.frame.rotation, normal);
 }
 
-// A point of the own leaf's face, moved in from the edges, where a neighbour may rise without covering it.
+// A point of the own part's face, moved in from the edges, where a neighbour may rise without covering it.
 fn inset(point: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
     var center = own.frame.position;
     var inradius = -largest(-select(own.half, own.half.xyy, params.dim == 2u));

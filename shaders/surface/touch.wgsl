@@ -1,5 +1,5 @@
 // Contacts with the one surface that a composite's parts make, or the bodies of a level, by the rule that
-// `src/query/surface/mod.rs` states. Each kernel has a thread for each *touch*: the bare contact of two leaves.
+// `src/query/surface/mod.rs` states. Each kernel has a thread for each *touch*: the bare contact of two parts.
 //
 //   expose    says whether the bare contact is exposed, and so stands
 //   propose   finds the exposed face of a buried touch's part
@@ -8,12 +8,12 @@
 //   clip      finds the points of what is left
 //   merge     writes one manifold for each normal of each pair of bodies
 //
-// The touches of one surface with one body are linked in a list. Its order is chance, so whatever is chosen
-// from it is chosen by value.
+// A *bare* contact is that of the two parts alone, with no regard to their neighbours. The touches of one surface with
+// one body are linked in a list. Its order varies between runs, so every choice from it is made by value, never by position.
 // #use narrow/queues
 
 struct Verdict {
-    // The normal that it lends to others, from a to b in the world's axes, and the gap along that.
+    // The normal that other touches may adopt, from a to b in the world's axes, and the gap along it.
     axis: vec3<f32>,
     gap: f32,
     // The normal of its contact, in the pair's coordinates.
@@ -23,7 +23,7 @@ struct Verdict {
 
 var<storage, read_write> verdicts: array<Verdict>;
 
-// Bits of a state, before `clip`. With none, the touch has no say and no contact.
+// Bits of a state, before `clip`. A touch with none of them has no contact, and does not affect the other touches.
 const EXPOSED: u32 = 1u;
 const BURIED: u32 = 2u;
 // It would push the body to the wrong side of a thin surface.
@@ -32,21 +32,21 @@ const BACKWARD: u32 = 4u;
 const ON_A: u32 = 8u;
 // The axis is the normal of an exposed face of its part.
 const HAS_FACE: u32 = 16u;
-// The other leaf has no short way out from behind that face.
+// The other part has no short way out from behind that face.
 const TRAPPED: u32 = 32u;
-// The leaves are apart, with one behind a one-sided triangle.
+// The parts are apart, with one behind a one-sided triangle.
 const BEHIND: u32 = 64u;
 // It seems backward, but may be that of a part that hooks over a sharp edge.
 const MAY_HOOK: u32 = 128u;
 
 // After `clip`, a state is one of these plus the first id of the points, which is a multiple of 8.
 const HAS_POINTS: u32 = 1u;
-// It has only its bare point, in case the rule has left no other. It may still be BACKWARD.
+// The touch keeps only its bare point, as a fallback in case the rule leaves no other contact. It may still be BACKWARD.
 const IS_SPARE: u32 = 2u;
 
 // No more of a list is read, so that a thread's loops are bounded. The contacts of a body with more touches
 // are sound, but may not repeat from run to run.
-const MOST_SCANNED: u32 = 2048u;
+const MAX_SCANNED: u32 = 2048u;
 
 struct Cursor {
     touch: u32,
@@ -55,7 +55,7 @@ struct Cursor {
 
 // `expose` puts the head of the list in place of the touch's candidate.
 fn list_of(touch: u32) -> Cursor {
-    return Cursor(part_pairs[touch].candidate, MOST_SCANNED);
+    return Cursor(part_pairs[touch].candidate, MAX_SCANNED);
 }
 
 fn is_in_list(cursor: Cursor) -> bool {
@@ -70,5 +70,5 @@ fn next_in_list(cursor: Cursor) -> Cursor {
 fn has_lower_parts(first: u32, second: u32) -> bool {
     let p = part_pairs[first];
     let q = part_pairs[second];
-    return precedes(vec4(p.b, p.leaf_b, p.leaf_a, 0u), vec4(q.b, q.leaf_b, q.leaf_a, 0u));
+    return precedes(vec4(p.b, p.record_b, p.record_a, 0u), vec4(q.b, q.record_b, q.record_a, 0u));
 }

@@ -196,10 +196,10 @@ impl GpuContacts {
 
     /// `params` with the room and the settings of these results.
     pub(super) fn plan(&mut self, params: Params, needs: Needs) -> Result<Params> {
-        let [part, parts] = self.share;
-        if self.lists.history && parts > 1 {
+        let [share, shares] = self.share;
+        if self.lists.history && shares > 1 {
             let remedy = "a history needs all of a step's contacts, so take them in one";
-            return Err(Error::invalid("share", format!("one of {parts}"), remedy));
+            return Err(Error::invalid("share", format!("one of {shares}"), remedy));
         }
         let Results { gpu, rooms, .. } = &self.results;
         let guess =
@@ -215,6 +215,6 @@ impl GpuContacts {
         let contact_capacity = rooms.results.capacity::<ContactRow>(gpu, contacts);
         self.capacity = contact_capacity as usize;
         let flags = params.flags | self.flags;
-        Ok(Params { flags, part, parts, capacity, part_pair_capacity, contact_capacity, ..params })
+        Ok(Params { flags, share, shares, capacity, part_pair_capacity, contact_capacity, ..params })
     }
 }

@@ -96,7 +96,7 @@ impl Search {
             }
             Sink::Lists(append) => {
                 let (offsets, partners) = words.split_at(self.params.agents as usize + 1);
-                append(self.params.part == 0, offsets, &partners[..sure.min(partners.len())]);
+                append(self.params.share == 0, offsets, &partners[..sure.min(partners.len())]);
                 self.found += sure;
             }
         }
@@ -222,7 +222,7 @@ impl GpuBackend {
     fn make_room(&self, params: &mut Params, count: usize) {
         let count = count.min(self.limit);
         let parts = count.div_ceil(self.most_pairs(params)).next_power_of_two();
-        (params.part, params.parts, params.limit) = (0, parts as u32, self.limit as u32);
+        (params.share, params.shares, params.limit) = (0, parts as u32, self.limit as u32);
         params.capacity = self.with_headroom(params, count / parts);
     }
 
@@ -243,9 +243,9 @@ impl GpuBackend {
         stats: &mut Stats,
     ) -> Result<Submission> {
         let (mut encoder, most_pairs) = (self.encoder(stats)?, self.most_pairs(&params));
-        let Params { capacity, limit, part, parts, .. } = params;
+        let Params { capacity, limit, share, shares, .. } = params;
         let fresh = Params::new(self.dim, proxies.len()).with_period(params.period());
-        let mut params = Params { capacity, limit, part, parts, ..fresh };
+        let mut params = Params { capacity, limit, share, shares, ..fresh };
         let Self { recorder, output, mirror, .. } = self;
         let (capacity, held) = (capacity as usize, output.buffers[Buffer::Pairs].size as usize / 8);
         if held < capacity || held > capacity + capacity * 3 / 4 {
@@ -337,18 +337,18 @@ impl GpuBackend {
             status if status == Header::OVER_LIMIT || search.found > self.limit => {
                 return Err(Error::over_pair_limit(self.limit));
             }
-            Header::COMPLETE if params.part + 1 == params.parts => {
+            Header::COMPLETE if params.share + 1 == params.shares => {
                 self.expected[search.kind] = Some(search.given);
                 return Ok(true);
             }
-            Header::COMPLETE => params.part += 1,
+            Header::COMPLETE => params.share += 1,
             Header::OUT_OF_ROOM if needed <= most => {
                 params.capacity = self.with_headroom(&params, needed);
             }
             Header::OUT_OF_ROOM => {
                 let split = needed.div_ceil(most).next_power_of_two();
                 params.capacity = self.with_headroom(&params, needed / split);
-                (params.part, params.parts) = (0, params.parts * split as u32);
+                (params.share, params.shares) = (0, params.shares * split as u32);
                 (search.given, search.found) = (0, 0);
             }
             // The upload before this one may have been abandoned.

@@ -16,7 +16,7 @@ use crate::shape::{Composite, Core, Geometry, Probe, depth_first};
 wgsl_constants!("shape/rows", pub(super) u32:
     POINT SEGMENT BOX CYLINDER CONE HULL TRIANGLE HALF_SPACE COMPOSITE
     KIND UPRIGHT FLIPPED ONE_SIDED IS_PART BOUNDS_INSIDE PATH HOLDS_MIDDLE HAS_TRIANGLES IS_FIELD);
-wgsl_constants!("shape/rows", pub(super) usize: RECORD_ROWS NODE_ROWS MOST_CHILDREN);
+wgsl_constants!("shape/rows", pub(super) usize: RECORD_ROWS NODE_ROWS MAX_CHILDREN);
 wgsl_constants!("narrow/descend", usize: WALK_BUDGET);
 
 /// A vector and a word, or four words.
@@ -323,7 +323,7 @@ impl Leaves {
                 unreachable!("the root stays open")
             };
             *children += 1;
-            assert!(*children <= MOST_CHILDREN, "the shaders keep a byte for a node's children");
+            assert!(*children <= MAX_CHILDREN, "the shaders keep a byte for a node's children");
             let to_parent = parent.map_or(0, |parent| NODE_ROWS * (index - parent));
             let link = node.leaf.map_or(to_parent, |_| next_record - rows.len());
             match node.leaf {

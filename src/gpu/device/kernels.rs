@@ -99,7 +99,7 @@ kernels! {
     "neighbours/reach" "neighbours/within" "neighbours/nearest"
     "output/counter" "output/claims" "output/current" "output/emit" "output/candidate" "output/lists"
     "output/ignored"
-    "shape/frame" "shape/tolerance" "shape/rows" "shape/field" "shape/leaf" "shape/poses"
+    "shape/frame" "shape/tolerance" "shape/rows" "shape/field" "shape/part" "shape/poses"
     "shape/support" "shape/distance_field" "shape/descent" "shape/interior"
     "narrow/part_pair" "narrow/bodies" "narrow/pair" "narrow/gjk" "narrow/feature" "narrow/manifold"
     "narrow/queue_numbers" "narrow/queues" "narrow/enqueue" "narrow/schedule" "narrow/sizing"

@@ -106,8 +106,8 @@ pub(crate) struct Params {
     pub nearest: u32,
     pub capacity: u32,
     pub limit: u32,
-    pub part: u32,
-    pub parts: u32,
+    pub share: u32,
+    pub shares: u32,
     pub host_group: u32,
     pub host_vertices: u32,
     pub shapes: u32,
@@ -153,7 +153,7 @@ impl Params {
     /// For a new recording, with a grid for all the bodies.
     pub(crate) fn new(dim: usize, bodies: usize) -> Self {
         let (dim, serial) = (dim as u32, Stamp::next());
-        let params = Self { serial, dim, parts: 1, host_group: 64, ..Self::default() };
+        let params = Self { serial, dim, shares: 1, host_group: 64, ..Self::default() };
         Self { bodies: bodies as u32, rows: bodies as u32, ..params }.with_grid_for(bodies)
     }
 

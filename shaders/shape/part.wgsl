@@ -4,9 +4,9 @@
 var<storage, read> geometry: array<vec4<u32>>;
 
 // Everything within `radius` of a convex core. A composite is loaded as the box around it.
-struct Leaf {
+struct Part {
     frame: Frame,
-    // A triangle's origin is its first corner, and these are the other two.
+    // The half extents of the core. A triangle's origin is its first corner, and `half` and `third` are its other two.
     half: vec3<f32>,
     third: vec3<f32>,
     radius: f32,
@@ -15,8 +15,8 @@ struct Leaf {
     record: u32,
 }
 
-fn kind_of(leaf: Leaf) -> u32 {
-    return leaf.tag & KIND;
+fn kind_of(part: Part) -> u32 {
+    return part.tag & KIND;
 }
 
 fn stored_rows(record: u32) -> Rows {
@@ -35,46 +35,46 @@ fn corners_from(rows: Rows, point: vec3<f32>) -> mat3x3<f32> {
     return mat3x3(bitcast<vec3<f32>>(rows.first.xyz) - point, bitcast<vec3<f32>>(rows.second.xyz) - point, bitcast<vec3<f32>>(rows.third.xyz) - point);
 }
 
-fn leaf_from(rows: Rows, record: u32, body: Frame) -> Leaf {
+fn part_from(rows: Rows, record: u32, body: Frame) -> Part {
     let origin = bitcast<vec3<f32>>(rows.first.xyz) * body.scale;
     let second = bitcast<vec3<f32>>(rows.second.xyz) * body.scale;
     let third = bitcast<vec4<f32>>(rows.third);
     let frame = Frame(body.position + rotate(body.rotation, origin), body.rotation, body.scale);
-    var leaf = Leaf(frame, second, vec3(0.0), 0.0, 0.0, rows.first.w, record);
-    if kind_of(leaf) == TRIANGLE {
-        leaf.half = second - origin;
-        leaf.third = third.xyz * body.scale - origin;
-        leaf.size = max(length(leaf.half), length(leaf.third));
+    var part = Part(frame, second, vec3(0.0), 0.0, 0.0, rows.first.w, record);
+    if kind_of(part) == TRIANGLE {
+        part.half = second - origin;
+        part.third = third.xyz * body.scale - origin;
+        part.size = max(length(part.half), length(part.third));
     } else {
         let lengths = row_vector(record + 3u) * body.scale;
-        leaf.frame.rotation = compose(body.rotation, third);
-        leaf.radius = lengths.x;
-        leaf.size = lengths.y;
+        part.frame.rotation = compose(body.rotation, third);
+        part.radius = lengths.x;
+        part.size = lengths.y;
     }
-    return leaf;
+    return part;
 }
 
 // `body` is the frame of the whole shape.
-fn load_leaf(record: u32, body: Frame) -> Leaf {
-    return leaf_from(rows_of(record), record, body);
+fn load_part(record: u32, body: Frame) -> Part {
+    return part_from(rows_of(record), record, body);
 }
 
 // The same in less code, for a record that is known to be in no height field.
-fn load_stored_leaf(record: u32, body: Frame) -> Leaf {
-    return leaf_from(stored_rows(record), record, body);
+fn load_stored_part(record: u32, body: Frame) -> Part {
+    return part_from(stored_rows(record), record, body);
 }
 
 fn tag_of(record: u32) -> u32 {
     return rows_of(record).first.w;
 }
 
-// Its index in the outermost composite.
-fn part_of(record: u32) -> u32 {
+// A part's index in the outermost composite.
+fn part_index_of(record: u32) -> u32 {
     return rows_of(record).second.w;
 }
 
-// And in the innermost.
-fn subpart_of(record: u32) -> u32 {
+// A part's index in the innermost composite.
+fn subpart_index_of(record: u32) -> u32 {
     let rows = rows_of(record);
     if (rows.first.w & KIND) == TRIANGLE {
         return rows.third.w;
@@ -95,25 +95,25 @@ fn tree_of(root: u32) -> vec2<u32> {
     return select(root + RECORD_ROWS + vec2(0u, geometry[root + 3u].z), geometry[root + 3u].wz, is_field(root));
 }
 
-// Its box is not scaled.
+// The node's box is not scaled.
 fn load_node(root: u32, cursor: u32) -> TreeNode {
     if is_field(root) {
         return field_node(root, cursor);
     }
     let low = geometry[cursor];
     let high = geometry[cursor + 1u];
-    let leaf = select(0u, cursor + high.w, low.w == NODE_ROWS);
-    return TreeNode(bitcast<vec3<f32>>(low.xyz), bitcast<vec3<f32>>(high.xyz), cursor + NODE_ROWS, cursor + low.w, leaf);
+    let record = select(0u, cursor + high.w, low.w == NODE_ROWS);
+    return TreeNode(bitcast<vec3<f32>>(low.xyz), bitcast<vec3<f32>>(high.xyz), cursor + NODE_ROWS, cursor + low.w, record);
 }
 
 fn load_scaled_node(root: u32, cursor: u32, scale: f32) -> TreeNode {
     let node = load_node(root, cursor);
-    return TreeNode(node.lo * scale, node.hi * scale, node.below, node.after, node.leaf);
+    return TreeNode(node.lo * scale, node.hi * scale, node.below, node.after, node.record);
 }
 
 // The unit normal of a triangle's front, in its own frame.
-fn front_of(leaf: Leaf) -> vec3<f32> {
-    return direction_or(select(area_of(vec3(0.0), leaf.half, leaf.third), cross(leaf.half, Z), params.dim == 2u), Y);
+fn front_of(part: Part) -> vec3<f32> {
+    return direction_or(select(area_of(vec3(0.0), part.half, part.third), cross(part.half, Z), params.dim == 2u), Y);
 }
 
 // The rows of a hull, which `src/gpu/hull.rs` describes. They are not scaled.
@@ -124,8 +124,8 @@ struct Hull {
     face_count: u32,
 }
 
-fn hull_of(leaf: Leaf) -> Hull {
-    let start = leaf.record + geometry[leaf.record + 3u].z;
+fn hull_of(part: Part) -> Hull {
+    let start = part.record + geometry[part.record + 3u].z;
     let counts = geometry[start];
     return Hull(start + 1u, counts.x, start + counts.z, counts.y);
 }
