@@ -9,15 +9,15 @@ use crate::math::tolerance::PADDING;
 use crate::math::{DAabb, Pose, Vector};
 use crate::shape::{Composite, Probe};
 
-/// Up to this many obstacles are sooner tested one by one than searched for in their tree.
-const MOST_SCANNED: usize = 32;
+/// Up to this many obstacles are quicker to test one by one than to search for in a tree.
+const MAX_SCANNED: usize = 32;
 
 /// Bounds of the distance between two members.
 #[derive(Clone, Copy)]
 pub(super) struct Gap {
-    /// It is never negative.
-    pub least: f64,
-    pub most: f64,
+    /// The lower bound, which is never negative.
+    pub min: f64,
+    pub max: f64,
 }
 
 /// Takes two members' numbers, the lower first. Returns the search's new limit, and a negative one ends it.
@@ -27,10 +27,22 @@ pub(super) struct Obstacles<V: Vector> {
     pub poses: Vec<Pose<V>>,
     /// The bounded obstacles as the parts of one shape, unless they are few.
     tree: Option<Composite>,
-    /// For each of those parts, its index among the obstacles and its volume.
-    bounded: Vec<(usize, Probe)>,
-    /// For each half-space, its index and its outward normal.
-    planes: Vec<(usize, DVec3)>,
+    /// In the order of those parts.
+    bounded: Vec<Bounded>,
+    planes: Vec<Plane>,
+}
+
+/// An obstacle that is not a half-space.
+struct Bounded {
+    /// Its index among the obstacles.
+    index: usize,
+    volume: Probe,
+}
+
+/// An obstacle that is a half-space.
+struct Plane {
+    index: usize,
+    normal: DVec3,
 }
 
 impl<V: Vector> Obstacles<V> {
@@ -40,16 +52,16 @@ impl<V: Vector> Obstacles<V> {
         for (index, member) in members.iter().enumerate().filter(|(_, member)| !member.is_empty) {
             let posed = member.at(obstacles.poses[index]);
             if let Some(normal) = posed.exact.plane_normal() {
-                obstacles.planes.push((index, normal));
+                obstacles.planes.push(Plane { index, normal });
             } else {
                 let aabb = posed.exact.geometry().aabb(&posed.exact.frame(DVec3::ZERO));
                 let mut volume = posed.volume();
                 volume.aabb = aabb.map_or(volume.aabb, |it| it.grown(member.shape.padding()));
-                obstacles.bounded.push((index, volume));
+                obstacles.bounded.push(Bounded { index, volume });
                 parts.push((posed.exact.geometry().clone(), posed.exact.frame(DVec3::ZERO)));
             }
         }
-        obstacles.tree = (parts.len() > MOST_SCANNED).then(|| Composite::compound(parts, None));
+        obstacles.tree = (parts.len() > MAX_SCANNED).then(|| Composite::compound(parts, None));
         obstacles
     }
 }
@@ -71,13 +83,14 @@ impl<V: Vector> Scene<V> {
 
     /// Visits the pairs that are not ignored and may be within `limit`, given each body's volume.
     pub(super) fn near_pairs(&self, volumes: &[Probe], limit: f64, visit: &mut Visit) {
+        debug_assert_eq!(volumes.len(), self.body_count);
         let mut search = Search { scene: self, volumes, limit, visit };
         let mut bodies: Vec<_> =
             (0..volumes.len()).filter(|&it| !self.members[it].is_empty).collect();
         for &body in &bodies {
             search.with_obstacles(body);
         }
-        search.among(&mut bodies);
+        search.among_bodies(&mut bodies);
     }
 }
 
@@ -95,7 +108,7 @@ impl<V: Vector> Search<'_, '_, V> {
         if self.limit >= 0.0
             && !self.scene.ignored.contains(pair)
             && let gap = gap()
-            && gap.least <= self.limit
+            && gap.min <= self.limit
         {
             self.limit = self.limit.min((self.visit)(pair, gap));
         }
@@ -104,7 +117,7 @@ impl<V: Vector> Search<'_, '_, V> {
     fn with_obstacles(&mut self, body: usize) {
         let Scene { obstacles, body_count, .. } = self.scene;
         let volume = &self.volumes[body];
-        for &(index, normal) in &obstacles.planes {
+        for &Plane { index, normal } in &obstacles.planes {
             let origin = obstacles.poses[index].position().to_vec3().as_dvec3();
             self.offer(body, body_count + index, || gap_to_plane(volume, origin, normal));
         }
@@ -112,7 +125,7 @@ impl<V: Vector> Search<'_, '_, V> {
             return self.scan_obstacles(body);
         };
         tree.near(&volume.grown(tree.padding()), self.limit, &mut |_, part, _| {
-            let (index, other) = &obstacles.bounded[part as usize];
+            let Bounded { index, volume: other } = &obstacles.bounded[part as usize];
             self.offer(body, body_count + index, || gap_between(volume, other));
             self.limit
         });
@@ -121,7 +134,7 @@ impl<V: Vector> Search<'_, '_, V> {
     fn scan_obstacles(&mut self, body: usize) {
         let Scene { obstacles, body_count, .. } = self.scene;
         let volume = &self.volumes[body];
-        for (index, other) in &obstacles.bounded {
+        for Bounded { index, volume: other } in &obstacles.bounded {
             if self.limit < 0.0 {
                 break;
             }
@@ -131,7 +144,8 @@ impl<V: Vector> Search<'_, '_, V> {
         }
     }
 
-    fn among(&mut self, bodies: &mut [usize]) {
+    /// Sweeps the bodies along the axis on which their positions are most spread.
+    fn among_bodies(&mut self, bodies: &mut [usize]) {
         let volumes = self.volumes;
         let axis =
             DAabb::of(bodies.iter().map(|&it| volumes[it].frame.position)).half().max_position();
@@ -150,13 +164,13 @@ impl<V: Vector> Search<'_, '_, V> {
     }
 }
 
-/// By their axis-aligned boxes.
+/// Whether their axis-aligned boxes are within `limit` along every axis.
 #[inline]
 fn may_be_within(a: &Probe, b: &Probe, limit: f64) -> bool {
     (a.aabb.min - b.aabb.max).max(b.aabb.min - a.aabb.max).max_element() <= limit
 }
 
-/// The least is the distance from either box to the box around the other that is aligned with it.
+/// The lower bound is the distance from either box to the box around the other that is aligned with it.
 fn gap_between(a: &Probe, b: &Probe) -> Gap {
     let b_in_a = a.frame.local(&b.frame);
     let a_in_b = b.frame.local_point(a.frame.position);
@@ -166,8 +180,8 @@ fn gap_between(a: &Probe, b: &Probe) -> Gap {
     let squared = |gaps: DVec3| gaps.max(DVec3::ZERO).length_squared();
     let radii = a.radius + b.radius;
     Gap {
-        least: (squared(seen_from_a).max(squared(seen_from_b)).sqrt() - radii).max(0.0),
-        most: a_in_b.length() + a.half.length() + b.half.length() + radii,
+        min: (squared(seen_from_a).max(squared(seen_from_b)).sqrt() - radii).max(0.0),
+        max: a_in_b.length() + a.half.length() + b.half.length() + radii,
     }
 }
 
@@ -176,5 +190,5 @@ fn gap_to_plane(volume: &Probe, origin: DVec3, normal: DVec3) -> Gap {
     let reach = volume.frame.local_vector(normal).abs().dot(volume.half) + volume.radius;
     let reach = reach + PADDING * offset.length();
     let height = offset.dot(normal);
-    Gap { least: (height - reach).max(0.0), most: (height + reach).max(0.0) }
+    Gap { min: (height - reach).max(0.0), max: (height + reach).max(0.0) }
 }

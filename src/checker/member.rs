@@ -9,7 +9,7 @@ use crate::shape::{Geometry, Probe, Shape};
 #[derive(Clone)]
 pub(super) struct Member<V: Vector> {
     pub shape: Shape<V>,
-    /// That of a mesh.
+    /// The convex hull, if the shape is a mesh.
     hull: Option<Shape<V>>,
     /// The shape is within `radius` of this box. A half-space has no use for either.
     core: DAabb,
@@ -86,9 +86,12 @@ impl<'a, V: Vector> PosedMember<'a, V> {
             (None, Geometry::Composite(_)) => None,
             (None, _) => Some((posed.exact, 0.0)),
         };
-        self.member.hull.as_ref().or(other.member.hull.as_ref())?;
-        let (ours, theirs) = (convex(self)?, convex(other)?);
-        Some(Hulls { shapes: [ours.0, theirs.0], padding: (ours.1 + theirs.1) as f32 })
+        if self.member.hull.is_none() && other.member.hull.is_none() {
+            return None;
+        }
+        let (ours, our_padding) = convex(self)?;
+        let (theirs, their_padding) = convex(other)?;
+        Some(Hulls { shapes: [ours, theirs], padding: (our_padding + their_padding) as f32 })
     }
 
     pub fn touches(&self, other: &Self) -> bool {

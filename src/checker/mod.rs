@@ -1,6 +1,6 @@
 //! Checks of a few bodies, such as a robot's links, in many configurations.
 //!
-//! Each pair passes three tests that grow dearer: oriented boxes (`candidates`), convex hulls in place
+//! Each pair passes three tests, each slower than the last: oriented boxes (`candidates`), convex hulls in place
 //! of meshes (`member`), and the shapes themselves. Nothing is kept from one configuration to the next.
 
 mod candidates;
@@ -157,8 +157,10 @@ impl<V: Vector> Scene<V> {
             let remedy = format!("give one for each of the {} bodies", self.body_count);
             return Err(Error::invalid("the number of poses", poses.len(), &remedy));
         }
-        let mut numbered = poses.iter().enumerate();
-        numbered.try_for_each(|(index, pose)| pose.check().map_err(|error| error.of("body", index)))
+        for (index, pose) in poses.iter().enumerate() {
+            pose.check().map_err(|error| error.of("body", index))?;
+        }
+        Ok(())
     }
 
     /// A volume around each body.

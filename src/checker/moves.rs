@@ -16,9 +16,9 @@ use crate::shape::{Geometry, Probe};
 /// The rest of a move is tested for an overlap at the ends of this many equal stretches.
 const SAMPLES: u32 = 8;
 
-const MOST_ADVANCES: usize = 64;
+const MAX_ADVANCES: usize = 64;
 
-/// Of a distance. An advance covers no more, as the distance may be a little too large.
+/// An advance covers at most this share of the distance, as the distance may be a little too large.
 const SAFE_SHARE: f64 = 0.9;
 
 impl<V: Vector> Scene<V> {
@@ -59,15 +59,15 @@ impl<'a, V: Vector> Moving<'a, V> {
         Probe::point(first.midpoint(last)).grown(radius + self.start.exact.shape().padding())
     }
 
-    /// In coordinates that start at `origin`.
+    /// The shape at a time of the move, in coordinates that start at `origin`.
     fn at(&self, time: f64, origin: DVec3) -> Part<'a> {
         let mut frame = self.motion.at(time);
         frame.position -= origin;
         Part::whole(self.start.exact.geometry(), &frame)
     }
 
-    /// The most speed that turning gives any of its points.
-    fn swing(&self) -> f64 {
+    /// The greatest speed that turning gives any of its points.
+    fn max_turning_speed(&self) -> f64 {
         if self.motion.spin == DVec3::ZERO {
             return 0.0;
         }
@@ -82,16 +82,17 @@ impl<'a, V: Vector> Moving<'a, V> {
         };
         let shapes = [self.start.exact, other.start.exact];
         if shapes.iter().any(|it| matches!(it.geometry(), Geometry::Composite(_))) {
-            let soonest = match self.start.hulls(&other.start) {
+            let earliest = match self.start.hulls(&other.start) {
                 Some(Hulls { shapes, padding }) => first_touch(shapes, padding),
                 None => Some(0.0),
             };
-            let Some(soonest) = soonest.map(|time| f64::from(time.next_down().max(0.0))) else {
+            let Some(earliest) = earliest.map(|time| f64::from(time.next_down().max(0.0))) else {
                 return false;
             };
-            if self.overlaps_on_the_way(other, soonest) {
+            if self.overlaps_on_the_way(other, earliest) {
                 return true;
-            } else if self.stays_apart(other, soonest) {
+            }
+            if self.stays_apart(other, earliest) {
                 return false;
             }
         }
@@ -109,10 +110,11 @@ impl<'a, V: Vector> Moving<'a, V> {
     /// Whether a few advances prove that they do not touch from `time` on.
     fn stays_apart(&self, other: &Self, mut time: f64) -> bool {
         let origin = self.motion.start.position;
-        let speed =
-            self.motion.velocity.distance(other.motion.velocity) + self.swing() + other.swing();
+        let speed = self.motion.velocity.distance(other.motion.velocity)
+            + self.max_turning_speed()
+            + other.max_turning_speed();
         let mut goal = DistanceGoal::EXACT;
-        for _ in 0..MOST_ADVANCES {
+        for _ in 0..MAX_ADVANCES {
             goal.cutoff = speed * (1.0 - time) / SAFE_SHARE;
             match query::distance(self.at(time, origin), other.at(time, origin), goal) {
                 None => return true,

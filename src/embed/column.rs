@@ -1,5 +1,8 @@
 //! One field of each row of a host's buffer.
 
+use std::marker::PhantomData;
+use std::ops::Range;
+
 use crate::error::{Error, Result};
 use crate::gpu::numbers::wgsl_constants;
 use crate::gpu::{Binding, COLUMNS, ColumnParams, Columns, Gpu, Params};
@@ -12,7 +15,7 @@ wgsl_constants!("input/columns", pub(super) usize:
 ///
 /// An `f32` or a `u32` converts into a column that has that value in every row.
 #[derive(Clone, Copy, Debug)]
-pub struct Column<'a, T>(Place<'a>, std::marker::PhantomData<T>);
+pub struct Column<'a, T>(Place<'a>, PhantomData<T>);
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Place<'a> {
@@ -25,7 +28,7 @@ impl<'a, T> Column<'a, T> {
     /// of 4, and the buffer has the `STORAGE` usage. A stride of 0 shares one number between all rows;
     /// vectors must not overlap, but for the origin or direction of rays.
     pub fn new(buffer: &'a wgpu::Buffer, offset: u64, stride: u64) -> Self {
-        Self(Place::Buffer { buffer, offset, stride }, std::marker::PhantomData)
+        Self(Place::Buffer { buffer, offset, stride }, PhantomData)
     }
 
     pub(super) fn field(self, name: &'static str) -> Field<'a> {
@@ -40,13 +43,13 @@ impl<'a, T> Column<'a, T> {
 
 impl From<f32> for Column<'_, f32> {
     fn from(value: f32) -> Self {
-        Self(Place::Uniform(value.to_bits()), std::marker::PhantomData)
+        Self(Place::Uniform(value.to_bits()), PhantomData)
     }
 }
 
 impl From<u32> for Column<'_, u32> {
     fn from(value: u32) -> Self {
-        Self(Place::Uniform(value), std::marker::PhantomData)
+        Self(Place::Uniform(value), PhantomData)
     }
 }
 
@@ -81,55 +84,66 @@ impl Field<'_> {
         matches!(self.place, Place::Uniform(own) if own == value)
     }
 
-    /// Checks that `rows` rows can be read, and says how, but for the slot. It has no binding if it is in no buffer.
+    /// Checks that `rows` rows can be read. Returns the binding, unless the column is in no buffer, and where the column
+    /// is in it. The slot is left to the caller.
     fn bind(&self, gpu: &Gpu, rows: usize) -> Result<(Option<Binding>, ColumnParams)> {
         let (buffer, offset, stride) = match self.place {
             Place::Buffer { buffer, offset, stride } if rows > 0 => (buffer, offset, stride),
             Place::Buffer { .. } => return Ok((None, ColumnParams::uniform(0))),
             Place::Uniform(value) => return Ok((None, ColumnParams::uniform(value))),
         };
-        let refuse = |value: String, remedy: &str| Err(Error::invalid(self.name, value, remedy));
-        if !buffer.usage().contains(wgpu::BufferUsages::STORAGE) {
-            return refuse(
-                format!("in a buffer with {:?}", buffer.usage()),
-                "create it with `BufferUsages::STORAGE`",
-            );
+        self.check_layout(buffer, offset, stride)?;
+        let last_row = stride.saturating_mul(rows as u64 - 1).saturating_add(offset);
+        let end = last_row.saturating_add(self.bytes);
+        if end > buffer.size() {
+            let value = format!("in a buffer of {} bytes", buffer.size());
+            let remedy =
+                format!("{rows} rows at offset {offset} with stride {stride} need {end} bytes");
+            return Err(Error::invalid(self.name, value, &remedy));
         }
-        if offset % 4 != 0 || stride % 4 != 0 {
-            return refuse(
-                format!("at offset {offset} with stride {stride}"),
-                "use multiples of 4 bytes",
-            );
+        let binding = self.binding(gpu, buffer, offset..end)?;
+        let column = ColumnParams {
+            offset: ((offset - binding.offset) / 4) as u32,
+            stride: (stride / 4) as u32,
+            words: (self.bytes / 4) as u32,
+            ..ColumnParams::default()
+        };
+        Ok((Some(binding), column))
+    }
+
+    fn check_layout(&self, buffer: &wgpu::Buffer, offset: u64, stride: u64) -> Result<()> {
+        if !buffer.usage().contains(wgpu::BufferUsages::STORAGE) {
+            let value = format!("in a buffer with {:?}", buffer.usage());
+            return Err(Error::invalid(self.name, value, "create it with `BufferUsages::STORAGE`"));
+        }
+        let layout = || format!("at offset {offset} with stride {stride}");
+        if !offset.is_multiple_of(4) || !stride.is_multiple_of(4) {
+            return Err(Error::invalid(self.name, layout(), "use multiples of 4 bytes"));
         }
         if stride < self.bytes && !(stride == 0 && self.can_be_shared) {
             let remedy = format!("each takes {} bytes; the offset comes first", self.bytes);
-            return refuse(format!("at offset {offset} with stride {stride}"), &remedy);
+            return Err(Error::invalid(self.name, layout(), &remedy));
         }
-        let end = stride
-            .saturating_mul(rows as u64 - 1)
-            .saturating_add(offset)
-            .saturating_add(self.bytes);
-        if end > buffer.size() {
-            let remedy =
-                format!("{rows} rows at offset {offset} with stride {stride} need {end} bytes");
-            return refuse(format!("in a buffer of {} bytes", buffer.size()), &remedy);
-        }
-        let most = gpu.room_for::<u8>() as u64;
+        Ok(())
+    }
+
+    /// A binding that covers these `bytes` of the buffer.
+    fn binding(&self, gpu: &Gpu, buffer: &wgpu::Buffer, bytes: Range<u64>) -> Result<Binding> {
+        let max_size = gpu.max_per_binding::<u8>() as u64;
         let alignment = u64::from(gpu.limits().min_storage_buffer_offset_alignment);
         // Columns that are bound from their buffer's start share one binding.
-        let start = if end <= most { 0 } else { offset - offset % alignment };
-        if end - start > most {
+        let start = if bytes.end <= max_size { 0 } else { bytes.start - bytes.start % alignment };
+        if bytes.end - start > max_size {
+            let value = format!("spread over {} bytes", bytes.end - start);
             let remedy = format!(
-                "one binding holds {most}, so use fewer rows, a smaller stride or higher limits"
+                "one binding holds {max_size}, so use fewer rows, a smaller stride or higher limits"
             );
-            return refuse(format!("spread over {} bytes", end - start), &remedy);
+            return Err(Error::invalid(self.name, value, &remedy));
         }
         // All that follows is bound, so that a changing row count needs no new bind group.
-        let size = (buffer.size() - start).min(most) & !3;
-        let [offset, stride, words] =
-            [offset - start, stride, self.bytes].map(|it| (it / 4) as u32);
-        let column = ColumnParams { offset, stride, words, ..ColumnParams::default() };
-        Ok((Some(Binding { buffer: buffer.clone(), offset: start, size }), column))
+        let size = (buffer.size() - start).min(max_size) & !3;
+        debug_assert!(bytes.end <= start + size);
+        Ok(Binding { buffer: buffer.clone(), offset: start, size })
     }
 }
 
@@ -142,7 +156,7 @@ pub(super) struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    /// Every column is 0, but that the rows are on layer 1, meet all layers and are in every space.
+    /// Every column is 0, except that the rows are on layer 1, meet all layers and are in every space.
     pub(super) fn new(count: usize) -> Self {
         Self { count, fields: [Field::uniform("", 0); COLUMNS], live_count: None }
             .with(LAYERS, Field::uniform("layers", 1))
@@ -176,24 +190,24 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// The same for one that must be from 0 to 1e17.
+    /// Refuses a column of one number that is not from 0 to 1e17.
     pub(super) fn check_length(&self, column: usize) -> Result<()> {
         self[column].uniform_length().map_or(Ok(()), |it| check_length(self[column].name, it))
     }
 
-    /// Checks that the rows can be read. Returns their buffers, and `params` with where each column is.
+    /// Checks that the rows can be read. Returns their buffers, and `params` with the place of each column.
     pub(super) fn bind(&self, gpu: &Gpu, params: Params) -> Result<(Columns, Params)> {
         let mut params = Params { live: self.count as u32, ..params };
         let mut columns = Columns::default();
         for (field, column) in self.fields.iter().zip(&mut params.columns) {
-            let binding;
-            (binding, *column) = field.bind(gpu, self.count)?;
-            if let Some(binding) = binding {
-                let slot = columns.direct.iter().position(|known| *known == binding);
-                column.slot = slot.unwrap_or(columns.direct.len()) as u32;
-                if slot.is_none() {
-                    columns.direct.push(binding);
-                }
+            let (binding, place) = field.bind(gpu, self.count)?;
+            *column = place;
+            let Some(binding) = binding else { continue };
+            if let Some(slot) = columns.direct.iter().position(|known| *known == binding) {
+                column.slot = slot as u32;
+            } else {
+                column.slot = columns.direct.len() as u32;
+                columns.direct.push(binding);
             }
         }
         if columns.direct.len() > Columns::SLOTS {
@@ -208,7 +222,8 @@ impl<'a> Rows<'a> {
     }
 }
 
-/// Has the columns of all but the first buffers packed into the last slot. Those are the narrow ones.
+/// Plans to pack the columns of all but the first two buffers into the last slot. The vectors come first among the
+/// columns, so those that are copied are the narrow ones.
 fn pack(columns: &mut Columns, places: &mut [ColumnParams], rows: usize) {
     let last_slot = Columns::SLOTS as u32 - 1;
     columns.packed = columns.direct.split_off(last_slot as usize);

@@ -5,21 +5,23 @@ use super::results::Results;
 use crate::error::{Error, Result};
 use crate::gpu::{Buffer, ContactRow, Gpu, Lists, Needs, Params, PartPair, Patch};
 
-/// The room that a body gets in one stage until the host asks for more.
+/// The capacity that each body gets in one stage, until the host asks for more.
 #[derive(Clone, Copy)]
 struct PerBody {
-    /// For any number of bodies, and for the first [`FEW_BODIES`], which may then be packed tight.
+    /// For any number of bodies.
     usual: usize,
+    /// For the first [`FEW_BODIES`], which may then be packed tight.
     packed: usize,
 }
 
 const FEW_BODIES: usize = 4096;
+/// For a stage in which a pair of bodies has one entry.
 const ONE_EACH: PerBody = PerBody { usual: 4, packed: 16 };
-/// Where a pair of bodies has several pairs of parts, or several points.
+/// For a stage in which a pair of bodies has several pairs of parts, or several points.
 const SEVERAL_EACH: PerBody = PerBody { usual: 6, packed: 64 };
 
 impl PerBody {
-    fn room_for(self, bodies: u32) -> usize {
+    fn total(self, bodies: u32) -> usize {
         (self.usual * bodies as usize).max(self.packed * FEW_BODIES.min(bodies as usize))
     }
 }
@@ -35,7 +37,8 @@ pub struct GpuContacts {
     pub(super) results: Results,
     pub(super) lists: Lists,
     flags: u32,
-    share: [u32; 2],
+    share: u32,
+    shares: u32,
     capacity: usize,
 }
 
@@ -54,7 +57,7 @@ impl GpuContacts {
         use Buffer::{Began, Contacts, Ended, Offsets, Partners, Previous};
         let results = Results::new(gpu, &[Offsets, Partners, Contacts, Previous, Began, Ended])?;
         let flags = Params::FINDS_CONTACTS;
-        Ok(Self { results, lists: Lists::default(), flags, share: [0, 1], capacity: 0 })
+        Ok(Self { results, lists: Lists::default(), flags, share: 0, shares: 1, capacity: 0 })
     }
 
     /// Gives each pair of bodies a manifold for each normal: up to 2 contacts in a row in 2D and 4 in 3D.
@@ -70,7 +73,7 @@ impl GpuContacts {
         Self { lists: Lists { by_body: true, ..self.lists }, ..self }
     }
 
-    /// The same with each list in order of bodies, parts and id. A simulation that sums over these
+    /// As [`Self::with_lists`], with each list in order of bodies, parts and id. A simulation that sums over these
     /// lists repeats exactly on one device.
     #[doc(alias = "deterministic")]
     #[must_use]
@@ -118,19 +121,20 @@ impl GpuContacts {
             let remedy = "use a power of two of shares, numbered from 0";
             return Err(Error::invalid("share", format!("{share} of {shares}"), remedy));
         }
-        self.share = [share, shares];
+        self.share = share;
+        self.shares = shares;
         Ok(())
     }
 
     /// Makes the next step have room for this many contacts, or for as many as one binding holds.
     pub fn reserve(&mut self, contacts: usize) {
-        self.results.rooms.results.reserve(contacts);
+        self.results.capacities.results.reserve(contacts);
     }
 
-    /// The same for the stages before: pairs of bodies whose bounds meet, and pairs of their parts.
+    /// As [`Self::reserve`], for the stages before: pairs of bodies whose bounds meet, and pairs of their parts.
     pub fn reserve_pairs(&mut self, pairs: usize, part_pairs: usize) {
-        self.results.rooms.pairs.reserve(pairs);
-        self.results.rooms.part_pairs.reserve(part_pairs);
+        self.results.capacities.pairs.reserve(pairs);
+        self.results.capacities.part_pairs.reserve(part_pairs);
     }
 
     /// The contacts that the last step had room for.
@@ -176,7 +180,8 @@ impl GpuContacts {
         self.results.buffer(Buffer::Began)
     }
 
-    /// The same for those that had one and have none, of which there are the header's `ended`.
+    /// An `array<JostlePair>` of the bodies that had a contact in the last step and have none, in no order. The header's
+    /// `ended` are filled.
     pub fn ended(&self) -> &wgpu::Buffer {
         self.results.buffer(Buffer::Ended)
     }
@@ -194,27 +199,37 @@ impl GpuContacts {
         &self.results.output.buffers[Buffer::PairCounts]
     }
 
-    /// `params` with the room and the settings of these results.
+    /// Adds the capacities and the settings of these results to `params`.
     pub(super) fn plan(&mut self, params: Params, needs: Needs) -> Result<Params> {
-        let [share, shares] = self.share;
-        if self.lists.history && shares > 1 {
+        if self.lists.history && self.shares > 1 {
             let remedy = "a history needs all of a step's contacts, so take them in one";
-            return Err(Error::invalid("share", format!("one of {shares}"), remedy));
+            return Err(Error::invalid("share", format!("one of {}", self.shares), remedy));
         }
-        let Results { gpu, rooms, .. } = &self.results;
-        let guess =
-            |has_several| if has_several { SEVERAL_EACH } else { ONE_EACH }.room_for(params.rows);
-        let capacity = rooms.pairs.capacity::<[u32; 2]>(gpu, guess(false));
+        let Results { gpu, capacities, .. } = &self.results;
+        let guess = |has_several| {
+            let per_body = if has_several { SEVERAL_EACH } else { ONE_EACH };
+            per_body.total(params.rows)
+        };
+        let capacity = capacities.pairs.plan::<[u32; 2]>(gpu, ONE_EACH.total(params.rows));
         let part_pairs = guess(needs.has_parts()).max(capacity as usize);
-        let part_pair_capacity = match params.has(Params::HAS_SURFACES) {
-            true => rooms.part_pairs.capacity::<Patch>(gpu, part_pairs),
-            false => rooms.part_pairs.capacity::<PartPair>(gpu, part_pairs),
+        // The limit is set by the largest buffer that has an element for each pair of parts.
+        let part_pair_capacity = if params.has(Params::HAS_SURFACES) {
+            capacities.part_pairs.plan::<Patch>(gpu, part_pairs)
+        } else {
+            capacities.part_pairs.plan::<PartPair>(gpu, part_pairs)
         };
         let has_manifolds = self.flags & Params::FINDS_MANIFOLDS != 0;
         let contacts = guess(needs.has_parts() || has_manifolds);
-        let contact_capacity = rooms.results.capacity::<ContactRow>(gpu, contacts);
+        let contact_capacity = capacities.results.plan::<ContactRow>(gpu, contacts);
         self.capacity = contact_capacity as usize;
-        let flags = params.flags | self.flags;
-        Ok(Params { flags, share, shares, capacity, part_pair_capacity, contact_capacity, ..params })
+        Ok(Params {
+            flags: params.flags | self.flags,
+            share: self.share,
+            shares: self.shares,
+            capacity,
+            part_pair_capacity,
+            contact_capacity,
+            ..params
+        })
     }
 }

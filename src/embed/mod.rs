@@ -8,6 +8,7 @@
 //! They submit nothing, and read nothing back unless asked.
 
 mod answers;
+mod capacity;
 mod column;
 mod contacts;
 mod pairs;

@@ -35,7 +35,7 @@ impl GpuPairs {
         })
     }
 
-    /// Has the broad phase fill [`Self::offsets`] and [`Self::partners`] too. Neighbour searches
+    /// Makes the broad phase fill [`Self::offsets`] and [`Self::partners`] too. Neighbour searches
     /// always do.
     #[must_use]
     pub fn with_lists(self) -> Self {
@@ -65,7 +65,7 @@ impl GpuPairs {
 
     /// Makes the next search have room for this many pairs, or for as many as one binding holds.
     pub fn reserve(&mut self, pairs: usize) {
-        self.results.rooms.results.reserve(pairs);
+        self.results.capacities.results.reserve(pairs);
     }
 
     /// The pairs that the last search had room for.
@@ -111,7 +111,7 @@ impl GpuPairs {
         self.results.request_report(encoder)
     }
 
-    /// `params` with room for at least `guess` pairs.
+    /// Sets the capacity in `params`, to at least `guess` pairs.
     pub(super) fn plan(
         &mut self,
         recorder: &Recorder,
@@ -119,7 +119,7 @@ impl GpuPairs {
         guess: usize,
     ) -> Result<Params> {
         self.results.check_device("pairs", recorder)?;
-        let capacity = self.results.rooms.results.capacity::<[u32; 2]>(&recorder.gpu, guess);
+        let capacity = self.results.capacities.results.plan::<[u32; 2]>(&recorder.gpu, guess);
         self.capacity = capacity as usize;
         Ok(Params { capacity, ..params })
     }

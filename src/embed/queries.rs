@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::column::{RADII, REACHES, Rows};
+use super::ray_batch::{Hits, RayBatch};
 use super::results::Results;
 use super::world::Recorded;
 use super::{BodySource, GpuHits, GpuNearest, GpuWorld, PointSource, RaySource};
@@ -10,6 +11,8 @@ use crate::error::{Error, Result};
 use crate::gpu::{Buffer, Columns, HitRow, Kernel, Name, NearestRow, Params, Role, Stamp};
 use crate::gpu::{check_tree, query_source, record_answers, record_moving_tree};
 use crate::math::Vector;
+use crate::protocol::sink::Wait;
+use crate::query::Ray;
 
 /// WGSL that lets your own compute or fragment shader query a [`GpuWorld`]: put it before your text, in place of
 /// [`WGSL`](super::WGSL), which it includes. It takes three storage buffers and a uniform, all in bind group number
@@ -22,7 +25,7 @@ pub fn query_wgsl(group: u32) -> String {
     query_source(group).text
 }
 
-/// The buffers of that bind group.
+/// The buffers of the bind group of [`query_wgsl`], in the order of their binding numbers.
 static QUERY_BUFFERS: LazyLock<Vec<Buffer>> = LazyLock::new(|| {
     let buffer = |name| match name {
         Name::Buffer(buffer) => buffer,
@@ -60,7 +63,7 @@ impl<V: Vector> GpuWorld<V> {
     ) -> Result<wgpu::BindGroup> {
         let params = self.record_trees(encoder, bodies)?;
         let recorder = &mut self.recorder;
-        recorder.fit::<u8>(Buffer::QueryParams, Params::BYTES)?;
+        recorder.allocate::<u8>(Buffer::QueryParams, Params::BYTES)?;
         recorder.record_carries(encoder);
         recorder.put_params(encoder, &params, Buffer::QueryParams)?;
         let bindings = QUERY_BUFFERS.iter().map(|&name| recorder.buffers[name].clone()).collect();
@@ -83,7 +86,7 @@ impl<V: Vector> GpuWorld<V> {
         hits: &mut GpuHits,
     ) -> Result<()> {
         hits.results.check_device("hits", &self.recorder)?;
-        self.recorder.gpu.check_room::<HitRow>(rays.rows.count, "rays")?;
+        self.recorder.gpu.check_binding::<HitRow>(rays.rows.count, "rays")?;
         rays.rows.check_length(RADII)?;
         let flags = if rays.stops_at_any { Params::STOPS_AT_ANY } else { 0 };
         let batch = Batch { kernel: Kernel::CastRays, rows: &rays.rows, flags };
@@ -103,12 +106,58 @@ impl<V: Vector> GpuWorld<V> {
         nearest: &mut GpuNearest,
     ) -> Result<()> {
         nearest.results.check_device("nearest", &self.recorder)?;
-        self.recorder.gpu.check_room::<NearestRow>(points.rows.count, "points")?;
+        self.recorder.gpu.check_binding::<NearestRow>(points.rows.count, "points")?;
         let batch = Batch { kernel: Kernel::FindNearest, rows: &points.rows, flags: 0 };
         self.record_batch::<NearestRow>(encoder, bodies, batch, &mut nearest.results)
     }
 
-    /// Each answer is a `T`.
+    /// As [`Self::record_rays`] for any number of rays in a slice. It returns the body that each ray hit first, and where.
+    /// The level's bodies are numbered from [`LEVEL`](super::LEVEL).
+    ///
+    /// It submits to the queue and waits, so submit the level and the bodies first.
+    ///
+    /// # Errors
+    /// As [`Self::record`], and if the level has not been submitted.
+    pub fn cast_rays(&mut self, bodies: &BodySource<'_, V>, rays: &[Ray<V>]) -> Result<Hits<V>> {
+        pollster::block_on(self.cast(bodies, rays, Wait::Blocking))
+    }
+
+    /// As [`Self::cast_rays`] without blocking, which a browser needs.
+    ///
+    /// # Errors
+    /// As [`Self::cast_rays`].
+    pub async fn cast_rays_async(
+        &mut self,
+        bodies: &BodySource<'_, V>,
+        rays: &[Ray<V>],
+    ) -> Result<Hits<V>> {
+        self.cast(bodies, rays, Wait::Yielding).await
+    }
+
+    async fn cast(
+        &mut self,
+        bodies: &BodySource<'_, V>,
+        rays: &[Ray<V>],
+        how: Wait,
+    ) -> Result<Hits<V>> {
+        let gpu = self.recorder.gpu.clone();
+        let mut batch = match self.ray_batch.take() {
+            Some(batch) => batch,
+            None => RayBatch::new(&gpu)?,
+        };
+        let mut found = Vec::with_capacity(rays.len());
+        for rays in rays.chunks(gpu.max_per_binding::<HitRow>().min(gpu.max_bodies())) {
+            let (source, hits) = batch.upload(&mut self.recorder, rays)?;
+            let mut encoder =
+                gpu.guard(|device| device.create_command_encoder(&Default::default()))?;
+            self.record_rays(&mut encoder, bodies, &source, hits)?;
+            batch.read_hits(encoder, rays, how, &mut found).await?;
+        }
+        self.ray_batch = Some(batch);
+        Ok(found)
+    }
+
+    /// Records the trees and then the answers, each of which is a `T`.
     fn record_batch<T>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -117,14 +166,14 @@ impl<V: Vector> GpuWorld<V> {
         results: &mut Results,
     ) -> Result<()> {
         rows.check_reach(REACHES)?;
-        // Checked first, so that an error leaves nothing recorded.
+        // The columns are checked before the trees are recorded, so that an error leaves nothing in the encoder.
         rows.bind(&self.recorder.gpu, Params::default())?;
         let params = self.record_trees(encoder, bodies)?;
         let params =
             Params { flags: flags | Params::ANSWERS_QUERIES, agents: rows.count as u32, ..params };
         let (columns, params) = rows.bind(&self.recorder.gpu, params)?;
         results.record(&mut self.recorder, encoder, params, |recorder, encoder, params, output| {
-            record_answers::<T>(recorder, encoder, params, (kernel, &columns), output)
+            record_answers::<T>(recorder, encoder, params, kernel, &columns, output)
         })
     }
 
@@ -134,29 +183,34 @@ impl<V: Vector> GpuWorld<V> {
         encoder: &mut wgpu::CommandEncoder,
         bodies: &BodySource<'_, V>,
     ) -> Result<Params> {
-        let tree = match self.recorded {
-            _ if !bodies.is_recorded => {
-                check_tree(&self.recorder, bodies.rows.count)?;
-                let (columns, params) = self.bind(bodies)?;
-                self.record_tree(encoder, params, Some(&columns))?
-            }
-            Some(Recorded::Step(step)) => {
-                check_tree(&self.recorder, step.rows as usize)?;
-                let params =
-                    self.in_scene(Params { serial: Stamp::next(), earlier: step.serial, ..step })?;
-                self.record_tree(encoder, params, None)?
-            }
-            Some(Recorded::Tree(stamp)) => stamp,
-            None => {
-                let remedy =
-                    "none have been since the shapes or the period changed, so give their columns";
-                return Err(Error::invalid("bodies", "`recorded`", remedy));
-            }
+        let tree = if bodies.is_recorded {
+            self.tree_of_recorded(encoder)?
+        } else {
+            check_tree(&self.recorder, bodies.rows.count)?;
+            let (columns, params) = self.bind(bodies)?;
+            self.record_tree(encoder, params, Some(&columns))?
         };
         self.in_scene(Params { earlier: tree, ..Params::new(V::DIM, 0) })
     }
 
-    /// Returns its stamp.
+    /// The stamp of the tree of the bodies that were last taken in. It is recorded now if they have none.
+    fn tree_of_recorded(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<Stamp> {
+        match self.recorded {
+            Some(Recorded::Tree(stamp)) => Ok(stamp),
+            Some(Recorded::Step(step)) => {
+                check_tree(&self.recorder, step.rows as usize)?;
+                let params = Params { serial: Stamp::next(), earlier: step.serial, ..step };
+                self.record_tree(encoder, self.in_scene(params)?, None)
+            }
+            None => {
+                let remedy =
+                    "none have been since the shapes or the period changed, so give their columns";
+                Err(Error::invalid("bodies", "`recorded`", remedy))
+            }
+        }
+    }
+
+    /// Records the tree of the bodies in `columns`, or else of those that a step has gathered. Returns the tree's stamp.
     fn record_tree(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -164,7 +218,7 @@ impl<V: Vector> GpuWorld<V> {
         columns: Option<&Columns>,
     ) -> Result<Stamp> {
         let params = Params {
-            flags: params.flags & Params::FOLLOWS_LIVE | Params::ANSWERS_QUERIES,
+            flags: (params.flags & Params::FOLLOWS_LIVE) | Params::ANSWERS_QUERIES,
             ..params
         };
         self.recorder.start_in_encoder(encoder, &params)?;

@@ -1,17 +1,19 @@
 //! Rays from a slice, with their hits read back.
 
+use std::mem::offset_of;
+
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{BodySource, Column, GpuHits, GpuWorld, RaySource};
+use super::{Column, GpuHits, RaySource};
 use crate::error::Result;
-use crate::gpu::{Buffer, Buffers, Header, HitRow, Staging, device_failed};
+use crate::gpu::{Buffer, Buffers, Gpu, Header, Recorder, Staging, device_failed};
 use crate::math::{Space, Vector};
 use crate::protocol::sink::Wait;
 use crate::query::{Hit, Ray};
 use crate::stats::Stats;
 
-/// The buffers of [`GpuWorld::cast_rays`].
+/// The buffers of [`GpuWorld::cast_rays`](super::GpuWorld::cast_rays).
 #[derive(Debug)]
 pub(super) struct RayBatch {
     rays: Buffers,
@@ -41,93 +43,81 @@ struct ReadBack {
 }
 
 /// For each ray, the body that it hit first and where.
-type Hits<V> = Vec<Option<(usize, Hit<V>)>>;
+pub(super) type Hits<V> = Vec<Option<(usize, Hit<V>)>>;
 
-impl<V: Vector> GpuWorld<V> {
-    /// As [`Self::record_rays`] for any number of rays, giving each one's body, with the level's from
-    /// [`LEVEL`](super::LEVEL) on, and hit. It submits to the
-    /// queue and waits, so submit the level and the bodies first.
-    ///
-    /// # Errors
-    /// As [`Self::record`], and if the level has not been submitted.
-    pub fn cast_rays(&mut self, bodies: &BodySource<'_, V>, rays: &[Ray<V>]) -> Result<Hits<V>> {
-        pollster::block_on(self.cast(bodies, rays, Wait::Blocking))
+impl RayBatch {
+    pub(super) fn new(gpu: &Gpu) -> Result<Self> {
+        Ok(Self { rays: Buffers::default(), hits: GpuHits::new(gpu)?, staging: Staging::default() })
     }
 
-    /// The same without blocking, as a browser needs.
-    ///
-    /// # Errors
-    /// As [`Self::cast_rays`].
-    pub async fn cast_rays_async(
+    /// Uploads the rays. Returns their columns, and the results that their hits must be recorded into.
+    pub(super) fn upload<V: Vector>(
         &mut self,
-        bodies: &BodySource<'_, V>,
+        recorder: &mut Recorder,
         rays: &[Ray<V>],
-    ) -> Result<Hits<V>> {
-        self.cast(bodies, rays, Wait::Yielding).await
+    ) -> Result<(RaySource<'_, V>, &mut GpuHits)> {
+        let rows: Vec<_> = rays.iter().map(uploaded).collect();
+        recorder.allocate_in::<Uploaded>(&mut self.rays, Buffer::Rays, rows.len())?;
+        let buffer = &self.rays[Buffer::Rays].buffer;
+        recorder.gpu.write(buffer, bytemuck::cast_slice(&rows))?;
+
+        let origins = column(buffer, offset_of!(Uploaded, origin));
+        let directions = column(buffer, offset_of!(Uploaded, direction));
+        let lengths = column(buffer, offset_of!(Uploaded, length));
+        let mut source = RaySource::new(rays.len(), origins, directions, lengths);
+        if rays.iter().any(|ray| ray.space().is_some()) {
+            source = source.with_spaces(column(buffer, offset_of!(Uploaded, space)));
+        }
+        Ok((source, &mut self.hits))
     }
 
-    async fn cast(
-        &mut self,
-        bodies: &BodySource<'_, V>,
+    /// Submits the encoder in which the `rays` have been cast, waits for it, and appends their hits to `found`.
+    pub(super) async fn read_hits<V: Vector>(
+        &self,
+        mut encoder: wgpu::CommandEncoder,
         rays: &[Ray<V>],
         how: Wait,
-    ) -> Result<Hits<V>> {
-        let gpu = self.recorder.gpu.clone();
-        let mut batch = match self.batch.take() {
-            Some(batch) => batch,
-            None => RayBatch {
-                rays: Buffers::default(),
-                hits: GpuHits::new(&gpu)?,
-                staging: Staging::default(),
-            },
-        };
-        let (mut found, stats) = (Vec::with_capacity(rays.len()), &mut Stats::default());
-        for rays in rays.chunks(gpu.room_for::<HitRow>().min(gpu.max_bodies())) {
-            self.recorder.fit_in::<Uploaded>(&mut batch.rays, Buffer::Rays, rays.len())?;
-            let buffer = &batch.rays[Buffer::Rays].buffer;
-            gpu.write(
-                buffer,
-                bytemuck::cast_slice(&rays.iter().map(uploaded).collect::<Vec<_>>()),
-            )?;
-            let stride = size_of::<Uploaded>() as u64;
-            let [origins, directions] = [0, 12].map(|offset| Column::new(buffer, offset, stride));
-            let mut source =
-                RaySource::new(rays.len(), origins, directions, Column::new(buffer, 24, stride));
-            if rays.iter().any(|ray| ray.space().is_some()) {
-                source = source.with_spaces(Column::new(buffer, 28, stride));
+        found: &mut Hits<V>,
+    ) -> Result<()> {
+        let results = &self.hits.results;
+        let stamp = results.serial.value();
+        let stats = &mut Stats::default();
+        let words = rays.len() * size_of::<ReadBack>() / 4;
+        let sources = [results.output.header(), (&results.output.buffers[Buffer::Answers], words)];
+        let mut readback =
+            self.staging.record(&results.gpu, &mut encoder, None, &sources, stats)?;
+        readback.submit(encoder)?;
+        readback.wait(how).await?;
+        let read = readback.read(stamp, stats, |words| {
+            let (header, hits) = Header::split(words, stamp)?;
+            if header.status != Header::COMPLETE {
+                return None;
             }
-
-            let mut encoder =
-                gpu.guard(|device| device.create_command_encoder(&Default::default()))?;
-            self.record_rays(&mut encoder, bodies, &source, &mut batch.hits)?;
-            let (output, stamp) = (&batch.hits.results.output, batch.hits.results.serial.value());
-            let sources = [
-                output.header(),
-                (&output.buffers[Buffer::Answers], rays.len() * size_of::<ReadBack>() / 4),
-            ];
-            let mut readback = batch.staging.record(&gpu, &mut encoder, &None, &sources, stats)?;
-            readback.submit(encoder)?;
-            readback.wait(how).await?;
-            let read = |words: &[u32]| {
-                let (header, hits) = Header::split(words, stamp)?;
-                let hits = rays.iter().zip(bytemuck::cast_slice(hits)).map(hit_of);
-                (header.status == Header::COMPLETE).then(|| found.extend(hits))
-            };
-            let cause = "it cut the rays short, or their level was not submitted";
-            readback.read(stamp, stats, read)?.ok_or_else(|| device_failed(cause))?;
-        }
-        self.batch = Some(batch);
-        Ok(found)
+            let hits = bytemuck::cast_slice(hits);
+            found.extend(rays.iter().zip(hits).map(|(ray, hit)| hit_of(ray, hit)));
+            Some(())
+        })?;
+        read.ok_or_else(|| device_failed("it cut the rays short, or their level was not submitted"))
     }
+}
+
+/// The field at this offset in a buffer of [`Uploaded`].
+fn column<T>(buffer: &wgpu::Buffer, offset: usize) -> Column<'_, T> {
+    Column::new(buffer, offset as u64, size_of::<Uploaded>() as u64)
 }
 
 fn uploaded<V: Vector>(ray: &Ray<V>) -> Uploaded {
-    let (origin, direction) = (ray.origin().to_vec3(), ray.direction().to_vec3());
-    Uploaded { origin, direction, length: ray.max_distance(), space: Space::new(ray.space()) }
+    Uploaded {
+        origin: ray.origin().to_vec3(),
+        direction: ray.direction().to_vec3(),
+        length: ray.max_distance(),
+        space: Space::new(ray.space()),
+    }
 }
 
-fn hit_of<V: Vector>((ray, hit): (&Ray<V>, &ReadBack)) -> Option<(usize, Hit<V>)> {
+fn hit_of<V: Vector>(ray: &Ray<V>, hit: &ReadBack) -> Option<(usize, Hit<V>)> {
     let &ReadBack { normal, distance, body, part, subpart, .. } = hit;
-    let (point, normal) = (ray.origin() + ray.direction() * distance, V::from_vec3(normal));
+    let point = ray.origin() + ray.direction() * distance;
+    let normal = V::from_vec3(normal);
     (body != u32::MAX).then_some((body as usize, Hit { distance, point, normal, part, subpart }))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::results::Rooms;
+use super::capacity::Capacities;
 use crate::error::Result;
 use crate::gpu::{Header, Readback, Stamp};
 use crate::stats::Stats;
@@ -11,7 +11,7 @@ use crate::stats::Stats;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Status {
-    /// It does.
+    /// They are all there.
     Complete,
     /// There was room for only some of them; see [`Report::needed`].
     OutOfRoom,
@@ -30,7 +30,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// Whether they are all there.
+    /// Whether the buffer holds all the results.
     pub fn status(&self) -> Status {
         match self.header.status {
             Header::COMPLETE => Status::Complete,
@@ -51,12 +51,12 @@ impl Report {
         self.header.needed as usize
     }
 
-    /// For contacts, the room that the pairs of bodies need.
+    /// For contacts, the capacity that the pairs of bodies need.
     pub fn needed_pairs(&self) -> usize {
         self.header.needed_pairs as usize
     }
 
-    /// For contacts, the room that the pairs of parts need. It is an estimate unless the pairs of bodies had enough.
+    /// For contacts, the capacity that the pairs of parts need. It is an estimate unless the pairs of bodies had enough.
     pub fn needed_part_pairs(&self) -> usize {
         self.header.needed_part_pairs as usize
     }
@@ -66,7 +66,7 @@ impl Report {
         self.header.began as usize
     }
 
-    /// And those that ended.
+    /// For contacts [with a history](super::GpuContacts::with_history), the pairs of bodies that ended.
     pub fn ended(&self) -> usize {
         self.header.ended as usize
     }
@@ -90,13 +90,18 @@ pub struct PendingReport {
     readback: Readback,
     serial: Stamp,
     stats: Stats,
-    rooms: Arc<Rooms>,
+    capacities: Arc<Capacities>,
     outcome: Option<Result<Report>>,
 }
 
 impl PendingReport {
-    pub(super) fn new(readback: Readback, serial: Stamp, stats: Stats, rooms: Arc<Rooms>) -> Self {
-        Self { readback, serial, stats, rooms, outcome: None }
+    pub(super) fn new(
+        readback: Readback,
+        serial: Stamp,
+        stats: Stats,
+        capacities: Arc<Capacities>,
+    ) -> Self {
+        Self { readback, serial, stats, capacities, outcome: None }
     }
 
     /// The report, if the encoder has been submitted and has run. It never waits: to do that, poll
@@ -106,19 +111,19 @@ impl PendingReport {
     /// If the device failed, or the encoder was dropped.
     pub fn try_get(&mut self) -> Result<Option<Report>> {
         if self.outcome.is_none() && self.readback.is_ready() {
-            let stamp = self.serial.value();
-            let read = |words: &[u32]| Header::split(words, stamp).map(|(header, _)| header);
-            let header =
-                self.readback.read(stamp, &mut self.stats, read).map(Option::unwrap_or_default);
-            if let Ok(header @ Header { status: Header::OUT_OF_ROOM, .. }) = header {
-                let Rooms { results, pairs, part_pairs } = &*self.rooms;
-                let needs = [header.needed, header.needed_pairs, header.needed_part_pairs];
-                for (room, needed) in [results, pairs, part_pairs].into_iter().zip(needs) {
-                    room.reserve((needed as usize).saturating_add(needed as usize / 2));
-                }
-            }
-            self.outcome = Some(header.map(|header| Report { header, stats: self.stats }));
+            self.outcome = Some(self.read());
         }
         self.outcome.clone().transpose()
+    }
+
+    /// A header that another recording wrote is taken for an empty one, whose status is unfinished.
+    fn read(&mut self) -> Result<Report> {
+        let stamp = self.serial.value();
+        let own_header = |words: &[u32]| Header::split(words, stamp).map(|(header, _)| header);
+        let header = self.readback.read(stamp, &mut self.stats, own_header)?.unwrap_or_default();
+        if header.status == Header::OUT_OF_ROOM {
+            self.capacities.grow_for(&header);
+        }
+        Ok(Report { header, stats: self.stats })
     }
 }

@@ -1,9 +1,9 @@
-//! What pairs, contacts and hits on the device have in common: their header, room and reports.
+//! What pairs, contacts and hits on the device have in common: their header, capacities and reports.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::PendingReport;
+use super::capacity::Capacities;
 use crate::backend::{DEFAULT_PAIR_LIMIT, HIGHEST_PAIR_LIMIT, unique};
 use crate::error::{Error, Result};
 use crate::gpu::{
@@ -11,53 +11,30 @@ use crate::gpu::{
 };
 use crate::stats::Stats;
 
-/// The most that was reserved, used, or found by a report to be needed.
-#[derive(Debug, Default)]
-pub(super) struct Room(AtomicU32);
-
-impl Room {
-    pub(super) fn reserve(&self, count: usize) {
-        self.0.fetch_max(count.min(HIGHEST_PAIR_LIMIT) as u32, Ordering::Relaxed);
-    }
-
-    /// The capacity for a recording: at least `guess`, and at most one binding of `T`.
-    pub(super) fn capacity<T>(&self, gpu: &Gpu, guess: usize) -> u32 {
-        self.reserve(guess.max(64));
-        self.0.load(Ordering::Relaxed).min(gpu.room_for::<T>() as u32)
-    }
-}
-
-/// For the results, and for the two stages that come before contacts.
-#[derive(Debug, Default)]
-pub(super) struct Rooms {
-    pub results: Room,
-    pub pairs: Room,
-    pub part_pairs: Room,
-}
-
 /// The header that one recording is to write.
 #[derive(Debug)]
-struct DueHeader {
+struct PendingHeader {
     gpu: Gpu,
     header: wgpu::Buffer,
 }
 
-impl DueHeader {
-    /// If `encoder` is dropped while this lives, the header is cleared before the host's next submission. It would
-    /// otherwise go on vouching for the last results.
+impl PendingHeader {
+    /// If `encoder` is dropped while this value lives, the header is cleared before the host's next submission. It would
+    /// otherwise still say that the last recording's results are complete.
     fn new(results: &Results, encoder: &wgpu::CommandEncoder) -> Arc<Self> {
         let header = results.buffer(Buffer::Header).clone();
-        let due = Arc::new(Self { gpu: results.gpu.clone(), header });
-        let weak = Arc::downgrade(&due);
+        let pending_header = Arc::new(Self { gpu: results.gpu.clone(), header });
+        let weak = Arc::downgrade(&pending_header);
         if_dropped(encoder, move || {
-            if let Some(due) = weak.upgrade()
-                && let Err(error) =
-                    due.gpu.write(&due.header, bytemuck::bytes_of(&Header::default()))
+            if let Some(pending_header) = weak.upgrade()
+                && let Err(error) = pending_header
+                    .gpu
+                    .write(&pending_header.header, bytemuck::bytes_of(&Header::default()))
             {
                 log::warn!("the header of a dropped recording was not cleared: {error}");
             }
         });
-        due
+        pending_header
     }
 }
 
@@ -65,7 +42,7 @@ impl DueHeader {
 pub(super) struct Results {
     pub gpu: Gpu,
     pub output: Output,
-    pub rooms: Arc<Rooms>,
+    pub capacities: Arc<Capacities>,
     pub generation: u64,
     limit: usize,
     workgroup_size: u32,
@@ -73,8 +50,8 @@ pub(super) struct Results {
     staging: Staging,
     /// The last recording: its stamp, its header, its timestamps and its cost.
     pub serial: Stamp,
-    due: Option<Arc<DueHeader>>,
-    times: Times,
+    pending_header: Option<Arc<PendingHeader>>,
+    times: Option<Times>,
     stats: Stats,
 }
 
@@ -83,14 +60,14 @@ impl Results {
         Ok(Self {
             gpu: gpu.clone(),
             output: Output::new(gpu, names)?,
-            rooms: Arc::default(),
+            capacities: Arc::default(),
             generation: unique(),
             limit: DEFAULT_PAIR_LIMIT,
             workgroup_size: 64,
             vertices: 2,
             staging: Staging::default(),
             serial: Stamp::NONE,
-            due: None,
+            pending_header: None,
             times: None,
             stats: Stats::default(),
         })
@@ -112,9 +89,11 @@ impl Results {
         &self,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<PendingReport> {
-        let (mut stats, header) = (self.stats, [self.output.header()]);
-        let readback = self.staging.record(&self.gpu, encoder, &self.times, &header, &mut stats)?;
-        Ok(PendingReport::new(readback, self.serial, stats, Arc::clone(&self.rooms)))
+        let mut stats = self.stats;
+        let header = [self.output.header()];
+        let readback =
+            self.staging.record(&self.gpu, encoder, self.times.as_ref(), &header, &mut stats)?;
+        Ok(PendingReport::new(readback, self.serial, stats, Arc::clone(&self.capacities)))
     }
 
     /// `name` is what an error calls these results.
@@ -125,7 +104,7 @@ impl Results {
         Err(Error::invalid(name, "of another device", "make it from the same `Gpu` as the search"))
     }
 
-    /// Has `search` fill the buffers.
+    /// Starts a recording, in which `search` fills these buffers. The generation and the stats are updated even if it fails.
     pub(super) fn record(
         &mut self,
         recorder: &mut Recorder,
@@ -138,15 +117,20 @@ impl Results {
             &mut Output,
         ) -> Result<()>,
     ) -> Result<()> {
-        let (limit, host_group) = (self.limit as u32, self.workgroup_size);
-        let params = Params { limit, host_group, host_vertices: self.vertices, ..params };
-        let before = self.output.buffers.bytes();
+        debug_assert!(recorder.gpu.device() == self.gpu.device(), "`check_device` comes first");
+        let params = Params {
+            limit: self.limit as u32,
+            host_group: self.workgroup_size,
+            host_vertices: self.vertices,
+            ..params
+        };
+        let bytes_before = self.output.buffers.bytes();
         self.serial = params.serial;
-        self.due = Some(DueHeader::new(self, encoder));
+        self.pending_header = Some(PendingHeader::new(self, encoder));
         let recorded = (recorder.start_in_encoder(encoder, &params))
             .and_then(|()| search(recorder, encoder, &params, &mut self.output));
         // These buffers only grow, so a change in their size shows every replacement.
-        if self.output.buffers.bytes() != before {
+        if self.output.buffers.bytes() != bytes_before {
             self.generation = unique();
         }
         self.stats = std::mem::take(&mut recorder.stats);

@@ -13,6 +13,7 @@ use crate::protocol::proxy::cone_of;
 const PAIRS_PER_BODY: usize = 4;
 const NEIGHBOURS_PER_AGENT: usize = 32;
 
+/// Checks the bodies. Returns their buffers, and the parameters of a new recording that reads them.
 fn bind<V: Vector>(
     recorder: &Recorder,
     topology: &Topology,
@@ -30,7 +31,7 @@ fn bind<V: Vector>(
 pub struct GpuBroadPhase {
     recorder: Recorder,
     topology: Topology,
-    /// The recording of the static bodies.
+    /// The parameters that the static bodies were recorded with, if there are any.
     statics: Option<Params>,
 }
 
@@ -92,24 +93,25 @@ impl GpuBroadPhase {
         let (columns, params) = bind(&self.recorder, &self.topology, bodies)?;
         let statics = self.statics.unwrap_or(Params { bodies: 0, serial: Stamp::NONE, ..params });
         self.topology.check_kept(statics.period(), "record_static")?;
-        let Params { dim, bodies: statics, serial: kept, .. } = statics;
-        if dim != params.dim {
+        if statics.dim != params.dim {
+            let dim = statics.dim;
             let remedy = format!("the static bodies are {dim}D, so use another `GpuBroadPhase`");
             return Err(Error::invalid("bodies", format!("{}D", V::DIM), &remedy));
         }
-        self.recorder.gpu.check_bodies(bodies.rows.count + statics as usize)?;
-        let params = Params { kept, first_static: params.bodies, ..params }
+        let static_count = statics.bodies as usize;
+        self.recorder.gpu.check_bodies(bodies.rows.count + static_count)?;
+        let params = Params { kept: statics.serial, first_static: params.bodies, ..params }
             .with_flag(Params::FOLLOWS_LIVE, bodies.rows.has_live_count());
         let params = self.topology.ignoring(&self.recorder, params)?;
         let params = pairs.plan(&self.recorder, params, PAIRS_PER_BODY * bodies.rows.count)?;
         let lists = Lists { by_body: pairs.has_lists, history: false };
-        let input = (Input::Columns(&columns), statics as usize);
+        let input = Input::Columns(&columns);
         pairs.results.record(
             &mut self.recorder,
             encoder,
             params,
             |recorder, encoder, params, output| {
-                record_pairs(recorder, encoder, params, input, output)?;
+                record_pairs(recorder, encoder, params, input, static_count, output)?;
                 record_lists(recorder, encoder, params, lists, output)
             },
         )
@@ -122,7 +124,7 @@ impl GpuBroadPhase {
 pub struct GpuNeighbours {
     recorder: Recorder,
     topology: Topology,
-    /// The recording of the targets.
+    /// The parameters that the targets were recorded with.
     targets: Option<Params>,
 }
 
@@ -186,6 +188,7 @@ impl GpuNeighbours {
         self.record(encoder, agents, check_k(k)?, lists)
     }
 
+    /// `nearest` is how many neighbours each agent wants, or 0 for all that it sees.
     fn record<V: Vector>(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -195,21 +198,21 @@ impl GpuNeighbours {
     ) -> Result<()> {
         let recorder = &mut self.recorder;
         let Some(targets) = self.targets.filter(|targets| targets.dim as usize == V::DIM) else {
-            return Err(Error::invalid(
-                "targets",
-                "missing",
-                &format!("call `record_build` with {}D targets first", V::DIM),
-            ));
+            let remedy = format!("call `record_build` with {}D targets first", V::DIM);
+            return Err(Error::invalid("targets", "missing", &remedy));
         };
         self.topology.check_kept(targets.period(), "record_build")?;
         recorder.gpu.check_agents(agents.rows.count)?;
         check_field_of_view(agents.field_of_view)?;
         agents.rows.check_reach(REACHES)?;
-        let flags = if agents.excludes_self { Params::EXCLUDES_SELF } else { 0 };
-        let cone = cone_of(agents.field_of_view);
-        let (serial, kept) = (Stamp::next(), targets.serial);
-        let params =
-            Params { serial, kept, flags, cone, ..targets }.with_agents(agents.rows.count, nearest);
+        let params = Params {
+            serial: Stamp::next(),
+            kept: targets.serial,
+            flags: if agents.excludes_self { Params::EXCLUDES_SELF } else { 0 },
+            cone: cone_of(agents.field_of_view),
+            ..targets
+        };
+        let params = params.with_agents(agents.rows.count, nearest);
         let (columns, params) = agents.rows.bind(&recorder.gpu, params)?;
         let guess = agents.rows.count * if nearest > 0 { nearest } else { NEIGHBOURS_PER_AGENT };
         let params = lists.plan(recorder, params, guess)?;

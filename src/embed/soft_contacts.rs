@@ -5,10 +5,10 @@ use super::results::Results;
 use crate::error::Result;
 use crate::gpu::{Buffer, Gpu, Params, SoftContactRow};
 
-/// The room for each vertex until the host asks for more. A small mesh gets that of `FEWEST_VERTICES`.
+/// The capacities for each vertex, until the host asks for more. A small mesh counts as having `MIN_VERTICES`.
 const CONTACTS_PER_VERTEX: usize = 8;
 const PAIRS_PER_VERTEX: usize = 32;
-const FEWEST_VERTICES: usize = 4096;
+const MIN_VERTICES: usize = 4096;
 
 /// The buffers that a [`GpuSoftMesh`](super::GpuSoftMesh) fills; [`WGSL`](super::WGSL) declares them.
 ///
@@ -42,11 +42,9 @@ impl GpuSoftContacts {
 
     /// Makes the next query have room for this many contacts, or for as many as one binding holds.
     pub fn reserve(&mut self, contacts: usize) {
-        self.results.rooms.results.reserve(contacts);
-        self.results
-            .rooms
-            .pairs
-            .reserve(contacts.saturating_mul(PAIRS_PER_VERTEX / CONTACTS_PER_VERTEX));
+        let pairs = contacts.saturating_mul(PAIRS_PER_VERTEX / CONTACTS_PER_VERTEX);
+        self.results.capacities.results.reserve(contacts);
+        self.results.capacities.pairs.reserve(pairs);
     }
 
     /// A number that changes when a buffer is replaced, and that no other results have.
@@ -90,17 +88,13 @@ impl GpuSoftContacts {
         self.results.request_report(encoder)
     }
 
-    /// `params` with the room of these results.
+    /// Adds the capacities of these results to `params`.
     pub(super) fn plan(&self, params: Params) -> Params {
-        let Results { gpu, rooms, .. } = &self.results;
-        let vertices = FEWEST_VERTICES.max(params.agents as usize);
-        Params {
-            flags: params.flags | Params::FINDS_CONTACTS,
-            capacity: rooms.pairs.capacity::<[u32; 2]>(gpu, PAIRS_PER_VERTEX * vertices),
-            contact_capacity: rooms
-                .results
-                .capacity::<SoftContactRow>(gpu, CONTACTS_PER_VERTEX * vertices),
-            ..params
-        }
+        let Results { gpu, capacities, .. } = &self.results;
+        let vertices = MIN_VERTICES.max(params.agents as usize);
+        let capacity = capacities.pairs.plan::<[u32; 2]>(gpu, PAIRS_PER_VERTEX * vertices);
+        let contact_capacity =
+            capacities.results.plan::<SoftContactRow>(gpu, CONTACTS_PER_VERTEX * vertices);
+        Params { capacity, contact_capacity, ..params }.with_flag(Params::FINDS_CONTACTS, true)
     }
 }

@@ -8,7 +8,7 @@ use crate::util::pair_set::PairSet;
 #[derive(Debug, Default)]
 pub(super) struct Topology {
     pub period: Period3,
-    /// The slots of the table in the buffer `Ignored`.
+    /// The number of slots of the table in the buffer `Ignored`.
     ignored: usize,
 }
 
@@ -18,17 +18,17 @@ impl Topology {
         recorder: &mut Recorder,
         pairs: &[[u32; 2]],
     ) -> Result<()> {
-        check_room(recorder, 0, 2 * pairs.len())?;
+        check_fits(recorder, 0, 2 * pairs.len())?;
         let set = PairSet::new(pairs)?;
-        check_room(recorder, 0, set.slots().len())?;
+        check_fits(recorder, 0, set.slots().len())?;
         recorder.upload(Buffer::Ignored, set.slots())?;
         self.ignored = set.slots().len();
         Ok(())
     }
 
-    /// `params` with the pairs to ignore.
+    /// Adds the pairs to ignore to `params`.
     pub(super) fn ignoring(&self, recorder: &Recorder, params: Params) -> Result<Params> {
-        check_room(recorder, params.bodies as usize, self.ignored)?;
+        check_fits(recorder, params.bodies as usize, self.ignored)?;
         Ok(params.with_ignored(self.ignored))
     }
 
@@ -42,8 +42,8 @@ impl Topology {
 }
 
 /// The table shares a binding with the bodies' filters.
-fn check_room(recorder: &Recorder, bodies: usize, slots: usize) -> Result<()> {
-    if bodies + slots / 2 <= recorder.gpu.room_for::<Filter>() {
+fn check_fits(recorder: &Recorder, bodies: usize, slots: usize) -> Result<()> {
+    if bodies + slots / 2 <= recorder.gpu.max_per_binding::<Filter>() {
         return Ok(());
     }
     let fault = "the pairs to ignore do not fit one binding with the bodies: use layers for some, or a larger `max_storage_buffer_binding_size`";

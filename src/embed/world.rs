@@ -8,12 +8,13 @@ use super::topology::Topology;
 use super::{BodySource, Column, GpuContacts, LEVEL};
 use crate::error::{Error, Result};
 use crate::gpu::{
-    Buffer, Columns, Gpu, Input, Kernel, LevelRows, Params, PoseRow, Recorder, Stamp, Store,
+    Buffer, Columns, Gpu, Input, Kernel, LevelBody, Params, PoseRow, Recorder, Stamp, Store,
 };
 use crate::gpu::{
-    check_tree, fit_contacts, record_contacts, record_level, record_lists, record_pairs,
+    allocate_contacts, check_tree, record_contacts, record_level, record_lists, record_pairs,
+    upload_level,
 };
-use crate::math::{Period, Period3, Vector, check_length};
+use crate::math::{Period, Period3, Space, Vector, check_length};
 use crate::shape::Shape;
 use crate::world::Body;
 
@@ -24,7 +25,7 @@ use crate::world::Body;
 #[derive(Debug)]
 pub struct GpuWorld<V: Vector> {
     pub(super) recorder: Recorder,
-    pub(super) batch: Option<RayBatch>,
+    pub(super) ray_batch: Option<RayBatch>,
     /// The moving bodies that the device has taken in, until their shapes or the period change.
     pub(super) recorded: Option<Recorded>,
     shapes: Store<V>,
@@ -47,9 +48,9 @@ struct Level {
     reason = "a world has one, and a box would allocate in each step"
 )]
 pub(super) enum Recorded {
-    /// By a step with these parameters. They have no tree yet.
+    /// A step with these parameters has gathered them. They have no tree for queries yet.
     Step(Params),
-    /// In the tree that has this stamp.
+    /// They are in the tree that has this stamp.
     Tree(Stamp),
 }
 
@@ -69,7 +70,7 @@ impl<V: Vector> GpuWorld<V> {
         recorder.renew(Buffer::QueryCounts, 0)?;
         let mut world = Self {
             recorder,
-            batch: None,
+            ray_batch: None,
             recorded: None,
             shapes: Store::default(),
             margin: 0.0,
@@ -124,7 +125,9 @@ impl<V: Vector> GpuWorld<V> {
     /// # Errors
     /// Unless it is from 0 to 1e17.
     pub fn set_margin(&mut self, margin: f32) -> Result<()> {
-        check_length("margin", margin).map(|()| self.margin = margin.abs())
+        check_length("margin", margin)?;
+        self.margin = margin.abs();
+        Ok(())
     }
 
     /// As [`World::set_period`](crate::World::set_period), but a moving body that is too wide is left out and
@@ -160,7 +163,8 @@ impl<V: Vector> GpuWorld<V> {
         let period = self.topology.period;
         check_tree(&self.recorder, bodies.len())?;
         let in_own_dimension = Period::trusted(period.lengths());
-        LevelRows::upload(&mut self.recorder, &mut self.shapes, bodies, in_own_dimension)?;
+        let level_bodies: Vec<_> = bodies.iter().map(level_body).collect();
+        upload_level(&mut self.recorder, &mut self.shapes, &level_bodies, in_own_dimension)?;
         let params = Params { flags: Params::ARE_STATIC, ..Params::new(V::DIM, bodies.len()) }
             .with_period(period)
             .with_spaces(bodies.iter().any(|body| body.space().is_some()));
@@ -188,7 +192,8 @@ impl<V: Vector> GpuWorld<V> {
             return Err(Error::invalid("bodies", "`recorded`", "give a step the bodies' columns"));
         }
         let (columns, params) = self.bind(bodies)?;
-        let (needs, in_level) = (self.shapes.needs(), self.bodies_in_level());
+        let needs = self.shapes.needs();
+        let in_level = self.bodies_in_level();
         let params = self.topology.ignoring(&self.recorder, params)?;
         let params = needs.plan(Params { margin: self.margin, ..params }, in_level);
         let params = contacts.plan(params, needs)?;
@@ -198,20 +203,9 @@ impl<V: Vector> GpuWorld<V> {
             encoder,
             params,
             |recorder, encoder, params, output| {
-                fit_contacts(recorder, params, output)?;
-                if in_level > 0 {
-                    // The narrow phase has one binding for all the poses.
-                    let after_moving = (Buffer::Poses, params.rows as usize * size_of::<PoseRow>());
-                    let bytes = in_level * size_of::<PoseRow>();
-                    recorder.buffers.copy(encoder, (Buffer::LevelPoses, 0), after_moving, bytes);
-                }
-                record_pairs(
-                    recorder,
-                    encoder,
-                    params,
-                    (Input::Poses(&columns), in_level),
-                    output,
-                )?;
+                allocate_contacts(recorder, params, output)?;
+                append_level_poses(recorder, encoder, params, in_level);
+                record_pairs(recorder, encoder, params, Input::Poses(&columns), in_level, output)?;
                 record_contacts(recorder, encoder, params, needs, output)?;
                 record_lists(recorder, encoder, params, lists, output)
             },
@@ -234,23 +228,15 @@ impl<V: Vector> GpuWorld<V> {
     ) -> impl FnOnce() -> Result<()> + wgpu::WasmNotSend + use<V> {
         let gpu = self.recorder.gpu.clone();
         let params = self.shapes.describe(Params::default().with_period(self.topology.period));
-        let own = params.with_variant(Params::HAS_SIZES, bodies.has_sizes()).variant;
-        move || {
-            let (spaces, ignores) = (Params::HAS_SPACES, Params::IGNORES);
-            let variants = [0, spaces, ignores, spaces | ignores].map(|more| own | more);
-            let kernels = Kernel::ALL.iter().copied().filter(|kernel| kernel.is_for_worlds());
-            let of_moving =
-                variants.into_iter().flat_map(|it| kernels.clone().map(move |kernel| (kernel, it)));
-            let of_level = variants.map(|it| (Kernel::FitTiles, it & !Params::HAS_SIZES));
-            gpu.prepare(of_moving.chain(of_level))
-        }
+        let variant = params.with_variant(Params::HAS_SIZES, bodies.has_sizes()).variant;
+        move || gpu.prepare(pipelines_for(variant))
     }
 
     fn bodies_in_level(&self) -> usize {
         self.level.map_or(0, |level| level.bodies)
     }
 
-    /// `params` with the period, the level and the shapes as they are now.
+    /// Adds the period, the level and the shapes to `params`, as they are now.
     pub(super) fn in_scene(&self, params: Params) -> Result<Params> {
         let period = self.topology.period;
         self.topology
@@ -259,14 +245,15 @@ impl<V: Vector> GpuWorld<V> {
         Ok(self.shapes.describe(Params { kept, first_static: LEVEL, ..params }.with_period(period)))
     }
 
-    /// Checks the bodies, and makes room for their poses.
+    /// Checks the bodies and allocates their poses. Returns their buffers, and the parameters of a new recording.
     pub(super) fn bind(&mut self, bodies: &BodySource<'_, V>) -> Result<(Columns, Params)> {
-        let (count, has_sizes) = (bodies.rows.count, bodies.has_sizes());
+        let count = bodies.rows.count;
+        let has_sizes = bodies.has_sizes();
         self.recorder.gpu.check_bodies(count)?;
         let posed = count + self.bodies_in_level();
-        // A scale and a margin take half the room of a pose.
-        let room = posed + if has_sizes { count.div_ceil(2) } else { 0 };
-        self.recorder.gpu.check_bodies(room)?;
+        // A scale and a margin take half as many bytes as a pose.
+        let pose_rows = posed + if has_sizes { count.div_ceil(2) } else { 0 };
+        self.recorder.gpu.check_bodies(pose_rows)?;
         bodies.check()?;
         let params = Params {
             first_level_pose: 2 * count as u32,
@@ -278,7 +265,46 @@ impl<V: Vector> GpuWorld<V> {
         .with_variant(Params::HAS_SIZES, has_sizes);
         let bound = bodies.rows.bind(&self.recorder.gpu, self.in_scene(params)?)?;
         self.recorded = None;
-        self.recorder.fit::<PoseRow>(Buffer::Poses, room)?;
+        self.recorder.allocate::<PoseRow>(Buffer::Poses, pose_rows)?;
         Ok(bound)
     }
+}
+
+fn level_body<V: Vector>(body: &Body<V>) -> LevelBody<'_, V> {
+    LevelBody {
+        shape: body.shape(),
+        pose: body.pose(),
+        layers: body.layers(),
+        mask: body.mask(),
+        owner: body.owner(),
+        space: Space::new(body.space()),
+        is_enabled: body.is_enabled(),
+    }
+}
+
+/// Copies the level's poses to follow the moving bodies', as the narrow phase has one binding for them all.
+fn append_level_poses(
+    recorder: &Recorder,
+    encoder: &mut wgpu::CommandEncoder,
+    params: &Params,
+    in_level: usize,
+) {
+    if in_level > 0 {
+        let after_moving = (Buffer::Poses, params.rows as usize * size_of::<PoseRow>());
+        let bytes = in_level * size_of::<PoseRow>();
+        recorder.buffers.copy(encoder, (Buffer::LevelPoses, 0), after_moving, bytes);
+    }
+}
+
+/// Every kernel of a world in this variant, with and without spaces and pairs to ignore.
+fn pipelines_for(variant: u32) -> impl Iterator<Item = (Kernel, u32)> {
+    let optional = [0, Params::HAS_SPACES, Params::IGNORES, Params::HAS_SPACES | Params::IGNORES];
+    let variants = optional.map(|bits| variant | bits);
+    let of_moving = variants.into_iter().flat_map(|variant| {
+        let kernels = Kernel::ALL.iter().filter(|kernel| kernel.is_for_worlds());
+        kernels.map(move |&kernel| (kernel, variant))
+    });
+    // A level's bodies have no scales or margins, so its tree is fitted by a variant without them.
+    let of_level = variants.map(|variant| (Kernel::FitTiles, variant & !Params::HAS_SIZES));
+    of_moving.chain(of_level)
 }

@@ -24,7 +24,7 @@ pub struct BodySource<'a, V> {
 }
 
 impl<'a, V: Vector> BodySource<'a, V> {
-    /// `count` bodies that are not turned, with one shape or one each. A shape is given by its index.
+    /// `count` bodies with no rotation, with one shape or one each. A shape is given by its index.
     pub fn new(count: usize, positions: Column<'a, V>, shapes: impl Into<Column<'a, u32>>) -> Self {
         let mut source = Self::none();
         source.rows = source

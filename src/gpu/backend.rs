@@ -1,14 +1,14 @@
 //! Searches whose input comes from the host and whose results go back to it.
 //!
 //! One submission uploads, searches, and copies back as many pairs as the last search found and a
-//! little more. If that was too few it runs again with room for all, and if one binding can't hold
-//! them, once for each part of them.
+//! little more. If that was too few it runs again with capacity for all. If one binding can't hold
+//! them, they are split by their hashes into *shares*, and it runs once for each share.
 
 use std::sync::Arc;
 
 use super::body::PackedBody;
 use super::device::errors::device_failed;
-use super::passes::pairs;
+use super::passes::input;
 use super::upload::Mirror;
 use super::{Buffer, Gpu, Header, Input, Output, Params, Readback, Recorder, Staging, Stamp};
 use super::{ColumnParams, Columns};
@@ -19,7 +19,8 @@ use crate::protocol::proxy::{AgentProxy, ElementQuery, ElementTable, Path, Proxy
 use crate::protocol::sink::{Sink, Wait};
 use crate::stats::{Stage, Stats};
 
-/// Neighbour searches of one build whose sizes are remembered apart.
+/// How many kinds of search have their sizes remembered apart. The kind of a neighbour search is its number since the
+/// targets were given, and that of a soft mesh's search is its query.
 const KINDS: usize = 16;
 
 #[derive(Debug)]
@@ -28,17 +29,24 @@ pub(crate) struct GpuBackend {
     pub(super) output: Output,
     staging: Staging,
     mirror: Mirror,
-    /// The targets on the device, and the stamp of the recording that took them in.
-    targets: (Vec<PackedBody>, Stamp),
-    have_targets_spaces: bool,
-    /// That of the soft mesh's table on the device.
+    targets: Targets,
+    /// The version of the soft mesh's table that is on the device.
     elements_version: Option<u64>,
     dim: usize,
     limit: usize,
     /// How many pairs each kind of search found last time.
     expected: [Option<usize>; KINDS],
-    /// Neighbour searches since the targets were given.
-    searches: usize,
+}
+
+/// The targets of neighbour searches that are on the device.
+#[derive(Debug, Default)]
+struct Targets {
+    packed: Vec<PackedBody>,
+    /// The stamp of the recording that took them in.
+    stamp: Stamp,
+    has_spaces: bool,
+    /// How many searches have followed the one that they were given with.
+    later_searches: usize,
 }
 
 /// A search that the device is working on.
@@ -52,9 +60,11 @@ pub(crate) struct Submission {
 struct Search {
     proxies: Arc<Vec<Proxy>>,
     params: Params,
+    /// An index into [`GpuBackend::expected`].
     kind: usize,
-    /// Of the parts that have come back: the pairs that the shaders gave, and those that were kept.
-    given: usize,
+    /// The pairs that the shaders gave in the shares so far, sure or unsure.
+    received: usize,
+    /// How many of those the host has kept.
     found: usize,
 }
 
@@ -74,24 +84,21 @@ impl Submission {
 }
 
 impl Search {
-    /// Adds a complete part to `sink`.
+    /// Adds a complete share to `sink`. `words` are what follows its header.
     fn take_in(&mut self, header: Header, words: &[u32], sink: &mut Sink<'_>) {
-        let (sure, needed) = (header.count as usize, header.needed as usize);
-        self.given += needed;
+        debug_assert!(header.status == Header::COMPLETE && header.count <= header.needed);
+        let sure = header.count as usize;
+        let needed = header.needed as usize;
+        self.received += needed;
         match sink {
             Sink::Pairs(pairs) => {
-                let (part, _) = words.as_chunks::<2>();
+                // Sure pairs fill the buffer from its front, and unsure ones from its end.
+                let (share, _) = words.as_chunks::<2>();
+                let unsure = share.iter().rev().take(needed - sure);
                 let period = self.params.period();
-                let meets = |pair: &&[u32; 2]| {
-                    let [a, b] = pair.map(|body| self.proxies.get(body as usize));
-                    a.zip(b).is_some_and(|(a, b)| match period.is_open() {
-                        true => a.sphere.meets(&b.sphere),
-                        false => a.sphere.meets_image(&b.sphere, &period),
-                    })
-                };
                 pairs.truncate(self.found);
-                pairs.extend_from_slice(&part[..sure.min(part.len())]);
-                pairs.extend(part.iter().rev().take(needed - sure).filter(meets));
+                pairs.extend_from_slice(&share[..sure.min(share.len())]);
+                pairs.extend(unsure.filter(|pair| self.spheres_meet(pair, &period)));
                 self.found = pairs.len();
             }
             Sink::Lists(append) => {
@@ -99,6 +106,18 @@ impl Search {
                 append(self.params.share == 0, offsets, &partners[..sure.min(partners.len())]);
                 self.found += sure;
             }
+        }
+    }
+
+    /// The exact test of a pair that the shaders' rounded spheres could not decide.
+    fn spheres_meet(&self, pair: &[u32; 2], period: &Period3) -> bool {
+        let [Some(a), Some(b)] = pair.map(|body| self.proxies.get(body as usize)) else {
+            return false;
+        };
+        if period.is_open() {
+            a.sphere.meets(&b.sphere)
+        } else {
+            a.sphere.meets_image(&b.sphere, period)
         }
     }
 }
@@ -110,13 +129,11 @@ impl GpuBackend {
             output: Output::new(gpu, &[Buffer::Offsets, Buffer::Partners])?,
             staging: Staging::default(),
             mirror: Mirror::default(),
-            targets: (Vec::new(), Stamp::NONE),
-            have_targets_spaces: false,
+            targets: Targets::default(),
             elements_version: None,
             dim,
             limit,
             expected: [None; KINDS],
-            searches: 0,
         })
     }
 
@@ -128,11 +145,11 @@ impl GpuBackend {
     ) -> Result<Submission> {
         self.recorder.gpu.check_bodies(proxies.len())?;
         let mut params = Params::new(self.dim, proxies.len()).with_period(period);
-        self.make_room(&mut params, self.expected[0].unwrap_or(2 * proxies.len()));
+        self.plan_output(&mut params, self.expected[0].unwrap_or(2 * proxies.len()));
         self.submit_pairs(params, proxies, stats)
     }
 
-    /// Searches `targets`, or with none those that were given last.
+    /// Searches `targets`, or if that is `None`, those that were given last.
     pub(crate) fn begin_neighbours(
         &mut self,
         targets: Option<impl ExactSizeIterator<Item = TargetProxy> + Clone>,
@@ -141,43 +158,49 @@ impl GpuBackend {
         nearest: usize,
         stats: &mut Stats,
     ) -> Result<Submission> {
-        let count = targets.as_ref().map_or(self.targets.0.len(), ExactSizeIterator::len);
+        let count = targets.as_ref().map_or(self.targets.packed.len(), ExactSizeIterator::len);
         self.recorder.gpu.check_bodies(count)?;
         self.recorder.gpu.check_agents(agents.len())?;
-        self.searches = if targets.is_some() { 0 } else { self.searches + 1 };
-        let kind = self.searches % KINDS;
-        let mut params = Params::new(self.dim, count).with_agents(agents.len(), nearest);
         if let Some(mut targets) = targets.clone() {
-            self.have_targets_spaces = targets.any(|target| target.space != Space::EVERY);
+            self.targets.has_spaces = targets.any(|target| target.space != Space::EVERY);
+            self.targets.later_searches = 0;
+        } else {
+            self.targets.later_searches += 1;
         }
-        params = params.with_period(period).with_spaces(self.have_targets_spaces);
-        params.flags |= Params::LISTS_ONLY;
+        let kind = self.targets.later_searches % KINDS;
+        let mut params = Params::new(self.dim, count)
+            .with_agents(agents.len(), nearest)
+            .with_period(period)
+            .with_spaces(self.targets.has_spaces)
+            .with_flag(Params::LISTS_ONLY, true);
         let guess = agents.len() * if nearest > 0 { nearest } else { 16 };
-        self.make_room(&mut params, self.expected[kind].unwrap_or(guess));
+        self.plan_output(&mut params, self.expected[kind].unwrap_or(guess));
 
-        let (recorder, started) = (&mut self.recorder, web_time::Instant::now());
-        recorder.stats = *stats;
-        pairs::fit(recorder, &params)?;
-        recorder.fit::<AgentProxy>(Buffer::Agents, agents.len())?;
-        let mut uploads = vec![(Buffer::Agents, bytemuck::cast_slice(agents))];
+        let started = web_time::Instant::now();
+        self.recorder.stats = *stats;
+        input::allocate(&mut self.recorder, &params)?;
+        self.recorder.allocate::<AgentProxy>(Buffer::Agents, agents.len())?;
+        self.recorder.write(Buffer::Agents, 0, agents)?;
         if let Some(targets) = targets {
-            let (packed, stamp) = &mut self.targets;
-            packed.clear();
-            packed.extend(
-                (0..)
-                    .zip(targets)
-                    .map(|(index, at)| PackedBody::target(index, &at, params.has_spaces())),
-            );
-            *stamp = params.serial;
-            uploads.push((Buffer::Bodies, bytemuck::cast_slice(packed)));
+            self.upload_targets(targets, params.serial)?;
         }
-        for (name, bytes) in uploads {
-            recorder.gpu.write(&recorder.buffers[name].buffer, bytes)?;
-            recorder.stats.uploaded_bytes += bytes.len() as u64;
-        }
-        recorder.stats.add_time(Stage::Upload, started.elapsed());
-        *stats = recorder.stats;
-        self.submit_neighbours(Params { kept: self.targets.1, ..params }, kind, stats)
+        self.recorder.stats.add_time(Stage::Upload, started.elapsed());
+        *stats = self.recorder.stats;
+        self.submit_neighbours(Params { kept: self.targets.stamp, ..params }, kind, stats)
+    }
+
+    /// `stamp` is that of the recording that is to take them in.
+    fn upload_targets(
+        &mut self,
+        targets: impl Iterator<Item = TargetProxy>,
+        stamp: Stamp,
+    ) -> Result<()> {
+        let has_spaces = self.targets.has_spaces;
+        let pack = |(index, target)| PackedBody::target(index, &target, has_spaces);
+        self.targets.packed.clear();
+        self.targets.packed.extend((0..).zip(targets).map(pack));
+        self.targets.stamp = stamp;
+        self.recorder.write(Buffer::Bodies, 0, &self.targets.packed)
     }
 
     /// Searches for the pairs of elements that the shaders can't prove apart.
@@ -194,11 +217,12 @@ impl GpuBackend {
             upload_elements(recorder, table)?;
             self.elements_version = Some(table.version);
         }
-        recorder.fit::<Path>(Buffer::UploadedPaths, paths.len())?;
+        recorder.allocate::<Path>(Buffer::UploadedPaths, paths.len())?;
         recorder.write(Buffer::UploadedPaths, 0, paths)?;
         *stats = recorder.stats;
 
         let mut params = Params::for_elements(self.dim, table.layout, query);
+        // The first two columns are the starts and the ends of the paths.
         let stride = size_of::<Path>() as u32 / 4;
         for (column, offset) in params.columns.iter_mut().zip([0, stride / 2]) {
             *column = ColumnParams { offset, stride, ..ColumnParams::default() };
@@ -208,26 +232,29 @@ impl GpuBackend {
             ElementQuery::Collisions { .. } => 1,
             ElementQuery::Crossings => 2,
         };
-        self.make_room(&mut params, self.expected[kind].unwrap_or(16 * paths.len()));
+        self.plan_output(&mut params, self.expected[kind].unwrap_or(16 * paths.len()));
         self.submit_elements(params, kind, stats)
     }
 
     /// The most pairs, or entries of lists, that one run can bring back.
-    fn most_pairs(&self, params: &Params) -> usize {
-        let (gpu, other_words) = (&self.recorder.gpu, Header::WORDS + params.agents as usize + 1);
-        gpu.room_for::<[u32; 2]>().min((Staging::room(gpu) - other_words) / 2)
+    fn max_pairs(&self, params: &Params) -> usize {
+        let gpu = &self.recorder.gpu;
+        let header_and_offsets = Header::WORDS + params.agents as usize + 1;
+        gpu.max_per_binding::<[u32; 2]>().min((Staging::max_words(gpu) - header_and_offsets) / 2)
     }
 
-    /// Plans for `count` pairs in all, from the first part on.
-    fn make_room(&self, params: &mut Params, count: usize) {
+    /// Sets the shares and the capacity for `count` pairs in all, and starts with the first share.
+    fn plan_output(&self, params: &mut Params, count: usize) {
         let count = count.min(self.limit);
-        let parts = count.div_ceil(self.most_pairs(params)).next_power_of_two();
-        (params.share, params.shares, params.limit) = (0, parts as u32, self.limit as u32);
-        params.capacity = self.with_headroom(params, count / parts);
+        let shares = count.div_ceil(self.max_pairs(params)).next_power_of_two();
+        params.share = 0;
+        params.shares = shares as u32;
+        params.limit = self.limit as u32;
+        params.capacity = self.with_headroom(params, count / shares);
     }
 
     fn with_headroom(&self, params: &Params, count: usize) -> u32 {
-        (count + count / 8 + 256).min(self.most_pairs(params)) as u32
+        (count + count / 8 + 256).min(self.max_pairs(params)) as u32
     }
 
     fn encoder(&mut self, stats: &Stats) -> Result<wgpu::CommandEncoder> {
@@ -236,28 +263,37 @@ impl GpuBackend {
         self.recorder.gpu.guard(|device| device.create_command_encoder(&descriptor))
     }
 
+    /// Replaces the buffer of pairs if it is too small, or so large that it wastes memory.
+    fn resize_pairs(&mut self, params: &Params) -> Result<()> {
+        const PAIR_BYTES: usize = size_of::<[u32; 2]>();
+        let capacity = params.capacity as usize;
+        let held = self.output.buffers[Buffer::Pairs].size as usize / PAIR_BYTES;
+        if (capacity..=capacity + capacity * 3 / 4).contains(&held) {
+            return Ok(());
+        }
+        let pairs = (capacity + capacity / 4).min(self.max_pairs(params));
+        self.recorder.renew_in(&mut self.output.buffers, Buffer::Pairs, pairs * PAIR_BYTES)
+    }
+
+    /// Only the period and the plan of the output are taken from `planned`.
     fn submit_pairs(
         &mut self,
-        params: Params,
+        planned: Params,
         proxies: &[Proxy],
         stats: &mut Stats,
     ) -> Result<Submission> {
-        let (mut encoder, most_pairs) = (self.encoder(stats)?, self.most_pairs(&params));
-        let Params { capacity, limit, share, shares, .. } = params;
-        let fresh = Params::new(self.dim, proxies.len()).with_period(params.period());
+        let mut encoder = self.encoder(stats)?;
+        self.resize_pairs(&planned)?;
+        let Params { capacity, limit, share, shares, .. } = planned;
+        let fresh = Params::new(self.dim, proxies.len()).with_period(planned.period());
         let mut params = Params { capacity, limit, share, shares, ..fresh };
         let Self { recorder, output, mirror, .. } = self;
-        let (capacity, held) = (capacity as usize, output.buffers[Buffer::Pairs].size as usize / 8);
-        if held < capacity || held > capacity + capacity * 3 / 4 {
-            let room = (capacity + capacity / 4).min(most_pairs);
-            recorder.renew_in(&mut output.buffers, Buffer::Pairs, 8 * room)?;
-        }
         let started = web_time::Instant::now();
         let statics = mirror.upload(recorder, &mut encoder, proxies, &mut params)?;
         recorder.stats.add_time(Stage::Upload, started.elapsed());
         recorder.start_on_queue(&params)?;
-        record_pairs(recorder, &mut encoder, &params, (Input::Uploaded, statics), output)?;
-        self.submit(encoder, params, 0, &[(Buffer::Pairs, 2 * capacity)], stats)
+        record_pairs(recorder, &mut encoder, &params, Input::Uploaded, statics, output)?;
+        self.submit(encoder, params, 0, &[(Buffer::Pairs, 2 * capacity as usize)], stats)
     }
 
     fn submit_neighbours(
@@ -293,7 +329,7 @@ impl GpuBackend {
         self.submit(encoder, params, kind, &[(Buffer::Pairs, 2 * params.capacity as usize)], stats)
     }
 
-    /// Submits `encoder`, with copies of the header and of so many words of the named `results`.
+    /// Submits `encoder`, with copies of the header and of the `results`, each given with its length in words.
     fn submit(
         &mut self,
         mut encoder: wgpu::CommandEncoder,
@@ -307,11 +343,12 @@ impl GpuBackend {
         let sources: Vec<_> = [output.header()].into_iter().chain(results).collect();
         let times = recorder.take_times();
         *stats = recorder.stats;
-        let mut readback = staging.record(&recorder.gpu, &mut encoder, &times, &sources, stats)?;
+        let mut readback =
+            staging.record(&recorder.gpu, &mut encoder, times.as_ref(), &sources, stats)?;
         readback.submit(encoder)?;
         stats.submits += 1;
         stats.device_bytes = recorder.buffers.bytes() + output.buffers.bytes();
-        let search = Search { proxies: self.mirror.current(), params, kind, given: 0, found: 0 };
+        let search = Search { proxies: self.mirror.current(), params, kind, received: 0, found: 0 };
         Ok(Submission { readback, search })
     }
 
@@ -323,7 +360,7 @@ impl GpuBackend {
         mut sink: Sink<'_>,
         stats: &mut Stats,
     ) -> Result<bool> {
-        let (mut params, stamp) = (search.params, search.params.serial.value());
+        let stamp = search.params.serial.value();
         let header = readback.read(stamp, stats, |words| {
             let (header, results) = Header::split(words, stamp)?;
             if header.status == Header::COMPLETE {
@@ -332,38 +369,61 @@ impl GpuBackend {
             Some(header)
         })?;
         let header = header.ok_or_else(|| device_failed("it did not run the search"))?;
-        let (needed, most) = (header.needed as usize, self.most_pairs(&params));
+        if header.status == Header::OVER_LIMIT || search.found > self.limit {
+            return Err(Error::over_pair_limit(self.limit));
+        }
+        if header.status == Header::COMPLETE && search.params.share + 1 == search.params.shares {
+            self.expected[search.kind] = Some(search.received);
+            return Ok(true);
+        }
+        let params = self.plan_next_run(search, header)?;
+        let next = self.resubmit(search, params, stats)?;
+        *readback = next.readback;
+        search.params = next.search.params;
+        Ok(false)
+    }
+
+    /// The parameters of the run that is to follow one that ended with this header.
+    fn plan_next_run(&mut self, search: &mut Search, header: Header) -> Result<Params> {
+        let mut params = search.params;
+        let needed = header.needed as usize;
+        let max_pairs = self.max_pairs(&params);
         match header.status {
-            status if status == Header::OVER_LIMIT || search.found > self.limit => {
-                return Err(Error::over_pair_limit(self.limit));
-            }
-            Header::COMPLETE if params.share + 1 == params.shares => {
-                self.expected[search.kind] = Some(search.given);
-                return Ok(true);
-            }
             Header::COMPLETE => params.share += 1,
-            Header::OUT_OF_ROOM if needed <= most => {
+            Header::OUT_OF_ROOM if needed <= max_pairs => {
                 params.capacity = self.with_headroom(&params, needed);
             }
+            // One run can't bring this share back, so the search starts again with smaller shares.
             Header::OUT_OF_ROOM => {
-                let split = needed.div_ceil(most).next_power_of_two();
+                let split = needed.div_ceil(max_pairs).next_power_of_two();
                 params.capacity = self.with_headroom(&params, needed / split);
-                (params.share, params.shares) = (0, params.shares * split as u32);
-                (search.given, search.found) = (0, 0);
+                params.share = 0;
+                params.shares *= split as u32;
+                search.received = 0;
+                search.found = 0;
             }
-            // The upload before this one may have been abandoned.
+            // The bodies were changes to an earlier upload, which the driver may have abandoned.
             _ if params.base != 0 => self.mirror.forget(),
             _ => return Err(device_failed("its driver cut a search short")),
         }
-        // Later steps may have replaced the bodies since. Nothing overtakes the other searches.
-        let again = if params.has(Params::ARE_TARGETS) {
-            self.submit_neighbours(Params { serial: Stamp::next(), ..params }, search.kind, stats)?
+        debug_assert!(params.shares.is_power_of_two() && params.share < params.shares);
+        Ok(params)
+    }
+
+    /// A search for pairs uploads its bodies again, as later steps may have replaced them. The other searches end
+    /// before the next begins, so their input is still on the device.
+    fn resubmit(
+        &mut self,
+        search: &Search,
+        params: Params,
+        stats: &mut Stats,
+    ) -> Result<Submission> {
+        if params.has(Params::ARE_TARGETS) {
+            self.submit_neighbours(Params { serial: Stamp::next(), ..params }, search.kind, stats)
         } else if params.has(Params::ARE_ELEMENTS) {
-            self.submit_elements(Params { serial: Stamp::next(), ..params }, search.kind, stats)?
+            self.submit_elements(Params { serial: Stamp::next(), ..params }, search.kind, stats)
         } else {
-            self.submit_pairs(params, &search.proxies, stats)?
-        };
-        (*readback, search.params) = (again.readback, again.search.params);
-        Ok(false)
+            self.submit_pairs(params, &search.proxies, stats)
+        }
     }
 }

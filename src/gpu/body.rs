@@ -11,10 +11,10 @@ use crate::protocol::proxy::{NO_RADIUS, Proxy, ProxySphere, TargetProxy};
 wgsl_constants!("shared/body", pub(super) u32: PRESENT STATIC OWNED FILTERED CENTERED QUANTIZED);
 wgsl_constants!("output/candidate", u32: UNKNOWN);
 /// Where the flags of a [`ProxySphere`] go.
-const KIN_SHIFT: u32 = STATIC.ilog2();
-const _: () = assert!(ProxySphere::OWNED << KIN_SHIFT == OWNED);
+const FLAGS_SHIFT: u32 = STATIC.ilog2();
+const _: () = assert!(ProxySphere::OWNED << FLAGS_SHIFT == OWNED);
 
-/// Half extents whose sums can be squared, and whose hundredths can be too.
+/// The half extents for which the shaders' squares neither overflow nor underflow.
 const USUAL_SIZES: std::ops::RangeInclusive<f32> = 1e-13..=1e17;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -53,26 +53,26 @@ pub(crate) struct PoseRow {
 }
 
 impl Filter {
-    /// `None` if the shaders will not look it up.
+    /// The body's filter, or `None` if it has the default one or can't pair. The shaders then never read it.
     #[inline]
     pub(crate) fn of(proxy: &Proxy) -> Option<Self> {
-        let (FilteredAabb { layers, mask, .. }, owner) = (proxy.aabb, proxy.sphere.owner());
-        let is_plain = (layers == 1) & (mask == u32::MAX) & owner.is_none();
-        let (owner, space) = (proxy.sphere.owner, proxy.space);
-        ((!is_plain | (space != Space::EVERY)) & proxy.can_pair()).then_some(Self {
-            layers,
-            mask,
-            owner,
-            space,
-        })
+        let FilteredAabb { layers, mask, .. } = proxy.aabb;
+        let space = proxy.space;
+        let is_plain = (layers == 1)
+            & (mask == u32::MAX)
+            & proxy.sphere.owner().is_none()
+            & (space == Space::EVERY);
+        let filter = Self { layers, mask, owner: proxy.sphere.owner, space };
+        (!is_plain & proxy.can_pair()).then_some(filter)
     }
 }
 
 impl PackedBody {
     /// The box is exact. So is the sphere if it is about the box's centre, as most are; if not, the
-    /// pairs that its rounding leaves in doubt come back marked as unsure.
+    /// pairs that its rounding leaves undecided come back marked as unsure.
     #[inline]
     pub(crate) fn new(index: u32, proxy: &Proxy) -> Self {
+        debug_assert!(index < PRESENT, "the index would run into the flags");
         if !proxy.can_pair() {
             return Self { index_and_flags: index, ..Self::default() };
         }
@@ -89,8 +89,8 @@ impl PackedBody {
         } else {
             (min, max, QUANTIZED, quantize(min, max, center, radius))
         };
-        let flags =
-            PRESENT | (flags << KIN_SHIFT) | kind | Filter::of(proxy).map_or(0, |_| FILTERED);
+        let filtered = if Filter::of(proxy).is_some() { FILTERED } else { 0 };
+        let flags = PRESENT | (flags << FLAGS_SHIFT) | kind | filtered;
         bytemuck::cast([
             low.extend(f32::from_bits(index | flags)),
             high.extend(f32::from_bits(sphere)),
@@ -104,8 +104,8 @@ impl PackedBody {
     }
 }
 
-/// A unit is 1/128 of the box's largest half extent. The centre is rounded by at most 0.44 of one,
-/// and the radius by half.
+/// Packs a sphere into four bytes, relative to its box. A unit is 1/128 of the box's largest half extent. The centre is
+/// rounded by at most 0.44 of a unit, and the radius by half.
 #[inline]
 fn quantize(min: Vec3A, max: Vec3A, center: Vec3A, radius: f32) -> u32 {
     let half = (max * 0.5 - min * 0.5).max_element();

@@ -1,15 +1,15 @@
 //! Height fields as the shaders hold them; `shaders/shape/field.wgsl` shows the layout.
 //!
 //! Versions of a field share the tiles and pages that an edit has not changed, here as on the CPU. So an edit
-//! adds only those that it has, and a new record.
+//! adds only those that it has changed, and a new record.
 
 use std::collections::HashMap;
 
 use glam::{IVec2, UVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::geometry::{IS_FIELD, RECORD_ROWS, Row, row};
+use super::geometry::{IS_FIELD, RECORD_ROWS};
 use super::numbers::wgsl_constants;
-use super::store::Batch;
+use super::rows::{Batch, Row, row};
 use crate::error::{Error, ErrorKind, Result};
 use crate::math::tolerance::PADDING_NODE;
 use crate::shape::{FieldTiles, Version};
@@ -18,10 +18,10 @@ wgsl_constants!("shape/field", u32: FIELD_PAGE_HEIGHT CODE_BITS CELL IS_GROUND I
 wgsl_constants!("shape/field", usize: FIELD_TILE_ROWS TILE_RANGES TILE_CELLS TILE_HEIGHTS);
 
 const SIDE: usize = FieldTiles::SIDE as usize;
-/// The most that a cursor and a triangle's record have bits for.
-const MOST_PAGES: usize = (IN_FIELD >> (CODE_BITS + 2 * FIELD_PAGE_HEIGHT)) as usize;
-const MOST_SLOTS: usize = (IN_FIELD >> SLOT_SHIFT) as usize;
-/// To the cells beyond a cell's walls, in the order of their numbers.
+/// The most pages that a cursor has bits for, and the most tiles that a triangle's record has.
+const MAX_PAGES: usize = (IN_FIELD >> (CODE_BITS + 2 * FIELD_PAGE_HEIGHT)) as usize;
+const MAX_SLOTS: usize = (IN_FIELD >> SLOT_SHIFT) as usize;
+/// The steps from a cell to the cells beyond its four walls, in the order of the walls' numbers.
 const ACROSS: [IVec2; 4] = [IVec2::NEG_Y, IVec2::X, IVec2::Y, IVec2::NEG_X];
 
 /// A node over tiles or pages. With no ground its box is inside out.
@@ -50,9 +50,10 @@ impl Node {
     }
 
     fn rows(&self) -> [Row; 2] {
-        match self.has_ground() {
-            true => [row(self.min.into(), self.link), row(self.max.into(), 1)],
-            false => Default::default(),
+        if self.has_ground() {
+            [row(self.min.into(), self.link), row(self.max.into(), 1)]
+        } else {
+            Default::default()
         }
     }
 }
@@ -104,7 +105,7 @@ impl Fields {
             if page.has_ground() {
                 pages.push(page);
             }
-            if pages.len() > MOST_PAGES {
+            if pages.len() > MAX_PAGES {
                 return Err(too_large());
             }
         }
@@ -116,7 +117,8 @@ impl Fields {
         }
         let end = (pages.len() as u32) << (CODE_BITS + 2 * FIELD_PAGE_HEIGHT);
         let depth = write_heap(pages, &mut rows);
-        rows[3][2..].copy_from_slice(&[end, CELL - FIELD_PAGE_HEIGHT - depth]);
+        let start = CELL - FIELD_PAGE_HEIGHT - depth;
+        rows[3][2..].copy_from_slice(&[end, start]);
         batch.push(&rows)
     }
 
@@ -145,11 +147,11 @@ impl Fields {
         if let Some(&tile) = self.tiles.get(&key) {
             return Ok(tile);
         }
-        let (words, mut tile) = tile_words(field, place);
+        let (words, mut tile) = Tile::new(field, place).lay_out();
         if tile.has_ground() {
             batch.align(FIELD_TILE_ROWS);
             tile.link = batch.push(bytemuck::cast_slice(&words))? / FIELD_TILE_ROWS;
-            if tile.link >= MOST_SLOTS {
+            if tile.link >= MAX_SLOTS {
                 return Err(too_large());
             }
         }
@@ -160,25 +162,27 @@ impl Fields {
 
 fn too_large() -> Error {
     let limit = format!(
-        "a height field may have {MOST_PAGES} squares of 256 × 256 cells, and all of them 800 MB"
+        "a height field may have {MAX_PAGES} squares of 256 × 256 cells, and all of them 800 MB"
     );
     Error::new(ErrorKind::BodyLimit, format!("in the shaders {limit}: use fewer samples"))
 }
 
 fn morton_index(place: UVec2) -> u64 {
-    let bit = |k: u32| u64::from((place.x >> k & 1) | (place.y >> k & 1) << 1) << (2 * k);
+    let bit = |k: u32| u64::from(((place.x >> k) & 1) | (((place.y >> k) & 1) << 1)) << (2 * k);
     (0..u32::BITS).map(bit).sum()
 }
 
-/// Within a tile or a page.
+/// The column and row of a cell within its tile, or of a tile within its page.
 fn morton_place(index: usize) -> IVec2 {
-    let every_other =
-        |bits: usize| (bits & 1 | bits >> 1 & 2 | bits >> 2 & 4 | bits >> 3 & 8) as i32;
+    let every_other = |bits: usize| {
+        ((bits & 1) | ((bits >> 1) & 2) | ((bits >> 2) & 4) | ((bits >> 3) & 8)) as i32
+    };
     IVec2::new(every_other(index), every_other(index >> 1))
 }
 
-/// Adds the levels of a tree of fours over some nodes, from its root down, and returns its depth.
+/// Adds the levels of a quadtree over some nodes, from its root down, and returns its depth.
 fn write_heap(nodes: Vec<Node>, rows: &mut Vec<Row>) -> u32 {
+    debug_assert!(!nodes.is_empty());
     if nodes.len() == 1 {
         rows.extend(nodes[0].rows());
         return 0;
@@ -215,69 +219,112 @@ fn ground_around(field: FieldTiles, place: IVec2) -> [[bool; SIDE + 2]; SIDE + 2
     ground
 }
 
-/// A tile's words, and its box.
-fn tile_words(field: FieldTiles, place: IVec2) -> ([u32; 4 * FIELD_TILE_ROWS], Node) {
-    let scale = field.scale();
-    let depth = field.depth() as f32;
-    let scaled =
-        |height: f32| if height.is_nan() { 0.0 } else { (f64::from(height) * scale.y) as f32 };
-    let heights = field.heights(place).map(|row| row.map(scaled));
-    let ground = ground_around(field, place);
-    let is_ground = |cell: IVec2| ground[(cell.y + 1) as usize][(cell.x + 1) as usize];
+/// One tile of a field, with its heights scaled.
+struct Tile<'a> {
+    field: FieldTiles<'a>,
+    place: IVec2,
+    /// By row and then column. A hole has a height of 0.
+    heights: [[f32; SIDE + 1]; SIDE + 1],
+    /// See [`ground_around`].
+    ground: [[bool; SIDE + 2]; SIDE + 2],
+    depth: f32,
+}
 
-    let mut cells = [0_u8; SIDE * SIDE];
-    // The least and the greatest height of each 4 × 4 cells, and then of each 8 × 8. With no ground, the least is more.
-    let mut ranges = [Vec2::new(f32::MAX, f32::MIN); 16 + 4];
-    for (index, flags) in cells.iter_mut().enumerate() {
-        let cell = morton_place(index);
-        if !is_ground(cell) {
-            continue;
+impl<'a> Tile<'a> {
+    fn new(field: FieldTiles<'a>, place: IVec2) -> Self {
+        let scale = field.scale().y;
+        let scaled =
+            |height: f32| if height.is_nan() { 0.0 } else { (f64::from(height) * scale) as f32 };
+        Self {
+            field,
+            place,
+            heights: field.heights(place).map(|row| row.map(scaled)),
+            ground: ground_around(field, place),
+            depth: field.depth() as f32,
         }
-        let has_wall = |side: &usize| depth != 0.0 && !is_ground(cell + ACROSS[*side]);
-        let walls: u8 = (0..ACROSS.len()).filter(has_wall).map(|side| 1 << side).sum();
-        *flags = IS_GROUND as u8 | walls;
+    }
+
+    fn is_ground(&self, cell: IVec2) -> bool {
+        self.ground[(cell.y + 1) as usize][(cell.x + 1) as usize]
+    }
+
+    /// A bit for each side of a cell on which the ground ends in a wall.
+    fn walls(&self, cell: IVec2) -> u8 {
+        let has_wall = |side: &usize| self.depth != 0.0 && !self.is_ground(cell + ACROSS[*side]);
+        (0..ACROSS.len()).filter(has_wall).map(|side| 1 << side).sum()
+    }
+
+    /// The least and the greatest height of a cell's triangles, those of its walls included.
+    fn range(&self, cell: IVec2, walls: u8) -> Vec2 {
         let (x, z) = (cell.x as usize, cell.y as usize);
-        let corners =
-            glam::vec4(heights[z][x], heights[z][x + 1], heights[z + 1][x], heights[z + 1][x + 1]);
-        let drop = if walls == 0 { 0.0 } else { depth };
-        let own =
-            Vec2::new(corners.min_element() - drop.max(0.0), corners.max_element() - drop.min(0.0));
-        for range in [index / 16, 16 + index / 64] {
-            ranges[range] = widened(ranges[range], own);
+        let (near, far) = (&self.heights[z], &self.heights[z + 1]);
+        let corners = glam::vec4(near[x], near[x + 1], far[x], far[x + 1]);
+        let drop = if walls == 0 { 0.0 } else { self.depth };
+        Vec2::new(corners.min_element() - drop.max(0.0), corners.max_element() - drop.min(0.0))
+    }
+
+    /// The column and row of its first cell in the field.
+    fn first_cell(&self) -> UVec2 {
+        self.place.as_uvec2() * SIDE as u32
+    }
+
+    /// The least and the greatest corner of its box, given the range of its heights.
+    fn corners(&self, range: Vec2) -> [Vec3; 2] {
+        let first = self.first_cell();
+        let last = (first + SIDE as u32).min(self.field.cells());
+        let [start, end] = [first, last].map(|it| it.as_vec2() * self.field.scale().xz().as_vec2());
+        let (min, max) = (start.min(end), start.max(end));
+        [Vec3::new(min.x, range.x, min.y), Vec3::new(max.x, range.y, max.y)]
+    }
+
+    /// Its words, and its node with no link yet.
+    fn lay_out(&self) -> ([u32; 4 * FIELD_TILE_ROWS], Node) {
+        let mut cells = [0_u8; SIDE * SIDE];
+        // The range of heights of each 4 × 4 cells, and then of each 8 × 8. With no ground, a range is inside out.
+        let mut ranges = [Vec2::new(f32::MAX, f32::MIN); 16 + 4];
+        for (index, flags) in cells.iter_mut().enumerate() {
+            let cell = morton_place(index);
+            if !self.is_ground(cell) {
+                continue;
+            }
+            let walls = self.walls(cell);
+            *flags = IS_GROUND as u8 | walls;
+            let own = self.range(cell, walls);
+            for block in [index / 16, 16 + index / 64] {
+                ranges[block] = widened(ranges[block], own);
+            }
         }
-    }
+        let range = ranges.into_iter().fold(ranges[0], widened);
+        let [min, max] = self.corners(range);
+        let padding = PADDING_NODE * min.abs().max(max.abs()).max_element();
 
-    let first = place.as_uvec2() * SIDE as u32;
-    let range = ranges.into_iter().fold(ranges[0], widened);
-    let ends = [first, (first + SIDE as u32).min(field.cells())]
-        .map(|it| it.as_vec2() * scale.xz().as_vec2());
-    let [min, max] = [(ends[0].min(ends[1]), range.x), (ends[0].max(ends[1]), range.y)]
-        .map(|(across, height)| Vec3::new(across.x, height, across.y));
-    let padding = PADDING_NODE * min.abs().max(max.abs()).max_element();
-    let is_mirrored = scale.is_negative_bitmask().count_ones() % 2;
+        let mut words = [0; 4 * FIELD_TILE_ROWS];
+        let mut put = |start: usize, bytes: &[u8]| {
+            bytemuck::cast_slice_mut(&mut words[start..])[..bytes.len()].copy_from_slice(bytes);
+        };
+        put(0, bytemuck::bytes_of(&self.header(padding)));
+        put(TILE_RANGES, bytemuck::cast_slice(&ranges));
+        put(TILE_CELLS, &cells);
+        put(TILE_HEIGHTS, bytemuck::cast_slice(self.heights.as_flattened()));
 
-    let mut words = [0; 4 * FIELD_TILE_ROWS];
-    let header = [
-        row(scale.with_y(depth.into()), is_mirrored as usize),
-        [first.x, first.y, field.cells().x, padding.to_bits()],
-    ];
-    for (start, part) in [
-        (0, bytemuck::bytes_of(&header)),
-        (TILE_RANGES, bytemuck::cast_slice(&ranges)),
-        (TILE_CELLS, &cells),
-        (TILE_HEIGHTS, bytemuck::cast_slice(heights.as_flattened())),
-    ] {
-        bytemuck::cast_slice_mut(&mut words[start..])[..part.len()].copy_from_slice(part);
-    }
-    let has_ground = range.x <= range.y;
-    (
-        words,
-        if has_ground {
+        let has_ground = range.x <= range.y;
+        let node = if has_ground {
             Node { min: min - padding, max: max + padding, link: 0 }
         } else {
             Node::EMPTY
-        },
-    )
+        };
+        (words, node)
+    }
+
+    fn header(&self, padding: f32) -> [Row; 2] {
+        let scale = self.field.scale();
+        let is_mirrored = scale.is_negative_bitmask().count_ones() % 2;
+        let first = self.first_cell();
+        [
+            row(scale.with_y(self.depth.into()), is_mirrored as usize),
+            [first.x, first.y, self.field.cells().x, padding.to_bits()],
+        ]
+    }
 }
 
 fn widened(range: Vec2, other: Vec2) -> Vec2 {

@@ -7,7 +7,8 @@ use glam::{DQuat, DVec3, Vec3, Vec3Swizzles};
 
 use super::hull::HullRows;
 use super::numbers::wgsl_constants;
-use crate::error::{Error, ErrorKind, Result};
+use super::rows::{Row, check_rows, row};
+use crate::error::{Error, Result};
 use crate::math::tolerance::PADDING_NODE;
 use crate::math::{Aabb3, DAabb, Isometry};
 use crate::query::Part;
@@ -19,14 +20,6 @@ wgsl_constants!("shape/rows", pub(super) u32:
 wgsl_constants!("shape/rows", pub(super) usize: RECORD_ROWS NODE_ROWS MAX_CHILDREN);
 wgsl_constants!("narrow/descend", usize: WALK_BUDGET);
 
-/// A vector and a word, or four words.
-pub(crate) type Row = [u32; 4];
-
-pub(super) fn row(vector: DVec3, word: usize) -> Row {
-    let [x, y, z] = vector.as_vec3().to_array().map(f32::to_bits);
-    [x, y, z, word as u32]
-}
-
 fn flag(bit: u32, is_set: bool) -> u32 {
     if is_set { bit } else { 0 }
 }
@@ -34,17 +27,17 @@ fn flag(bit: u32, is_set: bool) -> u32 {
 /// What decides the kernels that some shapes need.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Traits {
-    /// A bit for each kind of leaf.
+    /// A bit for each kind of part.
     kinds: u32,
-    /// The rounds of `descend` that it takes to reach the leaves.
+    /// The rounds of `descend` that it takes to reach the parts.
     pub walk_rounds: u32,
-    /// Whether it has an inside that is no leaf.
+    /// Whether it has an inside that belongs to no part.
     pub has_interior: bool,
     pub has_fields: bool,
 }
 
 impl Traits {
-    /// Those of both together.
+    /// The traits of both sets of shapes together.
     pub(crate) fn with(self, other: Self) -> Self {
         Self {
             kinds: self.kinds | other.kinds,
@@ -59,16 +52,16 @@ impl Traits {
     }
 
     pub(crate) fn has_hulls(self) -> bool {
-        self.kinds & 1 << HULL != 0
+        self.kinds & (1 << HULL) != 0
     }
 
-    /// Whether some leaf has too many axes for `separating_axes`.
+    /// Whether some part has too many axes for `separating_axes`.
     pub(crate) fn has_many_axes(self) -> bool {
         self.kinds & (1 << HULL | 1 << CYLINDER | 1 << CONE) != 0
     }
 
     pub(super) fn is_only_for_level(self) -> bool {
-        self.has_fields || self.kinds & 1 << HALF_SPACE != 0
+        self.has_fields || self.kinds & (1 << HALF_SPACE) != 0
     }
 }
 
@@ -81,42 +74,42 @@ pub(super) struct ShapeRows {
 }
 
 impl ShapeRows {
-    /// Gives up as soon as there are more than `most` rows.
-    pub(super) fn new(geometry: &Geometry, most: usize) -> Result<Self> {
+    /// Gives up as soon as there are more than `max_rows`.
+    pub(super) fn new(geometry: &Geometry, max_rows: usize) -> Result<Self> {
         if let Geometry::Composite(whole) = geometry
             && let Some(field) = whole.field_tiles()
         {
-            let rows = composite_record(whole, HAS_TRIANGLES | IS_FIELD, field.depth()).to_vec();
-            let traits = Traits {
-                kinds: 1 << TRIANGLE,
-                walk_rounds: 2,
-                has_interior: true,
-                has_fields: true,
-            };
-            return Ok(Self { rows, traits });
+            return Ok(Self::of_field(whole, field.depth()));
         }
-        let mut leaves = Leaves::default();
-        leaves.add_all(&Part::whole(geometry, &Isometry::IDENTITY), false, most)?;
+        let mut parts = Parts::default();
+        parts.add_all(&Part::whole(geometry, &Isometry::IDENTITY), false, max_rows)?;
         let has_interior = geometry.has_interior();
-        let mut traits = Traits { kinds: leaves.kinds, has_interior, ..Traits::default() };
+        let mut traits = Traits { kinds: parts.kinds, has_interior, ..Traits::default() };
         let mut rows = Vec::new();
         if let Geometry::Composite(whole) = geometry {
             let flags = flag(HOLDS_MIDDLE, geometry.holds_its_middle())
-                | flag(HAS_TRIANGLES, leaves.kinds & 1 << TRIANGLE != 0);
+                | flag(HAS_TRIANGLES, parts.kinds & (1 << TRIANGLE) != 0);
             // No point inside is farther than this from the surface above it.
             let depth = if has_interior { 4.0 * whole.local_aabb.half().length() } else { 0.0 };
             rows.extend(composite_record(whole, flags, depth));
-            let nodes = leaves.write_tree(whole.extent.reach, &mut rows);
+            let nodes = parts.write_tree(whole.extent.reach, &mut rows);
             traits.walk_rounds = if nodes <= WALK_BUDGET { 1 } else { 2 };
         } else {
-            leaves.write([0], &mut rows);
+            parts.write([0], &mut rows);
         }
-        check_rows(rows.len(), most)?;
+        check_rows(rows.len(), max_rows)?;
         Ok(Self { rows, traits })
+    }
+
+    fn of_field(whole: &Composite, depth: f64) -> Self {
+        let rows = composite_record(whole, HAS_TRIANGLES | IS_FIELD, depth).to_vec();
+        let traits =
+            Traits { kinds: 1 << TRIANGLE, walk_rounds: 2, has_interior: true, has_fields: true };
+        Self { rows, traits }
     }
 }
 
-/// With no tree yet.
+/// The record of a composite, with the length of its tree left at 0.
 fn composite_record(whole: &Composite, flags: u32, interior_depth: f64) -> [Row; RECORD_ROWS] {
     let aabb = whole.local_aabb;
     [
@@ -127,38 +120,48 @@ fn composite_record(whole: &Composite, flags: u32, interior_depth: f64) -> [Row;
     ]
 }
 
-pub(super) fn check_rows(rows: usize, most: usize) -> Result<()> {
-    if rows <= most {
-        return Ok(());
-    }
-    let bytes = most * size_of::<Row>();
-    let remedy = "use fewer parts, or a device with a larger `max_storage_buffer_binding_size`";
-    let message = format!("the shapes are over this device's limit of {bytes} bytes: {remedy}");
-    Err(Error::new(ErrorKind::BodyLimit, message))
-}
-
 /// The convex parts of a shape.
 #[derive(Default)]
-struct Leaves {
-    /// Four for each, of which a triangle in 3D needs three. A hull's data is an offset into `hull_rows`.
+struct Parts {
+    /// A record of four rows for each part, of which a triangle in 3D needs three. A hull's data is an offset into
+    /// `hull_rows`.
     rows: Vec<Row>,
     boxes: Vec<Aabb3>,
     hull_rows: Vec<Row>,
-    /// Each hull by its address and scale, with its offset and the box that it is centred in.
-    hulls: HashMap<(usize, [u64; 3]), (usize, DAabb)>,
+    /// The hulls in `hull_rows`, which several parts may share.
+    hulls: HashMap<HullKey, StoredHull>,
     /// A bit for each kind.
     kinds: u32,
     has_segments: bool,
 }
 
-impl Leaves {
-    /// Adds a leaf, or all those of a composite.
-    fn add_all(&mut self, shape: &Part, is_flipped: bool, most: usize) -> Result<()> {
+#[derive(PartialEq, Eq, Hash)]
+struct HullKey {
+    address: usize,
+    scale_bits: [u64; 3],
+}
+
+struct StoredHull {
+    /// Its first row in [`Parts::hull_rows`].
+    offset: usize,
+    /// The half extents of the box about its middle that holds it.
+    half: DVec3,
+}
+
+/// A node whose descendants are being written.
+struct Ancestor {
+    /// `None` for the parent of the top nodes, which has no rows of its own.
+    index: Option<usize>,
+    last_descendant: usize,
+    children: usize,
+}
+
+impl Parts {
+    /// Adds a convex part, or all those of a composite.
+    fn add_all(&mut self, shape: &Part, is_flipped: bool, max_rows: usize) -> Result<()> {
         let Some(whole) = shape.composite() else {
-            check_rows(
-                self.rows.len() + self.hull_rows.len() + NODE_ROWS * self.boxes.len(),
-                most,
-            )?;
+            let rows = self.rows.len() + self.hull_rows.len() + NODE_ROWS * self.boxes.len();
+            check_rows(rows, max_rows)?;
             return self.add(shape, is_flipped);
         };
         if whole.field_tiles().is_some() {
@@ -174,7 +177,7 @@ impl Leaves {
         let mut outcome = Ok(());
         whole.near(&Probe::point(DVec3::ZERO), f64::INFINITY, &mut |part, index, _| {
             if outcome.is_ok() {
-                outcome = self.add_all(&shape.part(part, index), whole.is_flipped(index), most);
+                outcome = self.add_all(&shape.part(part, index), whole.is_flipped(index), max_rows);
             }
             // A negative limit ends the search.
             if outcome.is_ok() { f64::INFINITY } else { -1.0 }
@@ -182,44 +185,57 @@ impl Leaves {
         outcome
     }
 
-    fn add(&mut self, leaf: &Part, is_flipped: bool) -> Result<()> {
-        let flags = flag(IS_PART, leaf.is_part)
-            | flag(ONE_SIDED, leaf.is_one_sided)
-            | flag(BOUNDS_INSIDE, leaf.is_closed)
+    fn add(&mut self, part: &Part, is_flipped: bool) -> Result<()> {
+        debug_assert_eq!(self.rows.len(), RECORD_ROWS * self.boxes.len());
+        let flags = flag(IS_PART, part.is_part)
+            | flag(ONE_SIDED, part.is_one_sided)
+            | flag(BOUNDS_INSIDE, part.is_closed)
             | flag(FLIPPED, is_flipped)
-            | flag(UPRIGHT, !leaf.is_part && leaf.geometry.is_upright())
-            | (leaf.id.path & PATH);
-        let (part, subpart) = (leaf.id.part as usize, leaf.id.subpart as usize);
-        self.boxes.push(leaf.geometry.aabb(&leaf.frame).unwrap_or(DAabb::EMPTY).outward());
-        if let Some(corners) = corners_of(leaf) {
-            let [a, b, c] = corners.map(|corner| leaf.frame.point(corner));
-            let tag = (TRIANGLE | flags) as usize;
-            let [first, second] = leaf
-                .corner_fronts
-                .map(|front| leaf.frame.vector(front.as_dvec2().extend(0.0)).as_vec3().truncate());
-            let fronts = [first.x, first.y, second.x, second.y].map(f32::to_bits);
-            self.rows.extend([row(a, tag), row(b, part), row(c, subpart), fronts]);
-            self.has_segments |= leaf.is_segment;
-            self.kinds |= 1 << TRIANGLE;
+            | flag(UPRIGHT, !part.is_part && part.geometry.is_upright())
+            | (part.id.path & PATH);
+        self.boxes.push(part.geometry.aabb(&part.frame).unwrap_or(DAabb::EMPTY).outward());
+        if let Some(corners) = corners_of(part) {
+            self.add_triangle(part, corners, flags);
             return Ok(());
         }
-        let Record { kind, center, turn, half, radius, data } = self.record_of(&leaf.geometry)?;
+        self.add_solid(part, flags)
+    }
+
+    /// In 2D the part is a segment.
+    fn add_triangle(&mut self, part: &Part, corners: [DVec3; 3], flags: u32) {
+        let [a, b, c] = corners.map(|corner| part.frame.point(corner));
+        let [first, second] = part
+            .corner_fronts
+            .map(|front| part.frame.vector(front.as_dvec2().extend(0.0)).as_vec3());
+        self.rows.extend([
+            row(a, (TRIANGLE | flags) as usize),
+            row(b, part.id.part as usize),
+            row(c, part.id.subpart as usize),
+            [first.x, first.y, second.x, second.y].map(f32::to_bits),
+        ]);
+        self.has_segments |= part.is_segment;
+        self.kinds |= 1 << TRIANGLE;
+    }
+
+    fn add_solid(&mut self, part: &Part, flags: u32) -> Result<()> {
+        let Record { kind, center, turn, half, radius, data } = self.record_of(&part.geometry)?;
         self.kinds |= 1 << kind;
-        let rotation = (DQuat::from_mat3(&leaf.frame.rotation) * turn).normalize().as_quat();
+        let rotation = (DQuat::from_mat3(&part.frame.rotation) * turn).normalize().as_quat();
+        // The radius of a sphere about the centre that holds the part.
         let size = match kind {
             CYLINDER | CONE => half.xy().length() + radius,
             HULL => {
-                let around_extent = leaf.size() + center.distance(leaf.geometry.extent().center);
+                let around_extent = part.size() + center.distance(part.geometry.extent().center);
                 (half.length() + radius).min(around_extent)
             }
             _ => half.length() + radius,
         };
         let [radius, size] = [radius, size].map(|length| (length as f32).to_bits());
         self.rows.extend([
-            row(leaf.frame.point(center), (kind | flags) as usize),
-            row(half, part),
+            row(part.frame.point(center), (kind | flags) as usize),
+            row(half, part.id.part as usize),
             rotation.to_array().map(f32::to_bits),
-            [radius, size, data as u32, subpart as u32],
+            [radius, size, data as u32, part.id.subpart],
         ]);
         Ok(())
     }
@@ -230,7 +246,7 @@ impl Leaves {
             &Geometry::HalfSpace(normal) => {
                 return Ok(Record::new(HALF_SPACE, DVec3::ZERO).along(normal));
             }
-            Geometry::Composite(_) => unreachable!("a leaf has no parts"),
+            Geometry::Composite(_) => unreachable!("a part is not a composite"),
         };
         let record = match convex.core {
             Core::Point => Record::new(POINT, DVec3::ZERO),
@@ -244,13 +260,14 @@ impl Leaves {
             }
             Core::Polygon(ref sides) => {
                 let points: Vec<_> = sides.iter().map(|side| side.start.extend(0.0)).collect();
-                let key = (Arc::as_ptr(sides).addr(), [0; 3]);
+                let key = HullKey { address: Arc::as_ptr(sides).addr(), scale_bits: [0; 3] };
                 self.hull(key, &points, convex.middle(), |center| HullRows::polygon(sides, center))
             }
             Core::Hull { ref polytope, scale } => {
                 let scale = scale.unwrap_or(DVec3::ONE);
                 let points: Vec<_> = polytope.map.points().iter().map(|p| p * scale).collect();
-                let key = (Arc::as_ptr(polytope).addr(), scale.to_array().map(f64::to_bits));
+                let scale_bits = scale.to_array().map(f64::to_bits);
+                let key = HullKey { address: Arc::as_ptr(polytope).addr(), scale_bits };
                 self.hull(key, &points, convex.middle(), |center| {
                     HullRows::polytope(polytope, scale, center)
                 })
@@ -263,9 +280,10 @@ impl Leaves {
         Ok(Record { radius: convex.radius, ..record })
     }
 
+    /// The record of a hull, whose `rows` are added unless they have been. One or two points make a point or a segment.
     fn hull(
         &mut self,
-        key: (usize, [u64; 3]),
+        key: HullKey,
         points: &[DVec3],
         middle: DVec3,
         rows: impl FnOnce(DVec3) -> HullRows,
@@ -276,73 +294,83 @@ impl Leaves {
             let record = Record::new(kind, DVec3::Y * along.length());
             return Record { center: start + along, ..record.along(along.normalize_or(DVec3::Y)) };
         }
-        let &mut (data, aabb) = self.hulls.entry(key).or_insert_with(|| {
-            let data = self.hull_rows.len();
+        let stored = self.hulls.entry(key).or_insert_with(|| {
+            let offset = self.hull_rows.len();
             let half =
                 points.iter().map(|point| (point - middle).abs()).fold(DVec3::ZERO, DVec3::max);
             rows(middle).write(&mut self.hull_rows);
-            (data, DAabb::around(middle, half))
+            StoredHull { offset, half: DAabb::around(middle, half).half() }
         });
-        Record { center: middle, data, ..Record::new(HULL, aabb.half()) }
+        Record { center: middle, data: stored.offset, ..Record::new(HULL, stored.half) }
     }
 
-    fn kind_is(&self, leaf: u32, kind: u32) -> bool {
-        self.rows[RECORD_ROWS * leaf as usize][3] & KIND == kind
+    fn kind_of(&self, part: u32) -> u32 {
+        self.rows[RECORD_ROWS * part as usize][3] & KIND
     }
 
-    fn length_of(&self, leaf: u32) -> usize {
-        RECORD_ROWS - usize::from(self.kind_is(leaf, TRIANGLE) && !self.has_segments)
+    /// The number of rows that a part's record takes on the device.
+    fn length_of(&self, part: u32) -> usize {
+        RECORD_ROWS - usize::from(self.kind_of(part) == TRIANGLE && !self.has_segments)
     }
 
-    /// Adds the records of the leaves, and then the hulls.
-    fn write(&self, leaves: impl IntoIterator<Item = u32> + Clone, rows: &mut Vec<Row>) {
-        let records: usize = leaves.clone().into_iter().map(|leaf| self.length_of(leaf)).sum();
+    /// Adds the records of these parts, and then the hulls.
+    fn write(&self, parts: impl IntoIterator<Item = u32> + Clone, rows: &mut Vec<Row>) {
+        let records: usize = parts.clone().into_iter().map(|part| self.length_of(part)).sum();
         let hulls = rows.len() + records;
-        for leaf in leaves {
+        for part in parts {
             let start = rows.len();
-            rows.extend(&self.rows[RECORD_ROWS * leaf as usize..][..self.length_of(leaf)]);
-            if self.kind_is(leaf, HULL) {
+            rows.extend(&self.rows[RECORD_ROWS * part as usize..][..self.length_of(part)]);
+            if self.kind_of(part) == HULL {
+                // The offset of its hull becomes one from this record.
                 rows[start + 3][2] += (hulls - start) as u32;
             }
         }
         rows.extend(&self.hull_rows);
     }
 
-    /// Adds the tree and the leaves to a composite's record. Returns the number of nodes.
+    /// Adds the tree and the parts to a composite's record. Returns the number of nodes.
     fn write_tree(&self, reach: f64, rows: &mut Vec<Row>) -> usize {
+        debug_assert_eq!(rows.len(), RECORD_ROWS);
         let nodes = depth_first(self.boxes.iter().copied());
         rows[3][2] = (NODE_ROWS * nodes.len()) as u32;
-        // The parts' own records are rounded too.
+        // The nodes are padded, as the parts' own records are rounded too.
         let padding = Vec3::splat(PADDING_NODE * reach as f32);
         let mut next_record = rows.len() + NODE_ROWS * nodes.len();
-        // The ancestors of the next node: each one's index, its last descendant's, and its children so far.
-        let mut open = vec![(None, nodes.len(), 0)];
+        let mut ancestors =
+            vec![Ancestor { index: None, last_descendant: nodes.len(), children: 0 }];
         for (index, node) in nodes.iter().enumerate() {
-            while open.pop_if(|(_, last, _)| *last < index).is_some() {}
-            let Some((parent, _, children)) = open.last_mut() else {
-                unreachable!("the root stays open")
+            while ancestors.pop_if(|ancestor| ancestor.last_descendant < index).is_some() {}
+            let parent = ancestors.last_mut().expect("the first ancestor has every node below it");
+            parent.children += 1;
+            assert!(
+                parent.children <= MAX_CHILDREN,
+                "the shaders keep a byte for a node's children"
+            );
+            // A leaf links forward to its part's record, and any other node back to its parent.
+            let link = if let Some(part) = node.leaf {
+                let to_record = next_record - rows.len();
+                next_record += self.length_of(part);
+                to_record
+            } else {
+                let to_parent = parent.index.map_or(0, |parent| NODE_ROWS * (index - parent));
+                let last_descendant = index + node.descendants;
+                ancestors.push(Ancestor { index: Some(index), last_descendant, children: 0 });
+                to_parent
             };
-            *children += 1;
-            assert!(*children <= MAX_CHILDREN, "the shaders keep a byte for a node's children");
-            let to_parent = parent.map_or(0, |parent| NODE_ROWS * (index - parent));
-            let link = node.leaf.map_or(to_parent, |_| next_record - rows.len());
-            match node.leaf {
-                Some(leaf) => next_record += self.length_of(leaf),
-                None => open.push((Some(index), index + node.descendants, 0)),
-            }
             rows.push(row((node.aabb.min() - padding).into(), NODE_ROWS * (1 + node.descendants)));
             rows.push(row((node.aabb.max() + padding).into(), link));
         }
         self.write(nodes.iter().filter_map(|node| node.leaf), rows);
+        debug_assert_eq!(rows.len(), next_record + self.hull_rows.len());
         nodes.len()
     }
 }
 
 /// The corners of a triangle, or the ends of a segment with the last twice.
-fn corners_of(leaf: &Part) -> Option<[DVec3; 3]> {
-    match *leaf.core()? {
+fn corners_of(part: &Part) -> Option<[DVec3; 3]> {
+    match *part.core()? {
         Core::Triangle(corners) => Some(corners),
-        Core::Cuboid { half } if leaf.is_segment => Some([half, -half, -half]),
+        Core::Cuboid { half } if part.is_segment => Some([half, -half, -half]),
         _ => None,
     }
 }
@@ -362,7 +390,7 @@ impl Record {
         Self { kind, center: DVec3::ZERO, turn: DQuat::IDENTITY, half, radius: 0.0, data: 0 }
     }
 
-    /// With its y axis along a unit vector. One in the plane z = 0 turns it about z.
+    /// Turns the record's y axis to a unit vector. If that is in the plane z = 0, the rotation is about z.
     fn along(self, axis: DVec3) -> Self {
         let side = 1f64.copysign(axis.y);
         let half_turn = if side < 0.0 { DQuat::from_xyzw(0.0, 0.0, 1.0, 0.0) } else { self.turn };

@@ -3,74 +3,81 @@
 use glam::{Mat3A, Quat, Vec3A, Vec4};
 
 use super::body::{CENTERED, FILTERED, OWNED, PRESENT, PackedBody, STATIC};
-use super::geometry::{HALF_SPACE, KIND, Row, UPRIGHT};
+use super::geometry::{HALF_SPACE, KIND, UPRIGHT};
 use super::numbers::wgsl_constants;
+use super::rows::Row;
 use super::{Buffer, Filter, PoseRow, Recorder, Store};
 use crate::error::Result;
-use crate::math::{Period, Space, Vector};
+use crate::math::{Period, Pose, Space, Vector};
 use crate::protocol::proxy::NO_RADIUS;
-use crate::world::Body;
+use crate::shape::Shape;
 
 wgsl_constants!("shape/tolerance", f32: PADDING TOUCH);
 
-#[derive(Default)]
-pub(crate) struct LevelRows {
-    poses: Vec<PoseRow>,
-    bounds: Vec<PackedBody>,
-    filters: Vec<Filter>,
+/// What the shaders need of a body of a level.
+pub(crate) struct LevelBody<'a, V: Vector> {
+    pub shape: &'a Shape<V>,
+    pub pose: Pose<V>,
+    pub layers: u32,
+    pub mask: u32,
+    pub owner: Option<u32>,
+    pub space: Space,
+    pub is_enabled: bool,
 }
 
-impl LevelRows {
-    /// Checks the bodies, and uploads them and their new shapes.
-    pub(crate) fn upload<V: Vector>(
-        recorder: &mut Recorder,
-        store: &mut Store<V>,
-        bodies: &[Body<V>],
-        period: Period<V>,
-    ) -> Result<()> {
-        let mut rows = Self::default();
-        store.set_level(recorder, bodies.iter().map(Body::shape), |index, shape, record| {
-            rows.add(&bodies[index], (shape, record), period)
-                .map_err(|error| error.of("body", index))
-        })?;
-        recorder.upload(Buffer::LevelPoses, &rows.poses)?;
-        recorder.upload(Buffer::LevelBodies, &rows.bounds)?;
-        recorder.upload(Buffer::KeptFilters, &rows.filters)
-    }
+/// Checks the bodies, and uploads their poses, bounds and filters, and those of their shapes that are new.
+pub(crate) fn upload_level<V: Vector>(
+    recorder: &mut Recorder,
+    store: &mut Store<V>,
+    bodies: &[LevelBody<'_, V>],
+    period: Period<V>,
+) -> Result<()> {
+    let mut poses = Vec::new();
+    let mut bounds = Vec::new();
+    store.set_level(recorder, bodies.iter().map(|body| body.shape), |index, shape, record| {
+        debug_assert_eq!(index, poses.len(), "the shaders find a body's rows by its index");
+        let (pose, mut packed) =
+            bodies[index].place(shape, record, period).map_err(|error| error.of("body", index))?;
+        packed.index_and_flags |= index as u32;
+        poses.push(pose);
+        bounds.push(packed);
+        Ok(())
+    })?;
+    let filters: Vec<_> = bodies.iter().map(LevelBody::filter).collect();
+    recorder.upload(Buffer::LevelPoses, &poses)?;
+    recorder.upload(Buffer::LevelBodies, &bounds)?;
+    recorder.upload(Buffer::KeptFilters, &filters)
+}
 
-    /// `shape` is its shape's index and record.
-    fn add<V: Vector>(
-        &mut self,
-        body: &Body<V>,
-        (shape, record): (u32, &[Row]),
+impl<V: Vector> LevelBody<'_, V> {
+    /// Its pose, and its bounds with no index yet. `shape` and `record` are its shape's index and first rows.
+    fn place(
+        &self,
+        shape: u32,
+        record: &[Row],
         period: Period<V>,
-    ) -> Result<()> {
-        let normal = body.shape().at(body.pose())?.plane_normal();
+    ) -> Result<(PoseRow, PackedBody)> {
+        let normal = self.shape.at(self.pose)?.plane_normal();
         period.check_plane(normal.unwrap_or_default())?;
         let is_upright = record[0][3] & UPRIGHT != 0;
-        let rotation = if is_upright { Quat::IDENTITY } else { body.pose().quat().as_quat() };
-        let pose = PoseRow {
-            position: body.pose().position().to_vec3(),
-            shape,
-            rotation: rotation.into(),
-        };
-
-        let mut packed = PackedBody::default();
-        if body.is_enabled() && body.layers() != 0 {
-            packed = bounds_of(&pose, record, period)?;
-            let is_plain = body.layers() == 1 && body.mask() == u32::MAX && body.space().is_none();
-            packed.index_and_flags |= match body.owner() {
-                Some(_) => FILTERED | OWNED,
-                None if is_plain => 0,
-                None => FILTERED,
-            };
+        let rotation = if is_upright { Quat::IDENTITY } else { self.pose.quat().as_quat() };
+        let position = self.pose.position().to_vec3();
+        let pose = PoseRow { position, shape, rotation: rotation.into() };
+        if !self.is_enabled || self.layers == 0 {
+            return Ok((pose, PackedBody::default()));
         }
-        packed.index_and_flags |= self.poses.len() as u32;
-        let (owner, space) = (body.owner().unwrap_or_default(), Space::new(body.space()));
-        self.filters.push(Filter { layers: body.layers(), mask: body.mask(), owner, space });
-        self.bounds.push(packed);
-        self.poses.push(pose);
-        Ok(())
+        let mut packed = bounds_of(&pose, record, period)?;
+        if self.owner.is_some() {
+            packed.index_and_flags |= FILTERED | OWNED;
+        } else if self.layers != 1 || self.mask != u32::MAX || self.space != Space::EVERY {
+            packed.index_and_flags |= FILTERED;
+        }
+        Ok((pose, packed))
+    }
+
+    fn filter(&self) -> Filter {
+        let Self { layers, mask, owner, space, .. } = *self;
+        Filter { layers, mask, owner: owner.unwrap_or_default(), space }
     }
 }
 
@@ -86,9 +93,10 @@ fn bounds_of<V: Vector>(pose: &PoseRow, record: &[Row], period: Period<V>) -> Re
     let reach = size + middle.abs().max_element();
     let padding = PADDING * reach + TOUCH * center.abs().max_element();
     let shift = period.whole(center);
-    let spare = period.padding(shift.abs() + reach);
-    let mut extents = (axes.abs() * half + radius).min(Vec3A::splat(size)) + padding + spare;
-    let mut sphere = size + padding + spare.element_sum();
+    let image_padding = period.padding(shift.abs() + reach);
+    let mut extents =
+        (axes.abs() * half + radius).min(Vec3A::splat(size)) + padding + image_padding;
+    let mut sphere = size + padding + image_padding.element_sum();
     if record[0][3] & KIND == HALF_SPACE {
         extents = Vec3A::splat(NO_RADIUS);
         sphere = NO_RADIUS;

@@ -8,8 +8,10 @@ mod geometry;
 mod hull;
 mod level;
 pub(crate) mod numbers;
+mod params;
 mod passes;
 mod refit;
+mod rows;
 mod store;
 mod upload;
 
@@ -25,16 +27,17 @@ pub(crate) use device::open::{open, open_blocking};
 pub(crate) use device::readback::{Readback, Staging, Times};
 pub(crate) use device::receipt::if_dropped;
 pub(crate) use device::recorder::Recorder;
-pub(crate) use level::LevelRows;
+pub(crate) use level::{LevelBody, upload_level};
+pub(crate) use params::{COLUMNS, ColumnParams, Params, Stamp};
 pub(crate) use passes::columns::Columns;
 pub(crate) use passes::contacts::{
-    ContactRow, Needs, PartPair, Patch, fit_contacts, record_contacts,
+    ContactRow, Needs, PartPair, Patch, allocate_contacts, record_contacts,
 };
+pub(crate) use passes::input::Input;
 pub(crate) use passes::lists::{Lists, record_lists};
 pub(crate) use passes::neighbours::{record_neighbours, record_targets};
 pub(crate) use passes::output::{Header, Output};
-pub(crate) use passes::pairs::{Input, record_level, record_pairs, record_static};
-pub(crate) use passes::params::{COLUMNS, ColumnParams, Params, Stamp};
+pub(crate) use passes::pairs::{record_level, record_pairs, record_static};
 pub(crate) use passes::queries::{
     HitRow, NearestRow, check_tree, record_answers, record_moving_tree,
 };

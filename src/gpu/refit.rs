@@ -1,13 +1,15 @@
 //! Giving a mesh or a polyline new vertices on the device; `shaders/input/refit.wgsl` explains its tasks.
 
 use super::device::recorder::Groups;
-use super::geometry::{FLIPPED, NODE_ROWS, RECORD_ROWS, Row};
+use super::geometry::{FLIPPED, NODE_ROWS, RECORD_ROWS};
+use super::rows::Row;
 use super::{Binding, Columns, Kernel, Params, Recorder, Role};
 use crate::error::{Error, Result};
 use crate::math::Vector;
 use crate::shape::{Shape, ShapeKind};
 use crate::stats::Stage;
 
+/// The tasks that refit one shape's tree, a round for each height from the leaves up.
 #[derive(Debug)]
 pub(crate) struct Refit {
     pub vertices: usize,
@@ -32,6 +34,7 @@ impl Refit {
             return Err(Error::invalid("shape", value, "make it with points that differ"));
         }
         debug_assert_eq!(height, rounds.len());
+        // The last round has one task, for the shape's own record.
         rounds.push(vec![Row::default()]);
 
         let mut tasks = vec![Row::default(); rounds.len()];
@@ -47,7 +50,7 @@ impl Refit {
         Ok(Self { vertices, tasks, rounds: rounds.iter().map(Vec::len).collect() })
     }
 
-    /// `params` name the shape, and the vertices in `columns`.
+    /// `params` say which shape it is, and where its vertices are in `columns`.
     pub(crate) fn record(
         &self,
         recorder: &mut Recorder,
@@ -59,10 +62,10 @@ impl Refit {
         recorder.pass(encoder, Stage::Upload, None, |pass| {
             columns.bind(pass, Groups::for_threads(self.vertices))?;
             pass.lend(Role::RefitTasks, self.tasks.clone());
-            let mut rounds = (0..).zip(&self.rounds);
-            rounds.try_for_each(|(round, &tasks)| {
-                pass.round(round).run(Kernel::Refit, Groups::for_threads(tasks))
-            })
+            for (round, &tasks) in (0..).zip(&self.rounds) {
+                pass.round(round).run(Kernel::Refit, Groups::for_threads(tasks))?;
+            }
+            Ok(())
         })
     }
 }
@@ -76,9 +79,12 @@ fn parts_of<V: Vector>(shape: &Shape<V>) -> Result<(usize, Vec<[u32; 3]>)> {
         ShapeKind::Polyline { points, closed } | ShapeKind::OneSidedPolyline { points, closed } => {
             let count = points.len() as u32;
             // An open line's ends are their own neighbours.
-            let segment = |first: u32| match closed {
-                true => [first, (first + count - 1) % count, (first + 2) % count],
-                false => [first, first.saturating_sub(1), (first + 2).min(count - 1)],
+            let segment = |first: u32| {
+                if closed {
+                    [first, (first + count - 1) % count, (first + 2) % count]
+                } else {
+                    [first, first.saturating_sub(1), (first + 2).min(count - 1)]
+                }
             };
             Ok((points.len(), (0..count - u32::from(!closed)).map(segment).collect()))
         }

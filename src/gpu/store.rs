@@ -7,8 +7,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::field::Fields;
-use super::geometry::{Row, ShapeRows, Traits, check_rows};
+use super::geometry::{ShapeRows, Traits};
 use super::refit::Refit;
+use super::rows::{Batch, Row, check_rows};
 use super::{Binding, Buffer, Needs, Params, Recorder};
 use crate::error::{Error, Result};
 use crate::math::Vector;
@@ -17,62 +18,57 @@ use crate::shape::{Geometry, Shape};
 /// The rows that a new buffer has to spare, besides a quarter of those in use.
 const SPARE_ROWS: usize = 4096;
 
-/// Rows that are to follow those in the buffer.
-pub(super) struct Batch {
-    first: usize,
-    rows: Vec<Row>,
-    /// The most that the buffer may then hold.
-    most: usize,
-}
-
-impl Batch {
-    fn end(&self) -> usize {
-        self.first + self.rows.len()
-    }
-
-    /// Returns the row at which they start.
-    pub(super) fn push(&mut self, rows: &[Row]) -> Result<usize> {
-        check_rows(self.end() + rows.len(), self.most)?;
-        self.rows.extend(rows);
-        Ok(self.end() - rows.len())
-    }
-
-    /// Makes the next rows start at a multiple of `rows`.
-    pub(super) fn align(&mut self, rows: usize) {
-        self.rows.resize(self.end().next_multiple_of(rows) - self.first, Row::default());
-    }
-}
-
-/// A shape of one of the two lists.
+/// A shape of the moving bodies or of the level.
 #[derive(Clone, Debug)]
 struct Entry<V: Vector> {
-    /// Holding it keeps its address from being used again.
+    /// The shape is held so that no other can get its address, which is its key.
     shape: Shape<V>,
     rows: Arc<ShapeRows>,
-    /// If its vertices have come from the host's buffer. It then shares its rows with no other entry.
+    /// Present if its vertices have come from the host's buffer. It then shares its place with no other entry.
     refit: Option<Arc<Refit>>,
 }
 
-/// A shape's address, and that of its refit or 0.
-type Key = [usize; 2];
+/// Entries with the same key share their rows in the buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Key {
+    shape_address: usize,
+    refit_address: Option<usize>,
+}
 
 impl<V: Vector> Entry<V> {
     fn key(&self) -> Key {
-        [self.shape.address(), self.refit.as_ref().map_or(0, |refit| Arc::as_ptr(refit).addr())]
+        Key {
+            shape_address: self.shape.address(),
+            refit_address: self.refit.as_ref().map(|refit| Arc::as_ptr(refit).addr()),
+        }
     }
+}
+
+/// An entry that is in the buffer.
+#[derive(Debug)]
+struct Placed<V: Vector> {
+    entry: Entry<V>,
+    /// The row of its record.
+    start: usize,
 }
 
 /// What one buffer holds.
 #[derive(Debug, Default)]
 struct Contents<V: Vector> {
-    /// Each entry with the row of its record.
-    placed: HashMap<Key, (Entry<V>, usize)>,
+    placed: HashMap<Key, Placed<V>>,
     fields: Fields,
+    /// The rows that are filled, and the rows that there are.
     used: usize,
     capacity: usize,
 }
 
 impl<V: Vector> Contents<V> {
+    /// The rows of the shape at this address, if it has been placed with its own vertices.
+    fn rows_of(&self, shape_address: usize) -> Option<&Arc<ShapeRows>> {
+        let placed = self.placed.get(&Key { shape_address, refit_address: None })?;
+        Some(&placed.entry.rows)
+    }
+
     /// Adds the entries that are missing and a table of them all, whose row it returns.
     fn add(&mut self, list: &[Entry<V>], batch: &mut Batch) -> Result<u32> {
         let mut table = vec![Row::default(); list.len().div_ceil(4)];
@@ -86,21 +82,23 @@ impl<V: Vector> Contents<V> {
                     Some(field) => self.fields.add(field, &entry.rows.rows, batch)?,
                     None => batch.push(&entry.rows.rows)?,
                 };
-                self.placed.insert(entry.key(), (entry.clone(), start));
+                debug_assert!(start > 0, "the shaders take row 0 for no record");
+                self.placed.insert(entry.key(), Placed { entry: entry.clone(), start });
             }
-            *record = self.placed[&entry.key()].1 as u32;
+            *record = self.placed[&entry.key()].start as u32;
         }
         Ok(batch.push(&table)? as u32)
     }
 }
 
-/// Which of the two lists.
+/// Indices into the arrays of a [`Store`].
 const MOVING: usize = 0;
 const LEVEL: usize = 1;
 
 #[derive(Debug, Default)]
 pub(crate) struct Store<V: Vector> {
     lists: [Vec<Entry<V>>; 2],
+    /// The row of each list's table of records.
     tables: [u32; 2],
     traits: [Traits; 2],
     contents: Contents<V>,
@@ -111,7 +109,7 @@ impl<V: Vector> Store<V> {
         Needs { moving: self.traits[MOVING], level: self.traits[LEVEL] }
     }
 
-    /// `params` with where the shapes are.
+    /// Fills in where `params` finds the shapes.
     pub(crate) fn describe(&self, params: Params) -> Params {
         let [moving_table, level_table] = self.tables;
         Params { shapes: self.lists[MOVING].len() as u32, moving_table, level_table, ..params }
@@ -146,11 +144,14 @@ impl<V: Vector> Store<V> {
         mut check: impl FnMut(usize, u32, &[Row]) -> Result<()>,
     ) -> Result<()> {
         let mut indices = HashMap::new();
-        let is_first = |(_, shape): &(usize, &Shape<V>)| {
-            let next = indices.len() as u32;
-            *indices.entry(shape.address()).or_insert(next) == next
-        };
-        let list = self.entries(recorder, shapes.clone().enumerate().filter(is_first), "body")?;
+        let mut distinct = Vec::new();
+        for (body, shape) in shapes.clone().enumerate() {
+            indices.entry(shape.address()).or_insert_with(|| {
+                distinct.push((body, shape));
+                distinct.len() as u32 - 1
+            });
+        }
+        let list = self.entries(recorder, distinct.into_iter(), "body")?;
         for (body, shape) in shapes.enumerate() {
             let index = indices[&shape.address()];
             check(body, index, &list[index as usize].rows.rows)?;
@@ -158,7 +159,7 @@ impl<V: Vector> Store<V> {
         self.set(recorder, LEVEL, list)
     }
 
-    /// What it takes to move the vertices of a moving shape. The first time, the shape gets rows of its own.
+    /// The plan for giving a moving shape new vertices. The first time, the shape gets rows of its own.
     pub(crate) fn refit_of(&mut self, recorder: &mut Recorder, index: usize) -> Result<Arc<Refit>> {
         let Some(entry) = self.lists[MOVING].get(index) else {
             let remedy =
@@ -172,47 +173,55 @@ impl<V: Vector> Store<V> {
         let refit = Arc::new(refit.map_err(|error| error.of("shape", index))?);
         let mut list = self.lists[MOVING].clone();
         list[index].refit = Some(Arc::clone(&refit));
-        self.set(recorder, MOVING, list).map(|()| refit)
+        self.set(recorder, MOVING, list)?;
+        Ok(refit)
     }
 
-    /// Shapes that the buffer holds are not laid out again. Each comes with the index that an error gives its `noun`.
+    /// Lays out the shapes that the store does not hold already. Each comes with an index, by which an error names it as
+    /// that `noun`.
     fn entries<'a>(
         &self,
         recorder: &Recorder,
         shapes: impl Iterator<Item = (usize, &'a Shape<V>)>,
         noun: &'static str,
     ) -> Result<Vec<Entry<V>>> {
-        let most = recorder.gpu.room_for::<Row>();
+        let max_rows = recorder.gpu.max_per_binding::<Row>();
         let in_use = self.lists.iter().flatten();
         let mut known: HashMap<_, _> =
-            in_use.map(|it| (it.shape.address(), Arc::clone(&it.rows))).collect();
+            in_use.map(|entry| (entry.shape.address(), Arc::clone(&entry.rows))).collect();
         let mut new_rows = 0;
-        let entry = |(index, shape): (usize, &Shape<V>)| {
-            let placed = || self.contents.placed.get(&[shape.address(), 0]).map(|(it, _)| &it.rows);
-            let rows = match known.get(&shape.address()).or_else(placed) {
+        let mut entries = Vec::new();
+        for (index, shape) in shapes {
+            let address = shape.address();
+            let rows = match known.get(&address).or_else(|| self.contents.rows_of(address)) {
                 Some(rows) => Arc::clone(rows),
                 None => {
-                    let rows =
-                        ShapeRows::new(shape.geometry(), most).map_err(|it| it.of(noun, index))?;
+                    let rows = ShapeRows::new(shape.geometry(), max_rows);
+                    let rows = Arc::new(rows.map_err(|error| error.of(noun, index))?);
                     new_rows += rows.rows.len();
-                    check_rows(new_rows, most)?;
-                    Arc::clone(known.entry(shape.address()).or_insert(Arc::new(rows)))
+                    check_rows(new_rows, max_rows)?;
+                    known.insert(address, Arc::clone(&rows));
+                    rows
                 }
             };
-            Ok(Entry { shape: shape.clone(), rows, refit: None })
-        };
-        shapes.map(entry).collect()
+            entries.push(Entry { shape: shape.clone(), rows, refit: None });
+        }
+        Ok(entries)
     }
 
+    /// Replaces one of the two lists.
     fn set(&mut self, recorder: &mut Recorder, which: usize, list: Vec<Entry<V>>) -> Result<()> {
         let has_buffer = recorder.buffers.get(Buffer::Geometry).is_some();
         if has_buffer && list.iter().map(Entry::key).eq(self.lists[which].iter().map(Entry::key)) {
             return Ok(());
         }
-        match has_buffer.then(|| self.append(recorder, &list)).flatten() {
-            Some(table) => self.tables[which] = table,
-            None => self.rewrite(recorder, which, &list)?,
+        if has_buffer && let Some(table) = self.append(recorder, &list) {
+            self.tables[which] = table;
+        } else {
+            self.rewrite(recorder, which, &list)?;
         }
+        debug_assert!(self.contents.used <= self.contents.capacity);
+        debug_assert!(list.iter().all(|entry| self.contents.placed.contains_key(&entry.key())));
         self.traits[which] =
             list.iter().fold(Traits::default(), |all, it| all.with(it.rows.traits));
         self.lists[which] = list;
@@ -222,52 +231,62 @@ impl<V: Vector> Store<V> {
     /// Adds a list to the buffer and returns the row of its table, if there is room.
     fn append(&mut self, recorder: &mut Recorder, list: &[Entry<V>]) -> Option<u32> {
         let contents = &mut self.contents;
-        let mut batch = Batch { first: contents.used, rows: Vec::new(), most: contents.capacity };
-        let added = contents.add(list, &mut batch);
-        let written = added.and_then(|table| {
-            recorder.write(Buffer::Geometry, batch.first, &batch.rows).map(|()| table)
-        });
-        if written.is_ok() {
+        let mut batch = Batch::new(contents.used, contents.capacity);
+        if let Ok(table) = contents.add(list, &mut batch)
+            && recorder.write(Buffer::Geometry, batch.first, &batch.rows).is_ok()
+        {
             contents.used = batch.end();
-        } else {
-            contents.placed.retain(|_, (_, start)| *start < batch.first);
-            contents.fields = Fields::default();
+            return Some(table);
         }
-        written.ok()
+        // Nothing of this batch has reached the buffer, so no later one may refer to it.
+        contents.placed.retain(|_, placed| placed.start < batch.first);
+        contents.fields = Fields::default();
+        None
     }
 
     /// Writes both lists to a new buffer, with `list` in place of one.
     fn rewrite(&mut self, recorder: &mut Recorder, which: usize, list: &[Entry<V>]) -> Result<()> {
-        let most = recorder.gpu.room_for::<Row>();
+        let max_rows = recorder.gpu.max_per_binding::<Row>();
         let mut lists = self.lists.each_ref().map(Vec::as_slice);
         lists[which] = list;
         let mut contents = Contents::default();
         // No record starts at row 0, which the shaders take for none.
-        let mut batch = Batch { first: 0, rows: vec![Row::default()], most };
+        let mut batch = Batch::new(0, max_rows);
+        batch.rows.push(Row::default());
         let tables =
             [contents.add(lists[MOVING], &mut batch)?, contents.add(lists[LEVEL], &mut batch)?];
         contents.used = batch.end();
-        contents.capacity = (contents.used + contents.used / 4 + SPARE_ROWS).min(most);
+        contents.capacity = (contents.used + contents.used / 4 + SPARE_ROWS).min(max_rows);
 
         let old = recorder.buffers.get(Buffer::Geometry).cloned();
         recorder.renew(Buffer::Geometry, contents.capacity * size_of::<Row>())?;
         recorder.write(Buffer::Geometry, 0, &batch.rows)?;
-        let new = recorder.buffers[Buffer::Geometry].clone();
-        // Only the device has the vertices that a refit gave.
-        for entry in lists[MOVING].iter().filter(|entry| entry.refit.is_some()) {
+        if let Some(old) = old {
+            self.carry_refitted(recorder, lists[MOVING], &old, &contents);
+        }
+        self.contents = contents;
+        self.tables = tables;
+        Ok(())
+    }
+
+    /// Only the device has the vertices that a refit gave, so those shapes' rows are copied from the old buffer.
+    fn carry_refitted(
+        &self,
+        recorder: &mut Recorder,
+        moving: &[Entry<V>],
+        old_buffer: &Binding,
+        new_contents: &Contents<V>,
+    ) {
+        let new_buffer = recorder.buffers[Buffer::Geometry].clone();
+        for entry in moving.iter().filter(|entry| entry.refit.is_some()) {
+            let Some(old) = self.contents.placed.get(&entry.key()) else { continue };
+            let new = &new_contents.placed[&entry.key()];
             let range = |buffer: &Binding, start: usize| Binding {
                 buffer: buffer.buffer.clone(),
                 offset: (start * size_of::<Row>()) as u64,
                 size: size_of_val(&entry.rows.rows[..]) as u64,
             };
-            if let Some((old, (_, start))) =
-                old.as_ref().zip(self.contents.placed.get(&entry.key()))
-            {
-                recorder.carry(range(old, *start), range(&new, contents.placed[&entry.key()].1));
-            }
+            recorder.carry(range(old_buffer, old.start), range(&new_buffer, new.start));
         }
-        self.contents = contents;
-        self.tables = tables;
-        Ok(())
     }
 }

@@ -9,8 +9,8 @@ use super::device::buffers::Binding;
 use super::device::errors::device_failed;
 use super::device::names::Buffer;
 use super::device::recorder::Recorder;
-use super::passes::pairs;
-use super::passes::params::{Params, Stamp};
+use super::params::{Params, Stamp};
+use super::passes::input;
 use crate::error::Result;
 use crate::math::Space;
 use crate::protocol::proxy::{Proxy, ProxySphere, invalid_bounds};
@@ -18,9 +18,9 @@ use crate::util::cow_vec::CowVec;
 use crate::util::{prefetch, threads};
 
 const BODIES_PER_JOB: usize = 4096;
-/// How many bodies ahead memory is asked for.
-const AHEAD: usize = 32;
-const BYTES: usize = size_of::<PackedBody>();
+/// How many bodies ahead of the one being compared are prefetched.
+const PREFETCH_DISTANCE: usize = 32;
+const BODY_BYTES: usize = size_of::<PackedBody>();
 /// Static bodies get a BVH of their own once they have stayed as they are for this many searches.
 const STATIC_AFTER: u32 = 2;
 
@@ -28,15 +28,36 @@ const STATIC_AFTER: u32 = 2;
 pub(super) struct Mirror {
     /// What the device holds. A search in flight keeps the version that it was given.
     current: CowVec<Proxy>,
-    /// The buffers that hold `current`, and the stamp of the upload that made them so.
-    held_in: Option<([Binding; 2], Stamp)>,
-    /// Mapped memory is used again, since new pages cost more than the writing. With its chunk size.
-    belt: Option<(StagingBelt, u64)>,
+    /// `None` if the device can't be trusted to hold `current`.
+    last_upload: Option<Upload>,
+    belt: Option<Belt>,
     jobs: Vec<Job>,
     statics: usize,
     searches_since_statics_changed: u32,
     /// The stamp of the static bodies' BVH, if there is one.
     kept: Stamp,
+}
+
+#[derive(Debug)]
+struct Upload {
+    /// The buffers of the bodies and the filters that it filled. If either has been replaced since, its work is lost.
+    buffers: [Binding; 2],
+    stamp: Stamp,
+}
+
+/// Mapped memory that is used again, since new pages cost more than the writing.
+#[derive(Debug)]
+struct Belt {
+    chunks: StagingBelt,
+    chunk_size: u64,
+}
+
+/// The bodies of one job.
+struct Block<'a> {
+    /// The index of the first.
+    first: usize,
+    current: &'a mut [Proxy],
+    proxies: &'a [Proxy],
 }
 
 /// What became of one block of bodies.
@@ -50,45 +71,62 @@ struct Job {
     filters: Vec<FilterChange>,
 }
 
+/// A copy from the staged memory to a buffer. Its positions and length are in bodies.
+struct Transfer {
+    buffer: Buffer,
+    from: usize,
+    to: usize,
+    count: usize,
+}
+
 impl Job {
-    /// Makes `current` equal to `proxies`, and packs those that differ, or lie past the first `held`
-    /// of all, into the start of `block`.
-    fn run(
-        &mut self,
-        (first, held): (usize, usize),
-        (current, proxies): (&mut [Proxy], &[Proxy]),
-        block: wgpu::WriteOnly<'_, [u8]>,
-    ) {
-        let (mut changed, mut statics, mut flags, mut is_valid) = (0, 0, 0, true);
-        let mut places = block.into_chunks::<BYTES>().0.into_iter();
-        let settings = |of: &Proxy| {
-            [of.aabb.layers, of.aabb.mask, of.sphere.owner, of.sphere.flags, of.space.0]
-        };
-        let mut least_space = Space::EVERY;
+    /// Makes the block's `current` equal to its `proxies`, and packs the bodies that the device lacks into the start of
+    /// `staged`. The device holds the first `held` bodies of all the blocks.
+    fn run(&mut self, block: Block<'_>, held: usize, staged: wgpu::WriteOnly<'_, [u8]>) {
+        let Block { first, current, proxies } = block;
+        debug_assert_eq!(current.len(), proxies.len());
+        debug_assert_eq!(staged.len(), proxies.len() * BODY_BYTES);
+        let mut slots = staged.into_chunks::<BODY_BYTES>().0.into_iter();
+        let mut changed = 0;
+        let mut statics = 0;
+        let mut changed_flags = 0;
+        let mut is_valid = true;
+        let mut min_space = Space::EVERY;
         self.filters.clear();
-        for (at, (old, new)) in current.iter_mut().zip(proxies).enumerate() {
-            prefetch::hint(proxies, at + AHEAD);
-            prefetch::hint(std::slice::from_ref(old), AHEAD);
-            let (index, is_new) = ((first + at) as u32, first + at >= held);
+        for (offset, (old, new)) in current.iter_mut().zip(proxies).enumerate() {
+            prefetch::hint(proxies, offset + PREFETCH_DISTANCE);
+            prefetch::hint(std::slice::from_ref(old), PREFETCH_DISTANCE);
+            let index = (first + offset) as u32;
+            let is_new = first + offset >= held;
             statics += usize::from(new.is_static() && new.can_pair());
-            least_space = least_space.min(new.space);
+            min_space = min_space.min(new.space);
             if (is_new || !old.same(new))
-                && let Some(place) = places.next()
+                && let Some(slot) = slots.next()
             {
                 is_valid &= new.is_valid();
-                place.write(bytemuck::cast(PackedBody::new(index, new)));
-                if is_new || settings(old) != settings(new) {
-                    self.filters
-                        .extend(Filter::of(new).map(|rules| FilterChange { rules, body: index }));
+                slot.write(bytemuck::cast(PackedBody::new(index, new)));
+                if (is_new || filter_words(old) != filter_words(new))
+                    && let Some(rules) = Filter::of(new)
+                {
+                    self.filters.push(FilterChange { rules, body: index });
                 }
-                flags |= old.sphere.flags | new.sphere.flags;
-                (*old, changed) = (*new, changed + 1);
+                changed_flags |= old.sphere.flags | new.sphere.flags;
+                *old = *new;
+                changed += 1;
             }
         }
-        (self.changed, self.statics, self.is_valid) = (changed, statics, is_valid);
-        self.has_spaces = least_space != Space::EVERY;
-        self.static_changed = flags & ProxySphere::STATIC != 0;
+        self.changed = changed;
+        self.statics = statics;
+        self.is_valid = is_valid;
+        self.has_spaces = min_space != Space::EVERY;
+        self.static_changed = changed_flags & ProxySphere::STATIC != 0;
     }
+}
+
+/// All that a body's [`Filter`] depends on.
+#[inline]
+fn filter_words(proxy: &Proxy) -> [u32; 5] {
+    [proxy.aabb.layers, proxy.aabb.mask, proxy.sphere.owner, proxy.sphere.flags, proxy.space.0]
 }
 
 impl Mirror {
@@ -98,7 +136,7 @@ impl Mirror {
 
     /// Makes the next upload a whole one.
     pub(super) fn forget(&mut self) {
-        self.held_in = None;
+        self.last_upload = None;
     }
 
     /// Records the copies that make the device hold `proxies`, and tells `params` what is left to do.
@@ -110,39 +148,52 @@ impl Mirror {
         proxies: &[Proxy],
         params: &mut Params,
     ) -> Result<usize> {
-        pairs::fit(recorder, params)?;
+        input::allocate(recorder, params)?;
         let buffers = [Buffer::Bodies, Buffer::Filters].map(|name| recorder.buffers[name].clone());
-        let base = self.held_in.take().filter(|(held_in, _)| *held_in == buffers);
-        params.base = base.as_ref().map_or(0, |(_, stamp)| stamp.value());
-        let held = base.map_or(0, |_| self.current.len());
+        let base = self.last_upload.take().filter(|upload| upload.buffers == buffers);
+        params.base = base.as_ref().map_or(0, |upload| upload.stamp.value());
+        let held = if base.is_some() { self.current.len() } else { 0 };
         self.current.edit().resize(proxies.len(), Proxy::default());
-        let blocks = proxies.len().div_ceil(BODIES_PER_JOB);
-        if blocks > 0 {
+        if !proxies.is_empty() {
             let staged = self.stage(recorder, encoder, proxies, held)?;
-            if !self.jobs[..blocks].iter().all(|job| job.is_valid) {
+            if !self.active_jobs().iter().all(|job| job.is_valid) {
                 return Err(invalid_bounds());
             }
             self.copy(recorder, encoder, &staged, params)?;
         }
-        self.held_in = Some((buffers, params.serial));
+        self.last_upload = Some(Upload { buffers, stamp: params.serial });
+        *params = params.with_spaces(self.active_jobs().iter().any(|job| job.has_spaces));
+        self.plan_static_bvh(params);
+        Ok(self.statics)
+    }
 
-        let jobs = &self.jobs[..blocks];
-        *params = params.with_spaces(jobs.iter().any(|job| job.has_spaces));
-        let statics = jobs.iter().map(|job| job.statics).sum();
-        let quiet = &mut self.searches_since_statics_changed;
-        *quiet = quiet.saturating_add(1);
-        if statics != self.statics || jobs.iter().any(|job| job.static_changed) {
-            (self.statics, *quiet) = (statics, 0);
-        }
-        // A traversal costs about twice as much as a place in the grid.
-        if *quiet < STATIC_AFTER || 2 * statics < proxies.len().max(1) {
-            self.kept = Stamp::NONE;
+    /// The jobs of the current bodies. Any others are left over from a time when there were more.
+    fn active_jobs(&self) -> &[Job] {
+        &self.jobs[..self.current.len().div_ceil(BODIES_PER_JOB)]
+    }
+
+    /// Decides whether the static bodies go in the grid, get a new BVH, or keep the one that they have.
+    fn plan_static_bvh(&mut self, params: &mut Params) {
+        let bodies = self.current.len();
+        let statics = self.active_jobs().iter().map(|job| job.statics).sum();
+        if statics != self.statics || self.active_jobs().iter().any(|job| job.static_changed) {
+            self.statics = statics;
+            self.searches_since_statics_changed = 0;
         } else {
-            self.kept = if self.kept == Stamp::NONE { params.serial } else { self.kept };
-            *params = params.with_grid_for(proxies.len() - statics);
+            self.searches_since_statics_changed =
+                self.searches_since_statics_changed.saturating_add(1);
+        }
+        // A traversal costs about twice as much as a place in the grid, so the BVH pays only if half the bodies are static.
+        let is_worthwhile = 2 * statics >= bodies.max(1);
+        if is_worthwhile && self.searches_since_statics_changed >= STATIC_AFTER {
+            if self.kept == Stamp::NONE {
+                self.kept = params.serial;
+            }
+            *params = params.with_grid_for(bodies - statics);
+        } else {
+            self.kept = Stamp::NONE;
         }
         params.kept = self.kept;
-        Ok(statics)
     }
 
     /// Compares, checks, mirrors and packs in one pass, straight into mapped memory. Each job has a block there.
@@ -153,39 +204,46 @@ impl Mirror {
         proxies: &[Proxy],
         held: usize,
     ) -> Result<Binding> {
-        let (gpu, size) = (&recorder.gpu, (proxies.len() * BYTES) as u64);
+        let gpu = &recorder.gpu;
+        let size = (proxies.len() * BODY_BYTES) as u64;
         let chunk_size = recorder.buffers[Buffer::Bodies].size;
-        let belt = self.belt.take().filter(|&(_, size)| size == chunk_size);
-        let new = || (StagingBelt::new(gpu.device().clone(), chunk_size), chunk_size);
-        let (belt, _) = self.belt.insert(belt.unwrap_or_else(new));
+        debug_assert!(0 < size && size <= chunk_size);
+        self.belt.take_if(|belt| belt.chunk_size != chunk_size);
+        let new_belt =
+            || Belt { chunks: StagingBelt::new(gpu.device().clone(), chunk_size), chunk_size };
+        let belt = &mut self.belt.get_or_insert_with(new_belt).chunks;
         let (staged, view) = gpu.guard(|_| {
             let nonzero = |bytes| wgpu::BufferSize::new(bytes).unwrap_or(wgpu::BufferSize::MIN);
-            let slice = belt.allocate(nonzero(size), nonzero(BYTES as u64));
+            let slice = belt.allocate(nonzero(size), nonzero(BODY_BYTES as u64));
             let staged = Binding { buffer: slice.buffer().clone(), offset: slice.offset(), size };
             (staged, slice.get_mapped_range_mut())
         })?;
         let mut view = view.map_err(device_failed)?;
 
-        // Only a block of fixed size can be sent to another thread.
-        let (blocks, rest) = view.slice(..).into_chunks::<{ BODIES_PER_JOB * BYTES }>();
         let jobs = threads::at_least(&mut self.jobs, proxies.len().div_ceil(BODIES_PER_JOB));
-        let shares =
-            self.current.edit().chunks_mut(BODIES_PER_JOB).zip(proxies.chunks(BODIES_PER_JOB));
-        let mut jobs = jobs.iter_mut().zip(shares).enumerate();
-        let whole: Vec<_> = blocks.into_iter().zip(&mut jobs).collect();
-        threads::for_each(whole.into_iter(), |(block, (at, (job, share)))| {
-            job.run((at * BODIES_PER_JOB, held), share, block.into());
+        let blocks = (self.current.edit().chunks_mut(BODIES_PER_JOB))
+            .zip(proxies.chunks(BODIES_PER_JOB))
+            .zip((0..).step_by(BODIES_PER_JOB))
+            .map(|((current, proxies), first)| Block { first, current, proxies });
+        let mut work = jobs.iter_mut().zip(blocks);
+        // Only mapped memory of a fixed size can be sent to another thread, so a short last block is done on this one.
+        let (full, rest) = view.slice(..).into_chunks::<{ BODIES_PER_JOB * BODY_BYTES }>();
+        let full: Vec<_> = full.into_iter().zip(&mut work).collect();
+        threads::for_each(full.into_iter(), |(memory, (job, block))| {
+            job.run(block, held, memory.into());
         });
-        if let Some((at, (job, share))) = jobs.next() {
-            job.run((at * BODIES_PER_JOB, held), share, rest);
+        if let Some((job, block)) = work.next() {
+            job.run(block, held, rest);
         }
         drop(view);
         gpu.guard(|_| belt.finish_and_recall_on_submit(encoder))?;
         Ok(staged)
     }
 
-    /// A block in which every body changed goes to its place. The rest are put end to end, in a buffer
-    /// that is idle until the sort, and so are the filters.
+    /// Records the copies of the staged bodies, and counts in `params` the changes that `apply_changes` must put in place.
+    ///
+    /// A block in which every body changed is copied straight to its place. The changes of the other blocks are put end
+    /// to end in `Sorted`, and the filters in `Keys`. Both buffers are idle until the sort.
     fn copy(
         &self,
         recorder: &mut Recorder,
@@ -193,32 +251,38 @@ impl Mirror {
         staged: &Binding,
         params: &mut Params,
     ) -> Result<()> {
-        let (mut copies, mut filters) = (Vec::<(Buffer, [usize; 3])>::new(), Vec::new());
-        let firsts = (0..).step_by(BODIES_PER_JOB);
-        for ((job, block), first) in
-            self.jobs.iter().zip(self.current.chunks(BODIES_PER_JOB)).zip(firsts)
-        {
+        let mut transfers = Vec::<Transfer>::new();
+        let mut filters = Vec::new();
+        for (index, block) in self.current.chunks(BODIES_PER_JOB).enumerate() {
+            let job = &self.jobs[index];
+            let from = index * BODIES_PER_JOB;
+            let count = job.changed;
+            debug_assert!(job.filters.len() <= count && count <= block.len());
+            if count == 0 {
+                continue;
+            }
             filters.extend_from_slice(&job.filters);
-            match copies.last_mut() {
-                _ if job.changed == 0 => {}
-                _ if job.changed < block.len() => {
-                    copies.push((Buffer::Sorted, [first, params.changes as usize, job.changed]));
-                    params.changes += job.changed as u32;
-                }
-                Some((Buffer::Bodies, [from, _, count])) if *from + *count == first => {
-                    *count += job.changed
-                }
-                _ => copies.push((Buffer::Bodies, [first, first, job.changed])),
+            if count < block.len() {
+                let to = params.changes as usize;
+                transfers.push(Transfer { buffer: Buffer::Sorted, from, to, count });
+                params.changes += count as u32;
+            } else if let Some(last) = transfers.last_mut()
+                && last.buffer == Buffer::Bodies
+                && last.from + last.count == from
+            {
+                last.count += count;
+            } else {
+                transfers.push(Transfer { buffer: Buffer::Bodies, from, to: from, count });
             }
         }
-        for (name, counts) in copies {
-            let [from, to, size] = counts.map(|bodies| (bodies * BYTES) as u64);
-            let buffer = &recorder.buffers[name].buffer;
-            encoder.copy_buffer_to_buffer(&staged.buffer, staged.offset + from, buffer, to, size);
+        for Transfer { buffer, from, to, count } in transfers {
+            let [from, to, size] = [from, to, count].map(|bodies| (bodies * BODY_BYTES) as u64);
+            let target = &recorder.buffers[buffer].buffer;
+            debug_assert!(from + size <= staged.size && to + size <= target.size());
+            encoder.copy_buffer_to_buffer(&staged.buffer, staged.offset + from, target, to, size);
             recorder.stats.uploaded_bytes += size;
         }
         params.filter_changes = filters.len() as u32;
-        recorder.stats.uploaded_bytes += size_of_val(&filters[..]) as u64;
-        recorder.gpu.write(&recorder.buffers[Buffer::Keys].buffer, bytemuck::cast_slice(&filters))
+        recorder.write(Buffer::Keys, 0, &filters)
     }
 }

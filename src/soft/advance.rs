@@ -25,7 +25,7 @@ use crate::util::bit_set::ones;
 const STRICT_STEPS: usize = 32;
 
 /// A pair needs about as many steps as its elements deform by tolerances. One that needs more is a collision.
-const MOST_STEPS: usize = 1 << 20;
+const MAX_STEPS: usize = 1 << 20;
 
 pub(super) struct Advance<'p> {
     pub paths: &'p [Path],
@@ -77,7 +77,7 @@ struct Job<'j> {
 /// What one step finds in each lane.
 struct Step<L: Lanes> {
     collides: L::Mask,
-    /// Before this they do not.
+    /// They do not collide before this time.
     next_time: L,
     tolerance: L,
 }
@@ -87,7 +87,8 @@ impl LaneJob for Job<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, zero: L) {
-        let kind = Kind::of(&self.candidates[0]);
+        debug_assert!(self.candidates.len() <= BATCH);
+        let kind = Kind::of_batch(self.candidates);
         let mut pending = [Pending::default(); BATCH];
         for (candidate, (place, pair)) in pending.iter_mut().zip(self.candidates).enumerate() {
             *place = Pending {
@@ -98,23 +99,23 @@ impl LaneJob for Job<'_> {
             };
         }
         let mut count = self.candidates.len();
-        for number in 0..=MOST_STEPS {
-            // Those that go on are moved to the front, so that the lanes stay full.
+        for number in 0..=MAX_STEPS {
+            // The pairs that go on are moved to the front, so that the lanes stay full.
             let mut kept = 0;
             for first in (0..count).step_by(L::LEN) {
                 let lanes = L::LEN.min(count - first);
                 let step = self.test.step(zero, kind, &pending[first..first + lanes], number);
-                let collides = if number == MOST_STEPS { u32::MAX } else { L::bits(step.collides) };
+                let collides = if number == MAX_STEPS { u32::MAX } else { L::bits(step.collides) };
                 let goes_on = L::bits(step.next_time.below(zero.splat(1.0)));
                 for lane in ones(((collides | goes_on) & ((1 << lanes) - 1)).into()) {
                     let pair = pending[first + lane];
-                    if collides >> lane & 1 == 1 {
+                    if (collides >> lane) & 1 == 1 {
                         let elements =
                             self.candidates[pair.candidate].map(|simplex| simplex.element());
                         self.found.push(Collision { elements, time: round_down(pair.time) });
                     } else {
-                        let (time, tolerance) =
-                            (step.next_time.lane(lane), step.tolerance.lane(lane));
+                        let time = step.next_time.lane(lane);
+                        let tolerance = step.tolerance.lane(lane);
                         pending[kept] = Pending { time, tolerance, ..pair };
                         kept += 1;
                     }
@@ -129,7 +130,7 @@ impl LaneJob for Job<'_> {
 }
 
 impl Advance<'_> {
-    /// Step `number` of some pairs, which may leave lanes spare.
+    /// Takes step `number` of some pairs. If they are fewer than the lanes, the last is repeated.
     #[inline(always)]
     fn step<L: Lanes>(&self, zero: L, kind: Kind, pairs: &[Pending], number: usize) -> Step<L> {
         let pair = |lane: usize| &pairs[lane.min(pairs.len() - 1)];
@@ -145,7 +146,7 @@ impl Advance<'_> {
         let (distance, axis) = closest(kind, now).between.length_and_direction();
         let gap = distance + -self.thickness;
 
-        // A pair that starts within the tolerance must still be able to move, so its own is a share of its gap.
+        // A pair that starts within the tolerance must still be able to move, so its own tolerance is a share of its gap.
         let own = if number == 0 {
             gap * SOFT_GAP_SHARE
         } else {
@@ -160,9 +161,9 @@ impl Advance<'_> {
         };
 
         // The share of the rest of the motion after which the first two corners are only this far apart.
-        let least_gap = tolerance * 0.5 + self.thickness;
+        let min_gap = tolerance * 0.5 + self.thickness;
         let heights = [zero, now[1].dot(axis), now[2].dot(axis), now[3].dot(axis)];
-        let last_heights = [zero, end[1].dot(axis), end[2].dot(axis), end[3].dot(axis)];
+        let final_heights = [zero, end[1].dot(axis), end[2].dot(axis), end[3].dot(axis)];
         let mut share = zero.splat(f64::INFINITY);
         let mut is_clear = gap.above(near_enough);
         let corners: &[_] = match kind {
@@ -170,10 +171,15 @@ impl Advance<'_> {
             Kind::VertexAndTriangle => &[(0, 1), (0, 2), (0, 3)],
         };
         for &(first, second) in corners {
-            let room = heights[second] - heights[first] - least_gap;
-            let last_room = last_heights[second] - last_heights[first] - least_gap;
-            is_clear = is_clear & room.above(zero);
-            share = L::select(last_room.below(zero), room / (room - last_room), share).min(share);
+            let clearance = heights[second] - heights[first] - min_gap;
+            let final_clearance = final_heights[second] - final_heights[first] - min_gap;
+            is_clear = is_clear & clearance.above(zero);
+            share = L::select(
+                final_clearance.below(zero),
+                clearance / (clearance - final_clearance),
+                share,
+            )
+            .min(share);
         }
         let next_time = time + (zero.splat(1.0) - time) * share;
         Step { collides: !(is_clear & next_time.above(time)), next_time, tolerance }

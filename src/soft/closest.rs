@@ -18,8 +18,11 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    pub fn of(candidate: &Candidate) -> Self {
-        if candidate[1].is_triangle() { Self::VertexAndTriangle } else { Self::Edges }
+    /// The kind that all these candidates have. There must be at min_squared one.
+    pub fn of_batch(candidates: &[Candidate]) -> Self {
+        let has_triangle = candidates[0][1].is_triangle();
+        debug_assert!(candidates.iter().all(|[_, second]| second.is_triangle() == has_triangle));
+        if has_triangle { Self::VertexAndTriangle } else { Self::Edges }
     }
 
     /// The vertices of a candidate's four corners.
@@ -30,7 +33,7 @@ impl Kind {
     }
 }
 
-/// The corners of the pair in each lane, measured from its first. `end` picks from a path.
+/// The corners of the pair in each lane, measured from its first. `end` picks the start or the end of a path.
 #[inline(always)]
 pub(super) fn gather_corners<L: Lanes>(
     zero: L,
@@ -94,12 +97,13 @@ fn to_triangle<L: Lanes>([a, b, c]: [Wide3<L>; 3]) -> Closest<L> {
     let one = zero.splat(1.0);
     let (u, v, w) = (b - a, c - a, c - b);
     let normal = u.cross(v);
-    let per_area = normal.length_squared().recip();
-    let s = v.cross(a).dot(normal) * per_area;
-    let t = a.cross(u).dot(normal) * per_area;
+    let inverse_area_squared = normal.length_squared().recip();
+    let s = v.cross(a).dot(normal) * inverse_area_squared;
+    let t = a.cross(u).dot(normal) * inverse_area_squared;
     let is_over = zero.at_most(s) & zero.at_most(t) & (s + t).at_most(one);
     let mut best = Closest { between: a + u * s + v * t, shares: [s, t] };
-    let mut least = L::select(is_over, best.between.length_squared(), zero.splat(f64::INFINITY));
+    let mut min_squared =
+        L::select(is_over, best.between.length_squared(), zero.splat(f64::INFINITY));
 
     let along_u = clamped(-a.dot(u) / u.length_squared());
     let along_v = clamped(-a.dot(v) / v.length_squared());
@@ -109,8 +113,8 @@ fn to_triangle<L: Lanes>([a, b, c]: [Wide3<L>; 3]) -> Closest<L> {
         (a + v * along_v, [zero, along_v]),
         (b + w * along_w, [one - along_w, along_w]),
     ] {
-        let is_nearer = between.length_squared().below(least);
-        least = between.length_squared().min(least);
+        let is_nearer = between.length_squared().below(min_squared);
+        min_squared = between.length_squared().min(min_squared);
         best.between = Wide3::select(is_nearer, between, best.between);
         best.shares = [
             L::select(is_nearer, shares[0], best.shares[0]),

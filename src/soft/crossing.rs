@@ -30,9 +30,10 @@ impl Test for Crossings<'_> {
         for pair in candidates {
             let [[from, to, _], other] = pair
                 .map(|simplex| simplex.vertices.map(|vertex| self.paths[vertex as usize].start));
-            let crosses = match pair[1].is_triangle() {
-                true => passes_through([from, to], other),
-                false => edges_cross([from, to], [other[0], other[1]]),
+            let crosses = if pair[1].is_triangle() {
+                passes_through([from, to], other)
+            } else {
+                edges_cross([from, to], [other[0], other[1]])
             };
             if crosses {
                 found.push(pair.map(|simplex| simplex.element()));
@@ -58,8 +59,8 @@ fn passes_through(ends @ [from, to]: [Vec3; 2], triangle @ [a, b, c]: [Vec3; 3])
     !are_opposite([p.min(q).min(r), p.max(q).max(r)])
 }
 
-/// In the plane z = 0. One has its ends on both sides of the other, and meets it. That may be at the other's end,
-/// so that no edge slips through a corner.
+/// Whether, in the plane z = 0, one edge has its ends on both sides of the other and meets it. They may meet at the other's
+/// end, so that no edge slips through a corner.
 fn edges_cross(first: [Vec3; 2], second: [Vec3; 2]) -> bool {
     let sides =
         |ends: [Vec3; 2], [from, to]: [Vec3; 2]| ends.map(|end| turn(from.xy(), to.xy(), end.xy()));

@@ -95,17 +95,18 @@ impl Simplex {
     /// `self` is no triangle.
     #[inline(always)]
     pub fn shares_vertex(&self, other: &Self) -> bool {
+        debug_assert!(!self.is_triangle());
         let [from, to, _] = self.vertices;
         other.vertices.iter().fold(false, |any, &vertex| any | (vertex == from) | (vertex == to))
     }
 }
 
 pub(super) struct Elements {
-    /// By [`Group`].
+    /// The elements of each [`Group`].
     groups: [Vec<Simplex>; Group::COUNT],
     /// The layers and the mask of each vertex, or nothing if all bits are set.
     filters: Vec<[u32; 2]>,
-    /// In order, each with the lower vertex first.
+    /// The pairs of vertices to ignore, sorted, each with the lower vertex first.
     ignored: Vec<[u32; 2]>,
 }
 
@@ -116,11 +117,8 @@ impl Elements {
         loose_edges: &[[u32; 2]],
     ) -> Result<Self> {
         let Ok(count) = u32::try_from(vertex_count) else {
-            return Err(Error::invalid(
-                "vertex_count",
-                vertex_count,
-                "use fewer than 2³² vertices",
-            ));
+            let remedy = "use fewer than 2³² vertices";
+            return Err(Error::invalid("vertex_count", vertex_count, remedy));
         };
         check_indices("triangles", "triangle", triangles, vertex_count)?;
         check_indices("loose_edges", "edge", loose_edges, vertex_count)?;
@@ -129,7 +127,9 @@ impl Elements {
         loose.retain(|edge| sides.binary_search(edge).is_err());
         let edges = distinct(sides.iter().chain(&loose).copied());
         let mut is_loose = vec![true; vertex_count];
-        edges.iter().flatten().for_each(|&vertex| is_loose[vertex as usize] = false);
+        for &vertex in edges.as_flattened() {
+            is_loose[vertex as usize] = false;
+        }
 
         let point = |vertex: u32| Simplex::of_edge([vertex; 2]);
         let groups = [
@@ -155,7 +155,7 @@ impl Elements {
         self.of(Group::Vertices).len()
     }
 
-    /// Of vertices, edges and triangles together.
+    /// The number of vertices, edges and triangles together.
     pub fn count(&self) -> usize {
         self.vertex_count() + self.of(Group::Edges).len() + self.of(Group::Triangles).len()
     }
@@ -203,7 +203,7 @@ impl Elements {
             && first.vertices.iter().any(|&a| second.vertices.iter().any(|&b| is_ignored(a, b)))
     }
 
-    /// `None` if there is no edge.
+    /// The mean length of the edges, or `None` if there are none.
     pub fn mean_edge(&self, position: impl Fn(u32) -> Vec3) -> Option<f64> {
         let edges = self.of(Group::Edges);
         let length = |&Simplex { vertices: [from, to, _], .. }: &Simplex| {
@@ -212,16 +212,16 @@ impl Elements {
         (!edges.is_empty()).then(|| edges.iter().map(length).sum::<f64>() / edges.len() as f64)
     }
 
-    /// Gives each vertex the least value of any pair that it is in, and at most `most`. Returns the least of all.
+    /// Gives each vertex the least value of any pair that it is in, and at most `limit`. Returns the least of all.
     pub fn least_by_vertex(
         &self,
         pairs: impl Iterator<Item = ([Element; 2], f32)>,
-        most: f32,
+        limit: f32,
         by_vertex: &mut Vec<f32>,
     ) -> f32 {
         by_vertex.clear();
-        by_vertex.resize(self.vertex_count(), most);
-        let mut least = most;
+        by_vertex.resize(self.vertex_count(), limit);
+        let mut least = limit;
         for (pair, value) in pairs {
             least = least.min(value);
             for vertex in pair.into_iter().flat_map(|element| self.vertices_of(element)) {
@@ -240,7 +240,7 @@ impl Elements {
     }
 }
 
-/// In order, each once and with the lower vertex first, and without those from a vertex to itself.
+/// The edges sorted, each once and with the lower vertex first. Those from a vertex to itself are left out.
 fn distinct(edges: impl Iterator<Item = [u32; 2]>) -> Vec<[u32; 2]> {
     let mut edges: Vec<_> =
         edges.filter(|[a, b]| a != b).map(|[a, b]| [a.min(b), a.max(b)]).collect();

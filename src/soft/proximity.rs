@@ -52,13 +52,13 @@ impl<V: Vector> LaneJob for Job<'_, V> {
 
     #[inline(always)]
     fn run<L: Lanes>(self, zero: L) {
-        let kind = Kind::of(&self.candidates[0]);
-        for some in self.candidates.chunks(L::LEN) {
+        let kind = Kind::of_batch(self.candidates);
+        for chunk in self.candidates.chunks(L::LEN) {
             let corners = gather_corners(
                 zero,
                 self.test.paths,
                 #[inline(always)]
-                |lane| kind.vertices(&some[lane.min(some.len() - 1)]),
+                |lane| kind.vertices(&chunk[lane.min(chunk.len() - 1)]),
                 |path| path.start,
             );
             let Closest { between, shares } = closest(kind, corners);
@@ -67,12 +67,12 @@ impl<V: Vector> LaneJob for Job<'_, V> {
             let rounding = p.abs().max(q.abs()).max(r.abs()).max_element() * (16.0 * ROUNDING);
             let limit = rounding + self.test.distance;
             let near = L::bits(between.length_squared().at_most(limit * limit));
-            for lane in ones(near.into()).filter(|&lane| lane < some.len()) {
+            for lane in ones(near.into()).filter(|&lane| lane < chunk.len()) {
                 let (normal, distance) = between.lane(lane).normalize_and_length();
                 let is_apart = distance > rounding.lane(lane);
                 let [s, t] = [shares[0].lane(lane) as f32, shares[1].lane(lane) as f32];
                 self.found.push(Proximity {
-                    elements: some[lane].map(|simplex| simplex.element()),
+                    elements: chunk[lane].map(|simplex| simplex.element()),
                     distance: if is_apart { distance.min(self.test.distance) as f32 } else { 0.0 },
                     normal: if is_apart { round(normal) } else { V::default() },
                     weights: match kind {

@@ -52,30 +52,43 @@ impl Search {
         elements: &Elements,
         pairings: &[[Group; 2]],
         test: &T,
-        Found { list, collector }: &mut Found<T::Found>,
+        found: &mut Found<T::Found>,
     ) -> Result<()> {
         let started = web_time::Instant::now();
         let limit = self.dispatcher.pair_limit();
         let mut stats = Stats::default();
-        list.clear();
-        let searched = self.cull_on_device(elements, test, &mut stats).and_then(|is_culled| {
-            let Some(table) = self.table.as_ref().filter(|_| is_culled) else {
-                return self.trees.search(elements, pairings, test, limit, collector, list);
-            };
-            collector.run(self.survivors.len(), limit, list, |range, sink| {
-                test_survivors(&self.survivors[range], table, elements, test, sink)
-            })
-        });
-        searched.map_err(|error| {
+        found.list.clear();
+        self.find(elements, pairings, test, found, &mut stats).map_err(|error| {
             if error.kind() == ErrorKind::PairLimit { too_many(limit) } else { error }
         })?;
         stats.add_time(Stage::Broad, started.elapsed());
         self.dispatcher.record(&stats);
-        list.sort_unstable_by_key(T::elements);
+        found.list.sort_unstable_by_key(T::elements);
         Ok(())
     }
 
-    /// Returns false if the CPU is to do the search.
+    /// Tests the candidates that the shaders leave, or with no device, those of the CPU's trees.
+    fn find<T: Test>(
+        &mut self,
+        elements: &Elements,
+        pairings: &[[Group; 2]],
+        test: &T,
+        Found { list, collector }: &mut Found<T::Found>,
+        stats: &mut Stats,
+    ) -> Result<()> {
+        let limit = self.dispatcher.pair_limit();
+        if self.cull_on_device(elements, test, stats)?
+            && let Some(table) = &self.table
+        {
+            collector.run(self.survivors.len(), limit, list, |range, sink| {
+                test_survivors(&self.survivors[range], table, elements, test, sink)
+            })
+        } else {
+            self.trees.search(elements, pairings, test, limit, collector, list)
+        }
+    }
+
+    /// Fills `survivors`. Returns false if there is no device, or it failed, so that the CPU is to do the search.
     fn cull_on_device(
         &mut self,
         elements: &Elements,

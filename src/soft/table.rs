@@ -9,7 +9,9 @@ use crate::util::pair_set::PairSet;
 /// The members of `all` that are not among `some`, which are in the same order.
 fn without(all: &[Simplex], some: &[Simplex]) -> Vec<Simplex> {
     let mut some = some.iter().peekable();
-    all.iter().filter(|simplex| some.next_if_eq(simplex).is_none()).copied().collect()
+    let rest = all.iter().filter(|simplex| some.next_if_eq(simplex).is_none()).copied().collect();
+    debug_assert!(some.next().is_none(), "`some` is not a subsequence of `all`");
+    rest
 }
 
 pub(super) fn table_of(elements: &Elements, dimension: usize) -> Result<ElementTable> {

@@ -14,13 +14,13 @@ use crate::util::radix_sort::Sorter;
 #[derive(Default)]
 struct Tree {
     bvh: Bvh,
-    /// By slot.
+    /// The element in each slot of the tree.
     simplices: Vec<Simplex>,
 }
 
 #[derive(Default)]
 pub(super) struct Trees {
-    /// By [`Group`].
+    /// A tree for each [`Group`].
     trees: [Tree; Group::COUNT],
     sorter: Sorter,
 }

@@ -1,10 +1,6 @@
 //! Device buffers that are known by name, and grow.
 
-use wgpu::BufferUsages as Usage;
-
-use super::context::Gpu;
 use super::names::Buffer;
-use crate::error::Result;
 
 /// A buffer, or a range of one, for a kernel.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,15 +27,6 @@ impl Default for Buffers {
 }
 
 impl Buffers {
-    /// With a small buffer for each of `names`.
-    pub(crate) fn new(gpu: &Gpu, names: &[Buffer]) -> Result<Self> {
-        let mut buffers = Self::default();
-        for &name in names {
-            buffers.insert(name, gpu.create_storage(name, 0)?);
-        }
-        Ok(buffers)
-    }
-
     pub(crate) fn get(&self, name: Buffer) -> Option<&Binding> {
         self.0[name as usize].as_ref()
     }
@@ -55,6 +42,7 @@ impl Buffers {
 
     /// Zeroes the first `bytes` of a buffer.
     pub(crate) fn clear(&self, encoder: &mut wgpu::CommandEncoder, name: Buffer, bytes: usize) {
+        debug_assert!(bytes as u64 <= self[name].size, "{name:?} has fewer than {bytes} bytes");
         encoder.clear_buffer(&self[name].buffer, 0, Some(bytes as u64));
     }
 
@@ -66,6 +54,9 @@ impl Buffers {
         (to, to_offset): (Buffer, usize),
         bytes: usize,
     ) {
+        debug_assert_ne!(from, to, "wgpu can't copy within one buffer");
+        debug_assert!((from_offset + bytes) as u64 <= self[from].size, "{from:?} is too small");
+        debug_assert!((to_offset + bytes) as u64 <= self[to].size, "{to:?} is too small");
         let [from, to] = [from, to].map(|name| &self[name].buffer);
         encoder.copy_buffer_to_buffer(from, from_offset as u64, to, to_offset as u64, bytes as u64);
     }
@@ -77,35 +68,5 @@ impl std::ops::Index<Buffer> for Buffers {
 
     fn index(&self, name: Buffer) -> &Binding {
         self.get(name).unwrap_or_else(|| unreachable!("the buffer {name:?} has not been made"))
-    }
-}
-
-impl Gpu {
-    pub(crate) fn create(&self, name: &str, size: u64, usage: Usage) -> Result<wgpu::Buffer> {
-        let label = format!("jostle {name}");
-        let descriptor =
-            wgpu::BufferDescriptor { label: Some(&label), size, usage, mapped_at_creation: false };
-        self.guard(|device| device.create_buffer(&descriptor))
-    }
-
-    /// A buffer of at least 128 bytes that kernels, the host's too, can use in any way.
-    pub(crate) fn create_storage(
-        &self,
-        name: impl std::fmt::Debug,
-        bytes: usize,
-    ) -> Result<Binding> {
-        let usage = Usage::STORAGE | Usage::UNIFORM | Usage::INDIRECT | Usage::VERTEX;
-        let size = bytes.next_multiple_of(16).max(128) as u64;
-        self.create(&format!("{name:?}"), size, usage | Usage::COPY_SRC | Usage::COPY_DST)
-            .map(Binding::whole)
-    }
-
-    /// Queues a write, which goes before the next submission.
-    pub(crate) fn write(&self, to: &wgpu::Buffer, bytes: &[u8]) -> Result<()> {
-        self.write_at(to, 0, bytes)
-    }
-
-    pub(crate) fn write_at(&self, to: &wgpu::Buffer, offset: usize, bytes: &[u8]) -> Result<()> {
-        self.guard(|_| self.queue().write_buffer(to, offset as u64, bytes))
     }
 }

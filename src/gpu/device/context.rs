@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::buffers::Binding;
+use wgpu::BufferUsages as Usage;
+
+use super::buffers::{Binding, Buffers};
 use super::errors::{ErrorScopes, device_failed};
 use super::kernels::{Kernel, VARIANT_BITS};
 use super::names::Buffer;
@@ -13,7 +15,7 @@ use crate::protocol::proxy::AgentProxy;
 use crate::stats::Stage;
 
 /// A body's index shares a word with its flags.
-const MOST_BODIES: usize = 1 << 25;
+const MAX_BODIES: usize = 1 << 25;
 /// The stages that have timestamps, in the order of their places in the query set.
 pub(super) const TIMED: [Stage; 4] = [Stage::Order, Stage::Search, Stage::Narrow, Stage::Lists];
 
@@ -32,7 +34,7 @@ struct Shared {
     cache: Option<wgpu::PipelineCache>,
     overrides: Overrides,
     scopes: ErrorScopes,
-    /// One for all searches, since Metal loses a device that is asked for more than about 32.
+    /// All searches share one query set, since Metal loses a device that is asked for more than about 32.
     timer: OnceLock<wgpu::QuerySet>,
 }
 
@@ -56,10 +58,11 @@ impl Gpu {
     /// # Errors
     /// If the device's limits are too low for the shaders, as WebGL's are.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
-        Self::with_settings(device, queue, Overrides::of(device), None)
+        let overrides = Overrides::for_adapter(is_hardware(&device.adapter_info()));
+        Self::with_settings(device, queue, overrides, None)
     }
 
-    /// The same with a cache for the pipelines, which the host has loaded and can save. Only Vulkan has one,
+    /// As [`Self::new`], with a pipeline cache that the host has loaded and can save. Only Vulkan has one,
     /// with [`wgpu::Features::PIPELINE_CACHE`]: the other APIs' drivers keep their own.
     ///
     /// # Errors
@@ -69,7 +72,8 @@ impl Gpu {
         queue: &wgpu::Queue,
         cache: &wgpu::PipelineCache,
     ) -> Result<Self> {
-        Self::with_settings(device, queue, Overrides::of(device), Some(cache.clone()))
+        let overrides = Overrides::for_adapter(is_hardware(&device.adapter_info()));
+        Self::with_settings(device, queue, overrides, Some(cache.clone()))
     }
 
     pub(crate) fn with_settings(
@@ -79,33 +83,7 @@ impl Gpu {
         cache: Option<wgpu::PipelineCache>,
     ) -> Result<Self> {
         let limits = device.limits();
-        for (name, has, needs) in [
-            (
-                "max_storage_buffers_per_shader_stage",
-                limits.max_storage_buffers_per_shader_stage,
-                8,
-            ),
-            (
-                "max_compute_invocations_per_workgroup",
-                limits.max_compute_invocations_per_workgroup,
-                256,
-            ),
-            ("max_compute_workgroup_size_x", limits.max_compute_workgroup_size_x, 256),
-            ("max_compute_workgroup_storage_size", limits.max_compute_workgroup_storage_size, 8192),
-            (
-                "max_compute_workgroups_per_dimension",
-                limits.max_compute_workgroups_per_dimension,
-                65_535,
-            ),
-        ] {
-            if has < needs {
-                return Err(Error::invalid(
-                    name,
-                    has,
-                    "request the device with `wgpu::Limits::default()` or more",
-                ));
-            }
-        }
+        check_limits(&limits)?;
         let pipelines = Kernel::ALL.iter().map(|_| Default::default()).collect();
         Ok(Self(Arc::new(Shared {
             device: device.clone(),
@@ -121,7 +99,7 @@ impl Gpu {
 
     /// The most bodies that one search can take: 4,194,304 under WebGPU's default limits.
     pub fn max_bodies(&self) -> usize {
-        self.room_for::<PackedBody>().min(MOST_BODIES)
+        self.max_per_binding::<PackedBody>().min(MAX_BODIES)
     }
 
     pub(crate) fn check_bodies(&self, count: usize) -> Result<()> {
@@ -129,12 +107,12 @@ impl Gpu {
     }
 
     pub(crate) fn check_agents(&self, count: usize) -> Result<()> {
-        self.check_room::<AgentProxy>(count, "agents")
+        self.check_binding::<AgentProxy>(count, "agents")
     }
 
     /// Checks that one binding holds `count` of `T`. `what` is what an error calls them.
-    pub(crate) fn check_room<T>(&self, count: usize, what: &str) -> Result<()> {
-        check_count(count, self.room_for::<T>().min(self.max_bodies()), what)
+    pub(crate) fn check_binding<T>(&self, count: usize, what: &str) -> Result<()> {
+        check_count(count, self.max_per_binding::<T>().min(self.max_bodies()), what)
     }
 
     pub(crate) fn device(&self) -> &wgpu::Device {
@@ -150,13 +128,9 @@ impl Gpu {
     }
 
     /// How many `T` one binding holds.
-    pub(crate) fn room_for<T>(&self) -> usize {
-        let bytes = self
-            .0
-            .limits
-            .max_storage_buffer_binding_size
-            .min(self.0.limits.max_buffer_size)
-            .min(1 << 31);
+    pub(crate) fn max_per_binding<T>(&self) -> usize {
+        let limits = self.limits();
+        let bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(1 << 31);
         // Buffers come in multiples of 16 bytes.
         (bytes as usize & !15) / size_of::<T>()
     }
@@ -181,8 +155,15 @@ impl Gpu {
             return Ok((pipeline, false));
         }
         let pipeline = self.guard(|device| {
-            let (settings, cache) = ((self.0.overrides, variant), self.0.cache.as_ref());
-            Pipeline::new(device, kernel.path(), kernel.source(), settings, cache)
+            let Shared { overrides, cache, .. } = &*self.0;
+            Pipeline::new(
+                device,
+                kernel.path(),
+                kernel.source(),
+                *overrides,
+                variant,
+                cache.as_ref(),
+            )
         })?;
         Ok((slot.get_or_init(|| pipeline), true))
     }
@@ -190,8 +171,11 @@ impl Gpu {
     /// Compiles the searches' pipelines for as long as `goes_on` says. A search reports any that fails.
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn compile_while(&self, goes_on: impl Fn() -> bool) {
-        let mut kernels = Kernel::ALL.iter().filter(|kernel| kernel.is_for_backends());
-        kernels.all(|&kernel| goes_on() && self.pipeline(kernel, 0).is_ok());
+        for &kernel in Kernel::ALL.iter().filter(|kernel| kernel.is_for_backends()) {
+            if !goes_on() || self.pipeline(kernel, 0).is_err() {
+                break;
+            }
+        }
     }
 
     /// Compiles these kernels in these variants. A software driver puts most of that off until a pipeline is first
@@ -207,12 +191,12 @@ impl Gpu {
     }
 
     fn dispatch_nothing(&self, compiled: &Pipeline) -> Result<()> {
-        // It is larger than any struct that a kernel binds.
+        // This is larger than any struct that a kernel binds.
         const BYTES: usize = 1024;
         let zeroes = self.create_storage(Buffer::Dispatches, 0)?;
         let bindings = compiled.buffers.iter().map(|name| self.create_storage(name, BYTES));
-        let group =
-            self.bind_group("nothing", &compiled.layout, &bindings.collect::<Result<Vec<_>>>()?)?;
+        let bindings = bindings.collect::<Result<Vec<_>>>()?;
+        let group = self.bind_group("nothing", &compiled.layout, &bindings)?;
         let waited = self.guard(|device| {
             let mut encoder = device.create_command_encoder(&Default::default());
             let mut pass = encoder.begin_compute_pass(&Default::default());
@@ -233,9 +217,11 @@ impl Gpu {
         bindings: &[Binding],
     ) -> Result<wgpu::BindGroup> {
         fn entry((binding, to): (u32, &Binding)) -> wgpu::BindGroupEntry<'_> {
-            let (buffer, offset, size) = (&to.buffer, to.offset, wgpu::BufferSize::new(to.size));
-            let resource =
-                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size });
+            let resource = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer: &to.buffer,
+                offset: to.offset,
+                size: wgpu::BufferSize::new(to.size),
+            });
             wgpu::BindGroupEntry { binding, resource }
         }
         let entries = &(0..).zip(bindings).map(entry).collect::<Vec<_>>();
@@ -259,7 +245,45 @@ impl Gpu {
         Ok(timer.get())
     }
 
-    /// Makes calls of wgpu, and no others, so that whatever it reports or panics with is our error.
+    pub(crate) fn create(&self, name: &str, size: u64, usage: Usage) -> Result<wgpu::Buffer> {
+        let label = format!("jostle {name}");
+        let descriptor =
+            wgpu::BufferDescriptor { label: Some(&label), size, usage, mapped_at_creation: false };
+        self.guard(|device| device.create_buffer(&descriptor))
+    }
+
+    /// A buffer of at least 128 bytes that kernels, the host's too, can use in any way.
+    pub(crate) fn create_storage(
+        &self,
+        name: impl std::fmt::Debug,
+        bytes: usize,
+    ) -> Result<Binding> {
+        let usage = Usage::STORAGE | Usage::UNIFORM | Usage::INDIRECT | Usage::VERTEX;
+        let size = bytes.next_multiple_of(16).max(128) as u64;
+        self.create(&format!("{name:?}"), size, usage | Usage::COPY_SRC | Usage::COPY_DST)
+            .map(Binding::whole)
+    }
+
+    /// A buffer of the smallest size for each of `names`.
+    pub(crate) fn create_buffers(&self, names: &[Buffer]) -> Result<Buffers> {
+        let mut buffers = Buffers::default();
+        for &name in names {
+            buffers.insert(name, self.create_storage(name, 0)?);
+        }
+        Ok(buffers)
+    }
+
+    /// Queues a write, which goes before the next submission.
+    pub(crate) fn write(&self, to: &wgpu::Buffer, bytes: &[u8]) -> Result<()> {
+        self.write_at(to, 0, bytes)
+    }
+
+    pub(crate) fn write_at(&self, to: &wgpu::Buffer, offset: usize, bytes: &[u8]) -> Result<()> {
+        debug_assert!((offset + bytes.len()) as u64 <= to.size(), "the write passes the end");
+        self.guard(|_| self.queue().write_buffer(to, offset as u64, bytes))
+    }
+
+    /// Runs `call`, and returns whatever wgpu reports or panics with as our error. `call` must do nothing but call wgpu.
     pub(crate) fn guard<R>(&self, call: impl FnOnce(&wgpu::Device) -> R) -> Result<R> {
         self.0.scopes.guard(&self.0.device, || call(&self.0.device))
     }
@@ -269,14 +293,32 @@ pub(super) fn is_hardware(info: &wgpu::AdapterInfo) -> bool {
     info.device_type != wgpu::DeviceType::Cpu
 }
 
-fn check_count(count: usize, most: usize, what: &str) -> Result<()> {
-    if count <= most {
+/// Checks that the device can run every kernel.
+fn check_limits(limits: &wgpu::Limits) -> Result<()> {
+    macro_rules! require {
+        ($limit:ident >= $min:literal) => {
+            if limits.$limit < $min {
+                let remedy = "request the device with `wgpu::Limits::default()` or more";
+                return Err(Error::invalid(stringify!($limit), limits.$limit, remedy));
+            }
+        };
+    }
+    require!(max_storage_buffers_per_shader_stage >= 8);
+    require!(max_compute_invocations_per_workgroup >= 256);
+    require!(max_compute_workgroup_size_x >= 256);
+    require!(max_compute_workgroup_storage_size >= 8192);
+    require!(max_compute_workgroups_per_dimension >= 65_535);
+    Ok(())
+}
+
+fn check_count(count: usize, limit: usize, what: &str) -> Result<()> {
+    if count <= limit {
         return Ok(());
     }
     let remedy =
         "use a device with a larger `max_storage_buffer_binding_size`, or the CPU back end";
     Err(Error::new(
         ErrorKind::BodyLimit,
-        format!("{count} {what} are over this device's limit of {most}: {remedy}"),
+        format!("{count} {what} are over this device's limit of {limit}: {remedy}"),
     ))
 }

@@ -20,8 +20,8 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 trait Scope: Future<Output = Option<wgpu::Error>> + wgpu::WasmNotSend {}
 impl<T: Future<Output = Option<wgpu::Error>> + wgpu::WasmNotSend> Scope for T {}
 
-/// Error scopes that have not answered yet. A browser's answer only after the call has returned, so
-/// there a later call reports the error.
+/// Error scopes that have not answered yet. In a browser a scope answers only after the call has returned, so
+/// a later call reports its error.
 #[derive(Default)]
 pub(super) struct ErrorScopes(Mutex<Vec<Pin<Box<dyn Scope>>>>);
 
@@ -37,9 +37,10 @@ impl ErrorScopes {
         })
     }
 
-    /// Takes in more scopes, and gives the first error of those that have answered.
+    /// Adds `more` to the pending scopes, and returns the first error of those that have answered.
     fn check(&self, more: impl Iterator<Item = Pin<Box<dyn Scope>>>) -> Result<()> {
-        let (mut pending, mut first) = (lock(&self.0), None);
+        let mut pending = lock(&self.0);
+        let mut first = None;
         pending.extend(more);
         pending.retain_mut(|scope| {
             let poll = scope.as_mut().poll(&mut Context::from_waker(Waker::noop()));

@@ -22,7 +22,9 @@ macro_rules! kernels {
     };
 }
 
+// The order matters: `is_for_backends` and `is_for_worlds` take ranges of this list.
 kernels! {
+    // For searches alone.
     ApplyChanges = "input/apply_changes",
     GatherBodies = "input/gather_bodies",
     GatherAgents = "input/gather_agents",
@@ -36,6 +38,7 @@ kernels! {
     ResumeNearest = "neighbours/resume_nearest",
     ListPairs = "output/list_pairs",
 
+    // For searches and for worlds.
     ListStatic = "input/list_static",
     SumTiles = "sort/sum_tiles",
     ScanTiles = "sort/scan_tiles",
@@ -53,6 +56,7 @@ kernels! {
     Stamp = "output/stamp",
     WriteHeader = "output/write_header",
 
+    // For worlds alone.
     CountLive = "input/count_live",
     PackColumns = "input/pack_columns",
     GatherPoses = "input/gather_poses",
@@ -80,6 +84,7 @@ kernels! {
     CastRays = "query/cast_rays",
     FindNearest = "query/find_nearest",
 
+    // For soft meshes.
     TakeVertices = "soft/take_vertices",
     BoundElements = "soft/bound_elements",
     SearchElements = "soft/search_elements",
@@ -88,6 +93,7 @@ kernels! {
     Decide = "soft/decide",
     ListSoftContacts = "soft/list_soft_contacts",
     ;
+    // The files that kernels name in their `#use` lines. Every kernel gets the first.
     "shared/common" "shared/bits" "shared/body" "shared/host" "shared/round" "shared/period"
     "shared/space"
     "input/columns"
@@ -130,14 +136,13 @@ pub(crate) struct Source {
 }
 
 impl Kernel {
-    /// Whether a back end may run it. The list has those of searches alone, then those of both, those of
-    /// worlds alone, and those of soft meshes.
+    /// Whether a back end's searches may run this kernel.
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn is_for_backends(self) -> bool {
         (self as usize) < Self::CountLive as usize
     }
 
-    /// Whether a `GpuWorld` may run it.
+    /// Whether a `GpuWorld` may run this kernel.
     pub(crate) fn is_for_worlds(self) -> bool {
         (Self::ListStatic as usize..Self::TakeVertices as usize).contains(&(self as usize))
     }
@@ -157,19 +162,21 @@ impl Source {
         Self::in_group(main, 0)
     }
 
-    /// The bits of a variant that its code reads. It is the same kernel whatever the others are.
+    /// The bits of a variant that this code reads. Variants that differ only in other bits share a pipeline.
     pub(crate) fn variant_bits(&self) -> u32 {
-        let code = || self.text.lines().filter(|line| !line.starts_with("override "));
-        let is_read =
-            |name: &str| code().any(|it| it.split("//").take(1).any(|it| it.contains(name)));
+        let is_read = |name: &str| {
+            let lines = self.text.lines().filter(|line| !line.starts_with("override "));
+            lines.map(without_comment).any(|code| code.contains(name))
+        };
         (0..).zip(VARIANT_BITS).map(|(bit, name)| u32::from(is_read(name)) << bit).sum()
     }
 
+    /// As [`Self::of`], with the buffers in this bind group.
     pub(crate) fn in_group(main: &'static str, group: u32) -> Self {
-        let (mut source, mut texts) =
-            (Self { text: String::new(), buffers: Vec::new() }, vec![main]);
+        let mut source = Self { text: String::new(), buffers: Vec::new() };
         let mut unused: Vec<_> = FILES[Kernel::ALL.len()..].iter().collect();
-        texts.push(unused.remove(0).1);
+        let (_, common) = unused.remove(0);
+        let mut texts = vec![main, common];
         while let Some(text) = texts.pop() {
             for line in text.lines() {
                 if let Some(paths) = line.strip_prefix("// #use ") {
@@ -186,6 +193,11 @@ impl Source {
     }
 }
 
+pub(super) fn without_comment(line: &str) -> &str {
+    line.split_once("//").map_or(line, |(code, _)| code)
+}
+
+/// The name and access of the buffer that a line declares, if it declares one.
 fn buffer_of(line: &str) -> Option<(&str, Access)> {
     let (space, rest) = line.strip_prefix("var<")?.split_once("> ")?;
     let access = match space {

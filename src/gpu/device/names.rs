@@ -20,7 +20,7 @@ macro_rules! names {
         impl Role {
             pub(crate) const COUNT: usize = [$(Self::$role),*].len();
 
-            /// What it stands for until a pass says otherwise.
+            /// The buffer that the role stands for until a pass assigns another.
             pub(crate) fn usual(self) -> Buffer {
                 match self { $(Self::$role => Buffer::$usual),* }
             }
@@ -120,7 +120,7 @@ names! {
         Filters = "filters" or Filters,
         Poses = "poses" or Poses,
         Counts = "counts" or GridCounts,
-        /// What is scanned.
+        /// The values of a prefix sum.
         Values = "values" or Starts,
         /// The counts, nodes, leaves and filters of a BVH.
         Tree = "tree" or GridCounts,

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use super::kernels::Source;
+use super::kernels::{Source, without_comment};
 
 const PREFIX: &str = "jostle_own_";
 /// The override constants that are on. One text then serves every world, and the host has none to set.
@@ -30,9 +30,9 @@ pub(crate) fn query_source(group: u32) -> Source {
     Source { text, ..source }
 }
 
-/// Without its comment, and with a constant in place of an override.
+/// The line without its comment, and with a constant in place of an override.
 fn plain_line(line: &str) -> String {
-    let code = line.split("//").next().unwrap_or_default().trim_end();
+    let code = without_comment(line).trim_end();
     match code.strip_prefix("override ").and_then(|rest| rest.split_once(':')) {
         Some((name, _)) => format!("const {name}: bool = {};", TURNED_ON.contains(&name)),
         None => code.to_owned(),
@@ -46,9 +46,10 @@ fn is_in_word(character: char) -> bool {
 /// The name that a line declares for the whole module, unless it is one for the host.
 fn private_name(line: &str) -> Option<&str> {
     let is_variable = line.starts_with("var<") || line.starts_with("@group(");
-    let rest = match is_variable {
-        true => line.split_once("> ")?.1,
-        false => ["fn ", "const ", "struct "].iter().find_map(|word| line.strip_prefix(word))?,
+    let rest = if is_variable {
+        line.split_once("> ")?.1
+    } else {
+        ["fn ", "const ", "struct "].iter().find_map(|word| line.strip_prefix(word))?
     };
     let name = rest.split(|character| !is_in_word(character)).next()?;
     (!name.to_lowercase().starts_with("jostle")).then_some(name)

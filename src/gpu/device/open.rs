@@ -20,10 +20,8 @@ pub(crate) async fn open(wanted: Adapter) -> Result<Gpu> {
     let mut adapters = instance.enumerate_adapters(wgpu::Backends::all()).await;
     adapters.retain(|adapter| {
         let info = adapter.get_info();
-        let computes = adapter
-            .get_downlevel_capabilities()
-            .flags
-            .contains(wgpu::DownlevelFlags::COMPUTE_SHADERS);
+        let flags = adapter.get_downlevel_capabilities().flags;
+        let computes = flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS);
         computes && wanted.admits(is_hardware(&info)) && info.name.to_lowercase().contains(&name)
     });
     adapters.sort_by_key(|adapter| preference(&adapter.get_info()));
@@ -37,7 +35,7 @@ pub(crate) async fn open(wanted: Adapter) -> Result<Gpu> {
     outcome
 }
 
-/// Lower is better.
+/// A key that sorts the best adapter first: hardware, then the preferred kind of GPU, then any API but OpenGL.
 fn preference(info: &wgpu::AdapterInfo) -> (bool, bool, bool) {
     let favourite = match wgpu::PowerPreference::from_env() {
         Some(wgpu::PowerPreference::LowPower) => wgpu::DeviceType::IntegratedGpu,

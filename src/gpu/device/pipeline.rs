@@ -1,6 +1,5 @@
 //! A kernel compiled for a device.
 
-use super::context::is_hardware;
 use super::kernels::{Access, Source, VARIANT_BITS};
 use super::names::Name;
 
@@ -13,11 +12,11 @@ pub(crate) struct Overrides {
 
 impl Overrides {
     /// The setting for the kind of adapter, unless `JOSTLE_SHADERS` names the other.
-    pub(super) fn of(device: &wgpu::Device) -> Self {
+    pub(super) fn for_adapter(is_hardware: bool) -> Self {
         let gathers = match std::env::var("JOSTLE_SHADERS").as_deref() {
             Ok("hardware") => true,
             Ok("software") => false,
-            _ => is_hardware(&device.adapter_info()),
+            _ => is_hardware,
         };
         Self { gathers, counts_work: false }
     }
@@ -68,7 +67,8 @@ impl Pipeline {
         device: &wgpu::Device,
         name: &str,
         source: Source,
-        (overrides, variant): (Overrides, u32),
+        overrides: Overrides,
+        variant: u32,
         cache: Option<&wgpu::PipelineCache>,
     ) -> Self {
         let of_device = [("GATHERS", overrides.gathers), ("COUNTS_WORK", overrides.counts_work)];
@@ -78,17 +78,19 @@ impl Pipeline {
         let label = Some(&*label);
         let layout = source.layout(device, label, wgpu::ShaderStages::COMPUTE);
         let buffers = source.names();
+        let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &[Some(&layout)],
+            ..Default::default()
+        });
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label,
+            source: wgpu::ShaderSource::Wgsl(source.text.into()),
+        });
         let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label,
-            layout: Some(&device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                label,
-                bind_group_layouts: &[Some(&layout)],
-                ..Default::default()
-            })),
-            module: &device.create_shader_module(wgpu::ShaderModuleDescriptor {
-                label,
-                source: wgpu::ShaderSource::Wgsl(source.text.into()),
-            }),
+            layout: Some(&pipeline_layout),
+            module: &module,
             entry_point: Some("main"),
             compilation_options: wgpu::PipelineCompilationOptions {
                 constants: &constants.collect::<Vec<_>>(),

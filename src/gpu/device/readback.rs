@@ -13,63 +13,89 @@ use crate::error::{Error, Result};
 use crate::protocol::sink::Wait;
 use crate::stats::Stats;
 
-/// A staging buffer starts with two timestamps a stage.
-const WORDS_AT: usize = 16 * TIMED.len();
-/// Readbacks after which a staging buffer that suited none of them is freed.
-const PATIENCE: u32 = 32;
+/// A stage has two timestamps: of its start and of its end.
+const STAGE_BYTES: usize = size_of::<[u64; 2]>();
+/// A staging buffer starts with the timestamps of every stage, and the results follow at this offset.
+const RESULTS_OFFSET: usize = STAGE_BYTES * TIMED.len();
+/// A free staging buffer is dropped once this many readbacks have not used it.
+const MAX_IDLE_READBACKS: u32 = 32;
 /// How long a finished mapping's callback may take to run on another thread that polls the device.
 const CALLBACK_GRACE: Duration = Duration::from_secs(30);
 
 type Mapped = Result<(), wgpu::BufferAsyncError>;
 
+/// A pool of staging buffers, which clones share.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Staging(Arc<Mutex<Pool>>);
 
 #[derive(Debug, Default)]
 struct Pool {
-    /// Each with the number of readbacks that have passed it over.
-    free: Vec<(wgpu::Buffer, u32)>,
-    /// Each stage's last timestamps, and the recording that they were read for.
-    last_ticks: [([u64; 2], u32); TIMED.len()],
+    free: Vec<FreeBuffer>,
+    /// By stage.
+    last_readings: [Reading; TIMED.len()],
 }
 
-/// The timestamps of a recording and which stages it had, if the device has them.
-pub(crate) type Times = Option<(wgpu::Buffer, [bool; TIMED.len()])>;
+#[derive(Debug)]
+struct FreeBuffer {
+    buffer: wgpu::Buffer,
+    idle_readbacks: u32,
+}
+
+/// A stage's two timestamps, and the recording that they were read for.
+#[derive(Debug, Default)]
+struct Reading {
+    ticks: [u64; 2],
+    stamp: u32,
+}
+
+/// Where a recording has resolved its timestamps.
+#[derive(Debug)]
+pub(crate) struct Times {
+    pub(super) buffer: wgpu::Buffer,
+    /// Which stages the recording had.
+    pub(super) stages: [bool; TIMED.len()],
+}
 
 impl Staging {
+    /// A buffer of at least `size` bytes: a free one that is not much larger, or else a new one.
     fn take(&self, gpu: &Gpu, size: u64, stats: &mut Stats) -> Result<wgpu::Buffer> {
         let free = &mut lock(&self.0).free;
-        free.retain_mut(|(_, passed_over)| {
-            *passed_over += 1;
-            *passed_over < PATIENCE
+        free.retain_mut(|it| {
+            it.idle_readbacks += 1;
+            it.idle_readbacks < MAX_IDLE_READBACKS
         });
-        if let Some(place) =
-            free.iter().position(|(buffer, _)| (size..=2 * size + 65_536).contains(&buffer.size()))
-        {
-            return Ok(free.remove(place).0);
+        let suitable = size..=2 * size + 65_536;
+        if let Some(index) = free.iter().position(|it| suitable.contains(&it.buffer.size())) {
+            return Ok(free.remove(index).buffer);
         }
         stats.objects_created += 1;
-        let roomy = (size + size / 4).next_multiple_of(8).min(gpu.limits().max_buffer_size);
-        gpu.create("staging", roomy, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)
+        let padded = (size + size / 4).next_multiple_of(8).min(gpu.limits().max_buffer_size);
+        gpu.create("staging", padded, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST)
     }
 
-    /// Records the copies of the times, and of so many words of each source, one after another.
+    /// Records the copies of the timestamps, if the device has them, and of the `sources` one after another. Each source
+    /// comes with the number of words to copy from its start.
     pub(crate) fn record(
         &self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        times: &Times,
+        times: Option<&Times>,
         sources: &[(&Binding, usize)],
         stats: &mut Stats,
     ) -> Result<Readback> {
-        let size = (WORDS_AT + sources.iter().map(|(_, words)| 4 * words).sum::<usize>()) as u64;
+        let words: usize = sources.iter().map(|(_, words)| words).sum();
+        let size = (RESULTS_OFFSET + 4 * words) as u64;
         let buffer = self.take(gpu, size, stats)?;
-        for ((times, _), place) in times.iter().cycle().zip(0..TIMED.len() as u64) {
-            let from = place * wgpu::QUERY_RESOLVE_BUFFER_ALIGNMENT;
-            encoder.copy_buffer_to_buffer(times, from, &buffer, 16 * place, 16);
+        if let Some(times) = times {
+            let bytes = STAGE_BYTES as u64;
+            for stage in 0..TIMED.len() as u64 {
+                let from = stage * wgpu::QUERY_RESOLVE_BUFFER_ALIGNMENT;
+                encoder.copy_buffer_to_buffer(&times.buffer, from, &buffer, stage * bytes, bytes);
+            }
         }
-        let mut end = WORDS_AT as u64;
+        let mut end = RESULTS_OFFSET as u64;
         for &(source, words) in sources {
+            debug_assert!(source.offset == 0 && 4 * words as u64 <= source.size);
             encoder.copy_buffer_to_buffer(&source.buffer, 0, &buffer, end, 4 * words as u64);
             end += 4 * words as u64;
         }
@@ -83,7 +109,7 @@ impl Staging {
             staging: self.clone(),
             buffer,
             size,
-            stages: times.as_ref().map_or_else(Default::default, |&(_, stages)| stages),
+            stages: times.map_or_else(Default::default, |times| times.stages),
             submission: None,
             mapped,
             outcome: None,
@@ -91,19 +117,19 @@ impl Staging {
     }
 
     /// The most words that one staging buffer holds.
-    pub(crate) fn room(gpu: &Gpu) -> usize {
-        (gpu.limits().max_buffer_size.min(1 << 31) as usize - WORDS_AT) / 4
+    pub(crate) fn max_words(gpu: &Gpu) -> usize {
+        (gpu.limits().max_buffer_size.min(1 << 31) as usize - RESULTS_OFFSET) / 4
     }
 }
 
 impl Pool {
     /// The ticks that a stage took. Metal often gives zeros, or the timestamps of an earlier pass.
-    fn ticks(&mut self, place: usize, ticks @ [start, end]: [u64; 2], stamp: u32) -> Option<u64> {
-        let last = &mut self.last_ticks[place];
-        if last.0 == ticks && last.1 != stamp {
+    fn ticks(&mut self, stage: usize, ticks @ [start, end]: [u64; 2], stamp: u32) -> Option<u64> {
+        let last = &mut self.last_readings[stage];
+        if last.ticks == ticks && last.stamp != stamp {
             return None;
         }
-        *last = (ticks, stamp);
+        *last = Reading { ticks, stamp };
         (start > 0 && start < end && end < u64::MAX).then(|| end - start)
     }
 }
@@ -193,8 +219,9 @@ impl Readback {
             let _ = self.outcome.insert(outcome_of((&mut self.mapped).await));
             #[cfg(not(target_family = "wasm"))]
             {
-                let (gpu, how, (sender, polled)) =
-                    (self.gpu.clone(), self.until_done(), oneshot::channel());
+                let gpu = self.gpu.clone();
+                let how = self.until_done();
+                let (sender, polled) = oneshot::channel();
                 let thread = std::thread::Builder::new().name("jostle wait".into());
                 drop(thread.spawn(move || sender.send(poll(&gpu, how))));
                 let _ = polled.await;
@@ -216,23 +243,31 @@ impl Readback {
         let view = self.gpu.guard(|_| self.buffer.get_mapped_range(..self.size))?;
         let view = view.map_err(device_failed)?;
         // A browser's copy of the bytes need not be aligned.
-        let words = bytemuck::try_cast_slice(&view[WORDS_AT..])
-            .map_or_else(|_| bytemuck::pod_collect_to_vec(&view[WORDS_AT..]).into(), Cow::from);
+        let bytes = &view[RESULTS_OFFSET..];
+        let words = bytemuck::try_cast_slice(bytes)
+            .map_or_else(|_| bytemuck::pod_collect_to_vec(bytes).into(), Cow::from);
         let result = read(&words);
-        for (place, stage) in TIMED.iter().enumerate() {
-            let ticks = bytemuck::pod_read_unaligned(&view[16 * place..][..16]);
-            if result.is_some()
-                && self.stages[place]
-                && let Some(ticks) = lock(&self.staging.0).ticks(place, ticks, stamp)
-            {
-                let period = f64::from(self.gpu.queue().get_timestamp_period());
-                stats.add_time(*stage, Duration::from_nanos((ticks as f64 * period).ceil() as u64));
-            }
+        if result.is_some() {
+            self.add_times(&view[..RESULTS_OFFSET], stamp, stats);
         }
         drop(view);
         self.gpu.guard(|_| self.buffer.unmap())?;
-        lock(&self.staging.0).free.push((self.buffer.clone(), 0));
+        let free = FreeBuffer { buffer: self.buffer.clone(), idle_readbacks: 0 };
+        lock(&self.staging.0).free.push(free);
         Ok(result)
+    }
+
+    fn add_times(&self, timestamps: &[u8], stamp: u32, stats: &mut Stats) {
+        for (index, bytes) in timestamps.chunks(STAGE_BYTES).enumerate() {
+            let ticks = bytemuck::pod_read_unaligned(bytes);
+            if self.stages[index]
+                && let Some(ticks) = lock(&self.staging.0).ticks(index, ticks, stamp)
+            {
+                let period = f64::from(self.gpu.queue().get_timestamp_period());
+                let nanoseconds = (ticks as f64 * period).ceil() as u64;
+                stats.add_time(TIMED[index], Duration::from_nanos(nanoseconds));
+            }
+        }
     }
 }
 

@@ -53,7 +53,7 @@ impl Receipt {
         self.0.load(Ordering::SeqCst)
     }
 
-    /// Whether its work has been done. The encoder's side then holds the flag no longer.
+    /// Whether the encoder's work has been done. Its callback has then released the flag without setting it.
     pub(crate) fn is_done(&mut self) -> bool {
         Arc::get_mut(&mut self.0).is_some_and(|is_dropped| !*is_dropped.get_mut())
     }

@@ -10,30 +10,80 @@ use super::readback::Times;
 use super::receipt::Receipt;
 use crate::error::Result;
 use crate::gpu::numbers::wgsl_constants;
-use crate::gpu::passes::params::{Params, Stamp};
+use crate::gpu::params::{Params, Stamp};
 use crate::stats::{Stage, Stats};
 
 wgsl_constants!("shared/common", pub(crate) usize: GROUP MAX_GROUPS);
-/// Recordings that an unused bind group or constant outlives, so that a host can alternate buffers.
-const MEMORY: u64 = 32;
+/// A bind group or a buffer of constants is kept for this many recordings after its last use, so that a host can
+/// alternate between buffers.
+const MAX_IDLE_RECORDINGS: u64 = 32;
+/// A uniform binding starts at a multiple of this many bytes.
+const UNIFORM_ALIGNMENT: u64 = 256;
 
 /// Device objects that are made once and kept while they are in use.
 #[derive(Debug)]
-struct Cache<K, T>(Vec<(K, T, u64)>);
+struct Cache<K, T>(Vec<Cached<K, T>>);
+
+#[derive(Debug)]
+struct Cached<K, T> {
+    key: K,
+    value: T,
+    /// The number of the recording that used it last.
+    last_used: u64,
+}
 
 impl<K: PartialEq, T> Cache<K, T> {
     fn get(&mut self, key: K, now: u64, make: impl FnOnce(&K) -> Result<T>) -> Result<&T> {
-        self.0.retain(|&(_, _, last_used)| last_used + MEMORY >= now);
-        let place = match self.0.iter().position(|(own, ..)| *own == key) {
-            Some(place) => place,
+        self.0.retain(|entry| entry.last_used + MAX_IDLE_RECORDINGS >= now);
+        let index = match self.0.iter().position(|entry| entry.key == key) {
+            Some(index) => index,
             None => {
                 let value = make(&key)?;
-                self.0.push((key, value, now));
+                self.0.push(Cached { key, value, last_used: now });
                 self.0.len() - 1
             }
         };
-        self.0[place].2 = now;
-        Ok(&self.0[place].1)
+        let entry = &mut self.0[index];
+        entry.last_used = now;
+        Ok(&entry.value)
+    }
+}
+
+#[derive(Debug, PartialEq)]
+struct BindGroupKey {
+    layout: wgpu::BindGroupLayout,
+    bindings: Vec<Binding>,
+}
+
+/// The device's timestamp queries, and the buffer that one recorder resolves them into.
+#[derive(Clone, Debug)]
+struct Timer {
+    queries: wgpu::QuerySet,
+    resolved: wgpu::Buffer,
+}
+
+impl Timer {
+    /// Returns `None` if the device has no timestamps.
+    fn new(gpu: &Gpu) -> Result<Option<Self>> {
+        let Some(queries) = gpu.timer()? else { return Ok(None) };
+        let size = TIMED.len() as u64 * wgpu::QUERY_RESOLVE_BUFFER_ALIGNMENT;
+        let resolved = gpu.create("times", size, Usage::QUERY_RESOLVE | Usage::COPY_SRC)?;
+        Ok(Some(Self { queries: queries.clone(), resolved }))
+    }
+
+    /// `stage` is an index into [`TIMED`].
+    fn writes(&self, stage: usize) -> wgpu::ComputePassTimestampWrites<'_> {
+        wgpu::ComputePassTimestampWrites {
+            query_set: &self.queries,
+            beginning_of_pass_write_index: Some(2 * stage as u32),
+            end_of_pass_write_index: Some(2 * stage as u32 + 1),
+        }
+    }
+
+    fn resolve(&self, encoder: &mut wgpu::CommandEncoder, stage: usize) {
+        let first = 2 * stage as u32;
+        let offset = stage as u64 * wgpu::QUERY_RESOLVE_BUFFER_ALIGNMENT;
+        encoder.resolve_query_set(&self.queries, first..first + 2, &self.resolved, offset);
     }
 }
 
@@ -42,7 +92,7 @@ impl<K: PartialEq, T> Cache<K, T> {
 struct Carry {
     from: Binding,
     to: Binding,
-    /// For the encoder that it was recorded in.
+    /// The receipt of the encoder that the copy was last recorded in.
     receipt: Option<Receipt>,
 }
 
@@ -52,13 +102,16 @@ pub(crate) struct Recorder {
     pub gpu: Gpu,
     pub stats: Stats,
     pub buffers: Buffers,
-    timer: Option<(wgpu::QuerySet, wgpu::Buffer)>,
+    timer: Option<Timer>,
+    /// The stages that have been timed since [`Self::take_times`].
     timed: [bool; TIMED.len()],
-    bind_groups: Cache<(wgpu::BindGroupLayout, Vec<Binding>), wgpu::BindGroup>,
+    bind_groups: Cache<BindGroupKey, wgpu::BindGroup>,
+    /// Buffers that each hold one value of the parameters, without stamps, and never change.
     constants: Cache<Params, wgpu::Buffer>,
     carries: Vec<Carry>,
+    /// How many recordings have been started.
     recordings: u64,
-    /// That of the current recording.
+    /// The variant of the kernels that the current recording runs.
     variant: u32,
     /// Passes of this stage are left out, as if the driver had abandoned them.
     #[cfg(test)]
@@ -69,22 +122,16 @@ impl Recorder {
     pub(crate) fn new(gpu: &Gpu) -> Result<Self> {
         use Buffer::{Dispatches, GridCounts, KeptCounts, NoColumn, Scale};
         let mut buffers =
-            Buffers::new(gpu, &[Scale, GridCounts, KeptCounts, Dispatches, NoColumn])?;
+            gpu.create_buffers(&[Scale, GridCounts, KeptCounts, Dispatches, NoColumn])?;
         buffers.insert(Buffer::Params, gpu.create_storage(Buffer::Params, Params::BYTES)?);
         let numbers = gpu.create_storage(Buffer::Numbers, 4 * Stamp::RADIX as usize)?;
         gpu.write(&numbers.buffer, bytemuck::cast_slice(&Vec::from_iter(0..Stamp::RADIX)))?;
         buffers.insert(Buffer::Numbers, numbers);
-        let mut timer = None;
-        if let Some(query_set) = gpu.timer()? {
-            let size = TIMED.len() as u64 * wgpu::QUERY_RESOLVE_BUFFER_ALIGNMENT;
-            let times = gpu.create("times", size, Usage::QUERY_RESOLVE | Usage::COPY_SRC)?;
-            timer = Some((query_set.clone(), times));
-        }
         Ok(Self {
             gpu: gpu.clone(),
             stats: Stats::default(),
             buffers,
-            timer,
+            timer: Timer::new(gpu)?,
             timed: Default::default(),
             bind_groups: Cache(Vec::new()),
             constants: Cache(Vec::new()),
@@ -96,9 +143,14 @@ impl Recorder {
         })
     }
 
+    fn start(&mut self, params: &Params) {
+        self.recordings += 1;
+        self.variant = params.variant;
+    }
+
     /// Starts a recording that we submit ourselves, at once.
     pub(crate) fn start_on_queue(&mut self, params: &Params) -> Result<()> {
-        (self.recordings, self.variant) = (self.recordings + 1, params.variant);
+        self.start(params);
         self.gpu.write(&self.buffers[Buffer::Params].buffer, &params.to_bytes())
     }
 
@@ -108,40 +160,38 @@ impl Recorder {
         encoder: &mut wgpu::CommandEncoder,
         params: &Params,
     ) -> Result<()> {
-        (self.recordings, self.variant) = (self.recordings + 1, params.variant);
+        self.start(params);
         self.record_carries(encoder);
         self.put_params(encoder, params, Buffer::Params)
     }
 
-    /// A write to the queue would be overtaken by the next one before the host submits, so the values are copied
-    /// from buffers that never change.
+    /// Records copies that put `params` in a buffer. A write to the queue would be overtaken by the next one before the host
+    /// submits, so the copies are from buffers that never change: the stamps from the table of numbers, and the rest from
+    /// a buffer of constants.
     pub(crate) fn put_params(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         params: &Params,
         to: Buffer,
     ) -> Result<()> {
-        let constant = self.constants.get(params.without_stamps(), self.recordings, |lasting| {
-            self.stats.objects_created += 1;
-            let usage = Usage::COPY_SRC | Usage::COPY_DST;
-            let buffer = self.gpu.create("constant params", Params::BYTES as u64, usage)?;
-            self.gpu.write(&buffer, &lasting.to_bytes()).map(|()| buffer)
-        })?;
-        encoder.copy_buffer_to_buffer(
-            constant,
-            0,
-            &self.buffers[to].buffer,
-            0,
-            Params::BYTES as u64,
-        );
+        let constant =
+            self.constants.get(params.without_stamps(), self.recordings, |unstamped| {
+                self.stats.objects_created += 1;
+                let usage = Usage::COPY_SRC | Usage::COPY_DST;
+                let buffer = self.gpu.create("constant params", Params::BYTES as u64, usage)?;
+                self.gpu.write(&buffer, &unstamped.to_bytes()).map(|()| buffer)
+            })?;
+        let target = &self.buffers[to].buffer;
+        encoder.copy_buffer_to_buffer(constant, 0, target, 0, Params::BYTES as u64);
         for (word, digit) in params.stamp_digits().enumerate().filter(|&(_, digit)| digit > 0) {
             self.buffers.copy(encoder, (Buffer::Numbers, 4 * digit as usize), (to, 4 * word), 4);
         }
         Ok(())
     }
 
-    /// Has a range copied by the next recording, and by a later one if that is dropped.
+    /// Makes the next recording copy a range, or a later one if that recording is dropped.
     pub(crate) fn carry(&mut self, from: Binding, to: Binding) {
+        debug_assert!(from.size <= to.size && from.buffer != to.buffer);
         self.carries.push(Carry { from, to, receipt: None });
     }
 
@@ -161,10 +211,10 @@ impl Recorder {
         }
     }
 
-    /// Where the passes since the last call leave their timestamps.
-    pub(crate) fn take_times(&mut self) -> Times {
-        let timed = std::mem::take(&mut self.timed);
-        self.timer.as_ref().map(|(_, times)| (times.clone(), timed))
+    /// The timestamps of the passes since the last call, if the device has them.
+    pub(crate) fn take_times(&mut self) -> Option<Times> {
+        let stages = std::mem::take(&mut self.timed);
+        self.timer.as_ref().map(|timer| Times { buffer: timer.resolved.clone(), stages })
     }
 
     /// Puts `values` in a new buffer, so that what has been recorded and not submitted keeps the old.
@@ -173,7 +223,7 @@ impl Recorder {
         self.write(name, 0, values)
     }
 
-    /// Queues a write of `values`, from the place of that index on.
+    /// Queues a write of `values` to the named buffer, starting at its element `first`.
     pub(crate) fn write<T: bytemuck::Pod>(
         &mut self,
         name: Buffer,
@@ -185,31 +235,35 @@ impl Recorder {
         self.gpu.write_at(&self.buffers[name].buffer, first * size_of::<T>(), bytes)
     }
 
-    /// Gives the named buffer room for `count` of `T`. One that is too small is replaced, contents
-    /// lost, by one with a sixteenth to spare.
-    pub(crate) fn fit<T>(&mut self, name: Buffer, count: usize) -> Result<()> {
-        self.size_for::<T>(self.buffers.get(name), count)
-            .map_or(Ok(()), |size| self.renew(name, size))
+    /// Makes sure that the named buffer holds `count` of `T`. One that is too small is replaced by one with a sixteenth
+    /// to spare, and its contents are lost.
+    pub(crate) fn allocate<T>(&mut self, name: Buffer, count: usize) -> Result<()> {
+        match self.new_size::<T>(self.buffers.get(name), count) {
+            Some(bytes) => self.renew(name, bytes),
+            None => Ok(()),
+        }
     }
 
-    /// As [`Self::fit`], for buffers that are held elsewhere.
-    pub(crate) fn fit_in<T>(
+    /// As [`Self::allocate`], for buffers that are held elsewhere.
+    pub(crate) fn allocate_in<T>(
         &mut self,
         buffers: &mut Buffers,
         name: Buffer,
         count: usize,
     ) -> Result<()> {
-        let size = self.size_for::<T>(buffers.get(name), count);
-        size.map_or(Ok(()), |size| self.renew_in(buffers, name, size))
+        match self.new_size::<T>(buffers.get(name), count) {
+            Some(bytes) => self.renew_in(buffers, name, bytes),
+            None => Ok(()),
+        }
     }
 
-    /// The bytes of the buffer that must replace the one that is `held`, if one must.
-    fn size_for<T>(&self, held: Option<&Binding>, count: usize) -> Option<usize> {
+    /// The size in bytes of the buffer that must replace `held`, or `None` if that is large enough.
+    fn new_size<T>(&self, held: Option<&Binding>, count: usize) -> Option<usize> {
         if held.is_some_and(|held| held.size >= (count * size_of::<T>()) as u64) {
             return None;
         }
         let spare = if held.is_some() { count / 16 } else { 0 };
-        Some((count + spare).min(self.gpu.room_for::<T>()).max(count) * size_of::<T>())
+        Some((count + spare).min(self.gpu.max_per_binding::<T>()).max(count) * size_of::<T>())
     }
 
     /// Replaces the named buffer by a new one.
@@ -230,23 +284,25 @@ impl Recorder {
         Ok(())
     }
 
+    /// Counts a new buffer, and drops the bind groups that would keep the `old` one alive.
     fn retire(&mut self, old: Option<Binding>) {
         self.stats.objects_created += 1;
         if let Some(old) = old {
-            self.bind_groups.0.retain(|((_, bindings), ..)| !bindings.contains(&old));
+            self.bind_groups.0.retain(|entry| !entry.key.bindings.contains(&old));
         }
     }
 
-    /// A bind group, which is made only if none of late had the same layout and bindings.
+    /// A bind group, which is made only if no recent one had the same layout and bindings.
     pub(crate) fn bind_group(
         &mut self,
         name: &str,
         layout: &wgpu::BindGroupLayout,
         bindings: Vec<Binding>,
     ) -> Result<&wgpu::BindGroup> {
-        self.bind_groups.get((layout.clone(), bindings), self.recordings, |(layout, bindings)| {
+        let key = BindGroupKey { layout: layout.clone(), bindings };
+        self.bind_groups.get(key, self.recordings, |key| {
             self.stats.objects_created += 1;
-            self.gpu.bind_group(name, layout, bindings)
+            self.gpu.bind_group(name, &key.layout, &key.bindings)
         })
     }
 
@@ -263,25 +319,18 @@ impl Recorder {
         if self.abandons == Some(stage) {
             return Ok(());
         }
-        let place = TIMED.iter().position(|&timed| timed == stage);
-        let timer = self.timer.clone().zip(place.map(|place| place as u32));
         let labels = ["jostle order", "jostle search", "jostle narrow", "jostle lists"];
+        let index = TIMED.iter().position(|&timed| timed == stage);
+        let timer = self.timer.clone().zip(index);
         let pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-            label: Some(place.map_or("jostle input", |place| labels[place])),
-            timestamp_writes: timer.as_ref().map(|((query_set, _), place)| {
-                wgpu::ComputePassTimestampWrites {
-                    query_set,
-                    beginning_of_pass_write_index: Some(2 * place),
-                    end_of_pass_write_index: Some(2 * place + 1),
-                }
-            }),
+            label: Some(index.map_or("jostle input", |index| labels[index])),
+            timestamp_writes: timer.as_ref().map(|(timer, index)| timer.writes(*index)),
         });
         let roles = [const { None }; Role::COUNT];
         record(&mut Pass { recorder: self, pass: pass.forget_lifetime(), results, roles })?;
-        if let Some(((query_set, times), place)) = timer {
-            self.timed[place as usize] = true;
-            let offset = u64::from(place) * wgpu::QUERY_RESOLVE_BUFFER_ALIGNMENT;
-            encoder.resolve_query_set(&query_set, 2 * place..2 * place + 2, &times, offset);
+        if let Some((timer, index)) = timer {
+            self.timed[index] = true;
+            timer.resolve(encoder, index);
         }
         Ok(())
     }
@@ -303,6 +352,7 @@ impl Groups {
     }
 }
 
+/// A compute pass. It binds each variable of a kernel to the buffer of that name, or to the one that has that role.
 pub(crate) struct Pass<'a> {
     recorder: &'a mut Recorder,
     pass: wgpu::ComputePass<'static>,
@@ -311,22 +361,25 @@ pub(crate) struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    /// From here on, a buffer has this role.
+    /// Gives a role to the named buffer for the rest of the pass.
     pub(crate) fn assign(&mut self, role: Role, name: Buffer) -> &mut Self {
         let binding = self.buffer(name).clone();
         self.lend(role, binding)
     }
 
-    /// The same for a buffer that has no name, such as the host's.
+    /// As [`Self::assign`], for a buffer that has no name, such as the host's.
     pub(crate) fn lend(&mut self, role: Role, binding: Binding) -> &mut Self {
         self.roles[role as usize] = Some(binding);
         self
     }
 
-    /// What `this_round` gives from here on: less than 32.
+    /// Sets what `this_round` returns in the kernels that follow. It must be less than 32.
     pub(crate) fn round(&mut self, round: u32) -> &mut Self {
-        let buffer = self.buffer(Buffer::Numbers).buffer.clone();
-        self.lend(Role::Round, Binding { buffer, offset: 256 * u64::from(round), size: 16 })
+        let numbers = self.buffer(Buffer::Numbers);
+        let offset = UNIFORM_ALIGNMENT * u64::from(round);
+        debug_assert!(offset < numbers.size, "the table of numbers has no round {round}");
+        let binding = Binding { buffer: numbers.buffer.clone(), offset, size: 16 };
+        self.lend(Role::Round, binding)
     }
 
     pub(crate) fn run(&mut self, kernel: Kernel, groups: Groups) -> Result<()> {
@@ -334,13 +387,16 @@ impl Pass<'_> {
             Groups::Direct(0) => {}
             Groups::Direct(count) => {
                 self.bind(kernel)?;
+                // A large dispatch is folded into rows, as `folded` does in the shaders.
                 let [x, y] = [count.min(MAX_GROUPS), count.div_ceil(MAX_GROUPS)];
                 self.pass.dispatch_workgroups(x as u32, y as u32, 1);
             }
-            Groups::Indirect(name, place) => {
+            Groups::Indirect(name, index) => {
                 self.bind(kernel)?;
                 let arguments = self.buffer(name).buffer.clone();
-                self.pass.dispatch_workgroups_indirect(&arguments, 16 * u64::from(place));
+                let offset = 16 * u64::from(index);
+                debug_assert!(offset < arguments.size(), "{name:?} has no dispatch {index}");
+                self.pass.dispatch_workgroups_indirect(&arguments, offset);
             }
         }
         Ok(())

@@ -3,7 +3,7 @@
 //! Only the device knows how many leaves there are, so the dispatches are planned for the most that
 //! there can be.
 
-use super::grid::COUNTS;
+use super::counts;
 use crate::error::Result;
 use crate::gpu::body::PackedBody;
 use crate::gpu::device::kernels::Kernel;
@@ -11,22 +11,22 @@ use crate::gpu::device::names::{Buffer, Role};
 use crate::gpu::device::recorder::{Groups, Pass, Recorder};
 use crate::gpu::numbers::wgsl_constants;
 
-/// A key in each half of its buffer.
-pub(super) type Keys = [[u32; 4]; 2];
+/// A leaf takes one key in each half of the buffer.
+type Keys = [[u32; 4]; 2];
 type Node = [u32; 12];
 
 wgsl_constants!("bvh/levels", usize: TILE KEYS_PER_THREAD);
 /// The most rounds that `merge_chunks` takes, which keeps its threads within their loop limit.
-const MOST_EARLY_ROUNDS: u32 = 9;
-
-/// The traversal, as `plan_bvh` has sized it.
-pub(crate) const PLANNED_TRAVERSAL: Groups = Groups::Indirect(Buffer::Dispatches, 1);
+const MAX_EARLY_ROUNDS: u32 = 9;
+/// How many late merges a sort should have if it seldom has leaves, and if it always has; see [`Leaves::sort`].
+pub(crate) const FEW_MERGES: u32 = 3;
+pub(super) const MANY_MERGES: u32 = 6;
 
 /// The leaves that a sort is for.
 #[derive(Clone, Copy)]
 pub(crate) enum Leaves {
     AtMost(usize),
-    /// The same, with dispatches that `plan_bvh` has sized.
+    /// At most this many, with dispatches that `plan_bvh` has sized.
     Planned(usize),
 }
 
@@ -34,62 +34,67 @@ impl Leaves {
     /// A workgroup for each tile.
     pub(super) fn tiles(self) -> Groups {
         match self {
-            Self::AtMost(most) => Groups::Direct(most.div_ceil(TILE)),
-            Self::Planned(_) => Groups::Indirect(Buffer::Dispatches, 0),
+            Self::AtMost(count) => Groups::Direct(count.div_ceil(TILE)),
+            Self::Planned(_) => counts::EACH_TILE,
         }
     }
 
     fn merges(self) -> Groups {
         match self {
-            Self::AtMost(most) => Groups::for_threads(most.div_ceil(KEYS_PER_THREAD)),
-            Self::Planned(_) => Groups::Indirect(Buffer::Dispatches, 3),
+            Self::AtMost(count) => Groups::for_threads(count.div_ceil(KEYS_PER_THREAD)),
+            Self::Planned(_) => counts::EACH_MERGE_SHARE,
         }
     }
 
-    /// Sorts the keys of the BVH that is selected. The last merges, as many as are `wanted`, get a dispatch each and
-    /// the whole device. A sort that is mostly empty wants few.
-    pub(super) fn sort(self, pass: &mut Pass<'_>, wanted: u32) -> Result<()> {
-        let (Self::AtMost(most) | Self::Planned(most)) = self;
-        let rounds = most.div_ceil(TILE).next_power_of_two().ilog2();
-        let late = rounds.saturating_sub(MOST_EARLY_ROUNDS).max(wanted).min(rounds);
+    /// Sorts the keys of the BVH that is selected.
+    ///
+    /// The early rounds of merging share one dispatch, in which each workgroup merges a chunk of its own. Each late round
+    /// has a dispatch and the whole device. There are `late_merges` of those, or more if the early ones would be too many.
+    pub(super) fn sort(self, pass: &mut Pass<'_>, late_merges: u32) -> Result<()> {
+        let (Self::AtMost(count) | Self::Planned(count)) = self;
+        let rounds = count.div_ceil(TILE).next_power_of_two().ilog2();
+        let late_rounds = rounds.saturating_sub(MAX_EARLY_ROUNDS).max(late_merges).min(rounds);
         pass.run(Kernel::SortTiles, self.tiles())?;
-        if late < rounds {
-            pass.round(late).run(Kernel::MergeChunks, Groups::Direct(1 << late))?;
+        if late_rounds < rounds {
+            pass.round(late_rounds).run(Kernel::MergeChunks, Groups::Direct(1 << late_rounds))?;
         }
-        (0..late).rev().try_for_each(|left| pass.round(left).run(Kernel::MergeRuns, self.merges()))
+        for rounds_after in (0..late_rounds).rev() {
+            pass.round(rounds_after).run(Kernel::MergeRuns, self.merges())?;
+        }
+        Ok(())
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Bvh {
-    /// Of the bodies that overflow the grid. Its last dispatch also vouches for the grid.
+    /// The BVH of the bodies that overflow the grid. Its last dispatch also stamps the grid.
     Overflow,
-    /// Of static bodies or targets. It serves every search until they change.
+    /// The BVH of the static bodies or the targets. It serves every search until they change.
     Kept,
 }
 
-pub(crate) fn fit(recorder: &mut Recorder, nodes: Buffer, leaves: usize) -> Result<()> {
-    recorder.fit::<Keys>(Buffer::Keys, leaves)?;
-    recorder.fit::<Node>(nodes, nodes_over(leaves))
+pub(super) fn allocate(recorder: &mut Recorder, nodes: Buffer, leaves: usize) -> Result<()> {
+    recorder.allocate::<Keys>(Buffer::Keys, leaves)?;
+    recorder.allocate::<Node>(nodes, nodes_over(leaves))
 }
 
-/// Room for all the nodes of a tree.
+/// An upper bound of the number of nodes in a tree.
 pub(super) fn nodes_over(leaves: usize) -> usize {
     leaves / 3 + 40
 }
 
-/// Makes room for a new kept BVH, and forgets the old.
+/// Allocates a new kept BVH, and clears the stamp of the old one.
 pub(crate) fn renew_kept(
     recorder: &mut Recorder,
     encoder: &mut wgpu::CommandEncoder,
     leaves: usize,
 ) -> Result<()> {
-    recorder.buffers.clear(encoder, Buffer::KeptCounts, COUNTS);
-    recorder.fit::<PackedBody>(Buffer::KeptLeaves, leaves)?;
-    fit(recorder, Buffer::KeptNodes, leaves)
+    counts::clear(recorder, encoder, Buffer::KeptCounts);
+    recorder.allocate::<PackedBody>(Buffer::KeptLeaves, leaves)?;
+    allocate(recorder, Buffer::KeptNodes, leaves)
 }
 
-/// Vouches for the kept BVH's counts.
+/// Stamps the kept BVH's counts, which tells later recordings that this pass ran to its end.
 pub(crate) fn stamp_kept(pass: &mut Pass<'_>) -> Result<()> {
     pass.assign(Role::Counts, Buffer::KeptCounts).run(Kernel::Stamp, Groups::ONE)
 }
@@ -105,9 +110,9 @@ impl Bvh {
     }
 
     /// Selects it and sorts its keys; see [`Leaves::sort`].
-    pub(crate) fn sort(self, pass: &mut Pass<'_>, leaves: Leaves, wanted: u32) -> Result<()> {
+    pub(crate) fn sort(self, pass: &mut Pass<'_>, leaves: Leaves, late_merges: u32) -> Result<()> {
         self.select(pass);
-        leaves.sort(pass, wanted)
+        leaves.sort(pass, late_merges)
     }
 
     /// Builds the nodes over the sorted keys, whose buffer is then idle.
@@ -117,17 +122,20 @@ impl Bvh {
     }
 }
 
-/// The late merges of a sort that seldom has leaves, and of one that always has.
-pub(crate) const FEW_MERGES: u32 = 3;
-pub(super) const MANY_MERGES: u32 = 6;
+/// The two kernels that search a BVH.
+#[derive(Clone, Copy)]
+pub(super) struct Traversal {
+    /// Has a thread for each probe, and defers the probes that spend their budget.
+    pub search: Kernel,
+    /// Finishes the deferred probes.
+    pub resume: Kernel,
+}
 
-/// Runs a traversal, and then the kernel that finishes what it deferred.
-pub(crate) fn traverse(
-    pass: &mut Pass<'_>,
-    [search, resume]: [Kernel; 2],
-    round: u32,
-    probes: Groups,
-) -> Result<()> {
-    pass.round(round).run(search, probes)?;
-    pass.run(resume, Groups::Indirect(Buffer::Keys, round))
+impl Traversal {
+    /// Searches the BVH that is selected.
+    pub(super) fn run(self, pass: &mut Pass<'_>, round: u32, probes: Groups) -> Result<()> {
+        debug_assert!(round < 2, "there are two lists of deferred probes");
+        pass.round(round).run(self.search, probes)?;
+        pass.run(self.resume, Groups::Indirect(Buffer::Keys, round))
+    }
 }

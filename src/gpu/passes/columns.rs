@@ -1,16 +1,16 @@
 //! Reading rows from the host's buffers, and following their live count.
 
-use super::params::Params;
 use crate::error::Result;
 use crate::gpu::device::buffers::Binding;
 use crate::gpu::device::kernels::Kernel;
 use crate::gpu::device::names::{Buffer, Role};
 use crate::gpu::device::recorder::{Groups, Pass, Recorder};
+use crate::gpu::params::Params;
 use crate::stats::Stage;
 
 const SLOTS: [Role; 3] = [Role::Column0, Role::Column1, Role::Column2];
 
-/// The dispatches that `count_live` sizes.
+/// The dispatches that `count_live` sizes, by their indices in its buffer.
 #[derive(Clone, Copy)]
 pub(super) enum Work {
     Bodies = 1,
@@ -24,9 +24,10 @@ pub(super) enum Work {
 impl Work {
     /// The workgroups for the live bodies if the recording follows those, or else `for_all`.
     pub(super) fn groups(self, params: &Params, for_all: Groups) -> Groups {
-        match params.has(Params::FOLLOWS_LIVE) {
-            true => Groups::Indirect(Buffer::LiveBodies, self as u32),
-            false => for_all,
+        if params.has(Params::FOLLOWS_LIVE) {
+            Groups::Indirect(Buffer::LiveBodies, self as u32)
+        } else {
+            for_all
         }
     }
 }
@@ -39,9 +40,9 @@ pub(super) fn each_body(params: &Params) -> Groups {
 /// The host's buffers that one recording reads. Its parameters say where each column is.
 #[derive(Debug, Default)]
 pub(crate) struct Columns {
-    /// Those that a kernel binds.
+    /// The buffers that a kernel binds.
     pub direct: Vec<Binding>,
-    /// Those that are packed into the last slot first, and the words that their columns take.
+    /// The buffers whose columns are first packed into the last slot, and the words that they take there.
     pub packed: Vec<Binding>,
     pub packed_words: usize,
     pub live_count: Option<Binding>,
@@ -50,7 +51,7 @@ pub(crate) struct Columns {
 impl Columns {
     pub(crate) const SLOTS: usize = SLOTS.len();
 
-    /// Goes before the recording's first pass. It puts the live count in the parameters.
+    /// Puts the live count in the parameters. It must be recorded before the first pass that reads the columns.
     pub(super) fn begin(
         &self,
         recorder: &mut Recorder,
@@ -58,33 +59,33 @@ impl Columns {
         params: &Params,
     ) -> Result<()> {
         if !self.packed.is_empty() {
-            recorder.fit::<u32>(Buffer::Packed, self.packed_words)?;
+            recorder.allocate::<u32>(Buffer::Packed, self.packed_words)?;
         }
         let Some(count) = &self.live_count else { return Ok(()) };
         let is_followed = params.has(Params::FOLLOWS_LIVE);
         let live = if is_followed { Buffer::LiveBodies } else { Buffer::LiveRows };
-        recorder.fit::<[u32; 4]>(live, 1 + Work::Scan as usize)?;
+        recorder.allocate::<[u32; 4]>(live, 1 + Work::Scan as usize)?;
         recorder.pass(encoder, Stage::Upload, None, |pass| {
             pass.lend(Role::Column0, count.clone()).assign(Role::Live, live);
             pass.run(Kernel::CountLive, Groups::ONE)
         })?;
-        match is_followed {
-            true => follow_live(recorder, encoder),
-            false => {
-                recorder.buffers.copy(encoder, (live, 0), (Buffer::Params, Params::LIVE_OFFSET), 4)
-            }
+        if is_followed {
+            follow_live(recorder, encoder);
+        } else {
+            recorder.buffers.copy(encoder, (live, 0), (Buffer::Params, Params::LIVE_OFFSET), 4);
         }
         Ok(())
     }
 
-    /// Runs a kernel that reads the columns, whose rows take so many workgroups.
+    /// Runs a kernel that reads the columns. `rows` has a thread for each of their rows.
     pub(super) fn run(&self, pass: &mut Pass<'_>, kernel: Kernel, rows: Groups) -> Result<()> {
         self.bind(pass, rows)?;
         pass.run(kernel, rows)
     }
 
-    /// Lets the kernels that follow read them.
+    /// Packs the columns that need it, and binds them all for the kernels that follow.
     pub(crate) fn bind(&self, pass: &mut Pass<'_>, rows: Groups) -> Result<()> {
+        debug_assert!(self.direct.len() + usize::from(!self.packed.is_empty()) <= Self::SLOTS);
         for (round, binding) in (1..).zip(&self.packed) {
             pass.lend(Role::Column0, binding.clone())
                 .round(round)

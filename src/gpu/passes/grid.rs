@@ -1,55 +1,54 @@
 //! The counting sort of bodies into the grid's cells.
 
 use super::columns::Work;
-use super::params::Params;
-use super::{bvh, scan};
+use super::scan::{self, ScanGroups};
+use super::{bvh, counts};
 use crate::error::Result;
 use crate::gpu::body::PackedBody;
 use crate::gpu::device::kernels::Kernel;
 use crate::gpu::device::names::{Buffer, Role};
 use crate::gpu::device::recorder::{Groups, Pass, Recorder};
+use crate::gpu::params::Params;
 
-/// The bytes of `Counts` before its stamp, and all of them.
-const COUNTS_BEFORE_STAMP: usize = 32;
-pub(crate) const COUNTS: usize = 36;
-
-/// Where each bucket starts, and where the last ends.
+/// The length of `Starts`, which holds where each bucket starts and where the last ends. The upper levels share a
+/// quarter as many buckets as the lowest has.
 fn starts(params: &Params) -> usize {
     (5 << params.cell_bits) / 4 + 1
 }
 
 /// How many images of bodies near a seam can search the grid. Bodies that need more go to the BVH.
-pub(super) fn image_room(params: &Params) -> usize {
+pub(super) fn image_capacity(params: &Params) -> usize {
     let has_images = !params.period().is_open() && !params.has(Params::ARE_TARGETS);
     if has_images { params.bodies as usize / 2 + 64 } else { 0 }
 }
 
-/// Makes the buffers of a grid of the bodies, and of the BVH for those that overflow it.
-pub(crate) fn fit(recorder: &mut Recorder, params: &Params) -> Result<()> {
+/// Allocates the buffers of a grid of the bodies, and of the BVH for those that overflow it.
+pub(super) fn allocate(recorder: &mut Recorder, params: &Params) -> Result<()> {
     let count = params.bodies as usize;
-    let with_images = (count + image_room(params)).min(recorder.gpu.room_for::<PackedBody>());
-    recorder.fit::<PackedBody>(Buffer::Sorted, with_images.max(count))?;
-    recorder.fit::<u32>(Buffer::Tags, count)?;
-    bvh::fit(recorder, Buffer::OverflowNodes, count)?;
+    let with_images =
+        (count + image_capacity(params)).min(recorder.gpu.max_per_binding::<PackedBody>());
+    recorder.allocate::<PackedBody>(Buffer::Sorted, with_images.max(count))?;
+    recorder.allocate::<u32>(Buffer::Tags, count)?;
+    bvh::allocate(recorder, Buffer::OverflowNodes, count)?;
     let starts = scan::prepare(recorder, starts(params))?;
-    recorder.fit::<u32>(Buffer::Starts, starts)
+    recorder.allocate::<u32>(Buffer::Starts, starts)
 }
 
-pub(crate) fn clear(recorder: &Recorder, encoder: &mut wgpu::CommandEncoder, params: &Params) {
+pub(super) fn clear(recorder: &Recorder, encoder: &mut wgpu::CommandEncoder, params: &Params) {
     recorder.buffers.clear(encoder, Buffer::Starts, 4 * starts(params));
-    recorder.buffers.clear(encoder, Buffer::GridCounts, COUNTS_BEFORE_STAMP);
+    counts::clear_but_stamp(recorder, encoder, Buffer::GridCounts);
 }
 
-/// `sample` is the kernel that sizes the cells.
-pub(crate) fn build(pass: &mut Pass<'_>, params: &Params, sample: Kernel) -> Result<()> {
+/// Copies the bodies into `Sorted`, in cell order. `sample` is the kernel that sizes the cells.
+pub(super) fn build(pass: &mut Pass<'_>, params: &Params, sample: Kernel) -> Result<()> {
     let bodies = Work::Bodies.groups(params, Groups::for_threads(params.bodies.max(1) as usize));
-    let [sums, tiles] = scan::groups(starts(params));
+    let for_all = scan::groups(starts(params));
+    let buckets = ScanGroups {
+        sum: Work::Sums.groups(params, for_all.sum),
+        scan: Work::Scan.groups(params, for_all.scan),
+    };
     pass.assign(Role::Counts, Buffer::GridCounts).run(sample, Groups::ONE)?;
     pass.run(Kernel::CountCells, bodies)?;
-    scan::run(
-        pass,
-        Buffer::Starts,
-        [Work::Sums.groups(params, sums), Work::Scan.groups(params, tiles)],
-    )?;
+    scan::run(pass, Buffer::Starts, buckets)?;
     pass.run(Kernel::FillCells, bodies)
 }

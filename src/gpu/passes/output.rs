@@ -2,7 +2,6 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::params::Params;
 use super::scan;
 use crate::error::Result;
 use crate::gpu::device::buffers::{Binding, Buffers};
@@ -11,13 +10,11 @@ use crate::gpu::device::kernels::Kernel;
 use crate::gpu::device::names::Buffer;
 use crate::gpu::device::recorder::{Groups, Pass, Recorder};
 use crate::gpu::numbers::wgsl_constants;
+use crate::gpu::params::Params;
 use crate::stats::Stage;
 
 wgsl_constants!("shared/host", u32: JOSTLE_COMPLETE JOSTLE_OUT_OF_ROOM JOSTLE_OVER_LIMIT);
 wgsl_constants!("shared/common", pub(super) usize: COUNTERS);
-
-/// A thread for each of what the last header has counted: pairs of bodies, or contacts.
-pub(super) const COUNTED: Groups = Groups::Indirect(Buffer::Dispatches, 2);
 
 /// `JostleHeader` of `shaders/shared/host.wgsl`.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -46,8 +43,8 @@ impl Header {
     /// wrote it. Otherwise it is left over from another.
     pub(crate) fn split(words: &[u32], stamp: u32) -> Option<(Self, &[u32])> {
         let (header, rest) = words.split_first_chunk::<{ Self::WORDS }>()?;
-        Some((bytemuck::cast::<_, Self>(*header), rest))
-            .filter(|(header, _)| header.serial == stamp)
+        let header: Self = bytemuck::cast(*header);
+        (header.serial == stamp).then_some((header, rest))
     }
 }
 
@@ -57,10 +54,10 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    /// With the `others` that a host may ask for before any search has made them.
+    /// Makes the buffers that every search has, and the `others` that a host may ask for before any search has made them.
     pub(crate) fn new(gpu: &Gpu, others: &[Buffer]) -> Result<Self> {
         let names = [&[Buffer::Header, Buffer::PairCounts, Buffer::Pairs], others].concat();
-        Ok(Self { buffers: Buffers::new(gpu, &names)? })
+        Ok(Self { buffers: gpu.create_buffers(&names)? })
     }
 
     /// The header, as the source of a readback.
@@ -68,7 +65,7 @@ impl Output {
         (&self.buffers[Buffer::Header], Header::WORDS)
     }
 
-    /// Goes before a search's first pass.
+    /// Clears the counters and allocates the pairs. It must be recorded before a search's first pass.
     pub(super) fn begin(
         &mut self,
         recorder: &mut Recorder,
@@ -77,20 +74,21 @@ impl Output {
     ) -> Result<()> {
         self.buffers.clear(encoder, Buffer::PairCounts, size_of::<[u32; COUNTERS]>());
         let pairs = if params.has(Params::LISTS_ONLY) { 0 } else { params.capacity };
-        recorder.fit_in::<[u32; 2]>(&mut self.buffers, Buffer::Pairs, pairs as usize)
+        recorder.allocate_in::<[u32; 2]>(&mut self.buffers, Buffer::Pairs, pairs as usize)
     }
 
-    /// Goes before the pass that counts the entries of the lists.
+    /// Allocates the lists, which have `entries` in all, and clears their offsets for the pass that counts those.
     pub(super) fn begin_lists(
         &mut self,
         recorder: &mut Recorder,
         encoder: &mut wgpu::CommandEncoder,
-        [lists, entries]: [u32; 2],
+        lists: u32,
+        entries: u32,
     ) -> Result<()> {
         let offsets = scan::prepare(recorder, lists as usize + 1)?;
-        recorder.fit_in::<u32>(&mut self.buffers, Buffer::Offsets, offsets)?;
+        recorder.allocate_in::<u32>(&mut self.buffers, Buffer::Offsets, offsets)?;
         self.buffers.clear(encoder, Buffer::Offsets, 4 * (lists as usize + 1));
-        recorder.fit_in::<u32>(&mut self.buffers, Buffer::Partners, entries as usize)
+        recorder.allocate_in::<u32>(&mut self.buffers, Buffer::Partners, entries as usize)
     }
 
     /// Records a pass that ends by writing the header, which until then says "unfinished".
@@ -103,13 +101,16 @@ impl Output {
     ) -> Result<()> {
         self.pass_without_header(recorder, encoder, stage, |pass| {
             record(pass)?;
-            let round = [Stage::Narrow, Stage::Lists].iter().position(|&later| later == stage);
-            pass.round(round.map_or(0, |round| round as u32 + 1))
-                .run(Kernel::WriteHeader, Groups::ONE)
+            let round = match stage {
+                Stage::Narrow => 1,
+                Stage::Lists => 2,
+                _ => 0,
+            };
+            pass.round(round).run(Kernel::WriteHeader, Groups::ONE)
         })
     }
 
-    /// The same for a pass that leaves the header to a later one.
+    /// Records a pass that clears the header, and leaves it for a later pass to write.
     pub(super) fn pass_without_header(
         &self,
         recorder: &mut Recorder,

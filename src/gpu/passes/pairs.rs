@@ -1,9 +1,10 @@
 //! The broad phase on the device.
 
-use super::bvh::{self, Bvh, Leaves};
+use super::bvh::{self, Bvh, Leaves, Traversal};
 use super::columns::{Columns, Work, each_body};
+use super::counts::EACH_PROBE;
+use super::input::{self, Input};
 use super::output::Output;
-use super::params::{Params, Stamp};
 use super::{grid, queries};
 use crate::error::Result;
 use crate::gpu::body::{Filter, PackedBody};
@@ -11,61 +12,17 @@ use crate::gpu::device::kernels::Kernel;
 use crate::gpu::device::names::{Buffer, Role};
 use crate::gpu::device::recorder::{Groups, Pass, Recorder};
 use crate::gpu::numbers::wgsl_constants;
+use crate::gpu::params::{Params, Stamp};
 use crate::stats::Stage;
 
-const TRAVERSAL: [Kernel; 2] = [Kernel::BvhPairs, Kernel::ResumePairs];
+const TRAVERSAL: Traversal = Traversal { search: Kernel::BvhPairs, resume: Kernel::ResumePairs };
 
 wgsl_constants!("bvh/search", usize: BUDGET);
-/// A traversal spends under three of its budget on each leaf, pauses included, so one of no more leaves than this is
-/// never deferred.
+/// A traversal spends less than three units of its budget on each leaf, pauses included. So no traversal is deferred in
+/// a BVH with at most this many leaves.
 const NEVER_DEFERRED: usize = BUDGET / 6;
 
-/// Where a search finds its bodies.
-#[derive(Clone, Copy)]
-pub(crate) enum Input<'a> {
-    /// In our buffers, but for the changes that wait in those of the sorted bodies and the keys. The static ones
-    /// are among them, and if this recording's stamp is the kept one, it builds their BVH.
-    Uploaded,
-    /// In the host's buffers.
-    Columns(&'a Columns),
-    /// There too, with shapes.
-    Poses(&'a Columns),
-}
-
-impl Input<'_> {
-    pub(super) fn begin(
-        self,
-        recorder: &mut Recorder,
-        encoder: &mut wgpu::CommandEncoder,
-        params: &Params,
-    ) -> Result<()> {
-        match self {
-            Self::Uploaded => Ok(()),
-            Self::Columns(columns) | Self::Poses(columns) => {
-                columns.begin(recorder, encoder, params)
-            }
-        }
-    }
-
-    /// Fills the buffer of the bodies.
-    pub(super) fn gather(self, pass: &mut Pass<'_>, params: &Params) -> Result<()> {
-        let changes = params.changes.max(params.filter_changes) as usize;
-        match self {
-            Self::Uploaded => pass.run(Kernel::ApplyChanges, Groups::for_threads(changes)),
-            Self::Columns(columns) => columns.run(pass, Kernel::GatherBodies, each_body(params)),
-            Self::Poses(columns) => columns.run(pass, Kernel::GatherPoses, each_body(params)),
-        }
-    }
-}
-
-/// Makes the buffers that bodies are put in.
-pub(crate) fn fit(recorder: &mut Recorder, params: &Params) -> Result<()> {
-    recorder.fit::<PackedBody>(Buffer::Bodies, params.bodies as usize)?;
-    recorder.fit::<Filter>(Buffer::Filters, (params.bodies + params.ignored / 2) as usize)?;
-    grid::fit(recorder, params)
-}
-
-/// `use_order` is called while the keys are sorted.
+/// Builds and stamps the kept BVH of the static bodies. `use_order` may add dispatches that read their sorted keys.
 fn build_static(
     pass: &mut Pass<'_>,
     params: &Params,
@@ -87,26 +44,27 @@ pub(crate) fn record_static(
     columns: &Columns,
 ) -> Result<()> {
     let count = params.bodies as usize;
-    recorder.fit::<PackedBody>(Buffer::Bodies, count)?;
-    recorder.fit::<Filter>(Buffer::KeptFilters, count)?;
+    recorder.allocate::<PackedBody>(Buffer::Bodies, count)?;
+    recorder.allocate::<Filter>(Buffer::KeptFilters, count)?;
     bvh::renew_kept(recorder, encoder, count)?;
     columns.begin(recorder, encoder, params)?;
     recorder.pass(encoder, Stage::Order, None, |pass| {
         pass.assign(Role::Filters, Buffer::KeptFilters)
             .assign(Role::LeafFilters, Buffer::KeptFilters);
-        Input::Columns(columns).gather(pass.assign(Role::Counts, Buffer::KeptCounts), params)?;
+        pass.assign(Role::Counts, Buffer::KeptCounts);
+        Input::Columns(columns).gather(pass, params)?;
         build_static(pass, params, Leaves::AtMost(count), |_| Ok(()))
     })
 }
 
-/// The same for a level, whose bodies have been uploaded. It gets a tree for queries too.
+/// Records the BVH of a level whose bodies have been uploaded, and its tree for queries.
 pub(crate) fn record_level(
     recorder: &mut Recorder,
     encoder: &mut wgpu::CommandEncoder,
     params: &Params,
 ) -> Result<()> {
     let count = params.bodies as usize;
-    queries::fit_tree(recorder, Buffer::LevelTree, count)?;
+    queries::allocate_tree(recorder, Buffer::LevelTree, count)?;
     bvh::renew_kept(recorder, encoder, count)?;
     recorder.pass(encoder, Stage::Order, None, |pass| {
         pass.assign(Role::Bodies, Buffer::LevelBodies)
@@ -117,21 +75,18 @@ pub(crate) fn record_level(
     })
 }
 
-/// `statics` is how many bodies the kept BVH may have.
+/// Records a search for the pairs of bodies whose bounds meet. `statics` is how many bodies the kept BVH may have.
 pub(crate) fn record_pairs(
     recorder: &mut Recorder,
     encoder: &mut wgpu::CommandEncoder,
     params: &Params,
-    (input, statics): (Input<'_>, usize),
+    input: Input<'_>,
+    statics: usize,
     output: &mut Output,
 ) -> Result<()> {
-    let has_kept = params.kept != Stamp::NONE;
-    let holds_statics = has_kept && matches!(input, Input::Uploaded);
-    let moving = params.bodies as usize - if holds_statics { statics } else { 0 };
-    let builds_kept = holds_statics && params.kept == params.serial;
-    let is_step = params.has(Params::FINDS_CONTACTS);
-    fit(recorder, params)?;
-    if builds_kept {
+    let search = Search { params, input, statics };
+    input::allocate(recorder, params)?;
+    if search.builds_kept() {
         bvh::renew_kept(recorder, encoder, statics)?;
     }
     if params.ignored > 0 {
@@ -143,39 +98,80 @@ pub(crate) fn record_pairs(
     output.begin(recorder, encoder, params)?;
     input.begin(recorder, encoder, params)?;
 
-    recorder.pass(encoder, Stage::Order, None, |pass| {
-        input.gather(pass, params)?;
-        if builds_kept {
-            build_static(pass, params, Leaves::AtMost(statics), |_| Ok(()))?;
+    recorder.pass(encoder, Stage::Order, None, |pass| search.order_bodies(pass))?;
+    if params.has(Params::FINDS_CONTACTS) {
+        output.pass_without_header(recorder, encoder, Stage::Search, |pass| {
+            search.find_pairs(pass)?;
+            pass.run(Kernel::PlanNarrow, Groups::ONE)
+        })
+    } else {
+        output.pass(recorder, encoder, Stage::Search, |pass| search.find_pairs(pass))
+    }
+}
+
+/// The inputs of the two passes of [`record_pairs`].
+struct Search<'a> {
+    params: &'a Params,
+    input: Input<'a>,
+    statics: usize,
+}
+
+impl Search<'_> {
+    fn has_kept(&self) -> bool {
+        self.params.kept != Stamp::NONE
+    }
+
+    /// Whether the bodies of the kept BVH are among the input's, and were not given apart.
+    fn includes_statics(&self) -> bool {
+        self.has_kept() && matches!(self.input, Input::Uploaded)
+    }
+
+    fn builds_kept(&self) -> bool {
+        self.includes_statics() && self.params.kept == self.params.serial
+    }
+
+    /// How many of the input's bodies are not in the kept BVH.
+    fn moving(&self) -> usize {
+        self.params.bodies as usize - if self.includes_statics() { self.statics } else { 0 }
+    }
+
+    /// Gathers the bodies, sorts them into the grid, and builds the BVH of those that overflow it.
+    fn order_bodies(&self, pass: &mut Pass<'_>) -> Result<()> {
+        let params = self.params;
+        self.input.gather(pass, params)?;
+        if self.builds_kept() {
+            build_static(pass, params, Leaves::AtMost(self.statics), |_| Ok(()))?;
         }
         grid::build(pass, params, Kernel::SampleBodies)?;
-        // The contacts of a heap cost far more than its sort, so a step spends no dispatch to hurry that.
-        let merges = if is_step { 0 } else { bvh::FEW_MERGES };
-        Bvh::Overflow.sort(pass, Leaves::Planned(moving), merges)?;
-        Bvh::Overflow.enclose(pass, Leaves::Planned(moving))
-    })?;
-
-    let search = |pass: &mut Pass<'_>| {
-        // The static bodies come first, so that their pairs are kept if room runs out.
-        if has_kept {
-            let filters = if holds_statics { Buffer::Filters } else { Buffer::KeptFilters };
-            let probes = Work::Bodies.groups(params, Groups::for_threads(moving));
-            Bvh::Kept.select(pass.assign(Role::LeafFilters, filters));
-            match statics {
-                ..=NEVER_DEFERRED => pass.round(1).run(Kernel::BvhPairs, probes)?,
-                _ => bvh::traverse(pass, TRAVERSAL, 1, probes)?,
-            }
-        }
-        Bvh::Overflow.select(pass.assign(Role::LeafFilters, Buffer::Filters));
-        let with_images = Groups::for_threads(moving + grid::image_room(params));
-        pass.run(Kernel::GridPairs, Work::BodiesAndImages.groups(params, with_images))?;
-        bvh::traverse(pass, TRAVERSAL, 0, bvh::PLANNED_TRAVERSAL)
-    };
-    if !is_step {
-        return output.pass(recorder, encoder, Stage::Search, search);
+        // The contacts of a heap cost far more than its sort, so a step spends no dispatches on making the sort quicker.
+        let late_merges = if params.has(Params::FINDS_CONTACTS) { 0 } else { bvh::FEW_MERGES };
+        let overflow = Leaves::Planned(self.moving());
+        Bvh::Overflow.sort(pass, overflow, late_merges)?;
+        Bvh::Overflow.enclose(pass, overflow)
     }
-    output.pass_without_header(recorder, encoder, Stage::Search, |pass| {
-        search(pass)?;
-        pass.run(Kernel::PlanNarrow, Groups::ONE)
-    })
+
+    fn find_pairs(&self, pass: &mut Pass<'_>) -> Result<()> {
+        let params = self.params;
+        // The static bodies come first, so that their pairs are kept if the buffer fills up.
+        if self.has_kept() {
+            self.search_kept(pass)?;
+        }
+        pass.assign(Role::LeafFilters, Buffer::Filters);
+        Bvh::Overflow.select(pass);
+        let with_images = Groups::for_threads(self.moving() + grid::image_capacity(params));
+        pass.run(Kernel::GridPairs, Work::BodiesAndImages.groups(params, with_images))?;
+        TRAVERSAL.run(pass, 0, EACH_PROBE)
+    }
+
+    fn search_kept(&self, pass: &mut Pass<'_>) -> Result<()> {
+        let filters = if self.includes_statics() { Buffer::Filters } else { Buffer::KeptFilters };
+        let probes = Work::Bodies.groups(self.params, Groups::for_threads(self.moving()));
+        pass.assign(Role::LeafFilters, filters);
+        Bvh::Kept.select(pass);
+        if self.statics <= NEVER_DEFERRED {
+            pass.round(1).run(TRAVERSAL.search, probes)
+        } else {
+            TRAVERSAL.run(pass, 1, probes)
+        }
+    }
 }

@@ -2,14 +2,14 @@
 
 use super::bvh::{self, Leaves};
 use super::columns::{Columns, Work, follow_live};
-use super::grid::COUNTS;
+use super::counts;
+use super::input::{self, Input};
 use super::output::Output;
-use super::pairs::{self, Input};
-use super::params::Params;
 use crate::error::Result;
 use crate::gpu::device::kernels::Kernel;
 use crate::gpu::device::names::{Buffer, Role};
 use crate::gpu::device::recorder::{Groups, Pass, Recorder};
+use crate::gpu::params::Params;
 use crate::stats::Stage;
 
 /// `JostleHit` and `JostleNearest`.
@@ -21,14 +21,14 @@ type EntryWithNodes = [u32; 17];
 
 /// Checks that a tree of so many bodies fits one binding.
 pub(crate) fn check_tree(recorder: &Recorder, bodies: usize) -> Result<()> {
-    recorder.gpu.check_room::<EntryWithNodes>(bodies, "bodies in a level or for queries")
+    recorder.gpu.check_binding::<EntryWithNodes>(bodies, "bodies in a level or for queries")
 }
 
-pub(super) fn fit_tree(recorder: &mut Recorder, tree: Buffer, bodies: usize) -> Result<()> {
-    recorder.fit::<Entry>(tree, 1 + bodies + bvh::nodes_over(bodies))
+pub(super) fn allocate_tree(recorder: &mut Recorder, tree: Buffer, bodies: usize) -> Result<()> {
+    recorder.allocate::<Entry>(tree, 1 + bodies + bvh::nodes_over(bodies))
 }
 
-/// Fits a tree to the leaves that have just been sorted, and vouches for it.
+/// Fits a tree to the leaves that have just been sorted, and stamps it.
 pub(super) fn fit_sorted(pass: &mut Pass<'_>, leaves: Leaves) -> Result<()> {
     pass.round(1).run(Kernel::FitTiles, leaves.tiles())?;
     pass.assign(Role::Counts, Buffer::GridCounts).run(Kernel::FitTop, Groups::ONE)
@@ -43,16 +43,19 @@ pub(crate) fn record_moving_tree(
 ) -> Result<()> {
     let count = params.bodies as usize;
     let input = columns.map(Input::Poses);
-    fit_tree(recorder, Buffer::MovingTree, count)?;
+    allocate_tree(recorder, Buffer::MovingTree, count)?;
     if let Some(input) = input {
-        pairs::fit(recorder, params)?;
-        recorder.buffers.clear(encoder, Buffer::GridCounts, COUNTS);
+        input::allocate(recorder, params)?;
+        counts::clear(recorder, encoder, Buffer::GridCounts);
         input.begin(recorder, encoder, params)?;
     } else if params.has(Params::FOLLOWS_LIVE) {
         follow_live(recorder, encoder);
     }
     recorder.pass(encoder, Stage::Order, None, |pass| {
-        input.map_or(Ok(()), |input| input.gather(pass, params))?;
+        if let Some(input) = input {
+            input.gather(pass, params)?;
+        }
+        // Round 0 fits the tree in its last order. Unless that order has become too costly, the sort and round 1 are empty.
         pass.assign(Role::Tree, Buffer::QueryCounts).round(0);
         pass.run(Kernel::FitTiles, Work::Tiles.groups(params, Leaves::AtMost(count).tiles()))?;
         pass.run(Kernel::FitTop, Groups::ONE)?;
@@ -66,11 +69,12 @@ pub(crate) fn record_answers<T>(
     recorder: &mut Recorder,
     encoder: &mut wgpu::CommandEncoder,
     params: &Params,
-    (kernel, columns): (Kernel, &Columns),
+    kernel: Kernel,
+    columns: &Columns,
     output: &mut Output,
 ) -> Result<()> {
     let count = params.agents as usize;
-    recorder.fit_in::<T>(&mut output.buffers, Buffer::Answers, count)?;
+    recorder.allocate_in::<T>(&mut output.buffers, Buffer::Answers, count)?;
     output.begin(recorder, encoder, params)?;
     columns.begin(recorder, encoder, params)?;
     output.pass(recorder, encoder, Stage::Search, |pass| {

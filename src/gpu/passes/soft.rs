@@ -1,16 +1,16 @@
 //! The search among the elements of a mesh that deforms, and its decisions.
 
-use super::bvh::{self, Bvh, Leaves};
+use super::bvh::{self, Bvh, Leaves, Traversal};
 use super::columns::Columns;
-use super::grid::COUNTS;
-use super::output::{COUNTED, Output};
-use super::params::Params;
+use super::counts::{self, EACH_PROBE, EACH_RESULT};
+use super::output::Output;
 use super::scan;
 use crate::error::Result;
 use crate::gpu::body::PackedBody;
 use crate::gpu::device::kernels::Kernel;
 use crate::gpu::device::names::{Buffer, Role};
 use crate::gpu::device::recorder::{GROUP, Groups, Recorder};
+use crate::gpu::params::Params;
 use crate::protocol::proxy::{ElementLayout, ElementQuery, ElementTable};
 use crate::stats::Stage;
 
@@ -20,9 +20,11 @@ type PathRow = [u32; 8];
 
 /// The most lists that one contact is in.
 const CORNERS: u32 = 4;
+const TRAVERSAL: Traversal =
+    Traversal { search: Kernel::SearchElements, resume: Kernel::ResumeElements };
 
 impl Params {
-    /// For a new recording of one query on a soft mesh.
+    /// The parameters of a new recording of one query on a soft mesh.
     pub(crate) fn for_elements(dim: usize, layout: ElementLayout, query: ElementQuery) -> Self {
         let (flag, margin) = match query {
             ElementQuery::Proximity { distance } => (0, distance),
@@ -47,7 +49,7 @@ impl Params {
 pub(crate) fn upload_elements(recorder: &mut Recorder, table: &ElementTable) -> Result<()> {
     // An element takes two rows, and so do four slots of the table of vertices to ignore.
     let count = table.rows.len().div_ceil(2);
-    recorder.gpu.check_room::<[[u32; 4]; 2]>(count, "vertices, edges and triangles")?;
+    recorder.gpu.check_binding::<[[u32; 4]; 2]>(count, "vertices, edges and triangles")?;
     recorder.upload(Buffer::Geometry, &table.rows)
 }
 
@@ -75,17 +77,17 @@ fn record_search(
 ) -> Result<()> {
     let elements = params.bodies as usize;
     let vertices = params.agents as usize;
-    recorder.fit::<PathRow>(Buffer::Paths, vertices)?;
-    recorder.fit::<PackedBody>(Buffer::Bodies, elements)?;
-    recorder.fit::<PackedBody>(Buffer::Sorted, elements)?;
-    recorder.fit::<f32>(Buffer::TileSums, elements.div_ceil(GROUP))?;
-    bvh::fit(recorder, Buffer::OverflowNodes, elements)?;
-    recorder.fit_in::<f32>(&mut output.buffers, Buffer::SafeMotion, 1 + vertices)?;
-    recorder.buffers.clear(encoder, Buffer::GridCounts, COUNTS);
+    recorder.allocate::<PathRow>(Buffer::Paths, vertices)?;
+    recorder.allocate::<PackedBody>(Buffer::Bodies, elements)?;
+    recorder.allocate::<PackedBody>(Buffer::Sorted, elements)?;
+    recorder.allocate::<f32>(Buffer::TileSums, elements.div_ceil(GROUP))?;
+    bvh::allocate(recorder, Buffer::OverflowNodes, elements)?;
+    recorder.allocate_in::<f32>(&mut output.buffers, Buffer::SafeMotion, 1 + vertices)?;
+    counts::clear(recorder, encoder, Buffer::GridCounts);
     output.begin(recorder, encoder, params)?;
     columns.begin(recorder, encoder, params)?;
 
-    // With no grid, the BVH of what overflows one holds all the elements.
+    // There is no grid, so all the elements go in the BVH that otherwise holds its overflow.
     output.pass_without_header(recorder, encoder, Stage::Order, |pass| {
         columns.run(pass, Kernel::TakeVertices, Groups::for_threads(vertices.max(1)))?;
         pass.run(Kernel::BoundElements, Groups::for_threads(elements))?;
@@ -94,8 +96,7 @@ fn record_search(
         Bvh::Overflow.enclose(pass, Leaves::AtMost(elements))
     })?;
     output.pass(recorder, encoder, Stage::Search, |pass| {
-        let kernels = [Kernel::SearchElements, Kernel::ResumeElements];
-        bvh::traverse(pass, kernels, 0, Groups::for_threads(elements))
+        TRAVERSAL.run(pass, 0, Groups::for_threads(elements))
     })
 }
 
@@ -106,16 +107,20 @@ fn record_decisions(
     output: &mut Output,
 ) -> Result<()> {
     let capacity = params.contact_capacity;
-    recorder.fit_in::<SoftContactRow>(&mut output.buffers, Buffer::Contacts, capacity as usize)?;
+    recorder.allocate_in::<SoftContactRow>(
+        &mut output.buffers,
+        Buffer::Contacts,
+        capacity as usize,
+    )?;
     output.pass(recorder, encoder, Stage::Narrow, |pass| {
         pass.run(Kernel::PlanDecisions, Groups::ONE)?;
-        pass.assign(Role::Filters, Buffer::Geometry).run(Kernel::Decide, bvh::PLANNED_TRAVERSAL)
+        pass.assign(Role::Filters, Buffer::Geometry).run(Kernel::Decide, EACH_PROBE)
     })?;
 
-    output.begin_lists(recorder, encoder, [params.agents, CORNERS * capacity])?;
+    output.begin_lists(recorder, encoder, params.agents, CORNERS * capacity)?;
     output.pass(recorder, encoder, Stage::Lists, |pass| {
-        pass.round(0).run(Kernel::ListSoftContacts, COUNTED)?;
+        pass.round(0).run(Kernel::ListSoftContacts, EACH_RESULT)?;
         scan::run(pass, Buffer::Offsets, scan::groups(params.agents as usize + 1))?;
-        pass.round(1).run(Kernel::ListSoftContacts, COUNTED)
+        pass.round(1).run(Kernel::ListSoftContacts, EACH_RESULT)
     })
 }

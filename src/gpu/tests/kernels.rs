@@ -7,7 +7,7 @@ use crate::gpu::body::PackedBody;
 use crate::gpu::device::kernels::Source;
 use crate::gpu::device::pipeline::Pipeline;
 use crate::gpu::passes::bvh::{self, Bvh, Leaves};
-use crate::gpu::passes::{pairs, scan};
+use crate::gpu::passes::{input, scan};
 
 #[test]
 fn scan_gives_prefix_sums() {
@@ -32,7 +32,7 @@ fn scan_gives_prefix_sums() {
 fn build(dim: usize, points: &[FilteredAabb], count: usize) -> (Vec<usize>, Vec<[u32; 12]>) {
     let recorder = &mut Recorder::new(&GPU).unwrap();
     let params = Params::new(dim, points.len()).with_agents(1, 0);
-    pairs::fit(recorder, &params).unwrap();
+    input::allocate(recorder, &params).unwrap();
     let target = |point: &FilteredAabb| crate::protocol::proxy::TargetProxy {
         position: point.min,
         layers: point.layers,
@@ -111,7 +111,7 @@ fn a_driver_that_cuts_loops_short_is_caught() {
     );
     let overrides = Overrides { gathers: false, counts_work: false };
     let Pipeline { pipeline, layout, buffers } =
-        Pipeline::new(GPU.device(), "", source, (overrides, 0), None);
+        Pipeline::new(GPU.device(), "", source, overrides, 0, None);
     for (dim, rounds) in [(2, 60_000), (2, 100_000), (3, 100_000)] {
         let recorder = &mut Recorder::new(&GPU).unwrap();
         fill(recorder, Buffer::Params, &Params::new(dim, rounds).to_bytes());

@@ -54,7 +54,7 @@ fn run(
 }
 
 fn fill<T: Pod>(recorder: &mut Recorder, name: Buffer, values: &[T]) {
-    recorder.fit::<T>(name, values.len()).unwrap();
+    recorder.allocate::<T>(name, values.len()).unwrap();
     GPU.write(&recorder.buffers[name].buffer, bytemuck::cast_slice(values)).unwrap();
 }
 
@@ -62,7 +62,7 @@ fn read<T: Pod>(from: &Binding, count: usize) -> Vec<T> {
     let mut encoder = GPU.device().create_command_encoder(&Default::default());
     let (sources, stats) = ([(from, count * size_of::<T>() / 4)], &mut Default::default());
     let mut readback =
-        super::Staging::default().record(&GPU, &mut encoder, &None, &sources, stats).unwrap();
+        super::Staging::default().record(&GPU, &mut encoder, None, &sources, stats).unwrap();
     readback.submit(encoder).unwrap();
     readback.block().unwrap();
     readback.read(0, stats, |words| Some(bytemuck::pod_collect_to_vec(words))).unwrap().unwrap()

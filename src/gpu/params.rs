@@ -30,7 +30,7 @@ impl ColumnParams {
     }
 }
 
-/// Has encase lay out a struct of one array as a vector.
+/// Makes encase lay out a struct of one array as a vector.
 macro_rules! as_vector {
     ($name:ident, [$element:ty; $length:tt]) => {
         impl AsRef<[$element; $length]> for $name {
@@ -71,7 +71,7 @@ impl Stamp {
     pub(crate) const NONE: Self = Self([0; 2]);
     pub(crate) const RADIX: u32 = 2048;
 
-    /// One of four million, in turn.
+    /// A new stamp. The values repeat after four million, and none is [`Self::NONE`].
     pub(crate) fn next() -> Self {
         static COUNT: AtomicU32 = AtomicU32::new(0);
         let value = COUNT.fetch_add(1, Ordering::Relaxed) % (Self::RADIX * Self::RADIX - 1) + 1;
@@ -134,7 +134,7 @@ pub(crate) struct Params {
 
 impl Params {
     pub(crate) const BYTES: usize = Self::SHADER_SIZE.get() as usize;
-    /// Where `live` is.
+    /// The offset of `live` in bytes.
     pub(crate) const LIVE_OFFSET: usize = 24;
 
     // Bits of `flags`.
@@ -150,11 +150,18 @@ impl Params {
     pub(crate) const HAS_SIZES: u32 = 8;
     pub(crate) const HAS_FIELDS: u32 = 16;
 
-    /// For a new recording, with a grid for all the bodies.
+    /// The parameters of a new recording, with a grid that is sized for all the bodies.
     pub(crate) fn new(dim: usize, bodies: usize) -> Self {
-        let (dim, serial) = (dim as u32, Stamp::next());
-        let params = Self { serial, dim, shares: 1, host_group: 64, ..Self::default() };
-        Self { bodies: bodies as u32, rows: bodies as u32, ..params }.with_grid_for(bodies)
+        let params = Self {
+            serial: Stamp::next(),
+            dim: dim as u32,
+            bodies: bodies as u32,
+            rows: bodies as u32,
+            shares: 1,
+            host_group: 64,
+            ..Self::default()
+        };
+        params.with_grid_for(bodies)
     }
 
     pub(crate) fn with_grid_for(self, bodies: usize) -> Self {
@@ -181,10 +188,6 @@ impl Params {
         self.with_variant(Self::HAS_SPACES, has_spaces)
     }
 
-    pub(crate) fn has_spaces(&self) -> bool {
-        self.variant & Self::HAS_SPACES != 0
-    }
-
     pub(crate) fn with_period(self, period: Period3) -> Self {
         let inverse_period = Lengths(period.spans().recip().extend(0.0).into());
         Self { period: Lengths(period.lengths().extend(0.0).into()), inverse_period, ..self }
@@ -195,7 +198,7 @@ impl Params {
         Period3::trusted(Vec3::from_slice(&self.period.0))
     }
 
-    /// With a table of so many slots in the buffer `Ignored`.
+    /// Sets the number of slots in the table of pairs to ignore, which is in the buffer `Ignored`.
     pub(crate) fn with_ignored(self, slots: usize) -> Self {
         Self { ignored: slots as u32, ..self }.with_variant(Self::IGNORES, slots > 0)
     }
@@ -212,7 +215,7 @@ impl Params {
         Self { serial: Stamp::NONE, kept: Stamp::NONE, earlier: Stamp::NONE, ..self }
     }
 
-    /// The first words.
+    /// The digits of the three stamps, which are the uniform's first words.
     pub(crate) fn stamp_digits(&self) -> impl Iterator<Item = u32> {
         [self.serial, self.kept, self.earlier].into_iter().flat_map(|stamp| stamp.0)
     }
