@@ -40,8 +40,8 @@ const OPPOSED: f32 = -0.5;
 const BLUNT_EDGE: f32 = 0.9;
 const COPLANAR: f32 = 0.99995;
 const FACE_LEAN: f32 = 2e-4;
-const LEAST_LEAN: f32 = 1e-3;
+const MIN_LEAN: f32 = 1e-3;
 // A multiple of the weld distance. A face is sampled this far within its edges.
 const FACE_INSET: f32 = 8.0;
 // A share of the size. The farthest that a contact's point is taken to be from the edge that it stands for.
-const MOST_POINT_ERROR: f32 = 0.05;
+const MAX_POINT_ERROR: f32 = 0.05;

@@ -26,7 +26,7 @@ fn is_better(next: vec4<f32>, best: vec4<f32>) -> bool {
 }
 
 fn aim(state: u32) -> vec3<f32> {
-    if is_needless(state) {
+    if is_redundant(state) {
         return vec3(0.0);
     }
     let greatest_depth = DEPTH_BOUND * proven_depth();

@@ -41,15 +41,15 @@ fn judge_site(list: Cursor) -> u32 {
     let face_gap = -top(other, -face) - dot(contact.point_a, face);
     let is_on_face = dot(face, contact.normal) > FACE_ON && face_gap >= contact.distance - tolerance() / WITNESS_ERROR - TOUCH * pair_scale();
     let lean = distance(face, contact.normal);
-    var spot = Spot(contact.point_a, weld() + slack() / clamp(lean, LEAST_LEAN, 1.0), contact.normal, 0.0, other.frame.position, dot(face, contact.normal) <= COPLANAR);
-    spot.radius = min(spot.radius, weld() + MOST_POINT_ERROR * other.size);
+    var witness = Witness(contact.point_a, weld() + slack() / clamp(lean, MIN_LEAN, 1.0), contact.normal, 0.0, other.frame.position, dot(face, contact.normal) <= COPLANAR);
+    witness.radius = min(witness.radius, weld() + MAX_POINT_ERROR * other.size);
     if is_on_face {
-        spot = Spot(inset(contact.point_a, face), 0.0, face, 0.0, other.frame.position, false);
+        witness = Witness(inset(contact.point_a, face), 0.0, face, 0.0, other.frame.position, false);
         part_pairs[pair_index].normal = from_a_to_b(face);
     }
-    spot.level = top(own, spot.outward);
-    spot.point += spot.outward * select(0.0, spot.level - dot(spot.point, spot.outward), is_on_face);
-    return select(EXPOSED, BURIED, is_buried(spot, list, false));
+    witness.level = top(own, witness.outward);
+    witness.point += witness.outward * select(0.0, witness.level - dot(witness.point, witness.outward), is_on_face);
+    return select(EXPOSED, BURIED, is_buried(witness, list, false));
 }
 
 fn size_of(body: Placed) -> f32 {

@@ -42,7 +42,7 @@ fn main(thread: Thread) {
         load_pair();
         choose_site((state & ON_A) != 0u);
         let viewpoint = select(other.frame.position, body_middle(), (state & BACKWARD) != 0u);
-        let needs_face = (state & (BURIED | BACKWARD)) != 0u && kind_of(own) > SEGMENT && !is_needless(state);
+        let needs_face = (state & (BURIED | BACKWARD)) != 0u && kind_of(own) > SEGMENT && !is_redundant(state);
         if needs_face {
             face = next_face(face, viewpoint);
         }
@@ -65,7 +65,7 @@ fn main(thread: Thread) {
         }
         let witness = bare().point_a;
         let foot = witness + face.outward * (face.level - dot(witness, face.outward));
-        if !is_buried(Spot(inset(foot, face.outward), 0.0, face.outward, face.level, viewpoint, false), list_of(pair_index), false) {
+        if !is_buried(Witness(inset(foot, face.outward), 0.0, face.outward, face.level, viewpoint, false), list_of(pair_index), false) {
             state |= HAS_FACE;
             verdicts[pair_index].axis = rotate(pair_frame.rotation, from_a_to_b(face.outward));
             verdicts[pair_index].gap = face.gap;

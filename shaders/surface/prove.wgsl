@@ -20,13 +20,13 @@ fn is_trapped(outward: vec3<f32>, depth: f32, is_backward: bool) -> bool {
     for (var probe = select(0u, ring, has_sunk_past_front); (probe <= ring + 1u) & is_proven; probe++) {
         let direction = select(across, cross(outward, across), probe >= 2u) * select(1.0, -1.0, probe % 2u == 1u);
         let point = foot + direction * depth;
-        var spot = Spot(point, RING_SLACK * depth, outward, -FAR, point, false);
+        var witness = Witness(point, RING_SLACK * depth, outward, -FAR, point, false);
         if probe == ring {
-            spot = Spot(select(lowest, over, has_sunk_past_front), 0.0, outward, -FAR, select(middle, over, has_sunk_past_front), false);
+            witness = Witness(select(lowest, over, has_sunk_past_front), 0.0, outward, -FAR, select(middle, over, has_sunk_past_front), false);
         } else if probe > ring {
-            spot = Spot(over, 0.0, outward, FAR, behind, false);
+            witness = Witness(over, 0.0, outward, FAR, behind, false);
         }
-        is_proven = is_buried(spot, list_of(pair_index), true) == (probe <= ring);
+        is_proven = is_buried(witness, list_of(pair_index), true) == (probe <= ring);
     }
     return is_proven;
 }

@@ -57,7 +57,7 @@ fn body_middle() -> vec3<f32> {
 
 // Whether the touch is buried and with a sphere whose middle is outside the own part. Such a sphere is nearer to
 // the neighbour that buries the touch, so the touch can be dropped.
-fn is_needless(state: u32) -> bool {
+fn is_redundant(state: u32) -> bool {
     return (state & BURIED) != 0u && kind_of(other) == POINT && stored().distance > -other.radius;
 }
 

@@ -35,15 +35,15 @@ const NORMALS: [[i8; 3]; 13] = [
 const SHARES: [f64; 5] = [0.5, 0.33, 0.67, 0.17, 0.83];
 
 /// The planes of this many faces are tried, which are sought among so many of the largest polygons.
-const MOST_FACES: usize = 8;
-const MOST_POLYGONS: usize = 64;
+const MAX_FACES: usize = 8;
+const MAX_POLYGONS: usize = 64;
 
 /// In the sketch's frame, the first step of the pattern search and the least.
 const FIRST_STEP: f64 = 0.25;
-const LEAST_STEP: f64 = 0.01;
+const MIN_STEP: f64 = 0.01;
 
 /// That search ends after this many rounds.
-const MOST_ROUNDS: usize = 16;
+const MAX_ROUNDS: usize = 16;
 
 /// This many of the best trials are improved.
 const IMPROVED: usize = 2;
@@ -59,7 +59,7 @@ const HOLLOW: f64 = 0.2;
 const CLEAR_GAIN: f64 = 0.4;
 
 /// In the sketch's frame. A cut through a hollow is no farther from the middle.
-const MOST_OFF_CENTER: f64 = 0.6;
+const MAX_OFF_CENTER: f64 = 0.6;
 
 /// A plane, and the volume that it leaves as far as the sketch tells.
 #[derive(Clone, Copy)]
@@ -112,12 +112,12 @@ fn face_planes(part: &Part, solid: &Solid) -> Vec<Plane> {
     faces.retain(|&(area, ..)| area > 0.0);
     faces.sort_by(|p, q| q.0.total_cmp(&p.0));
     let mut planes = Vec::<Plane>::new();
-    for (_, normal, point) in faces.into_iter().take(MOST_POLYGONS) {
+    for (_, normal, point) in faces.into_iter().take(MAX_POLYGONS) {
         let plane = Plane::through(point, normal);
         let is_same =
             |it: &Plane| it.normal.dot(normal) > SAME_FACE && it.height(point).abs() < tolerance;
         let cuts = || part.corners().any(|corner| plane.height(corner) > tolerance);
-        if planes.len() < MOST_FACES && !planes.iter().any(is_same) && cuts() {
+        if planes.len() < MAX_FACES && !planes.iter().any(is_same) && cuts() {
             planes.push(plane);
         }
     }
@@ -148,7 +148,7 @@ impl Sketch {
 
     /// Of the planes across the axes and through a point, or as near it as takes a fair share off.
     fn best_through(&mut self, point: DVec3) -> Option<Cut> {
-        let offsets = point.clamp(DVec3::splat(-MOST_OFF_CENTER), DVec3::splat(MOST_OFF_CENTER));
+        let offsets = point.clamp(DVec3::splat(-MAX_OFF_CENTER), DVec3::splat(MAX_OFF_CENTER));
         let planes =
             [0, 1, 2].map(|axis| Plane { normal: DVec3::AXES[axis], offset: offsets[axis] });
         let trials = planes.map(|plane| self.trial(plane));
@@ -186,7 +186,7 @@ impl Sketch {
     /// Shifts and tilts the plane for as long as that helps, by ever smaller steps.
     fn improved(&mut self, mut best: Cut) -> Cut {
         let mut step = FIRST_STEP;
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             let before = best.volume;
             let (u, v) = best.plane.normal.any_orthonormal_pair();
             for (tilt, shift) in [(DVec3::ZERO, step), (u * step, 0.0), (v * step, 0.0)] {
@@ -201,7 +201,7 @@ impl Sketch {
             if best.volume == before {
                 step /= 2.0;
             }
-            if step < LEAST_STEP {
+            if step < MIN_STEP {
                 break;
             }
         }

@@ -11,7 +11,7 @@ use crate::math::tolerance::HULL_SKIN;
 const ERROR_GROWTH: f64 = 1.2;
 
 /// It also grows once this many joins for each part have been refused. In a tangle, all pairs would be tried.
-const MOST_REFUSALS: usize = 6;
+const MAX_REFUSALS: usize = 6;
 
 struct Join {
     pair: [usize; 2],
@@ -102,7 +102,7 @@ impl Merger<'_> {
             if !fits {
                 join.item.joined = Some(joined);
                 refused.push(join);
-                if refused.len() > MOST_REFUSALS * self.count.max(*max_parts) {
+                if refused.len() > MAX_REFUSALS * self.count.max(*max_parts) {
                     break;
                 }
                 continue;

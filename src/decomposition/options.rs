@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::shape::check_max_corners;
 
 /// Joining parts takes a time that grows with the square of their number.
-const MOST_PARTS: usize = 1024;
+const MAX_PARTS: usize = 1024;
 
 /// Limits for a [`ConvexDecomposition`](super::ConvexDecomposition). It has as few parts as keep within
 /// the error, or else as many as are allowed.
@@ -49,7 +49,7 @@ impl DecompositionOptions {
         if !(0.0..=1.0).contains(&self.max_error) {
             let remedy = "use a share of the mesh's diagonal, from 0 to 1";
             return Err(Error::invalid("max_error", self.max_error, remedy));
-        } else if !(1..=MOST_PARTS).contains(&self.max_parts) {
+        } else if !(1..=MAX_PARTS).contains(&self.max_parts) {
             return Err(Error::invalid("max_parts", self.max_parts, "use 1 to 1,024"));
         }
         Ok(self)

@@ -9,7 +9,7 @@ use super::{Job, in_parallel};
 use crate::math::tolerance::HULL_SKIN;
 
 /// Of the two hulls' volume. A new border must save this much.
-const LEAST_SAVING: f64 = 5e-4;
+const MIN_SAVING: f64 = 5e-4;
 
 /// The same. With less, the two count as unchanged.
 const CHANGE: f64 = 2e-3;
@@ -73,7 +73,7 @@ impl Job {
 
     fn redone(&self, [first, second]: [&Part; 2]) -> Option<[Part; 2]> {
         let both = first.joined(second, &self.solid);
-        let goal = (first.volume + second.volume) * (1.0 - LEAST_SAVING);
+        let goal = (first.volume + second.volume) * (1.0 - MIN_SAVING);
         let cut = Cut::last(&both, &self.solid).filter(|cut| cut.volume < goal)?;
         let halves = both.cut(cut.plane, &self.solid)?;
         let saves = halves[0].volume + halves[1].volume < goal;

@@ -11,7 +11,7 @@ use crate::math::hull_3d;
 use crate::math::tolerance::ON_CUT;
 
 /// A part with more vertices has them gathered on a grid that leaves about this many.
-const MOST_POINTS: usize = 320;
+const MAX_POINTS: usize = 320;
 
 pub(super) struct Sketch {
     pub frame: Frame,
@@ -177,10 +177,10 @@ fn keep<T: Copy + Default>(kept: &mut Vec<T>, items: &[T], test: impl Fn(usize) 
 /// A few of the vertices, and the place among those of the one that stands for each. In each cell of a
 /// grid it is the one farthest from the middle, as that is the likeliest to be on a hull.
 fn gathered(vertices: &[Vec3]) -> (Vec<Vec3>, Vec<u32>) {
-    if vertices.len() <= MOST_POINTS {
+    if vertices.len() <= MAX_POINTS {
         return (vertices.to_vec(), (0..vertices.len() as u32).collect());
     }
-    let mut cells_per_unit = (MOST_POINTS as f32).sqrt();
+    let mut cells_per_unit = (MAX_POINTS as f32).sqrt();
     loop {
         let mut cells = HashMap::<IVec3, u32>::new();
         let mut points = Vec::<Vec3>::new();
@@ -195,10 +195,10 @@ fn gathered(vertices: &[Vec3]) -> (Vec<Vec3>, Vec<u32>) {
             }
             places.push(place);
         }
-        if points.len() <= MOST_POINTS {
+        if points.len() <= MAX_POINTS {
             return (points, places);
         }
         // The cells that a surface passes through go with the square.
-        cells_per_unit *= 0.9 * (MOST_POINTS as f32 / points.len() as f32).sqrt();
+        cells_per_unit *= 0.9 * (MAX_POINTS as f32 / points.len() as f32).sqrt();
     }
 }

@@ -15,10 +15,10 @@ use crate::query::on_triangle;
 use crate::shape::triangle_mesh::fan;
 
 /// A search takes what it has found for the answer after this many boxes.
-const MOST_BOXES: usize = 8192;
+const MAX_BOXES: usize = 8192;
 
 /// The same when it only measures.
-const MOST_MEASURED_BOXES: usize = 1024;
+const MAX_MEASURED_BOXES: usize = 1024;
 
 /// A ratio. A search ends when its bounds are this close.
 const PRECISION: f64 = 1.02;
@@ -26,7 +26,7 @@ const PRECISION: f64 = 1.02;
 /// A point of the hull that is farther from the solid than `limit`, or nearly.
 pub(super) fn beyond(hull: &Hull, solid: &Solid, limit: f64) -> Option<DVec3> {
     let mut search = Search::new(hull, solid);
-    for _ in 0..MOST_BOXES / 2 {
+    for _ in 0..MAX_BOXES / 2 {
         if search.farthest * PRECISION > limit || !search.refine(limit) {
             break;
         }
@@ -37,7 +37,7 @@ pub(super) fn beyond(hull: &Hull, solid: &Solid, limit: f64) -> Option<DVec3> {
 /// The greater of `least` and how far the hull strays.
 pub(super) fn measure(hull: &Hull, solid: &Solid, least: f64) -> f64 {
     let mut search = Search::new(hull, solid);
-    for _ in 0..MOST_MEASURED_BOXES / 2 {
+    for _ in 0..MAX_MEASURED_BOXES / 2 {
         if !search.refine(search.farthest.max(least) * PRECISION) {
             break;
         }

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 const MOST: usize = 50_000_000;
 
 /// The same for each byte of the file. A forest of instances gives a few dozen.
-const MOST_PER_BYTE: usize = 256;
+const MAX_PER_BYTE: usize = 256;
 
 #[derive(Clone, Copy, Default)]
 pub struct Counts {
@@ -33,8 +33,8 @@ impl Counts {
         self.check()?;
         for (count, noun) in self.named() {
             ensure!(
-                count <= bytes.saturating_mul(MOST_PER_BYTE),
-                "{count} {noun} from {bytes} bytes are over the limit of {MOST_PER_BYTE} a byte: \
+                count <= bytes.saturating_mul(MAX_PER_BYTE),
+                "{count} {noun} from {bytes} bytes are over the limit of {MAX_PER_BYTE} a byte: \
                  save the model alone, and give each instance a body"
             );
         }

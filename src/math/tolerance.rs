@@ -214,13 +214,13 @@ pub(crate) const BODY_SIZE: f64 = 2.0;
 pub(crate) const STAND_IN_SLACK: f64 = 1e-4;
 
 /// Of the size. The farthest that a contact's point is taken to be from the edge that it stands for.
-pub(crate) const MOST_POINT_ERROR: f64 = 0.05;
+pub(crate) const MAX_POINT_ERROR: f64 = 0.05;
 
 /// A sine. A normal that leans less from a face's is that face's.
 pub(crate) const FACE_LEAN: f64 = 2e-4;
 
 /// A sine. A normal that leans more over a flat surface is found out, however narrow its parts are.
-pub(crate) const LEAST_LEAN: f64 = 1e-3;
+pub(crate) const MIN_LEAN: f64 = 1e-3;
 
 /// Of a pair's tolerance. How far a contact's points may be from the features that they stand for.
 pub(crate) const WITNESS: f64 = 4.0;

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::obstacles::{NearPart, Obstacle, Obstacles};
 use super::params::Stance;
 use super::planes::Constraint;
-use crate::math::tolerance::{COPLANAR, LEAST_LEAN};
+use crate::math::tolerance::{COPLANAR, MIN_LEAN};
 use crate::query::{ClosestPoints, PartPair};
 use crate::world::BodyId;
 
@@ -24,7 +24,7 @@ impl Obstacle<'_> {
     /// A one-sided part pushes only from its front.
     pub fn can_push_along(&self, normal: DVec3) -> bool {
         !self.part.is_one_sided
-            || self.part.front().is_some_and(|front| front.dot(normal) > LEAST_LEAN)
+            || self.part.front().is_some_and(|front| front.dot(normal) > MIN_LEAN)
     }
 }
 
@@ -65,7 +65,7 @@ impl Obstacles<'_> {
     ) -> bool {
         debug_assert!(obstacle.is_one_way);
         let cosine = obstacle.part.front().map_or(0.0, |front| front.dot(-nearest.normal));
-        if self.skin.is_overlap(nearest) || cosine <= LEAST_LEAN {
+        if self.skin.is_overlap(nearest) || cosine <= MIN_LEAN {
             // The shape is already on its way through, or comes from behind or from the side.
             true
         } else if cosine > COPLANAR {

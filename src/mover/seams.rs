@@ -7,7 +7,7 @@
 use glam::DVec3;
 
 use super::obstacles::{NearPart, Obstacles};
-use crate::math::tolerance::{COPLANAR, LEAST_LEAN, MOVER_CULL, MOVER_FIT, MOVER_HIT};
+use crate::math::tolerance::{COPLANAR, MIN_LEAN, MOVER_CULL, MOVER_FIT, MOVER_HIT};
 use crate::query::ClosestPoints;
 
 /// The surface around the shape at one position.
@@ -82,7 +82,7 @@ impl Obstacles<'_> {
         let outward = -near.nearest.normal;
         let mut normals = vec![outward];
         self.list[near.index].part.faces(|face| {
-            if face.normal.dot(outward) > LEAST_LEAN {
+            if face.normal.dot(outward) > MIN_LEAN {
                 normals.push(face.normal);
             }
         });

@@ -16,10 +16,10 @@ use super::{MeshFile, text};
 use crate::math::trig;
 
 /// Nodes may use nodes, and so stand for any number. A file may give this many for each of its bytes.
-const MOST_USES_PER_BYTE: usize = 2;
+const MAX_USES_PER_BYTE: usize = 2;
 
 /// A controller may deform another, but no exporter chains more than a skin and a morph.
-const MOST_CONTROLLERS: usize = 4;
+const MAX_CONTROLLERS: usize = 4;
 
 /// What a `<node>` holds. It is read once, however often it is used.
 struct Node<'a> {
@@ -100,7 +100,7 @@ impl<'a> Library<'a> {
         bytes: usize,
         visit: &mut dyn FnMut(&Name, &Use, DAffine3),
     ) -> Result<()> {
-        let most = bytes.saturating_mul(MOST_USES_PER_BYTE);
+        let most = bytes.saturating_mul(MAX_USES_PER_BYTE);
         let mut count = 0;
         let mut stack = vec![(scene, Ok(DAffine3::IDENTITY))];
         while let Some((element, parent)) = stack.pop() {
@@ -160,7 +160,7 @@ impl<'a> Library<'a> {
 /// The geometry that a controller deforms, and its bind pose if it has a skin.
 fn controlled(mut controller: Element) -> Result<(Element, Option<DAffine3>)> {
     let mut bind_pose = None;
-    for _ in 0..MOST_CONTROLLERS {
+    for _ in 0..MAX_CONTROLLERS {
         let deformer = controller.required("skin").or_else(|_| controller.required("morph"))?;
         if deformer.tag() == "skin" {
             let matrix = deformer.child("bind_shape_matrix").map(matrix).transpose()?;

@@ -15,7 +15,7 @@ use super::meshopt;
 use crate::files::{Unreadable, read_file};
 
 /// The most bytes that may be unpacked for each that is read. It is the best that the codec can do.
-const MOST_UNPACKED: usize = 1024;
+const MAX_UNPACKED: usize = 1024;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -91,7 +91,7 @@ impl<'a> Buffers<'a> {
         let packed = self.slice(packing)?;
         let (count, size) = (whole(packing, "count")?, whole(packing, "byteStride")?);
         self.bytes_unpacked = self.bytes_unpacked.saturating_add(count.saturating_mul(size));
-        let is_possible = self.bytes_unpacked <= self.bytes_read.saturating_mul(MOST_UNPACKED);
+        let is_possible = self.bytes_unpacked <= self.bytes_read.saturating_mul(MAX_UNPACKED);
         ensure!(is_possible, "{count} items of {size} bytes are more than the file can hold");
         let mode = packing["mode"].as_str().unwrap_or_default();
         let filter = packing["filter"].as_str().unwrap_or("NONE");

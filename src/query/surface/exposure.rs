@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use super::neighbours::MAX_LINEAR_SEARCH;
 use super::touches::{Site, Touches};
-use crate::math::tolerance::{FACE_LEAN, LEAST_LEAN, MOST_POINT_ERROR};
+use crate::math::tolerance::{FACE_LEAN, MAX_POINT_ERROR, MIN_LEAN};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::faces::Face;
 use crate::query::parts::Part;
@@ -138,8 +138,8 @@ impl<'a> Touches<'a> {
     fn edge_point_error(&self, site: Site, lean: f64) -> f64 {
         // The less the normal leans, the farther the point can slide before its height changes by more
         // than rounding and iteration can hide.
-        let slide = self.slack(site.touch) / lean.clamp(LEAST_LEAN, 1.0);
-        self.weld + slide.min(MOST_POINT_ERROR * self.other(site).size())
+        let slide = self.slack(site.touch) / lean.clamp(MIN_LEAN, 1.0);
+        self.weld + slide.min(MAX_POINT_ERROR * self.other(site).size())
     }
 
     fn is_buried(&self, site: Site, witness: &Witness, interior_point: Option<DVec3>) -> bool {

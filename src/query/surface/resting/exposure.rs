@@ -7,7 +7,7 @@ use super::bare::Touch;
 use super::order::Order;
 use super::scene::{Scene, Undecided};
 use super::triangle::Triangle;
-use crate::math::tolerance::{COPLANAR, FACE_INSET, FACE_LEAN, LEAST_LEAN, MOST_POINT_ERROR};
+use crate::math::tolerance::{COPLANAR, FACE_INSET, FACE_LEAN, MAX_POINT_ERROR, MIN_LEAN};
 use crate::math::{Lanes, Wide3};
 
 /// Marks the bare contacts that a neighbour covers. It is undecided if one triangle hides another.
@@ -73,7 +73,7 @@ impl<L: Lanes> Witness<L> {
         let one = zero.splat(1.0);
         let lean = (normal - triangle.face.normal).length_squared().sqrt();
         // The less the normal leans, the farther rounding can slide the point from its edge.
-        let slide = zero.splat(scene.slack()) / lean.max(zero.splat(LEAST_LEAN)).min(one);
+        let slide = zero.splat(scene.slack()) / lean.max(zero.splat(MIN_LEAN)).min(one);
         let [a, b, c] = triangle.corners;
         // The centroid is at least a third of the width from each edge.
         let inset = zero.splat(3.0 * FACE_INSET * (scene.weld + scene.tolerance()));
@@ -81,7 +81,7 @@ impl<L: Lanes> Witness<L> {
         Self {
             point,
             outward: normal,
-            point_error: slide.min(zero.splat(MOST_POINT_ERROR * scene.size)) + scene.weld,
+            point_error: slide.min(zero.splat(MAX_POINT_ERROR * scene.size)) + scene.weld,
             on_face: point + to_centroid * (inset / triangle.width),
             is_off_face: lean.above(zero.splat(FACE_LEAN)),
             is_on_edge: normal.dot(triangle.face.normal).at_most(zero.splat(COPLANAR)),
