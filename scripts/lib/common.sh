@@ -15,6 +15,41 @@ fail() {
 
 has() { command -v "$1" >/dev/null; }
 
+# choose "NAME..." ARGUMENT...: reads a script's arguments. The names among them, or all if there is none, go in
+# `chosen`, and what follows `--` goes in `test_arguments`.
+choose() {
+    local known=$1
+    shift
+    chosen=()
+    while (($#)) && [[ $1 != -- ]]; do
+        [[ " $known " == *" $1 "* ]] || fail "there is no '$1': use one of $known"
+        chosen+=("$1")
+        shift
+    done
+    ((${#chosen[@]})) || read -ra chosen <<<"$known"
+    # shellcheck disable=SC2034 # The scripts read it.
+    test_arguments=("${@:2}")
+}
+
+# Calls the script's `run` with each chosen name. It goes on past a failure, and lists the outcomes at the end.
+run_chosen() {
+    local name status outcome outcomes=()
+    for name in "${chosen[@]}"; do
+        say "$name"
+        # A subshell keeps each run's variables to itself. As a condition it would lose `set -e`.
+        set +e
+        (
+            set -e
+            run "$name"
+        )
+        status=$?
+        set -e
+        if ((status == 0)); then outcomes+=("$name: passed"); else outcomes+=("$name: FAILED"); fi
+    done
+    for outcome in "${outcomes[@]}"; do say "$outcome"; done
+    [[ ${outcomes[*]} != *FAILED* ]]
+}
+
 as_root() {
     if ((EUID == 0)); then
         "$@"
@@ -45,8 +80,11 @@ need_command() { has "$1" || need_packages "${@:2}"; }
 
 need_rust() {
     has cargo || fail "there is no cargo: install Rust 1.95 or later"
-    need_command cc gcc libc6-dev
+    [[ $OSTYPE != linux* ]] || need_command cc gcc libc6-dev
 }
+
+# add_target TARGET: fails if Rust lacks that standard library, and rustup can't add it.
+add_target() { [[ -d $(rustc --print target-libdir --target "$1") ]] || rustup target add "$1"; }
 
 # Puts a virtual environment with the Python package's tools and peers on the path.
 need_python() {
@@ -86,6 +124,9 @@ only_mesa26() {
 
 # Every script tests with the same packages and features, so that they share one build.
 cargo_test() { cargo test --locked -p jostle -p jostle-scenes --all-features "$@"; }
+
+# write_kernels FOLDER: writes every kernel there as WGSL and as HLSL.
+write_kernels() { cargo_test -q --bench kernel_sources -- "$1"; }
 
 # Prints the adapter that the GPU tests get, or fails and prints why there is none.
 adapter() {

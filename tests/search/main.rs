@@ -20,6 +20,7 @@ mod laws;
 mod layouts;
 #[cfg(feature = "gpu")]
 mod levels;
+#[cfg(feature = "gpu")]
 mod limits;
 #[cfg(feature = "gpu")]
 mod moving_meshes;

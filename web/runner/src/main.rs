@@ -1,9 +1,11 @@
 //! `jostle-web-runner MODULE.wasm [BROWSER ARGUMENTS...]` serves the pages on localhost. Given a browser,
 //! it opens the checks there, prints their log, and succeeds if they passed and used every kernel.
+//!
+//! In place of the module it takes a folder with a `kernels.json`. The browser then only compiles those.
 
 mod kernels;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -11,7 +13,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use tiny_http::{Header, Request, Response, Server};
 
 /// How long the page may log nothing.
-const PATIENCE: Duration = Duration::from_secs(600);
+const MAX_SILENCE: Duration = Duration::from_secs(600);
 
 /// A browser that ends with the run.
 struct Browser(Child);
@@ -24,14 +26,10 @@ impl Drop for Browser {
 
 fn main() -> Result<()> {
     let mut arguments = std::env::args_os().skip(1);
-    let module = arguments.next().context("usage: jostle-web-runner MODULE.wasm [BROWSER...]")?;
-    let site = Path::new(&module).with_file_name("site");
-    wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(&module)
-        .web(true)?
-        .omit_default_module_path(false)
-        .out_name("page")
-        .generate(&site)?;
+    let usage = "usage: jostle-web-runner (MODULE.wasm | FOLDER) [BROWSER ARGUMENTS...]";
+    let input = PathBuf::from(arguments.next().context(usage)?);
+    let (site, page) =
+        if input.is_dir() { (input, "kernels") } else { (write_bindings(&input)?, "checks") };
 
     let server = Server::http("127.0.0.1:0").map_err(|error| anyhow!(error))?;
     let address = format!("http://{}/", server.server_addr());
@@ -39,7 +37,7 @@ fn main() -> Result<()> {
     let program = arguments.next();
     let open = |program| {
         let mut command = Command::new(&program);
-        command.args(arguments).arg(address + "checks").stdout(Stdio::null()).stderr(Stdio::null());
+        command.args(arguments).arg(address + page).stdout(Stdio::null()).stderr(Stdio::null());
         command.spawn().map(Browser).with_context(|| format!("{program:?} did not start"))
     };
     if let Some(program) = program {
@@ -51,14 +49,33 @@ fn main() -> Result<()> {
     Ok(())
 }
 
+/// Writes the module and its JavaScript into a folder beside it, and gives that folder.
+#[cfg(feature = "wasm")]
+fn write_bindings(module: &Path) -> Result<PathBuf> {
+    let site = module.with_file_name("site");
+    wasm_bindgen_cli_support::Bindgen::new()
+        .input_path(module)
+        .web(true)?
+        .omit_default_module_path(false)
+        .out_name("page")
+        .generate(&site)?;
+    Ok(site)
+}
+
+#[cfg(not(feature = "wasm"))]
+fn write_bindings(module: &Path) -> Result<PathBuf> {
+    bail!("{} is not a folder, and a module needs the `wasm` feature", module.display())
+}
+
 /// Serves the page until it gives its verdict.
 fn follow(server: &Server, site: &Path, mut browser: Browser) -> Result<()> {
-    let (mut heard, mut used) = (Instant::now(), String::new());
+    let mut heard = Instant::now();
+    let mut used = String::new();
     loop {
         if let Some(status) = browser.0.try_wait()? {
             bail!("the browser ended before the page did ({status})");
         }
-        ensure!(heard.elapsed() < PATIENCE, "the page logged nothing for {PATIENCE:?}");
+        ensure!(heard.elapsed() < MAX_SILENCE, "the page logged nothing for {MAX_SILENCE:?}");
         let Some(request) = server.recv_timeout(Duration::from_secs(1))? else { continue };
         let Some(line) = answer(request, site)? else { continue };
         heard = Instant::now();
@@ -80,6 +97,8 @@ fn answer(mut request: Request, site: &Path) -> Result<Option<String>> {
     let (kind, body) = match request.url() {
         "/" => ("text/html", include_bytes!("../../index.html").to_vec()),
         "/checks" => ("text/html", include_bytes!("../../checks.html").to_vec()),
+        "/kernels" => ("text/html", include_bytes!("../../kernels.html").to_vec()),
+        "/kernels.json" => ("application/json", std::fs::read(site.join("kernels.json"))?),
         "/page.js" => ("text/javascript", std::fs::read(site.join("page.js"))?),
         "/page_bg.wasm" => ("application/wasm", std::fs::read(site.join("page_bg.wasm"))?),
         "/log" => {
