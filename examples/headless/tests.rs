@@ -56,6 +56,14 @@ fn the_shapes_of_levels_are_read() {
 }
 
 #[test]
+fn the_period_and_the_spaces_are_read() {
+    let answer = answer_to("spaces.json", Detail::Contacts);
+    assert_eq!(answer["pairs"], json!([[0, 1], [3, 4]]));
+    assert_near(&answer["contacts"][0]["distance"], -0.25);
+    assert_near(&answer["contacts"][1]["distance"], -0.125);
+}
+
+#[test]
 fn a_refusal_names_the_body_and_the_field() {
     let ball = r#"{"shape": {"type": "sphere", "radius": 1}, "position": [0, 0, 0]}"#;
     let sphere = r#""sphere", "radius": 1"#;
