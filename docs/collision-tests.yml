@@ -1,5 +1,5 @@
 # Runs a crate's tests with the shaders on lavapipe, Mesa's software Vulkan driver, so it needs no
-# GPU. Copy it into any project that uses jostle. In the tests, use `Backend::gpu()` or
+# GPU. Copy it into `.github/workflows` of any project that uses jostle. In the tests, use `Backend::gpu()` or
 # `Backend::software()`: `Backend::auto()` prefers the CPU to a software adapter.
 name: Collision tests
 
