@@ -341,6 +341,7 @@ pub(crate) const RIM_INSET: f64 = 0.01;
 pub(crate) const GATHER_SLACK: f64 = 4.0;
 
 /// Of a face's width. A face in a file that is warped by more has no outline to be concave in.
+#[cfg(feature = "files")]
 pub(crate) const FACE_FLATNESS: f64 = 1e-3;
 
 /// A squared sine. A triangle with a smaller angle has no area, and is measured by its edges.
