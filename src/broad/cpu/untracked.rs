@@ -59,39 +59,46 @@ impl UntrackedPairs {
         let statics = self.statics.blocks_mut(proxies.len());
         let jobs = self.copies.iter_mut().zip(ranges).zip(moving.iter_mut().zip(statics));
         threads::for_each(jobs.enumerate(), |(job, ((copy, proxies), (moving, statics)))| {
-            classify_block(proxies, moving, statics);
-            copy.update(job * BitBlock::SPAN, proxies, statics);
+            copy.classify(job * BitBlock::SPAN, proxies, moving, statics);
         });
         has_shrunk || self.copies.iter().any(|copy| copy.has_changed)
     }
 }
 
-fn classify_block(proxies: &[Proxy], moving: &mut BitBlock, statics: &mut BitBlock) {
-    for (word, proxies) in proxies.chunks(WORD).enumerate() {
-        let mut moving_bits = 0;
-        let mut static_bits = 0;
-        for (bit, proxy) in proxies.iter().enumerate() {
-            moving_bits |= u64::from(pairs_as(proxy, false)) << bit;
-            static_bits |= u64::from(pairs_as(proxy, true)) << bit;
-        }
-        moving.add_word(word, moving_bits);
-        statics.add_word(word, static_bits);
-    }
-}
-
 impl StaticCopy {
-    /// Compares the copy with the `statics` among `proxies`, whose indices start at `first`, and
-    /// renews it.
-    fn update(&mut self, first: usize, proxies: &[Proxy], statics: &BitBlock) {
-        let current = || statics.iter().map(|place| ((first + place) as u32, &proxies[place]));
+    /// Sorts `proxies`, whose indices start at `first`, into the two blocks, and renews the copy if the
+    /// static ones differ from it. One pass does both, as the time goes on reading the proxies.
+    fn classify(
+        &mut self,
+        first: usize,
+        proxies: &[Proxy],
+        moving: &mut BitBlock,
+        statics: &mut BitBlock,
+    ) {
         let mut copied = self.proxies.iter();
-        let are_all_copied = current().all(|(index, proxy)| {
-            copied.next().is_some_and(|(old_index, old)| *old_index == index && old.same(proxy))
-        });
+        let mut are_all_copied = true;
+        for (word, proxies) in proxies.chunks(WORD).enumerate() {
+            let mut moving_bits = 0;
+            let mut static_bits = 0;
+            for (bit, proxy) in proxies.iter().enumerate() {
+                if pairs_as(proxy, true) {
+                    let index = (first + word * WORD + bit) as u32;
+                    static_bits |= 1 << bit;
+                    are_all_copied &= copied
+                        .next()
+                        .is_some_and(|(old_index, old)| *old_index == index && old.same(proxy));
+                } else {
+                    moving_bits |= u64::from(pairs_as(proxy, false)) << bit;
+                }
+            }
+            moving.add_word(word, moving_bits);
+            statics.add_word(word, static_bits);
+        }
         self.has_changed = !are_all_copied || copied.next().is_some();
         if self.has_changed {
             self.proxies.clear();
-            current().for_each(|(index, proxy)| self.proxies.push((index, *proxy)));
+            let current = statics.iter().map(|place| ((first + place) as u32, proxies[place]));
+            self.proxies.extend(current);
         }
     }
 }

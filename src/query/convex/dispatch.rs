@@ -58,7 +58,6 @@ impl ConvexPair<'_> {
     }
 
     /// Whether the signed distance is at most `margin`.
-    #[inline]
     pub fn within(&self, margin: f64) -> bool {
         let limit = self.limit(margin);
         match self.method() {
@@ -81,7 +80,6 @@ impl ConvexPair<'_> {
     }
 
     /// The closest points, [`ClosestPoints::TOUCHING`], or `None` if the gap is wider than `cutoff`.
-    #[inline]
     pub fn distance(&self, cutoff: f64) -> Option<ClosestPoints> {
         self.closest_points(self.limit(cutoff)).filter(|points| points.distance <= cutoff)
     }
@@ -180,7 +178,6 @@ impl ConvexPair<'_> {
     }
 
     /// The signed distance, if it is at most `margin`.
-    #[inline]
     pub fn contact(&self, margin: f64) -> Option<ClosestPoints> {
         let mut nearest = self.grown(self.between_cores(margin)?);
         if nearest.distance > margin {
