@@ -149,7 +149,8 @@ fn check_resident<V: Vector + Pod>(
     let near = resident.contacts(Query::Proximity(start, 0.45));
     resident.check_lists(start.len(), near.len());
     let expected = mesh.proximity(start, 0.45).unwrap();
-    assert!(near.keys().copied().eq(expected.iter().map(|it| it.elements())));
+    let expected_pairs = Vec::from_iter(expected.iter().map(|it| it.elements()));
+    assert_eq!(Vec::from_iter(near.keys().copied()), expected_pairs);
     for (found, expected) in near.values().zip(expected) {
         let corners = found.vertices.map(|vertex| widen(start[vertex as usize]));
         let way: Vec3 =
