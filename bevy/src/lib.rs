@@ -1,3 +1,11 @@
+// In Markdown the first definition of a label wins, so these replace the README's paths in rustdoc.
+//! [characters]: https://docs.rs/jostle/latest/jostle/guide/characters/index.html
+//! [performance#bevy-and-python]: https://docs.rs/jostle/latest/jostle/guide/index.html#in-the-repository
+//! [performance#games]: https://docs.rs/jostle/latest/jostle/guide/index.html#in-the-repository
+//! [shapes]: https://docs.rs/jostle/latest/jostle/guide/shapes/index.html
+//! [world#bodies]: https://docs.rs/jostle/latest/jostle/guide/world/index.html#bodies
+//! [world#rollback]: https://docs.rs/jostle/latest/jostle/guide/world/index.html#rollback
+//!
 #![doc = include_str!("../README.md")]
 
 mod character;

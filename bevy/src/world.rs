@@ -71,7 +71,7 @@ pub(crate) struct Link<V> {
     pub root: Option<Entity>,
     /// When the collider that the body is made from was changed.
     pub collider_changed: Tick,
-    /// That of the body's shape.
+    /// The scale of the body's shape.
     pub scale: V,
     /// The next move is a teleport, and applies the collider afresh.
     pub is_stale: bool,

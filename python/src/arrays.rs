@@ -68,7 +68,7 @@ impl<'py> Array<'py> {
         self.array.shape()
     }
 
-    /// Of an array of vectors. An empty list counts as 3D.
+    /// The dimension of an array of vectors. An empty list counts as 3D.
     pub fn dim(&self) -> Result<usize> {
         match *self.shape() {
             [0] => Ok(3),

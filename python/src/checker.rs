@@ -117,7 +117,7 @@ struct Scene<V: Dimension> {
     bodies: Vec<Arc<Model<V>>>,
     obstacles: Vec<(Arc<Model<V>>, Placement)>,
     ignored: Vec<[u32; 2]>,
-    /// That of the obstacles. With none, each configuration has its own.
+    /// The origin of the obstacles. If there are none, each configuration has an origin of its own.
     origin: Option<DVec3>,
     /// A bound of the number of pairs of parts.
     part_pairs: u64,

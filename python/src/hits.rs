@@ -32,7 +32,7 @@ impl<V: Dimension> Row<V> {
         }
     }
 
-    /// Of a contact that leads from a point to the body.
+    /// The hit for a contact that leads from a point to the body.
     pub fn of_contact(body: isize, contact: Contact<V>) -> Self {
         let (point, normal) = (contact.point_b(), -contact.normal());
         Self { distance: contact.distance(), point, normal, part: contact.part_b(), body }

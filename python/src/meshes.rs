@@ -11,7 +11,7 @@ use crate::error::{Result, invalid};
 use crate::model::{Form, Model};
 use crate::origin::{Recentred, is_spoiled, median_edge};
 
-/// Of its area times its reach. A mesh with less volume than this is flat but for rounding.
+/// A mesh whose volume is less than this fraction of its area times its reach is flat but for rounding.
 const LEAST_VOLUME: f64 = 4.0 * f32::EPSILON as f64;
 
 pub struct Mesh {

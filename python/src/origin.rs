@@ -9,7 +9,8 @@ use crate::error::{Error, Result, invalid};
 /// In its own sizes. What is farther than this from 0 gets another origin, which gains four bits or more.
 const FAR: f64 = 16.0;
 
-/// Of a body's size, or of a mesh's median edge. Rounding that moves it by more than this is refused.
+/// Input is refused if rounding moves it by more than this fraction of a body's size, or of a mesh's
+/// median edge.
 const MOST_ROUNDING: f64 = 0.01;
 
 /// The origin for some spheres, each a centre and a radius. Unbounded ones have no say.

@@ -1,9 +1,10 @@
-//! The plane that best cuts a part in two: that which leaves the least volume in the two hulls.
+//! The search for the plane that cuts a part in two and leaves the least volume in the two hulls.
 //!
 //! Planes of the largest faces and planes in fixed directions are tried, and the best few are improved
-//! by a pattern search. That also finds the flaws of the estimate, so true hulls make the last choice.
+//! by a pattern search. That search also exploits the errors of the estimated volume, so the last choice
+//! is made with true hulls.
 //!
-//! No one cut takes anything off the hull of a cup or a pipe. There the cut goes through the hollow, in
+//! No single cut takes anything off the hull of a cup or a pipe. There the cut goes through the hollow, in
 //! the direction after which one more cut on each side leaves the least.
 
 use glam::DVec3;
@@ -31,34 +32,38 @@ const NORMALS: [[i8; 3]; 13] = [
     [1, -1, -1],
 ];
 
-/// Of the part's width along a normal. The planes that are tried first are this far across.
-const SHARES: [f64; 5] = [0.5, 0.33, 0.67, 0.17, 0.83];
+/// Along each normal, the first planes to be tried are at these fractions of the part's width.
+const POSITIONS: [f64; 5] = [0.5, 0.33, 0.67, 0.17, 0.83];
 
-/// The planes of this many faces are tried, which are sought among so many of the largest polygons.
+/// A quicker search tries only the positions nearest the middle.
+const MIDDLE_POSITIONS: &[f64] = POSITIONS.split_at(3).0;
+
+/// At most this many face planes are tried. They are taken from the [`MAX_POLYGONS`] largest polygons.
 const MAX_FACES: usize = 8;
 const MAX_POLYGONS: usize = 64;
 
-/// In the sketch's frame, the first step of the pattern search and the least.
+/// The first and the smallest step of the pattern search, in the sketch's frame.
 const FIRST_STEP: f64 = 0.25;
 const MIN_STEP: f64 = 0.01;
 
-/// That search ends after this many rounds.
+/// The pattern search ends after this many rounds.
 const MAX_ROUNDS: usize = 16;
 
-/// This many of the best trials are improved.
-const IMPROVED: usize = 2;
+/// The pattern search starts from this many of the best trials.
+const IMPROVED_TRIALS: usize = 2;
 
-/// Of how far a part strays, if that is too far. Its hulls are measured with a skin this thick, which
-/// makes wide cuts dear. Slicing a plate saves volume at a tapered hole, but never opens that hole.
+/// If a part strays too far, its hulls are measured with a skin of this fraction of that distance, which
+/// makes wide cuts costly. Without it, slicing a plate would save volume at a tapered hole, and never open
+/// the hole.
 const STRAY_SKIN: f64 = 0.1;
 
-/// Of a hull's volume. A part with more excess has a hollow.
+/// A part has a hollow if more than this fraction of its hull's volume is outside the solid.
 const HOLLOW: f64 = 0.2;
 
-/// Of that excess. A cut that saves less has not opened the hollow.
+/// A cut has opened a hollow only if it saves this fraction of the volume that is outside the solid.
 const CLEAR_GAIN: f64 = 0.4;
 
-/// In the sketch's frame. A cut through a hollow is no farther from the middle.
+/// A cut through a hollow is at most this far from the middle, in the sketch's frame.
 const MAX_OFF_CENTER: f64 = 0.6;
 
 /// A plane, and the volume that it leaves as far as the sketch tells.
@@ -69,24 +74,24 @@ pub(super) struct Cut {
 }
 
 impl Cut {
-    /// For a part that will be cut no further. `None` if it is too small to cut.
+    /// The best cut if the halves will not be cut again. `None` if the part is too small to cut.
     pub fn last(part: &Part, solid: &Solid) -> Option<Self> {
         let mut sketch = Sketch::of(part, solid.diagonal, HULL_SKIN * solid.diagonal);
-        let best = sketch.best_cut(face_planes(part, solid), &SHARES[..3])?;
+        let best = sketch.best_cut(face_planes(part, solid), MIDDLE_POSITIONS)?;
         Some(sketch.global(best))
     }
 
-    /// The same for a part that may be cut again, given any point at which it strays too far.
+    /// The best cut if the halves may be cut again. `stray_point` is where the part strays too far, if it does.
     pub fn next(part: &Part, stray_point: Option<DVec3>, solid: &Solid) -> Option<Self> {
         let excess = part.excess(solid);
-        let skin = stray_point
-            .map_or(0.0, |_| STRAY_SKIN * excess.farthest)
-            .max(HULL_SKIN * solid.diagonal);
+        let stray_skin = if stray_point.is_some() { STRAY_SKIN * excess.farthest } else { 0.0 };
+        let skin = stray_skin.max(HULL_SKIN * solid.diagonal);
         let mut sketch = Sketch::of(part, solid.diagonal, skin);
-        let mut best = sketch.best_cut(face_planes(part, solid), &SHARES)?;
+        let mut best = sketch.best_cut(face_planes(part, solid), &POSITIONS)?;
         let is_hollow = excess.volume > HOLLOW * part.volume;
         let clear_gain = CLEAR_GAIN * excess.volume.max(part.volume / SAMPLES as f64);
-        if let Some(point) = stray_point.or(is_hollow.then_some(excess.witness))
+        let point_in_hollow = stray_point.or(is_hollow.then_some(excess.witness));
+        if let Some(point) = point_in_hollow
             && sketch.exact_volume() - best.volume < clear_gain
         {
             best = sketch.best_through(sketch.frame.local(point).as_dvec3()).unwrap_or(best);
@@ -114,8 +119,9 @@ fn face_planes(part: &Part, solid: &Solid) -> Vec<Plane> {
     let mut planes = Vec::<Plane>::new();
     for (_, normal, point) in faces.into_iter().take(MAX_POLYGONS) {
         let plane = Plane::through(point, normal);
-        let is_same =
-            |it: &Plane| it.normal.dot(normal) > SAME_FACE && it.height(point).abs() < tolerance;
+        let is_same = |known: &Plane| {
+            known.normal.dot(normal) > SAME_FACE && known.height(point).abs() < tolerance
+        };
         let cuts = || part.corners().any(|corner| plane.height(corner) > tolerance);
         if planes.len() < MAX_FACES && !planes.iter().any(is_same) && cuts() {
             planes.push(plane);
@@ -124,43 +130,44 @@ fn face_planes(part: &Part, solid: &Solid) -> Vec<Plane> {
     planes
 }
 
-/// These planes are in the sketch's frame.
+/// The planes of these methods are in the sketch's frame.
 impl Sketch {
-    /// `faces` alone are not.
-    fn best_cut(&mut self, faces: Vec<Plane>, shares: &[f64]) -> Option<Cut> {
-        let mut trials = Vec::from(NORMALS.map(|normal| self.best_across(normal, shares)));
+    /// `faces` are in the mesh's frame. `positions` are as in [`POSITIONS`].
+    fn best_cut(&mut self, faces: Vec<Plane>, positions: &[f64]) -> Option<Cut> {
+        let mut trials = Vec::from(NORMALS.map(|normal| self.best_across(normal, positions)));
         for plane in faces {
             trials.push(self.trial(self.frame.local_plane(plane)));
         }
         trials.retain(|trial| trial.volume.is_finite());
         trials.sort_by(|p, q| p.volume.total_cmp(&q.volume));
         let mut finalists = Vec::new();
-        for &trial in trials.iter().take(IMPROVED) {
+        for &trial in trials.iter().take(IMPROVED_TRIALS) {
             let improved = self.improved(trial);
             finalists.push(improved.plane);
             if improved.volume < trial.volume {
                 finalists.push(trial.plane);
             }
         }
-        let judge = |plane| Cut { plane, volume: self.exact_volume_after(plane) };
-        finalists.into_iter().map(judge).reduce(Cut::better)
+        let measure = |plane| Cut { plane, volume: self.exact_volume_after(plane) };
+        finalists.into_iter().map(measure).reduce(Cut::better)
     }
 
-    /// Of the planes across the axes and through a point, or as near it as takes a fair share off.
+    /// The best of the three planes across the axes that pass through a point, or as near it as
+    /// [`MAX_OFF_CENTER`] allows.
     fn best_through(&mut self, point: DVec3) -> Option<Cut> {
         let offsets = point.clamp(DVec3::splat(-MAX_OFF_CENTER), DVec3::splat(MAX_OFF_CENTER));
         let planes =
             [0, 1, 2].map(|axis| Plane { normal: DVec3::AXES[axis], offset: offsets[axis] });
         let trials = planes.map(|plane| self.trial(plane));
         let cuts = trials.into_iter().filter(|trial| trial.volume.is_finite());
-        cuts.map(|cut| self.outlook(cut.plane)).reduce(Cut::better)
+        cuts.map(|cut| self.with_lookahead(cut.plane)).reduce(Cut::better)
     }
 
-    /// With the volume that is left once each side has been cut again.
-    fn outlook(&mut self, plane: Plane) -> Cut {
+    /// The cut along a plane, with the volume that is left once each side has been cut again.
+    fn with_lookahead(&mut self, plane: Plane) -> Cut {
         let mut volume = self.exact_volume_after(plane);
         for mut side in [plane, plane.flipped()].map(|plane| self.behind(plane)) {
-            let cuts = NORMALS.map(|normal| side.best_across(normal, &SHARES[..3]));
+            let cuts = NORMALS.map(|normal| side.best_across(normal, MIDDLE_POSITIONS));
             let least = cuts.into_iter().map(|cut| cut.volume).fold(f64::INFINITY, f64::min);
             volume -= (side.volume() - least).max(0.0);
         }
@@ -175,12 +182,12 @@ impl Sketch {
         Cut { plane, volume: self.volume_after(plane) }
     }
 
-    fn best_across(&mut self, normal: [i8; 3], shares: &[f64]) -> Cut {
+    fn best_across(&mut self, normal: [i8; 3], positions: &[f64]) -> Cut {
         let normal = DVec3::from(normal.map(f64::from)).normalize();
         let [low, high] = self.span(normal);
-        let plane = |share: f64| Plane { normal, offset: low + (high - low) * share };
-        let first = self.trial(plane(shares[0]));
-        shares[1..].iter().map(|&share| self.trial(plane(share))).fold(first, Cut::better)
+        let plane = |position: f64| Plane { normal, offset: low + (high - low) * position };
+        let first = self.trial(plane(positions[0]));
+        positions[1..].iter().map(|&position| self.trial(plane(position))).fold(first, Cut::better)
     }
 
     /// Shifts and tilts the plane for as long as that helps, by ever smaller steps.

@@ -17,12 +17,13 @@ use crate::util::simd::level;
 const LANES: usize = 16;
 const DIRECTIONS: usize = 8 * LANES;
 
-/// In radians. Steps of this angle spread points evenly around a sphere.
+/// Steps of this angle, in radians, spread points evenly around a sphere.
 const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
 
+/// The fixed directions, and the triangles that join them into a sphere.
 struct Globe {
     directions: Vec<Vec3>,
-    /// The same in groups, by axis.
+    /// The directions again, in groups of [`LANES`], with an array for each axis.
     groups: Vec<[[f32; LANES]; 3]>,
     triangles: Vec<[u8; 3]>,
 }
@@ -35,9 +36,10 @@ static GLOBE: LazyLock<Globe> = LazyLock::new(|| {
     };
     let hull = hull_3d(&(0..DIRECTIONS).map(direction).collect::<Vec<_>>());
     let group = |group: &[Vec3; LANES]| [0, 1, 2].map(|axis| group.map(|way| way[axis]));
+    let triangles = hull.faces.iter().flat_map(|face| fan(face));
     Globe {
         groups: hull.vertices.as_chunks().0.iter().map(group).collect(),
-        triangles: hull.faces.iter().flat_map(|it| fan(it)).map(|it| it.map(|k| k as u8)).collect(),
+        triangles: triangles.map(|corners| corners.map(|corner| corner as u8)).collect(),
         directions: hull.vertices,
     }
 });
@@ -56,8 +58,10 @@ impl Frame {
         let axes = DMat3::from_quat(principal_axes(points));
         let bounds = DAabb::of(points.iter().map(|point| axes.transpose() * (point - points[0])));
         let half = bounds.half() + skin;
-        let (thinness, thickness) =
-            ((half.min_element() / half).as_vec3(), (skin / half).as_vec3());
+        // A direction in this frame is stretched by the first to give one in space, and the second
+        // takes a step through the skin back into this frame.
+        let thinness = (half.min_element() / half).as_vec3();
+        let thickness = (skin / half).as_vec3();
         let globe = &*GLOBE;
         let skin =
             std::array::from_fn(|k| (globe.directions[k] * thinness).normalize() * thickness);
@@ -68,7 +72,7 @@ impl Frame {
         (self.axes.transpose() * (point - self.center) / self.half).as_vec3()
     }
 
-    /// From the centre along the axes, with no stretch.
+    /// A local point's offset from the centre along the principal axes, in the mesh's units.
     pub fn offset(&self, point: Vec3) -> DVec3 {
         point.as_dvec3() * self.half
     }
@@ -89,7 +93,7 @@ impl Frame {
         (Plane { normal, offset: plane.offset / length + normal.dot(self.center) }, length.recip())
     }
 
-    /// The points are local, and the volume is not.
+    /// Takes points in this frame, and gives a volume in the mesh's units.
     pub fn hull_volume(&self, points: &[Vec3]) -> f64 {
         if points.is_empty() {
             return 0.0;

@@ -1,4 +1,4 @@
-//! What a solid has within a convex cell.
+//! The piece of a solid that lies within a convex cell.
 //!
 //! Its hull is that of the triangles, clipped to the cell, and of the stretches of the cell's edges that
 //! are inside the solid. So no cut needs a cap, and the triangles need not join.
@@ -11,10 +11,10 @@ use crate::math::DAabb;
 use crate::math::tolerance::{CELL_EDGE_INSET, PARALLEL_CUTS};
 use crate::shape::Composite;
 
-/// It keeps what is behind it.
+/// A cut along a plane keeps what is behind it.
 #[derive(Clone, Copy)]
 pub(super) struct Plane {
-    /// Of unit length.
+    /// A unit vector.
     pub normal: DVec3,
     pub offset: f64,
 }
@@ -37,7 +37,8 @@ impl Plane {
 #[derive(Clone)]
 pub(super) struct Fragment {
     pub vertices: Vec<DVec3>,
-    /// Of convex polygons, one after another. A stretch of an edge of the cell has two.
+    /// The corners of convex polygons, one polygon after another. A stretch of an edge of the cell counts
+    /// as a polygon with two corners.
     corners: Vec<u32>,
     /// Where each polygon starts in `corners`, and where the last ends.
     starts: Vec<u32>,
@@ -72,10 +73,11 @@ impl Fragment {
         polygon[1..].array_windows().map(|&[p, q]| spoke(p).cross(spoke(q))).sum()
     }
 
-    /// What is behind a plane. A polygon in the plane goes with the solid that is behind itself.
+    /// The piece that is behind a plane. A polygon that lies in the plane stays with the solid that it bounds.
     pub fn behind(&self, plane: Plane, tolerance: f64) -> Self {
         let snapped = |height: f64| if height.abs() <= tolerance { 0.0 } else { height };
-        let heights: Vec<_> = self.vertices.iter().map(|&it| snapped(plane.height(it))).collect();
+        let heights: Vec<_> =
+            self.vertices.iter().map(|&vertex| snapped(plane.height(vertex))).collect();
         let mut kept = Self {
             vertices: Vec::new(),
             corners: Vec::new(),
@@ -87,9 +89,10 @@ impl Fragment {
         let mut crossings = HashMap::new();
         for polygon in self.polygons() {
             let height = |&corner: &u32| heights[corner as usize];
-            let is_kept = match polygon.iter().all(|corner| height(corner) == 0.0) {
-                true => self.faces_along(polygon, plane.normal),
-                false => polygon.iter().any(|corner| height(corner) < 0.0),
+            let is_kept = if polygon.iter().all(|corner| height(corner) == 0.0) {
+                self.faces_along(polygon, plane.normal)
+            } else {
+                polygon.iter().any(|corner| height(corner) < 0.0)
             };
             if !is_kept {
                 continue;
@@ -101,7 +104,7 @@ impl Fragment {
                     kept.corners.push(corner);
                 }
                 if height(from).min(height(to)) < 0.0 && height(from).max(height(to)) > 0.0 {
-                    // Both sides of the cut work the point out alike.
+                    // The ends are sorted, so that both sides of the cut compute the same point.
                     let ends = [*from.min(to), *from.max(to)];
                     let [(p, above_p), (q, above_q)] =
                         ends.map(|end| (self.vertices[end as usize], height(&end)));
@@ -112,16 +115,14 @@ impl Fragment {
             }
             kept.starts.push(kept.corners.len() as u32);
         }
-        kept.add_edges(
-            plane,
-            DAabb::of(self.vertices.iter().copied()),
-            CELL_EDGE_INSET * tolerance,
-        );
+        let bounds = DAabb::of(self.vertices.iter().copied());
+        kept.add_edges(plane, bounds, CELL_EDGE_INSET * tolerance);
         kept.cell.push(plane);
         kept
     }
 
-    /// It is true of a normal or of its opposite, even for a polygon of no area.
+    /// Whether a polygon faces along a normal. Exactly one of a normal and its opposite passes, even for a
+    /// polygon of no area.
     fn faces_along(&self, polygon: &[u32], normal: DVec3) -> bool {
         let facing = self.area(polygon).dot(normal);
         if facing == 0.0 { normal.to_array() > [0.0; 3] } else { facing > 0.0 }
@@ -132,7 +133,7 @@ impl Fragment {
         self.vertices.len() as u32 - 1
     }
 
-    /// Adds what the solid has of the edges that a new plane gives the cell.
+    /// A new plane gives the cell new edges. This adds the stretches of them that are inside the solid.
     fn add_edges(&mut self, plane: Plane, bounds: DAabb, inset: f64) {
         let Some(whole) = self.solid.clone() else { return };
         let (origin, solid) = whole.recentred();
@@ -159,27 +160,37 @@ impl Fragment {
     ) -> Option<([DVec3; 2], DVec3)> {
         let other = self.cell[index];
         let along = plane.normal.cross(other.normal);
-        let sine_squared = Some(along.length_squared()).filter(|&it| it > PARALLEL_CUTS)?;
-        // Each raises a point by 1 above one plane, and keeps its height above the other.
+        let sine_squared = along.length_squared();
+        if sine_squared <= PARALLEL_CUTS {
+            return None;
+        }
+        // Each of these steps raises a point by 1 above one plane, and keeps its height above the other.
         let off_plane = other.normal.cross(along) / sine_squared;
         let off_other = along.cross(plane.normal) / sine_squared;
-        let (center, outward) = (bounds.center(), (off_plane + off_other) * inset);
+        let outward = (off_plane + off_other) * inset;
+        let center = bounds.center();
         let point =
             center - off_plane * plane.height(center) - off_other * other.height(center) - outward;
         let along = along.normalize();
         let reach = bounds.half().length();
+        // The line through `point` is clipped to each plane of the cell.
         let (mut first, mut last) = (-reach, reach);
         for bound in &self.cell {
-            let (height, rise) = (bound.height(point), bound.normal.dot(along));
+            let height = bound.height(point);
+            let rise = bound.normal.dot(along);
             if rise * rise > PARALLEL_CUTS {
                 let meets = -height / rise;
-                (first, last) =
-                    if rise > 0.0 { (first, last.min(meets)) } else { (first.max(meets), last) };
+                if rise > 0.0 {
+                    last = last.min(meets);
+                } else {
+                    first = first.max(meets);
+                }
             } else if height > 0.0 {
                 return None;
             }
         }
         let is_near = point.distance(center) <= reach + inset;
-        (is_near && first < last).then(|| ([first, last].map(|it| point + along * it), outward))
+        let ends = [first, last].map(|distance| point + along * distance);
+        (is_near && first < last).then_some((ends, outward))
     }
 }

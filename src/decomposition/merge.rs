@@ -10,12 +10,13 @@ use crate::math::tolerance::HULL_SKIN;
 /// While there are too many parts, the error that a join may have grows by this factor.
 const ERROR_GROWTH: f64 = 1.2;
 
-/// It also grows once this many joins for each part have been refused. In a tangle, all pairs would be tried.
+/// That error also grows once this many joins for each part have been refused. Otherwise every pair of a
+/// tangle would be tried.
 const MAX_REFUSALS: usize = 6;
 
 struct Join {
     pair: [usize; 2],
-    /// It is made when the estimate of its volume comes first.
+    /// The joined part. It is built only when the join's estimated saving reaches the top of the heap.
     joined: Option<Part>,
 }
 
@@ -23,9 +24,11 @@ struct Merger<'a> {
     job: &'a Job,
     /// A part that has been joined leaves its place empty.
     parts: Vec<Option<Part>>,
+    /// The number of places that are not empty.
     count: usize,
-    /// Each is ranked by the volume that it saves.
+    /// The possible joins, ranked by the volume that each saves.
     joins: BinaryHeap<Ranked<Join>>,
+    /// The number of joins so far, which breaks ties in the heap.
     offered: usize,
     /// Parts whose boxes are farther apart are not joined.
     reach: f64,
@@ -41,7 +44,7 @@ impl Job {
             offered: 0,
             reach: (2.0 * self.max_error).max(HULL_SKIN * self.solid.diagonal),
         };
-        (0..merger.count).for_each(|part| merger.offer_joins(part));
+        merger.offer_all_joins();
         let mut limit = self.tolerated;
         loop {
             let refused = merger.join_within(limit);
@@ -49,8 +52,9 @@ impl Job {
                 return merger.parts.into_iter().flatten().collect();
             }
             if refused.is_empty() {
+                // There are too many parts, and none is within reach of another.
                 merger.reach *= 4.0;
-                (0..merger.parts.len()).for_each(|part| merger.offer_joins(part));
+                merger.offer_all_joins();
             }
             merger.joins.extend(refused);
             limit *= ERROR_GROWTH;
@@ -59,12 +63,18 @@ impl Job {
 }
 
 impl Merger<'_> {
-    /// Those of a part with the earlier ones.
+    fn offer_all_joins(&mut self) {
+        for index in 0..self.parts.len() {
+            self.offer_joins(index);
+        }
+    }
+
+    /// Offers the joins of a part with each earlier one that is within reach.
     fn offer_joins(&mut self, index: usize) {
         let Some(part) = &self.parts[index] else { return };
         for (earlier, other) in self.parts[..index].iter().enumerate() {
-            if let Some(other) =
-                other.as_ref().filter(|it| it.bounds.grown(self.reach).meets(part.bounds))
+            if let Some(other) = other
+                && other.bounds.grown(self.reach).meets(part.bounds)
             {
                 self.offered += 1;
                 let rank = estimated_saving(part, other, self.job.solid.diagonal);
@@ -74,20 +84,25 @@ impl Merger<'_> {
         }
     }
 
-    /// Gives back the joins that stray farther than `limit`.
+    /// Makes the best joins that stray no farther than `limit`, and returns those that it refused.
     fn join_within(&mut self, limit: f64) -> Vec<Ranked<Join>> {
         let Job { solid, max_error, max_parts, tolerated, .. } = self.job;
         let mut refused = Vec::new();
         while let Some(mut join) = self.joins.pop() {
-            let [Some(first), Some(second)] = join.item.pair.map(|it| self.parts[it].as_ref())
+            let [Some(first), Some(second)] =
+                join.item.pair.map(|index| self.parts[index].as_ref())
             else {
                 continue;
             };
-            let is_demanded = self.count > *max_parts;
-            if !is_demanded && (limit > *tolerated || (*max_error == 0.0 && join.rank < 0.0)) {
+            let has_too_many = self.count > *max_parts;
+            let exceeds_error = limit > *tolerated;
+            // With no error to meet, parts that are few enough are joined only to save volume.
+            let is_needless = *max_error == 0.0 && join.rank < 0.0;
+            if !has_too_many && (exceeds_error || is_needless) {
                 break;
             }
             let Some(joined) = join.item.joined.take() else {
+                // The rank was an estimate. The join goes back into the heap with its true saving.
                 let joined = first.joined(second, solid);
                 join.rank = first.volume + second.volume - joined.volume;
                 join.item.joined = Some(joined);
@@ -95,9 +110,10 @@ impl Merger<'_> {
                 continue;
             };
             // Once the promised error is out of reach, samples will do.
-            let fits = match limit > *tolerated {
-                true => joined.excess(solid).farthest <= limit,
-                false => self.job.fits(&joined, limit),
+            let fits = if exceeds_error {
+                joined.excess(solid).farthest <= limit
+            } else {
+                self.job.fits(&joined, limit)
             };
             if !fits {
                 join.item.joined = Some(joined);
@@ -107,7 +123,9 @@ impl Merger<'_> {
                 }
                 continue;
             }
-            join.item.pair.into_iter().for_each(|index| self.parts[index] = None);
+            for index in join.item.pair {
+                self.parts[index] = None;
+            }
             self.parts.push(Some(joined));
             self.count -= 1;
             self.offer_joins(self.parts.len() - 1);
@@ -116,6 +134,7 @@ impl Merger<'_> {
     }
 }
 
+/// About how much less volume one hull of both parts has than their two hulls. It is usually negative.
 pub(super) fn estimated_saving(first: &Part, second: &Part, diagonal: f64) -> f64 {
     let corners: Vec<_> = first.corners().chain(second.corners()).collect();
     let frame = Frame::of(&corners, HULL_SKIN * diagonal);

@@ -9,10 +9,10 @@
 //! | Module | Job |
 //! |---|---|
 //! | `solid` | What is inside the mesh, and how far a point is from that |
-//! | `fragment`, `part` | What the solid has in a convex cell, and fragments that share a hull |
+//! | `fragment`, `part` | The piece of the solid in a convex cell, and fragments that share a hull |
 //! | `estimate`, `sketch`, `cut` | The search for a plane |
 //! | `split`, `merge`, `recut` | The three steps |
-//! | `stray` | The error of a hull |
+//! | `stray` | The error of a hull: how far it *strays* from the solid |
 
 mod cut;
 mod estimate;
@@ -39,12 +39,13 @@ use crate::math::Pose;
 use crate::shape::{Moments, Shape3, check_mesh};
 use crate::util::threads;
 
-/// Of the error. Parts are first cut until they are within this, which leaves a choice of joins.
-const FIRST_ERROR: f64 = 0.7;
+/// The first split goes on until the parts are within this fraction of the allowed error, which leaves
+/// the merge a choice of joins.
+const FIRST_SPLIT_ERROR: f64 = 0.7;
 
-/// They are cut no further once there are this many times as many as allowed, and a few more.
-const FIRST_SURPLUS: f64 = 1.5;
-const FEW_MORE: usize = 4;
+/// The first split also stops at this many times the allowed number of parts, plus [`SPARE_PARTS`].
+const FIRST_SPLIT_SURPLUS: f64 = 1.5;
+const SPARE_PARTS: usize = 4;
 
 impl Shape3 {
     /// A compound of convex hulls that encloses any triangles and keeps their hollows: the shape for a
@@ -115,11 +116,13 @@ impl ConvexDecomposition {
     }
 }
 
+/// A mesh and the limits on its parts. `split`, `merge` and `recut` each add their step to it.
 struct Job {
     solid: Solid,
-    /// As a length.
+    /// The allowed error, as a length. It is 0 if only the number of parts is limited.
     max_error: f64,
-    /// The same, or if that is 0 the default. Volume is not saved at the price of a greater error.
+    /// `max_error`, or the default error if that is 0. No join or recut saves volume at the price of a
+    /// greater error than this.
     tolerated: f64,
     max_parts: usize,
     max_corners: usize,
@@ -136,32 +139,35 @@ impl Job {
         let solid = Solid::new(vertices, triangles);
         let tolerated =
             if max_error > 0.0 { max_error } else { DecompositionOptions::default().max_error };
-        let [max_error, tolerated] =
-            [max_error, tolerated].map(|it| f64::from(it) * solid.diagonal);
+        let max_error = f64::from(max_error) * solid.diagonal;
+        let tolerated = f64::from(tolerated) * solid.diagonal;
         Ok(Self { solid, max_error, tolerated, max_parts, max_corners })
     }
 
     fn parts(&self) -> Vec<Part> {
-        let most = (self.max_parts as f64 * FIRST_SURPLUS) as usize + FEW_MORE;
-        let fragments = self.solid.fragments(if self.max_parts > 1 { most } else { 1 });
-        let whole = |fragment| Part::new(vec![Arc::new(fragment)], &self.solid);
-        let shells: Vec<_> = fragments.into_iter().filter_map(whole).collect();
+        let max_split = (self.max_parts as f64 * FIRST_SPLIT_SURPLUS) as usize + SPARE_PARTS;
+        let fragments = self.solid.fragments(if self.max_parts > 1 { max_split } else { 1 });
+        let as_part = |fragment| Part::new(vec![Arc::new(fragment)], &self.solid);
+        let shells: Vec<_> = fragments.into_iter().filter_map(as_part).collect();
         if self.max_parts == 1 || self.solid.diagonal == 0.0 {
             return shells;
         }
-        let parts = self.merge(self.split(shells, most, FIRST_ERROR * self.max_error));
-        let parts = self.merge(self.recut(parts));
+        let parts = self.split(shells, max_split, FIRST_SPLIT_ERROR * self.max_error);
+        let parts = self.merge(parts);
+        let parts = self.recut(parts);
+        let parts = self.merge(parts);
         // Joins may have made room for cuts that were still needed.
         self.split(parts, self.max_parts, self.max_error)
     }
 
-    /// A point of the hull that a part will have, if there is one that strays farther than `limit`. Where
-    /// no error is promised, samples tell that well enough.
+    /// A point of the part's final hull that is farther than `limit` from the solid, if there is one. Where
+    /// no error is promised, only the part's samples are tried.
     fn stray_point(&self, part: &Part, limit: f64) -> Option<DVec3> {
         let excess = part.excess(&self.solid);
         if excess.farthest > limit {
             return Some(excess.witness);
-        } else if self.max_error == 0.0 {
+        }
+        if self.max_error == 0.0 {
             return None;
         }
         stray::beyond(part.limited_hull(self.max_corners), &self.solid, limit)
@@ -187,14 +193,16 @@ impl Job {
     }
 }
 
-/// `work` of every item, in order. Each is long enough to be worth a thread.
+/// Applies `work` to every item, and keeps their order. Each item is enough work for a thread.
 fn in_parallel<T: Send, R: Send>(items: Vec<T>, work: impl Fn(T) -> R + Sync + Send) -> Vec<R> {
     let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
-    threads::for_each(items.into_iter().zip(&mut results), |(item, it)| *it = Some(work(item)));
+    threads::for_each(items.into_iter().zip(&mut results), |(item, result)| {
+        *result = Some(work(item))
+    });
     results.into_iter().flatten().collect()
 }
 
-/// An item of a heap. Of two with the same rank, that of lower `order` comes first.
+/// An item of a heap, from which the highest rank comes first. In a tie, the lower `order` does.
 struct Ranked<T> {
     rank: f64,
     order: usize,
@@ -203,6 +211,7 @@ struct Ranked<T> {
 
 impl<T> Ord for Ranked<T> {
     fn cmp(&self, other: &Self) -> Ordering {
+        // Adding zero makes -0 equal to 0.
         (self.rank + 0.0).total_cmp(&(other.rank + 0.0)).then(other.order.cmp(&self.order))
     }
 }

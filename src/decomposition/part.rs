@@ -17,7 +17,7 @@ pub(super) struct Part {
     pub fragments: Vec<Arc<Fragment>>,
     pub hull: Hull,
     pub bounds: DAabb,
-    /// That of the hull, with its skin.
+    /// The hull's volume, with its skin.
     pub volume: f64,
     limited_hull: OnceLock<Hull>,
     excess: OnceLock<Excess>,
@@ -26,6 +26,7 @@ pub(super) struct Part {
 /// How a hull differs from the solid, as far as samples tell.
 #[derive(Clone, Copy)]
 pub(super) struct Excess {
+    /// The volume of the hull that is outside the solid.
     pub volume: f64,
     /// The greatest distance from the solid, and the point that has it.
     pub farthest: f64,
@@ -33,7 +34,7 @@ pub(super) struct Excess {
 }
 
 impl Part {
-    /// `None` if there is nothing in them.
+    /// `None` if the fragments are empty.
     pub fn new(fragments: Vec<Arc<Fragment>>, solid: &Solid) -> Option<Self> {
         let vertices = fragments.iter().flat_map(|fragment| &fragment.vertices);
         let points: Vec<_> = vertices.map(|vertex| vertex.as_vec3()).collect();
@@ -59,7 +60,7 @@ impl Part {
         Self::around(&points, [&self.fragments[..], &other.fragments].concat(), solid)
     }
 
-    /// `None` if the plane misses it.
+    /// The halves behind and in front of a plane, or `None` if the plane misses the part.
     pub fn cut(&self, plane: Plane, solid: &Solid) -> Option<[Self; 2]> {
         let tolerance = ON_CUT * solid.diagonal;
         let side = |plane: Plane| {
@@ -67,7 +68,8 @@ impl Part {
                 let heights = || fragment.vertices.iter().map(|&vertex| plane.height(vertex));
                 if heights().all(|height| height < -tolerance) {
                     return Some(fragment.clone());
-                } else if heights().all(|height| height > tolerance) {
+                }
+                if heights().all(|height| height > tolerance) {
                     return None;
                 }
                 let kept = fragment.behind(plane, tolerance);
@@ -78,7 +80,7 @@ impl Part {
         Some([side(plane)?, side(plane.flipped())?])
     }
 
-    /// The hull that it will have in the end. `max_corners` is always the same.
+    /// The part's final hull, with few corners. It is cached, so `max_corners` must not change between calls.
     pub fn limited_hull(&self, max_corners: usize) -> &Hull {
         self.limited_hull.get_or_init(|| enclosing_polytope(&self.hull.vertices, max_corners))
     }
@@ -108,6 +110,7 @@ impl Part {
     /// Points spread evenly through the tetrahedra from the hull's middle to its faces.
     fn samples(&self, solid: &Solid) -> impl Iterator<Item = DVec3> {
         let middle = self.corners().sum::<DVec3>() / self.hull.vertices.len() as f64;
+        // Each tetrahedron is listed with the running total of the volumes, and gets samples in proportion.
         let mut total = 0.0;
         let mut bases = Vec::new();
         for triangle in self.hull.faces.iter().flat_map(|face| fan(face)) {
@@ -118,7 +121,9 @@ impl Part {
         }
         (0..SAMPLES).filter_map(move |index| {
             let share = (index as f64 + 0.5) / SAMPLES as f64;
-            let &(_, [a, b, c]) = bases.get(bases.partition_point(|it| it.0 < share * total))?;
+            let chosen = bases.partition_point(|&(so_far, _)| so_far < share * total);
+            let &(_, [a, b, c]) = bases.get(chosen)?;
+            // The gaps between sorted uniform numbers are uniform barycentric coordinates.
             let mut cuts = sampling::in_unit_cube(index).to_array();
             cuts.sort_by(f64::total_cmp);
             Some(middle + a * cuts[0] + b * (cuts[1] - cuts[0]) + c * (cuts[2] - cuts[1]))
@@ -126,7 +131,7 @@ impl Part {
     }
 }
 
-/// What the hull would hold if it were thicker all round by a little.
+/// The hull's volume if it were thicker all round by `skin`, to first order.
 pub(super) fn volume_with_skin(hull: &Hull, skin: f64) -> f64 {
     let area: f64 = hull.faces.iter().map(|face| hull.area(face).length() / 2.0).sum();
     hull.volume() + area * skin

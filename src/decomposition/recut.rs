@@ -8,40 +8,36 @@ use super::part::Part;
 use super::{Job, in_parallel};
 use crate::math::tolerance::HULL_SKIN;
 
-/// Of the two hulls' volume. A new border must save this much.
+/// A new border must save this fraction of the two hulls' volume.
 const MIN_SAVING: f64 = 5e-4;
 
-/// The same. With less, the two count as unchanged.
-const CHANGE: f64 = 2e-3;
+/// If a new border saves less than this fraction, the two parts are not tried again in the next pass.
+const MIN_CHANGE: f64 = 2e-3;
 
 const PASSES: usize = 4;
 
-/// In each, a part is tried with this many others.
+/// In each pass, a part is tried with this many others.
 const NEIGHBOURS: usize = 3;
 
 impl Job {
-    /// Tries each pair of neighbours, and then again those of the parts that have changed.
+    /// Tries each pair of neighbours. Later passes try only the pairs in which a part has changed.
     pub(super) fn recut(&self, mut parts: Vec<Part>) -> Vec<Part> {
-        let mut are_fresh = vec![true; parts.len()];
+        let mut have_changed = vec![true; parts.len()];
         for _ in 0..PASSES {
             let mut waiting = self.neighbours(&parts);
-            waiting.retain(|pair| pair.iter().any(|&part| are_fresh[part]));
-            are_fresh.fill(false);
+            waiting.retain(|pair| pair.iter().any(|&part| have_changed[part]));
+            have_changed.fill(false);
             while !waiting.is_empty() {
-                let mut is_busy = vec![false; parts.len()];
-                let is_free = |pair: &mut [usize; 2]| {
-                    let is_free = !pair.iter().any(|&part| is_busy[part]);
-                    pair.iter().for_each(|&part| is_busy[part] |= is_free);
-                    is_free
+                let pairs = take_disjoint_pairs(&mut waiting, parts.len());
+                let recut = |pair: [usize; 2]| {
+                    Some((pair, self.recut_pair(pair.map(|index| &parts[index]))?))
                 };
-                let pairs: Vec<_> = waiting.extract_if(.., is_free).collect();
-                let redo = |pair: [usize; 2]| Some((pair, self.redone(pair.map(|it| &parts[it]))?));
-                for (pair, halves) in in_parallel(pairs, redo).into_iter().flatten() {
+                for (pair, halves) in in_parallel(pairs, recut).into_iter().flatten() {
                     let before = parts[pair[0]].volume + parts[pair[1]].volume;
-                    let is_changed = halves[0].volume + halves[1].volume < before * (1.0 - CHANGE);
+                    let after = halves[0].volume + halves[1].volume;
                     for (index, half) in pair.into_iter().zip(halves) {
                         parts[index] = half;
-                        are_fresh[index] |= is_changed;
+                        have_changed[index] |= after < before * (1.0 - MIN_CHANGE);
                     }
                 }
             }
@@ -49,19 +45,18 @@ impl Job {
         parts
     }
 
-    /// For each part, the few others that it would add the least to join.
+    /// Pairs each part with the few that touch it and would add the least volume if they were joined to it.
     fn neighbours(&self, parts: &[Part]) -> Vec<[usize; 2]> {
         let mut pairs = Vec::new();
         for (index, part) in parts.iter().enumerate() {
             let near = part.bounds.grown(HULL_SKIN * self.solid.diagonal);
-            let others = parts
-                .iter()
-                .enumerate()
-                .filter(|(it, other)| *it != index && other.bounds.meets(near));
-            let saving = |other: &Part| {
-                estimated_saving(part, other, self.solid.diagonal) / (part.volume + other.volume)
-            };
-            let mut others: Vec<_> = others.map(|(it, other)| (saving(other), it)).collect();
+            let mut others = Vec::new();
+            for (other_index, other) in parts.iter().enumerate() {
+                if other_index != index && other.bounds.meets(near) {
+                    let saving = estimated_saving(part, other, self.solid.diagonal);
+                    others.push((saving / (part.volume + other.volume), other_index));
+                }
+            }
             others.sort_by(|p, q| q.0.total_cmp(&p.0));
             let nearest = others.into_iter().take(NEIGHBOURS);
             pairs.extend(nearest.map(|(_, other)| [index.min(other), index.max(other)]));
@@ -71,13 +66,29 @@ impl Job {
         pairs
     }
 
-    fn redone(&self, [first, second]: [&Part; 2]) -> Option<[Part; 2]> {
+    /// Joins two parts and cuts them anew. `None` if that saves no volume, or spoils parts that fitted.
+    fn recut_pair(&self, [first, second]: [&Part; 2]) -> Option<[Part; 2]> {
         let both = first.joined(second, &self.solid);
         let goal = (first.volume + second.volume) * (1.0 - MIN_SAVING);
         let cut = Cut::last(&both, &self.solid).filter(|cut| cut.volume < goal)?;
         let halves = both.cut(cut.plane, &self.solid)?;
         let saves = halves[0].volume + halves[1].volume < goal;
         let fits = |part: &Part| self.fits(part, self.tolerated);
-        (saves && (halves.iter().all(fits) || !(fits(first) && fits(second)))).then_some(halves)
+        let is_spoilt = || !halves.iter().all(fits) && fits(first) && fits(second);
+        (saves && !is_spoilt()).then_some(halves)
     }
+}
+
+/// Takes pairs that share no part out of `waiting`, so that they can be cut at the same time.
+fn take_disjoint_pairs(waiting: &mut Vec<[usize; 2]>, part_count: usize) -> Vec<[usize; 2]> {
+    let mut is_taken = vec![false; part_count];
+    let take = |&mut [first, second]: &mut [usize; 2]| {
+        let is_free = !is_taken[first] && !is_taken[second];
+        if is_free {
+            is_taken[first] = true;
+            is_taken[second] = true;
+        }
+        is_free
+    };
+    waiting.extract_if(.., take).collect()
 }

@@ -10,12 +10,12 @@ use super::part::{Part, volume_with_skin};
 use crate::math::hull_3d;
 use crate::math::tolerance::ON_CUT;
 
-/// A part with more vertices has them gathered on a grid that leaves about this many.
+/// A part with more vertices has them clustered on a grid that leaves about this many.
 const MAX_POINTS: usize = 320;
 
 pub(super) struct Sketch {
     pub frame: Frame,
-    /// In that frame.
+    /// The points, in that frame.
     points: Vec<Vec3>,
     edges: Vec<[u32; 2]>,
     diagonal: f64,
@@ -33,8 +33,9 @@ impl Sketch {
         let frame = Frame::of(&part.corners().collect::<Vec<_>>(), skin);
         let vertices = part.fragments.iter().flat_map(|fragment| &fragment.vertices);
         let vertices: Vec<_> = vertices.map(|&vertex| frame.local(vertex)).collect();
-        let (points, places) = gathered(&vertices);
+        let (points, places) = clustered(&vertices);
         let mut edges = Vec::new();
+        // The places of this fragment's vertices come first in `rest`.
         let mut rest = &places[..];
         for fragment in &part.fragments {
             for polygon in fragment.polygons() {
@@ -56,15 +57,15 @@ impl Sketch {
         diagonal: f64,
         skin: f64,
     ) -> Self {
-        let (heights, met, sides) = Default::default();
-        Self { frame, points, edges, diagonal, skin, heights, met, sides }
+        let sides = [Vec::new(), Vec::new()];
+        Self { frame, points, edges, diagonal, skin, heights: Vec::new(), met: Vec::new(), sides }
     }
 
     /// The least and greatest heights along a local direction.
     pub fn span(&self, normal: DVec3) -> [f64; 2] {
         let heights = self.points.iter().map(|point| point.dot(normal.as_vec3()));
         heights
-            .fold([f32::MAX, f32::MIN], |[low, high], it| [low.min(it), high.max(it)])
+            .fold([f32::MAX, f32::MIN], |[low, high], height| [low.min(height), high.max(height)])
             .map(f64::from)
     }
 
@@ -73,7 +74,7 @@ impl Sketch {
         self.frame.hull_volume(&self.points)
     }
 
-    /// The same for the hulls on both sides of a local plane, or infinity if it misses.
+    /// An estimate of the volume of the hulls on both sides of a local plane, or infinity if the plane misses.
     pub fn volume_after(&mut self, plane: Plane) -> f64 {
         if !self.divide(plane) {
             return f64::INFINITY;
@@ -86,7 +87,7 @@ impl Sketch {
         self.exact_volume_of(&self.points)
     }
 
-    /// The same for the hulls on both sides of a local plane that does not miss.
+    /// The volume of the hulls on both sides of a local plane, which must not miss.
     pub fn exact_volume_after(&mut self, plane: Plane) -> f64 {
         self.divide(plane);
         self.sides.iter().map(|side| self.exact_volume_of(side)).sum()
@@ -98,7 +99,7 @@ impl Sketch {
         volume_with_skin(&hull_3d(&points), self.skin)
     }
 
-    /// Fills `sides`, unless the plane misses.
+    /// Fills `sides` with the points on each side of a plane. Returns `false` if the plane misses.
     fn divide(&mut self, plane: Plane) -> bool {
         self.measure_heights(plane);
         let [below, above] = &mut self.sides;
@@ -126,7 +127,7 @@ impl Sketch {
         true
     }
 
-    /// What is behind a local plane that does not miss.
+    /// A sketch of what is behind a local plane, which must not miss.
     pub fn behind(&mut self, plane: Plane) -> Self {
         self.measure_heights(plane);
         let mut points = Vec::new();
@@ -174,9 +175,10 @@ fn keep<T: Copy + Default>(kept: &mut Vec<T>, items: &[T], test: impl Fn(usize) 
     kept.truncate(count);
 }
 
-/// A few of the vertices, and the place among those of the one that stands for each. In each cell of a
-/// grid it is the one farthest from the middle, as that is the likeliest to be on a hull.
-fn gathered(vertices: &[Vec3]) -> (Vec<Vec3>, Vec<u32>) {
+/// Vertex clustering: returns the points that are kept, and for each vertex the index of the point that stands
+/// for it. Each cell of a grid keeps its vertex that is farthest from the middle, as that one is the
+/// likeliest to be on a hull.
+fn clustered(vertices: &[Vec3]) -> (Vec<Vec3>, Vec<u32>) {
     if vertices.len() <= MAX_POINTS {
         return (vertices.to_vec(), (0..vertices.len() as u32).collect());
     }
@@ -198,7 +200,7 @@ fn gathered(vertices: &[Vec3]) -> (Vec<Vec3>, Vec<u32>) {
         if points.len() <= MAX_POINTS {
             return (points, places);
         }
-        // The cells that a surface passes through go with the square.
+        // The number of cells that a surface passes through grows with the square of the resolution.
         cells_per_unit *= 0.9 * (MAX_POINTS as f32 / points.len() as f32).sqrt();
     }
 }

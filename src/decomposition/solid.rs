@@ -10,8 +10,8 @@ use crate::math::tolerance::INSIDE_OUT;
 use crate::query::nearest_on_mesh;
 use crate::shape::Composite;
 
-/// Of the diagonal. A hole whose middle is farther from every triangle is the mouth of a hollow, such as
-/// a cup with walls of no thickness, and no flaw.
+/// If the middle of a hole is farther than this fraction of the diagonal from every triangle, the hole is not
+/// a flaw in the mesh. It is the *mouth* of a hollow, such as a cup with walls of no thickness.
 const WIDEST_FLAW: f64 = 0.1;
 
 /// Such a mouth is sought at this many points.
@@ -23,7 +23,7 @@ const ACROSS_HOLE: f64 = 0.15;
 pub(super) struct Solid {
     /// All the triangles.
     pub mesh: Composite,
-    /// Those that have an inside: all, or if there is a mouth only the closed shells.
+    /// The triangles that enclose something. If the mesh has a mouth, only its closed shells do.
     filled: Option<Composite>,
     /// The length of the diagonal of its box.
     pub diagonal: f64,
@@ -63,10 +63,10 @@ impl Solid {
     }
 
     /// A fragment for each shell, as a model that is put together from shapes is best cut between those.
-    /// There is one for all if there would be more than `most`, or if a shell is a cavity.
-    pub fn fragments(&self, most: usize) -> Vec<Fragment> {
+    /// The whole mesh is one fragment if it has more than `max_count` shells, or if a shell is a cavity.
+    pub fn fragments(&self, max_count: usize) -> Vec<Fragment> {
         let shells = self.shells();
-        if !(2..=most).contains(&shells.len())
+        if !(2..=max_count).contains(&shells.len())
             || self.diagonal == 0.0
             || shells.iter().any(Shell::is_cavity)
         {
@@ -91,7 +91,7 @@ impl Solid {
         self.filled.as_ref().is_some_and(|filled| filled.encloses(point))
     }
 
-    /// It is negative inside, and passes through zero across a hole.
+    /// The distance to the triangles, which is negative inside, and passes through zero across a hole.
     pub fn signed_distance(&self, point: DVec3) -> f64 {
         let side = match &self.filled {
             Some(filled) if filled.has_holes() => {
@@ -110,18 +110,22 @@ struct Shell {
 }
 
 impl Shell {
+    /// Whether the shell is closed and faces inward.
     fn is_cavity(&self) -> bool {
         let apex = self.triangles[0][0].as_dvec3();
-        let volumes = self.triangles.iter().map(|corners| {
+        let mut total = 0.0;
+        let mut gross = 0.0;
+        for corners in &self.triangles {
             let [a, b, c] = corners.map(|corner| corner.as_dvec3() - apex);
-            a.cross(b).dot(c)
-        });
-        let (total, gross) =
-            volumes.fold((0.0, 0.0), |(sum, gross), it| (sum + it, gross + it.abs()));
+            let volume = a.cross(b).dot(c);
+            total += volume;
+            gross += volume.abs();
+        }
         !self.is_open && total < -INSIDE_OUT * gross
     }
 }
 
+/// The solid that some triangles enclose, or `None` if there are no triangles.
 fn filling(triangles: &[[Vec3; 3]]) -> Option<Composite> {
     let indices = (0..triangles.len() as u32).map(|triangle| [0, 1, 2].map(|k| 3 * triangle + k));
     let indices: Vec<_> = indices.collect();

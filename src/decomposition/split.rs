@@ -1,4 +1,4 @@
-//! Cutting the worst parts until all are good enough, or there are many.
+//! Cutting the worst parts until all are good enough, or there are as many as allowed.
 
 use glam::DVec3;
 
@@ -6,34 +6,36 @@ use super::cut::Cut;
 use super::part::Part;
 use super::{Job, in_parallel};
 
-/// Of the greatest urgency. A round cuts all the parts that have this much, on all threads.
+/// A round cuts every part that has more than this fraction of the greatest urgency, on all threads.
 const ROUND_SHARE: f64 = 0.6;
 
 struct Judged {
     part: Part,
-    /// It is 0 once the part is good enough, or can't be cut.
+    /// About the volume that cutting could save. It is 0 once the part is good enough, or can't be cut.
     urgency: f64,
-    /// A point at which it strays too far.
+    /// A point at which the part strays too far.
     stray_point: Option<DVec3>,
 }
 
 impl Job {
-    /// Gives at most `most` parts, unless there are more to start with. A part is good enough if it strays
+    /// Gives at most `max_parts` parts, unless there are more to start with. A part is good enough if it strays
     /// no farther than `limit`.
-    pub(super) fn split(&self, parts: Vec<Part>, most: usize, limit: f64) -> Vec<Part> {
-        if parts.len() >= most {
+    pub(super) fn split(&self, parts: Vec<Part>, max_parts: usize, limit: f64) -> Vec<Part> {
+        if parts.len() >= max_parts {
             return parts;
         }
         let mut parts = in_parallel(parts, |part| self.judge(part, limit));
         loop {
             parts.sort_by(|p, q| q.urgency.total_cmp(&p.urgency));
             let least = ROUND_SHARE * parts[0].urgency;
-            let count = parts.partition_point(|part| part.urgency > least).min(most - parts.len());
+            let count =
+                parts.partition_point(|part| part.urgency > least).min(max_parts - parts.len());
             if count == 0 {
                 return parts.into_iter().map(|judged| judged.part).collect();
             }
             let worst = parts.drain(..count).collect();
-            parts.extend(in_parallel(worst, |it| self.halve(it, limit)).into_iter().flatten());
+            let halves = in_parallel(worst, |part| self.halve(part, limit));
+            parts.extend(halves.into_iter().flatten());
         }
     }
 

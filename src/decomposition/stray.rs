@@ -17,10 +17,10 @@ use crate::shape::triangle_mesh::fan;
 /// A search takes what it has found for the answer after this many boxes.
 const MAX_BOXES: usize = 8192;
 
-/// The same when it only measures.
+/// A search that only reports the error stops after this many boxes.
 const MAX_MEASURED_BOXES: usize = 1024;
 
-/// A ratio. A search ends when its bounds are this close.
+/// A search ends when its upper bound is within this factor of its lower one.
 const PRECISION: f64 = 1.02;
 
 /// A point of the hull that is farther from the solid than `limit`, or nearly.
@@ -54,8 +54,9 @@ struct Facet {
 struct Search<'a> {
     solid: &'a Solid,
     facets: Vec<Facet>,
-    /// Each is ranked by the most that a point of the hull in it may stray.
+    /// Boxes that meet the hull, ranked by the farthest that a point of the hull in each may stray.
     boxes: BinaryHeap<Ranked<DAabb>>,
+    /// The number of boxes so far, which breaks ties in the heap.
     count: usize,
     /// The greatest distance so far, and the point that has it.
     farthest: f64,
@@ -66,6 +67,7 @@ impl<'a> Search<'a> {
     fn new(hull: &Hull, solid: &'a Solid) -> Self {
         let mut triangles: Vec<_> = hull.faces.iter().flat_map(|face| fan(face)).collect();
         if triangles.is_empty() {
+            // The hull is a segment or a point.
             triangles.push([0, 0, hull.vertices.len() as u32 - 1]);
         }
         let facet = |triangle: [u32; 3]| {
@@ -75,21 +77,31 @@ impl<'a> Search<'a> {
         };
         let facets = triangles.into_iter().map(facet).collect();
         let corners = hull.vertices.iter().map(|vertex| vertex.as_dvec3());
-        let (boxes, witness) = (BinaryHeap::new(), hull.corner(0));
-        let mut search = Self { solid, facets, boxes, count: 0, farthest: 0.0, witness };
-        corners.clone().for_each(|corner| _ = search.distance(corner));
+        let mut search = Self {
+            solid,
+            facets,
+            boxes: BinaryHeap::new(),
+            count: 0,
+            farthest: 0.0,
+            witness: hull.corner(0),
+        };
+        for corner in corners.clone() {
+            search.distance(corner);
+        }
         search.add(DAabb::of(corners));
         search
     }
 
-    /// Halves the box that may stray farthest, unless none may pass `enough`.
+    /// Halves the box that may stray farthest. Returns `false` if no box may stray farther than `enough`.
     fn refine(&mut self, enough: f64) -> bool {
-        let Some(Ranked { item: aabb, .. }) = self.boxes.pop().filter(|it| it.rank > enough) else {
+        let Some(Ranked { item: aabb, .. }) = self.boxes.pop().filter(|top| top.rank > enough)
+        else {
             return false;
         };
         let axis = aabb.half().max_position();
         let (mut lower, mut upper) = (aabb, aabb);
-        (lower.max[axis], upper.min[axis]) = (aabb.center()[axis], aabb.center()[axis]);
+        lower.max[axis] = aabb.center()[axis];
+        upper.min[axis] = aabb.center()[axis];
         self.add(lower);
         self.add(upper);
         true
@@ -104,6 +116,7 @@ impl<'a> Search<'a> {
         self.boxes.push(Ranked { rank: distance + reach.sqrt(), order: self.count, item: aabb });
     }
 
+    /// The signed distance of a point from the solid. The farthest point so far is recorded.
     fn distance(&mut self, point: DVec3) -> f64 {
         let distance = self.solid.signed_distance(point);
         if distance > self.farthest {
@@ -112,27 +125,30 @@ impl<'a> Search<'a> {
         distance
     }
 
-    /// The point that is nearest a box's middle, or `None` if the box is found to miss the hull.
+    /// The point of the hull that is nearest a box's middle, or `None` if the box is found to miss the hull.
     fn nearest_in_hull(&self, aabb: DAabb) -> Option<DVec3> {
         let (center, half) = (aabb.center(), aabb.half());
         let near = aabb.grown(half.length());
         let mut is_inside = true;
-        let mut nearest = (half.length_squared(), None);
+        let mut nearest = None;
+        let mut least_squared = half.length_squared();
         for Facet { corners, plane, bounds } in &self.facets {
             let height = plane.height(center);
             if height < 0.0 {
                 continue;
-            } else if height > plane.normal.abs().dot(half) + CELL_PADDING * half.max_element() {
+            }
+            if height > plane.normal.abs().dot(half) + CELL_PADDING * half.max_element() {
                 return None;
             }
             is_inside = false;
             if bounds.meets(near)
                 && let foot = on_triangle(corners, center)
-                && foot.distance_squared(center) <= nearest.0
+                && foot.distance_squared(center) <= least_squared
             {
-                nearest = (foot.distance_squared(center), Some(foot));
+                least_squared = foot.distance_squared(center);
+                nearest = Some(foot);
             }
         }
-        if is_inside { Some(center) } else { nearest.1 }
+        if is_inside { Some(center) } else { nearest }
     }
 }

@@ -14,7 +14,7 @@ pub struct MeshGroup {
 }
 
 impl MeshGroup {
-    /// Its places in [`MeshFile::triangles`](super::MeshFile::triangles).
+    /// The group's range in [`MeshFile::triangles`](super::MeshFile::triangles).
     pub fn triangles(&self) -> Range<usize> {
         self.triangles.clone()
     }
@@ -30,7 +30,7 @@ impl MeshGroup {
     }
 }
 
-/// A name that is blank is none.
+/// `None` if the text is blank.
 pub(super) fn name(text: &str) -> Name {
     Some(text.trim()).filter(|text| !text.is_empty()).map(Arc::from)
 }

@@ -65,8 +65,8 @@ impl MeshFile {
         Self::decode(bytes, extension, None).map_err(as_error)
     }
 
-    /// In the file's own axes, and in its own units but for COLLADA, which gives metres. They are not
-    /// welded.
+    /// The vertices, which are not welded. They keep the file's axes. They keep its units too, except that
+    /// COLLADA's are converted to metres.
     pub fn vertices(&self) -> &[Vec3] {
         self.mesh.vertices()
     }
@@ -103,7 +103,7 @@ impl MeshFile {
         Ok(file)
     }
 
-    /// With no triangles yet.
+    /// A file that has no triangles yet.
     fn of_vertices(vertices: Vec<Vec3>) -> Self {
         Self { mesh: TriangleMesh { vertices, triangles: Vec::new() }, groups: Vec::new() }
     }
@@ -112,7 +112,7 @@ impl MeshFile {
         Counts { vertices: self.vertices().len(), triangles: self.triangles().len() }
     }
 
-    /// Their indices are in range.
+    /// The caller has checked that the indices are in range.
     fn add_triangles(
         &mut self,
         triangles: impl IntoIterator<Item = [u32; 3]>,
@@ -124,7 +124,7 @@ impl MeshFile {
         groups::add(&mut self.groups, first..self.mesh.triangles.len(), object, material);
     }
 
-    /// A face of any number of corners.
+    /// Adds a face with any number of corners.
     fn add_face(&mut self, face: &[u32], object: &Name, material: &Name) -> anyhow::Result<()> {
         check_indices(face, self.vertices().len())?;
         match *face {
@@ -136,7 +136,7 @@ impl MeshFile {
         Ok(())
     }
 
-    /// A copy of `model` as one object. `material` gives the name that each of its materials stands for.
+    /// Adds a copy of `model` as one object. `material` gives the name that each of its materials stands for.
     fn add_instance(
         &mut self,
         model: &Self,

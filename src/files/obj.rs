@@ -23,7 +23,7 @@ struct Reader {
     corners: Vec<u32>,
     faces: Vec<Face>,
     object: Name,
-    /// It stands for the object in a file that names none.
+    /// The group's name is used where the file names no object.
     group: Name,
     material: Name,
 }
@@ -61,7 +61,8 @@ impl Reader {
                     self.corners.push(self.vertex_of(corner)?);
                 }
                 let object = self.object.clone().or_else(|| self.group.clone());
-                let (corners, material) = (first..self.corners.len(), self.material.clone());
+                let corners = first..self.corners.len();
+                let material = self.material.clone();
                 self.faces.push(Face { corners, line, object, material });
             }
             "o" => self.object = name(rest),
@@ -106,7 +107,9 @@ impl Reader {
         let mut file = MeshFile::of_vertices(used);
         for face in self.faces {
             let corners = &mut self.corners[face.corners];
-            corners.iter_mut().for_each(|vertex| *vertex = places[*vertex as usize]);
+            for vertex in corners.iter_mut() {
+                *vertex = places[*vertex as usize];
+            }
             file.add_face(corners, &face.object, &face.material)?;
         }
         Ok(file)

@@ -40,8 +40,8 @@ pub fn parse(bytes: &[u8]) -> Result<MeshFile> {
             .with_context(|| format!("face {index}: line {number}"))?;
     }
     // A wrong count would shift the rest or leave faces out. A line of two numbers is an edge.
-    if let Some((_, number)) = lines.find(|(line, _)| read_face(line).is_ok_and(|it| it.len() > 2))
-    {
+    let is_face = |line: &str| read_face(line).is_ok_and(|corners| corners.len() > 2);
+    if let Some((_, number)) = lines.find(|(line, _)| is_face(line)) {
         bail!("line {number} is past the last face that the header counts");
     }
     Ok(file)

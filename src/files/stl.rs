@@ -83,7 +83,8 @@ impl TextReader {
     fn read(&mut self, line: &str) -> Result<()> {
         let (first, rest) = text::keyword(line);
         if first.eq_ignore_ascii_case("solid") {
-            (self.solid, self.is_in_solid) = (name(rest), true);
+            self.solid = name(rest);
+            self.is_in_solid = true;
             return Ok(());
         }
         let mut words = line.split_whitespace();

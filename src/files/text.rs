@@ -50,7 +50,7 @@ fn parsed<T: FromStr>(word: Option<&str>, kind: &str) -> Result<T> {
     word.parse().ok().with_context(|| format!("{} is not {kind}", quoted(word)))
 }
 
-/// From the next three words.
+/// Reads a point from the next three words.
 pub fn point<'a>(words: &mut impl Iterator<Item = &'a str>) -> Result<Vec3> {
     Ok(Vec3::new(number(words.next())?, number(words.next())?, number(words.next())?))
 }

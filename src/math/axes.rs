@@ -73,7 +73,7 @@ pub(crate) struct AxisChoice<L: Lanes> {
 }
 
 impl<L: Lanes> AxisChoice<L> {
-    /// That of the greatest element, the first in a tie.
+    /// The axis of the greatest element, or the first such axis in a tie.
     #[inline(always)]
     pub fn of_greatest(v: Wide3<L>) -> Self {
         Self { is_y: v.y.above(v.x), is_z: v.z.above(v.x.max(v.y)) }

@@ -184,7 +184,7 @@ impl<L: Lanes> Wide3<L> {
         DVec3::new(self.x.lane(lane), self.y.lane(lane), self.z.lane(lane))
     }
 
-    /// That of one lane, in every lane.
+    /// The value of one lane, in every lane.
     #[inline(always)]
     pub fn broadcast(&self, lane: usize) -> Self {
         Self::uniform(self.x, self.lane(lane))

@@ -14,7 +14,7 @@ use crate::shape::Geometry;
 /// In sizes of the shape. A move takes time in proportion to its length.
 pub(super) const MAX_MOVE_LENGTH: f64 = 1000.0;
 
-/// Of the shape's height: its [`Stance::knee_height`].
+/// [`Stance::knee_height`], as a fraction of the shape's height.
 const KNEE_HEIGHT: f64 = 0.2;
 
 /// How a shape stands.

@@ -63,7 +63,7 @@ impl Obstacles<'_> {
         own_normal
     }
 
-    /// Those of the `near` parts that lie behind the plane of no other that is kept.
+    /// Leaves out each of the `near` parts that lies behind the plane of another that is kept.
     pub fn exposed(&self, near: &[NearPart]) -> Vec<NearPart> {
         // Two parts at a seam may hide each other, so those that none hides are kept first.
         let (uncertain, certain): (Vec<NearPart>, Vec<NearPart>) =

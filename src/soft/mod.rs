@@ -37,7 +37,7 @@ use crate::math::tolerance::SOFT_CONTACT;
 use crate::math::{MAX_LENGTH, Vector, check_length, check_point, compiled_once, round_down};
 use crate::protocol::proxy::Path;
 
-/// Of the gap between two elements. Both may move by this much, and still leave a tenth of it.
+/// Two elements may each move by this fraction of the gap between them, and still leave a tenth of it.
 const SAFE_SHARE: f32 = 0.45;
 
 /// Triangles, loose edges and loose points whose vertices move, and the collisions among them.
@@ -64,7 +64,7 @@ const SAFE_SHARE: f32 = 0.45;
 pub struct SoftMesh<V: Vector> {
     elements: Elements,
     search: Search,
-    /// Those of the last query.
+    /// The vertices' paths in the last query.
     paths: Vec<Path>,
     near: Found<Proximity<V>>,
     collisions: Found<Collision>,

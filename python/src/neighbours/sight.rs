@@ -12,7 +12,7 @@ use crate::dimension::Dimension;
 use crate::error::{Result, invalid};
 use crate::search_frame::{SearchFrame, padded};
 
-/// Of a distance or a period. It is more than the library may err by.
+/// The library errs by less than this fraction of a distance or a period.
 const DISTANCE_TOLERANCE: f64 = 4e-6;
 
 /// The library takes shorter distances as 0.

@@ -35,7 +35,7 @@ pub struct Bodies<V: Dimension> {
     /// How many of the bodies have a model with holes.
     pub with_holes: usize,
     pub frame: Frame,
-    /// Those of the last step that reached its caller.
+    /// The pairs of the last step that reached its caller.
     pub last_pairs: Arc<Vec<[isize; 2]>>,
     /// Set when a step's contacts are read, so that the next step finds its own at once.
     pub are_contacts_read: Arc<AtomicBool>,
@@ -109,7 +109,7 @@ impl<V: Dimension> Bodies<V> {
         self.rows.get(index)?.as_ref()
     }
 
-    /// Of a body that is in the library's world.
+    /// The id of a body that is in the library's world.
     #[inline]
     pub fn id_of(&self, handle: BodyId) -> isize {
         self.at_index(handle.index()).map_or(-1, |row| row.id)
@@ -131,7 +131,7 @@ impl<V: Dimension> Bodies<V> {
         row.ok_or_else(|| invalid(format_args!("no body has the id {id}")))
     }
 
-    /// Those of `ids`, or else all.
+    /// The rows of `ids`, or all rows if there are no `ids`.
     pub fn rows_of(&self, ids: Option<&[isize]>) -> Result<Vec<&Row<V>>> {
         match ids {
             Some(ids) => ids.iter().map(|&id| self.row_of(id)).collect(),

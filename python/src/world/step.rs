@@ -92,7 +92,7 @@ impl<V: Dimension> Snapshot<V> {
     }
 }
 
-/// Those of the last step, each leading from the lower id to the higher.
+/// The contacts of the last step, each leading from the lower id to the higher.
 fn contacts_of<V: Dimension>(
     world: &World<V>,
     pairs: &[[isize; 2]],

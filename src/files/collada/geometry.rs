@@ -10,7 +10,7 @@ use crate::shape::triangle_mesh::fan;
 
 const SURFACES: [&str; 5] = ["triangles", "polylist", "polygons", "trifans", "tristrips"];
 
-/// It is empty for lines and splines.
+/// The model is empty if the geometry has only lines or splines.
 pub fn read(geometry: Element) -> Result<MeshFile> {
     if let Some(solid) = geometry.child("brep") {
         bail!("{}: export the model as a mesh", solid.place());
@@ -69,7 +69,8 @@ impl Layout {
     }
 
     fn corners(&self, list: Element) -> Result<Vec<u32>> {
-        let (indices, stride, count) = (list.indices()?, self.stride, self.vertices);
+        let Self { stride, vertices: count, .. } = *self;
+        let indices = list.indices()?;
         let is_whole = indices.len().is_multiple_of(stride);
         ensure!(is_whole, "{}: each corner must have {stride} indices", list.place());
         let vertex = |index: i64| {
@@ -85,8 +86,8 @@ fn triangles(surface: Element, vertices: &[Vec3]) -> Result<Vec<[u32; 3]>> {
     let layout = Layout::of(surface, vertices.len())?;
     let mut triangles = Vec::new();
     if surface.tag() == "polylist" {
-        let (corners, sizes) =
-            (layout.corners(surface.required("p")?)?, surface.required("vcount")?);
+        let corners = layout.corners(surface.required("p")?)?;
+        let sizes = surface.required("vcount")?;
         let mut rest = &corners[..];
         let mismatch = || format!("{}: it does not add up to the corners in <p>", sizes.place());
         for size in sizes.indices()? {

@@ -15,7 +15,8 @@ use super::limits::Counts;
 use super::{MeshFile, text};
 use crate::math::trig;
 
-/// Nodes may use nodes, and so stand for any number. A file may give this many for each of its bytes.
+/// Nodes may instance other nodes, so a small file can describe any number of them. It may have this many
+/// instances for each of its bytes.
 const MAX_USES_PER_BYTE: usize = 2;
 
 /// A controller may deform another, but no exporter chains more than a skin and a morph.
@@ -24,7 +25,7 @@ const MAX_CONTROLLERS: usize = 4;
 /// What a `<node>` holds. It is read once, however often it is used.
 struct Node<'a> {
     name: Name,
-    /// A fault in it is one only if there is geometry to move.
+    /// An error here is reported only if the node has geometry to move.
     transform: Result<DAffine3, Rc<str>>,
     uses: Vec<Use>,
     children: Vec<Element<'a>>,
@@ -81,7 +82,7 @@ fn unit(root: Element) -> Result<f64> {
     Ok(metres)
 }
 
-/// The one that the file names, or else its first.
+/// The scene that the file names, or else its first.
 fn scene(root: Element) -> Option<Element> {
     let named = root.child("scene").and_then(|scene| scene.child("instance_visual_scene"));
     let named = named.and_then(|instance| instance.target("url", "visual_scene"));
@@ -100,14 +101,14 @@ impl<'a> Library<'a> {
         bytes: usize,
         visit: &mut dyn FnMut(&Name, &Use, DAffine3),
     ) -> Result<()> {
-        let most = bytes.saturating_mul(MAX_USES_PER_BYTE);
+        let max_count = bytes.saturating_mul(MAX_USES_PER_BYTE);
         let mut count = 0;
         let mut stack = vec![(scene, Ok(DAffine3::IDENTITY))];
         while let Some((element, parent)) = stack.pop() {
             let node = self.node(element)?;
             count += node.uses.len() + node.children.len();
             let fault = "a node is its own ancestor, or the nodes have too many instances";
-            ensure!(count <= most, "{}: {fault}", element.place());
+            ensure!(count <= max_count, "{}: {fault}", element.place());
             let to_world = parent.and_then(|parent: DAffine3| Ok(parent * node.transform.clone()?));
             for used in &node.uses {
                 match (used.bind_pose, &to_world) {
@@ -193,7 +194,7 @@ fn transform(node: Element) -> Result<DAffine3> {
     Ok(total)
 }
 
-/// It is written row by row.
+/// COLLADA writes a matrix row by row.
 fn matrix(element: Element) -> Result<DAffine3> {
     Ok(DAffine3::from_mat4(DMat4::from_cols_array(&element.array()?).transpose()))
 }

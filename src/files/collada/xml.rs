@@ -69,7 +69,8 @@ impl<'a> Document<'a> {
         let tag = string(start.local_name().as_ref());
         let mut attributes = Vec::new();
         for attribute in start.attributes().with_checks(false).flatten() {
-            let (key, raw) = (string(attribute.key.as_ref()), string(&attribute.value));
+            let key = string(attribute.key.as_ref());
+            let raw = string(&attribute.value);
             let value = quick_xml::escape::unescape(&raw).map(Cow::into_owned).unwrap_or(raw);
             if key == "id" {
                 self.by_id.entry((tag.clone(), value.clone())).or_insert(index);

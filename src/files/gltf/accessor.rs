@@ -13,9 +13,9 @@ pub struct Accessor<const N: usize> {
     pub count: usize,
     /// Items are zero if there are none.
     dense: Option<Items<N>>,
-    /// Places, and the items that replace those there.
+    /// A sparse accessor's indices, and the items that replace the ones at those indices.
     sparse: Option<(Items<1>, Items<N>)>,
-    /// For whole numbers that stand for shares, the one that stands for 1.
+    /// If the numbers are normalised integers, the integer that stands for 1.
     unit: Option<f64>,
 }
 
@@ -28,7 +28,8 @@ impl<const N: usize> Accessor<N> {
     fn of(buffers: &mut Buffers, accessor: &Value) -> Result<Self> {
         let kind = if N == 1 { "SCALAR".into() } else { format!("VEC{N}") };
         ensure!(accessor["type"] == *kind, "its type must be {kind}");
-        let (count, scalar) = (whole(accessor, "count")?, scalar_of(accessor)?);
+        let count = whole(accessor, "count")?;
+        let scalar = scalar_of(accessor)?;
         ensure!(count > 0, "it is empty");
         let has_view = !accessor["bufferView"].is_null();
         let dense = has_view.then(|| Items::of(buffers, accessor, scalar, count)).transpose()?;
@@ -75,7 +76,8 @@ fn replacements<const N: usize>(
     sparse: &Value,
     scalar: Scalar,
 ) -> Result<(Items<1>, Items<N>)> {
-    let (count, places) = (whole(sparse, "count")?, &sparse["indices"]);
+    let count = whole(sparse, "count")?;
+    let places = &sparse["indices"];
     let places = Items::of(buffers, places, scalar_of(places)?, count)?;
     Ok((places, Items::of(buffers, &sparse["values"], scalar, count)?))
 }
@@ -102,7 +104,7 @@ struct Items<const N: usize> {
 }
 
 impl<const N: usize> Items<N> {
-    /// From the fields `bufferView` and `byteOffset`.
+    /// Reads the fields `bufferView` and `byteOffset`.
     fn of(buffers: &mut Buffers, owner: &Value, scalar: Scalar, count: usize) -> Result<Self> {
         let view = buffers.view(whole(owner, "bufferView")?)?;
         let offset = optional_whole(owner, "byteOffset")?.unwrap_or(0);

@@ -29,7 +29,7 @@ pub enum Wanted {
 pub struct Mesh {
     pub name: Name,
     pub counts: Counts,
-    /// Primitives often share these. Each comes with the number of vertices before it.
+    /// The accessors of positions, which primitives often share. Each comes with the number of vertices before it.
     positions: Vec<(Accessor<3>, usize)>,
     primitives: Vec<Primitive>,
 }

@@ -25,13 +25,14 @@ struct Instances {
     scales: Option<Accessor<3>>,
 }
 
-/// Those of the default scene, or else of the first that has nodes. With no such scene the nodes that
-/// have no parent stand for one, and with no nodes each mesh comes once.
+/// The placements of the default scene, or else of the first scene that has nodes. If there is no such scene,
+/// the nodes that have no parent stand for one. If there are no nodes, each mesh is placed once.
 pub fn placements(buffers: &mut Buffers) -> Result<Vec<Placement>> {
     let root = buffers.root();
     let nodes = list(root, "nodes")?;
     if nodes.is_empty() {
-        let (to_world, count) = (DAffine3::IDENTITY, list(root, "meshes")?.len());
+        let to_world = DAffine3::IDENTITY;
+        let count = list(root, "meshes")?.len();
         let plain =
             |mesh| Placement { mesh, name: None, to_world, instances: Instances::default() };
         return Ok((0..count).map(plain).collect());
@@ -140,7 +141,7 @@ impl Placement {
         self.instances.counts().next().unwrap_or(1)
     }
 
-    /// One for each copy.
+    /// A transform for each copy.
     pub fn transforms(&self) -> Result<impl Iterator<Item = DAffine3>> {
         fn read<const N: usize>(accessor: &Option<Accessor<N>>) -> Result<Vec<[f64; N]>> {
             accessor.as_ref().map_or(Ok(Vec::new()), |it| it.read(|numbers| numbers))
@@ -149,7 +150,8 @@ impl Placement {
         let rotations = read(&self.instances.rotations)?;
         let scales = read(&self.instances.scales)?;
         Ok((0..self.copies()).map(move |k| {
-            let (translation, scale) = (translations.get(k).copied(), scales.get(k).copied());
+            let translation = translations.get(k).copied();
+            let scale = scales.get(k).copied();
             self.to_world * compose(translation, rotations.get(k).copied(), scale)
         }))
     }

@@ -47,7 +47,7 @@ impl<V: Vector> Crowd<'_, V> {
         Ok(())
     }
 
-    /// Those of `members` that overlap another member.
+    /// The `members` that overlap another member.
     fn tangled_among(&self, members: Vec<usize>) -> Vec<usize> {
         let view = self.view();
         let is_tangled = threads::map(&members, |&index| !view.overlapped_by(index).is_empty());

@@ -40,7 +40,7 @@ pub(super) struct Branch {
 #[derive(Clone, Copy, Default)]
 struct BrickChange {
     changed: u64,
-    /// Those of the changed cells that are now present.
+    /// The changed cells that are now present.
     present: u64,
 }
 
