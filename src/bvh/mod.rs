@@ -33,6 +33,7 @@ pub(crate) use spaces::{SpaceBlock, SpaceRange};
 pub(crate) use traversal::{SearchVolume, TreeFilter};
 
 use crate::math::{Aabb3, Space};
+use crate::util::CHECKS_INVARIANTS;
 use crate::util::prefetch::prefetch;
 use crate::util::radix_sort::Sorter;
 use crate::util::threads;
@@ -153,7 +154,7 @@ impl Bvh {
             let (below, above) = self.levels.split_at_mut(height);
             node::enclose(&below[height - 1], &mut above[0]);
         }
-        if cfg!(debug_assertions) {
+        if CHECKS_INVARIANTS {
             self.check(0..self.order.len());
         }
     }
@@ -186,7 +187,7 @@ impl Bvh {
             aabb = block.union();
             node /= WIDTH;
         }
-        if cfg!(debug_assertions) {
+        if CHECKS_INVARIANTS {
             self.check(slot..slot + 1);
         }
     }

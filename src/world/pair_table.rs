@@ -9,6 +9,7 @@ use super::Pair;
 use super::page::{Entry, MAX_PAGE_LEN, PAGE, Page};
 use crate::math::Vector;
 use crate::neighbours::Lists;
+use crate::util::CHECKS_INVARIANTS;
 use crate::util::bit_set::BitSet;
 use crate::util::pair_lists::key;
 use crate::util::prefetch::prefetch;
@@ -318,7 +319,7 @@ impl<V: Vector> PairTable<V> {
 
     /// Splits the pages that have grown too long, and rids others of what is gone.
     pub(super) fn pack(&mut self) {
-        if cfg!(debug_assertions) {
+        if CHECKS_INVARIANTS {
             for &page in &self.edited {
                 self.check(page as usize..page as usize + 1);
             }
@@ -349,7 +350,7 @@ impl<V: Vector> PairTable<V> {
             self.starts.splice(page + 1..page + 1, later_starts);
         }
         self.pages.splice(page..=page, packed);
-        if cfg!(debug_assertions) {
+        if CHECKS_INVARIANTS {
             self.check(page..page + count);
         }
     }

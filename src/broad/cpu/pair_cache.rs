@@ -6,6 +6,7 @@ use std::ops::Range;
 use crate::error::{Error, Result};
 use crate::math::Period3;
 use crate::protocol::proxy::Proxy;
+use crate::util::CHECKS_INVARIANTS;
 use crate::util::pair_lists::{SHORT, key, merge};
 use crate::util::prefetch::hint;
 use crate::util::threads;
@@ -128,7 +129,7 @@ impl PairCache {
             } else {
                 page.merge_in(added);
             }
-            if cfg!(debug_assertions) {
+            if CHECKS_INVARIANTS {
                 page.check(keys);
             }
         });
