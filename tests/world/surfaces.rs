@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use jostle::glam::Vec3;
+use jostle::glam::{Quat, Vec3, vec3};
 use jostle::{
-    Backend, Body, BodyId, CastOptions, Pair, Pose, Ray, Result, Shape, Step, Support, World,
+    Backend, Body, BodyId, CastOptions, Pair, Pose, Ray, Result, Shape, Shape3, Step, Support,
+    World, World3,
 };
 
 use crate::Space;
@@ -313,3 +314,27 @@ in_2d_and_3d!(
     a_sliding_body_passes_the_seams_and_meets_the_wall,
     manifolds_that_share_a_normal_merge,
 );
+
+#[test]
+fn a_body_in_a_thin_wall_is_not_pushed_down_through_the_ground() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let ground = Shape3::cuboid(vec3(30.0, 0.5, 30.0)).unwrap();
+    let wall = Shape3::cuboid(vec3(3.0, 1.25, 0.1)).unwrap();
+    let people = [Shape3::capsule(0.25, 0.6), Shape3::cuboid(vec3(0.2, 0.85, 0.2))];
+    for person in people.map(Result::unwrap) {
+        for _ in 0..100 {
+            let yaw = Quat::from_rotation_y(rng.f32() * 3.0);
+            let place = yaw * vec3(rng.f32() * 4.0 - 2.0, 0.84, rng.f32() * 0.4 - 0.2);
+            let mut world = World3::new(Backend::cpu()).unwrap();
+            world.insert(Body::new(&ground).at(Vec3::Y * -0.5).with_static(true)).unwrap();
+            let upright = Pose::new(Vec3::Y * 1.24, yaw);
+            world.insert(Body::new(&wall).at(upright).with_static(true)).unwrap();
+            world.insert(Body::new(&person).at(place)).unwrap();
+            let step = world.step().unwrap();
+            assert!(step.contacts().next().is_some());
+            for (_, contact) in step.contacts() {
+                assert!(contact.normal().y > -1e-3, "{contact:?} pushes a body at {place} down");
+            }
+        }
+    }
+}

@@ -34,10 +34,17 @@ impl Touches<'_> {
         let depth = -face.gap;
         debug_assert!(depth > 0.0);
         let foot = corner + face.outward * depth;
-        let mut ring = directions_around(face.outward, other.is_planar());
+        let goes_on_round = |center: DVec3| {
+            directions_around(face.outward, other.is_planar())
+                .all(|direction| surface.comes_near(center + direction * depth, RING_SLACK * depth))
+        };
+        // A corner that is beyond a solid part may be in a thin wall, which it can leave sideways. So
+        // there the solid must go on round the corner too.
+        let is_held = || own.is_thin() || own.touches(corner, weld) || goes_on_round(corner);
         // A corner on the far side of a thin ridge is behind the face, but not trapped by it. The last
         // test rules that out.
-        ring.all(|direction| surface.comes_near(foot + direction * depth, RING_SLACK * depth))
+        goes_on_round(foot)
+            && is_held()
             && surface.is_pierced_by(corner, middle, weld)
             && !surface.is_between(foot, corner, weld)
     }
