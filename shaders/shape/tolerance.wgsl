@@ -35,6 +35,7 @@ const ALONGSIDE: f32 = 0.05;
 // The rule for surfaces. `src/math/tolerance.rs` gives the reasons for those of the same names.
 const DEPTH_BOUND: f32 = 1.8;
 const RING_SLACK: f32 = 0.25;
+const WIDEST_RING: f32 = 0.85;
 const PROVEN_SHARE: f32 = 0.6;
 const OPPOSED: f32 = -0.5;
 const BLUNT_EDGE: f32 = 0.9;

@@ -207,6 +207,11 @@ pub(crate) const DEPTH_BOUND: f64 = 1.8;
 /// as far from the corner's foot as it is deep, which allows for slopes of 14°.
 pub(crate) const RING_SLACK: f64 = 0.25;
 
+/// In units of that depth. A solid must go on this far round a point halfway from the corner to the face.
+/// A narrower ring lets a few contacts in a wedge be over twice too deep, and a wider one leaves more
+/// ghost contacts near a solid's edge.
+pub(crate) const WIDEST_RING: f64 = 0.85;
+
 /// In units of that depth. The corner must then move at least about this far to get out in any
 /// direction.
 pub(crate) const PROVEN_SHARE: f64 = 0.6;

@@ -69,6 +69,20 @@ fn assert_laws<V: Space>(seed: u64, levels: Named<Vec<Body<V>>>, bodies: Named<S
     stuck.assert_rare();
 }
 
+fn assert_laws_in_corners<V: Space>(seed: u64, bodies: Named<Shape<V>>) {
+    let mut stuck = Stuck::default();
+    for (level_name, level) in &rooms() {
+        for (body_name, body) in &bodies {
+            let case = format!("{body_name} in {level_name}");
+            let trials = cornered_trials(level, body, seed, 5 * POSES);
+            check_contacts(&case, (level, body), &trials, &mut stuck, |poses| {
+                pushes(level, body, poses)
+            });
+        }
+    }
+    stuck.assert_rare();
+}
+
 fn ring() -> Shape3 {
     const AROUND: u32 = 12;
     const ACROSS: u32 = 6;
@@ -91,6 +105,12 @@ fn ring() -> Shape3 {
 #[test]
 fn convex_bodies_and_compounds_obey_the_laws() {
     assert_laws(1, levels_3d(1), [bodies(), curved_bodies()].concat());
+}
+
+#[test]
+fn bodies_that_are_pushed_into_a_floor_and_a_wall_obey_the_laws() {
+    assert_laws_in_corners(6, [bodies(), tall_bodies(), curved_bodies()].concat());
+    assert_laws_in_corners::<Vec2>(7, [bodies(), tall_bodies()].concat());
 }
 
 #[test]

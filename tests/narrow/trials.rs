@@ -13,6 +13,8 @@ use jostle_scenes::Space;
 pub const MARGIN: f32 = 0.02;
 /// How far apart following the contacts leaves the shapes.
 const SKIN: f32 = 0.002;
+/// A longer push may hook a body round a thin wall, from where no contact leads back.
+const MAX_PUSH_UNDONE: f32 = 0.075;
 
 pub type Named<T> = Vec<(&'static str, T)>;
 /// The way out and the distance of each contact of a body.
@@ -41,34 +43,70 @@ fn random_vector<V: Space>(rng: &mut Rng) -> Vec3 {
     V::from_vec3(vec3(rng.f32(), rng.f32(), rng.f32()) * 2.0 - 1.0).to_vec3()
 }
 
-/// Levels have their tops near y = 0, within 2 of the origin. Every third body is nearly upright.
+/// Every third body is nearly upright.
+fn random_rotation<V: Space>(rng: &mut Rng) -> V::Rotation {
+    let facing = V::turned(Default::default(), Vec3::Y * (0.01 + rng.f32() * TAU));
+    V::turned(facing, random_vector::<Vec3>(rng) * [0.02, 3.0, 3.0][rng.usize(..3)])
+}
+
+/// The last distance at which a body is clear and the first at which it is in, a tenth of a millimetre apart.
+fn first_overlap(is_in: impl Fn(f32) -> bool) -> Option<(f32, f32)> {
+    const STRIDE: f32 = 0.02;
+    let strides = (0..170).find(|&k| is_in(k as f32 * STRIDE)).filter(|&k| k > 0)?;
+    let (mut clear, mut inside) = ((strides - 1) as f32 * STRIDE, strides as f32 * STRIDE);
+    while inside - clear > 1e-4 {
+        let middle = clear.midpoint(inside);
+        *(if is_in(middle) { &mut inside } else { &mut clear }) = middle;
+    }
+    Some((clear, inside))
+}
+
+/// Levels have their tops near y = 0, within 2 of the origin.
 pub fn trials<V: Space>(
     level: &[Body<V>],
     body: &Shape<V>,
     seed: u64,
     count: usize,
 ) -> Vec<Trial<V>> {
-    const STRIDE: f32 = 0.02;
     let rng = &mut Rng::with_seed(seed);
     let attempt = || {
-        let facing = V::turned(Default::default(), Vec3::Y * (0.01 + rng.f32() * TAU));
-        let rotation =
-            V::turned(facing, random_vector::<Vec3>(rng) * [0.02, 3.0, 3.0][rng.usize(..3)]);
+        let rotation = random_rotation::<V>(rng);
         let heading = random_vector::<V>(rng).with_y(-0.9).normalize();
         let aim = random_vector::<V>(rng).with_y(0.0) * 2.0;
         let start = Pose::new(V::from_vec3(aim - heading * 2.5), rotation);
         let push = 0.003 * 25f32.powf(rng.f32());
         let mut trial = Trial { start, heading: V::from_vec3(heading), first_overlap: 0.0, push };
         let is_in = |distance: f32| overlaps(level, body, trial.at(distance));
-        let strides = (0..170).find(|&k| is_in(k as f32 * STRIDE)).filter(|&k| k > 0)?;
-        let (mut clear, mut inside) = ((strides - 1) as f32 * STRIDE, strides as f32 * STRIDE);
-        while inside - clear > 1e-4 {
-            let middle = clear.midpoint(inside);
-            *(if is_in(middle) { &mut inside } else { &mut clear }) = middle;
-        }
+        let (_, inside) = first_overlap(is_in)?;
         let stays_in = is_in(inside + push);
         trial.first_overlap = inside;
         stays_in.then_some(trial)
+    };
+    std::iter::repeat_with(attempt).flatten().take(count).collect()
+}
+
+/// Bodies that have dropped to the floor of one of the [`rooms`] and slid to a wall, and are then pushed into
+/// both. The longest pushes take a body's middle into the wall.
+pub fn cornered_trials<V: Space>(
+    level: &[Body<V>],
+    body: &Shape<V>,
+    seed: u64,
+    count: usize,
+) -> Vec<Trial<V>> {
+    let rng = &mut Rng::with_seed(seed);
+    let slide = |pose: Pose<V>, direction: Vec3| {
+        let at =
+            |distance| pose.with_position(pose.position() + V::from_vec3(direction * distance));
+        first_overlap(|distance| overlaps(level, body, at(distance))).map(|(clear, _)| at(clear))
+    };
+    let attempt = || {
+        let place = (random_vector::<V>(rng) * 1.2).with_y(0.9);
+        let in_air = Pose::new(V::from_vec3(place), random_rotation::<V>(rng));
+        let ahead = random_vector::<V>(rng).with_y(0.0).normalize();
+        let start = slide(slide(in_air, Vec3::NEG_Y)?, ahead)?;
+        let heading = V::from_vec3(ahead.with_y(-0.02 * 50f32.powf(rng.f32())).normalize());
+        let push = 0.005 * 100f32.powf(rng.f32().sqrt());
+        Some(Trial { start, heading, first_overlap: 0.0, push })
     };
     std::iter::repeat_with(attempt).flatten().take(count).collect()
 }
@@ -126,6 +164,10 @@ pub fn check_contacts<V: Space>(
         }
     }
     for ((trial, sunk), pose) in trials.iter().zip(sunk).zip(poses) {
+        if trial.push > MAX_PUSH_UNDONE {
+            continue;
+        }
+        stuck.tried += 1;
         let moved = (pose.position() - sunk.position()).to_vec3().length();
         if overlaps(level, body, pose) || moved > 4.0 * trial.push + 0.02 {
             stuck
@@ -133,7 +175,6 @@ pub fn check_contacts<V: Space>(
                 .push(format!("{case}: pushed {} to {sunk:?}, it moved {moved}", trial.push));
         }
     }
-    stuck.tried += trials.len();
 }
 
 fn alone<V: Space>(shape: jostle::Result<Shape<V>>, position: Vec3) -> Vec<Body<V>> {
@@ -212,6 +253,43 @@ pub fn levels_2d(seed: u64) -> Named<Vec<Body<Vec2>>> {
     ]
 }
 
+/// Floors at y = 0 with walls that stand a little in them, so that each hides a part of the other.
+pub fn rooms<V: Space>() -> Named<Vec<Body<V>>> {
+    let block = |min: Vec3, max: Vec3| {
+        let shape = Shape::cuboid(V::from_vec3((max - min) / 2.0)).unwrap();
+        Body::new(&shape).at(V::from_vec3(min.midpoint(max))).with_static(true)
+    };
+    let slab = |bottom, top| block(vec3(-30.0, bottom, -30.0), vec3(30.0, top, 30.0));
+    let wall =
+        |x: [f32; 2], z: [f32; 2], top| block(vec3(x[0], -0.01, z[0]), vec3(x[1], top, z[1]));
+    // Two walls are end to end, and a third crosses them.
+    let mut walls = vec![wall([0.7, 0.9], [-4.0, 0.5], 2.5), wall([0.7, 0.9], [0.5, 4.0], 2.5)];
+    if V::DIM == 3 {
+        walls.push(wall([-4.0, 4.0], [-0.9, -0.7], 2.5));
+    }
+    let pit = |top| {
+        let sides = [[-9.0, -0.6], [0.6, 9.0]];
+        let mut blocks = vec![slab(-1.0, 0.0)];
+        blocks.extend(sides.map(|x| wall(x, [-9.0, 9.0], top)));
+        if V::DIM == 3 {
+            blocks.extend(sides.map(|z| wall([-0.6, 0.6], z, top)));
+        }
+        blocks
+    };
+    let compound = |blocks: &[Body<V>]| {
+        alone(Shape::compound(blocks.iter().map(|it| (it.shape().clone(), it.pose()))), Vec3::ZERO)
+    };
+    let storey = [&[slab(-0.05, 0.0), slab(2.0, 2.5)], &walls[..]].concat();
+    vec![
+        ("thin walls on a slab", [&[slab(-1.0, 0.0)], &walls[..]].concat()),
+        ("a storey in one compound", compound(&storey)),
+        ("a storey", storey),
+        ("a shallow pit", pit(1.0)),
+        ("a shallow pit in one compound", compound(&pit(1.0))),
+        ("a deep pit in one compound", compound(&pit(3.0))),
+    ]
+}
+
 /// Bodies that either dimension has, and that a device can move.
 pub fn bodies<V: Space>() -> Named<Shape<V>> {
     let cuboid = |x, y, z| Shape::cuboid(V::from_vec3(vec3(x, y, z))).unwrap();
@@ -232,6 +310,12 @@ pub fn bodies<V: Space>() -> Named<Shape<V>> {
         ("a spike", Shape::convex_hull(&spike.map(V::from_vec3)).unwrap()),
         ("a tray", Shape::compound(tray).unwrap()),
     ]
+}
+
+/// Bodies that reach far above a floor, and are little wider than a thin wall or narrower.
+pub fn tall_bodies<V: Space>() -> Named<Shape<V>> {
+    let post = |width| Shape::cuboid(V::from_vec3(vec3(width, 0.85, width))).unwrap();
+    vec![("a post", post(0.2)), ("a pole", post(0.05))]
 }
 
 pub fn curved_bodies() -> Named<Shape3> {

@@ -4,7 +4,7 @@
 mod trials;
 
 use jostle::embed::{GpuContacts, GpuWorld};
-use jostle::glam::{Quat, Vec3, vec3};
+use jostle::glam::{Quat, Vec2, Vec3, vec3};
 use jostle::{Body, Pose, Shape, Shape3};
 use jostle_scenes::resident::{Rows, read_contacts};
 use trials::*;
@@ -13,7 +13,11 @@ use crate::bodies::{Both, Dimension, HOST, terrain};
 
 const POSES: usize = 40;
 
-fn assert_laws<V: Dimension>(seed: u64, levels: Named<Vec<Body<V>>>, bodies: Named<Shape<V>>) {
+fn assert_laws<V: Dimension>(
+    levels: Named<Vec<Body<V>>>,
+    bodies: Named<Shape<V>>,
+    make_trials: impl Fn(&[Body<V>], &Shape<V>) -> Vec<Trial<V>>,
+) {
     let mut stuck = Stuck::default();
     let mut found = GpuContacts::new(&HOST.gpu).unwrap().with_manifolds();
     for (level_name, level) in &levels {
@@ -39,13 +43,7 @@ fn assert_laws<V: Dimension>(seed: u64, levels: Named<Vec<Body<V>>>, bodies: Nam
                 pushes
             };
             let case = format!("{body_name} on {level_name}");
-            check_contacts(
-                &case,
-                (level, body),
-                &trials(level, body, seed, POSES),
-                &mut stuck,
-                contacts,
-            );
+            check_contacts(&case, (level, body), &make_trials(level, body), &mut stuck, contacts);
         }
     }
     stuck.assert_rare();
@@ -53,12 +51,22 @@ fn assert_laws<V: Dimension>(seed: u64, levels: Named<Vec<Body<V>>>, bodies: Nam
 
 #[test]
 fn bodies_obey_the_laws_in_3d() {
-    assert_laws(4, levels_3d(4), [bodies(), curved_bodies()].concat());
+    assert_laws(levels_3d(4), [bodies(), curved_bodies()].concat(), |level, body| {
+        trials(level, body, 4, POSES)
+    });
 }
 
 #[test]
 fn bodies_obey_the_laws_in_2d() {
-    assert_laws(5, levels_2d(5), bodies());
+    assert_laws(levels_2d(5), bodies(), |level, body| trials(level, body, 5, POSES));
+}
+
+#[test]
+fn bodies_that_are_pushed_into_a_floor_and_a_wall_obey_the_laws() {
+    let in_3d = [bodies(), tall_bodies(), curved_bodies()].concat();
+    assert_laws(rooms(), in_3d, |level, body| cornered_trials(level, body, 8, 5 * POSES));
+    let in_2d = [bodies::<Vec2>(), tall_bodies()].concat();
+    assert_laws(rooms(), in_2d, |level, body| cornered_trials(level, body, 9, 5 * POSES));
 }
 
 #[test]

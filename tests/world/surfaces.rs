@@ -316,7 +316,7 @@ in_2d_and_3d!(
 );
 
 #[test]
-fn a_body_in_a_thin_wall_is_not_pushed_down_through_the_ground() {
+fn a_body_in_a_thin_wall_is_lifted_off_the_ground_and_leaves_sideways() {
     let mut rng = fastrand::Rng::with_seed(1);
     let ground = Shape3::cuboid(vec3(30.0, 0.5, 30.0)).unwrap();
     let wall = Shape3::cuboid(vec3(3.0, 1.25, 0.1)).unwrap();
@@ -331,10 +331,12 @@ fn a_body_in_a_thin_wall_is_not_pushed_down_through_the_ground() {
             world.insert(Body::new(&wall).at(upright).with_static(true)).unwrap();
             world.insert(Body::new(&person).at(place)).unwrap();
             let step = world.step().unwrap();
-            assert!(step.contacts().next().is_some());
-            for (_, contact) in step.contacts() {
-                assert!(contact.normal().y > -1e-3, "{contact:?} pushes a body at {place} down");
-            }
+            let mut contacts = step.contacts().map(|(_, contact)| contact);
+            let [lift, sideways] = [(); 2].map(|()| contacts.next().unwrap());
+            assert!(lift.normal().y > 0.999, "{lift:?} at {place}");
+            assert!((lift.distance() + 0.01).abs() < 1e-4, "{lift:?} at {place}");
+            assert!(sideways.normal().y.abs() < 1e-3, "{sideways:?} at {place}");
+            assert!(sideways.distance() > -0.4, "{sideways:?} at {place}");
         }
     }
 }

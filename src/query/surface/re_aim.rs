@@ -78,33 +78,28 @@ impl Touches<'_> {
                 add_axis(&mut axes, axis);
             }
         }
-        // Nothing that the body touches is exposed, so it may be deep among solid parts.
-        if axes.is_empty()
-            && let Some(way_out) = self.way_out_of_solid(buried[0].site)
-        {
-            contacts.push(way_out);
-            return;
-        }
+        let exposed_count = contacts.len();
+        let mut may_have_sunk = axes.is_empty();
         for touch in buried.iter().filter(|touch| !touch.is_redundant) {
-            if let Some(contact) = self.re_aimed_contact(touch, &axes, max_depth) {
-                contacts.push(contact);
+            if let Some(normal) = self.best_normal(touch, &axes, max_depth) {
+                contacts.extend(self.re_aimed_contact(touch, normal));
+            } else if !touch.is_backward || self.may_hook_over(touch.site) {
+                // No normal meets the bound, so the bare contact is kept, unless it leads to the wrong side.
+                contacts.push(self.unchanged_contact(touch.site.touch));
+                may_have_sunk |= !touch.is_backward;
             }
+        }
+        // A body that is deep among solid parts has bare contacts that only lead from one into another.
+        if may_have_sunk && let Some(way_out) = self.way_out_of_solid(buried[0].site) {
+            contacts.truncate(exposed_count);
+            contacts.push(way_out);
         }
     }
 
     #[inline]
-    fn re_aimed_contact(
-        &self,
-        touch: &Buried,
-        axes: &[Axis],
-        max_depth: f64,
-    ) -> Option<SurfaceContact> {
+    fn re_aimed_contact(&self, touch: &Buried, normal: NewNormal) -> Option<SurfaceContact> {
+        let NewNormal { outward, gap } = normal;
         let site = touch.site;
-        let Some(NewNormal { outward, gap }) = self.best_normal(touch, axes, max_depth) else {
-            // No normal meets the bound, so the bare contact is kept, unless it leads to the wrong side.
-            let is_wrong_side = touch.is_backward && !self.may_hook_over(site);
-            return if is_wrong_side { None } else { Some(self.unchanged_contact(site.touch)) };
-        };
         // Following the contact that gave this normal clears the part, which can bear no load itself.
         if !self.faces_along(touch, outward) {
             return None;

@@ -7,16 +7,19 @@ use glam::DVec3;
 use super::contact::SurfaceContact;
 use super::touches::{Site, Touches};
 use crate::math::by_value;
-use crate::math::tolerance::DEPTH_BOUND;
+use crate::math::tolerance::{COPLANAR, DEPTH_BOUND};
 use crate::query::convex::pair::ClosestPoints;
 use crate::query::interior::solids_around;
 use crate::query::manifold::{ContactPoint, DEEPEST, Points};
-use crate::query::parts::PartId;
-use crate::query::raycast::Line;
+use crate::query::parts::{Part, PartId};
+use crate::query::raycast::{Crossing, Line};
 use crate::query::way_out::WayOut;
 
-/// The most directions in which a way out of a solid is sought.
-const MAX_DIRECTIONS: usize = 12;
+/// A way out of a solid is sought along at most this many normals, and between each two of them.
+const MAX_NORMALS: usize = 6;
+
+/// A body that follows its bare contacts takes this many steps. Three clear a corner of a room.
+const BARE_STEPS: usize = 4;
 
 /// A part and a solid that it may have sunk into.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -57,30 +60,48 @@ impl Touches<'_> {
         }
     }
 
-    /// The contact of a body whose middle is among solid parts that are all buried: the shortest way
-    /// to where the solid ends, along the normals of one part's faces.
+    /// The contact of a body whose middle is among solid parts, and stays so if it follows its bare
+    /// contacts. It has the normal of the face by which the middle leaves soonest.
     pub fn way_out_of_solid(&self, site: Site) -> Option<SurfaceContact> {
         let own = self.own(site);
         let other = self.other(site);
         let surface = &self.surfaces[site.side];
-        if own.is_thin() || !surface.comes_near(other.body_middle()?, 0.0) {
+        let middle = other.body_middle()?;
+        let is_inside = |point| surface.comes_near(point, 0.0);
+        if own.is_thin() || !is_inside(middle) || !is_inside(middle + self.bare_motion(site.side)) {
             return None;
         }
-        let mut normals = Vec::new();
-        own.faces(|face| normals.push(face.normal));
-        let way_out = |&normal: &DVec3| {
-            let origin = other.lowest(normal)?;
-            let line = Line { origin, direction: normal, length: f64::INFINITY };
-            let exit = line.exit(surface.shapes)?;
-            let on_a = origin + normal * exit.distance;
-            Some(ClosestPoints { distance: -exit.distance, normal, on_a })
+        let exit = |origin, direction| {
+            Line { origin, direction, length: f64::INFINITY }.exit(surface.shapes)
         };
-        let stride = normals.len().div_ceil(MAX_DIRECTIONS).max(1);
-        let ways = normals.iter().step_by(stride).filter_map(way_out);
-        // A line that leaves sooner than the part alone would let it has passed beside the solid.
-        let ways = ways.filter(|way| way.distance <= self.distance(site.touch) + self.weld);
-        let shortest = ways.max_by(|p, q| by_value(p.distance, q.distance))?;
-        Some(self.contact_at_one_point(site, shortest))
+        let way_out = |direction: DVec3| {
+            let Crossing { distance, outward, .. } = exit(middle, direction)?;
+            let reach_behind = middle.dot(outward) + other.top(-outward);
+            Some((distance + reach_behind, outward))
+        };
+        let ways = directions_out_of(own).into_iter().filter_map(way_out);
+        let (length, normal) = ways.min_by(|p, q| by_value(p.0, q.0))?;
+
+        // The lowest point has a shorter way to go if it is beside the solid, or the face does not reach it.
+        let lowest = other.lowest(normal)?;
+        let lowest_depth = exit(lowest, normal).map_or(0.0, |exit| exit.distance);
+        let depth = lowest_depth.min(length).max(-self.distance(site.touch));
+        let nearest = ClosestPoints { distance: -depth, normal, on_a: lowest + normal * depth };
+        Some(self.contact_at_one_point(site, nearest))
+    }
+
+    /// How the shape that is opposite to `side` moves if at each step it follows the deepest bare contact.
+    fn bare_motion(&self, side: usize) -> DVec3 {
+        let step = |motion: DVec3, _| {
+            let overlaps = (0..self.list.len()).take_while(|&touch| self.distance(touch) < 0.0);
+            let remaining = overlaps.map(|touch| {
+                let bare = self.bare(Site { touch, side });
+                (bare.distance + bare.normal.dot(motion), bare.normal)
+            });
+            let deepest = remaining.min_by(|p, q| by_value(p.0, q.0));
+            deepest.map_or(motion, |(distance, normal)| motion - normal * distance.min(0.0))
+        };
+        (0..BARE_STEPS).fold(DVec3::ZERO, step)
     }
 
     /// The contact to give when the rule has left none as near as the `first` touch, so that no pair is
@@ -139,4 +160,18 @@ impl Touches<'_> {
         let point = ContactPoint { on_a: nearest.on_a, distance: nearest.distance, id: DEEPEST };
         self.contact(site.touch, nearest, Points::new(&[point]))
     }
+}
+
+/// Normals of a part's faces, and the directions between each two, which lead out by a concave edge.
+fn directions_out_of(part: &Part) -> Vec<DVec3> {
+    let mut normals = Vec::new();
+    part.faces(|face| normals.push(face.normal));
+    let stride = normals.len().div_ceil(MAX_NORMALS).max(1);
+    let normals: Vec<_> = normals.into_iter().step_by(stride).collect();
+    let mut directions = normals.clone();
+    for (index, &normal) in normals.iter().enumerate() {
+        let inclined = normals[..index].iter().filter(|earlier| earlier.dot(normal) > -COPLANAR);
+        directions.extend(inclined.map(|&earlier| (earlier + normal).normalize()));
+    }
+    directions
 }

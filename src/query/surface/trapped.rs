@@ -3,13 +3,24 @@
 //! A sharp corner that has pierced a seam can leave each part sideways, so all its bare contacts are
 //! shallow. But it can't leave the surface so, if that goes on all round it for as far as it is deep.
 
+use std::f64::consts::FRAC_1_SQRT_2;
+
 use glam::DVec3;
 
 use super::exposure::ExposedFace;
 use super::neighbours::Surface;
 use super::touches::Touches;
-use crate::math::tolerance::RING_SLACK;
+use crate::math::tolerance::{RING_SLACK, WIDEST_RING};
 use crate::query::parts::Part;
+
+/// How many points are probed round a corner in 3D. Solids need the diagonals too, since two thin walls that
+/// cross can hold all of the other four.
+const SHEET_RING: usize = 4;
+const SOLID_RING: usize = 8;
+
+/// In a solid the rings have this many radii, each twice the one before. The small ones find a narrow hole
+/// that the body stands in.
+const SOLID_RADII: u32 = 5;
 
 impl Touches<'_> {
     /// Whether the other part has no short way out from behind a face.
@@ -34,19 +45,41 @@ impl Touches<'_> {
         let depth = -face.gap;
         debug_assert!(depth > 0.0);
         let foot = corner + face.outward * depth;
-        let goes_on_round = |center: DVec3| {
-            directions_around(face.outward, other.is_planar())
-                .all(|direction| surface.comes_near(center + direction * depth, RING_SLACK * depth))
+        let is_surrounded = if own.is_thin() {
+            directions_around(face.outward, other.is_planar(), SHEET_RING)
+                .all(|direction| surface.comes_near(foot + direction * depth, RING_SLACK * depth))
+        } else {
+            self.is_held_in_solid(face, corner, middle)
         };
-        // A corner that is beyond a solid part may be in a thin wall, which it can leave sideways. So
-        // there the solid must go on round the corner too.
-        let is_held = || own.is_thin() || own.touches(corner, weld) || goes_on_round(corner);
         // A corner on the far side of a thin ridge is behind the face, but not trapped by it. The last
         // test rules that out.
-        goes_on_round(foot)
-            && is_held()
+        is_surrounded
             && surface.is_pierced_by(corner, middle, weld)
             && !surface.is_between(foot, corner, weld)
+    }
+
+    /// Whether the other part stays among solid ones if it moves sideways, and by half its depth toward
+    /// the face or away from it.
+    ///
+    /// A face of a solid may be far from the body, as the top of a wall or the underside of a floor is. So
+    /// these rings are inside the solid, and not on the face.
+    fn is_held_in_solid(&self, face: &ExposedFace, corner: DVec3, middle: DVec3) -> bool {
+        let &ExposedFace { site, outward, gap } = face;
+        let surface = &self.surfaces[site.side];
+        let other = self.other(site);
+        let depth = -gap;
+        let is_ring_inside = |center: DVec3, radius: f64| {
+            directions_around(outward, other.is_planar(), SOLID_RING)
+                .all(|along| surface.is_pierced_by(center + along * radius, middle, self.weld))
+        };
+        let is_held = |center| {
+            let radius = |halvings| WIDEST_RING * depth / f64::from(1 << halvings);
+            (0..SOLID_RADII).rev().all(|halvings| is_ring_inside(center, radius(halvings)))
+        };
+        let halfway = outward * (0.5 * depth);
+        // Only a part that does not reach the face can leave soon by the back, and its top leaves last.
+        let top = other.lowest(-outward).filter(|&top| (top - corner).dot(outward) < depth);
+        is_held(corner + halfway) && top.is_none_or(|top| is_held(top - halfway))
     }
 }
 
@@ -68,12 +101,13 @@ impl Surface<'_> {
     }
 }
 
-/// Unit vectors all round `normal`: four, or two in 2D.
-fn directions_around(normal: DVec3, is_planar: bool) -> impl Iterator<Item = DVec3> {
+/// Unit vectors evenly round `normal`: `count` of them, which is four or eight, or two in 2D.
+fn directions_around(normal: DVec3, is_planar: bool, count: usize) -> impl Iterator<Item = DVec3> {
     let (u, v) = if is_planar {
         (DVec3::Z.cross(normal), DVec3::ZERO)
     } else {
         normal.any_orthonormal_pair()
     };
-    [u, -u, v, -v].into_iter().take(if is_planar { 2 } else { 4 })
+    let (s, t) = ((u + v) * FRAC_1_SQRT_2, (u - v) * FRAC_1_SQRT_2);
+    [u, -u, v, -v, s, -s, t, -t].into_iter().take(if is_planar { 2 } else { count })
 }
