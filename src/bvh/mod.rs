@@ -33,7 +33,6 @@ pub(crate) use spaces::{SpaceBlock, SpaceRange};
 pub(crate) use traversal::{SearchVolume, TreeFilter};
 
 use crate::math::{Aabb3, Space};
-use crate::util::CHECKS_INVARIANTS;
 use crate::util::prefetch::prefetch;
 use crate::util::radix_sort::Sorter;
 use crate::util::threads;
@@ -154,7 +153,7 @@ impl Bvh {
             let (below, above) = self.levels.split_at_mut(height);
             node::enclose(&below[height - 1], &mut above[0]);
         }
-        if CHECKS_INVARIANTS {
+        if cfg!(debug_assertions) {
             self.check(0..self.order.len());
         }
     }
@@ -187,7 +186,7 @@ impl Bvh {
             aabb = block.union();
             node /= WIDTH;
         }
-        if CHECKS_INVARIANTS {
+        if cfg!(debug_assertions) {
             self.check(slot..slot + 1);
         }
     }

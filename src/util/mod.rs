@@ -12,8 +12,3 @@ pub(crate) mod radix_sort;
 pub(crate) mod scratch;
 pub(crate) mod simd;
 pub(crate) mod threads;
-
-/// Whether trees and pair lists are checked whenever they change. The checks are slow, so a user's debug
-/// build leaves them out. The tests turn the feature on. So do the examples and benchmarks, which is why a
-/// release build ignores it.
-pub(crate) const CHECKS_INVARIANTS: bool = cfg!(all(debug_assertions, feature = "invariants"));

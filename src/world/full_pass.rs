@@ -6,7 +6,6 @@ use super::static_surface::SurfacePass;
 use super::{Pair, Step, speculation};
 use crate::math::Vector;
 use crate::stats::{Stage, Stats};
-use crate::util::CHECKS_INVARIANTS;
 use crate::util::pair_lists::key;
 use crate::util::threads;
 
@@ -83,7 +82,7 @@ impl<V: Vector> FullPass<V> {
                 page.list_overlaps(&mut job.overlaps, 0);
             }
         }
-        if CHECKS_INVARIANTS {
+        if cfg!(debug_assertions) {
             step.table.check(0..step.table.pages().len());
         }
     }

@@ -9,7 +9,6 @@ use super::Pair;
 use super::page::{Entry, MAX_PAGE_LEN, PAGE, Page};
 use crate::math::Vector;
 use crate::neighbours::Lists;
-use crate::util::CHECKS_INVARIANTS;
 use crate::util::bit_set::BitSet;
 use crate::util::pair_lists::key;
 use crate::util::prefetch::prefetch;
@@ -319,7 +318,7 @@ impl<V: Vector> PairTable<V> {
 
     /// Splits the pages that have grown too long, and rids others of what is gone.
     pub(super) fn pack(&mut self) {
-        if CHECKS_INVARIANTS {
+        if cfg!(debug_assertions) {
             for &page in &self.edited {
                 self.check(page as usize..page as usize + 1);
             }
@@ -350,7 +349,7 @@ impl<V: Vector> PairTable<V> {
             self.starts.splice(page + 1..page + 1, later_starts);
         }
         self.pages.splice(page..=page, packed);
-        if CHECKS_INVARIANTS {
+        if cfg!(debug_assertions) {
             self.check(page..page + count);
         }
     }

@@ -13,7 +13,6 @@ use super::enlarged::ProxySource;
 use super::tree::ProxyTree;
 use crate::bvh::{FilteredAabb, RebuildHeuristic, WIDTH};
 use crate::math::Aabb3;
-use crate::util::CHECKS_INVARIANTS;
 use crate::util::bit_set::BitSet;
 use crate::util::radix_sort::Sorter;
 
@@ -188,7 +187,7 @@ impl Forest {
     fn fill(&mut self, tier: usize, proxies: ProxySource<'_>) {
         self.trees[tier].fill(|index| proxies.get(index));
         self.leaf_limits[tier].clear();
-        if CHECKS_INVARIANTS {
+        if cfg!(debug_assertions) {
             self.check(tier, 0..self.trees[tier].len(), proxies);
         }
     }
@@ -234,7 +233,7 @@ impl Forest {
         }
         tree.spheres[slot] = proxy.sphere;
         tree.bvh.update(slot, proxy.aabb);
-        if CHECKS_INVARIANTS {
+        if cfg!(debug_assertions) {
             self.check(tier, slot..slot + 1, proxies);
         }
         true

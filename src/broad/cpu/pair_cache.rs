@@ -6,7 +6,6 @@ use std::ops::Range;
 use crate::error::{Error, Result};
 use crate::math::Period3;
 use crate::protocol::proxy::Proxy;
-use crate::util::CHECKS_INVARIANTS;
 use crate::util::pair_lists::{SHORT, key, merge};
 use crate::util::prefetch::hint;
 use crate::util::threads;
@@ -129,7 +128,7 @@ impl PairCache {
             } else {
                 page.merge_in(added);
             }
-            if CHECKS_INVARIANTS {
+            if cfg!(debug_assertions) {
                 page.check(keys);
             }
         });

@@ -7,7 +7,6 @@ use super::build::{FREE_DEPTH, LEAF, NONE, Topology};
 use super::node::{Hits, Node};
 use crate::bvh::lanes;
 use crate::math::Aabb3;
-use crate::util::CHECKS_INVARIANTS;
 use crate::util::prefetch::hint;
 
 /// A search keeps at most seven waiting siblings on each free level, and on each of the eleven more
@@ -94,8 +93,8 @@ impl Tree {
         Self { nodes }
     }
 
-    /// If [`CHECKS_INVARIANTS`], asserts that the nodes make one tree, that each box holds all that is below
-    /// it, and that each of `count` primitives is in exactly one leaf. It reads each node and primitive once.
+    /// In a debug build, asserts that the nodes make one tree, that each box holds all that is below it,
+    /// and that each of `count` primitives is in exactly one leaf. It reads each node and primitive once.
     ///
     /// `members` gives the primitives of a leaf, and `bounds` the least and the greatest corner of one.
     pub fn check<M: IntoIterator<Item = u32>>(
@@ -104,7 +103,7 @@ impl Tree {
         members: impl Fn(u32) -> M,
         bounds: impl Fn(u32) -> [Vec3; 2],
     ) {
-        if !CHECKS_INVARIANTS {
+        if !cfg!(debug_assertions) {
             return;
         }
         let mut node_uses = vec![0; self.nodes.len()];

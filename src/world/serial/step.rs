@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::math::Vector;
 use crate::query::{Contact, Impact, Manifold, StoredContact, StoredImpact, StoredManifold};
-use crate::util::CHECKS_INVARIANTS;
 use crate::world::body_set::Bodies;
 use crate::world::damage::damaged;
 use crate::world::page::{PAGE, State};
@@ -74,7 +73,7 @@ impl<V: Vector> StoredStep<V> {
                 None => return Err(damaged("a pair has manifolds but no contact")),
             }
         }
-        if CHECKS_INVARIANTS {
+        if cfg!(debug_assertions) {
             step.table.check(0..step.table.pages().len());
         }
         Ok(step)
