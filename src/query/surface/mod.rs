@@ -23,7 +23,7 @@
 //! | `re_aim`, `axes`, `clip` | Step 2, the normals that it tries, and the points along a new normal |
 //! | `trapped` | Proves a depth for step 3 |
 //! | `floor` | A short cut through the steps for a body on a flat floor |
-//! | `sunken` | Bodies so deep in a solid that they touch nothing exposed |
+//! | `sunken` | Bodies so deep in a solid that their bare contacts lead nowhere |
 //! | `stand_ins` | Closed meshes that act as solids |
 //! | `manifolds`, `merge` | Points and their ids, and one manifold for each normal |
 //! | `resting` | All of it in SIMD lanes, for a sphere, a capsule or a box that rests on triangles |
