@@ -54,33 +54,36 @@ fn assert_no_cast_is_late<V: Space>(
     }
 }
 
-fn assert_laws<V: Space>(seed: u64, levels: Named<Vec<Body<V>>>, bodies: Named<Shape<V>>) {
+fn assert_contact_laws<V: Space>(
+    levels: Named<Vec<Body<V>>>,
+    bodies: Named<Shape<V>>,
+    make_trials: impl Fn(&str, &[Body<V>], &Shape<V>) -> Vec<Trial<V>>,
+) {
     let mut stuck = Stuck::default();
     for (level_name, level) in &levels {
         for (body_name, body) in &bodies {
             let case = format!("{body_name} on {level_name}");
-            let trials = trials(level, body, seed, POSES);
+            let trials = make_trials(&case, level, body);
             check_contacts(&case, (level, body), &trials, &mut stuck, |poses| {
                 pushes(level, body, poses)
             });
-            assert_no_cast_is_late(&case, level, body, &trials);
         }
     }
     stuck.assert_rare();
 }
 
+fn assert_laws<V: Space>(seed: u64, levels: Named<Vec<Body<V>>>, bodies: Named<Shape<V>>) {
+    assert_contact_laws(levels, bodies, |case, level, body| {
+        let trials = trials(level, body, seed, POSES);
+        assert_no_cast_is_late(case, level, body, &trials);
+        trials
+    });
+}
+
 fn assert_laws_in_corners<V: Space>(seed: u64, bodies: Named<Shape<V>>) {
-    let mut stuck = Stuck::default();
-    for (level_name, level) in &rooms() {
-        for (body_name, body) in &bodies {
-            let case = format!("{body_name} in {level_name}");
-            let trials = cornered_trials(level, body, seed, 5 * POSES);
-            check_contacts(&case, (level, body), &trials, &mut stuck, |poses| {
-                pushes(level, body, poses)
-            });
-        }
-    }
-    stuck.assert_rare();
+    assert_contact_laws(rooms(), bodies, |_, level, body| {
+        cornered_trials(level, body, seed, 5 * POSES)
+    });
 }
 
 fn ring() -> Shape3 {

@@ -82,7 +82,9 @@ impl Touches<'_> {
         let mut may_have_sunk = axes.is_empty();
         for touch in buried.iter().filter(|touch| !touch.is_redundant) {
             if let Some(normal) = self.best_normal(touch, &axes, max_depth) {
-                contacts.extend(self.re_aimed_contact(touch, normal));
+                if let Some(contact) = self.re_aimed_contact(touch, normal) {
+                    contacts.push(contact);
+                }
             } else if !touch.is_backward || self.may_hook_over(touch.site) {
                 // No normal meets the bound, so the bare contact is kept, unless it leads to the wrong side.
                 contacts.push(self.unchanged_contact(touch.site.touch));

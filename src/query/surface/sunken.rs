@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use glam::DVec3;
 
 use super::contact::SurfaceContact;
+use super::neighbours::Surface;
 use super::touches::{Site, Touches};
 use crate::math::by_value;
 use crate::math::tolerance::{COPLANAR, DEPTH_BOUND};
@@ -29,6 +30,13 @@ struct PartInSolid {
     solid_body: u32,
     /// The solid's index, if it is in a compound.
     solid_part: Option<u32>,
+}
+
+/// A face by which a sunken body can leave a solid.
+struct Exit {
+    normal: DVec3,
+    /// How far the body's middle moves to the face, and then on until the part behind it is out too.
+    length: f64,
 }
 
 impl Touches<'_> {
@@ -63,45 +71,55 @@ impl Touches<'_> {
     /// The contact of a body whose middle is among solid parts, and stays so if it follows its bare
     /// contacts. It has the normal of the face by which the middle leaves soonest.
     pub fn way_out_of_solid(&self, site: Site) -> Option<SurfaceContact> {
-        let own = self.own(site);
+        if self.own(site).is_thin() {
+            return None;
+        }
         let other = self.other(site);
         let surface = &self.surfaces[site.side];
         let middle = other.body_middle()?;
-        let is_inside = |point| surface.comes_near(point, 0.0);
-        if own.is_thin() || !is_inside(middle) || !is_inside(middle + self.bare_motion(site.side)) {
+        let stays_inside = surface.comes_near(middle, 0.0)
+            && surface.comes_near(middle + self.bare_motion(site.side), 0.0);
+        if !stays_inside {
             return None;
         }
-        let exit = |origin, direction| {
-            Line { origin, direction, length: f64::INFINITY }.exit(surface.shapes)
-        };
-        let way_out = |direction: DVec3| {
-            let Crossing { distance, outward, .. } = exit(middle, direction)?;
-            let reach_behind = middle.dot(outward) + other.top(-outward);
-            Some((distance + reach_behind, outward))
-        };
-        let ways = directions_out_of(own).into_iter().filter_map(way_out);
-        let (length, normal) = ways.min_by(|p, q| by_value(p.0, q.0))?;
+        let directions = directions_out_of(self.own(site));
+        let exits =
+            directions.into_iter().filter_map(|along| self.exit_of_middle(site, middle, along));
+        let Exit { normal, length } = exits.min_by(|p, q| by_value(p.length, q.length))?;
 
         // The lowest point has a shorter way to go if it is beside the solid, or the face does not reach it.
         let lowest = other.lowest(normal)?;
-        let lowest_depth = exit(lowest, normal).map_or(0.0, |exit| exit.distance);
+        let lowest_depth = surface.exit(lowest, normal).map_or(0.0, |crossing| crossing.distance);
         let depth = lowest_depth.min(length).max(-self.distance(site.touch));
         let nearest = ClosestPoints { distance: -depth, normal, on_a: lowest + normal * depth };
         Some(self.contact_at_one_point(site, nearest))
     }
 
+    /// The face by which a body's `middle` leaves the solid if it moves along `direction`.
+    fn exit_of_middle(&self, site: Site, middle: DVec3, direction: DVec3) -> Option<Exit> {
+        let Crossing { distance, outward, .. } =
+            self.surfaces[site.side].exit(middle, direction)?;
+        let reach_behind = middle.dot(outward) + self.other(site).top(-outward);
+        Some(Exit { normal: outward, length: distance + reach_behind })
+    }
+
     /// How the shape that is opposite to `side` moves if at each step it follows the deepest bare contact.
     fn bare_motion(&self, side: usize) -> DVec3 {
-        let step = |motion: DVec3, _| {
-            let overlaps = (0..self.list.len()).take_while(|&touch| self.distance(touch) < 0.0);
-            let remaining = overlaps.map(|touch| {
+        let mut motion = DVec3::ZERO;
+        for _ in 0..BARE_STEPS {
+            let mut deepest = 0.0;
+            let mut push = DVec3::ZERO;
+            for touch in (0..self.list.len()).take_while(|&touch| self.distance(touch) < 0.0) {
                 let bare = self.bare(Site { touch, side });
-                (bare.distance + bare.normal.dot(motion), bare.normal)
-            });
-            let deepest = remaining.min_by(|p, q| by_value(p.0, q.0));
-            deepest.map_or(motion, |(distance, normal)| motion - normal * distance.min(0.0))
-        };
-        (0..BARE_STEPS).fold(DVec3::ZERO, step)
+                let depth = -(bare.distance + bare.normal.dot(motion));
+                if depth > deepest {
+                    deepest = depth;
+                    push = bare.normal * depth;
+                }
+            }
+            motion += push;
+        }
+        motion
     }
 
     /// The contact to give when the rule has left none as near as the `first` touch, so that no pair is
@@ -159,6 +177,13 @@ impl Touches<'_> {
         let nearest = nearest.seen_from(site.side);
         let point = ContactPoint { on_a: nearest.on_a, distance: nearest.distance, id: DEEPEST };
         self.contact(site.touch, nearest, Points::new(&[point]))
+    }
+}
+
+impl Surface<'_> {
+    /// Where a ray that starts in the solid first comes out of it.
+    fn exit(&self, origin: DVec3, direction: DVec3) -> Option<Crossing> {
+        Line { origin, direction, length: f64::INFINITY }.exit(self.shapes)
     }
 }
 

@@ -64,22 +64,30 @@ impl Touches<'_> {
     /// A face of a solid may be far from the body, as the top of a wall or the underside of a floor is. So
     /// these rings are inside the solid, and not on the face.
     fn is_held_in_solid(&self, face: &ExposedFace, corner: DVec3, middle: DVec3) -> bool {
-        let &ExposedFace { site, outward, gap } = face;
-        let surface = &self.surfaces[site.side];
-        let other = self.other(site);
-        let depth = -gap;
-        let is_ring_inside = |center: DVec3, radius: f64| {
-            directions_around(outward, other.is_planar(), SOLID_RING)
-                .all(|along| surface.is_pierced_by(center + along * radius, middle, self.weld))
-        };
-        let is_held = |center| {
-            let radius = |halvings| WIDEST_RING * depth / f64::from(1 << halvings);
-            (0..SOLID_RADII).rev().all(|halvings| is_ring_inside(center, radius(halvings)))
-        };
-        let halfway = outward * (0.5 * depth);
+        let depth = -face.gap;
+        let halfway = face.outward * (0.5 * depth);
+        if !self.are_rings_in_solid(face, corner + halfway, middle) {
+            return false;
+        }
         // Only a part that does not reach the face can leave soon by the back, and its top leaves last.
-        let top = other.lowest(-outward).filter(|&top| (top - corner).dot(outward) < depth);
-        is_held(corner + halfway) && top.is_none_or(|top| is_held(top - halfway))
+        match self.other(face.site).lowest(-face.outward) {
+            Some(top) if (top - corner).dot(face.outward) < depth => {
+                self.are_rings_in_solid(face, top - halfway, middle)
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether the solid holds every ring about `center` that is parallel to the face. The smallest comes first.
+    fn are_rings_in_solid(&self, face: &ExposedFace, center: DVec3, middle: DVec3) -> bool {
+        let surface = &self.surfaces[face.site.side];
+        let is_planar = self.other(face.site).is_planar();
+        let widest = WIDEST_RING * -face.gap;
+        (0..SOLID_RADII).rev().all(|halvings| {
+            let radius = widest / f64::from(1 << halvings);
+            directions_around(face.outward, is_planar, SOLID_RING)
+                .all(|along| surface.is_pierced_by(center + along * radius, middle, self.weld))
+        })
     }
 }
 
